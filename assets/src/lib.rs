@@ -1,0 +1,1 @@
+//! Meshes, materials, textures, skins and clips by UUID.

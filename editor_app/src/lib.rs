@@ -1,0 +1,1 @@
+//! The Maquette scene editor.

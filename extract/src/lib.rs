@@ -1,0 +1,1 @@
+//! Turns a scene's change journal into render snapshots.

@@ -1,0 +1,1 @@
+//! Transform handles: pointer input in, deltas and shapes out.

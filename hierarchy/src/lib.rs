@@ -1,0 +1,1 @@
+//! Tree rows, filtering, ranges and drop intents for a scene outliner.

@@ -1,0 +1,1 @@
+//! Undoable scene operations, transactions and the recovery log.

@@ -1,0 +1,1 @@
+//! glTF and Luth scenes, in and out.

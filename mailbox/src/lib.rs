@@ -1,0 +1,1 @@
+//! A triple buffer in which the latest value wins, with acknowledgement.

@@ -1,0 +1,1 @@
+//! Selection and hover outlines.

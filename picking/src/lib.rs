@@ -1,0 +1,1 @@
+//! Asynchronous GPU picking with validated tokens.

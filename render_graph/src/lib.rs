@@ -1,0 +1,1 @@
+//! A Vulkan frame graph with a planner that needs no GPU.

@@ -1,0 +1,1 @@
+//! A GPU-driven Vulkan scene renderer and its thread.

@@ -1,0 +1,1 @@
+//! An ordered forest of entities with transforms, components and a change journal.

@@ -1,0 +1,1 @@
+//! Ordered editor selection that survives scene changes.

@@ -1,0 +1,1 @@
+//! The editor without its window: selection, tools, transactions and snapshots.

@@ -1,0 +1,1 @@
+//! The plain data that crosses to the render thread.

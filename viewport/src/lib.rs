@@ -1,0 +1,1 @@
+//! An editor camera and the mapping between window, image and world.

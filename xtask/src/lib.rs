@@ -1,0 +1,1 @@
+//! Set-up, tests and benchmarks for Maquette.

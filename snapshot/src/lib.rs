@@ -1,1 +1,103 @@
-//! The plain data that crosses to the render thread.
+//! The plain data that crosses from the main thread to the render thread.
+//!
+//! A [`Snapshot`] owns all that it holds, and points into neither the scene nor the editor. The scene's large tables
+//! live on the render thread; a snapshot carries the current value of whatever changed in them since the last snapshot
+//! that was acknowledged, so any number may be dropped on the way.
+//!
+//! ```
+//! use maquette_snapshot::{Light, Pending, Snapshot, Stamp};
+//!
+//! let (mut lights, mut pending) = (vec![Light::default(); 3], Pending::default());
+//! let mut snapshot = Snapshot::default();
+//! pending.write(&lights, Stamp { sequence: 1, acknowledged: 0 }, &mut snapshot.lights);
+//!
+//! // The first snapshot is dropped, so the second repeats it.
+//! lights[1].intensity = 5.0;
+//! pending.mark(1);
+//! pending.write(&lights, Stamp { sequence: 2, acknowledged: 0 }, &mut snapshot.lights);
+//!
+//! let mut mirror = Vec::new();
+//! snapshot.lights.apply(&mut mirror);
+//! assert_eq!(mirror, lights);
+//! ```
+
+mod draw;
+mod feedback;
+mod overlay;
+mod records;
+mod slots;
+mod updates;
+
+pub use draw::{Batch, Icon, Light, LightKind, Shape};
+pub use feedback::{OutlineStyle, PickQuery, PickRequest, Stroke, highlight};
+pub use overlay::Overlay;
+pub use records::{Instance, OverlayVertex};
+pub use slots::{DrawSlots, Tenant};
+pub use updates::{Pending, Stamp, Updates};
+
+use glam::Affine3A;
+use maquette_viewport::Viewport;
+
+/// All that the render thread knows of one frame.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// Its number, and that of the snapshot which its updates are relative to.
+    pub stamp: Stamp,
+    /// The scene instance that it was taken from.
+    pub epoch: u64,
+    /// The camera and the image's size, which may be zero.
+    pub viewport: Viewport,
+    /// What is switched on.
+    pub options: ViewOptions,
+    /// Places the grid, whose plane is its y = 0.
+    pub world_from_grid: Affine3A,
+    /// By draw slot.
+    pub instances: Updates<Instance>,
+    /// By the index in [`Instance::binding`].
+    pub batches: Updates<Batch>,
+    /// In no particular order.
+    pub lights: Updates<Light>,
+    /// A byte of [`highlight`] bits for each draw slot, four to a word with the first slot lowest. Slots past the end
+    /// have none.
+    pub highlights: Updates<u32>,
+    /// Whether any highlight bit is set. If none is, there are no outlines to draw.
+    pub has_highlights: bool,
+    /// How highlights are drawn.
+    pub outline_style: OutlineStyle,
+    /// Shapes over everything else.
+    pub overlay: Overlay,
+    /// The picks that no acknowledged snapshot carried, by rising id.
+    pub picks: Vec<PickRequest>,
+    /// How many screenshots were ever asked for. One is taken of each frame in which this has risen.
+    pub screenshots: u64,
+}
+
+/// What the viewport shows besides the scene's meshes. What is switched off is neither drawn nor picked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ViewOptions {
+    /// The icons of entities that have no mesh.
+    pub icons: bool,
+    /// The grid and its marker.
+    pub grid: bool,
+    /// Whether outlines and the marquee reach through whatever is in front.
+    pub xray: bool,
+}
+
+impl Default for ViewOptions {
+    fn default() -> Self {
+        Self { icons: true, grid: true, xray: false }
+    }
+}
+
+impl ViewOptions {
+    /// Whether instances of a shape are drawn and picked.
+    pub fn shows(&self, shape: Shape) -> bool {
+        match shape {
+            Shape::Mesh { .. } => true,
+            Shape::Icon(Icon::GridOrigin) => self.grid,
+            Shape::Icon(_) => self.icons,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! How an asset is named: by a UUID in scenes, and by a file and an item on disk.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use uuid::Uuid;
+
+/// The stable name of an asset. The default is the nil id, which names nothing.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AssetId(Uuid);
+
+impl AssetId {
+    /// Names nothing.
+    pub const NIL: Self = Self(Uuid::nil());
+    /// The built-in mesh that stands in for a missing one: a magenta cube of side 1.
+    pub const PLACEHOLDER_MESH: Self = Self::built_in(0xfe);
+    /// The built-in material of [`Self::PLACEHOLDER_MESH`].
+    pub const PLACEHOLDER_MATERIAL: Self = Self::built_in(0xff);
+
+    const BUILT_IN_BASE: u128 = 0x00000000_0000_8000_8000_000000000000;
+
+    pub(crate) const fn built_in(number: u8) -> Self {
+        Self(Uuid::from_u128(Self::BUILT_IN_BASE | number as u128))
+    }
+
+    /// The id with this UUID.
+    pub const fn from_uuid(uuid: Uuid) -> Self {
+        Self(uuid)
+    }
+
+    /// A fresh id, for an asset that comes from no file.
+    pub fn random() -> Self {
+        Self(Uuid::new_v4())
+    }
+
+    /// The UUID inside.
+    pub const fn uuid(self) -> Uuid {
+        self.0
+    }
+
+    /// Whether this is [`Self::NIL`].
+    pub const fn is_nil(self) -> bool {
+        self.0.is_nil()
+    }
+
+    /// Whether this id is reserved for the assets that every [`Assets`](crate::Assets) has.
+    pub const fn is_built_in(self) -> bool {
+        self.0.as_u128() >> 8 == Self::BUILT_IN_BASE >> 8
+    }
+}
+
+impl fmt::Display for AssetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for AssetId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "AssetId({})", self.0)
+    }
+}
+
+impl FromStr for AssetId {
+    type Err = uuid::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+// A named newtype over text in every format, so that tools can tell an asset from any other string.
+impl Serialize for AssetId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct("AssetId", self.0.hyphenated().encode_lower(&mut Uuid::encode_buffer()))
+    }
+}
+
+impl<'de> Deserialize<'de> for AssetId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Text;
+        impl<'de> de::Visitor<'de> for Text {
+            type Value = AssetId;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("the UUID of an asset")
+            }
+
+            fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<AssetId, D::Error> {
+                inner.deserialize_str(self)
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<AssetId, E> {
+                text.parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))
+            }
+        }
+        deserializer.deserialize_newtype_struct("AssetId", Text)
+    }
+}
+
+/// Where an asset is on disk.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Source {
+    /// The file. It is absolute in memory; scene files store it relative to themselves.
+    pub path: PathBuf,
+    /// Which of the file's assets this is, as `kind/name`: `mesh/Wall`, `clip/Walk`.
+    pub item: String,
+}
+
+impl Source {
+    /// The source of `item` in the file at `path`.
+    pub fn new(path: impl Into<PathBuf>, item: impl Into<String>) -> Self {
+        Self { path: path.into(), item: item.into() }
+    }
+
+    /// The item without its kind.
+    pub fn name(&self) -> &str {
+        self.item.split_once('/').map_or(&self.item, |(_, name)| name)
+    }
+
+    /// An id that depends only on the item, the file's name and its folder's name, so that two clones of a project
+    /// that import the same model agree. `attempt` steps past an id that another source has taken.
+    pub(crate) fn derive_id(&self, attempt: u32) -> AssetId {
+        const NAMESPACE: Uuid = Uuid::from_u128(0x6d617175_6574_4465_8061_737365747300);
+        let mut tail = self.path.iter().rev().map(|part| part.to_string_lossy());
+        let (file, folder) = (tail.next().unwrap_or_default(), tail.next().unwrap_or_default());
+        AssetId(Uuid::new_v5(&NAMESPACE, format!("{folder}/{file}\0{}\0{attempt}", self.item).as_bytes()))
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {}", self.item, self.path.display())
+    }
+}

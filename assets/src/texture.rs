@@ -1,0 +1,129 @@
+//! Decoded images, and the ways to sample them.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A file that an [`Image`] was decoded from, kept so that an export need not compress it again.
+#[derive(Clone)]
+pub struct Encoded {
+    /// `image/png` or `image/jpeg`.
+    pub mime_type: &'static str,
+    /// The whole file.
+    pub bytes: Vec<u8>,
+}
+
+/// Pixels as 8-bit RGBA with straight alpha, in rows from the top. Images are equal when their pixels are.
+#[derive(Clone)]
+pub struct Image {
+    width: u32,
+    height: u32,
+    pixels: Vec<u8>,
+    encoded: Option<Encoded>,
+    fingerprint: u128,
+}
+
+impl Image {
+    /// The image with these pixels; `None` if a side is zero or there are not four bytes a pixel.
+    pub fn new(width: u32, height: u32, pixels: Vec<u8>, encoded: Option<Encoded>) -> Option<Self> {
+        (!pixels.is_empty() && pixels.len() as u128 == u128::from(width) * u128::from(height) * 4).then(|| {
+            let fingerprint = xxhash_rust::xxh3::xxh3_128_with_seed(&pixels, width.into());
+            Self { width, height, pixels, encoded, fingerprint }
+        })
+    }
+
+    /// In pixels.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// In pixels.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Four bytes a pixel.
+    pub fn pixels(&self) -> &[u8] {
+        &self.pixels
+    }
+
+    /// The PNG or JPEG file that the pixels came from.
+    pub fn encoded(&self) -> Option<&Encoded> {
+        self.encoded.as_ref()
+    }
+
+    /// A hash of the size and pixels. The models of a kit often each embed the same image, and can share one upload.
+    pub fn fingerprint(&self) -> u128 {
+        self.fingerprint
+    }
+}
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({}×{}, {:032x})", self.width, self.height, self.fingerprint)
+    }
+}
+
+/// How to read between texels, or between mip levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// Take the nearest.
+    Nearest,
+    /// Blend the neighbours.
+    Linear,
+}
+
+/// What lies outside an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image again, mirrored each time.
+    MirroredRepeat,
+    /// Its edge.
+    ClampToEdge,
+}
+
+/// How a texture is sampled. The default is trilinear and repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// When a texel covers several pixels.
+    pub magnify: Filter,
+    /// When a pixel covers several texels.
+    pub minify: Filter,
+    /// Between mip levels; `None` uses only the full image.
+    pub mipmap: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// What an image's red, green and blue mean. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ColorSpace {
+    /// Colours.
+    Srgb,
+    /// Data: normals, roughness, occlusion.
+    Linear,
+}
+
+/// An image and how to read it. An image that is used both as colour and as data makes two textures.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    /// The pixels.
+    pub image: Arc<Image>,
+    /// Filtering and wrapping.
+    pub sampler: Sampler,
+    /// The pixels' encoding.
+    pub color_space: ColorSpace,
+}

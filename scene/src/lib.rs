@@ -1,4 +1,24 @@
 //! An ordered forest of entities with transforms, components and a change journal.
+//!
+//! ```
+//! # #[cfg(feature = "store")] {
+//! use glam::Vec3;
+//! use maquette_scene::components::PointLight;
+//! use maquette_scene::{Place, Scene, SceneRead, Transform};
+//!
+//! let mut scene = Scene::new();
+//! let table = scene.create_at(Place::ROOT, "Table", Transform::at(Vec3::X)).unwrap();
+//! let lamp = scene.create_at(Place::under(table), "Lamp", Transform::at(Vec3::Y)).unwrap();
+//! scene.insert(lamp, PointLight::default()).unwrap();
+//!
+//! assert_eq!(scene.take_changes().len(), 2);
+//! assert_eq!(scene.world(lamp).transform_point3(Vec3::ZERO), Vec3::new(1.0, 1.0, 0.0));
+//! assert!(scene.set_parent(table, Some(lamp)).is_err(), "cycles are refused");
+//! # }
+//! ```
+//!
+//! Space is right-handed, +Y is up, and a unit is a metre. Without the default feature `store` only the ids, the
+//! maths and [`SceneRead`] are left, which is all that the editing tools need.
 
 mod changes;
 mod flags;
@@ -8,6 +28,17 @@ mod order;
 mod read;
 mod transform;
 
+#[cfg(feature = "store")]
+pub mod components;
+#[cfg(feature = "store")]
+mod error;
+#[cfg(feature = "store")]
+mod name;
+#[cfg(feature = "store")]
+mod reflect;
+#[cfg(feature = "store")]
+mod store;
+
 pub use changes::{Change, Changes};
 pub use flags::Flags;
 pub use grid::Grid;
@@ -15,3 +46,10 @@ pub use id::{EntityId, Epoch};
 pub use read::SceneRead;
 pub use transform::{Split, Transform};
 pub use uuid::Uuid;
+#[cfg(feature = "store")]
+pub use {
+    error::SceneError,
+    name::{sanitize_name, validate_name},
+    reflect::{Component, ComponentType, ComponentValue, EntityRef, Field, Hint, RegisterError, Registry, Schema},
+    store::{Actor, Anchor, Entity, EntityMut, Place, Row, Scene, Subtrees},
+};

@@ -1,0 +1,23 @@
+//! The built-in components. They are plain data; the crates that draw and simulate give them their effect.
+
+mod camera;
+mod foreign;
+mod light;
+mod mesh;
+mod physics;
+
+pub use camera::{Camera, Projection};
+pub use foreign::Foreign;
+pub use light::{DirectionalLight, PointLight, SpotLight};
+pub use mesh::{MeshRenderer, Proxy};
+pub use physics::{CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, Shape};
+
+use crate::{RegisterError, Registry};
+
+pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
+    registry.register::<MeshRenderer>()?.register::<Proxy>()?.register::<Camera>()?;
+    registry.register::<DirectionalLight>()?.register::<PointLight>()?.register::<SpotLight>()?;
+    registry.register::<Collider>()?.register::<RigidBody>()?.register::<CharacterController>()?;
+    registry.register::<Foreign>()?;
+    Ok(())
+}

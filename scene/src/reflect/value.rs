@@ -1,0 +1,182 @@
+//! A component of any type, as undo records, clipboards, files and scripts hold it.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::sync::Arc;
+
+use maquette_assets::AssetId;
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::probe::{Reference, probe};
+use super::{Component, Schema};
+use crate::{EntityId, Scene, SceneError};
+
+/// A valid component of any type. Clones share the value.
+#[derive(Clone)]
+pub struct ComponentValue(Arc<dyn Erased>);
+
+impl ComponentValue {
+    /// Wraps `component` if its numbers are finite and in range and its own rules hold.
+    pub fn new<T: Component>(component: T) -> Result<Self, SceneError> {
+        Self::check(&component)?;
+        Ok(Self::trusted(component))
+    }
+
+    /// The component's [name](Component::NAME).
+    pub fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    /// The component, if it is a `T`.
+    pub fn get<T: Component>(&self) -> Option<&T> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// The component as JSON, its numbers in their shortest form.
+    pub fn to_json(&self) -> Value {
+        self.0.to_json()
+    }
+
+    /// Calls `found` for each asset that the component uses.
+    pub fn for_each_asset(&self, mut found: impl FnMut(AssetId)) {
+        self.0.references(&mut |reference| {
+            if let Reference::Asset(id) = reference {
+                found(id);
+            }
+        });
+    }
+
+    /// Calls `found` for each entity that the component refers to.
+    pub fn for_each_entity(&self, mut found: impl FnMut(Uuid)) {
+        self.0.references(&mut |reference| {
+            if let Reference::Entity(uuid) = reference {
+                found(uuid);
+            }
+        });
+    }
+
+    /// Points each entity reference at what `replace` gives for it, if anything.
+    pub fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
+        let mut affected = false;
+        self.for_each_entity(|uuid| affected |= replace(uuid).is_some());
+        if affected {
+            self.patch(&Schema::Entity, &replace);
+        }
+    }
+
+    /// Points each asset reference at what `replace` gives for it, if anything.
+    pub fn patch_assets(&mut self, replace: impl Fn(AssetId) -> Option<AssetId>) {
+        let mut affected = false;
+        self.for_each_asset(|id| affected |= replace(id).is_some());
+        if affected {
+            self.patch(&Schema::Asset, &|uuid| replace(AssetId::from_uuid(uuid)).map(AssetId::uuid));
+        }
+    }
+
+    fn patch(&mut self, kind: &Schema, replace: &dyn Fn(Uuid) -> Option<Uuid>) {
+        let mut json = self.to_json();
+        self.0.schema().walk(&mut json, &mut |shape, value| {
+            // A reference inside an opaque part is only known by its text.
+            if shape == kind || *shape == Schema::Opaque {
+                replace_uuids(value, replace);
+            }
+        });
+        if let Some(patched) = self.0.with_json(json) {
+            *self = patched;
+        }
+    }
+
+    pub(crate) fn check<T: Component>(component: &T) -> Result<(), SceneError> {
+        probe(component, &mut |_| {})
+            .and_then(|()| component.validate())
+            .map_err(|reason| SceneError::InvalidComponent { component: T::NAME, reason })
+    }
+
+    pub(crate) fn trusted<T: Component>(component: T) -> Self {
+        Self(Arc::new(component))
+    }
+
+    pub(crate) fn component_type_id(&self) -> TypeId {
+        (&*self.0 as &dyn Any).type_id()
+    }
+
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
+    pub(crate) fn store(&self, scene: &mut Scene, id: EntityId) {
+        self.0.store(scene, id);
+    }
+}
+
+fn replace_uuids(value: &mut Value, replace: &dyn Fn(Uuid) -> Option<Uuid>) {
+    match value {
+        Value::String(text) => {
+            if let Some(uuid) = Uuid::try_parse(text).ok().and_then(replace) {
+                *text = uuid.to_string();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| replace_uuids(item, replace)),
+        Value::Object(items) => items.values_mut().for_each(|item| replace_uuids(item, replace)),
+        _ => {}
+    }
+}
+
+impl PartialEq for ComponentValue {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_shared_with(other) || self.0.equals(other)
+    }
+}
+
+impl fmt::Debug for ComponentValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name(), self.to_json())
+    }
+}
+
+trait Erased: Any + Send + Sync {
+    fn name(&self) -> &'static str;
+    fn schema(&self) -> Arc<Schema>;
+    fn equals(&self, other: &ComponentValue) -> bool;
+    fn to_json(&self) -> Value;
+    fn with_json(&self, json: Value) -> Option<ComponentValue>;
+    fn references(&self, found: &mut dyn FnMut(Reference));
+    fn store(&self, scene: &mut Scene, id: EntityId);
+}
+
+impl<T: Component> Erased for T {
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
+    fn schema(&self) -> Arc<Schema> {
+        super::registry::schema_of::<T>()
+    }
+
+    fn equals(&self, other: &ComponentValue) -> bool {
+        other.get() == Some(self)
+    }
+
+    fn to_json(&self) -> Value {
+        // Through text, since `to_value` widens an `f32` of 0.1 to 0.10000000149.
+        serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+    }
+
+    fn with_json(&self, json: Value) -> Option<ComponentValue> {
+        T::deserialize(json).ok().map(ComponentValue::trusted)
+    }
+
+    fn references(&self, found: &mut dyn FnMut(Reference)) {
+        // The value was checked when it was wrapped.
+        let _ = probe(self, found);
+    }
+
+    fn store(&self, scene: &mut Scene, id: EntityId) {
+        scene.store_component(id, self.clone());
+    }
+}

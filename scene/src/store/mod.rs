@@ -1,0 +1,207 @@
+//! The scene itself: slot-indexed arrays for what every entity has, and a legion world for what only some have.
+//!
+//! Every write goes through a method that validates first and journals the slot, so nothing ever scans for changes.
+
+mod actors;
+mod components;
+mod entity;
+mod forest;
+mod identity;
+mod journal;
+mod propagate;
+mod read;
+mod structure;
+mod subtrees;
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use glam::Affine3A;
+use maquette_assets::Assets;
+
+pub use self::actors::Actor;
+pub use self::entity::{Entity, EntityMut};
+pub use self::structure::Place;
+pub use self::subtrees::{Anchor, Row, Subtrees};
+use crate::{Change, Changes, EntityId, Epoch, Flags, Grid, Registry, SceneError, SceneRead, Transform, validate_name};
+
+/// A level: an ordered forest of entities, the assets that they use, and the grid.
+///
+/// Read it through [`SceneRead`]. Once a frame, [`propagate`](Self::propagate) and then
+/// [`take_changes`](Self::take_changes).
+pub struct Scene {
+    epoch: Epoch,
+    hierarchy_version: u64,
+    identity: identity::Identity,
+    forest: forest::Forest,
+    names: Vec<CompactString>,
+    placements: propagate::Placements,
+    components: components::Components,
+    actors: actors::Actors,
+    journal: journal::Journal,
+    registry: Arc<Registry>,
+    assets: Assets,
+    grid: Grid,
+}
+
+impl Scene {
+    /// An empty scene that knows the built-in components.
+    pub fn new() -> Self {
+        Self::with_registry(Registry::built_in())
+    }
+
+    /// An empty scene that knows the components of `registry`.
+    pub fn with_registry(registry: Arc<Registry>) -> Self {
+        Self {
+            epoch: Epoch::next(),
+            hierarchy_version: 0,
+            identity: Default::default(),
+            forest: Default::default(),
+            names: Vec::new(),
+            placements: Default::default(),
+            components: Default::default(),
+            actors: Default::default(),
+            journal: Default::default(),
+            registry,
+            assets: Assets::new(),
+            grid: Grid::default(),
+        }
+    }
+
+    /// How many entities there are.
+    pub fn len(&self) -> usize {
+        self.identity.len()
+    }
+
+    /// Whether there are no entities.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The component types that the scene knows.
+    pub fn registry(&self) -> &Arc<Registry> {
+        &self.registry
+    }
+
+    /// The scene's assets. It holds those that its components use.
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// The scene's assets, to add to or collect.
+    pub fn assets_mut(&mut self) -> &mut Assets {
+        &mut self.assets
+    }
+
+    /// The construction grid.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// Moves and turns the grid.
+    pub fn set_grid(&mut self, grid: Grid) -> Result<(), SceneError> {
+        check_transform(&grid.transform())?;
+        self.grid = grid;
+        Ok(())
+    }
+
+    /// Renames an entity, by the rules of [`validate_name`].
+    pub fn set_name(&mut self, id: EntityId, name: &str) -> Result<(), SceneError> {
+        let slot = self.living(id)?;
+        validate_name(name)?;
+        if self.names[id.index()] != name {
+            self.names[id.index()] = name.into();
+            self.journal.record(slot, Change::NAME);
+        }
+        Ok(())
+    }
+
+    /// Sets an entity's transform relative to its parent.
+    pub fn set_transform(&mut self, id: EntityId, transform: Transform) -> Result<(), SceneError> {
+        let slot = self.living(id)?;
+        check_transform(&transform)?;
+        // By bits, so that undoing a change from 0 to −0 restores the saved byte too.
+        let bits = |Transform { position, rotation, scale }| bytemuck::cast::<_, [u32; 9]>([position, rotation, scale]);
+        if bits(self.placements.transform(slot)) != bits(transform) {
+            self.placements.set_transform(slot, transform);
+            self.journal.record(slot, Change::TRANSFORM);
+        }
+        Ok(())
+    }
+
+    /// Shows an entity at `parent_from_local` in place of its transform, or at its transform again for `None`.
+    /// A pose is for previews such as animation: it reaches the world matrices, and is never saved or copied.
+    pub fn set_pose(&mut self, id: EntityId, parent_from_local: Option<Affine3A>) -> Result<(), SceneError> {
+        let slot = self.living(id)?;
+        if parent_from_local.is_some_and(|pose| !pose.is_finite()) {
+            return Err(SceneError::NotFinite("a pose"));
+        }
+        self.placements.set_pose(slot, parent_from_local);
+        Ok(())
+    }
+
+    /// Sets an entity's own flags.
+    pub fn set_flags(&mut self, id: EntityId, flags: Flags) -> Result<(), SceneError> {
+        let slot = self.living(id)?;
+        if self.placements.flags(slot) != flags {
+            self.placements.set_flags(slot, flags);
+            self.journal.record(slot, Change::FLAGS);
+        }
+        Ok(())
+    }
+
+    /// Brings world transforms and inherited flags up to date, and returns how many entities that visited: those
+    /// that changed, and their descendants.
+    pub fn propagate(&mut self) -> usize {
+        let Self { placements, forest, identity, journal, .. } = self;
+        let mut visited = 0;
+        let record = |slots: &[u32]| {
+            visited += slots.len();
+            slots.iter().for_each(|&slot| journal.record(slot, Change::WORLD));
+        };
+        placements.propagate(forest, |slot| identity.at(slot).is_some(), record);
+        visited
+    }
+
+    /// Propagates, and hands over all that changed since the last call.
+    pub fn take_changes(&mut self) -> Changes {
+        self.propagate();
+        self.journal.drain()
+    }
+
+    /// Starts a new [`Epoch`], which tells everything built on this scene to start afresh.
+    pub fn raise_epoch(&mut self) {
+        self.epoch = Epoch::next();
+    }
+
+    #[inline]
+    fn living(&self, id: EntityId) -> Result<u32, SceneError> {
+        if self.is_alive(id) { Ok(id.slot()) } else { Err(SceneError::Dead) }
+    }
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scene").field("epoch", &self.epoch).field("entities", &self.len()).finish_non_exhaustive()
+    }
+}
+
+fn check_transform(transform: &Transform) -> Result<(), SceneError> {
+    let parts = [("position", transform.position), ("rotation", transform.rotation), ("scale", transform.scale)];
+    parts.iter().find(|(_, part)| !part.is_finite()).map_or(Ok(()), |&(name, _)| Err(SceneError::NotFinite(name)))
+}
+
+/// Writes a slot's entry in a column that ends at that slot or later.
+#[inline]
+fn put<T>(column: &mut Vec<T>, slot: u32, value: T) {
+    match column.get_mut(slot as usize) {
+        Some(entry) => *entry = value,
+        None => column.push(value),
+    }
+}

@@ -1,0 +1,6 @@
+//! The scene through its public API.
+#![cfg(feature = "store")]
+
+mod components;
+mod forest;
+mod model;

@@ -39,5 +39,5 @@ pub use material::{AlphaMode, Material, TextureSlot};
 pub use mesh::{Mesh, MeshData, MeshError, MorphTarget, Part, Topology};
 pub use primitive::Primitive;
 pub use skin::{Joint, Skin};
-pub use store::{Asset, Assets};
+pub use store::{Asset, AssetKind, Assets};
 pub use texture::{ColorSpace, Encoded, Filter, Image, Sampler, Texture, Wrap};

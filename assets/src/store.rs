@@ -4,6 +4,7 @@
 //! source so that a scene can be saved without losing the reference. Collection is mark and sweep from the holds.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -26,15 +27,42 @@ pub enum Asset {
     Clip(Arc<Clip>),
 }
 
+/// Which variant of [`Asset`] something is, or should be. It displays as `mesh`, `material` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AssetKind {
+    /// [`Asset::Mesh`].
+    Mesh,
+    /// [`Asset::Material`].
+    Material,
+    /// [`Asset::Texture`].
+    Texture,
+    /// [`Asset::Skin`].
+    Skin,
+    /// [`Asset::Clip`].
+    Clip,
+}
+
+impl fmt::Display for AssetKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mesh => "mesh",
+            Self::Material => "material",
+            Self::Texture => "texture",
+            Self::Skin => "skin",
+            Self::Clip => "clip",
+        })
+    }
+}
+
 impl Asset {
-    /// `"mesh"`, `"material"`, `"texture"`, `"skin"` or `"clip"`.
-    pub fn kind(&self) -> &'static str {
+    /// Which variant it is.
+    pub fn kind(&self) -> AssetKind {
         match self {
-            Self::Mesh(_) => "mesh",
-            Self::Material(_) => "material",
-            Self::Texture(_) => "texture",
-            Self::Skin(_) => "skin",
-            Self::Clip(_) => "clip",
+            Self::Mesh(_) => AssetKind::Mesh,
+            Self::Material(_) => AssetKind::Material,
+            Self::Texture(_) => AssetKind::Texture,
+            Self::Skin(_) => AssetKind::Skin,
+            Self::Clip(_) => AssetKind::Clip,
         }
     }
 

@@ -1,1 +1,0 @@
-//! Set-up, tests and benchmarks for Maquette.

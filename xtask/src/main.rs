@@ -1,0 +1,47 @@
+//! `cargo xtask`: set-up, tests and benchmarks. It has no dependencies, so it builds in seconds on a bare machine;
+//! whatever needs more is a helper crate in a folder below this one.
+
+mod bench;
+mod corpus;
+mod process;
+mod run;
+mod setup;
+mod shaders;
+mod test;
+
+use std::process::ExitCode;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+
+  run [ARGUMENTS]       install what is missing, build the editor and start it
+  test                  install what is missing, then run every check that CI runs
+  shaders [--check]     compile the GLSL to SPIR-V and check the GPU records against it
+  bench SUITE N         run the scene, edit or frame benchmarks on N entities
+  corpus DIR            check the models and scenes in a folder";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
+        Some(("run", rest)) => run::run(rest),
+        Some(("test", [])) => test::run(),
+        Some(("shaders", [])) => shaders::run(shaders::Mode::Write),
+        Some(("shaders", [flag])) if flag == "--check" => shaders::run(shaders::Mode::Check),
+        Some(("bench", rest)) => bench::run(rest),
+        Some(("corpus", rest)) => corpus::run(rest),
+        Some(("help" | "--help" | "-h", _)) => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    outcome.map_or_else(
+        |failure| {
+            eprintln!("error: {}", failure.message);
+            ExitCode::from(failure.status)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,45 @@
+//! `cargo xtask shaders`: runs the two programs in `xtask/shaders`. The first compiles the GLSL and writes the source
+//! of the layout checks; the second is built from that source, and runs them.
+//!
+//! They need shaderc, which takes ten minutes to build, so their build folder is a cache outside the checkout.
+
+use std::path::PathBuf;
+
+use crate::process::{Result, cargo, execute, root};
+use crate::setup;
+
+pub const HELPER: &str = "xtask/shaders";
+
+pub enum Mode {
+    /// Brings the committed SPIR-V up to date.
+    Write,
+    /// Fails if it is not.
+    Check,
+}
+
+pub fn run(mode: Mode) -> Result {
+    setup::ensure(&[setup::SHADER_COMPILER])?;
+    let cache = cache_folder();
+    if !cache.exists() {
+        eprintln!("Building shaderc in {}. That takes about ten minutes, once.", cache.display());
+    }
+    let helper = |program| {
+        let mut command = cargo("run", HELPER);
+        command.args(["--quiet", "--locked", "--bin", program, "--"]).env("CARGO_TARGET_DIR", &cache);
+        command.env("MAQUETTE_LAYOUT_CHECKS", root().join("target/layout_checks.rs"));
+        command
+    };
+    let mode = match mode {
+        Mode::Write => "write",
+        Mode::Check => "check",
+    };
+    execute(helper("compile").arg(mode).arg(root()))?;
+    execute(&mut helper("layouts"))
+}
+
+fn cache_folder() -> PathBuf {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    let caches = caches.or_else(|| Some(std::env::home_dir()?.join(".cache"))).unwrap_or_else(|| root().join("target"));
+    caches.join("maquette/shaders")
+}

@@ -122,7 +122,7 @@ pub struct Light {
     pub direction: Vec3,
     /// Linear RGB.
     pub color: Vec3,
-    /// As in the light's component.
+    /// Lux for a directional light, candela for the others.
     pub intensity: f32,
 }
 
@@ -133,8 +133,12 @@ pub enum LightKind {
     Directional {
         /// Whether it has shadow cascades.
         cast_shadows: bool,
-        /// As in the light's component.
+        /// How far a surface is moved towards the light before it is tested for shadow.
         shadow_bias: f32,
+        /// How far from the camera shadows reach, in metres.
+        shadow_distance: f32,
+        /// How the cascades are spaced: 0 evenly, 1 logarithmically.
+        split_lambda: f32,
     },
     /// In all directions.
     Point {

@@ -1,0 +1,77 @@
+//! Gives each combination of shape and winding a batch, for as long as it has instances.
+
+use foldhash::HashMap;
+use maquette_assets::{AssetId, Assets};
+use maquette_snapshot::{Batch, Pending, Shape, Stamp, Updates};
+
+#[derive(Debug, Default)]
+pub(crate) struct Batches {
+    /// With the meshes that entities name, which may be missing.
+    table: Vec<Batch>,
+    by_key: HashMap<(Shape, bool), u32>,
+    free: Vec<u32>,
+    pending: Pending,
+    /// The revision of the assets that the written batches were resolved against.
+    resolved: Option<u64>,
+    /// The mesh that each batch was last written with.
+    written: Vec<Shape>,
+}
+
+impl Batches {
+    /// Counts one more instance, and returns its batch.
+    pub fn join(&mut self, shape: Shape, mirrored: bool) -> u32 {
+        let index = *self.by_key.entry((shape, mirrored)).or_insert_with(|| {
+            let index = self.free.pop().unwrap_or_else(|| {
+                self.table.push(Batch::default());
+                self.table.len() as u32 - 1
+            });
+            self.table[index as usize] = Batch { shape, mirrored, instances: 0 };
+            index
+        });
+        self.table[index as usize].instances += 1;
+        self.pending.mark(index);
+        index
+    }
+
+    /// Counts one instance less.
+    pub fn leave(&mut self, index: u32) {
+        let batch = &mut self.table[index as usize];
+        batch.instances -= 1;
+        if batch.instances == 0 {
+            self.by_key.remove(&(batch.shape, batch.mirrored));
+            self.free.push(index);
+        }
+        self.pending.mark(index);
+    }
+
+    pub fn is(&self, index: u32, shape: Shape, mirrored: bool) -> bool {
+        let batch = &self.table[index as usize];
+        (batch.shape, batch.mirrored) == (shape, mirrored)
+    }
+
+    /// Writes the batches with the placeholder in place of each missing mesh.
+    pub fn write(&mut self, assets: &Assets, stamp: Stamp, updates: &mut Updates<Batch>) {
+        if self.resolved.replace(assets.revision()) != Some(assets.revision()) {
+            for (index, (batch, &written)) in self.table.iter().zip(&self.written).enumerate() {
+                if drawn(batch.shape, assets) != written {
+                    self.pending.mark(index as u32);
+                }
+            }
+        }
+        self.pending.write(&self.table, stamp, updates);
+        self.written.resize(self.table.len(), Shape::default());
+        for (index, batch) in updates.ranges.iter().cloned().flatten().zip(&mut updates.values) {
+            batch.shape = drawn(batch.shape, assets);
+            self.written[index as usize] = batch.shape;
+        }
+    }
+}
+
+fn drawn(shape: Shape, assets: &Assets) -> Shape {
+    match shape {
+        Shape::Mesh { mesh, .. } if assets.mesh(AssetId::from_uuid(mesh)).is_none() => {
+            Shape::Mesh { mesh: AssetId::PLACEHOLDER_MESH.uuid(), material: None }
+        }
+        shape => shape,
+    }
+}

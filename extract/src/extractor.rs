@@ -1,0 +1,197 @@
+//! Follows a scene's journal, and writes the scene's share of each snapshot.
+//!
+//! A journal entry is *moved* if only its matrix must be sent again, and otherwise *described* afresh from its
+//! components and bound. Sorting and describing only read, so they are spread over threads when there is much to do.
+
+use maquette_assets::{Asset, AssetId};
+use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
+use maquette_snapshot::{DrawSlots, Shape, Snapshot, Tenant};
+use rayon::prelude::*;
+
+use crate::PARALLEL_CHUNK;
+use crate::instances::{Drawn, Instances, is_mirrored};
+use crate::isolation::Isolation;
+use crate::lights::{self, EntityLights, Lights};
+use crate::look::look;
+use crate::uploads::Resident;
+
+/// Changes after which a slot must be described afresh.
+const REBINDS: Change = Change::CREATED.union(Change::DESTROYED).union(Change::COMPONENTS);
+
+/// How many slots are described before they are bound, which bounds the memory in between.
+const DESCRIBED_AT_ONCE: usize = 16 * PARALLEL_CHUNK;
+
+/// Mirrors one scene after another into snapshots. A new epoch starts it afresh by itself.
+#[derive(Debug, Default)]
+pub struct Extractor {
+    tables: Tables,
+    resident: Resident,
+    /// The scene instance whose assets are resident.
+    resident_epoch: Option<Epoch>,
+    last_sequence: u64,
+}
+
+/// All that belongs to one scene instance.
+#[derive(Debug, Default)]
+struct Tables {
+    epoch: Option<Epoch>,
+    instances: Instances,
+    lights: Lights,
+    /// By the scene's slot: whether it has an entry in `lights`.
+    lit: Vec<bool>,
+    slots: DrawSlots,
+    isolation: Option<Isolation>,
+    /// Whether `instances` and `lights` reflect the epoch and the isolation.
+    is_built: bool,
+}
+
+#[derive(Default)]
+struct Description {
+    id: Option<EntityId>,
+    drawn: Option<Drawn>,
+    lights: Option<Box<EntityLights>>,
+}
+
+impl Extractor {
+    /// Takes in a frame's changes, after propagation. It must see every journal that is drained.
+    pub fn update(&mut self, scene: &Scene, changes: &Changes) {
+        let since = self.last_sequence + 1;
+        let tables = self.tables_for(scene);
+        tables.instances.grow(scene.slot_count());
+        tables.lit.resize(scene.slot_count() as usize, false);
+        tables.instances.place_grid(&scene.grid().world_from_grid());
+
+        let let_in = tables.isolation.as_mut().map(|isolation| isolation.follow(scene, changes));
+        let mut stale = let_in.unwrap_or_default();
+        if std::mem::replace(&mut tables.is_built, true) {
+            stale.append(&mut tables.sort(scene, changes));
+        } else {
+            stale = (0..scene.slot_count()).collect();
+        }
+        for slots in stale.chunks(DESCRIBED_AT_ONCE) {
+            let described = filter_map(slots, |&slot| Some((slot, tables.describe(scene, slot))));
+            described.into_iter().for_each(|(slot, description)| tables.bind(slot, description, since));
+        }
+    }
+
+    /// Fills the epoch, grid, instances, batches and lights of a snapshot whose `stamp` is set. The scene must not
+    /// have changed since [`update`](Self::update), and every snapshot that is published must pass through here.
+    pub fn write(&mut self, scene: &Scene, snapshot: &mut Snapshot) {
+        debug_assert_eq!(self.tables.epoch, Some(scene.epoch()), "`update` comes before `write`");
+        let (stamp, tables) = (snapshot.stamp, &mut self.tables);
+        self.last_sequence = stamp.sequence;
+        snapshot.epoch = scene.epoch().get();
+        snapshot.world_from_grid = scene.grid().world_from_grid();
+        tables.instances.write(scene, stamp, &mut snapshot.instances);
+        tables.instances.batches.write(scene.assets(), stamp, &mut snapshot.batches);
+        tables.lights.write(stamp, &mut snapshot.lights);
+    }
+
+    /// The assets that the render thread must load, replace or (for `None`) free. Each is given once, so send them
+    /// over a channel that loses nothing, before publishing the snapshot.
+    pub fn asset_updates(&mut self, scene: &mut Scene) -> Vec<(AssetId, Option<Asset>)> {
+        let is_new_table = self.resident_epoch.replace(scene.epoch()) != Some(scene.epoch());
+        self.resident.update(scene.assets_mut(), is_new_table)
+    }
+
+    /// Who holds each draw slot, for checking pick tokens.
+    pub fn draw_slots(&self) -> &DrawSlots {
+        &self.tables.slots
+    }
+
+    /// From the next [`update`](Self::update), shows only these subtrees and what is later created or moved into
+    /// them. Every light still shines. A new epoch ends it.
+    pub fn isolate(&mut self, scene: &Scene, roots: impl IntoIterator<Item = EntityId>) {
+        let tables = self.tables_for(scene);
+        tables.isolation = Some(Isolation::new(scene, roots));
+        tables.is_built = false;
+    }
+
+    /// From the next [`update`](Self::update), shows the whole scene again.
+    pub fn end_isolation(&mut self) {
+        self.tables.is_built &= self.tables.isolation.take().is_none();
+    }
+
+    /// Whether only part of the scene is shown.
+    pub fn is_isolating(&self) -> bool {
+        self.tables.isolation.is_some()
+    }
+
+    /// Whether a living entity is neither hidden nor left out by isolation.
+    #[inline]
+    pub fn is_shown(&self, scene: &Scene, id: EntityId) -> bool {
+        scene.inherited_flags(id).active && self.tables.is_let_in(id)
+    }
+
+    fn tables_for(&mut self, scene: &Scene) -> &mut Tables {
+        if self.tables.epoch != Some(scene.epoch()) {
+            self.tables = Tables { epoch: Some(scene.epoch()), ..Tables::default() };
+        }
+        &mut self.tables
+    }
+}
+
+impl Tables {
+    #[inline]
+    fn is_let_in(&self, id: EntityId) -> bool {
+        self.isolation.as_ref().is_none_or(|isolation| isolation.shows(id))
+    }
+
+    /// Marks what moved, and returns the slots that need more than that.
+    fn sort(&mut self, scene: &Scene, changes: &Changes) -> Vec<u32> {
+        if !changes.kinds().intersects(REBINDS | Change::WORLD) {
+            return Vec::new();
+        }
+        if changes.len() > PARALLEL_CHUNK && changes.len() > scene.slot_count() as usize / 2 {
+            self.instances.all_moved();
+        } else {
+            changes.matching(Change::WORLD).for_each(|(slot, _)| self.instances.moved(slot));
+        }
+        filter_map(changes.entries(), |&(slot, change)| {
+            let stale = change.intersects(REBINDS) || change.contains(Change::WORLD) && !self.only_moved(scene, slot);
+            stale.then_some(slot)
+        })
+    }
+
+    #[inline]
+    fn only_moved(&self, scene: &Scene, slot: u32) -> bool {
+        let Some(id) = scene.entity_at(slot) else { return false };
+        let (flags, is_let_in) = (scene.inherited_flags(id), self.is_let_in(id));
+        // What is left out has no binding to say whether it was active, and its lights depend on that.
+        is_let_in && !self.lit[slot as usize] && self.instances.is_current(scene, id, flags.active, flags.locked)
+    }
+
+    fn describe(&self, scene: &Scene, slot: u32) -> Description {
+        let Some(id) = scene.entity_at(slot) else { return Description::default() };
+        let flags = scene.inherited_flags(id);
+        let drawn = (flags.active && self.is_let_in(id)).then(|| {
+            let (shape, wire) = look(scene, id);
+            let mirrored = matches!(shape, Shape::Mesh { .. }) && is_mirrored(&scene.world(id));
+            Drawn { shape, wire, mirrored, locked: flags.locked }
+        });
+        let lights =
+            flags.active.then(|| lights::gather(scene, id)).filter(|lights| lights.iter().any(Option::is_some));
+        Description { id: Some(id), drawn, lights: lights.map(Box::new) }
+    }
+
+    fn bind(&mut self, slot: u32, Description { id, drawn, lights }: Description, since: u64) {
+        if let Some(generation) = id.map(EntityId::generation)
+            && self.slots.tenant(slot).is_none_or(|tenant| tenant.generation != generation)
+        {
+            self.slots.bind(slot, Tenant { generation, since });
+        }
+        self.instances.bind(slot, drawn);
+        if std::mem::replace(&mut self.lit[slot as usize], lights.is_some()) || lights.is_some() {
+            self.lights.set(slot, lights.map(|lights| *lights).unwrap_or_default());
+        }
+    }
+}
+
+/// Keeps the order, and stays on this thread unless there is enough to share.
+fn filter_map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> Option<R> + Send + Sync) -> Vec<R> {
+    if items.len() > PARALLEL_CHUNK {
+        items.par_iter().with_min_len(PARALLEL_CHUNK / 4).filter_map(map).collect()
+    } else {
+        items.iter().filter_map(map).collect()
+    }
+}

@@ -12,7 +12,7 @@ pub struct Instance {
     pub binding: u32,
 }
 
-/// A corner of an overlay triangle.
+/// A corner of an overlay triangle. Not a GLSL block: it is read as vertex attributes.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 pub struct OverlayVertex {

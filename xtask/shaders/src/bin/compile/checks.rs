@@ -1,6 +1,6 @@
 //! Writes the source of the layout checks. Each struct in a crate's `records.rs` is paired with the GLSL struct or
-//! block of the same name, in that crate's shaders, as vulkano-shaders renders it in Rust. Every GLSL member must then
-//! have a field of its name at its offset, and the sizes must agree.
+//! block of the same name, in that crate's shaders or else the renderer's, as vulkano-shaders renders it in Rust.
+//! Every GLSL member must then have a field of its name at its offset, and the sizes must agree.
 //!
 //! A record that no shader declares, such as a vertex, must say "Not a GLSL block" in its comment. Members whose names
 //! begin with `_` or `pad` are padding.
@@ -29,8 +29,9 @@ pub fn generate(crates: &[PathBuf], shaders: &[Shader]) -> Result<String> {
     for (number, (folder, file)) in files.enumerate() {
         let text = std::fs::read_to_string(&file)?;
         writeln!(source, "mod records_{number} {{\n{text}\npub fn check(report: &mut crate::Report) {{")?;
+        let home = if folder.join("shaders").is_dir() { folder.clone() } else { folder.with_file_name("renderer") };
         for name in record_names(&text) {
-            let own = (0..shaders.len()).filter(|&index| shaders[index].output.starts_with(folder));
+            let own = (0..shaders.len()).filter(|&index| shaders[index].output.starts_with(&home));
             // One shader for each distinct declaration is enough.
             let mut twins: Vec<(usize, Block)> =
                 own.filter_map(|index| Some((index, find_block(&modules[index], name)?))).collect();

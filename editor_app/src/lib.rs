@@ -1,1 +1,4 @@
 //! The Maquette scene editor.
+
+pub mod theme;
+pub mod widgets;

@@ -1,0 +1,103 @@
+//! The choices on the toolbar. They belong to the editor, not to the scene.
+
+use serde::{Deserialize, Serialize};
+
+/// What dragging a handle does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Moves.
+    #[default]
+    Translate,
+    /// Turns.
+    Rotate,
+    /// Resizes.
+    Scale,
+}
+
+/// Whose axes the handles follow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Space {
+    /// The world's.
+    #[default]
+    World,
+    /// The active entity's.
+    Local,
+}
+
+/// What stays still while the selection is turned or resized.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pivot {
+    /// The active entity's origin.
+    #[default]
+    Active,
+    /// The mean of the selected roots' origins.
+    #[serde(alias = "centre")]
+    Center,
+    /// Each root's own origin. In local space each also uses its own axes.
+    #[serde(alias = "individual", alias = "each")]
+    EachOrigin,
+}
+
+/// Moving in steps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Snap {
+    /// Whether drags snap at all.
+    pub enabled: bool,
+    /// Snap where the gizmo ends up, measured from the grid's origin, and not how far it has come.
+    pub absolute: bool,
+    /// The step for moving.
+    pub metres: f32,
+    /// The step for turning.
+    pub degrees: f32,
+    /// The step for resizing.
+    pub factor: f32,
+}
+
+impl Default for Snap {
+    fn default() -> Self {
+        Self { enabled: false, absolute: false, metres: 0.5, degrees: 15.0, factor: 0.25 }
+    }
+}
+
+impl Snap {
+    /// The step in force for `mode`. One that is not a number above zero counts as none.
+    pub fn step(mut self, mode: Mode) -> Option<f32> {
+        Some(*self.step_mut(mode)).filter(|step| self.enabled && step.is_finite() && *step > 0.0)
+    }
+
+    /// The step for `mode`, whether or not snapping is on.
+    pub fn step_mut(&mut self, mode: Mode) -> &mut f32 {
+        match mode {
+            Mode::Translate => &mut self.metres,
+            Mode::Rotate => &mut self.degrees,
+            Mode::Scale => &mut self.factor,
+        }
+    }
+
+    /// Turns snapping on with this step for `mode`, or off.
+    pub fn set_step(&mut self, mode: Mode, step: Option<f32>) {
+        self.enabled = step.is_some();
+        if let Some(step) = step {
+            *self.step_mut(mode) = step;
+        }
+    }
+}
+
+/// How the gizmo behaves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// Move, turn or resize.
+    pub mode: Mode,
+    /// World or local axes.
+    pub space: Space,
+    /// What to turn and resize about.
+    pub pivot: Pivot,
+    /// Steps.
+    pub snap: Snap,
+}

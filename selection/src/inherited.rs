@@ -1,0 +1,41 @@
+//! A value that is passed down the forest, worked out once for each ancestor however many entities ask.
+
+use foldhash::HashMap;
+use maquette_scene::{EntityId, SceneRead};
+
+pub(crate) struct Inherited<T, F> {
+    above_roots: T,
+    /// An entity's value, from its parent's.
+    pass_down: F,
+    known: HashMap<EntityId, T>,
+    path: Vec<EntityId>,
+}
+
+impl<T: Copy, F: Fn(T, EntityId) -> T> Inherited<T, F> {
+    pub fn new(above_roots: T, pass_down: F) -> Self {
+        Self { above_roots, pass_down, known: HashMap::default(), path: Vec::new() }
+    }
+
+    /// The value of the parent of `id`.
+    pub fn above(&mut self, scene: &impl SceneRead, id: EntityId) -> T {
+        let mut value = self.above_roots;
+        for ancestor in scene.ancestors(id) {
+            if let Some(&known) = self.known.get(&ancestor) {
+                value = known;
+                break;
+            }
+            self.path.push(ancestor);
+        }
+        while let Some(ancestor) = self.path.pop() {
+            value = (self.pass_down)(value, ancestor);
+            self.known.insert(ancestor, value);
+        }
+        value
+    }
+
+    /// The value of `id` itself.
+    pub fn of(&mut self, scene: &impl SceneRead, id: EntityId) -> T {
+        let above = self.above(scene, id);
+        (self.pass_down)(above, id)
+    }
+}

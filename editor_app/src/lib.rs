@@ -1,4 +1,5 @@
 //! The Maquette scene editor.
 
+pub mod demo;
 pub mod theme;
 pub mod widgets;

@@ -101,7 +101,7 @@ impl Drag {
 
     /// Follows the pointer to a window position, which may be outside the viewport.
     pub fn move_to(&mut self, viewport: &Viewport, at: Vec2) {
-        if let Some(stage) = Stage::new(&self.gizmo, viewport).filter(|_| at != self.pointer) {
+        if let Some(stage) = Stage::new(&self.gizmo, viewport).filter(|_| at.is_finite() && at != self.pointer) {
             let raw = self.track.measure(&stage, at, self.raw.unwrap_or_default());
             if raw.is_finite() {
                 (self.raw, self.pointer) = (Some(raw), at);

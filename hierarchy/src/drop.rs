@@ -4,7 +4,6 @@
 //! for several levels, and the pointer's indentation chooses among them.
 
 use maquette_scene::{EntityId, SceneRead};
-use maquette_selection::SelectionModel;
 
 use crate::Hierarchy;
 
@@ -50,12 +49,12 @@ pub enum DropRefusal {
 }
 
 impl<S: SceneRead> Hierarchy<S> {
-    /// What dropping the selection would do. The pointer is `row` rows down from the top of the first, so 2.5 is the
+    /// What dropping the dragged rows would do. The pointer is `row` rows down from the top of the first, so 2.5 is the
     /// middle of the third, and level with the indentation of `depth`.
     pub fn drop_intent(
         &self,
         scene: &S,
-        dragged: &SelectionModel,
+        is_dragged: impl Fn(EntityId) -> bool,
         row: f64,
         depth: u32,
     ) -> Result<DropIntent, DropRefusal> {
@@ -82,10 +81,10 @@ impl<S: SceneRead> Hierarchy<S> {
                 }
             },
         };
-        if std::iter::successors(parent, |&id| scene.parent(id)).any(|id| dragged.contains(id)) {
+        if std::iter::successors(parent, |&id| scene.parent(id)).any(&is_dragged) {
             return Err(DropRefusal::Cycle);
         }
-        let before = std::iter::successors(next, |&id| scene.next_sibling(id)).find(|&id| !dragged.contains(id));
+        let before = std::iter::successors(next, |&id| scene.next_sibling(id)).find(|&id| !is_dragged(id));
         Ok(DropIntent { parent, before, indicator })
     }
 }

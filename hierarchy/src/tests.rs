@@ -1,7 +1,7 @@
 //! Tests of the whole crate. They live inside it so that they run with tiny chunks.
 
 use maquette_scene::{EntityId, Flags, Place, Scene, SceneRead, Transform};
-use maquette_selection::{SelectMode, SelectionModel};
+use maquette_selection::SelectionModel;
 
 use crate::{DropIndicator, DropRefusal, Hierarchy, Navigation, Row, RowClick};
 
@@ -127,10 +127,9 @@ fn keys_walk_fold_and_extend() {
 
 #[test]
 fn drops_land_before_after_or_into_and_never_make_a_cycle() {
-    let mut outliner = Outliner::new("a -b --c d e -f");
+    let outliner = Outliner::new("a -b --c d e -f");
     let [a, b, c, d, e] = ["a", "b", "c", "d", "e"].map(|name| Some(outliner.id(name)));
-    outliner.selection.select(&outliner.scene, e, SelectMode::Replace);
-    let intent = |row, depth| outliner.tree.drop_intent(&outliner.scene, &outliner.selection, row, depth);
+    let intent = |row, depth| outliner.tree.drop_intent(&outliner.scene, |id| Some(id) == e, row, depth);
     let place = |row, depth| intent(row, depth).map(|intent| (intent.parent, intent.before));
     assert_eq!(place(0.1, 0), Ok((None, a)));
     assert_eq!(place(0.9, 0), Ok((a, b)));

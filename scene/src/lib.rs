@@ -33,6 +33,8 @@ pub mod components;
 #[cfg(feature = "store")]
 mod error;
 #[cfg(feature = "store")]
+pub mod file;
+#[cfg(feature = "store")]
 mod name;
 #[cfg(feature = "store")]
 mod reflect;

@@ -8,6 +8,7 @@ use maquette_assets::AssetId;
 use serde_json::Value;
 
 use super::{Component, ComponentValue, Schema, assets_in};
+use crate::file::syntax::{self, Parsed};
 use crate::{EntityId, Scene, SceneError, components};
 
 /// An entity's own properties, which share a namespace with its components in files and field paths.
@@ -99,6 +100,7 @@ pub struct ComponentType {
     excludes: &'static [&'static str],
     internal: bool,
     parse_json: fn(Value) -> Result<ComponentValue, SceneError>,
+    pub(crate) parse_ron: fn(&str) -> Parsed<'_, ComponentValue>,
     /// Copies the component out of a scene, sharing the given value if that is equal.
     pub(crate) read: fn(&Scene, EntityId, Option<&ComponentValue>) -> Option<ComponentValue>,
     pub(crate) assets: fn(&Scene, EntityId, &mut dyn FnMut(AssetId)),
@@ -119,6 +121,7 @@ impl ComponentType {
                 };
                 ComponentValue::new(T::deserialize(json).map_err(invalid)?)
             },
+            parse_ron: syntax::component::<T>,
             read: |scene, id, like| {
                 let component = scene.get::<T>(id)?;
                 let same = like.filter(|like| like.get() == Some(component));
@@ -154,6 +157,12 @@ impl ComponentType {
     /// Whether the two types can't share an entity.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.excludes.contains(&other.name()) || other.excludes.contains(&self.name())
+    }
+
+    /// Reads what [`ComponentValue::to_ron`] wrote.
+    pub fn parse_ron(&self, text: &str) -> Result<ComponentValue, SceneError> {
+        (self.parse_ron)(text)
+            .map_err(|fault| SceneError::InvalidComponent { component: self.name(), reason: fault.cause })
     }
 
     /// Reads a value from JSON. Fields that are left out take their defaults; unknown ones are refused.

@@ -38,6 +38,19 @@ impl ComponentValue {
         self.0.to_json()
     }
 
+    /// The component as one line of RON, as in a scene file.
+    pub fn to_ron(&self) -> Result<String, SceneError> {
+        let mut text = String::with_capacity(128);
+        let invalid =
+            |error: ron::Error| SceneError::InvalidComponent { component: self.name(), reason: error.to_string() };
+        self.0.write_ron(&mut text).map_err(invalid).map(|()| text)
+    }
+
+    /// How much memory the component takes, apart from what it owns on the heap.
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
     /// Calls `found` for each asset that the component uses.
     pub fn for_each_asset(&self, mut found: impl FnMut(AssetId)) {
         self.0.references(&mut |reference| {
@@ -105,10 +118,6 @@ impl ComponentValue {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn size(&self) -> usize {
-        size_of_val(&*self.0)
-    }
-
     pub(crate) fn store(&self, scene: &mut Scene, id: EntityId) {
         self.0.store(scene, id);
     }
@@ -144,6 +153,7 @@ trait Erased: Any + Send + Sync {
     fn schema(&self) -> Arc<Schema>;
     fn equals(&self, other: &ComponentValue) -> bool;
     fn to_json(&self) -> Value;
+    fn write_ron(&self, out: &mut String) -> ron::Result<()>;
     fn with_json(&self, json: Value) -> Option<ComponentValue>;
     fn references(&self, found: &mut dyn FnMut(Reference));
     fn store(&self, scene: &mut Scene, id: EntityId);
@@ -165,6 +175,10 @@ impl<T: Component> Erased for T {
     fn to_json(&self) -> Value {
         // Through text, since `to_value` widens an `f32` of 0.1 to 0.10000000149.
         serde_json::to_string(self).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+    }
+
+    fn write_ron(&self, out: &mut String) -> ron::Result<()> {
+        crate::file::syntax::print(out, self)
     }
 
     fn with_json(&self, json: Value) -> Option<ComponentValue> {

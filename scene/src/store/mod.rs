@@ -42,6 +42,8 @@ pub struct Scene {
     registry: Arc<Registry>,
     assets: Assets,
     grid: Grid,
+    /// What its file held outside the entities that this release does not know.
+    pub(crate) foreign: crate::components::Foreign,
 }
 
 impl Scene {
@@ -65,6 +67,7 @@ impl Scene {
             registry,
             assets: Assets::new(),
             grid: Grid::default(),
+            foreign: Default::default(),
         }
     }
 

@@ -63,6 +63,7 @@ impl Scene {
             self.destroy(root).expect("a root is alive");
         }
         self.grid = Grid::default();
+        self.foreign = Default::default();
         self.raise_epoch();
     }
 

@@ -210,7 +210,7 @@ impl Subtrees {
     pub fn size_in_bytes(&self) -> usize {
         let row = size_of::<(Uuid, CompactString, u32, Transform, Flags)>();
         let long_names: usize = self.names.iter().filter(|name| name.is_heap_allocated()).map(|name| name.len()).sum();
-        let values: usize = self.distinct_values().map(ComponentValue::size).sum();
+        let values: usize = self.distinct_values().map(ComponentValue::size_in_bytes).sum();
         self.len() * row + long_names + values + size_of_val(&*self.components) + size_of_val(&*self.roots)
     }
 

@@ -1,0 +1,111 @@
+//! What a file says about assets: where to find those that have a source, and the materials made in the editor.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use maquette_assets::{AssetId, Assets, Material, Source};
+use serde::{Deserialize, Serialize};
+
+use crate::{SceneError, Subtrees};
+
+/// Enough about some assets to find or rebuild them in another [`Assets`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AssetTable {
+    /// Each one's absolute path and item.
+    pub(super) sources: BTreeMap<AssetId, (PathBuf, String)>,
+    /// Each one's name and value.
+    pub(super) materials: BTreeMap<AssetId, (String, Arc<Material>)>,
+}
+
+impl AssetTable {
+    /// The entries for `ids`, and for the textures of the editor-made materials among them.
+    pub fn of(assets: &Assets, ids: impl IntoIterator<Item = AssetId>) -> Self {
+        let mut table = Self::default();
+        let mut pending: Vec<AssetId> = ids.into_iter().filter(|id| !id.is_built_in()).collect();
+        while let Some(id) = pending.pop() {
+            if let Some(source) = assets.source(id) {
+                table.sources.insert(id, (source.path.clone(), source.item.clone()));
+            } else if let (Some(material), Some(name)) = (assets.material(id), assets.name(id))
+                && table.materials.insert(id, (name.to_owned(), Arc::clone(material))).is_none()
+            {
+                pending.extend(textures(material));
+            }
+        }
+        table
+    }
+
+    /// Whether it has no entries.
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty() && self.materials.is_empty()
+    }
+
+    /// Adds the entries that `assets` lacks, under the same ids. Those with a source are missing until loaded.
+    pub fn declare(&self, assets: &mut Assets) {
+        for (&id, (path, item)) in &self.sources {
+            if !assets.contains(id) {
+                assets.declare(id, Source::new(path, item));
+            }
+        }
+        for (&id, (name, material)) in &self.materials {
+            if !assets.contains(id) {
+                assets.insert(id, name, None, Arc::clone(material));
+            }
+        }
+    }
+
+    /// Like [`declare`](Self::declare) for entities from another scene, which may know a source under another id.
+    /// The references in `entities` are changed to match.
+    pub fn adopt(mut self, assets: &mut Assets, entities: &mut Subtrees) {
+        let mut renamed = BTreeMap::new();
+        for (id, (path, item)) in std::mem::take(&mut self.sources) {
+            let source = Source::new(path, item);
+            if assets.source(id) != Some(&source) {
+                let local = assets.id_for(&source);
+                assets.declare(local, source);
+                renamed.insert(id, local);
+            }
+        }
+        for (_, material) in self.materials.values_mut() {
+            for slot in Arc::make_mut(material).slots_mut().into_iter().flatten() {
+                slot.texture = renamed.get(&slot.texture).copied().unwrap_or(slot.texture);
+            }
+        }
+        self.declare(assets);
+        entities.patch_assets(|id| renamed.get(&id).copied().filter(|&local| local != id));
+    }
+
+    pub(super) fn contains(&self, id: AssetId) -> bool {
+        self.sources.contains_key(&id) || self.materials.contains_key(&id)
+    }
+}
+
+pub(super) fn textures(material: &Material) -> impl Iterator<Item = AssetId> {
+    material.slots().into_iter().flatten().map(|slot| slot.texture)
+}
+
+/// Checks that a material can be saved and drawn: its numbers are finite, and its factors are in range.
+pub fn check_material(material: &Material) -> Result<(), SceneError> {
+    let slots = material.slots().into_iter().flatten();
+    let placements: Vec<f32> = slots.flat_map(|slot| [slot.offset, slot.scale, [slot.rotation; 2]]).flatten().collect();
+    let (fraction, positive, any) =
+        ((0.0..=1.0, "from 0 to 1"), (0.0..=f32::MAX, "finite and at least 0"), (f32::MIN..=f32::MAX, "finite"));
+    let rules: [(&str, &[f32], _); 9] = [
+        ("base_color", &material.base_color, &positive),
+        ("metallic", &[material.metallic], &fraction),
+        ("roughness", &[material.roughness], &fraction),
+        ("emissive_color", &material.emissive_color, &positive),
+        ("emissive_strength", &[material.emissive_strength], &positive),
+        ("alpha_cutoff", &[material.alpha_cutoff], &positive),
+        ("normal_scale", &[material.normal_scale], &any),
+        ("occlusion_strength", &[material.occlusion_strength], &fraction),
+        ("a texture's offset, rotation and scale", &placements, &any),
+    ];
+    for (field, numbers, (range, rule)) in rules {
+        if let Some(number) = numbers.iter().find(|number| !range.contains(number)) {
+            let reason = format!("{field} must be {rule}, not {number}");
+            return Err(SceneError::InvalidComponent { component: "material", reason });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! Replaces a file so that a crash or a full disk leaves either the old one or the new one, never a mixture.
+//!
+//! The bytes go to a temporary file in the same folder, which is synced and then renamed over the target.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use crate::Uuid;
+
+/// Identifies the contents of a file, so that touching it, or checking the same text out again, is not a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint(Uuid);
+
+impl Fingerprint {
+    /// The fingerprint of a file that holds `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(Uuid::from_u128(xxh3_128(bytes)))
+    }
+
+    /// The fingerprint of the file at `path`, or `None` if there is no such file.
+    pub fn of_file(path: &Path) -> io::Result<Option<Self>> {
+        let mut file = match File::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            file => file?,
+        };
+        let (mut hasher, mut block) = (Xxh3::new(), vec![0; 1 << 16]);
+        loop {
+            match file.read(&mut block)? {
+                0 => return Ok(Some(Self(Uuid::from_u128(hasher.digest128())))),
+                length => hasher.update(&block[..length]),
+            }
+        }
+    }
+}
+
+/// Replaces the file at `path` with what `write` writes. If anything fails, the old file is left as it was.
+///
+/// A symbolic link is followed, the old file's permissions are kept, and a read-only file is refused.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let permissions = match fs::metadata(&path) {
+        Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not an ordinary file")),
+        Ok(old) if old.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
+        old => old.ok().map(|old| old.permissions()),
+    };
+    // Made by hand because tempfile's own files are private to the user, whatever the umask says.
+    let mut temporary =
+        tempfile::Builder::new().prefix(".maquette-").suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        // Some file systems have no permissions to set.
+        temporary.as_file().set_permissions(permissions).ok();
+    }
+    write(temporary.as_file_mut())?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(&path)?;
+    // The rename itself is only durable once its folder is synced, which not every system allows.
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    Ok(())
+}
+
+/// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
+pub fn normalise(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut folded = PathBuf::new();
+    for component in absolute.components() {
+        match component {
+            Component::ParentDir => drop(folded.pop()),
+            component => folded.push(component),
+        }
+    }
+    folded
+}
+
+/// The way from `folder` to `path`, with forward slashes on every system. A path on another drive stays absolute.
+pub(super) fn relative_path(folder: &Path, path: &Path) -> String {
+    let path = normalise(path);
+    let shared = folder.components().zip(path.components()).take_while(|(ours, theirs)| ours == theirs).count();
+    if shared == 0 {
+        return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    }
+    let up = folder.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|component| component.as_os_str().to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_part_way_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("level.scene.ron");
+        fs::write(&path, "old").unwrap();
+        let result = write_atomically(&path, |file| {
+            file.write_all(&[b'x'; 4096])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert_eq!(result.unwrap_err().kind(), io::ErrorKind::StorageFull);
+        assert_eq!(Fingerprint::of_file(&path).unwrap(), Some(Fingerprint::of(b"old")));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn saving_through_a_link_keeps_the_link_and_the_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (real, link) = (folder.path().join("real"), folder.path().join("link"));
+        fs::write(&real, "old").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o664)).unwrap();
+        symlink(&real, &link).unwrap();
+        write_atomically(&link, |file| file.write_all(b"new")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&real).unwrap(), "new");
+        assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o664);
+    }
+
+    #[test]
+    fn relative_paths_lead_from_the_folder_to_the_file() {
+        let folder = normalise(Path::new("game/levels"));
+        assert_eq!(relative_path(&folder, Path::new("game/levels/./door.glb")), "door.glb");
+        assert_eq!(relative_path(&folder, Path::new("game/levels/../kit/壁.glb")), "../kit/壁.glb");
+    }
+}

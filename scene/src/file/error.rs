@@ -1,0 +1,64 @@
+//! Why a scene could not be loaded or saved.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a scene could not be loaded or saved. The open scene and the old file are left as they were.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// The file could not be read.
+    #[error("can't read {}: {source}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The reason.
+        source: io::Error,
+    },
+    /// The file could not be written.
+    #[error("can't save {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The reason.
+        source: io::Error,
+    },
+    /// The text is not a scene that this release can read.
+    #[error("{}:{line}:{column}: {cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The line, from 1.
+        line: usize,
+        /// The character in that line, from 1.
+        column: usize,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The file no longer holds what was loaded from it or last saved to it.
+    #[error("{} was changed by another program; open it again, save under another name, or overwrite it", path.display())]
+    ChangedOnDisk {
+        /// The file.
+        path: PathBuf,
+    },
+    /// A component's `Serialize` failed, or gave something that RON can't hold.
+    #[error("can't write {0}")]
+    Unwritable(String),
+    /// [`Progress::cancel`](super::Progress::cancel) was called.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl FileError {
+    /// A fault that comes just after the text `before`.
+    pub(super) fn invalid(path: &Path, before: &str, cause: String) -> Self {
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        let column = before[line_start..].chars().count() + 1;
+        Self::Invalid { path: path.to_owned(), line: line_after(before), column, cause }
+    }
+}
+
+/// The number of the line on which `before` ends.
+pub(super) fn line_after(before: &str) -> usize {
+    before.bytes().filter(|&byte| byte == b'\n').count() + 1
+}

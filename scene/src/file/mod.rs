@@ -1,0 +1,184 @@
+//! The `.scene.ron` file: valid RON, one entity a line, and the same bytes for the same scene.
+//!
+//! ```
+//! use maquette_scene::file::{self, Progress};
+//! use maquette_scene::Scene;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("level.scene.ron");
+//! let mut scene = Scene::new();
+//! scene.create("Door")?;
+//! file::save(&scene, &path)?;
+//!
+//! let loaded = file::load(&path, scene.registry(), &Progress::new())?;
+//! assert_eq!(loaded.scene.len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Loading declares the scene's assets but reads no models; an importer then fills in those that are
+//! [missing](maquette_assets::Assets::missing). To save on another thread, take a [`Document`] on this one.
+
+mod asset_table;
+mod disk;
+mod error;
+mod link;
+mod progress;
+mod read;
+pub(crate) mod syntax;
+mod unknown;
+mod write;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use maquette_assets::Assets;
+
+pub use self::asset_table::{AssetTable, check_material};
+pub use self::disk::{Fingerprint, normalise, write_atomically};
+pub use self::error::FileError;
+pub use self::progress::Progress;
+use crate::components::Foreign;
+use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees};
+
+/// The version of the format that this release writes, and the newest that it reads.
+pub const VERSION: u32 = 1;
+/// The most entities that a file may hold.
+pub const MAX_ENTITIES: usize = 16_000_000;
+/// The largest file that is read.
+pub const MAX_BYTES: u64 = 4 << 30;
+
+/// What a file or the clipboard holds, apart from any scene.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Document {
+    /// The entities.
+    pub entities: Subtrees,
+    /// Where to find the assets that they use.
+    pub assets: AssetTable,
+    /// The construction grid.
+    pub grid: Grid,
+    /// What the file holds outside its entities that this release does not know.
+    pub foreign: Foreign,
+}
+
+impl Document {
+    /// A copy of all that is saved of `scene`. This is several times quicker than writing it.
+    pub fn of(scene: &Scene) -> Self {
+        Self {
+            entities: scene.capture(&scene.roots().collect::<Vec<_>>()).expect("the roots are alive"),
+            assets: AssetTable::of(scene.assets(), scene.used_assets()),
+            grid: scene.grid(),
+            foreign: scene.foreign.clone(),
+        }
+    }
+
+    /// Some entities and the assets that they use, as for the clipboard.
+    pub fn of_entities(entities: Subtrees, assets: &Assets) -> Self {
+        Self { assets: AssetTable::of(assets, entities.assets()), entities, ..Self::default() }
+    }
+
+    /// Reads the text of a file at `path`, which names it in errors and anchors its relative paths. Also gives the
+    /// warnings.
+    pub fn parse(
+        text: &str,
+        path: &Path,
+        registry: &Registry,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<String>), FileError> {
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+        read::document(text, &folder_of(path), registry, progress).map_err(|fault| {
+            if progress.is_cancelled() {
+                return FileError::Cancelled;
+            }
+            FileError::invalid(path, &text[..syntax::offset(text, fault.at)], fault.cause)
+        })
+    }
+
+    /// The text of a file at `path`. With no path, as for the clipboard, the paths of assets are absolute.
+    pub fn to_text(&self, path: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
+        write::document(self, path.map(folder_of).as_deref(), progress)
+    }
+
+    /// A new scene that holds all this.
+    pub fn into_scene(mut self, registry: &Arc<Registry>) -> Result<Scene, SceneError> {
+        let mut scene = Scene::with_registry(Arc::clone(registry));
+        self.assets.declare(scene.assets_mut());
+        self.entities.set_anchors(|_| Default::default());
+        scene.restore(&self.entities)?;
+        scene.set_grid(self.grid)?;
+        scene.foreign = self.foreign;
+        scene.propagate();
+        Ok(scene)
+    }
+}
+
+/// A scene fresh from its file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The scene. Its assets are declared, but not loaded.
+    pub scene: Scene,
+    /// What was kept without being understood, or had to be mended.
+    pub warnings: Vec<String>,
+    /// What the file held, for noticing later that someone has changed it.
+    pub fingerprint: Fingerprint,
+}
+
+/// Reads the file at `path` into a new scene. It can run on any thread.
+pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Loaded, FileError> {
+    let (text, fingerprint) = read_text(path)?;
+    let (document, warnings) = Document::parse(&text, path, registry, progress)?;
+    drop(text);
+    let scene = document.into_scene(registry).map_err(|error| FileError::invalid(path, "", error.to_string()))?;
+    if progress.is_cancelled() {
+        return Err(FileError::Cancelled);
+    }
+    progress.set_fraction(1.0);
+    Ok(Loaded { scene, warnings, fingerprint })
+}
+
+/// Replaces the file at `path` with `scene`, atomically and on this thread.
+pub fn save(scene: &Scene, path: &Path) -> Result<Fingerprint, FileError> {
+    let text = Document::of(scene).to_text(Some(path), &Progress::new())?;
+    save_text(&text, path, None)?;
+    Ok(Fingerprint::of(text.as_bytes()))
+}
+
+/// Replaces the file at `path` with `text`, atomically. Given what the file is `expected` to hold, it refuses to
+/// overwrite anything else.
+pub fn save_text(text: &str, path: &Path, expected: Option<Fingerprint>) -> Result<(), FileError> {
+    let failed = |source| FileError::Write { path: path.to_owned(), source };
+    if expected.is_some() && Fingerprint::of_file(path).map_err(failed)?.is_some_and(|found| Some(found) != expected) {
+        return Err(FileError::ChangedOnDisk { path: path.to_owned() });
+    }
+    write_atomically(path, |file| file.write_all(text.as_bytes())).map_err(failed)
+}
+
+fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
+    let failed = |source| FileError::Read { path: path.to_owned(), source };
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(failed(std::io::Error::other("it is not an ordinary file")));
+    }
+    if metadata.len() > MAX_BYTES {
+        return Err(failed(std::io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30))));
+    }
+    let bytes = fs::read(path).map_err(failed)?;
+    let fingerprint = Fingerprint::of(&bytes);
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let bytes = error.as_bytes();
+        let cause = match bytes {
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "the file is in UTF-16; save it as UTF-8",
+            _ => "the text is not UTF-8 from here on",
+        };
+        FileError::invalid(path, &String::from_utf8_lossy(&bytes[..error.utf8_error().valid_up_to()]), cause.into())
+    })?;
+    Ok((text, fingerprint))
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    let mut folder = normalise(path);
+    folder.pop();
+    folder
+}

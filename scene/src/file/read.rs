@@ -1,0 +1,322 @@
+//! The first pass of a load: reads each section and each entity, and gathers what is unknown.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use maquette_assets::{AssetId, Material};
+use smallvec::SmallVec;
+
+use super::asset_table::textures;
+use super::link::{Unlinked, link};
+use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
+use super::unknown::{self, Entries};
+use super::{Document, MAX_ENTITIES, Progress, VERSION, check_material, normalise};
+use crate::components::Foreign;
+use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Schema, Transform, Uuid};
+
+/// The share of a load that reading the text takes; building the scene is the rest.
+const READING_SHARE: f32 = 0.7;
+/// How many distinct component texts are remembered, so that entities which share one parse it once.
+const REMEMBERED: usize = 4096;
+/// How many warnings of one kind are spelled out.
+const MAX_WARNINGS: usize = 100;
+/// How many fields an entity or a section may have.
+const MAX_FIELDS: usize = 1024;
+
+pub(super) fn document<'a>(
+    text: &'a str,
+    folder: &Path,
+    registry: &Registry,
+    progress: &Progress,
+) -> Parsed<'a, (Document, Vec<String>)> {
+    let mut scanner = Scanner::new(text);
+    scanner.attributes()?;
+    check_version(scanner.clone())?;
+
+    let mut reader = Reader {
+        text,
+        registry,
+        progress,
+        document: Document::default(),
+        entities: Vec::new(),
+        components: Vec::new(),
+        foreigners: Vec::new(),
+        remembered: HashMap::default(),
+    };
+    distinct_fields(&mut scanner, |name, scanner| match name {
+        "version" => scanner.value().map(drop),
+        "grid" => reader.grid(scanner),
+        "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, folder)),
+        "materials" => reader.table(scanner, Reader::material),
+        "entities" => scanner.items(b'[', |scanner| reader.entity(scanner)).map(drop),
+        _ => reader.keep(name.to_owned(), scanner.value()?),
+    })?;
+    if scanner.peek()?.is_some() {
+        return scanner.unexpected("the end of the file");
+    }
+    reader.finish()
+}
+
+/// Comes first, since a newer file may differ in any other way.
+fn check_version(mut scanner: Scanner<'_>) -> Parsed<'_, ()> {
+    let start = scanner.rest;
+    scanner.type_name()?;
+    if scanner.peek()?.is_some_and(|first| first != b'(') && !scanner.rest.starts_with('<') {
+        return fault(start, "this is not a Maquette scene, which starts with `(version: 1,`");
+    }
+    scanner.expect(b'(')?;
+    while !scanner.eat(b')')? {
+        let (name, value) = (scanner.field_name()?, scanner.value()?);
+        if name == "version" {
+            return match parse::<u64>(value)? {
+                0 => fault(value, "there is no version 0 of the format"),
+                version if version > VERSION.into() => fault(
+                    value,
+                    format!("format version {version} is newer than this Maquette reads ({VERSION}); update Maquette"),
+                ),
+                _ => Ok(()),
+            };
+        }
+        scanner.eat(b',')?;
+    }
+    fault(start, "this is not a Maquette scene: it has no `version`")
+}
+
+/// Like [`Scanner::fields`], but refuses a name that comes twice.
+fn distinct_fields<'a>(
+    scanner: &mut Scanner<'a>,
+    mut field: impl FnMut(&'a str, &mut Scanner<'a>) -> Parsed<'a, ()>,
+) -> Parsed<'a, ()> {
+    let mut seen = SmallVec::<[&str; 16]>::new();
+    scanner.fields(|name, scanner| {
+        if seen.contains(&name) {
+            return fault(name, format!("`{name}` is given twice"));
+        }
+        if seen.len() == MAX_FIELDS {
+            return fault(name, format!("there are more than {MAX_FIELDS} fields here"));
+        }
+        seen.push(name);
+        field(name, scanner)
+    })
+}
+
+fn uuid(text: &str) -> Parsed<'_, Uuid> {
+    Uuid::try_parse(&string(text)?).or_else(|error| fault(text, format!("this is not a UUID: {error}")))
+}
+
+fn refused(at: &str, error: SceneError) -> Fault<'_> {
+    Fault { at, cause: error.to_string() }
+}
+
+/// `"Crate"`, or `"Crate" and 2 more`.
+pub(super) fn and_others(name: &str, count: usize) -> String {
+    if count > 1 { format!("\"{name}\" and {} more", count - 1) } else { format!("\"{name}\"") }
+}
+
+struct Reader<'a, 'r> {
+    text: &'a str,
+    registry: &'r Registry,
+    progress: &'r Progress,
+    document: Document,
+    entities: Vec<Unlinked<'a>>,
+    components: Vec<ComponentValue>,
+    /// The entities that have unknown data. It is the last of their components.
+    foreigners: Vec<usize>,
+    remembered: HashMap<(&'a str, &'a str), (ComponentValue, Entries)>,
+}
+
+impl<'a> Reader<'a, '_> {
+    /// Keeps something unknown from outside the entities.
+    fn keep(&mut self, path: String, value: &'a str) -> Parsed<'a, ()> {
+        self.document.foreign.entries.push((path, tidy(value)?));
+        Ok(())
+    }
+
+    fn grid(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
+        distinct_fields(scanner, |name, scanner| {
+            let value = scanner.value()?;
+            match name {
+                "origin" => self.document.grid.origin = vector(value)?,
+                "rotation" => self.document.grid.rotation = vector(value)?,
+                _ => self.keep(format!("grid.{name}"), value)?,
+            }
+            Ok(())
+        })
+    }
+
+    /// Reads a map from asset ids. An entry may repeat exactly, as when two merged branches both added it.
+    fn table(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        mut entry: impl FnMut(&mut Self, AssetId, &mut Scanner<'a>) -> Parsed<'a, ()>,
+    ) -> Parsed<'a, ()> {
+        let mut seen = HashMap::default();
+        let end = scanner.items(b'{', |scanner| {
+            let key = scanner.value()?;
+            let id = AssetId::from_uuid(uuid(key)?);
+            scanner.expect(b':')?;
+            let value = scanner.value()?;
+            match seen.insert(id, value) {
+                Some(earlier) if earlier == value => Ok(()),
+                _ if self.document.assets.contains(id) => fault(key, format!("duplicate asset UUID {id}")),
+                _ => entry(self, id, &mut Scanner::new(value)),
+            }
+        });
+        end.map(drop)
+    }
+
+    fn source(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: &Path) -> Parsed<'a, ()> {
+        let (at, mut path, mut item) = (scanner.rest, None, String::new());
+        distinct_fields(scanner, |name, scanner| {
+            let value = scanner.value()?;
+            match name {
+                "path" if value.contains("://") => {
+                    return fault(value, "assets are files; network URIs are never fetched");
+                }
+                "path" => path = Some(normalise(&folder.join(string(value)?.replace('\\', "/")))),
+                "item" => item = string(value)?.into_owned(),
+                _ => self.keep(format!("assets.{id}.{name}"), value)?,
+            }
+            Ok(())
+        })?;
+        let Some(path) = path else { return fault(at, "this asset has no `path`") };
+        self.document.assets.sources.insert(id, (path, item));
+        Ok(())
+    }
+
+    fn material(&mut self, id: AssetId, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
+        static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Material>(&[]));
+        let (mut display_name, mut material) = ("Material".to_owned(), Material::default());
+        distinct_fields(scanner, |name, scanner| {
+            let (path, value) = (format!("materials.{id}.{name}"), scanner.value()?);
+            match name {
+                "name" => display_name = string(value)?.into_owned(),
+                "surface" => {
+                    material = parse(value)?;
+                    check_material(&material).map_err(|error| refused(value, error))?;
+                    unknown::collect(&SCHEMA, value, &path, &mut self.document.foreign.entries)?;
+                }
+                _ => self.keep(path, value)?,
+            }
+            Ok(())
+        })?;
+        self.document.assets.materials.insert(id, (display_name, Arc::new(material)));
+        Ok(())
+    }
+
+    fn entity(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
+        let at = scanner.rest;
+        if self.entities.len() == MAX_ENTITIES {
+            return fault(at, format!("the file has more than the limit of {MAX_ENTITIES} entities"));
+        }
+        if self.progress.is_cancelled() {
+            return fault(at, "cancelled");
+        }
+        self.progress.set_fraction(READING_SHARE * offset(self.text, at) as f32 / self.text.len() as f32);
+
+        let (mut id, mut name, mut parent) = (None, "Entity".into(), None);
+        let (mut transform, mut flags, mut foreign) = (Transform::IDENTITY, Flags::DEFAULT, Foreign::default());
+        let (first_component, registry) = (self.components.len(), self.registry);
+        let mut kinds = SmallVec::<[&ComponentType; 4]>::new();
+        distinct_fields(scanner, |field, scanner| {
+            let value = scanner.value()?;
+            match field {
+                "uuid" => id = Some(uuid(value)?),
+                "name" => name = string(value)?,
+                "parent" => parent = if value.starts_with('"') { Some(uuid(value)?) } else { parse(value)? },
+                "position" => transform.position = vector(value)?,
+                "rotation" => transform.rotation = vector(value)?,
+                "scale" => transform.scale = vector(value)?,
+                "active" => flags.active = parse(value)?,
+                "locked" => flags.locked = parse(value)?,
+                "group" => flags.group = parse(value)?,
+                Foreign::NAME => foreign.entries.extend(parse::<Entries>(value)?),
+                _ => match registry.types().iter().find(|kind| kind.name() == field) {
+                    None => foreign.entries.push((field.to_owned(), tidy(value)?)),
+                    Some(kind) => {
+                        if let Some(other) = kinds.iter().find(|other| other.conflicts_with(kind)) {
+                            return Err(refused(field, SceneError::Excluded(other.name(), kind.name())));
+                        }
+                        kinds.push(kind);
+                        self.component(kind, value, &mut foreign.entries)?;
+                    }
+                },
+            }
+            Ok(())
+        })?;
+        let Some(uuid) = id else { return fault(at, "this entity has no `uuid`") };
+        if !foreign.entries.is_empty() {
+            self.foreigners.push(self.entities.len());
+            self.components.push(ComponentValue::trusted(foreign));
+        }
+        let components = first_component..self.components.len();
+        self.entities.push(Unlinked { at, uuid, name, parent, transform, flags, components });
+        Ok(())
+    }
+
+    fn component(&mut self, kind: &ComponentType, text: &'a str, foreign: &mut Entries) -> Parsed<'a, ()> {
+        if self.remembered.len() == REMEMBERED {
+            self.remembered.clear();
+        }
+        let (value, unknown) = match self.remembered.entry((kind.name(), text)) {
+            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::hash_map::Entry::Vacant(vacant) => {
+                let (value, mut unknown) = ((kind.parse_ron)(text)?, Entries::new());
+                unknown::collect(kind.schema(), text, kind.name(), &mut unknown)?;
+                vacant.insert((value, unknown))
+            }
+        };
+        self.components.push(value.clone());
+        foreign.extend_from_slice(unknown);
+        Ok(())
+    }
+
+    fn finish(mut self) -> Parsed<'a, (Document, Vec<String>)> {
+        let mut warnings = self.unknown_data_warnings();
+        self.tie_unknown_data_to_assets();
+        let mut document = self.document;
+        document.entities = link(self.text, &self.entities, &self.components, &mut warnings)?;
+
+        let table = &document.assets;
+        let textures = table.materials.values().flat_map(|(_, material)| textures(material));
+        let used = document.entities.assets().into_iter().chain(textures);
+        let unlisted = used.filter(|&id| !id.is_nil() && !id.is_built_in() && !table.contains(id));
+        warnings
+            .extend(unlisted.take(MAX_WARNINGS).map(|id| format!("missing asset {id}: the file gives no path for it")));
+        Ok((document, warnings))
+    }
+
+    /// One warning for each unknown path, however many entities have it.
+    fn unknown_data_warnings(&self) -> Vec<String> {
+        let mut owners = BTreeMap::new();
+        for entity in self.foreigners.iter().map(|&index| &self.entities[index]) {
+            for (path, _) in self.components[entity.components.end - 1].get::<Foreign>().iter().flat_map(|f| &f.entries)
+            {
+                owners.entry(path).or_insert((&entity.name, 0)).1 += 1;
+            }
+        }
+        let of_entities = owners.into_iter().map(|(path, (name, count))| {
+            let what = if path.contains('.') { "field" } else { "component or field" };
+            format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(name, count))
+        });
+        let others = self.document.foreign.entries.iter();
+        let others = others.map(|(path, _)| format!("unknown field `{path}`; it is kept as it is"));
+        of_entities.take(MAX_WARNINGS).chain(others.take(MAX_WARNINGS)).collect()
+    }
+
+    /// An asset that only an unknown component names must stay in the table all the same.
+    fn tie_unknown_data_to_assets(&mut self) {
+        for &index in &self.foreigners {
+            let value = &mut self.components[self.entities[index].components.end - 1];
+            let Some(foreign) = value.get::<Foreign>() else { continue };
+            let quoted = foreign.entries.iter().flat_map(|(_, text)| text.split('"'));
+            let assets: Vec<AssetId> =
+                quoted.filter_map(|text| text.parse().ok()).filter(|&id| self.document.assets.contains(id)).collect();
+            if !assets.is_empty() {
+                *value = ComponentValue::trusted(Foreign { assets, ..foreign.clone() });
+            }
+        }
+    }
+}

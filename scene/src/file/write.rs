@@ -1,0 +1,185 @@
+//! Writes a document. Nothing but its contents decides the bytes: entities are in document order, components and
+//! assets are sorted, and what is at its default is left out.
+//!
+//! Each entity and asset is one line with an empty line after it, because git only merges two changes when an
+//! unchanged line lies between them.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+use std::path::Path;
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::disk::relative_path;
+use super::syntax::{EXTENSIONS_LINE, is_identifier, print, quote, tidy};
+use super::unknown::{Entries, graft};
+use super::{Document, FileError, Progress, VERSION};
+use crate::components::Foreign;
+use crate::{Component, ComponentValue, Grid, Row, Subtrees, Uuid};
+
+/// About how long an entity's line is.
+const LINE_BYTES: usize = 256;
+const ENTITY_FIELDS: [&str; 10] =
+    ["uuid", "name", "parent", "position", "rotation", "scale", "active", "locked", "group", Foreign::NAME];
+const SECTIONS: [&str; 5] = ["version", "grid", "assets", "materials", "entities"];
+
+pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
+    let Document { entities, assets, grid, foreign } = document;
+    let mut out = String::with_capacity(LINE_BYTES * (entities.len() + 4));
+    _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {VERSION},\n\n");
+    out += &format!("    grid: {},\n\n", with_unknown(grid_text(grid), "grid.", foreign));
+    for (name, value) in foreign.entries.iter().filter(|(name, _)| is_identifier(name) && !SECTIONS.contains(&&**name))
+    {
+        _ = write!(out, "    {name}: {value},\n\n");
+    }
+
+    out += "    assets: {\n";
+    for (id, (path, item)) in &assets.sources {
+        let path = relative_path(folder.unwrap_or(Path::new("")), path);
+        let text = format!("(path: {}, item: {})", quote(&path), quote(item));
+        _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text, &format!("assets.{id}."), foreign));
+    }
+    out += "    },\n\n    materials: {\n";
+    for (id, (name, material)) in &assets.materials {
+        let mut text = format!("(name: {}, surface: ", quote(name));
+        print(&mut text, material).map_err(|error| FileError::Unwritable(format!("the material {name}: {error}")))?;
+        _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text + ")", &format!("materials.{id}."), foreign));
+    }
+    out += "    },\n\n";
+    entity_list(&mut out, entities, progress)?;
+    Ok(out + ")\n")
+}
+
+fn grid_text(grid: &Grid) -> String {
+    let mut text = "(origin: ".to_owned();
+    vector(&mut text, grid.origin);
+    text += ", rotation: ";
+    vector(&mut text, grid.rotation);
+    text + ")"
+}
+
+/// `text` with the unknown fields whose paths start with `prefix`.
+fn with_unknown(mut text: String, prefix: &str, foreign: &Foreign) -> String {
+    for (path, value) in &foreign.entries {
+        if let Some(path) = path.strip_prefix(prefix) {
+            graft(&mut text, path, value);
+        }
+    }
+    text
+}
+
+fn vector(out: &mut String, vector: Vec3) {
+    // Adding zero turns a negative zero into a plain one.
+    let Vec3 { x, y, z } = vector + Vec3::ZERO;
+    _ = write!(out, "({x:?}, {y:?}, {z:?})");
+}
+
+fn uuid(out: &mut String, uuid: Uuid) {
+    out.extend(["\"", uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()), "\""]);
+}
+
+fn entity_list(out: &mut String, entities: &Subtrees, progress: &Progress) -> Result<(), FileError> {
+    let mut latest = Latest::default();
+    *out += "    entities: [\n";
+    for index in 0..entities.len() {
+        if progress.is_cancelled() {
+            return Err(FileError::Cancelled);
+        }
+        progress.set_fraction(index as f32 / entities.len() as f32);
+        let row = entities.row(index);
+        own_fields(out, row, row.parent.map(|parent| entities.row(parent).uuid));
+        components(out, entities.components(index), &mut latest)
+            .map_err(|error| FileError::Unwritable(format!("\"{}\": {error}", row.name)))?;
+        *out += "),\n\n";
+    }
+    *out += "    ],\n";
+    Ok(())
+}
+
+fn own_fields(out: &mut String, Row { uuid: id, name, transform, flags, .. }: Row<'_>, parent: Option<Uuid>) {
+    *out += "        (uuid: ";
+    uuid(out, id);
+    out.extend([", name: ", &quote(name)]);
+    if let Some(parent) = parent {
+        *out += ", parent: ";
+        uuid(out, parent);
+    }
+    let vectors = [
+        (", position: ", transform.position, Vec3::ZERO),
+        (", rotation: ", transform.rotation, Vec3::ZERO),
+        (", scale: ", transform.scale, Vec3::ONE),
+    ];
+    for (label, value, _) in vectors.into_iter().filter(|(_, value, default)| value != default) {
+        *out += label;
+        vector(out, value);
+    }
+    let switches =
+        [(!flags.active, ", active: false"), (flags.locked, ", locked: true"), (flags.group, ", group: true")];
+    out.extend(switches.into_iter().filter_map(|(set, text)| set.then_some(text)));
+}
+
+/// The text of the latest component of each type, since neighbours often have equal ones.
+#[derive(Default)]
+struct Latest<'a>(Vec<(&'a ComponentValue, String)>);
+
+impl<'a> Latest<'a> {
+    fn index_of(&mut self, value: &'a ComponentValue) -> Result<usize, crate::SceneError> {
+        let index = self.0.iter().position(|(latest, _)| latest.name() == value.name());
+        match index {
+            Some(index) if self.0[index].0 == value => {}
+            Some(index) => self.0[index] = (value, value.to_ron()?),
+            None => self.0.push((value, value.to_ron()?)),
+        }
+        Ok(index.unwrap_or(self.0.len() - 1))
+    }
+}
+
+type Fields<'a> = SmallVec<[(&'a str, Cow<'a, str>); 4]>;
+
+fn components<'a>(
+    out: &mut String,
+    values: impl Iterator<Item = &'a ComponentValue>,
+    latest: &mut Latest<'a>,
+) -> Result<(), crate::SceneError> {
+    let (mut known, mut foreign) = (SmallVec::<[usize; 4]>::new(), None);
+    for value in values {
+        match value.get::<Foreign>() {
+            Some(unknown) => foreign = Some(unknown),
+            None => known.push(latest.index_of(value)?),
+        }
+    }
+    let mut fields: Fields =
+        known.iter().map(|&index| (latest.0[index].0.name(), (&latest.0[index].1).into())).collect();
+    if let Some(foreign) = foreign {
+        add_unknown(&mut fields, &foreign.entries);
+    }
+    // By name, so that a program that knows a component and one that does not write the same line.
+    fields.sort_unstable_by_key(|&(name, _)| name);
+    fields.iter().for_each(|(name, text)| out.extend([", ", name, ": ", text]));
+    Ok(())
+}
+
+/// Puts each unknown entry back where it came from. One whose place is gone or taken is listed under `foreign`.
+fn add_unknown<'a>(fields: &mut Fields<'a>, entries: &'a Entries) {
+    let known = fields.len();
+    let mut homeless = Vec::new();
+    for (path, text) in entries {
+        let placed = tidy(text).is_ok_and(|value| match path.split_once('.') {
+            Some((component, inner)) => fields[..known]
+                .iter_mut()
+                .find(|(name, _)| *name == component)
+                .is_some_and(|(_, text)| graft(text.to_mut(), inner, &value)),
+            None => {
+                let is_free = !ENTITY_FIELDS.contains(&&**path) && fields.iter().all(|(name, _)| name != path);
+                (is_free && is_identifier(path)).then(|| fields.push((path, value.into()))).is_some()
+            }
+        });
+        if !placed {
+            homeless.push(format!("({}, {})", quote(path), quote(text)));
+        }
+    }
+    if !homeless.is_empty() {
+        fields.push((Foreign::NAME, format!("[{}]", homeless.join(", ")).into()));
+    }
+}

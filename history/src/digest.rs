@@ -1,0 +1,109 @@
+//! Tells whether a scene differs from an earlier state, at the cost of what was edited.
+//!
+//! A scene's digest is a sum of hashes: one for each property of each entity, and one for each pair of neighbours in a
+//! list of siblings. An edit subtracts the terms that it replaces and adds the new ones, so the whole sum is never
+//! needed. Equal scenes have equal digests by whatever way they were reached, so moving a prop and moving it back
+//! leaves the scene clean.
+
+use std::hash::{Hash, Hasher};
+use std::num::Wrapping;
+
+use glam::Vec3;
+use maquette_assets::AssetId;
+use maquette_scene::{ComponentValue, EntityId, Grid, Scene, SceneRead, Subtrees, Transform, Uuid};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::step::{OwnMaterial, Property};
+
+pub(crate) type Digest = Wrapping<u64>;
+
+/// Chains the one-shot hash, which is much quicker on short inputs than the streaming one.
+struct Chain(u64);
+
+impl Hasher for Chain {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = xxh3_64_with_seed(bytes, self.0);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+fn term(kind: u8, value: impl Hash) -> Digest {
+    let mut hasher = Chain(kind.into());
+    value.hash(&mut hasher);
+    Wrapping(hasher.finish())
+}
+
+/// The file does not tell −0 from 0, so neither does this.
+fn bits(Transform { position, rotation, scale }: Transform) -> [[u32; 3]; 3] {
+    [position, rotation, scale].map(|vector| (vector + Vec3::ZERO).to_array().map(f32::to_bits))
+}
+
+fn component(value: &ComponentValue) -> Digest {
+    term(b'v', (value.name(), value.to_ron().ok()))
+}
+
+/// What an entity adds by standing between `previous` and `next`.
+fn between(parent: Option<Uuid>, previous: Option<Uuid>, entity: Uuid, next: Option<Uuid>) -> Digest {
+    let pair = |left: Option<Uuid>, right: Option<Uuid>| match (left, right) {
+        (None, None) => Wrapping(0),
+        _ => term(b'p', [parent, left, right].map(|uuid| uuid.map_or(u128::MAX, |uuid| uuid.as_u128()))),
+    };
+    pair(previous, Some(entity)) + pair(Some(entity), next) - pair(previous, next)
+}
+
+fn previous_sibling(scene: &Scene, id: EntityId) -> Option<Uuid> {
+    scene.previous_sibling(id).map(|sibling| scene.uuid(sibling))
+}
+
+/// The terms of a property that the entity has now.
+pub(crate) fn property(scene: &Scene, id: EntityId, property: &Property) -> Digest {
+    let uuid = scene.uuid(id);
+    match property {
+        Property::Place(anchor) => between(anchor.parent, previous_sibling(scene, id), uuid, anchor.before),
+        Property::Transform(transform) => term(b't', (uuid.as_u128(), bits(*transform))),
+        Property::Name(name) => term(b'n', (uuid.as_u128(), name)),
+        Property::Flags(flags) => term(b'f', (uuid.as_u128(), flags)),
+        Property::Component(_, Some(value)) => term(b'c', (uuid.as_u128(), component(value))),
+        Property::Component(_, None) => Wrapping(0),
+    }
+}
+
+/// All the terms of subtrees that are in the scene now, as if they had been added row by row.
+pub(crate) fn entities(scene: &Scene, record: &Subtrees) -> Digest {
+    let mut sum = Wrapping(0);
+    let mut anchors = record.roots();
+    let mut last_child: Vec<Option<Uuid>> = vec![None; record.len()];
+    let mut latest: Option<(&ComponentValue, Digest)> = None;
+    for index in 0..record.len() {
+        let row = record.row(index);
+        let key = row.uuid.as_u128();
+        sum += match row.parent {
+            Some(parent) => {
+                between(Some(record.row(parent).uuid), last_child[parent].replace(row.uuid), row.uuid, None)
+            }
+            None => {
+                let (_, anchor) = anchors.next().expect("each root has an anchor");
+                let previous = scene.find(row.uuid).and_then(|id| previous_sibling(scene, id));
+                between(anchor.parent, previous, row.uuid, anchor.before)
+            }
+        };
+        sum += term(b't', (key, bits(row.transform))) + term(b'n', (key, row.name)) + term(b'f', (key, row.flags));
+        for value in record.components(index) {
+            let hash = latest.filter(|(known, _)| *known == value).map_or_else(|| component(value), |(_, hash)| hash);
+            latest = Some((value, hash));
+            sum += term(b'c', (key, hash));
+        }
+    }
+    sum
+}
+
+pub(crate) fn grid(grid: Grid) -> Digest {
+    term(b'g', bits(grid.transform()))
+}
+
+pub(crate) fn material(id: AssetId, material: &OwnMaterial) -> Digest {
+    material.as_ref().map_or(Wrapping(0), |material| term(b'm', (id, serde_json::to_string(material).ok())))
+}

@@ -1,0 +1,118 @@
+//! The only way by which operations write to a scene: each write is recorded as a step.
+
+use maquette_assets::AssetId;
+use maquette_scene::{EntityId, Grid, Scene, SceneError, SceneRead, Subtrees};
+
+use crate::step::{Direction, OwnMaterial, Property, Step, Steps, root_uuids};
+use crate::{HistoryError, Outcome, digest};
+
+/// What an operation did: an entry of the history, or part of one.
+#[derive(Debug, Default)]
+pub(crate) struct Done {
+    pub label: String,
+    pub steps: Steps,
+    pub outcome: Outcome,
+    /// What to select once it is undone, if the selection should change.
+    pub selection_before: Option<Vec<maquette_scene::Uuid>>,
+}
+
+impl Done {
+    /// Joins what was done next. The first label stands.
+    pub fn append(&mut self, mut later: Self) {
+        if self.label.is_empty() {
+            self.label = later.label;
+        }
+        self.steps.append(later.steps);
+        self.outcome.created.append(&mut later.outcome.created);
+        self.outcome.warnings.append(&mut later.outcome.warnings);
+        self.outcome.selection = later.outcome.selection.or(self.outcome.selection.take());
+        self.outcome.changed = self.steps.changes_anything();
+        self.selection_before = self.selection_before.take().or(later.selection_before);
+    }
+}
+
+/// An operation under way.
+pub(crate) struct Edit<'a> {
+    pub scene: &'a mut Scene,
+    pub done: Done,
+}
+
+impl<'a> Edit<'a> {
+    /// Runs `work`. If it fails part way, what it wrote is taken back.
+    pub fn run(
+        scene: &'a mut Scene,
+        work: impl FnOnce(&mut Self) -> Result<(), HistoryError>,
+    ) -> Result<Done, HistoryError> {
+        let mut edit = Self { scene, done: Done::default() };
+        let result = work(&mut edit);
+        let Self { scene, mut done } = edit;
+        if result.is_err() {
+            done.steps.run_leniently(scene, Direction::Backward);
+        }
+        done.outcome.changed = done.steps.changes_anything();
+        result.map(|()| done)
+    }
+
+    pub fn set(&mut self, id: EntityId, after: Property) -> Result<(), SceneError> {
+        let before = after.present(self.scene, id);
+        if before == after {
+            return Ok(());
+        }
+        let old_terms = digest::property(self.scene, id, &before);
+        after.write(self.scene, id)?;
+        let drift = digest::property(self.scene, id, &after) - old_terms;
+        self.record(Step::Set { entity: self.scene.uuid(id), before, after }, drift);
+        Ok(())
+    }
+
+    /// Adds subtrees at their anchors.
+    pub fn insert(&mut self, record: Subtrees) -> Result<Vec<EntityId>, SceneError> {
+        let roots = self.scene.restore(&record)?;
+        let drift = digest::entities(self.scene, &record);
+        self.done.outcome.created.extend(root_uuids(&record));
+        self.record(Step::Entities { record: Box::new(record), appear: Direction::Forward }, drift);
+        Ok(roots)
+    }
+
+    /// Destroys these entities and all below them.
+    pub fn remove(&mut self, ids: &[EntityId]) -> Result<(), SceneError> {
+        let record = self.scene.capture(ids)?;
+        let drift = -digest::entities(self.scene, &record);
+        self.perform(Step::Entities { record: Box::new(record), appear: Direction::Backward }, drift)
+    }
+
+    pub fn set_grid(&mut self, after: Grid) -> Result<(), SceneError> {
+        let before = self.scene.grid();
+        self.perform(Step::Grid { before, after }, digest::grid(after) - digest::grid(before))
+    }
+
+    /// The material that was made in the editor under this id, if there is one.
+    pub fn own_material(&self, id: AssetId) -> OwnMaterial {
+        let assets = self.scene.assets();
+        let material = assets.material(id).filter(|_| !id.is_built_in() && assets.source(id).is_none())?;
+        Some((assets.name(id)?.to_owned(), material.clone()))
+    }
+
+    pub fn set_material(&mut self, id: AssetId, after: OwnMaterial) -> Result<(), SceneError> {
+        if let Some((name, material)) = &after {
+            maquette_scene::validate_name(name)?;
+            maquette_scene::file::check_material(material)?;
+        }
+        let before = self.own_material(id);
+        let drift = digest::material(id, &after) - digest::material(id, &before);
+        self.perform(Step::Material { id, before, after }, drift)
+    }
+
+    fn perform(&mut self, step: Step, drift: digest::Digest) -> Result<(), SceneError> {
+        step.run(self.scene, Direction::Forward)?;
+        self.record(step, drift);
+        Ok(())
+    }
+
+    fn record(&mut self, step: Step, drift: digest::Digest) {
+        let steps = &mut self.done.steps;
+        step.for_each_asset(|asset| _ = steps.holds.entry(asset).or_insert_with(|| self.scene.assets().hold(asset)));
+        steps.drift += drift;
+        steps.list.push(step);
+    }
+}

@@ -1,0 +1,50 @@
+//! Why an operation is refused.
+
+use maquette_assets::AssetId;
+use maquette_scene::SceneError;
+use maquette_scene::file::FileError;
+
+/// Why an operation was refused. The scene and the history are left as they were.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HistoryError {
+    /// The scene's own rules forbid it.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    /// Text to paste or to recover from is not a scene.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The path leads to no field.
+    #[error("unknown field \"{path}\"; {hint}")]
+    UnknownField {
+        /// The path as given.
+        path: String,
+        /// What there is instead.
+        hint: String,
+    },
+    /// The value does not suit the field.
+    #[error("invalid value for {path}: {reason}")]
+    InvalidValue {
+        /// The field's path.
+        path: String,
+        /// What is wrong with the value.
+        reason: String,
+    },
+    /// One of the entities lacks the component to edit.
+    #[error("\"{entity}\" has no {component} component")]
+    MissingComponent {
+        /// The entity's name.
+        entity: String,
+        /// The component's name.
+        component: &'static str,
+    },
+    /// The id is not that of a material made in the editor.
+    #[error("{0} is not a material made in this scene; make a copy of it to edit")]
+    NotEditable(AssetId),
+    /// A transaction is open.
+    #[error("another edit is still in progress")]
+    Busy,
+    /// No transaction is open.
+    #[error("no edit is in progress")]
+    NoTransaction,
+}

@@ -1,0 +1,225 @@
+//! What a user can do to a scene, in their terms.
+
+mod structure;
+mod values;
+
+use maquette_assets::{AssetId, Material};
+use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
+use serde_json::Value;
+
+pub use self::structure::copy;
+use crate::HistoryError;
+use crate::edit::Edit;
+use crate::step::Property;
+
+/// One thing that a user does, which is one step to undo. Entities are named by UUID.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Operation {
+    /// Makes one entity.
+    Create {
+        /// Its name.
+        name: String,
+        /// Where it goes in the forest.
+        at: Anchor,
+        /// Its local transform.
+        transform: Transform,
+        /// Its components.
+        components: Vec<ComponentValue>,
+    },
+    /// Adds subtrees at their anchors, as after an import. Their assets must be in the scene's table already.
+    Add(Subtrees),
+    /// Deletes entities. Undoing selects them.
+    Delete {
+        /// The entities.
+        entities: Vec<Uuid>,
+        /// What becomes of their children.
+        policy: DeletePolicy,
+    },
+    /// Copies subtrees, each to just after its source, and selects the copies.
+    Duplicate(Vec<Uuid>),
+    /// Adds the entities in text from [`copy`] under new UUIDs, where they were in the world, and selects them.
+    /// Assets that the scene lacks are declared, for an importer to load.
+    Paste {
+        /// The text.
+        text: String,
+        /// Where they go in the forest.
+        at: Anchor,
+    },
+    /// Renames an entity.
+    Rename {
+        /// The entity.
+        entity: Uuid,
+        /// Its new name.
+        name: String,
+    },
+    /// Moves subtrees to another parent or another place among their siblings, keeping their document order.
+    Reparent {
+        /// The entities. One that lies below another just goes along with it.
+        entities: Vec<Uuid>,
+        /// Where they go.
+        to: Anchor,
+        /// Whether they stay where they are in the world, or else keep their local transforms.
+        keep_world: bool,
+    },
+    /// Puts subtrees under a new group at their centre, and selects it.
+    Group {
+        /// The members.
+        entities: Vec<Uuid>,
+        /// The group's name.
+        name: String,
+    },
+    /// Lifts the children out of each entity and selects them. An entity left with no components is deleted.
+    Ungroup(Vec<Uuid>),
+    /// Sets local transforms.
+    SetTransforms(Vec<(Uuid, Transform)>),
+    /// Sets one field of several entities, and leaves their other fields as they each are.
+    SetField {
+        /// The entities.
+        entities: Vec<Uuid>,
+        /// The field: `name`, `position`, `position.y`, `active`, `point_light.range`, `point_light.color.r`.
+        path: String,
+        /// Its new value.
+        value: Value,
+    },
+    /// Adds a component by name.
+    AddComponent {
+        /// The entities.
+        entities: Vec<Uuid>,
+        /// The component's name.
+        component: String,
+        /// Its fields; those left out take their defaults. With none, an entity that has the component keeps its own.
+        value: Option<Value>,
+    },
+    /// Adds or replaces components, each entity's own.
+    SetComponents(Vec<(Uuid, ComponentValue)>),
+    /// Removes a component from those entities that have it.
+    RemoveComponent {
+        /// The entities.
+        entities: Vec<Uuid>,
+        /// The component's name.
+        component: String,
+    },
+    /// Moves and turns the grid.
+    SetGrid(Grid),
+    /// Makes a material that is saved in the scene for as long as something uses it.
+    CreateMaterial {
+        /// A fresh id for it, such as [`AssetId::random`].
+        id: AssetId,
+        /// Its name.
+        name: String,
+        /// Its value.
+        material: Box<Material>,
+        /// The entities whose meshes are to be drawn with it.
+        assign_to: Vec<Uuid>,
+    },
+    /// Sets one field of a material made in the editor.
+    SetMaterialField {
+        /// The material.
+        id: AssetId,
+        /// The field: `name`, `roughness`, `base_color.r`.
+        path: String,
+        /// Its new value.
+        value: Value,
+    },
+    /// Several operations as one: all happen, or none.
+    Batch {
+        /// What the history calls it.
+        label: String,
+        /// The operations, in order.
+        operations: Vec<Operation>,
+    },
+}
+
+/// What becomes of the children of a deleted entity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeletePolicy {
+    /// They are deleted too.
+    #[default]
+    Subtree,
+    /// They take its place under its parent, and stay where they are in the world.
+    ReparentChildren,
+}
+
+/// What came of an operation, an undo or a redo.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether the scene is any different. If not, nothing was recorded.
+    pub changed: bool,
+    /// The roots of the subtrees that the operation made.
+    pub created: Vec<Uuid>,
+    /// What to select now. With none the selection stays, less the entities that are gone.
+    pub selection: Option<Vec<Uuid>>,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+}
+
+impl Operation {
+    /// Makes an empty entity at the origin, after the last root.
+    pub fn create(name: impl Into<String>) -> Self {
+        Self::Create {
+            name: name.into(),
+            at: Anchor::default(),
+            transform: Transform::IDENTITY,
+            components: Vec::new(),
+        }
+    }
+
+    /// Short for [`SetField`](Self::SetField).
+    pub fn set(entities: impl Into<Vec<Uuid>>, path: impl Into<String>, value: impl Into<Value>) -> Self {
+        Self::SetField { entities: entities.into(), path: path.into(), value: value.into() }
+    }
+
+    pub(crate) fn run(self, edit: &mut Edit<'_>) -> Result<(), HistoryError> {
+        match self {
+            Self::Create { name, at, transform, components } => {
+                structure::create(edit, &name, at, transform, components)
+            }
+            Self::Add(record) => structure::add(edit, record),
+            Self::Delete { entities, policy } => structure::delete(edit, entities, policy),
+            Self::Duplicate(entities) => structure::duplicate(edit, entities),
+            Self::Paste { text, at } => structure::paste(edit, &text, at),
+            Self::Reparent { entities, to, keep_world } => structure::reparent(edit, &entities, to, keep_world),
+            Self::Group { entities, name } => structure::group(edit, entities, &name),
+            Self::Ungroup(entities) => structure::ungroup(edit, entities),
+            Self::Rename { entity, name } => {
+                let id = edit.scene.require(entity)?;
+                edit.done.label = format!("Rename {} to {name}", edit.scene.name(id));
+                Ok(edit.set(id, Property::Name(name))?)
+            }
+            Self::SetTransforms(transforms) => values::set_transforms(edit, transforms),
+            Self::SetField { entities, path, value } => values::set_field(edit, &entities, &path, &value),
+            Self::AddComponent { entities, component, value } => {
+                values::add_component(edit, &entities, &component, value)
+            }
+            Self::SetComponents(components) => values::set_components(edit, components),
+            Self::RemoveComponent { entities, component } => values::remove_component(edit, &entities, &component),
+            Self::SetGrid(grid) => {
+                edit.done.label = "Move the grid".to_owned();
+                Ok(edit.set_grid(grid)?)
+            }
+            Self::CreateMaterial { id, name, material, assign_to } => {
+                values::create_material(edit, id, name, *material, &assign_to)
+            }
+            Self::SetMaterialField { id, path, value } => values::set_material_field(edit, id, &path, &value),
+            Self::Batch { label, operations } => {
+                operations.into_iter().try_for_each(|operation| operation.run(edit))?;
+                edit.done.label = label;
+                Ok(())
+            }
+        }
+    }
+}
+
+fn resolve<'a>(scene: &Scene, entities: impl IntoIterator<Item = &'a Uuid>) -> Result<Vec<EntityId>, SceneError> {
+    entities.into_iter().map(|&uuid| scene.require(uuid)).collect()
+}
+
+/// Labels the entry as `action`, followed by the entity's name or by how many there are.
+fn label(edit: &mut Edit<'_>, action: &str, ids: &[EntityId]) {
+    edit.done.label = match ids {
+        [only] => format!("{action} {}", edit.scene.name(*only)),
+        _ => format!("{action} {} entities", ids.len()),
+    };
+}

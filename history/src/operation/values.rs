@@ -1,0 +1,112 @@
+//! Operations that change values and leave the forest's shape alone.
+
+use std::sync::{Arc, LazyLock};
+
+use maquette_assets::{AssetId, Material};
+use maquette_scene::{ComponentValue, SceneError, SceneRead, Schema, Transform, Uuid};
+use serde_json::Value;
+
+use super::{label, resolve};
+use crate::HistoryError;
+use crate::edit::Edit;
+use crate::field::{FieldPath, public_type, to_json};
+use crate::step::Property;
+
+type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
+
+pub(super) fn set_transforms(edit: &mut Edit<'_>, transforms: Vec<(Uuid, Transform)>) -> Result {
+    let ids = resolve(edit.scene, transforms.iter().map(|(entity, _)| entity))?;
+    let (mut rotated, mut scaled) = (false, false);
+    edit.done.steps.list.reserve(ids.len());
+    for (&id, (_, transform)) in ids.iter().zip(transforms) {
+        let present = edit.scene.transform(id);
+        rotated |= present.rotation != transform.rotation;
+        scaled |= present.scale != transform.scale;
+        edit.set(id, Property::Transform(transform))?;
+    }
+    let action = match (rotated, scaled) {
+        (false, false) => "Move",
+        (true, false) => "Rotate",
+        (false, true) => "Scale",
+        (true, true) => "Transform",
+    };
+    label(edit, action, &ids);
+    Ok(())
+}
+
+pub(super) fn set_field(edit: &mut Edit<'_>, entities: &[Uuid], path: &str, value: &Value) -> Result {
+    let ids = resolve(edit.scene, entities)?;
+    let mut field = FieldPath::new(path);
+    field.check(edit.scene)?;
+    let edited: Vec<Property> = ids.iter().map(|&id| field.edited(edit.scene, id, value)).collect::<Result<_>>()?;
+    let action = match (path, value.as_bool()) {
+        ("active", Some(active)) => if active { "Show" } else { "Hide" }.to_owned(),
+        ("locked", Some(locked)) => if locked { "Lock" } else { "Unlock" }.to_owned(),
+        _ => format!("Set {path} of"),
+    };
+    label(edit, &action, &ids);
+    Ok(ids.into_iter().zip(edited).try_for_each(|(id, property)| edit.set(id, property))?)
+}
+
+pub(super) fn add_component(edit: &mut Edit<'_>, entities: &[Uuid], name: &str, json: Option<Value>) -> Result {
+    let mut ids = resolve(edit.scene, entities)?;
+    let kind = public_type(edit.scene, name)?;
+    let value = match json {
+        Some(json) => kind.parse_json(json)?,
+        None => {
+            ids.retain(|&id| edit.scene.component_types(id).all(|present| present.name() != name));
+            kind.default_value().clone()
+        }
+    };
+    label(edit, &format!("Add {name} to"), &ids);
+    Ok(ids.into_iter().try_for_each(|id| edit.set(id, Property::Component(value.name(), Some(value.clone()))))?)
+}
+
+pub(super) fn set_components(edit: &mut Edit<'_>, components: Vec<(Uuid, ComponentValue)>) -> Result {
+    let mut ids = resolve(edit.scene, components.iter().map(|(entity, _)| entity))?;
+    for (&id, (_, value)) in ids.iter().zip(components) {
+        edit.set(id, Property::Component(value.name(), Some(value)))?;
+    }
+    ids.dedup();
+    label(edit, "Edit", &ids);
+    Ok(())
+}
+
+pub(super) fn remove_component(edit: &mut Edit<'_>, entities: &[Uuid], name: &str) -> Result {
+    let ids = resolve(edit.scene, entities)?;
+    let name = public_type(edit.scene, name)?.name();
+    label(edit, &format!("Remove {name} from"), &ids);
+    Ok(ids.into_iter().try_for_each(|id| edit.set(id, Property::Component(name, None)))?)
+}
+
+pub(super) fn create_material(
+    edit: &mut Edit<'_>,
+    id: AssetId,
+    name: String,
+    value: Material,
+    users: &[Uuid],
+) -> Result {
+    if id.is_nil() || id.is_built_in() || edit.scene.assets().contains(id) {
+        return Err(SceneError::DuplicateUuid(id.uuid()).into());
+    }
+    let action = format!("Create material {name}");
+    edit.set_material(id, Some((name, Arc::new(value))))?;
+    set_field(edit, users, "mesh.material", &id.to_string().into())?;
+    edit.done.label = action;
+    Ok(())
+}
+
+pub(super) fn set_material_field(edit: &mut Edit<'_>, id: AssetId, path: &str, value: &Value) -> Result {
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Material>(&[]));
+    let (mut name, mut material) = edit.own_material(id).ok_or(HistoryError::NotEditable(id))?;
+    edit.done.label = format!("Set {path} of {name}");
+    let field = FieldPath::new(path);
+    if path == "name" {
+        name = field.parse(value)?;
+    } else {
+        let mut whole = to_json(&material);
+        field.assign(&mut whole, &SCHEMA, 0, value)?;
+        material = field.parse(&whole)?;
+    }
+    Ok(edit.set_material(id, Some((name, material)))?)
+}

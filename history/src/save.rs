@@ -1,0 +1,68 @@
+//! Saving while editing goes on: the scene is copied on the main thread and written on any other.
+
+use std::path::{Path, PathBuf};
+
+use maquette_scene::Scene;
+use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
+
+use crate::digest::Digest;
+use crate::recovery::Mark;
+use crate::{FileVersion, History, HistoryError};
+
+/// A scene as it was when its save was asked for.
+#[derive(Debug)]
+pub struct SaveJob {
+    document: Document,
+    path: PathBuf,
+    expected: Option<Fingerprint>,
+    digest: Digest,
+    mark: Option<Mark>,
+}
+
+/// A save that reached the disk. Hand it to [`History::finish_save`].
+#[derive(Debug)]
+#[must_use]
+pub struct Saved {
+    version: FileVersion,
+    digest: Digest,
+    mark: Option<Mark>,
+}
+
+impl SaveJob {
+    /// Writes the file, atomically.
+    pub fn run(self, progress: &Progress) -> Result<Saved, FileError> {
+        let Self { document, path, expected, digest, mark } = self;
+        let text = document.to_text(Some(&path), progress)?;
+        let version = FileVersion { path, fingerprint: Fingerprint::of(text.as_bytes()) };
+        if let Some(mark) = &mark {
+            mark.announce(version.fingerprint);
+        }
+        file::save_text(&text, &version.path, expected)?;
+        Ok(Saved { version, digest, mark })
+    }
+}
+
+impl History {
+    /// Copies the scene for saving to `path`. Given what the file is `expected` to hold, the save refuses to
+    /// overwrite anything else. Finish one save before beginning the next.
+    pub fn begin_save(
+        &self,
+        scene: &Scene,
+        path: &Path,
+        expected: Option<Fingerprint>,
+    ) -> Result<SaveJob, HistoryError> {
+        self.require_idle()?;
+        let (document, mark) = (Document::of(scene), self.log.as_ref().map(|log| log.mark()));
+        Ok(SaveJob { document, path: file::normalise(path), expected, digest: self.digest, mark })
+    }
+
+    /// Takes the state that was saved as the clean one, and starts the recovery log afresh from the new file. Edits
+    /// made while the file was being written stay unsaved, and stay in the log.
+    pub fn finish_save(&mut self, Saved { version, digest, mark }: Saved) -> FileVersion {
+        self.saved_digest = Some(digest);
+        if let (Some(log), Some(mark)) = (&mut self.log, mark) {
+            log.restart(&version, &mark);
+        }
+        version
+    }
+}

@@ -1,0 +1,225 @@
+//! The few kinds of change that every operation is made of. Each can run in either direction.
+
+use std::collections::BTreeMap;
+use std::num::Wrapping;
+use std::sync::Arc;
+
+use maquette_assets::{AssetId, Hold, Material};
+use maquette_scene::{
+    Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid,
+};
+
+use crate::digest::Digest;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Direction {
+    Forward,
+    Backward,
+}
+
+impl Direction {
+    pub fn reversed(self) -> Self {
+        self.choose(Self::Forward, Self::Backward)
+    }
+
+    /// The side that a step ends on when it runs this way.
+    pub fn choose<T>(self, before: T, after: T) -> T {
+        if self == Self::Forward { after } else { before }
+    }
+}
+
+/// One thing about an entity.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Property {
+    Place(Anchor),
+    Transform(Transform),
+    Name(String),
+    Flags(Flags),
+    Component(&'static str, Option<ComponentValue>),
+}
+
+impl Property {
+    /// What the entity has now for the same thing.
+    pub fn present(&self, scene: &Scene, id: EntityId) -> Self {
+        match self {
+            Self::Place(_) => Self::Place(scene.anchor(scene.place_of(id))),
+            Self::Transform(_) => Self::Transform(scene.transform(id)),
+            Self::Name(_) => Self::Name(scene.name(id).to_owned()),
+            Self::Flags(_) => Self::Flags(scene.flags(id)),
+            Self::Component(name, _) => Self::Component(name, scene.component(id, name)),
+        }
+    }
+
+    pub fn write(&self, scene: &mut Scene, id: EntityId) -> Result<(), SceneError> {
+        match self {
+            Self::Place(anchor) => scene.reorder(id, scene.resolve(*anchor)?),
+            Self::Transform(transform) => scene.set_transform(id, *transform),
+            Self::Name(name) => scene.set_name(id, name),
+            Self::Flags(flags) => scene.set_flags(id, *flags),
+            Self::Component(_, Some(value)) => scene.insert_value(id, value),
+            Self::Component(name, None) => scene.remove_named(id, name),
+        }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Name(name) => name.len(),
+            Self::Component(_, Some(value)) => value.size_in_bytes(),
+            _ => 0,
+        }
+    }
+}
+
+/// A material made in the editor with its name, or none.
+pub(crate) type OwnMaterial = Option<(String, Arc<Material>)>;
+
+#[derive(Debug)]
+pub(crate) enum Step {
+    Set {
+        entity: Uuid,
+        before: Property,
+        after: Property,
+    },
+    /// Whole subtrees come to be when this runs in the direction `appear`, and go in the other.
+    Entities {
+        record: Box<Subtrees>,
+        appear: Direction,
+    },
+    Grid {
+        before: Grid,
+        after: Grid,
+    },
+    Material {
+        id: AssetId,
+        before: OwnMaterial,
+        after: OwnMaterial,
+    },
+}
+
+impl Step {
+    /// Runs the step, or fails and changes nothing.
+    pub fn run(&self, scene: &mut Scene, direction: Direction) -> Result<(), SceneError> {
+        match self {
+            Self::Set { entity, before, after } => {
+                direction.choose(before, after).write(scene, scene.require(*entity)?)
+            }
+            Self::Entities { record, appear } if *appear == direction => scene.restore(record).map(drop),
+            Self::Entities { record, .. } => {
+                let roots: Result<Vec<_>, _> = root_uuids(record).map(|root| scene.require(root)).collect();
+                roots?.into_iter().rev().try_for_each(|root| scene.destroy(root))
+            }
+            Self::Grid { before, after } => scene.set_grid(*direction.choose(before, after)),
+            Self::Material { id, before, after } => {
+                match direction.choose(before, after) {
+                    Some((name, material)) => scene.assets_mut().insert(*id, name, None, Arc::clone(material)),
+                    None => scene.assets_mut().remove(*id),
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The material that it writes, if it does.
+    pub fn material(&self) -> Option<AssetId> {
+        if let Self::Material { id, .. } = self { Some(*id) } else { None }
+    }
+
+    /// Calls `found` for each asset that either side needs.
+    pub fn for_each_asset(&self, mut found: impl FnMut(AssetId)) {
+        match self {
+            Self::Set { before, after, .. } => {
+                for side in [before, after] {
+                    if let Property::Component(_, Some(value)) = side {
+                        value.for_each_asset(&mut found);
+                    }
+                }
+            }
+            Self::Entities { record, .. } => record.assets().into_iter().for_each(found),
+            Self::Grid { .. } => {}
+            Self::Material { id, before, after } => {
+                found(*id);
+                let slots = before.iter().chain(after).flat_map(|(_, material)| material.slots()).flatten();
+                slots.for_each(|slot| found(slot.texture));
+            }
+        }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Set { before, after, .. } => before.heap_bytes() + after.heap_bytes(),
+            Self::Entities { record, .. } => size_of::<Subtrees>() + record.size_in_bytes(),
+            Self::Grid { .. } => 0,
+            Self::Material { .. } => size_of::<Material>(),
+        }
+    }
+}
+
+pub(crate) fn root_uuids(record: &Subtrees) -> impl Iterator<Item = Uuid> {
+    record.roots().map(|(row, _)| record.row(row).uuid)
+}
+
+/// Steps that happened one after another.
+#[derive(Debug, Default)]
+pub(crate) struct Steps {
+    pub list: Vec<Step>,
+    /// Keeps loaded whatever running them either way may need.
+    pub holds: BTreeMap<AssetId, Hold>,
+    /// What they add to the scene's digest. Zero means that they change nothing, taken together.
+    pub drift: Digest,
+}
+
+impl Steps {
+    pub fn changes_anything(&self) -> bool {
+        self.drift != Wrapping(0)
+    }
+
+    pub fn append(&mut self, mut later: Self) {
+        if self.list.is_empty() {
+            *self = later;
+        } else {
+            self.list.append(&mut later.list);
+            self.holds.append(&mut later.holds);
+            self.drift += later.drift;
+        }
+    }
+
+    /// The steps in the order in which they run.
+    pub fn in_order(&self, direction: Direction) -> impl DoubleEndedIterator<Item = &Step> + ExactSizeIterator {
+        let count = self.list.len();
+        (0..count).map(move |index| &self.list[direction.choose(count - 1 - index, index)])
+    }
+
+    /// Runs them all, or none. Only an edit made behind the history's back can make one fail.
+    pub fn run(&self, scene: &mut Scene, direction: Direction) -> Result<(), SceneError> {
+        for (done, step) in self.in_order(direction).enumerate() {
+            if let Err(error) = step.run(scene, direction) {
+                self.in_order(direction).take(done).rev().for_each(|step| _ = step.run(scene, direction.reversed()));
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs all that can still run, passing over the steps whose entity has gone.
+    pub fn run_leniently(&self, scene: &mut Scene, direction: Direction) {
+        self.in_order(direction).for_each(|step| _ = step.run(scene, direction));
+    }
+
+    /// Turns them into the steps that undo them.
+    pub fn invert(&mut self) {
+        self.list.reverse();
+        self.drift = -self.drift;
+        for step in &mut self.list {
+            match step {
+                Step::Set { before, after, .. } => std::mem::swap(before, after),
+                Step::Entities { appear, .. } => *appear = appear.reversed(),
+                Step::Grid { before, after } => std::mem::swap(before, after),
+                Step::Material { before, after, .. } => std::mem::swap(before, after),
+            }
+        }
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.list) + self.list.iter().map(Step::heap_bytes).sum::<usize>()
+    }
+}

@@ -148,6 +148,18 @@ impl Mesh {
         &self.morph_bounds
     }
 
+    /// A weight for each morph target: the given one, or else the target's default.
+    pub fn morph_weights(&self, given: &[f32]) -> Vec<f32> {
+        let defaults = self.morph_targets.iter().map(|target| target.default_weight);
+        given.iter().copied().chain(defaults.skip(given.len())).take(self.morph_targets.len()).collect()
+    }
+
+    /// One part as a mesh of its own, without its material.
+    pub fn part_alone(&self, index: usize) -> Option<Self> {
+        let parts = vec![Part { material: None, ..self.parts.get(index)?.clone() }];
+        Self::new(MeshData { parts, ..self.data.clone() }).ok()
+    }
+
     /// One more than the greatest joint index; zero if the mesh is not skinned.
     pub fn joint_count(&self) -> usize {
         self.joint_bounds.len()

@@ -20,3 +20,19 @@ impl Component for Foreign {
     const NAME: &'static str = "foreign";
     const INTERNAL: bool = true;
 }
+
+/// What an entity from another program's file had beyond our components, kept for an export to the same format.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Residue {
+    /// The format's file extension.
+    pub format: String,
+    /// Text that only that format's reader and writer understand.
+    pub data: String,
+}
+
+impl Component for Residue {
+    const NAME: &'static str = "residue";
+    const INTERNAL: bool = true;
+}

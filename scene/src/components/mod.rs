@@ -1,13 +1,15 @@
 //! The built-in components. They are plain data; the crates that draw and simulate give them their effect.
 
+mod animation;
 mod camera;
 mod foreign;
 mod light;
 mod mesh;
 mod physics;
 
+pub use animation::{Animation, Binding, Morph, Skeleton};
 pub use camera::{Camera, Projection};
-pub use foreign::Foreign;
+pub use foreign::{Foreign, Residue};
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use mesh::{MeshRenderer, Proxy};
 pub use physics::{CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, Shape};
@@ -18,6 +20,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
     registry.register::<MeshRenderer>()?.register::<Proxy>()?.register::<Camera>()?;
     registry.register::<DirectionalLight>()?.register::<PointLight>()?.register::<SpotLight>()?;
     registry.register::<Collider>()?.register::<RigidBody>()?.register::<CharacterController>()?;
-    registry.register::<Foreign>()?;
+    registry.register::<Animation>()?.register::<Skeleton>()?.register::<Morph>()?;
+    registry.register::<Residue>()?.register::<Foreign>()?;
     Ok(())
 }

@@ -1,1 +1,45 @@
-//! glTF and Luth scenes, in and out.
+//! Scenes and models in and out: `.scene.ron`, glTF 2.0 and Luth.
+//!
+//! A game loads a level, with every model that it uses, in one call:
+//!
+//! ```
+//! use maquette_interchange::{Progress, open, write};
+//! use maquette_scene::components::MeshRenderer;
+//! use maquette_scene::{Registry, Scene};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("level.glb");
+//! let mut scene = Scene::new();
+//! let block = scene.create("Block")?;
+//! scene.insert(block, MeshRenderer::default())?;
+//! write(&scene, &path)?;
+//!
+//! let level = open(&path, &Registry::new().into(), &Progress::new())?;
+//! assert!(level.warnings.is_empty());
+//! level.scene.for_each::<MeshRenderer>(|_, renderer| {
+//!     assert_eq!(level.scene.assets().mesh_or_placeholder(renderer.mesh).triangle_count(), 12);
+//! });
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Model`] adds a glTF file to a scene that is already open, and [`Watcher`] tells when one has changed on disk.
+
+mod asset_file;
+mod error;
+mod faults;
+mod format;
+mod gltf;
+mod input;
+mod limits;
+mod luth;
+mod model;
+mod picture;
+mod watch;
+
+pub use asset_file::AssetFile;
+pub use error::Error;
+pub use faults::{Fault, faults};
+pub use format::{Format, Opened, open, write};
+pub use maquette_scene::file::Progress;
+pub use model::Model;
+pub use watch::Watcher;

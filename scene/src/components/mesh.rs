@@ -1,7 +1,7 @@
 //! What gives an entity a shape in the viewport.
 
 use glam::Vec3;
-use maquette_assets::{AssetId, Primitive};
+use maquette_assets::{AssetId, AssetKind, Primitive};
 use serde::{Deserialize, Serialize};
 
 use crate::{Component, Hint};
@@ -38,8 +38,8 @@ impl Default for MeshRenderer {
 impl Component for MeshRenderer {
     const NAME: &'static str = "mesh";
     const HINTS: &'static [Hint] = &[
-        Hint::new("mesh").asset("mesh"),
-        Hint::new("material").asset("material").help("Replaces the materials that the mesh came with."),
+        Hint::new("mesh").asset(AssetKind::Mesh),
+        Hint::new("material").asset(AssetKind::Material).help("Replaces the materials that the mesh came with."),
     ];
 }
 

@@ -1,7 +1,7 @@
 //! What a physics system needs to know about an entity.
 
 use glam::Vec3;
-use maquette_assets::AssetId;
+use maquette_assets::{AssetId, AssetKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{Component, Hint};
@@ -65,7 +65,7 @@ impl Component for Collider {
         Hint::new("half_extents").at_least(0.0).initial(0.5).unit("m"),
         Hint::new("radius").at_least(0.0).initial(0.5).unit("m"),
         Hint::new("half_height").at_least(0.0).initial(0.5).unit("m").help("Half the height, without the caps."),
-        Hint::new("mesh").asset("mesh").help("With none, the mesh that the entity draws."),
+        Hint::new("mesh").asset(AssetKind::Mesh).help("With none, the mesh that the entity draws."),
         Hint::new("offset").unit("m"),
         Hint::new("rotation").unit("°"),
     ];

@@ -1,5 +1,6 @@
 //! What a game writes to make a type a component.
 
+use maquette_assets::AssetKind;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -47,8 +48,8 @@ pub struct Hint {
     pub help: &'static str,
     /// The field's three or four numbers are a linear colour.
     pub is_color: bool,
-    /// The [kind](maquette_assets::Asset::kind) of asset that the field should point to.
-    pub asset: Option<&'static str>,
+    /// The kind of asset that the field should point to.
+    pub asset: Option<AssetKind>,
 }
 
 impl Hint {
@@ -89,7 +90,7 @@ impl Hint {
     }
 
     /// Sets [`asset`](field@Self::asset).
-    pub const fn asset(self, kind: &'static str) -> Self {
+    pub const fn asset(self, kind: AssetKind) -> Self {
         Self { asset: Some(kind), ..self }
     }
 

@@ -1,0 +1,143 @@
+//! Opening and writing a scene in whichever format its file's name says.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use maquette_assets::AssetId;
+use maquette_scene::file::{self, FileError, Fingerprint, normalise};
+use maquette_scene::{Registry, Scene};
+
+use crate::error::Flaw;
+use crate::{AssetFile, Error, Model, Progress, Watcher, faults, gltf, luth};
+
+/// A kind of file that holds a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// `.scene.ron`, the only one that holds everything.
+    Scene,
+    /// `.gltf`, which is read but not written.
+    Gltf,
+    /// `.glb`.
+    Glb,
+    /// `.luth`.
+    Luth,
+}
+
+impl Format {
+    /// The format that a path's extension names, in any letter case.
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        match extension(path).as_str() {
+            "ron" => Ok(Self::Scene),
+            "gltf" => Ok(Self::Gltf),
+            "glb" => Ok(Self::Glb),
+            "luth" => Ok(Self::Luth),
+            _ => Err(Error::Extension { path: path.to_owned(), expected: ".scene.ron, .luth, .gltf or .glb" }),
+        }
+    }
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A file's name without its extension, or the two of `wall.gltf.glb`.
+pub(crate) fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    stem.strip_suffix(".gltf").unwrap_or(&stem).to_owned()
+}
+
+/// A scene fresh from a file, with its assets loaded and its world transforms up to date.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Opened {
+    /// The scene.
+    pub scene: Scene,
+    /// What was missing, ignored or mended.
+    pub warnings: Vec<String>,
+    /// What a `.scene.ron` file held, for noticing later that someone has changed it.
+    pub fingerprint: Option<Fingerprint>,
+    /// Knows the state in which each asset's file was read.
+    pub watcher: Watcher,
+}
+
+/// Reads a scene of any [`Format`], and every asset that it uses. This is slow, and can run on any thread.
+///
+/// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
+pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, Error> {
+    let scene = Scene::with_registry(registry.clone());
+    let mut opened = Opened { scene, warnings: Vec::new(), fingerprint: None, watcher: Watcher::default() };
+    match Format::of(path)? {
+        Format::Scene => {
+            let loaded = file::load(path, registry, progress).map_err(from_file_error)?;
+            (opened.scene, opened.warnings, opened.fingerprint) =
+                (loaded.scene, loaded.warnings, Some(loaded.fingerprint));
+            opened.load_missing(progress)?;
+        }
+        Format::Gltf | Format::Glb => {
+            let model = Model::load(path, progress)?;
+            let entities = model.instantiate(opened.scene.assets_mut());
+            opened.scene.restore(&entities).map_err(|error| Flaw::from(error).in_file(path))?;
+            opened.watcher.track(model.file());
+            opened.warnings = model.assets.warnings;
+        }
+        Format::Luth => luth::read(&normalise(path), &mut opened, progress)?,
+    }
+    opened.scene.assets_mut().collect();
+    opened.scene.propagate();
+    Ok(opened)
+}
+
+/// Writes a scene in the format that the path names, atomically. Returns warnings about what that format can't hold.
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
+    match Format::of(path) {
+        Ok(Format::Scene) => file::save(scene, path).map(|_| Vec::new()).map_err(from_file_error),
+        Ok(Format::Glb) => gltf::export::write(scene, path),
+        Ok(Format::Luth) => luth::write(scene, &normalise(path)),
+        Ok(Format::Gltf) | Err(_) => {
+            Err(Error::Extension { path: path.to_owned(), expected: ".scene.ron, .luth or .glb" })
+        }
+    }
+}
+
+fn from_file_error(error: FileError) -> Error {
+    if matches!(error, FileError::Cancelled) { Error::Cancelled } else { error.into() }
+}
+
+impl Opened {
+    /// Loads each asset that is declared but missing, as after [`open`] when more entities were replayed or pasted
+    /// into the scene. What can't be loaded is added to the warnings, unless it is there already.
+    pub fn load_missing(&mut self, progress: &Progress) -> Result<(), Error> {
+        let assets = self.scene.assets();
+        let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
+        for path in paths {
+            match AssetFile::load(&path, progress) {
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                file => _ = self.take_in(&path, file),
+            }
+        }
+        let is_undeclared = |(id, _): &(AssetId, String)| !self.scene.assets().contains(*id);
+        let undeclared: Vec<_> = faults::missing_assets(&self.scene).filter(is_undeclared).collect();
+        self.warnings.extend(undeclared.into_iter().map(|(_, warning)| warning));
+        let mut seen = BTreeSet::new();
+        self.warnings.retain(|warning| seen.insert(warning.clone()));
+        Ok(())
+    }
+
+    /// Gives the assets that were declared from a file their values, or says why they have none.
+    pub(crate) fn take_in(&mut self, path: &Path, file: Result<AssetFile, Error>) -> Option<AssetFile> {
+        match &file {
+            Ok(file) => {
+                self.warnings.extend_from_slice(file.warnings());
+                self.warnings.extend(file.refresh(self.scene.assets_mut()));
+                self.watcher.track(file);
+            }
+            Err(error) => {
+                self.warnings.push(format!("an asset is missing: {error}"));
+                self.watcher.track_unread(path);
+            }
+        }
+        file.ok()
+    }
+}

@@ -1,0 +1,80 @@
+//! The outside of a glTF file: the `.glb` envelope, the version, and the extensions that it needs.
+
+use super::schema::{Document, Header};
+use crate::error::{At, Read, refuse};
+use crate::input::{json_text, parse_json};
+
+pub const MAGIC: &[u8; 4] = b"glTF";
+pub const JSON_CHUNK: &[u8; 4] = b"JSON";
+pub const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+
+const SUPPORTED: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+];
+
+/// Parses a `.gltf` or a `.glb`, whatever its name says, into its JSON and its binary chunk.
+pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Read<(Document, Option<&'a [u8]>)> {
+    let (json, binary) = if bytes.starts_with(MAGIC) { split_chunks(bytes)? } else { (bytes, None) };
+    let text = json_text(json)?;
+    agree(&parse_json(&text)?, warnings)?;
+    Ok((parse_json(&text)?, binary))
+}
+
+fn split_chunks(bytes: &[u8]) -> Read<(&[u8], Option<&[u8]>)> {
+    let number = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let (Some(version), Some(length)) = (number(bytes, 4), number(bytes, 8)) else {
+        refuse!("the file is cut short within its header");
+    };
+    if version != 2 {
+        refuse!("this is binary glTF version {version}; only version 2 can be read");
+    }
+    let Some(mut rest) = bytes.get(12..length) else {
+        refuse!("the file is cut short: its header gives {length} bytes, but it has {}", bytes.len());
+    };
+    let (mut json, mut binary) = (None, None);
+    while let (Some(size), Some(kind)) = (number(rest, 0), rest.get(4..8)) {
+        let Some((chunk, after)) = rest[8..].split_at_checked(size) else {
+            refuse!("the chunk at byte {} is cut short: it should have {size} bytes", length - rest.len());
+        };
+        json = json.or((kind == JSON_CHUNK).then_some(chunk));
+        binary = binary.or((kind == BINARY_CHUNK).then_some(chunk));
+        rest = after;
+    }
+    match json {
+        Some(json) => Ok((json, binary)),
+        None => refuse!("the file has no JSON chunk"),
+    }
+}
+
+fn agree(header: &Header, warnings: &mut Vec<String>) -> Read<()> {
+    let Some(asset) = &header.asset else { refuse!("this is not glTF: it has no `asset`") };
+    let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), str::to_owned);
+    if version.split('.').next() != Some("2") {
+        refuse!("this is glTF {version}; only glTF 2 can be read");
+    }
+    if let Some(least) = asset.min_version.as_ref().filter(|least| *least != "2.0") {
+        refuse!("it needs glTF {least}; only 2.0 can be read");
+    }
+    let unknown = |names: &[String]| -> Vec<_> {
+        names.iter().filter(|name| !SUPPORTED.contains(&name.as_str())).take(32).cloned().collect()
+    };
+    let required = unknown(&header.extensions_required);
+    if !required.is_empty() {
+        let cause = format!("it can't be read without {}, which is not supported", required.join(" and "));
+        return Err(crate::error::Flaw::new(cause)).at("extensionsRequired");
+    }
+    let ignored = unknown(&header.extensions_used);
+    warnings
+        .extend(ignored.iter().map(|name| format!("the optional extension {name} is not supported and was ignored")));
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! A `.glb` file under construction: lists of JSON objects, and one binary buffer.
+//!
+//! Objects become text as they are added, since a million nodes as trees of values would take gigabytes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use maquette_scene::file::write_atomically;
+use serde_json::{Value, json};
+
+use crate::Error;
+use crate::error::Flaw;
+use crate::gltf::codes::TYPES;
+use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
+use crate::gltf::schema::gl;
+
+#[derive(Default)]
+pub struct Glb {
+    /// How many objects each top-level list has, and their text with commas between.
+    lists: BTreeMap<&'static str, (usize, Vec<u8>)>,
+    extensions: BTreeSet<&'static str>,
+    pub lights: Vec<Value>,
+    binary: Vec<u8>,
+}
+
+/// An `f32` in its shortest digits; `json!` would widen 0.1 to 0.10000000149.
+pub fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+pub fn numbers(values: impl IntoIterator<Item = f32>) -> Value {
+    values.into_iter().map(number).collect()
+}
+
+impl Glb {
+    /// Adds an object to a top-level list, and returns its index.
+    pub fn push(&mut self, list: &'static str, object: &Value) -> usize {
+        let (count, text) = self.lists.entry(list).or_default();
+        if *count > 0 {
+            text.push(b',');
+        }
+        serde_json::to_writer(text, object).expect("values can be written to memory");
+        *count += 1;
+        *count - 1
+    }
+
+    /// Gives an object an extension, and declares that.
+    pub fn extend(&mut self, object: &mut Value, extension: &'static str, value: Value) {
+        self.extensions.insert(extension);
+        object["extensions"][extension] = value;
+    }
+
+    pub fn view(&mut self, bytes: &[u8], target: Option<usize>) -> usize {
+        let mut view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
+        self.binary.extend_from_slice(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.push("bufferViews", &view)
+    }
+
+    /// An accessor of unsigned integers.
+    pub fn integers<T: bytemuck::Pod>(&mut self, values: &[T], width: usize, target: usize) -> usize {
+        let component = if size_of::<T>() == 2 { gl::UNSIGNED_SHORT } else { gl::UNSIGNED_INT };
+        let view = self.view(bytemuck::cast_slice(values), Some(target));
+        let accessor = json!({"bufferView": view, "componentType": component, "count": values.len() / width, "type": TYPES.code(width)});
+        self.push("accessors", &accessor)
+    }
+
+    /// An accessor of floats. Scalars and triples get bounds, which times and positions must have.
+    pub fn floats(&mut self, values: &[f32], width: usize, target: Option<usize>) -> usize {
+        let view = self.view(bytemuck::cast_slice(values), target);
+        let mut accessor = json!({"bufferView": view, "componentType": gl::FLOAT, "count": values.len() / width, "type": TYPES.code(width)});
+        if matches!(width, 1 | 3) {
+            let extreme = |pick: fn(f32, f32) -> f32| -> Value {
+                (0..width).filter_map(|axis| values[axis..].iter().step_by(width).copied().reduce(pick)).collect()
+            };
+            (accessor["min"], accessor["max"]) = (extreme(f32::min), extreme(f32::max));
+        }
+        self.push("accessors", &accessor)
+    }
+
+    /// Writes the file, with one scene of these nodes.
+    pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), Error> {
+        let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
+        let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
+        self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
+        if !self.binary.is_empty() {
+            self.push("buffers", &json!({"byteLength": self.binary.len()}));
+        }
+        if !self.lights.is_empty() {
+            let lights = json!({"lights": self.lights});
+            self.extend(&mut head, "KHR_lights_punctual", lights);
+        }
+        if !self.extensions.is_empty() {
+            head["extensionsUsed"] = json!(self.extensions);
+        }
+        let mut text = head.to_string().into_bytes();
+        text.pop();
+        for (name, (_, objects)) in self.lists {
+            text.extend(format!(",\"{name}\":[").bytes().chain(objects).chain(*b"]"));
+        }
+        text.push(b'}');
+        text.resize(text.len().next_multiple_of(4), b' ');
+
+        let mut chunks = vec![(JSON_CHUNK, text), (BINARY_CHUNK, self.binary)];
+        chunks.retain(|(_, bytes)| !bytes.is_empty());
+        let Ok(length) = u32::try_from(12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>()) else {
+            return Err(Flaw::new("the scene is larger than the 4 GiB that a .glb can hold").in_file(path));
+        };
+        let written = write_atomically(path, |file| {
+            file.write_all([*MAGIC, 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
+            chunks.iter().try_for_each(|(kind, bytes)| {
+                file.write_all([(bytes.len() as u32).to_le_bytes(), **kind].as_flattened())?;
+                file.write_all(bytes)
+            })
+        });
+        written.map_err(Error::io(path))
+    }
+}

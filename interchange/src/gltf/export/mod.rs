@@ -1,0 +1,183 @@
+//! Writing a `.glb`. Entities become nodes in document order, so every index is known before anything is written.
+
+mod glb;
+mod motion;
+mod surfaces;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::Vec3;
+use maquette_assets::{AssetId, Assets, Mesh};
+use maquette_scene::components::{
+    Animation, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
+};
+use maquette_scene::{Component, EntityId, Scene, SceneRead};
+use serde_json::{Value, json};
+
+use self::glb::Glb;
+pub use self::glb::{number, numbers};
+use self::surfaces::Surfaces;
+use crate::{Error, faults};
+
+const KEPT: [&str; 8] = [
+    MeshRenderer::NAME,
+    Camera::NAME,
+    DirectionalLight::NAME,
+    PointLight::NAME,
+    SpotLight::NAME,
+    Animation::NAME,
+    Skeleton::NAME,
+    Morph::NAME,
+];
+
+struct Export<'a> {
+    scene: &'a Scene,
+    glb: Glb,
+    surfaces: Surfaces<'a>,
+    written: motion::Written,
+    /// The node of each slot.
+    nodes: Vec<usize>,
+    roots: Vec<usize>,
+    /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own.
+    extra_nodes: Vec<Value>,
+    warnings: BTreeSet<String>,
+}
+
+/// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
+    let mut nodes = vec![0; scene.slot_count() as usize];
+    scene.entities().enumerate().for_each(|(node, id)| nodes[id.slot() as usize] = node);
+    let mut export = Export {
+        scene,
+        glb: Glb::default(),
+        surfaces: Surfaces::new(scene.assets()),
+        written: motion::Written::default(),
+        roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
+        nodes,
+        extra_nodes: Vec::new(),
+        warnings: faults::missing_assets(scene).map(|(_, missing)| format!("{missing}, and was left out")).collect(),
+    };
+    scene.entities().for_each(|id| export.add_entity(id));
+    export.extra_nodes.iter().for_each(|node| _ = export.glb.push("nodes", node));
+    export.glb.save(&export.roots, path)?;
+    Ok(export.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "glTF")).collect())
+}
+
+/// Writes one mesh alone, with each of its parts as a mesh of the file.
+pub fn write_parts(assets: &Assets, id: AssetId, mesh: &Mesh, path: &Path) -> Result<(), Error> {
+    let (mut glb, mut nodes) = (Glb::default(), Vec::new());
+    for alone in (0..mesh.parts.len()).filter_map(|part| mesh.part_alone(part)) {
+        let index = Surfaces::new(assets).mesh(&mut glb, id, &alone, None, false);
+        nodes.push(glb.push("nodes", &json!({"mesh": index})));
+    }
+    glb.save(&nodes, path)
+}
+
+/// A colour scaled so that no channel is above one, and what it was divided by.
+fn within_unit(color: Vec3) -> (Vec3, f32) {
+    let peak = color.max_element().max(1.0);
+    (color.max(Vec3::ZERO) / peak, peak)
+}
+
+impl Export<'_> {
+    fn node(&self, id: EntityId) -> usize {
+        self.nodes[id.slot() as usize]
+    }
+
+    fn add_entity(&mut self, id: EntityId) {
+        let scene = self.scene;
+        let transform = scene.transform(id);
+        let mut node = json!({"name": scene.name(id)});
+        if transform.position != Vec3::ZERO {
+            node["translation"] = numbers(transform.position.to_array());
+        }
+        if transform.rotation != Vec3::ZERO {
+            node["rotation"] = numbers(transform.quat().normalize().to_array().map(|part| part.clamp(-1.0, 1.0)));
+        }
+        if transform.scale != Vec3::ONE {
+            node["scale"] = numbers(transform.scale.to_array());
+        }
+        if !scene.flags(id).active {
+            self.glb.extend(&mut node, "KHR_node_visibility", json!({"visible": false}));
+        }
+        self.add_mesh(id, &mut node);
+        if let Some(camera) = scene.get(id) {
+            node["camera"] = self.glb.push("cameras", &lens(camera)).into();
+        }
+        if let Some(animation) = scene.get(id) {
+            self.clips(animation);
+        }
+        let mut children: Vec<_> = scene.children(id).map(|child| self.node(child)).collect();
+        for (nth, light) in lights(scene, id).enumerate() {
+            let reference = json!({"light": self.glb.lights.len()});
+            self.glb.lights.push(light);
+            if nth > 0 {
+                children.push(scene.len() + self.extra_nodes.len());
+                self.extra_nodes.push(json!({"name": format!("{} light", scene.name(id))}));
+            }
+            let holder = self.extra_nodes.last_mut().filter(|_| nth > 0).unwrap_or(&mut node);
+            self.glb.extend(holder, "KHR_lights_punctual", reference);
+        }
+        if !children.is_empty() {
+            node["children"] = children.into();
+        }
+        self.glb.push("nodes", &node);
+    }
+
+    fn add_mesh(&mut self, id: EntityId, node: &mut Value) {
+        let scene = self.scene;
+        let Some(renderer) = scene.get::<MeshRenderer>(id) else { return };
+        let Some(mesh) = scene.assets().mesh(renderer.mesh) else { return };
+        let skin = scene.get::<Skeleton>(id).map(|skeleton| self.skin(skeleton, mesh));
+        match skin {
+            Some(Some(skin)) => node["skin"] = skin.into(),
+            Some(None) => {
+                let name = scene.name(id);
+                self.warnings
+                    .insert(format!("\"{name}\" is written unskinned: its joints are not all there, under one root"));
+            }
+            None => {}
+        }
+        node["mesh"] =
+            self.surfaces.mesh(&mut self.glb, renderer.mesh, mesh, renderer.material, skin.flatten().is_some()).into();
+        if let Some(morph) = scene.get::<Morph>(id).filter(|_| !mesh.morph_targets.is_empty()) {
+            node["weights"] = numbers(mesh.morph_weights(&morph.weights));
+        }
+    }
+}
+
+fn lens(camera: &Camera) -> Value {
+    let (near, far) = (camera.near.max(0.0), camera.far.max(f32::MIN_POSITIVE));
+    let mut lens = json!({"znear": number(near), "zfar": number(far)});
+    if camera.projection == Projection::Orthographic {
+        lens["ymag"] = number(camera.ortho_height / 2.0);
+        lens["xmag"] = number(camera.ortho_height / 2.0 * camera.aspect.unwrap_or(16.0 / 9.0));
+        return json!({"type": "orthographic", "orthographic": lens});
+    }
+    lens["yfov"] = number(camera.fov.to_radians());
+    camera.aspect.into_iter().for_each(|aspect| lens["aspectRatio"] = number(aspect));
+    json!({"type": "perspective", "perspective": lens})
+}
+
+fn lights(scene: &Scene, id: EntityId) -> impl Iterator<Item = Value> {
+    let light = |kind: &str, color, intensity: f32, range: Option<f32>| {
+        let (color, peak) = within_unit(color);
+        let mut light =
+            json!({"type": kind, "color": numbers(color.to_array()), "intensity": number(intensity * peak)});
+        range.into_iter().for_each(|range| light["range"] = number(range.max(1e-6)));
+        light
+    };
+    let sun = scene.get::<DirectionalLight>(id).map(|sun| light("directional", sun.color, sun.intensity, None));
+    let point =
+        scene.get::<PointLight>(id).map(|point| light("point", point.color, point.intensity, Some(point.range)));
+    let spot = scene.get::<SpotLight>(id).map(|spot| {
+        let mut light = light("spot", spot.color, spot.intensity, Some(spot.range));
+        // The inner cone must be strictly inside the outer, and that within a right angle.
+        let outer = spot.outer_angle.to_radians().clamp(1e-4, std::f32::consts::FRAC_PI_2.next_down());
+        let inner = spot.inner_angle.to_radians().min(outer.next_down());
+        light["spot"] = json!({"innerConeAngle": number(inner), "outerConeAngle": number(outer)});
+        light
+    });
+    [sun, point, spot].into_iter().flatten()
+}

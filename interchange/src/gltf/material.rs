@@ -1,0 +1,173 @@
+//! Materials, textures and images.
+//!
+//! Materials are read first and note the textures that they use; only those images are then decoded, on all cores.
+//! An image that is absent or damaged leaves its textures missing, with one warning.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use maquette_assets::{AssetId, ColorSpace, Image, Material, Sampler, Texture, TextureSlot, Wrap};
+
+use super::buffers::Buffers;
+use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
+use super::schema;
+use crate::error::{At, Read, refuse};
+use crate::input::Int;
+use crate::{Progress, limits, picture};
+
+/// Reads a material. `texture` gives the id for a texture's index and the way that it is used.
+pub fn read(
+    described: &schema::Material,
+    mut texture: impl FnMut(Int, ColorSpace) -> Read<AssetId>,
+    warn: &mut impl FnMut(&str),
+) -> Read<Material> {
+    let mut slot = |info: &Option<Box<schema::TextureInfo>>, color_space| {
+        let Some(info) = info else { return Ok(None) };
+        let plain = schema::TextureTransform::default();
+        let transform = info.extensions.as_ref().and_then(|extensions| extensions.transform.as_ref()).unwrap_or(&plain);
+        let uv_set = transform.tex_coord.or(info.tex_coord).map_or(0, Int::get);
+        if uv_set > 1 {
+            warn("only two sets of texture coordinates are read; a texture that names another uses the first");
+        }
+        let slot = TextureSlot {
+            texture: texture(info.index, color_space)?,
+            uv_set: (uv_set == 1).into(),
+            offset: transform.offset.unwrap_or([0.0; 2]),
+            rotation: transform.rotation.unwrap_or(0.0),
+            scale: transform.scale.unwrap_or([1.0; 2]),
+        };
+        Read::Ok(Some(slot))
+    };
+    let (plain, no_extensions) = Default::default();
+    let surface: &schema::MetallicRoughness = described.pbr_metallic_roughness.as_deref().unwrap_or(&plain);
+    let extensions = described.extensions.as_ref().unwrap_or(&no_extensions);
+    let alpha_mode = described.alpha_mode.as_deref().unwrap_or("OPAQUE").to_ascii_uppercase();
+    let Some(alpha_mode) = ALPHA_MODES.meaning(alpha_mode.as_str()) else {
+        refuse!("{alpha_mode:.20} is not an alpha mode");
+    };
+    let material = Material {
+        base_color: surface.base_color_factor.unwrap_or([1.0; 4]).map(|channel| channel.max(0.0)),
+        metallic: surface.metallic_factor.unwrap_or(1.0).clamp(0.0, 1.0),
+        roughness: surface.roughness_factor.unwrap_or(1.0).clamp(0.0, 1.0),
+        emissive_color: described.emissive_factor.unwrap_or([0.0; 3]),
+        emissive_strength: extensions.emissive.as_ref().and_then(|emissive| emissive.emissive_strength).unwrap_or(1.0),
+        alpha_mode,
+        alpha_cutoff: described.alpha_cutoff.unwrap_or(0.5),
+        double_sided: described.double_sided == Some(true),
+        unlit: extensions.unlit.is_some(),
+        normal_scale: described.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
+        occlusion_strength: described
+            .occlusion_texture
+            .as_ref()
+            .and_then(|info| info.strength)
+            .unwrap_or(1.0)
+            .clamp(0.0, 1.0),
+        base_color_texture: slot(&surface.base_color_texture, ColorSpace::Srgb)?,
+        metallic_roughness_texture: slot(&surface.metallic_roughness_texture, ColorSpace::Linear)?,
+        normal_texture: slot(&described.normal_texture, ColorSpace::Linear)?,
+        occlusion_texture: slot(&described.occlusion_texture, ColorSpace::Linear)?,
+        emissive_texture: slot(&described.emissive_texture, ColorSpace::Srgb)?,
+    };
+    maquette_scene::file::check_material(&material)?;
+    Ok(material)
+}
+
+/// A texture whose image is not yet decoded.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub image: Option<Int>,
+    sampler: Sampler,
+    color_space: ColorSpace,
+}
+
+impl Wanted {
+    /// What a texture asks for, and its name.
+    pub fn new(document: &schema::Document, index: Int, color_space: ColorSpace) -> Read<(Self, String)> {
+        let texture = document.textures.item("textures", index)?;
+        let read = || {
+            // The plain source is the fallback of the others, and the better one for us: it is exported untouched.
+            let others = texture.extensions.iter().flat_map(|extensions| [&extensions.webp, &extensions.basisu]);
+            let image = texture.source.or_else(|| others.flatten().find_map(|other| other.source));
+            let described = image.map(|image| document.images.item("images", image)).transpose()?;
+            let sampler = texture.sampler.map(|sampler| document.samplers.item("samplers", sampler)).transpose()?;
+            let uri = described.and_then(|image| image.uri.as_deref()).filter(|uri| !uri.starts_with("data:"));
+            let file = uri.and_then(|uri| uri.rsplit(['/', '\\']).next());
+            let names = [described.and_then(|image| image.name.as_deref()), file, texture.name.as_deref()];
+            let name = names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or("Texture");
+            Ok((Self { image, sampler: sampler.map(read_sampler).unwrap_or_default(), color_space }, name.to_owned()))
+        };
+        read().at_index("textures", index.get())
+    }
+
+    pub fn texture(self, images: &BTreeMap<usize, Arc<Image>>) -> Option<Texture> {
+        let image = images.get(&self.image?.get())?.clone();
+        Some(Texture { image, sampler: self.sampler, color_space: self.color_space })
+    }
+}
+
+fn read_sampler(described: &schema::Sampler) -> Sampler {
+    let default = Sampler::default();
+    let filter = |code: Option<Int>| code.and_then(|code| FILTERS.meaning(code.get()));
+    let (minify, mipmap) = filter(described.min_filter).unwrap_or((default.minify, default.mipmap));
+    let wrap = |code: Option<Int>| code.and_then(|code| WRAPS.meaning(code.get())).unwrap_or(Wrap::Repeat);
+    let magnify = filter(described.mag_filter).map_or(default.magnify, |(within, _)| within);
+    Sampler { magnify, minify, mipmap, wrap: [described.wrap_s, described.wrap_t].map(wrap) }
+}
+
+/// Decodes these images, by index. `step` is told how far along it is.
+pub fn decode_images(
+    indices: impl IntoIterator<Item = usize>,
+    buffers: &Buffers,
+    progress: &Progress,
+    step: impl Fn(f32) + Sync,
+    warnings: &mut Vec<String>,
+) -> Read<BTreeMap<usize, Arc<Image>>> {
+    let mut files = Vec::new();
+    let mut pixels = 0;
+    for index in indices {
+        let described = &buffers.document.images[index];
+        let mut fetch = || {
+            let bytes = match (&described.uri, described.buffer_view) {
+                (Some(uri), _) => buffers.fetch(uri)?.map(Cow::Owned),
+                (None, Some(view)) => Ok(Cow::Borrowed(buffers.view(view)?.0)),
+                (None, None) => Err("it has no data".to_owned()),
+            };
+            if let Ok(bytes) = &bytes {
+                buffers.budget.spend(bytes.len(), 1)?;
+                pixels += picture::claimed_pixels(bytes)?;
+            }
+            if pixels > limits::MODEL_PIXELS {
+                refuse!("the model's images have more than the limit of {} pixels", limits::MODEL_PIXELS);
+            }
+            Ok(bytes)
+        };
+        files.push((index, fetch().at_index("images", index)?));
+    }
+
+    // Threads of our own, since a long decode in the shared pool would hold up the frame that waits on that pool.
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut decoded = Vec::new();
+        loop {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            let Some((index, bytes)) = files.get(at).filter(|_| !progress.is_cancelled()) else { return decoded };
+            step(at as f32 / files.len() as f32);
+            decoded.push((*index, bytes.as_deref().map_err(String::clone).and_then(picture::decode)));
+        }
+    };
+    let decoded: BTreeMap<_, _> = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let helpers: Vec<_> = (1..cores.min(files.len())).map(|_| scope.spawn(work)).collect();
+        work()
+            .into_iter()
+            .chain(helpers.into_iter().flat_map(|helper| helper.join().expect("decoders are contained")))
+            .collect()
+    });
+    let mut warn = |index: usize, cause| warnings.push(format!("images[{index}] is left out: {cause}"));
+    let keep = |(index, image): (usize, Result<Image, String>)| {
+        Some((index, Arc::new(image.map_err(|cause| warn(index, cause)).ok()?)))
+    };
+    Ok(decoded.into_iter().filter_map(keep).collect())
+}

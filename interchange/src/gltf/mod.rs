@@ -1,0 +1,156 @@
+//! glTF 2.0. Reading goes in stages: the container, the node tree, each kind of asset, and last the entities, which
+//! refer to the assets by the ids that naming them gave.
+
+mod accessor;
+mod buffers;
+mod codes;
+mod container;
+mod draco;
+mod entities;
+pub mod export;
+mod material;
+mod mesh;
+mod meshopt;
+mod motion;
+mod schema;
+mod tree;
+mod uri;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foldhash::HashMap;
+use maquette_assets::{AssetId, AssetKind};
+use maquette_scene::Subtrees;
+
+use self::buffers::Buffers;
+use self::material::Wanted;
+use self::tree::Tree;
+use crate::asset_file::Draft;
+use crate::error::{At, Read, advance};
+use crate::input::{Int, read_file};
+use crate::watch::Stamp;
+use crate::{AssetFile, Error, Model, Progress};
+
+/// Reads the file at an absolute path. Its entities are left out unless they are asked for.
+pub fn read(path: &Path, progress: &Progress, with_entities: bool) -> Result<Model, Error> {
+    let stamp = Stamp::of(path);
+    let bytes = read_file(path).map_err(Error::io(path))?;
+    let read = || {
+        let mut warnings = Vec::new();
+        advance(progress, 0.05)?;
+        let (document, binary_chunk) = container::parse(&bytes, &mut warnings)?;
+        let buffers = Buffers::new(&document, binary_chunk, path.parent().unwrap_or(path));
+        buffers.budget.earn(bytes.len());
+        let tree = Tree::new(&document, &mut warnings)?;
+
+        let mut reader = Reader { buffers: &buffers, progress, drafts: Vec::new(), warnings };
+        let materials = reader.materials()?;
+        let meshes = reader.meshes(&materials)?;
+        let (skins, clips) = reader.motion(&tree)?;
+
+        let stamps = [stamp].into_iter().chain(buffers.files.take().into_values()).collect();
+        let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
+        let mut entities = Subtrees::new();
+        if with_entities {
+            let found = entities::Found { file: &assets, meshes, skins, clips };
+            let mut notes = BTreeSet::new();
+            entities = entities::build(&tree, &found, &buffers, progress, &mut notes)?;
+            assets.warnings.extend(notes.iter().map(|note| format!("{}: {note}", path.display())));
+        }
+        advance(progress, 1.0)?;
+        Read::Ok(Model { assets, entities })
+    };
+    read().map_err(|flaw| flaw.in_file(path))
+}
+
+/// Gathers a file's assets. Its methods return places in `drafts`.
+struct Reader<'a> {
+    buffers: &'a Buffers<'a>,
+    progress: &'a Progress,
+    drafts: Vec<Draft>,
+    warnings: Vec<String>,
+}
+
+fn name_or<'a>(name: &'a Option<String>, fallback: &'a str) -> &'a str {
+    name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(fallback)
+}
+
+impl Reader<'_> {
+    fn add(&mut self, draft: Draft) -> usize {
+        self.drafts.push(draft);
+        self.drafts.len() - 1
+    }
+
+    fn warn_once(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.to_owned());
+        }
+    }
+
+    /// Reads the textures, which become the first drafts, and the materials. The last is the default one.
+    fn materials(&mut self) -> Read<Vec<AssetId>> {
+        let document = self.buffers.document;
+        let (mut textures, mut known) = (Vec::new(), HashMap::default());
+        let mut materials = Vec::new();
+        let default = schema::Material { name: Some("Default".into()), ..Default::default() };
+        for (index, described) in document.materials.iter().chain([&default]).enumerate() {
+            let texture = |index, color_space| {
+                let (wanted, name) = Wanted::new(document, index, color_space)?;
+                Ok(*known.entry(wanted).or_insert_with(|| {
+                    textures.push((wanted, name));
+                    Draft::id(textures.len() - 1)
+                }))
+            };
+            let material = material::read(described, texture, &mut |warning| self.warn_once(warning));
+            materials.push(Draft::new(name_or(&described.name, "Material"), material.at_index("materials", index)?));
+        }
+
+        let used: BTreeSet<_> = textures.iter().filter_map(|(wanted, _)| wanted.image.map(Int::get)).collect();
+        let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
+        let images = material::decode_images(used, self.buffers, self.progress, step, &mut self.warnings)?;
+        for (wanted, name) in textures {
+            self.add(Draft { kind: AssetKind::Texture, name, asset: wanted.texture(&images).map(Into::into) });
+        }
+        Ok(materials.into_iter().map(|draft| Draft::id(self.add(draft))).collect())
+    }
+
+    fn meshes(&mut self, materials: &[AssetId]) -> Read<Vec<Option<usize>>> {
+        let (buffers, document) = (self.buffers, self.buffers.document);
+        // A mesh without a name goes by that of a node that shows it: the least, since their order may change.
+        let mut borrowed_names = vec![None::<&str>; document.meshes.len()];
+        for node in document.nodes.iter() {
+            let slot = node.mesh.and_then(|mesh| borrowed_names.get_mut(mesh.get()));
+            if let (Some(slot), name @ Some(_)) = (slot, node.name.as_deref().filter(|name| !name.trim().is_empty())) {
+                *slot = (*slot).min(name).or(name);
+            }
+        }
+        let material = |index: Option<Int>| match index {
+            Some(index) => document.materials.item("materials", index).map(|_| materials[index.get()]),
+            None => Ok(materials[document.materials.len()]),
+        };
+        let mut meshes = Vec::new();
+        for (index, described) in document.meshes.iter().enumerate() {
+            advance(self.progress, 0.6 + 0.3 * index as f32 / document.meshes.len() as f32)?;
+            let mesh = mesh::read(described, buffers, material, &mut |warning| self.warn_once(warning));
+            let name = name_or(&described.name, borrowed_names[index].unwrap_or("Mesh"));
+            meshes.push(mesh.at_index("meshes", index)?.map(|mesh| self.add(Draft::new(name, mesh))));
+        }
+        Ok(meshes)
+    }
+
+    fn motion(&mut self, tree: &Tree) -> Read<(Vec<usize>, Vec<usize>)> {
+        let document = self.buffers.document;
+        let (mut skins, mut clips) = (Vec::new(), Vec::new());
+        for (index, described) in document.skins.iter().enumerate() {
+            let skin = motion::read_skin(described, self.buffers, &tree.keys).at_index("skins", index)?;
+            skins.push(self.add(Draft::new(name_or(&described.name, "Skin"), skin)));
+        }
+        for (index, described) in document.animations.iter().enumerate() {
+            advance(self.progress, 0.9)?;
+            let clip = motion::read_clip(described, self.buffers, &tree.keys).at_index("animations", index)?;
+            clips.push(self.add(Draft::new(name_or(&described.name, "Clip"), clip)));
+        }
+        Ok((skins, clips))
+    }
+}

@@ -1,0 +1,68 @@
+//! The URIs of buffers and images: embedded data, or a file. Nothing is ever fetched from a network.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+
+use crate::error::{Flaw, Read, refuse};
+
+pub enum Uri {
+    Data(Vec<u8>),
+    /// The file that was found, or where it should have been.
+    File(PathBuf),
+}
+
+pub fn resolve(uri: &str, folder: &Path) -> Read<Uri> {
+    // One letter before the colon is a Windows drive.
+    let is_scheme = |text: &str| text.len() > 1 && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    let path = match uri.trim_start().split_once(':').filter(|(scheme, _)| is_scheme(scheme)) {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => return embedded(rest).map(Uri::Data),
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") && rest.starts_with("///") => Some(&rest[2..]),
+        Some(_) => None,
+        None => Some(uri),
+    };
+    // Exporters differ on whether they escape names, so try both. Those on Windows may write backslashes.
+    let spellings =
+        path.map(|path| [&*percent_decode_str(path).decode_utf8_lossy(), path].map(|text| text.replace('\\', "/")));
+    let Some(spellings) = spellings.filter(|spellings| !spellings[0].starts_with("//")) else {
+        refuse!("`{uri:.200}` is a network address, and those are never fetched; put the file beside the model");
+    };
+    let [escaped, raw] = spellings.each_ref().map(Path::new);
+    // An absolute path is usually from the artist's machine, and the file came along beside the model.
+    let is_absolute = escaped.has_root() || spellings[0].get(1..2) == Some(":");
+    let beside = escaped.file_name().filter(|_| is_absolute).map(Path::new);
+    let candidates = || [escaped, raw].into_iter().chain(beside);
+    let exact = candidates().map(|path| folder.join(path)).find(|path| path.exists());
+    let found = exact.or_else(|| candidates().find_map(|path| find_in_any_case(folder, path)));
+    Ok(Uri::File(found.unwrap_or_else(|| folder.join(escaped))))
+}
+
+fn embedded(rest: &str) -> Read<Vec<u8>> {
+    const LENIENT: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
+    let Some((kind, data)) = rest.split_once(',') else { refuse!("the data URI has no comma") };
+    if !kind.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(percent_decode_str(data).collect());
+    }
+    let tidied = || percent_decode_str(data).filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    let bytes = LENIENT.decode(data).or_else(|_| LENIENT.decode(tidied()));
+    bytes.map_err(|error| Flaw::new(format_args!("the data URI is not base64: {error}")))
+}
+
+/// Follows a relative path as a file system that ignores letter case would.
+fn find_in_any_case(folder: &Path, path: &Path) -> Option<PathBuf> {
+    path.components().try_fold(folder.to_owned(), |folder, component| {
+        let Component::Normal(name) = component else { return Some(folder.join(component)) };
+        let name = name.to_string_lossy().to_lowercase();
+        let entries = fs::read_dir(folder).ok()?.flatten();
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name)
+            .map(|entry| entry.path())
+            .min()
+    })
+}

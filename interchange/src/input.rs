@@ -1,0 +1,155 @@
+//! Reading files as people save them, within the limits.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read as _};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::path::Path;
+
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{Flaw, Read, refuse};
+use crate::limits;
+
+/// Reads an ordinary file. A pipe or a device, which may never end, is refused before it is opened.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    if metadata.len() > limits::FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} GiB", limits::FILE_BYTES >> 30)));
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize)?;
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The text of a JSON file in UTF-8 or UTF-16, without its byte-order mark or trailing padding.
+pub fn json_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
+        char::decode_utf16(units).collect::<Result<String, _>>().map(Cow::Owned).map_err(Flaw::new)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => return wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => return wide(rest, u16::from_be_bytes),
+        [b'{', 0, ..] => return wide(bytes, u16::from_le_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map_err(|error| {
+            let line = rest[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count() + 1;
+            Flaw::Content {
+                place: format!("line {line}"),
+                cause: "the text is not UTF-8; save it again as UTF-8".into(),
+            }
+        })?,
+    };
+    if text.starts_with("version https://git-lfs") {
+        refuse!("this is a Git LFS pointer and not the file itself; run `git lfs pull`");
+    }
+    if text.trim().is_empty() {
+        refuse!("the file is empty");
+    }
+    Ok(text.trim_end_matches('\0').into())
+}
+
+/// Parses JSON, giving an error's line and column as its place.
+pub fn parse_json<'a, T: Deserialize<'a>>(text: &'a str) -> Read<T> {
+    serde_json::from_str(text).map_err(|error| {
+        let place = format!("line {} column {}", error.line(), error.column());
+        let mut cause = error.to_string().trim_end_matches(&format!(" at {place}")).to_owned();
+        if error.is_eof() {
+            cause = format!("the file is cut short ({cause})");
+        }
+        // A message quotes the value that it did not expect, which may be megabytes long.
+        cause.truncate(cause.floor_char_boundary(300));
+        Flaw::Content { place, cause }
+    })
+}
+
+/// [`read_file`], [`json_text`] and [`parse_json`].
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, crate::Error> {
+    let bytes = read_file(path).map_err(crate::Error::io(path))?;
+    json_text(&bytes).and_then(|text| parse_json(&text)).map_err(|flaw| flaw.in_file(path))
+}
+
+/// A count or an index, which JSON may spell `3`, `3.0` or `3e0`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Int(u32);
+
+impl Int {
+    pub fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl<'de> Deserialize<'de> for Int {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        if f64::from(number as u32) != number {
+            return Err(de::Error::custom(format_args!("{number} is not a whole number from 0 to {}", u32::MAX)));
+        }
+        Ok(Self(number as u32))
+    }
+}
+
+/// A JSON array of at most [`limits::ENTRIES`] items; `null` reads as an empty one.
+#[derive(Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> List<T> {
+    /// The item at an index that the file gave; `what` is the list's name.
+    pub fn item(&self, what: &str, index: Int) -> Read<&T> {
+        match self.0.get(index.get()) {
+            Some(item) => Ok(item),
+            None => refuse!("it refers to {what}[{}], but the file has {} {what}", index.get(), self.0.len()),
+        }
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Items<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Items<T> {
+            type Value = List<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an array")
+            }
+
+            fn visit_unit<E>(self) -> Result<List<T>, E> {
+                Ok(List::default())
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
+                let mut list = Vec::new();
+                while let Some(item) = items.next_element()? {
+                    if list.len() == limits::ENTRIES {
+                        let limit = limits::ENTRIES;
+                        return Err(de::Error::custom(format_args!("the array is longer than the limit of {limit}")));
+                    }
+                    list.push(item);
+                }
+                Ok(List(list))
+            }
+        }
+        deserializer.deserialize_any(Items(PhantomData))
+    }
+}

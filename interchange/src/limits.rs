@@ -1,0 +1,54 @@
+//! What a file may ask of us. `docs/import-export.md` lists the same numbers.
+
+use std::cell::Cell;
+
+use crate::error::{Read, refuse};
+
+/// The size of any one file; a `.glb` can't be larger.
+pub const FILE_BYTES: u64 = 4 << 30;
+/// The length of any list in a file, and the entities that one file makes.
+pub const ENTRIES: usize = 4_000_000;
+/// The pixels of one image: 16384 by 16384.
+pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// The pixels of all of a model's images.
+pub const MODEL_PIXELS: u64 = 1 << 31;
+
+/// Geometry and keys may decode to this much, plus [`EXPANSION`] times the bytes that were read.
+const FREE_BYTES: u64 = 256 << 20;
+/// Compressed meshes expand by up to about fifty, and the best-packed morph targets by somewhat more.
+const EXPANSION: u64 = 200;
+const DECODED_BYTES: u64 = 16 << 30;
+
+/// Stops a small file from asking for much memory or time, by huge counts or by naming the same data many times.
+#[derive(Default)]
+pub struct Budget {
+    read: Cell<u64>,
+    spent: Cell<u64>,
+}
+
+impl Budget {
+    pub fn earn(&self, bytes_read: usize) {
+        self.read.set(self.read.get() + bytes_read as u64);
+    }
+
+    fn allowed(&self) -> u64 {
+        (FREE_BYTES + self.read.get() * EXPANSION).min(DECODED_BYTES)
+    }
+
+    pub fn left(&self) -> u64 {
+        self.allowed().saturating_sub(self.spent.get())
+    }
+
+    /// Call it before allocating.
+    pub fn spend(&self, count: usize, bytes_each: usize) -> Read<()> {
+        let bytes = (count as u64).saturating_mul(bytes_each as u64);
+        if bytes > self.left() {
+            refuse!(
+                "{count} elements would pass the limit of {} MiB decoded for a file of this size",
+                self.allowed() >> 20
+            );
+        }
+        self.spent.set(self.spent.get() + bytes);
+        Ok(())
+    }
+}

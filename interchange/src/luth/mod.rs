@@ -1,0 +1,23 @@
+//! Scenes of the Luth engine: `.luth` files, and the `.meta` and `.mat` files beside their assets.
+//!
+//! Reading turns each entity into our components, writes those back in memory, and keeps whatever then differs from
+//! the file as a [`Residue`](maquette_scene::components::Residue). Writing lays that residue over the entity again, so
+//! all that we don't model survives, and so does the exact value of whatever the user left alone.
+
+mod components;
+mod fields;
+mod material;
+mod primitives;
+mod project;
+mod read;
+mod residue;
+mod sidecars;
+mod write;
+
+pub use material::read as read_material;
+pub use primitives::fitted_primitives;
+pub use read::read;
+pub use write::write;
+
+/// The key under which an entity carries what only we understand. Luth ignores it.
+const OURS: &str = "maquette";

@@ -1,0 +1,63 @@
+//! The difference between an entity in a file and what we would write for it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// Two objects of the same shape, holding only the keys that differ.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Difference {
+    /// What the file had.
+    file: Map<String, Value>,
+    /// What we would have written there instead, where that is anything.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    ours: Map<String, Value>,
+}
+
+impl Difference {
+    pub fn between(file: &Map<String, Value>, ours: &Map<String, Value>) -> Self {
+        let mut difference = Self::default();
+        for (key, theirs) in file {
+            let (theirs, ours) = match (theirs, ours.get(key)) {
+                (Value::Object(theirs), Some(Value::Object(ours))) => match Self::between(theirs, ours) {
+                    inner if inner.is_empty() => continue,
+                    inner => (inner.file.into(), Some(inner.ours.into())),
+                },
+                (theirs, Some(ours)) if same(theirs, ours) => continue,
+                (theirs, ours) => (theirs.clone(), ours.cloned()),
+            };
+            difference.file.insert(key.clone(), theirs);
+            difference.ours.extend(ours.map(|ours| (key.clone(), ours)));
+        }
+        difference
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.file.is_empty()
+    }
+
+    /// Puts back the file's value wherever we still write what we would have written then.
+    pub fn restore(&self, now: &mut Map<String, Value>) {
+        restore(&self.file, &self.ours, now);
+    }
+}
+
+fn restore(file: &Map<String, Value>, then: &Map<String, Value>, now: &mut Map<String, Value>) {
+    for (key, theirs) in file {
+        match (theirs, then.get(key), now.get_mut(key)) {
+            (Value::Object(theirs), Some(Value::Object(then)), Some(Value::Object(now))) => restore(theirs, then, now),
+            (_, Some(then), Some(now)) if same(then, now) => *now = theirs.clone(),
+            (_, None, None) => _ = now.insert(key.clone(), theirs.clone()),
+            _ => {}
+        }
+    }
+}
+
+/// Equal as Luth would read them, which is with numbers as `f32`.
+fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        _ => a == b,
+    }
+}

@@ -1,0 +1,105 @@
+//! PNG, JPEG, WebP and KTX2 images, told apart by their first bytes since exporters often name them wrongly.
+
+use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
+use maquette_assets::{ColorSpace, Encoded, Image, Sampler, Texture};
+
+use crate::asset_file::Draft;
+use crate::error::{Flaw, Read, refuse};
+use crate::input::read_file;
+use crate::watch::Stamp;
+use crate::{AssetFile, Error, limits};
+
+const KTX2: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
+const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// Runs another crate's decoder, for which damaged input may be a panic and not an error.
+pub fn contain<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("the data is damaged".into()))
+}
+
+fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
+    let format = image::guess_format(bytes).map_err(|_| "it is not a PNG, JPEG, WebP or KTX2 image")?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut allowed = image::Limits::no_limits();
+    allowed.max_alloc = Some(limits::IMAGE_PIXELS * 8);
+    reader.limits(allowed);
+    Ok(reader)
+}
+
+/// How many pixels the header claims; zero if it can't be read. More than the limit is refused.
+pub fn claimed_pixels(bytes: &[u8]) -> Read<u64> {
+    let word = |at: usize| bytes.get(at..).and_then(|rest| rest.first_chunk().copied()).unwrap_or_default();
+    let (width, height) = if bytes.starts_with(KTX2) {
+        (u32::from_le_bytes(word(20)), u32::from_le_bytes(word(24)))
+    } else if bytes.starts_with(PNG) {
+        (u32::from_be_bytes(word(16)), u32::from_be_bytes(word(20)))
+    } else {
+        contain(|| reader(bytes)?.into_dimensions().map_err(|error| error.to_string())).unwrap_or_default()
+    };
+    let pixels = u64::from(width) * u64::from(height);
+    if pixels > limits::IMAGE_PIXELS {
+        refuse!("the image is {width}×{height}, more pixels than the limit of {0}×{0}", limits::IMAGE_PIXELS.isqrt());
+    }
+    Ok(pixels)
+}
+
+/// Decodes an image that passed [`claimed_pixels`].
+pub fn decode(bytes: &[u8]) -> Result<Image, String> {
+    let image = contain(|| if bytes.starts_with(KTX2) { transcode(bytes) } else { decompress(bytes) })?;
+    image.ok_or_else(|| "it has no pixels".into())
+}
+
+fn transcode(bytes: &[u8]) -> Result<Option<Image>, String> {
+    let explain = |error| format!("it is not a readable Basis Universal texture ({error:?})");
+    let transcoder = Transcoder::new(bytes).map_err(explain)?;
+    let (width, height) = transcoder.base_dimensions();
+    let pixels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(explain)?;
+    Ok(Image::new(width, height, pixels, None))
+}
+
+fn decompress(bytes: &[u8]) -> Result<Option<Image>, String> {
+    let reader = reader(bytes)?;
+    let portable = reader.format().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
+    let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
+    let encoded = portable.map(|format| Encoded { mime_type: format.to_mime_type(), bytes: bytes.to_vec() });
+    Ok(Image::new(pixels.width(), pixels.height(), pixels.into_raw(), encoded))
+}
+
+/// The image as a file that every glTF viewer reads: the one it came from, or else a PNG.
+pub fn encode(image: &Image) -> Encoded {
+    image.encoded().cloned().unwrap_or_else(|| {
+        let mut bytes = Vec::new();
+        PngEncoder::new(&mut bytes)
+            .write_image(image.pixels(), image.width(), image.height(), ExtendedColorType::Rgba8)
+            .expect("any pixels make a PNG in memory");
+        Encoded { mime_type: ImageFormat::Png.to_mime_type(), bytes }
+    })
+}
+
+/// The image in a file.
+pub fn read(path: &Path) -> Result<Arc<Image>, Error> {
+    let bytes = read_file(path).map_err(Error::io(path))?;
+    claimed_pixels(&bytes)
+        .and_then(|_| decode(&bytes).map_err(Flaw::new))
+        .map(Arc::new)
+        .map_err(|flaw| flaw.in_file(path))
+}
+
+/// An image file as two textures: colour, then data.
+pub fn read_textures(path: &Path) -> Result<AssetFile, Error> {
+    let (stamp, image) = (Stamp::of(path), read(path)?);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let drafts = [(name.to_string(), ColorSpace::Srgb), (format!("{name} (data)"), ColorSpace::Linear)].map(
+        |(name, color_space)| {
+            Draft::new(&name, Texture { image: image.clone(), sampler: Sampler::default(), color_space })
+        },
+    );
+    Ok(AssetFile::new(path, drafts.into(), vec![stamp], Vec::new()))
+}

@@ -1,0 +1,61 @@
+//! Noticing that an asset's file has changed, by comparing sizes and times. Polling works on every file system,
+//! network shares included, and costs one `stat` for each file in use.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use maquette_assets::Assets;
+
+use crate::AssetFile;
+
+/// A file, and how it looked just before it was read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stamp {
+    path: PathBuf,
+    state: Option<(u64, Option<SystemTime>)>,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let state = std::fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+        Self { path: path.to_owned(), state }
+    }
+}
+
+/// Remembers how the files behind a scene's assets looked when they were read.
+///
+/// For each file that [`changed`](Self::changed) reports, [load](AssetFile::load) it on another thread, then
+/// [refresh](AssetFile::refresh) the assets and [`track`](Self::track) it again.
+#[derive(Clone, Debug, Default)]
+pub struct Watcher {
+    /// For each source, itself and the buffers and images that it names.
+    stamps: BTreeMap<PathBuf, Vec<Stamp>>,
+}
+
+impl Watcher {
+    /// Notes the state in which this file was read.
+    pub fn track(&mut self, file: &AssetFile) {
+        self.stamps.insert(file.path().to_owned(), file.stamps.clone());
+    }
+
+    /// The sources of these assets that have changed, appeared or gone since they were tracked or last reported.
+    /// A source that was never tracked is watched from now on.
+    pub fn changed(&mut self, assets: &Assets) -> Vec<PathBuf> {
+        let sources: BTreeSet<_> = assets.ids().filter_map(|id| Some(&assets.source(id)?.path)).collect();
+        let mut changed = Vec::new();
+        for source in sources {
+            let stamps = self.stamps.entry(source.clone()).or_insert_with(|| vec![Stamp::of(source)]);
+            let now: Vec<_> = stamps.iter().map(|stamp| Stamp::of(&stamp.path)).collect();
+            if *stamps != now {
+                *stamps = now;
+                changed.push(source.clone());
+            }
+        }
+        changed
+    }
+
+    pub(crate) fn track_unread(&mut self, path: &Path) {
+        self.stamps.insert(path.to_owned(), vec![Stamp::of(path)]);
+    }
+}

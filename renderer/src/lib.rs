@@ -1,1 +1,42 @@
-//! A GPU-driven Vulkan scene renderer and its thread.
+//! Draws snapshots on a thread of its own. Instances stay on the GPU, a compute pass culls them into indirect draws,
+//! and the colour, shadow and picking passes all share those draws and one vertex shader.
+//!
+//! ```
+//! use maquette_renderer::{Event, Options, Renderer};
+//!
+//! let mut renderer = Renderer::<()>::spawn(Options::default())?;
+//! renderer.mailbox().slot().snapshot.screenshots = 1;
+//! renderer.mailbox().publish();
+//!
+//! let Event::Screenshot(screenshot) = renderer.events().recv()? else { panic!() };
+//! assert_eq!(screenshot.extent, [1280, 720]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Other crates add passes as an [`Extension`], and a window's panels are drawn by a [`Painter`].
+
+/// The SPIR-V of one of this crate's shaders.
+macro_rules! spirv {
+    ($name:literal) => {{
+        // A static has one address, which is what the pipeline cache knows a shader by.
+        static CODE: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/spv/", $name, ".spv"));
+        CODE
+    }};
+}
+
+mod event;
+mod extension;
+mod handle;
+mod picture;
+mod pipelines;
+mod records;
+mod resident;
+mod scene;
+mod thread;
+
+pub use event::{Capture, Event, Failure, Screenshot, Waker};
+pub use extension::{Extension, Painter, Picture};
+pub use handle::{Inspection, Options, Packet, Renderer, Window};
+pub use maquette_render_graph as graph;
+pub use pipelines::SurfaceShader;
+pub use scene::{DrawList, Filter, IconList, SceneFrame};

@@ -24,14 +24,18 @@
 mod draw;
 mod feedback;
 mod overlay;
+mod pose;
 mod records;
+mod shading;
 mod slots;
 mod updates;
 
 pub use draw::{Batch, Icon, Light, LightKind, Shape};
 pub use feedback::{OutlineStyle, PickQuery, PickRequest, Stroke, highlight};
 pub use overlay::Overlay;
+pub use pose::{Pose, Posed};
 pub use records::{Instance, OverlayVertex};
+pub use shading::{Quality, Shading, Sky, ToneMapping, ViewMode};
 pub use slots::{DrawSlots, Tenant};
 pub use updates::{Pending, Stamp, Updates};
 
@@ -58,6 +62,8 @@ pub struct Snapshot {
     pub batches: Updates<Batch>,
     /// In no particular order.
     pub lights: Updates<Light>,
+    /// In no particular order.
+    pub poses: Updates<Posed>,
     /// A byte of [`highlight`] bits for each draw slot, four to a word with the first slot lowest. Slots past the end
     /// have none.
     pub highlights: Updates<u32>,
@@ -83,11 +89,13 @@ pub struct ViewOptions {
     pub grid: bool,
     /// Whether outlines and the marquee reach through whatever is in front.
     pub xray: bool,
+    /// How the picture is made.
+    pub shading: Shading,
 }
 
 impl Default for ViewOptions {
     fn default() -> Self {
-        Self { icons: true, grid: true, xray: false }
+        Self { icons: true, grid: true, xray: false, shading: Shading::default() }
     }
 }
 

@@ -1,0 +1,72 @@
+// Descriptor set 2 of the shading passes: the sky, the sun and its cascades, and the other lights by cluster.
+// All light is already multiplied by the exposure.
+#ifndef LIGHTING_GLSL
+#define LIGHTING_GLSL
+
+#include "scene.glsl"
+
+const float PI = 3.14159265;
+const uvec3 CLUSTERS = uvec3(16, 9, 24);
+
+struct Lighting {
+    // To x and y from -1 to 1 within a cascade, and its reversed depth.
+    mat4 cascade_from_eye[4];
+    // The view depth at which each cascade ends.
+    vec4 cascade_ends;
+    // The side of a texel of each, in metres.
+    vec4 cascade_texels;
+    vec3 to_sun;
+    // In metres.
+    float shadow_bias;
+    vec3 sun_color;
+    float exposure;
+    vec3 zenith;
+    // The view depth at which the clusters start.
+    float cluster_near;
+    vec3 horizon;
+    // Slices to a doubling of depth; to a metre if the view is orthographic.
+    float cluster_scale;
+    vec3 ground;
+    uint light_count;
+    // The light that is the sun, which the clusters leave out.
+    uint sun_index;
+    uint padding0, padding1, padding2;
+};
+
+// A point or spot light, or with a range of zero a directional one.
+struct Light {
+    vec3 position;
+    float range;
+    vec3 color;
+    // The cone's factor is the cosine from its axis times this, plus `cone_offset`.
+    float cone_scale;
+    vec3 direction;
+    float cone_offset;
+};
+
+layout(set = 2, binding = 0) uniform LightingBlock { Lighting lighting; };
+
+// The sky's radiance along a direction. `blur` runs from 0 for a mirror to 1 for the mean over a matt surface's
+// hemisphere. Every result is a weighted mean of the sky's three colours, so a sky of one colour gives that colour.
+vec3 sky(vec3 direction, float blur) {
+    float up = direction.y;
+    float steepness = abs(up) / (abs(up) + 0.22) * 1.22;
+    vec3 above = mix(lighting.horizon, lighting.zenith, mix(up > 0.0 ? steepness : 0.0, 0.6 + 0.2 * up, blur));
+    float haze = 1.0 - min(abs(min(up, 0.0)) * 4.0, 1.0);
+    vec3 below = mix(lighting.ground, lighting.horizon, 0.3 * haze * haze * haze * (1.0 - blur));
+    float width = mix(0.02, 1.3, blur);
+    return mix(below, above, smoothstep(-width, width, up));
+}
+
+// The slice of clusters at a view depth, and its inverse.
+float slice_at(float depth) {
+    float near = lighting.cluster_near;
+    return lighting.cluster_scale * (view.orthographic != 0 ? depth - near : log2(max(depth, near) / near));
+}
+
+float depth_at(float slice) {
+    float steps = slice / lighting.cluster_scale;
+    return view.orthographic != 0 ? lighting.cluster_near + steps : lighting.cluster_near * exp2(steps);
+}
+
+#endif

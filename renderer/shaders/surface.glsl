@@ -1,0 +1,42 @@
+// What a fragment shader over `surface.vert` includes: its inputs, and the rule for where a surface is.
+#ifndef SURFACE_GLSL
+#define SURFACE_GLSL
+
+#include "icon.glsl"
+#include "material.glsl"
+#include "scene.glsl"
+
+// The instance's draw slot plus one.
+layout(location = 0) flat in uint token;
+// In eye space.
+layout(location = 1) in vec3 v_position;
+layout(location = 2) in vec3 v_normal;
+layout(location = 3) in vec4 v_tangent;
+layout(location = 4) in vec4 v_uvs;
+layout(location = 5) in vec4 v_color;
+
+layout(set = 1, binding = 1) uniform sampler2D base_color_texture;
+
+vec2 texture_uv(uint which) {
+    vec4 u = material.texture_from_mesh[which * 2], v = material.texture_from_mesh[which * 2 + 1];
+    vec3 uv = vec3(u.w == 0.0 ? v_uvs.xy : v_uvs.zw, 1.0);
+    return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
+}
+
+// Linear colour and alpha.
+vec4 surface_color() {
+    if (IS_ICON) {
+        return icon_color(material.icon, v_uvs.xy);
+    }
+    vec4 color = material.base_color * v_color;
+    return has_texture(BASE_COLOR) ? color * texture(base_color_texture, texture_uv(BASE_COLOR)) : color;
+}
+
+// Drops the fragment where a mask cuts the surface away, or a blended one is too faint to see.
+void discard_if_unseen() {
+    if (HAS_ALPHA && surface_color().a < material.alpha_cutoff) {
+        discard;
+    }
+}
+
+#endif

@@ -1,0 +1,156 @@
+//! The main thread's end: starts the render thread, feeds it, and stops it when dropped.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use crossbeam_channel::{Receiver, Sender};
+use maquette_assets::{Asset, AssetId};
+use maquette_mailbox::Publisher;
+use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
+use maquette_snapshot::{Quality, Snapshot};
+
+use crate::event::Outbox;
+use crate::{Event, Extension, Failure, Painter, Waker, picture, thread};
+
+/// One slot of the mailbox.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Packet<Ui> {
+    /// The scene and the view.
+    pub snapshot: Snapshot,
+    /// What the [`Painter`] draws around it.
+    pub ui: Ui,
+}
+
+/// A window, and what fills it.
+pub struct Window<Ui> {
+    /// The window.
+    pub source: Arc<dyn WindowSource>,
+    /// Its contents.
+    pub painter: Box<dyn Painter<Ui>>,
+}
+
+/// How to start a renderer.
+#[non_exhaustive]
+pub struct Options<Ui> {
+    /// Where to present. With no window, a picture is only made for a screenshot.
+    pub window: Option<Window<Ui>>,
+    /// In the order in which they draw.
+    pub extensions: Vec<Box<dyn Extension>>,
+    /// Called after each [`Event`], and by extensions that have an answer.
+    pub wake: Waker,
+    /// Runs under the validation layers, with synchronisation validation. The default is whether the environment
+    /// variable `MAQUETTE_VALIDATION` is 1.
+    pub validation: bool,
+    /// Shades every snapshot in full, even if nothing shows it or nothing has changed, as a benchmark needs.
+    pub continuous: bool,
+}
+
+impl<Ui> Default for Options<Ui> {
+    fn default() -> Self {
+        Self {
+            window: None,
+            extensions: Vec::new(),
+            wake: Arc::new(|| ()),
+            validation: std::env::var_os("MAQUETTE_VALIDATION").is_some_and(|value| value == "1"),
+            continuous: false,
+        }
+    }
+}
+
+/// What a frame debugger wants to see.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Inspection {
+    /// The name of an image to read back.
+    pub image: Option<String>,
+}
+
+/// What must arrive, and so can't go through the mailbox. It takes effect with the next snapshot.
+pub(crate) enum Request {
+    Assets(Vec<(AssetId, Option<Asset>)>),
+    Inspect(Option<Inspection>),
+}
+
+/// A running render thread.
+pub struct Renderer<Ui = ()> {
+    // Dropping the mailbox ends the thread, so it comes before `thread`.
+    mailbox: Publisher<Packet<Ui>>,
+    thread: Joined,
+    requests: Sender<Request>,
+    events: Receiver<Event>,
+    device_name: String,
+    default_quality: Quality,
+}
+
+impl<Ui: Default + Send + 'static> Renderer<Ui> {
+    /// Opens the best device and starts the thread.
+    pub fn spawn(options: Options<Ui>) -> Result<Self, Failure> {
+        let window = options.window.as_ref().map(|window| window.source.clone());
+        let gpu = Gpu::new(GpuOptions { window, validation: options.validation })?;
+        let (device_name, default_quality) = (gpu.name().to_owned(), picture::default_quality(&gpu));
+        let (mailbox, packets) = maquette_mailbox::mailbox(Packet::default);
+        let (requests, inbox) = crossbeam_channel::unbounded();
+        let (sender, events) = crossbeam_channel::unbounded();
+        let outbox = Outbox { sender, wake: options.wake.clone() };
+        let thread = std::thread::Builder::new()
+            .name("render".into())
+            .spawn(move || thread::run(&gpu, options, &mut { packets }, &inbox, &outbox))
+            .map_err(|error| Failure::Thread(error.to_string()))?;
+        Ok(Self { mailbox, thread: Joined(Some(thread)), requests, events, device_name, default_quality })
+    }
+}
+
+impl<Ui> Renderer<Ui> {
+    /// Where snapshots are published. Each is acknowledged once its frame has been submitted.
+    pub fn mailbox(&mut self) -> &mut Publisher<Packet<Ui>> {
+        &mut self.mailbox
+    }
+
+    /// Adds or replaces assets, and frees those given as `None`. Send them before the snapshot that needs them.
+    pub fn send_assets(&self, changes: Vec<(AssetId, Option<Asset>)>) {
+        if !changes.is_empty() {
+            self.request(Request::Assets(changes));
+        }
+    }
+
+    /// While there is an inspection, each frame in which the scene is shaded is timed and sent as an
+    /// [`Event::Capture`], starting with the next snapshot.
+    pub fn inspect(&self, inspection: Option<Inspection>) {
+        self.request(Request::Inspect(inspection));
+    }
+
+    /// Screenshots, warnings and failures.
+    pub fn events(&self) -> &Receiver<Event> {
+        &self.events
+    }
+
+    /// The device's name, as its driver gives it.
+    pub fn device_name(&self) -> &str {
+        &self.device_name
+    }
+
+    /// The quality of a snapshot that names none.
+    pub fn default_quality(&self) -> Quality {
+        self.default_quality
+    }
+
+    /// Lets the thread finish what was published, and returns the events that were not yet received.
+    pub fn shut_down(self) -> Vec<Event> {
+        drop((self.mailbox, self.thread));
+        self.events.try_iter().collect()
+    }
+
+    fn request(&self, request: Request) {
+        // A thread that has stopped has said so in an event.
+        _ = self.requests.send(request);
+    }
+}
+
+struct Joined(Option<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        // The thread reports its own panics.
+        _ = self.0.take().map(JoinHandle::join);
+    }
+}

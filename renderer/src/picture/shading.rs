@@ -1,0 +1,250 @@
+//! The passes that shade the scene, all over one culled list: opaque surfaces; then the sky, the grid, icons and
+//! blended surfaces; then tone mapping.
+//!
+//! Tokens and depth have one sample, at each pixel's centre, just as picks do. Where they can, they come from the
+//! opaque pass itself, so the geometry is drawn once. Anti-aliasing, occlusion and wireframes need a pass before it.
+
+use crossbeam_channel::Sender;
+use glam::{Affine3A, Mat4, UVec2};
+use maquette_assets::Topology;
+use maquette_render_graph::{
+    Access, Binding, Blend, Commands, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
+};
+use maquette_snapshot::{ToneMapping, ViewMode};
+use vulkano::format::ClearValue;
+use vulkano::pipeline::graphics::depth_stencil::CompareOp;
+use vulkano::pipeline::graphics::rasterization::CullMode;
+
+use super::lighting::{Lighting, Samplers};
+use super::{default_quality, occlusion};
+use crate::pipelines::Variant;
+use crate::resident::Layer;
+use crate::scene::{Binder, Draw, Tally};
+use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader, records};
+
+const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
+/// Every Vulkan device has this count.
+const SAMPLES: u32 = 4;
+/// Behind the view modes that show no light.
+const BACKDROP: ClearValue = ClearValue::Float([0.02, 0.02, 0.022, 1.0]);
+const NO_TOKEN: ClearValue = ClearValue::Uint([0; 4]);
+pub(super) const FAR: ClearValue = ClearValue::Depth(0.0);
+
+pub(super) fn depth_test(write: bool) -> Option<Depth> {
+    Some(Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write })
+}
+
+/// What the passes of one frame share.
+#[derive(Clone)]
+struct Stage<'a> {
+    scene: SceneFrame<'a>,
+    list: DrawList<'a>,
+    lighting: Lighting<'a>,
+    mode: ViewMode,
+    samples: u32,
+}
+
+/// Draws all three images of `target`.
+pub(super) fn draw<'a>(
+    frame: &mut Frame<'a>,
+    scene: &SceneFrame<'a>,
+    samplers: &'a Samplers,
+    mut target: Picture,
+    tally: Option<Sender<Tally>>,
+) -> Result<Picture> {
+    let (draws, extent, shading) =
+        (&scene.stored.draws, scene.snapshot.viewport.extent(), scene.snapshot.options.shading);
+    let quality = shading.quality.unwrap_or(default_quality(frame.gpu()));
+    let samples = if quality.anti_aliasing { SAMPLES } else { 1 };
+    let has_lit_surfaces = is_lit(shading.mode) && (draws.has(Layer::Opaque) || draws.has(Layer::Blended));
+    let has_occlusion = quality.ambient_occlusion && is_lit(shading.mode) && draws.has(Layer::Opaque);
+    let has_prepass = samples > 1 || has_occlusion || shading.mode == ViewMode::Wireframe;
+
+    let list = scene.cull(frame, "cull", [UVec2::ZERO, extent], Filter::All)?;
+    if let Some(answer) = tally {
+        list.tally(frame, answer);
+    }
+    let lighting = Lighting::gather(frame, scene, samplers, quality, has_lit_surfaces)?;
+    let mut stage = Stage { scene: scene.clone(), list, lighting, mode: shading.mode, samples };
+
+    let mut transient =
+        |name, format| frame.create_image(name, ImageDesc::new(format, extent.into()).with_samples(samples));
+    let radiance = transient("radiance", RADIANCE);
+    let radiance = if has_prepass {
+        let depth = transient("shading depth", Picture::DEPTH);
+        stage.draw_tokens(frame, &mut target, true);
+        stage.lighting.occlusion = has_occlusion.then(|| occlusion::draw(frame, scene, samplers, target.depth));
+        stage.draw_surfaces(frame, radiance, depth, None)?
+    } else {
+        let radiance = stage.draw_surfaces(frame, radiance, target.depth, Some(target.tokens))?;
+        (target.tokens, target.depth) = (frame.latest(target.tokens), frame.latest(target.depth));
+        radiance
+    };
+    if draws.has(Layer::Icon) || draws.has(Layer::Blended) {
+        stage.draw_tokens(frame, &mut target, false);
+    }
+    let curve = if is_lit(shading.mode) { shading.tone_mapping } else { ToneMapping::Linear };
+    target.color = stage.tone_map(frame, samplers, curve, radiance, target.color);
+    Ok(target)
+}
+
+fn is_lit(mode: ViewMode) -> bool {
+    matches!(mode, ViewMode::Lit | ViewMode::Cascades)
+}
+
+fn in_layer(layer: Layer) -> impl Fn(&Draw) -> Option<Variant> {
+    move |draw| (draw.layer == layer).then_some(draw.variant)
+}
+
+impl<'a> Stage<'a> {
+    /// Starts the tokens and depth with the opaque surfaces, or adds all the others to them.
+    fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, opaque: bool) {
+        let load = |clear| if opaque { Load::Clear(clear) } else { Load::Keep };
+        let mut pass = frame.pass(if opaque { "opaque tokens" } else { "translucent tokens" });
+        self.list.declare(&mut pass);
+        target.tokens = pass.color(target.tokens, load(NO_TOKEN));
+        target.depth = pass.depth(target.depth, load(FAR));
+        let Self { scene, list, .. } = self.clone();
+        pass.execute(move |commands| {
+            let shader =
+                SurfaceShader::new(spirv!("token.frag"), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
+            scene.bind(commands)?;
+            list.draw_shapes(commands, &shader, |draw| (draw.layer == Layer::Opaque) == opaque)
+        });
+    }
+
+    fn draw_surfaces(
+        &self,
+        frame: &mut Frame<'a>,
+        radiance: ImageHandle,
+        depth: ImageHandle,
+        tokens: Option<ImageHandle>,
+    ) -> Result<ImageHandle> {
+        let mut pass = frame.pass("opaque");
+        self.list.declare(&mut pass);
+        self.lighting.declare(&mut pass);
+        let radiance = pass.color(radiance, Load::Clear(BACKDROP));
+        let tokens = tokens.map(|tokens| pass.color(tokens, Load::Clear(NO_TOKEN)));
+        let depth = pass.depth(depth, Load::Clear(FAR));
+        let stage = self.clone();
+        pass.execute(move |commands| {
+            let mut shader = stage.shader(commands, Blend::Replace, true);
+            if tokens.is_some() {
+                shader.fragment = spirv!("shade_with_token.frag");
+                shader.colors.push((Picture::TOKENS, Blend::Replace));
+            }
+            stage.bind(commands)?;
+            stage.list.draw_where(commands, &shader, in_layer(Layer::Opaque))
+        });
+
+        let mut pass = frame.pass("sky and translucent");
+        self.list.declare(&mut pass);
+        self.lighting.declare(&mut pass);
+        let radiance = pass.color(radiance, Load::Keep);
+        _ = pass.depth(depth, Load::Keep);
+        let stage = self.clone();
+        pass.execute(move |commands| {
+            stage.bind(commands)?;
+            stage.draw_backdrop(commands)?;
+            let icons = SurfaceShader { constants: Vec::new(), ..stage.shader(commands, Blend::Premultiplied, true) };
+            stage.list.draw_where(commands, &icons, in_layer(Layer::Icon))?;
+            stage.draw_blended(commands)
+        });
+        Ok(radiance)
+    }
+
+    fn bind(&self, commands: &mut Commands<'_>) -> Result {
+        self.scene.bind(commands)?;
+        self.lighting.bind(commands)
+    }
+
+    fn shader(&self, commands: &Commands<'_>, blend: Blend, writes_depth: bool) -> SurfaceShader {
+        let Lighting { shadows, clusters, occlusion, .. } = self.lighting;
+        let has_line_mode = commands.gpu().device().enabled_features().fill_mode_non_solid;
+        SurfaceShader {
+            constants: vec![
+                shadows.is_some().into(),
+                clusters.is_some().into(),
+                self.mode as u32,
+                occlusion.is_some().into(),
+            ],
+            samples: self.samples,
+            wireframe: self.mode == ViewMode::Wireframe && has_line_mode,
+            ..SurfaceShader::new(spirv!("shade.frag"), &[(RADIANCE, blend)], depth_test(writes_depth))
+        }
+    }
+
+    /// The sky where nothing was drawn, and the grid.
+    fn draw_backdrop(&self, commands: &mut Commands<'_>) -> Result {
+        let (pipelines, snapshot) = (&self.scene.stored.pipelines, self.scene.snapshot);
+        let desc = |fragment, colors| GraphicsDesc {
+            fragment: Some(fragment),
+            colors,
+            depth: depth_test(false),
+            samples: self.samples,
+            ..Default::default()
+        };
+        if is_lit(self.mode) {
+            pipelines.draw_fullscreen(commands, desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]))?;
+        }
+        if snapshot.options.grid {
+            let world_from_eye = Affine3A::from_translation(snapshot.viewport.camera().position);
+            let grid_from_eye = Mat4::from(snapshot.world_from_grid.inverse() * world_from_eye);
+            commands.push(&records::Grid { grid_from_eye: grid_from_eye.to_cols_array_2d() });
+            pipelines.draw_fullscreen(commands, desc(spirv!("grid.frag"), &[(RADIANCE, Blend::Premultiplied)]))?;
+        }
+        Ok(())
+    }
+
+    fn draw_blended(&self, commands: &mut Commands<'_>) -> Result {
+        let stored = self.scene.stored;
+        let sorted = stored.sorting.sort(self.scene.snapshot.viewport.camera());
+        if sorted.slots.is_empty() {
+            return Ok(());
+        }
+        let slots = commands.stage(&sorted.slots)?;
+        commands.bind_vertices(0, slots)?;
+        let shader = self.shader(commands, Blend::Premultiplied, false);
+        let mut binder = Binder::new(&stored.pipelines, &shader);
+        for (batch, run) in sorted.runs {
+            let draws = stored.draws.of_batch(batch).iter().filter(|draw| draw.layer == Layer::Blended);
+            // A draw call takes its instances in order, so a run can share one unless each instance needs several.
+            let is_one_draw = draws.clone().count() == 1 && draws.clone().all(|draw| draw.cull_mode == CullMode::Back);
+            let step = if is_one_draw { run.len() } else { 1 };
+            for (first, draw) in run.step_by(step).flat_map(|first| draws.clone().map(move |draw| (first, draw))) {
+                binder.bind(commands, draw, draw.variant)?;
+                let instances = first..first + step as u32;
+                if draw.cull_mode == CullMode::None && draw.variant.topology == Topology::Triangles {
+                    // The far side goes first.
+                    commands.set_culling(CullMode::Front, draw.front_face)?;
+                    commands.draw_indexed(draw.indices.clone(), 0, instances.clone())?;
+                    commands.set_culling(CullMode::Back, draw.front_face)?;
+                }
+                commands.draw_indexed(draw.indices.clone(), 0, instances)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tone_map(
+        &self,
+        frame: &mut Frame<'a>,
+        samplers: &'a Samplers,
+        curve: ToneMapping,
+        radiance: ImageHandle,
+        color: ImageHandle,
+    ) -> ImageHandle {
+        let fragment = if self.samples > 1 { spirv!("tone_map_samples.frag") } else { spirv!("tone_map.frag") };
+        let pipelines = &self.scene.stored.pipelines;
+        let mut pass = frame.pass("tone map");
+        pass.read(radiance, Access::GraphicsRead);
+        let color = pass.color(color, Load::DontCare);
+        pass.execute(move |commands| {
+            commands.bind(0, &[(0, Binding::sampled(radiance, &samplers.nearest))])?;
+            let (constants, colors) = (&[curve as u32], &[(Picture::COLOR, Blend::Replace)]);
+            let desc = GraphicsDesc { fragment: Some(fragment), constants, colors, ..Default::default() };
+            pipelines.draw_fullscreen(commands, desc)
+        });
+        color
+    }
+}

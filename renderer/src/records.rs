@@ -1,0 +1,115 @@
+//! The records that shaders read, under the names that they have in the GLSL, which also explains their fields.
+
+use bytemuck::{Pod, Zeroable};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct View {
+    pub clip_from_eye: [[f32; 4]; 4],
+    pub eye_from_view: [[f32; 4]; 4],
+    pub depth_terms: [f32; 4],
+    pub eye: [f32; 3],
+    pub orthographic: u32,
+    pub extent: [f32; 2],
+    pub half_size: [f32; 2],
+    pub scale_factor: f32,
+    pub point_size: f32,
+    pub highlight_words: u32,
+    pub posed_slots: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Material {
+    pub base_color: [f32; 4],
+    pub emissive: [f32; 3],
+    pub alpha_cutoff: f32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    pub unlit: u32,
+    pub blended: u32,
+    pub icon: u32,
+    pub icon_size: f32,
+    pub texture_from_mesh: [[f32; 4]; 10],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct CullBatch {
+    pub center: [f32; 3],
+    pub first_visible: u32,
+    pub half_size: [f32; 3],
+    pub icon_size: f32,
+    pub first_draw: u32,
+    pub draw_count: u32,
+    pub deformed: u32,
+    pub capacity: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct DrawCommand {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub vertex_offset: i32,
+    pub first_instance: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Cull {
+    pub planes: [[f32; 4]; 6],
+    pub slot_count: u32,
+    pub batch_count: u32,
+    pub skipped_bits: u32,
+    pub highlighted_only: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Scatter {
+    pub count: u32,
+    pub words_per_entry: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Lighting {
+    pub cascade_from_eye: [[[f32; 4]; 4]; 4],
+    pub cascade_ends: [f32; 4],
+    pub cascade_texels: [f32; 4],
+    pub to_sun: [f32; 3],
+    pub shadow_bias: f32,
+    pub sun_color: [f32; 3],
+    pub exposure: f32,
+    pub zenith: [f32; 3],
+    pub cluster_near: f32,
+    pub horizon: [f32; 3],
+    pub cluster_scale: f32,
+    pub ground: [f32; 3],
+    pub light_count: u32,
+    pub sun_index: u32,
+    pub padding0: u32,
+    pub padding1: u32,
+    pub padding2: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Light {
+    pub position: [f32; 3],
+    pub range: f32,
+    pub color: [f32; 3],
+    pub cone_scale: f32,
+    pub direction: [f32; 3],
+    pub cone_offset: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Grid {
+    pub grid_from_eye: [[f32; 4]; 4],
+}

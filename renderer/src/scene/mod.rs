@@ -1,0 +1,153 @@
+//! The scene as the GPU holds it.
+//!
+//! A frame has three steps. `prepare` updates the CPU's copies and makes room; it can be repeated. `upload` adds the
+//! passes that write the tables. `commit` follows a successful submission, so a frame that fails loses nothing.
+
+mod cull;
+mod draws;
+mod frame;
+mod lights;
+mod poses;
+mod sorting;
+mod table;
+
+use maquette_assets::{Asset, AssetId};
+use maquette_render_graph::{Frame, RenderGraph, Result};
+use maquette_snapshot::{Batch, Instance, Snapshot, Updates};
+
+pub(crate) use self::cull::{Binder, Frustum, Tally};
+pub use self::cull::{DrawList, Filter, IconList};
+pub(crate) use self::draws::{Draw, Draws};
+pub use self::frame::SceneFrame;
+use self::frame::{Buffers, view_record};
+use self::lights::Lights;
+use self::poses::Poses;
+use self::sorting::Sorting;
+use self::table::Table;
+use crate::event::Outbox;
+use crate::pipelines::Pipelines;
+use crate::resident::Resident;
+use crate::{Failure, records};
+
+pub(crate) struct GpuScene {
+    pub pipelines: Pipelines,
+    pub resident: Resident,
+    pub draws: Draws,
+    pub lights: Lights,
+    pub sorting: Sorting,
+    batches: Vec<Batch>,
+    poses: Poses,
+    tables: Tables,
+    /// Whether icons and the grid were shown when `draws` was built; `None` if it must be built again.
+    built_for: Option<(bool, bool)>,
+    draws_changed: bool,
+    /// Of the instances, batches, lights and poses, as last prepared.
+    lengths: [u32; 4],
+    outbox: Outbox,
+}
+
+struct Tables {
+    instances: Table,
+    highlights: Table,
+    batches: Table,
+    lights: Table,
+    pose_starts: Table,
+    poses: Table,
+}
+
+impl GpuScene {
+    pub fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
+        let table = |name| Table::new(graph.gpu(), name);
+        let tables = Tables {
+            instances: table("instances")?,
+            highlights: table("highlights")?,
+            batches: table("batches")?,
+            lights: table("lights")?,
+            pose_starts: table("posed instances")?,
+            poses: table("pose rows")?,
+        };
+        Ok(Self {
+            pipelines: Pipelines::default(),
+            resident: Resident::new(graph, outbox.clone())?,
+            draws: Draws::default(),
+            lights: Lights::default(),
+            sorting: Sorting::default(),
+            batches: Vec::new(),
+            poses: Poses::default(),
+            tables,
+            built_for: None,
+            draws_changed: false,
+            lengths: [0; 4],
+            outbox,
+        })
+    }
+
+    pub fn change_assets(&mut self, changes: Vec<(AssetId, Option<Asset>)>) {
+        self.resident.change(changes);
+        (self.draws, self.built_for) = (Draws::default(), None);
+    }
+
+    pub fn resident_counts(&self) -> (usize, usize) {
+        self.resident.counts()
+    }
+
+    /// Whether a snapshot's tables, highlights apart, may differ from those last prepared.
+    pub fn is_changed_by(&self, snapshot: &Snapshot) -> bool {
+        let [instances, batches, lights, poses] = self.lengths.map(|len| len as usize);
+        changes(&snapshot.instances, instances)
+            || changes(&snapshot.batches, batches)
+            || changes(&snapshot.lights, lights)
+            || changes(&snapshot.poses, poses)
+    }
+
+    pub fn prepare(&mut self, graph: &mut RenderGraph, snapshot: &Snapshot) -> Result<(), Failure> {
+        let Snapshot { instances, batches, lights, poses, highlights, options, .. } = snapshot;
+        self.lengths = [instances.len, batches.len, lights.len, poses.len];
+        if changes(batches, self.batches.len()) {
+            batches.apply(&mut self.batches);
+            self.built_for = None;
+        }
+        if self.built_for != Some((options.icons, options.grid)) {
+            self.draws = Draws::build(graph, &mut self.resident, &self.batches, options)?;
+            (self.built_for, self.draws_changed) = (Some((options.icons, options.grid)), true);
+        }
+        self.sorting.apply(instances, &self.draws, self.draws_changed);
+        self.lights.apply(lights);
+        self.poses.apply(poses);
+
+        let (gpu, tables) = (graph.gpu(), &mut self.tables);
+        tables.instances.reserve::<Instance>(gpu, instances.len as usize)?;
+        tables.highlights.reserve::<u32>(gpu, highlights.len as usize)?;
+        tables.batches.reserve::<records::CullBatch>(gpu, self.draws.batches.len())?;
+        tables.lights.reserve::<records::Light>(gpu, lights.len as usize)?;
+        tables.pose_starts.reserve::<u32>(gpu, self.poses.starts.len())?;
+        tables.poses.reserve::<[f32; 4]>(gpu, self.poses.records.len())
+    }
+
+    pub fn upload<'a>(&'a self, frame: &mut Frame<'a>, snapshot: &'a Snapshot) -> Result<SceneFrame<'a>> {
+        let Self { tables, pipelines, poses, .. } = self;
+        let Snapshot { instances, highlights, lights, .. } = snapshot;
+        let light_records: Vec<_> = lights.values.iter().map(lights::record).collect();
+        let buffers = Buffers {
+            instances: tables.instances.upload(frame, pipelines, &instances.ranges, &instances.values)?,
+            highlights: tables.highlights.upload(frame, pipelines, &highlights.ranges, &highlights.values)?,
+            lights: tables.lights.upload(frame, pipelines, &lights.ranges, &light_records)?,
+            batches: tables.batches.replace(frame, pipelines, &self.draws.batches, self.draws_changed)?,
+            pose_starts: tables.pose_starts.replace(frame, pipelines, &poses.starts, poses.starts_changed)?,
+            poses: tables.poses.replace(frame, pipelines, &poses.records, poses.records_changed)?,
+        };
+        let view = view_record(frame.gpu(), snapshot, poses.starts.len() as u32);
+        Ok(SceneFrame { stored: self, snapshot, buffers, view: frame.stage(&[view])? })
+    }
+
+    pub fn commit(&mut self) {
+        let Tables { instances, highlights, batches, lights, pose_starts, poses } = &mut self.tables;
+        [instances, highlights, batches, lights, pose_starts, poses].into_iter().for_each(Table::commit);
+        (self.draws_changed, self.poses.starts_changed, self.poses.records_changed) = (false, false, false);
+    }
+}
+
+/// Whether updates would change a table of this length.
+pub(crate) fn changes<T>(updates: &Updates<T>, len: usize) -> bool {
+    !updates.ranges.is_empty() || updates.len as usize != len
+}

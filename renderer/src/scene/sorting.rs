@@ -1,0 +1,72 @@
+//! Orders blended instances from back to front.
+//!
+//! This is the one thing that the CPU does for each instance in a frame, and only for the blended ones: their order
+//! interleaves materials, and with no descriptor indexing each change of material is a draw call. The centre of every
+//! instance is noted as it arrives, since editing a material can make any of them blended.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use maquette_snapshot::{Instance, Updates};
+use maquette_viewport::Camera;
+
+use super::Draws;
+use crate::resident::Layer;
+
+#[derive(Default)]
+pub(crate) struct Sorting {
+    /// The batch and world centre of each draw slot.
+    slots: Vec<(u32, Vec3)>,
+    /// Whether each batch has a blended part.
+    is_blended: Vec<bool>,
+    blended: Vec<u32>,
+}
+
+/// Blended instances, farthest first.
+pub(crate) struct Sorted {
+    pub slots: Vec<u32>,
+    /// Stretches of `slots` that share a batch, with its index.
+    pub runs: Vec<(u32, Range<u32>)>,
+}
+
+impl Sorting {
+    pub fn apply(&mut self, updates: &Updates<Instance>, draws: &Draws, draws_changed: bool) {
+        let mut is_stale = (updates.len as usize) < self.slots.len();
+        if draws_changed {
+            let has_blend = |batch| draws.of_batch(batch).iter().any(|draw| draw.layer == Layer::Blended);
+            let mut is_blended: Vec<_> = (0..draws.batches.len() as u32).map(has_blend).collect();
+            is_blended.truncate(is_blended.iter().rposition(|&blended| blended).map_or(0, |last| last + 1));
+            is_stale |= std::mem::replace(&mut self.is_blended, is_blended) != self.is_blended;
+        }
+        let is_blended = |batch: u32| self.is_blended.get(batch as usize) == Some(&true);
+        self.slots.resize(updates.len as usize, (Instance::BATCH_MASK, Vec3::ZERO));
+        for (slot, instance) in updates.indices().zip(&updates.values) {
+            let batch = instance.binding & Instance::BATCH_MASK;
+            let center = draws.batches.get(batch as usize).map_or(Vec3::ZERO, |batch| batch.center.into());
+            let center = instance.matrix().transform_point3(center);
+            let (old_batch, _) = std::mem::replace(&mut self.slots[slot as usize], (batch, center));
+            is_stale |= is_blended(old_batch) != is_blended(batch);
+        }
+        if is_stale {
+            self.blended.clear();
+            if !self.is_blended.is_empty() {
+                self.blended.extend((0..updates.len).filter(|&slot| is_blended(self.slots[slot as usize].0)));
+            }
+        }
+    }
+
+    pub fn sort(&self, camera: &Camera) -> Sorted {
+        let keyed = self.blended.iter().map(|&slot| (camera.depth(self.slots[slot as usize].1), slot));
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let slots: Vec<_> = keyed.into_iter().map(|(_, slot)| slot).collect();
+
+        let batch_of = |slot: u32| self.slots[slot as usize].0;
+        let mut end = 0;
+        let runs = slots.chunk_by(|&a, &b| batch_of(a) == batch_of(b)).map(|run| {
+            end += run.len() as u32;
+            (batch_of(run[0]), end - run.len() as u32..end)
+        });
+        Sorted { runs: runs.collect(), slots }
+    }
+}

@@ -1,1 +1,47 @@
-//! The editor without its window: selection, tools, transactions and snapshots.
+//! The editor without its window or GPU: one [`EditorSession`] owns the scene, its history, the selection and the
+//! tools, takes input, and fills render snapshots. The window and scripts drive it in the same way.
+//!
+//! ```
+//! use maquette_session::{Command, EditorSession, Input, Kind};
+//!
+//! let mut session = EditorSession::default();
+//! session.create(Kind::PointLight, None)?;
+//! session.input(Input::Key("Ctrl+D".parse()?));
+//! session.update(0.0);
+//! assert_eq!(session.scene().len(), 2);
+//!
+//! session.run(Command::Undo)?;
+//! assert_eq!(session.scene().len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bounds;
+mod command;
+mod create;
+mod document;
+mod drag;
+mod edit;
+mod error;
+mod host;
+mod import;
+mod input;
+mod keymap;
+mod names;
+mod picks;
+mod pointer;
+mod run;
+mod select;
+mod session;
+mod tasks;
+mod view;
+
+pub use command::Command;
+pub use create::Kind;
+pub use error::SessionError;
+pub use host::{ConfirmDelete, Notice, Preferences, Request, Severity};
+pub use import::ImportOptions;
+pub use input::{Chord, Input, Modifiers, Pointer, UnknownKey};
+pub use keymap::Keymap;
+pub use picks::{Depth, ProbeId};
+pub use session::EditorSession;
+pub use tasks::{Task, TaskKind};

@@ -1,0 +1,238 @@
+//! Which file the scene belongs to: new, open, save and recover.
+//!
+//! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
+
+use std::path::{Path, PathBuf};
+
+use maquette_history::{Base, FileVersion, History, Recovery, Unsaved};
+use maquette_interchange::{Format, Opened, Watcher};
+use maquette_scene::Scene;
+use maquette_scene::file::{self, Fingerprint, normalise};
+
+use crate::tasks::file_name;
+use crate::{EditorSession, SessionError, Severity, TaskKind};
+
+#[derive(Clone, Default)]
+enum Origin {
+    #[default]
+    Untitled,
+    /// A file that can't hold everything, and so is never saved over.
+    Imported(FileVersion),
+    File(FileVersion),
+}
+
+impl Origin {
+    fn version(&self) -> Option<&FileVersion> {
+        match self {
+            Self::Untitled => None,
+            Self::Imported(version) | Self::File(version) => Some(version),
+        }
+    }
+
+    fn start_history(&self, recovery: Option<&Recovery>, scene: &Scene) -> Result<History, SessionError> {
+        let base = match self {
+            Self::Untitled => Base::Untitled,
+            Self::Imported(version) => Base::Imported(version),
+            Self::File(version) => Base::File(version),
+        };
+        Ok(recovery.map_or_else(|| Ok(History::new()), |recovery| recovery.start(base, scene))?)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Document {
+    origin: Origin,
+    recovery: Option<Recovery>,
+    /// Left by earlier runs, the latest first.
+    unsaved: Vec<Unsaved>,
+    pub watcher: Watcher,
+}
+
+impl EditorSession {
+    /// The `.scene.ron` file that saving writes to.
+    pub fn path(&self) -> Option<&Path> {
+        self.origin().filter(|_| matches!(self.document.origin, Origin::File(_)))
+    }
+
+    /// The file that the scene was last saved to, or else opened from, in any format.
+    pub fn origin(&self) -> Option<&Path> {
+        self.document.origin.version().map(|version| version.path.as_path())
+    }
+
+    /// Whether the scene differs from the state that was opened or last saved.
+    pub fn is_dirty(&self) -> bool {
+        self.history.is_dirty()
+    }
+
+    /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
+    pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
+        self.document.recovery = Some(Recovery::new(folder));
+    }
+
+    /// Replaces the scene with an empty, untitled one.
+    pub fn new_scene(&mut self) -> Result<(), SessionError> {
+        self.open_untitled(Scene::with_registry(self.scene.registry().clone()))
+    }
+
+    /// Replaces the scene with one that has no file.
+    pub fn open_untitled(&mut self, scene: Scene) -> Result<(), SessionError> {
+        self.drain_tasks();
+        let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene)?;
+        self.publish(scene, history, Origin::Untitled, Watcher::default());
+        Ok(())
+    }
+
+    /// Starts a [task](Self::task) that opens a file of any supported format.
+    pub fn open(&mut self, path: &Path) {
+        let (registry, recovery, full_path) =
+            (self.scene.registry().clone(), self.document.recovery.clone(), normalise(path));
+        self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
+            let path = full_path;
+            let Opened { scene, warnings, fingerprint, watcher, .. } =
+                maquette_interchange::open(&path, &registry, progress)?;
+            let origin = match fingerprint {
+                Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
+                None => match Fingerprint::of_file(&path) {
+                    Ok(Some(fingerprint)) => Origin::Imported(FileVersion { path, fingerprint }),
+                    _ => Origin::Untitled,
+                },
+            };
+            let history = origin.start_history(recovery.as_ref(), &scene)?;
+            Ok(move |session: &mut Self| {
+                session.publish(scene, history, origin, watcher);
+                session.warn_all(warnings);
+                session.find_unsaved();
+                Ok(())
+            })
+        });
+    }
+
+    fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+        self.cancel_gesture();
+        self.cancel();
+        scene.raise_epoch();
+        (self.scene, self.history) = (scene, history);
+        self.document = Document { origin, watcher, unsaved: Vec::new(), recovery: self.document.recovery.take() };
+        self.selection.reset();
+        self.scene_revision += 1;
+        self.propagate();
+    }
+
+    /// Starts a [task](Self::task) that saves to `path`, or to the scene's own file. If someone else has changed that
+    /// file, nothing is written and the host is [asked](crate::Request::ConfirmOverwrite).
+    ///
+    /// A path that ends in `.glb` or `.luth` gets an export, which does not count as saving.
+    pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
+        self.start_save(path, false)
+    }
+
+    /// Like [`save`](Self::save), whatever the file holds now.
+    pub fn overwrite(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
+        self.start_save(path, true)
+    }
+
+    fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
+        self.drain_tasks();
+        let path = normalise(path.or(self.path()).ok_or(SessionError::Untitled)?);
+        if Format::of(&path)? != Format::Scene {
+            self.export(&path);
+            return Ok(());
+        }
+        let expected = match &self.document.origin {
+            Origin::File(version) if !overwrite && is_same_file(&version.path, &path) => Some(version.fingerprint),
+            _ => None,
+        };
+        let job = self.history.begin_save(&self.scene, &path, expected)?;
+        self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
+            let saved = job.run(progress)?;
+            Ok(move |session: &mut Self| {
+                let version = session.history.finish_save(saved);
+                session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
+                session.document.origin = Origin::File(version);
+                session.document.unsaved.clear();
+                Ok(())
+            })
+        });
+        Ok(())
+    }
+
+    fn export(&mut self, path: &Path) {
+        let (document, assets) = (file::Document::of(&self.scene), self.scene.assets().clone());
+        let (registry, target) = (self.scene.registry().clone(), path.to_owned());
+        self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
+            let mut copy = document.into_scene(&registry)?;
+            *copy.assets_mut() = assets;
+            copy.propagate();
+            let warnings = maquette_interchange::write(&copy, &target)?;
+            Ok(move |session: &mut Self| {
+                session.warn_all(warnings);
+                session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
+                Ok(())
+            })
+        });
+    }
+
+    /// Looks for edits that an earlier run made to this version of the scene's file and never saved; or, if the scene
+    /// is untitled, to any untitled scene. Opening a file does this by itself.
+    pub fn find_unsaved(&mut self) {
+        let Document { origin, recovery, unsaved, .. } = &mut self.document;
+        // Whoever holds them hides them from a search.
+        unsaved.clear();
+        unsaved.extend(recovery.iter().flat_map(|recovery| recovery.find(origin.version())));
+    }
+
+    /// The latest unsaved edits that were [found](Self::find_unsaved).
+    pub fn recoverable(&self) -> Option<&Unsaved> {
+        self.document.unsaved.first()
+    }
+
+    /// Starts a [task](Self::task) that replaces the scene with the one that the [recoverable](Self::recoverable)
+    /// edits led to. They can then be undone one by one.
+    pub fn recover(&mut self) {
+        let Some(unsaved) = self.take_unsaved() else { return };
+        let (origin, registry) = (self.document.origin.clone(), self.scene.registry().clone());
+        let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
+        self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
+            let base = match &origin {
+                Origin::File(FileVersion { path, fingerprint }) => {
+                    let loaded = file::load(path, &registry, progress)?;
+                    (loaded.fingerprint == *fingerprint)
+                        .then_some(loaded.scene)
+                        .ok_or(SessionError::Outdated(path.clone()))?
+                }
+                Origin::Untitled | Origin::Imported(_) => Scene::with_registry(registry),
+            };
+            let recovered = unsaved.recover(base)?;
+            Ok(move |session: &mut Self| {
+                session.publish(recovered.scene, recovered.history, origin, Watcher::default());
+                session.warn_all(recovered.warnings);
+                session.load_missing_assets();
+                Ok(())
+            })
+        });
+    }
+
+    /// Deletes the [recoverable](Self::recoverable) edits for good. Older ones may take their place.
+    pub fn discard_recoverable(&mut self) {
+        self.take_unsaved().into_iter().for_each(Unsaved::discard);
+    }
+
+    /// Leaves the [recoverable](Self::recoverable) edits on disk, to be offered another time.
+    pub fn postpone_recoverable(&mut self) {
+        self.document.unsaved.clear();
+    }
+
+    /// Deletes the open scene's recovery log, for when the user leaves it and chooses not to save.
+    pub fn abandon_edits(&mut self) {
+        self.drain_tasks();
+        self.history.discard_log();
+    }
+
+    fn take_unsaved(&mut self) -> Option<Unsaved> {
+        (!self.document.unsaved.is_empty()).then(|| self.document.unsaved.remove(0))
+    }
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

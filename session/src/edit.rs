@@ -1,0 +1,136 @@
+//! Changing the scene: one operation at a time, or through a transaction that lasts for an interaction.
+
+use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
+use maquette_scene::components::Camera;
+use maquette_scene::{Anchor, EntityId, Scene, SceneRead, Uuid};
+use maquette_selection::SelectMode;
+
+use crate::{ConfirmDelete, EditorSession, Request, SessionError};
+
+impl EditorSession {
+    /// Runs an operation as one undo step, and then applies its selection outcome. Its warnings become notices.
+    /// A gizmo drag that is under way is cancelled first.
+    pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.cancel_drag();
+        self.edit(|history, scene| history.apply(scene, operation))
+    }
+
+    /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it
+    /// is called, [`commit`](Self::commit) makes one undo step.
+    pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.cancel_drag();
+        if !self.history.in_transaction() {
+            self.history.begin()?;
+        }
+        self.edit(|history, scene| history.preview(scene, operation))
+    }
+
+    /// Records what is previewed, if it changed anything.
+    pub fn commit(&mut self) {
+        let outcome = self.history.commit(&self.scene);
+        self.follow(&outcome);
+    }
+
+    /// Takes back what is previewed, and records nothing.
+    pub fn cancel(&mut self) {
+        let outcome = self.history.cancel(&mut self.scene);
+        self.follow(&outcome);
+    }
+
+    /// Undoes the latest step, if there is one.
+    pub fn undo(&mut self) -> Result<Outcome, SessionError> {
+        self.edit(History::undo)
+    }
+
+    /// Redoes the step undone last, if there is one.
+    pub fn redo(&mut self) -> Result<Outcome, SessionError> {
+        self.edit(History::redo)
+    }
+
+    /// Undoes or redoes until the first `position` steps of the history are done.
+    pub fn jump_to(&mut self, position: usize) -> Result<Outcome, SessionError> {
+        self.edit(|history, scene| history.jump_to(scene, position))
+    }
+
+    /// Adds the entities in clipboard text after the last root, and starts loading the assets that the scene lacks.
+    pub fn paste(&mut self, text: &str) -> Result<Outcome, SessionError> {
+        let outcome = self.apply(Operation::Paste { text: text.to_owned(), at: Anchor::default() })?;
+        self.load_missing_assets();
+        Ok(outcome)
+    }
+
+    pub(crate) fn edit(
+        &mut self,
+        work: impl FnOnce(&mut History, &mut Scene) -> Result<Outcome, HistoryError>,
+    ) -> Result<Outcome, SessionError> {
+        let outcome = work(&mut self.history, &mut self.scene)?;
+        self.follow(&outcome);
+        Ok(outcome)
+    }
+
+    /// Catches up with an edit that has succeeded.
+    fn follow(&mut self, outcome: &Outcome) {
+        // The grid is not journalled.
+        self.scene_revision += u64::from(outcome.changed);
+        self.propagate();
+        if let Some(selected) = &outcome.selection {
+            self.picks.cancel_selecting();
+            self.selection.select_uuids(&self.scene, selected.iter().copied(), SelectMode::Replace);
+        }
+        self.warn_all(&outcome.warnings);
+    }
+
+    pub(crate) fn copy_selection(&mut self) -> Result<(), SessionError> {
+        let text = maquette_history::copy(&self.scene, &self.selected())?;
+        self.requests.push(Request::Copy(text));
+        Ok(())
+    }
+
+    pub(crate) fn delete_selection(&mut self, policy: DeletePolicy) -> Result<Outcome, SessionError> {
+        self.apply(Operation::Delete { entities: self.selected(), policy })
+    }
+
+    /// How many entities deleting the selection would take, if the preferences want that confirmed.
+    pub(crate) fn deletion_to_confirm(&self, policy: DeletePolicy) -> Option<usize> {
+        let (scene, selection) = (&self.scene, &self.selection);
+        let roots = selection.roots(scene);
+        let takes_others =
+            |&root: &EntityId| !scene.flags(root).group && scene.descendants(root).any(|id| !selection.contains(id));
+        let takes_subtrees = policy == DeletePolicy::Subtree;
+        let must_ask = match self.preferences.confirm_delete {
+            ConfirmDelete::Never => false,
+            ConfirmDelete::WithChildren => takes_subtrees && roots.iter().any(takes_others),
+            ConfirmDelete::Always => true,
+        };
+        must_ask.then(|| {
+            if takes_subtrees { roots.iter().map(|&root| scene.subtree(root).count()).sum() } else { selection.len() }
+        })
+    }
+
+    /// Sets a flag on the whole selection to the opposite of the active entity's.
+    pub(crate) fn toggle_flag(&mut self, path: &str) -> Result<(), SessionError> {
+        if let Some(active) = self.selection.active(&self.scene) {
+            let is_set = maquette_history::read_field(&self.scene, active, path)? == true;
+            self.apply(Operation::set(self.selected(), path, !is_set))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn show_all(&mut self) -> Result<Outcome, SessionError> {
+        let scene = &self.scene;
+        let hidden: Vec<Uuid> =
+            scene.entities().filter(|&id| !scene.flags(id).active).map(|id| scene.uuid(id)).collect();
+        self.apply(Operation::set(hidden, "active", true))
+    }
+
+    /// Puts a scene camera where the view is.
+    pub fn align_to_view(&mut self, camera: EntityId) -> Result<Outcome, SessionError> {
+        if !self.scene.has::<Camera>(camera) {
+            return Err(SessionError::NoCamera);
+        }
+        let present = self.scene.transform(camera);
+        let parent_from_view = self.scene.parent_world(camera).inverse() * self.world_from_view();
+        let aligned = present.split(parent_from_view).transform.with_scale(present.scale);
+        self.apply(Operation::SetTransforms(vec![(self.scene.uuid(camera), aligned)]))
+    }
+}

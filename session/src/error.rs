@@ -1,0 +1,45 @@
+//! Why the session refuses something.
+
+use std::path::PathBuf;
+
+use maquette_history::HistoryError;
+use maquette_scene::SceneError;
+use maquette_scene::file::FileError;
+
+use crate::Command;
+
+/// Why the session refused something. The open scene is as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SessionError {
+    /// An edit was refused.
+    #[error(transparent)]
+    Edit(#[from] HistoryError),
+    /// A scene file could not be written.
+    #[error(transparent)]
+    Save(#[from] FileError),
+    /// A file could not be opened, imported or exported.
+    #[error(transparent)]
+    File(#[from] maquette_interchange::Error),
+    /// The scene has no file of its own to save to.
+    #[error("the scene has no .scene.ron file yet, so saving needs a path")]
+    Untitled,
+    /// The file has changed since the unsaved edits to it were found.
+    #[error("{} has changed, so the unsaved edits no longer apply to it", .0.display())]
+    Outdated(PathBuf),
+    /// The command does not apply now.
+    #[error("\"{}\" does not apply now", .0.label())]
+    Unavailable(Command),
+    /// A camera was needed.
+    #[error("there is no camera")]
+    NoCamera,
+    /// A background task panicked.
+    #[error("{0} failed because of a fault in the editor")]
+    TaskPanicked(String),
+}
+
+impl From<SceneError> for SessionError {
+    fn from(error: SceneError) -> Self {
+        Self::Edit(error.into())
+    }
+}

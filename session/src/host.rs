@@ -1,0 +1,119 @@
+//! What a session says to its host, and what the host sets for it.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use maquette_snapshot::ViewOptions;
+use serde::{Deserialize, Serialize};
+
+use crate::{Command, EditorSession};
+
+/// Something that the user should be told.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Notice {
+    /// How much it matters.
+    pub severity: Severity,
+    /// One or two sentences.
+    pub text: String,
+}
+
+/// How much a [`Notice`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Something went well.
+    Info,
+    /// It was done, but not quite as asked.
+    Warning,
+    /// It was not done.
+    Error,
+}
+
+/// Something that only the host can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// A command that needs a dialog, a text field, the clipboard's contents or the window.
+    Host(Command),
+    /// Ask before deleting; if the user agrees, call [`EditorSession::run_confirmed`].
+    Confirm {
+        /// What to run.
+        command: Command,
+        /// How many entities would go.
+        entities: usize,
+    },
+    /// Someone else has changed this file; if the user agrees, call [`EditorSession::overwrite`].
+    ConfirmOverwrite(PathBuf),
+    /// Put this text on the clipboard.
+    Copy(String),
+}
+
+/// When deleting asks first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ConfirmDelete {
+    /// Never.
+    Never,
+    /// When it would take children that are neither selected nor part of a selected group.
+    #[default]
+    WithChildren,
+    /// Every time.
+    Always,
+}
+
+/// The user's settings. They are no part of a scene.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Preferences {
+    /// Draw and pick the icons of entities that have no mesh.
+    pub icons: bool,
+    /// Draw the grid, and pick its marker.
+    pub grid: bool,
+    /// Draw the gizmo, and let it be grabbed.
+    pub gizmo: bool,
+    /// Outlines and the marquee reach through whatever is in front.
+    pub xray: bool,
+    /// How many logical pixels a click may be off a thin thing; 0 is exact.
+    pub pick_tolerance: f32,
+    /// When deleting asks first.
+    pub confirm_delete: ConfirmDelete,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            icons: true,
+            grid: true,
+            gizmo: true,
+            xray: false,
+            pick_tolerance: 3.0,
+            confirm_delete: ConfirmDelete::default(),
+        }
+    }
+}
+
+impl Preferences {
+    pub(crate) fn view_options(&self) -> ViewOptions {
+        let mut options = ViewOptions::default();
+        (options.icons, options.grid, options.xray) = (self.icons, self.grid, self.xray);
+        options
+    }
+}
+
+impl EditorSession {
+    /// Queues a notice.
+    pub fn notify(&mut self, severity: Severity, text: impl Display) {
+        self.notices.push(Notice { severity, text: text.to_string() });
+    }
+
+    /// Turns a failure that has no caller to return to into a notice.
+    pub fn report<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|error| self.notify(Severity::Error, error)).ok()
+    }
+
+    pub(crate) fn warn_all(&mut self, warnings: impl IntoIterator<Item = impl Display>) {
+        warnings.into_iter().for_each(|warning| self.notify(Severity::Warning, warning));
+    }
+}

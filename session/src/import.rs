@@ -1,0 +1,96 @@
+//! Bringing models into the open scene, and keeping its assets in step with their files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use maquette_history::Operation;
+use maquette_interchange::{AssetFile, Model};
+use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
+
+use crate::{EditorSession, SessionError, Severity, TaskKind};
+
+/// Where and how a model enters the scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// What its root goes under.
+    pub parent: Option<Uuid>,
+    /// Its root's local transform.
+    pub transform: Transform,
+    /// Make its root a group, so that a click selects all of it.
+    pub group: bool,
+    /// Select its root.
+    pub select: bool,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { parent: None, transform: Transform::IDENTITY, group: false, select: false }
+    }
+}
+
+impl EditorSession {
+    /// Starts a [task](Self::task) that reads a glTF file and [adds](Self::add_model) it.
+    pub fn import(&mut self, path: &Path, options: ImportOptions) {
+        let source = path.to_owned();
+        self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
+            let model = Model::load(&source, progress)?;
+            Ok(move |session: &mut Self| {
+                session.add_model(&model, options)?;
+                session.warn_all(model.file().warnings());
+                Ok(())
+            })
+        });
+    }
+
+    /// Adds a copy of a model after its parent's other children, as one undo step, and returns its root.
+    pub fn add_model(&mut self, model: &Model, options: ImportOptions) -> Result<Uuid, SessionError> {
+        // Ending a drag collects the assets that nothing holds, and nothing holds the model's until it is added.
+        self.cancel_drag();
+        let mut entities = model.instantiate(self.scene.assets_mut());
+        let root = entities.row(0);
+        let (uuid, flags) = (root.uuid, root.flags.with_group(options.group));
+        entities.set_flags(0, flags);
+        entities.set_transform(0, options.transform)?;
+        entities.set_anchors(|_| Anchor { parent: options.parent, before: None });
+        self.apply(Operation::Add(entities))?;
+        self.document.watcher.track(model.file());
+        if options.select {
+            self.select(self.scene.find(uuid));
+        }
+        Ok(uuid)
+    }
+
+    /// Starts reloading the assets whose files have changed. It costs a `stat` for each file in use, so call it when
+    /// the window gains the focus or about once a second, and not each frame.
+    pub fn reload_changed_assets(&mut self) {
+        for path in self.document.watcher.changed(self.scene.assets()) {
+            self.load_assets("Reloading", path);
+        }
+    }
+
+    pub(crate) fn load_missing_assets(&mut self) {
+        let assets = self.scene.assets();
+        let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
+        paths.into_iter().for_each(|path| self.load_assets("Loading", path));
+    }
+
+    /// A file that can't be read leaves its assets as they are: an exporter may be half way through writing it.
+    fn load_assets(&mut self, verb: &str, path: PathBuf) {
+        self.spawn(TaskKind::Load, (verb, &path.clone()), move |progress| {
+            let file = AssetFile::load(&path, progress);
+            Ok(move |session: &mut Self| {
+                match file {
+                    Ok(file) => {
+                        let warnings = file.refresh(session.scene.assets_mut());
+                        session.document.watcher.track(&file);
+                        session.warn_all(file.warnings().iter().chain(&warnings));
+                        session.propagate();
+                    }
+                    Err(error) => session.notify(Severity::Warning, format_args!("an asset can't be loaded: {error}")),
+                }
+                Ok(())
+            })
+        });
+    }
+}

@@ -1,0 +1,123 @@
+//! The selection and the hierarchy's rows, as panels and commands change them.
+
+use foldhash::HashSet;
+use maquette_hierarchy::{Hierarchy, NameFilter, RowClick};
+use maquette_scene::components::MeshRenderer;
+use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
+use maquette_selection::{SelectMode, SelectionModel};
+
+use crate::{EditorSession, Modifiers};
+
+impl EditorSession {
+    /// What is selected and hovered.
+    pub fn selection(&self) -> &SelectionModel {
+        &self.selection
+    }
+
+    /// The hierarchy's rows.
+    pub fn hierarchy(&self) -> &Hierarchy<Scene> {
+        &self.hierarchy
+    }
+
+    /// Changes the selection. This ends a gizmo drag, and overtakes clicks whose picks are still in flight.
+    pub fn select_with<T>(&mut self, change: impl FnOnce(&mut SelectionModel, &Scene) -> T) -> T {
+        self.with_rows(|_, selection, scene| change(selection, scene))
+    }
+
+    /// Makes these entities the selection, the last one active.
+    pub fn select(&mut self, entities: impl IntoIterator<Item = EntityId>) {
+        self.picks.cancel_selecting();
+        self.select_with(|selection, scene| selection.select(scene, entities, SelectMode::Replace));
+    }
+
+    /// Changes the rows, and through them perhaps the selection or the hovered entity.
+    pub fn with_rows<T>(&mut self, change: impl FnOnce(&mut Hierarchy<Scene>, &mut SelectionModel, &Scene) -> T) -> T {
+        let revision = self.selection.revision();
+        let result = change(&mut self.hierarchy, &mut self.selection, &self.scene);
+        if self.selection.revision() != revision {
+            self.picks.cancel_selecting();
+            self.cancel_drag();
+        }
+        result
+    }
+
+    /// Clicks an entity's row: Ctrl toggles it, and Shift adds the range up to it.
+    pub fn click_row(&mut self, id: EntityId, modifiers: Modifiers) {
+        let click = match modifiers {
+            Modifiers { shift: true, .. } => RowClick::Range,
+            Modifiers { ctrl: true, .. } => RowClick::Toggle,
+            _ => RowClick::Replace,
+        };
+        self.with_rows(|rows, selection, scene| rows.click(scene, selection, id, click));
+    }
+
+    /// Shows only the rows whose name contains `text`, or that have the component called `text`, with their
+    /// ancestors. After `has:`, any part of a component's name will do, and entities' names don't count.
+    pub fn filter_rows(&mut self, text: &str) {
+        let text = text.trim().to_lowercase();
+        let (name, part) = match text.strip_prefix("has:") {
+            Some(part) => (None, Some(part.trim().replace(' ', "_"))),
+            None if text.is_empty() => return self.hierarchy.clear_filter(&self.scene),
+            None => (Some(NameFilter::new(&text)), None),
+        };
+        let whole = text.replace(' ', "_");
+        let offered = self.scene.registry().types().iter().filter(|kind| !kind.is_internal()).map(|kind| kind.name());
+        let wanted: Vec<&str> =
+            offered.filter(|&kind| part.as_ref().map_or(kind == whole, |part| kind.contains(part))).collect();
+        self.hierarchy.filter_by(&self.scene, move |scene, id| {
+            name.as_ref().is_some_and(|name| name.matches(scene.name(id)))
+                || !wanted.is_empty() && scene.component_types(id).any(|kind| wanted.contains(&kind.name()))
+        });
+    }
+
+    /// The selected entities' UUIDs, in order, as operations want them.
+    pub fn selected(&self) -> Vec<Uuid> {
+        self.selection.uuids().collect()
+    }
+
+    /// Adds every entity that can be clicked and draws one of the selected meshes.
+    pub(crate) fn select_same_mesh(&mut self) {
+        let scene = &self.scene;
+        let meshes: HashSet<_> =
+            self.selection.entities(scene).filter_map(|id| Some(scene.get::<MeshRenderer>(id)?.mesh)).collect();
+        let mut same = Vec::new();
+        scene.for_each::<MeshRenderer>(|id, renderer| {
+            if meshes.contains(&renderer.mesh)
+                && self.extractor.is_shown(scene, id)
+                && !scene.inherited_flags(id).locked
+            {
+                same.push(id);
+            }
+        });
+        scene.sort_document_order(&mut same);
+        self.select_with(|selection, scene| {
+            let active = selection.active(scene);
+            selection.select(scene, same, SelectMode::Add);
+            active.into_iter().for_each(|active| selection.set_active(scene, active));
+        });
+    }
+
+    /// Changes the selection, and drops from it what isolation leaves out, so that nothing unseen is edited by accident.
+    pub(crate) fn select_shown(&mut self, change: impl FnOnce(&mut SelectionModel, &Scene)) {
+        self.select_with(change);
+        if self.extractor.is_isolating() {
+            let unshown: Vec<_> =
+                self.selection.entities(&self.scene).filter(|&id| !self.extractor.is_shown(&self.scene, id)).collect();
+            self.selection.select(&self.scene, unshown, SelectMode::Remove);
+        }
+    }
+
+    /// Whether only part of the scene is shown.
+    pub fn is_isolating(&self) -> bool {
+        self.extractor.is_isolating()
+    }
+
+    pub(crate) fn toggle_isolation(&mut self) {
+        if self.extractor.is_isolating() {
+            self.extractor.end_isolation();
+        } else {
+            self.extractor.isolate(&self.scene, self.selection.roots(&self.scene).iter().copied());
+        }
+        self.scene_revision += 1;
+    }
+}

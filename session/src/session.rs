@@ -1,0 +1,192 @@
+//! The session's state, and the order in which a frame changes it.
+
+use std::collections::VecDeque;
+
+use maquette_assets::{Asset, AssetId};
+use maquette_extract::Extractor;
+use maquette_gizmo::{Locator, Settings};
+use maquette_hierarchy::Hierarchy;
+use maquette_history::History;
+use maquette_outline::Highlights;
+use maquette_picking::Answer;
+use maquette_scene::Scene;
+use maquette_selection::SelectionModel;
+use maquette_snapshot::{Snapshot, Stamp};
+
+use crate::document::Document;
+use crate::names::NameIndex;
+use crate::picks::Picks;
+use crate::pointer::PointerState;
+use crate::tasks::Tasks;
+use crate::view::View;
+use crate::{Input, Keymap, Notice, Preferences, Request};
+
+/// An open scene and all that is needed to edit it, with no window and no GPU.
+///
+/// A frame is [`input`](Self::input) for each event, [`answer`](Self::answer) for each pick readback,
+/// [`update`](Self::update), and [`write_snapshot`](Self::write_snapshot). Edits, selections and commands can be made
+/// at any time between those, and show in every accessor at once.
+pub struct EditorSession {
+    pub(crate) scene: Scene,
+    pub(crate) history: History,
+    pub(crate) document: Document,
+    pub(crate) tasks: Tasks,
+    pub(crate) selection: SelectionModel,
+    pub(crate) hierarchy: Hierarchy<Scene>,
+    pub(crate) names: NameIndex,
+    pub(crate) view: View,
+    pub(crate) pointer: PointerState,
+    pub(crate) picks: Picks,
+    pub(crate) locator: Locator,
+    pub(crate) gizmo_settings: Settings,
+    pub(crate) extractor: Extractor,
+    pub(crate) highlights: Highlights,
+    pub(crate) preferences: Preferences,
+    pub(crate) keymap: Keymap,
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) requests: Vec<Request>,
+    inputs: VecDeque<Input>,
+    /// Rises with each change to the scene or its assets.
+    pub(crate) scene_revision: u64,
+    assets_revision: u64,
+}
+
+impl EditorSession {
+    /// A session on an untitled `scene`, whose registry every later scene shares.
+    pub fn new(scene: Scene) -> Self {
+        let mut session = Self {
+            scene,
+            history: History::default(),
+            document: Document::default(),
+            tasks: Tasks::new(),
+            selection: SelectionModel::new(),
+            hierarchy: Hierarchy::new(),
+            names: NameIndex::default(),
+            view: View::default(),
+            pointer: PointerState::default(),
+            picks: Picks::default(),
+            locator: Locator::default(),
+            gizmo_settings: Settings::default(),
+            extractor: Extractor::default(),
+            highlights: Highlights::default(),
+            preferences: Preferences::default(),
+            keymap: Keymap::default(),
+            notices: Vec::new(),
+            requests: Vec::new(),
+            inputs: VecDeque::new(),
+            scene_revision: 0,
+            assets_revision: 0,
+        };
+        session.propagate();
+        session
+    }
+
+    /// Queues an event for the next [`update`](Self::update).
+    pub fn input(&mut self, input: Input) {
+        self.inputs.push_back(input);
+    }
+
+    /// Queues the renderer's answer to a pick for the next [`update`](Self::update).
+    pub fn answer(&mut self, answer: Answer) {
+        self.picks.picker.poll([answer]);
+    }
+
+    /// The mutation phase, `seconds` after the last: finished picks, then input and the transactions that it drives,
+    /// then propagation. It costs next to nothing when nothing has happened.
+    pub fn update(&mut self, seconds: f32) {
+        self.resolve_picks();
+        self.poll_tasks();
+        self.sync_camera();
+        while let Some(input) = self.inputs.pop_front() {
+            self.handle_input(input);
+        }
+        self.preview_drag();
+        self.view.controller.update(seconds);
+        self.propagate();
+    }
+
+    /// Fills the snapshot numbered `stamp`, and returns the assets that the renderer must load or (for `None`) free
+    /// before it draws it. Every snapshot that is filled must be published.
+    pub fn write_snapshot(&mut self, stamp: Stamp, snapshot: &mut Snapshot) -> Vec<(AssetId, Option<Asset>)> {
+        self.propagate();
+        self.request_hover();
+        snapshot.stamp = stamp;
+        snapshot.viewport = self.view.viewport;
+        snapshot.options = self.preferences.view_options();
+        self.write_overlay(&mut snapshot.overlay);
+        self.extractor.write(&self.scene, snapshot);
+        self.highlights.write(snapshot);
+        self.picks.picker.write(snapshot);
+        self.extractor.asset_updates(&mut self.scene)
+    }
+
+    /// Whether another frame is needed even if no event comes.
+    pub fn is_animating(&self) -> bool {
+        self.view.controller.is_easing() || self.picks.picker.has_unsent() || !self.inputs.is_empty()
+    }
+
+    /// Propagates the scene's changes, and hands them to everything that follows it.
+    pub(crate) fn propagate(&mut self) {
+        self.cancel_invalid_drag();
+        self.scene.assets_mut().collect();
+        let changes = self.scene.take_changes();
+        let assets_revision = self.scene.assets().revision();
+        if !changes.is_empty() || std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
+            self.scene_revision += 1;
+        }
+        self.selection.repair(&self.scene, &changes);
+        self.hierarchy.update(&self.scene, &changes);
+        self.names.update(&self.scene, &changes);
+        self.locator.update(&self.selection, &changes);
+        self.extractor.update(&self.scene, &changes);
+        self.highlights.update(&self.scene, &changes, &self.selection);
+        self.sync_camera();
+    }
+
+    /// The open scene. It changes only through [`apply`](Self::apply) and its kin.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The edits that can be undone and redone.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The user's settings.
+    pub fn preferences(&self) -> &Preferences {
+        &self.preferences
+    }
+
+    /// The user's settings, to change.
+    pub fn preferences_mut(&mut self) -> &mut Preferences {
+        self.picks.hover_is_stale();
+        &mut self.preferences
+    }
+
+    /// The key bindings.
+    pub fn keymap(&self) -> &Keymap {
+        &self.keymap
+    }
+
+    /// The key bindings, to change.
+    pub fn keymap_mut(&mut self) -> &mut Keymap {
+        &mut self.keymap
+    }
+
+    /// Hands over what the user should be told.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    /// Hands over what only the host can do.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
+    }
+}
+
+impl Default for EditorSession {
+    fn default() -> Self {
+        Self::new(Scene::new())
+    }
+}

@@ -1,0 +1,138 @@
+//! The viewport: where it is, and which camera it shows.
+
+use glam::Affine3A;
+use maquette_assets::Aabb;
+use maquette_scene::components::{self, Camera as SceneCamera};
+use maquette_scene::{EntityId, SceneRead};
+use maquette_selection::EntityTarget;
+use maquette_viewport::{Camera, CameraController, Placement, Projection, ViewError, Viewport};
+
+use crate::{EditorSession, bounds};
+
+pub(crate) struct View {
+    pub controller: CameraController,
+    pub viewport: Viewport,
+    /// As the host gave it. A scene camera's aspect may override the one in here.
+    placement: Placement,
+    looking_through: Option<EntityTarget>,
+    pub enabled: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        let viewport = Viewport::default();
+        Self {
+            controller: CameraController::default(),
+            placement: *viewport.placement(),
+            viewport,
+            looking_through: None,
+            enabled: true,
+        }
+    }
+}
+
+impl EditorSession {
+    /// The viewport, with the camera that it shows.
+    pub fn viewport(&self) -> &Viewport {
+        &self.view.viewport
+    }
+
+    /// Moves or resizes the viewport. A hidden one has no size.
+    pub fn place_viewport(&mut self, placement: Placement) -> Result<(), ViewError> {
+        if placement != self.view.placement {
+            self.view.viewport.set_placement(placement)?;
+            self.view.placement = placement;
+            self.sync_camera();
+        }
+        Ok(())
+    }
+
+    /// Says whether the viewport takes pointer input, which it should not while a dialog is open.
+    pub fn enable_viewport(&mut self, enabled: bool) {
+        if std::mem::replace(&mut self.view.enabled, enabled) && !enabled {
+            self.release_pointer();
+        }
+    }
+
+    /// The editor's own camera.
+    pub fn camera(&self) -> &CameraController {
+        &self.view.controller
+    }
+
+    /// Moves the editor's own camera, and returns the viewport to it from a scene camera.
+    pub fn move_camera<T>(&mut self, change: impl FnOnce(&mut CameraController, &Viewport) -> T) -> T {
+        self.view.looking_through = None;
+        let result = change(&mut self.view.controller, &self.view.viewport);
+        self.sync_camera();
+        result
+    }
+
+    /// The scene camera that the viewport shows, if it shows one.
+    pub fn looking_through(&self) -> Option<EntityId> {
+        self.view.looking_through?.resolve(&self.scene).filter(|&id| self.scene.has::<SceneCamera>(id))
+    }
+
+    /// Shows the view of an entity with a camera, letterboxed to its aspect; or the editor's own for `None`.
+    pub fn look_through(&mut self, camera: Option<EntityId>) {
+        self.view.looking_through = camera.and_then(|id| EntityTarget::new(&self.scene, id));
+        self.sync_camera();
+    }
+
+    /// The active entity if it has a camera, or else the first camera in the document that is not hidden.
+    pub fn scene_camera(&self) -> Option<EntityId> {
+        self.selection.active(&self.scene).filter(|&id| self.scene.has::<SceneCamera>(id)).or_else(|| {
+            let mut cameras = Vec::new();
+            self.scene
+                .for_each::<SceneCamera>(|id, _| cameras.extend(self.scene.inherited_flags(id).active.then_some(id)));
+            self.scene.sort_document_order(&mut cameras);
+            cameras.first().copied()
+        })
+    }
+
+    /// Eases the camera to show the selection, or everything if nothing is selected.
+    pub(crate) fn frame_selection(&mut self) {
+        if self.selection.is_grid_selected() {
+            self.frame(Aabb::around([self.scene.grid().origin]));
+        } else if self.selection.is_empty() {
+            self.frame_all();
+        } else {
+            let roots = self.selection.roots(&self.scene);
+            self.frame(bounds::framing(&self.scene, roots.iter().flat_map(|&root| self.scene.subtree(root))));
+        }
+    }
+
+    pub(crate) fn frame_all(&mut self) {
+        let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id));
+        self.frame(bounds::framing(&self.scene, shown));
+    }
+
+    fn frame(&mut self, bounds: Aabb) {
+        if !bounds.is_empty() {
+            self.move_camera(|camera, viewport| camera.frame(bounds.min, bounds.max, viewport.aspect()));
+        }
+    }
+
+    /// The pose of the camera that the viewport shows.
+    pub(crate) fn world_from_view(&self) -> Affine3A {
+        let camera = self.view.viewport.camera();
+        Affine3A::from_rotation_translation(camera.rotation, camera.position)
+    }
+
+    /// Gives the viewport its camera. Its revisions only rise if something differs.
+    pub(crate) fn sync_camera(&mut self) {
+        let lens = self.looking_through().and_then(|id| Some((id, *self.scene.get::<SceneCamera>(id)?)));
+        let view = &mut self.view;
+        let camera = lens
+            .map_or(view.controller.camera(), |(id, lens)| Camera::from_world(self.scene.world(id), projection(lens)));
+        let aspect = lens.and_then(|(_, lens)| lens.aspect).or(view.placement.aspect);
+        view.viewport.set_camera(camera);
+        view.viewport.set_placement(Placement { aspect, ..view.placement }).expect("both aspects have been checked");
+    }
+}
+
+fn projection(SceneCamera { projection, fov, ortho_height: height, near, far, .. }: SceneCamera) -> Projection {
+    match projection {
+        components::Projection::Perspective => Projection::Perspective { fov, near, far },
+        components::Projection::Orthographic => Projection::Orthographic { height, near, far },
+    }
+}

@@ -1,6 +1,7 @@
 // Tests every instance against a frustum, and appends those that pass to their batch's range of `visible`.
 #version 460
 #extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_vote : require
 
 #include "pose.glsl"
@@ -84,7 +85,7 @@ void main() {
         return;
     }
     uint leader = subgroupBallotFindLSB(survivors);
-    uint leaders_index = subgroupBroadcast(index, leader);
+    uint leaders_index = subgroupShuffle(index, leader);
     bool follows = kept && index == leaders_index;
     uvec4 followers = subgroupBallot(follows);
     uint follower_count = subgroupBallotBitCount(followers), rank = subgroupBallotExclusiveBitCount(followers);
@@ -93,7 +94,7 @@ void main() {
     if (kept && (!follows || gl_SubgroupInvocationID == leader)) {
         place = reserve(batch, follows ? follower_count : 1);
     }
-    uint leaders_place = subgroupBroadcast(place, leader);
+    uint leaders_place = subgroupShuffle(place, leader);
     place = follows ? leaders_place + rank : place;
     if (kept && place < batch.capacity) {
         visible[batch.first_visible + place] = slot;

@@ -5,7 +5,7 @@
 
 use maquette_assets::{Asset, AssetId};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
-use maquette_snapshot::{DrawSlots, Shape, Snapshot, Tenant};
+use maquette_snapshot::{DrawSlots, Pose, Shape, Snapshot, Tenant};
 use rayon::prelude::*;
 
 use crate::PARALLEL_CHUNK;
@@ -13,6 +13,7 @@ use crate::instances::{Drawn, Instances, is_mirrored};
 use crate::isolation::Isolation;
 use crate::lights::{self, EntityLights, Lights};
 use crate::look::look;
+use crate::poses::Poses;
 use crate::uploads::Resident;
 
 /// Changes after which a slot must be described afresh.
@@ -37,6 +38,7 @@ struct Tables {
     epoch: Option<Epoch>,
     instances: Instances,
     lights: Lights,
+    poses: Poses,
     /// By the scene's slot: whether it has an entry in `lights`.
     lit: Vec<bool>,
     slots: DrawSlots,
@@ -74,7 +76,7 @@ impl Extractor {
         }
     }
 
-    /// Fills the epoch, grid, instances, batches and lights of a snapshot whose `stamp` is set. The scene must not
+    /// Fills the epoch, grid, instances, batches, lights and poses of a snapshot whose `stamp` is set. The scene must not
     /// have changed since [`update`](Self::update), and every snapshot that is published must pass through here.
     pub fn write(&mut self, scene: &Scene, snapshot: &mut Snapshot) {
         debug_assert_eq!(self.tables.epoch, Some(scene.epoch()), "`update` comes before `write`");
@@ -85,6 +87,17 @@ impl Extractor {
         tables.instances.write(scene, stamp, &mut snapshot.instances);
         tables.instances.batches.write(scene.assets(), stamp, &mut snapshot.batches);
         tables.lights.write(stamp, &mut snapshot.lights);
+        tables.poses.write(stamp, &mut snapshot.poses);
+    }
+
+    /// Deforms a living entity's mesh, or with `None` stops doing so. The pose is forgotten when the entity dies.
+    pub fn set_pose(&mut self, scene: &Scene, id: EntityId, pose: Option<Pose>) {
+        let poses = &mut self.tables_for(scene).poses;
+        match pose {
+            _ if !scene.is_alive(id) => {}
+            Some(pose) => poses.set(id, pose),
+            None => poses.vacate(id.slot(), None),
+        }
     }
 
     /// The assets that the render thread must load, replace or (for `None`) free. Each is given once, so send them
@@ -181,6 +194,7 @@ impl Tables {
             self.slots.bind(slot, Tenant { generation, since });
         }
         self.instances.bind(slot, drawn);
+        self.poses.vacate(slot, id);
         if std::mem::replace(&mut self.lit[slot as usize], lights.is_some()) || lights.is_some() {
             self.lights.set(slot, lights.map(|lights| *lights).unwrap_or_default());
         }

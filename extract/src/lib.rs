@@ -26,6 +26,7 @@ mod instances;
 mod isolation;
 mod lights;
 mod look;
+mod poses;
 mod uploads;
 
 pub use extractor::Extractor;

@@ -1,5 +1,5 @@
-//! A mesh as one buffer: positions alone, which is all that most shadow casters fetch; the other attributes, packed;
-//! the indices; and the skin and morphs, laid out as `deform.glsl` describes.
+//! A mesh as one buffer: the indices; positions alone, which is all that most shadow casters fetch; the other
+//! attributes, packed; and the skin and morphs, laid out as `deform.glsl` describes.
 
 use std::sync::Arc;
 
@@ -53,9 +53,10 @@ impl GpuMesh {
             deformation.clear();
         }
         let sections: [&[u8]; 4] = [
+            // First, because Mesa 22's lavapipe ignores an index buffer's offset in indirect draws.
+            bytemuck::cast_slice(&source.indices),
             bytemuck::cast_slice(&source.positions),
             bytemuck::cast_slice(&attributes),
-            bytemuck::cast_slice(&source.indices),
             bytemuck::cast_slice(&deformation),
         ];
         let mut end = 0_u64;
@@ -78,9 +79,9 @@ impl GpuMesh {
         let section = |index: usize| Subbuffer::new(buffer.clone()).slice(ranges[index].clone());
         Ok(Self {
             source: source.clone(),
-            positions: section(0),
-            attributes: section(1),
-            indices: section(2),
+            indices: section(0),
+            positions: section(1),
+            attributes: section(2),
             deformation: (!deformation.is_empty()).then(|| section(3)),
         })
     }

@@ -57,7 +57,7 @@ pub struct DrawList<'a> {
 #[derive(Clone)]
 pub struct IconList<'a> {
     list: DrawList<'a>,
-    most_vertices: u32,
+    indices: BufferHandle,
 }
 
 #[derive(Default)]
@@ -98,7 +98,9 @@ impl<'a> SceneFrame<'a> {
         let Some(most_vertices) = most.filter(|&most| most > 0) else { return Ok(None) };
         let frustum = self.frustum([UVec2::ZERO, self.snapshot.viewport.extent()]);
         let list = self.cull_frustum(frame, "cull icons", frustum, Filter::Highlighted, &commands)?;
-        Ok(Some(IconList { list, most_vertices }))
+        let indices = frame.create_buffer("icon indices", u64::from(most_vertices) * 4);
+        let indices = frame.upload_buffer(indices, 0, &Vec::from_iter(0..most_vertices))?;
+        Ok(Some(IconList { list, indices }))
     }
 
     fn frustum(&self, corners: [UVec2; 2]) -> Frustum {
@@ -231,6 +233,7 @@ impl IconList<'_> {
     /// Declares the buffers that [`draw`](Self::draw) needs, the scene's included.
     pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
         self.list.declare(pass);
+        pass.read(self.indices, Access::VertexInput);
     }
 
     /// Draws with the pipeline that is bound, whose one vertex buffer is the draw slot, as a `uint` for each instance.
@@ -239,8 +242,7 @@ impl IconList<'_> {
         let DrawList { scene, commands: indirect, visible } = &self.list;
         scene.bind(commands)?;
         commands.bind_vertices(0, *visible)?;
-        let indices = commands.stage(&Vec::from_iter(0..self.most_vertices))?;
-        commands.bind_indices(indices)?;
+        commands.bind_indices(self.indices)?;
         for (index, draw) in (0..).zip(&scene.stored.draws.draws) {
             if let Some(icon) = draw.icon {
                 before(commands, icon);

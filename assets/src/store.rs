@@ -66,6 +66,21 @@ impl Asset {
         }
     }
 
+    /// Whether both are the same data in memory, which is quicker to tell than whether they are equal.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        self.address() == other.address()
+    }
+
+    fn address(&self) -> *const () {
+        match self {
+            Self::Mesh(value) => Arc::as_ptr(value).cast(),
+            Self::Material(value) => Arc::as_ptr(value).cast(),
+            Self::Texture(value) => Arc::as_ptr(value).cast(),
+            Self::Skin(value) => Arc::as_ptr(value).cast(),
+            Self::Clip(value) => Arc::as_ptr(value).cast(),
+        }
+    }
+
     /// The assets that this one refers to directly: a mesh's materials, a material's textures.
     pub fn dependencies(&self) -> Vec<AssetId> {
         match self {

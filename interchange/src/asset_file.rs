@@ -165,7 +165,7 @@ impl AssetFile {
             if renamed.iter().any(|(old, new)| old != new) {
                 asset.map_dependencies(|old| renamed[&old]);
             }
-            if assets.get(id) != Some(&asset) {
+            if assets.get(id).is_none_or(|present| !present.is_shared_with(&asset) && *present != asset) {
                 assets.insert(id, &item.name, Some(item.source.clone()), asset);
             }
         }

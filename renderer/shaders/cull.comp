@@ -73,11 +73,13 @@ uint reserve(CullBatch batch, uint count) {
 
 void main() {
     uint slot = gl_GlobalInvocationID.x;
-    uint binding = slot < cull.slot_count ? instances[slot].binding : BATCH_MASK;
+    // The highlight comes first, since it is one byte and the instance is a cache line.
+    bool is_wanted = slot < cull.slot_count && (cull.highlighted_only == 0 || highlight_of(slot) != 0);
+    uint binding = is_wanted ? instances[slot].binding : BATCH_MASK;
     uint index = binding & BATCH_MASK;
     bool kept = index < cull.batch_count && (binding & cull.skipped_bits) == 0;
     CullBatch batch = batches[kept ? index : 0];
-    kept = kept && batch.draw_count > 0 && (cull.highlighted_only == 0 || highlight_of(slot) != 0) && in_frustum(slot, batch);
+    kept = kept && batch.draw_count > 0 && in_frustum(slot, batch);
 
     // Neighbouring slots mostly share a batch. Those that share the first survivor's make one atomic between them.
     uvec4 survivors = subgroupBallot(kept);

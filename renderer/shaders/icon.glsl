@@ -5,15 +5,7 @@
 #ifndef ICON_GLSL
 #define ICON_GLSL
 
-// As `maquette_snapshot::Icon`.
-const uint ICON_EMPTY = 0;
-const uint ICON_PROXY = 1;
-const uint ICON_CAMERA = 2;
-const uint ICON_ORTHOGRAPHIC_CAMERA = 3;
-const uint ICON_DIRECTIONAL_LIGHT = 4;
-const uint ICON_POINT_LIGHT = 5;
-const uint ICON_SPOT_LIGHT = 6;
-const uint ICON_GRID_ORIGIN = 7;
+#include "icon_kinds.glsl"
 
 float icon_box(vec2 at, vec2 half_size) {
     vec2 outside = abs(at) - half_size;

@@ -34,6 +34,19 @@ mod resident;
 mod scene;
 mod thread;
 
+/// The SPIR-V of those of the renderer's shaders that extensions have a use for.
+pub mod shaders {
+    /// A vertex shader whose three vertices cover the image.
+    pub fn fullscreen() -> &'static [u8] {
+        spirv!("fullscreen.vert")
+    }
+
+    /// A [`SurfaceShader`](crate::SurfaceShader) that writes tokens to one attachment.
+    pub fn token() -> &'static [u8] {
+        spirv!("token.frag")
+    }
+}
+
 pub use event::{Capture, Event, Failure, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
 pub use handle::{Inspection, Options, Packet, Renderer, Window};

@@ -30,14 +30,22 @@ pub struct SurfaceShader {
     pub depth: Option<Depth>,
     /// Specialisation constants 8, 9, 10…
     pub constants: Vec<u32>,
+    /// Whether a mesh's triangles are filled, or drawn as their edges or vertices. Icons are always filled.
+    pub polygon_mode: PolygonMode,
     pub(crate) samples: u32,
-    pub(crate) wireframe: bool,
 }
 
 impl SurfaceShader {
     /// A shader with no constants of its own.
     pub fn new(fragment: &'static [u8], colors: &[(Format, Blend)], depth: Option<Depth>) -> Self {
-        Self { fragment, colors: colors.to_vec(), depth, constants: Vec::new(), samples: 1, wireframe: false }
+        Self {
+            fragment,
+            colors: colors.to_vec(),
+            depth,
+            constants: Vec::new(),
+            samples: 1,
+            polygon_mode: PolygonMode::Fill,
+        }
     }
 }
 
@@ -98,7 +106,7 @@ impl Pipelines {
 
     /// Runs `desc`'s fragment shader on every pixel.
     pub fn draw_fullscreen(&self, commands: &mut Commands<'_>, desc: GraphicsDesc<'_>) -> Result {
-        self.bind_graphics(commands, &GraphicsDesc { vertex: spirv!("fullscreen.vert"), ..desc })?;
+        self.bind_graphics(commands, &GraphicsDesc { vertex: crate::shaders::fullscreen(), ..desc })?;
         commands.draw(0..3, 0..1)
     }
 
@@ -107,7 +115,7 @@ impl Pipelines {
         let mut constants = vec![is_icon.into(), is_deformed.into(), has_alpha.into(), textures];
         constants.resize(FIRST_PASS_CONSTANT, 0);
         constants.extend(&shader.constants);
-        let polygon_mode = if shader.wireframe && !is_icon { PolygonMode::Line } else { PolygonMode::Fill };
+        let polygon_mode = if is_icon { PolygonMode::Fill } else { shader.polygon_mode };
         let desc = GraphicsDesc {
             vertex: spirv!("surface.vert"),
             fragment: Some(shader.fragment),

@@ -14,6 +14,7 @@ use maquette_snapshot::{ToneMapping, ViewMode};
 use vulkano::format::ClearValue;
 use vulkano::pipeline::graphics::depth_stencil::CompareOp;
 use vulkano::pipeline::graphics::rasterization::CullMode;
+use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
 use super::{default_quality, occlusion};
@@ -107,7 +108,7 @@ impl<'a> Stage<'a> {
         let Self { scene, list, .. } = self.clone();
         pass.execute(move |commands| {
             let shader =
-                SurfaceShader::new(spirv!("token.frag"), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
+                SurfaceShader::new(crate::shaders::token(), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
             scene.bind(commands)?;
             list.draw_shapes(commands, &shader, |draw| (draw.layer == Layer::Opaque) == opaque)
         });
@@ -169,7 +170,11 @@ impl<'a> Stage<'a> {
                 occlusion.is_some().into(),
             ],
             samples: self.samples,
-            wireframe: self.mode == ViewMode::Wireframe && has_line_mode,
+            polygon_mode: if self.mode == ViewMode::Wireframe && has_line_mode {
+                PolygonMode::Line
+            } else {
+                PolygonMode::Fill
+            },
             ..SurfaceShader::new(spirv!("shade.frag"), &[(RADIANCE, blend)], depth_test(writes_depth))
         }
     }

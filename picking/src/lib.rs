@@ -23,12 +23,16 @@
 //! ```
 
 mod answer;
+#[cfg(feature = "vulkan")]
+mod gpu;
 mod outcome;
 mod patch;
 mod picker;
 mod table;
 
 pub use answer::{Answer, Found, Sample, Token};
+#[cfg(feature = "vulkan")]
+pub use gpu::PickPasses;
 pub use maquette_snapshot::PickQuery;
 pub use outcome::{Discarded, Hit, Outcome, Pickable, Picked};
 pub use patch::{MAX_TOLERANCE, Patch};

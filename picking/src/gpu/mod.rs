@@ -1,0 +1,151 @@
+//! The render thread's side: passes that answer pick requests.
+//!
+//! Each request culls the scene to its own few pixels and draws what is left, without locked instances, into an image
+//! of just that size. The renderer's vertex shader, matrix and viewport size are used unchanged, only shifted by whole
+//! pixels, so the very same pixels are covered as in the picture; and no picture has to be drawn for a pick.
+
+mod marquee;
+mod point;
+
+use crossbeam_channel::{Receiver, Sender};
+use glam::UVec2;
+use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
+use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::CompareOp;
+use maquette_renderer::graph::{
+    Access, Blend, BufferHandle, Commands, Depth, Format, Frame, ImageDesc, ImageHandle, Load, PassBuilder, Result,
+};
+use maquette_renderer::{DrawList, Extension, Filter, Picture, SceneFrame, SurfaceShader, Waker};
+use maquette_snapshot::PickQuery;
+
+use crate::{Answer, Found, Patch};
+
+/// A token and the bits of its depth.
+const SEEN: Format = Format::R32G32_UINT;
+const NEAREST: Depth = Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write: true };
+const EVERY_LAYER: Depth = Depth { format: Picture::DEPTH, compare: CompareOp::Always, write: false };
+
+static PATCH: &[u8] = include_bytes!("../../shaders/spv/patch.frag.spv");
+
+/// The renderer extension that answers the requests in snapshots, each exactly once.
+pub struct PickPasses {
+    answers: Sender<Answer>,
+    last_id: u64,
+    mark_visible: Option<std::sync::Arc<ComputePipeline>>,
+}
+
+impl PickPasses {
+    /// The extension, and where its answers arrive. Hand them to [`Picker::poll`](crate::Picker::poll).
+    pub fn new() -> (Self, Receiver<Answer>) {
+        let (answers, receiver) = crossbeam_channel::unbounded();
+        (Self { answers, last_id: 0, mark_visible: None }, receiver)
+    }
+}
+
+impl Extension for PickPasses {
+    fn add_passes<'a>(&'a mut self, frame: &mut Frame<'a>, scene: &SceneFrame<'a>, _: Option<&mut Picture>) -> Result {
+        let snapshot = scene.snapshot();
+        let extent = snapshot.viewport.extent();
+        for request in &snapshot.picks {
+            if request.id <= self.last_id {
+                continue;
+            }
+            self.last_id = request.id;
+            let reply = Reply { id: request.id, found: Found::NotDrawn, to: self.answers.clone(), wake: scene.waker() };
+            let (min, max) = match request.query {
+                PickQuery::Point { pixel, tolerance } | PickQuery::Stack { pixel, tolerance } => {
+                    let is_inside = pixel.cmplt(extent).all();
+                    if is_inside { Patch::bounds(pixel, tolerance, extent) } else { (pixel, pixel) }
+                }
+                PickQuery::Marquee { min, max, .. } => (min, max.min(extent)),
+            };
+            if min.cmpge(max).any() {
+                continue;
+            }
+            let list = scene.cull(frame, "cull for pick", [min, max], Filter::Unlocked)?;
+            let region = Region { list, min, size: max - min, extent };
+            let tokens = snapshot.instances.len + 1;
+            match request.query {
+                PickQuery::Point { pixel, tolerance } => point::nearest(frame, &region, pixel, tolerance, reply),
+                PickQuery::Stack { pixel, tolerance } => point::stack(frame, &region, pixel, tolerance, reply),
+                PickQuery::Marquee { xray: true, .. } => marquee::through(frame, region, tokens, reply),
+                PickQuery::Marquee { xray: false, .. } => {
+                    marquee::visible(frame, &region, &mut self.mark_visible, tokens, reply)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Answers a request when it is dropped, so that one whose frame fails or is skipped still ends.
+struct Reply {
+    id: u64,
+    found: Found,
+    to: Sender<Answer>,
+    wake: Waker,
+}
+
+impl Reply {
+    fn send(mut self, found: Found) {
+        self.found = found;
+    }
+}
+
+impl Drop for Reply {
+    fn drop(&mut self) {
+        let found = std::mem::replace(&mut self.found, Found::NotDrawn);
+        if self.to.send(Answer { id: self.id, found }).is_ok() {
+            (self.wake)();
+        }
+    }
+}
+
+/// A rectangle of the viewport image, and what may cover it.
+#[derive(Clone)]
+struct Region<'a> {
+    list: DrawList<'a>,
+    min: UVec2,
+    size: UVec2,
+    /// The size of the whole image.
+    extent: UVec2,
+}
+
+impl<'a> Region<'a> {
+    /// Starts a pass that draws the region, with a depth buffer of its own.
+    fn pass<'f>(&self, frame: &'f mut Frame<'a>, name: &str) -> PassBuilder<'f, 'a> {
+        let mut pass = frame.pass(name);
+        self.list.declare(&mut pass);
+        let depth = pass.create_image("pick depth", ImageDesc::new(Picture::DEPTH, self.size.into()));
+        _ = pass.depth(depth, Load::Clear(0.0.into()));
+        pass
+    }
+
+    fn draw(&self, commands: &mut Commands<'_>, shader: &SurfaceShader) -> Result {
+        commands.set_viewport((-self.min.as_vec2()).into(), self.extent.as_vec2().into())?;
+        self.list.draw(commands, shader)
+    }
+
+    /// Adds the pass that makes the region's image of [`SEEN`].
+    fn draw_nearest(&self, frame: &mut Frame<'a>) -> ImageHandle {
+        let mut pass = self.pass(frame, "pick");
+        let seen = pass.create_image("pick tokens", ImageDesc::new(SEEN, self.size.into()));
+        let seen = pass.color(seen, Load::Clear([0_u32; 4].into()));
+        let region = self.clone();
+        pass.execute(move |commands| {
+            region.draw(commands, &SurfaceShader::new(PATCH, &[(SEEN, Blend::Replace)], Some(NEAREST)))
+        });
+        seen
+    }
+}
+
+fn zeroed_buffer(frame: &mut Frame<'_>, name: &str, size: u64) -> BufferHandle {
+    let mut pass = frame.pass("clear");
+    let buffer = pass.create_buffer(name, size);
+    let buffer = pass.write(buffer, Access::TransferWrite);
+    pass.execute(move |commands| commands.fill_buffer(buffer, 0));
+    buffer
+}
+
+fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word))
+}

@@ -23,7 +23,11 @@
 //! # Ok::<(), maquette_scene::SceneError>(())
 //! ```
 
+#[cfg(feature = "vulkan")]
+mod gpu;
 mod highlights;
 
+#[cfg(feature = "vulkan")]
+pub use gpu::OutlinePasses;
 pub use highlights::Highlights;
 pub use maquette_snapshot::{OutlineStyle, Stroke, highlight};

@@ -18,6 +18,15 @@ use crate::{Component, ComponentValue};
 /// How deeply brackets may nest inside one value. The entity list is flat, so this does not limit the hierarchy.
 const MAX_NESTING: usize = 32;
 
+const MAY_AFFECT_BRACKETS: [bool; 256] = {
+    let (marks, mut table, mut index) = (b"()[]{}\"'/#", [false; 256], 0);
+    while index < marks.len() {
+        table[marks[index] as usize] = true;
+        index += 1;
+    }
+    table
+};
+
 /// Tells other RON readers about [`OPTIONS`].
 pub(super) const EXTENSIONS_LINE: &str = "#![enable(implicit_some, unwrap_newtypes)]";
 
@@ -176,6 +185,9 @@ impl<'a> Scanner<'a> {
             b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b':' => return Ok(self.take(1)),
             _ => self.rest.find(|c| !is_word_character(c)).unwrap_or(bytes.len()),
         };
+        if word > 0 && !matches!(bytes.get(word), Some(b'"' | b'\'')) {
+            return Ok(self.take(word));
+        }
         let length = match (self.rest[..word].trim_end_matches('#'), bytes.get(word)) {
             ("r" | "br", Some(b'"')) => {
                 let close = format!("\"{}", self.rest[..word].trim_start_matches(['b', 'r']));
@@ -190,8 +202,23 @@ impl<'a> Scanner<'a> {
 
     /// Takes the text of one whole value.
     pub fn value(&mut self) -> Parsed<'a, &'a str> {
-        self.peek()?;
+        let first = self.peek()?;
         let start = self.rest;
+        match first {
+            Some(b'(' | b'[' | b'{') => self.brackets()?,
+            Some(b')' | b']' | b'}' | b',' | b':') => return self.unexpected("a value"),
+            _ => {
+                let is_word = !self.token()?.ends_with(['"', '\'']);
+                if is_word && self.clone().peek()? == Some(b'(') {
+                    self.brackets()?;
+                }
+            }
+        }
+        Ok(&start[..start.len() - self.rest.len()])
+    }
+
+    /// Skips from an opening bracket to just past its partner.
+    fn brackets(&mut self) -> Parsed<'a, ()> {
         let (mut closers, mut depth) = ([0; MAX_NESTING], 0);
         loop {
             match self.peek()? {
@@ -202,15 +229,21 @@ impl<'a> Scanner<'a> {
                     closers[depth] = closer(opener);
                     depth += 1;
                 }
-                Some(b')' | b']' | b'}' | b',' | b':') if depth == 0 => return self.unexpected("a value"),
-                Some(found @ (b')' | b']' | b'}')) if found == closers[depth - 1] => depth -= 1,
-                Some(b')' | b']' | b'}') => return self.unexpected(&format!("`{}`", char::from(closers[depth - 1]))),
+                Some(found) if found == closers[depth - 1] => depth -= 1,
+                Some(b')' | b']' | b'}') | None => {
+                    return self.unexpected(&format!("`{}`", char::from(closers[depth - 1])));
+                }
                 _ => {}
             }
-            let may_be_a_name = is_word_character(self.token()?.chars().next().unwrap_or(' '));
-            if depth == 0 && !(may_be_a_name && self.clone().peek()? == Some(b'(')) {
-                return Ok(&start[..start.len() - self.rest.len()]);
+            self.token()?;
+            if depth == 0 {
+                return Ok(());
             }
+            // Only brackets matter here, and the strings and comments that may hide some.
+            let bytes = self.rest.as_bytes();
+            let plain = bytes.iter().position(|&byte| MAY_AFFECT_BRACKETS[usize::from(byte)]).unwrap_or(bytes.len());
+            let opens_raw_string = bytes[..plain].ends_with(b"r") && matches!(bytes.get(plain), Some(b'"' | b'#'));
+            self.take(plain - usize::from(opens_raw_string));
         }
     }
 
@@ -333,6 +366,7 @@ mod tests {
             "Box /* ) */ (half: (1, 2, 3))",
             r#""a \" ) \\""#,
             r###"r##"raw "# ) "##"###,
+            r###"(r"\", br#"")"#, r#type)"###,
             "[')', '\\'', b'(', b\"]\"]",
             "{\"k\": [Some(1), None], // }\n}",
             "(a: 1 /* nested /* ) */ ) */, 名前: \"樽\")",

@@ -2,5 +2,6 @@
 #![cfg(feature = "store")]
 
 mod components;
+mod file;
 mod forest;
 mod model;

@@ -96,8 +96,8 @@ vec3 lit_color(vec3 base, vec3 face_normal, vec3 normal) {
     Surface surface;
     surface.normal = normal;
     surface.to_eye = view.orthographic != 0 ? -view_forward() : normalize(-v_position);
-    surface.diffuse = base * (1.0 - rough_metal.y);
-    surface.specular = mix(vec3(0.04), base, rough_metal.y);
+    surface.color = clamp(base, 0.0, 1.0);
+    surface.metallic = rough_metal.y;
     surface.roughness = filtered_roughness(rough_metal.x, face_normal);
 
     float depth = dot(v_position, view_forward());

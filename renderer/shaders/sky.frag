@@ -9,6 +9,6 @@ layout(location = 0) out vec4 out_color;
 
 void main() {
     // Parallel rays would all see one colour, perhaps the horizon's glare; the ground's is a quieter backdrop.
-    vec3 color = view.orthographic != 0 ? lighting.ground : sky(normalize(eye_from_ndc(v_ndc, 1.0)), 0.0);
+    vec3 color = view.orthographic != 0 ? lighting.ground : sky(normalize(eye_from_ndc(v_ndc, 1.0)), 0.0, lighting.ground);
     out_color = vec4(color, 1.0);
 }

@@ -80,9 +80,9 @@ pub struct Sky {
 impl Default for Sky {
     fn default() -> Self {
         Self {
-            zenith: Vec3::new(0.17, 0.27, 0.48),
-            horizon: Vec3::new(0.58, 0.62, 0.68),
-            ground: Vec3::new(0.062, 0.062, 0.066),
+            zenith: Vec3::new(0.19, 0.26, 0.39),
+            horizon: Vec3::new(0.6, 0.61, 0.63),
+            ground: Vec3::new(0.06, 0.059, 0.06),
             intensity: 1.0,
         }
     }

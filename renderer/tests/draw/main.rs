@@ -1,0 +1,11 @@
+//! Draws small scenes on the real render thread, under the validation layers, and checks their pixels.
+
+mod deformation;
+mod instances;
+mod lights;
+mod materials;
+mod references;
+mod shadows;
+mod studio;
+mod thread;
+mod view;

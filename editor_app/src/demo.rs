@@ -1,12 +1,14 @@
 //! The built-in level: a walled garden on a plinth, made only of the primitives. It is meant to be taken apart, so it
 //! has a little of everything: groups, shared materials, lights, cameras, colliders, loose crates and a player.
 
+use std::sync::Arc;
+
 use glam::{Vec3, vec3};
 use maquette_assets::{AssetId, Material, Primitive};
 use maquette_scene::components::{
     Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, RigidBody, Shape,
 };
-use maquette_scene::{Component, EntityId, Flags, Place, Scene, Transform};
+use maquette_scene::{Component, EntityId, Flags, Place, Registry, Scene, Transform};
 
 /// Where the editor's camera starts.
 pub const EYE: Vec3 = vec3(19.5, 15.0, 25.5);
@@ -14,8 +16,8 @@ pub const EYE: Vec3 = vec3(19.5, 15.0, 25.5);
 pub const TARGET: Vec3 = vec3(0.0, 0.6, 0.0);
 
 /// Builds the level.
-pub fn build() -> Scene {
-    let mut level = Builder::default();
+pub fn build(registry: Arc<Registry>) -> Scene {
+    let mut level = Builder { scene: Scene::with_registry(registry), ..Builder::default() };
     level.sun_and_cameras();
     level.ground();
     level.walls();

@@ -1,5 +1,25 @@
-//! The Maquette scene editor.
+//! The Maquette scene editor: its window, its command line and its script protocol.
+//!
+//! A game builds an editor that knows its own components by passing a registry to [`run`]. A [`Script`] drives the
+//! same editor with no window:
+//!
+//! ```
+//! use editor_app::{Editor, Script};
+//! use serde_json::json;
+//!
+//! let mut script = Script::new(Editor::new(Default::default()));
+//! script.execute(json!({"op": "create", "name": "Crate", "kind": "cube", "position": [0, 0.5, 0]}));
+//! assert_eq!(script.execute(json!({"op": "bounds", "entity": "Crate"}))["max"], json!([0.5, 1.0, 0.5]));
+//! ```
 
+mod cli;
 pub mod demo;
+mod editor;
+mod picture;
+mod script;
 pub mod theme;
 pub mod widgets;
+
+pub use cli::run;
+pub use editor::{DrawError, Editor};
+pub use script::Script;

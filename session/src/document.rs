@@ -46,6 +46,7 @@ pub(crate) struct Document {
     /// Left by earlier runs, the latest first.
     unsaved: Vec<Unsaved>,
     pub watcher: Watcher,
+    discards_untitled: bool,
 }
 
 impl EditorSession {
@@ -67,6 +68,11 @@ impl EditorSession {
     /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
     pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
         self.document.recovery = Some(Recovery::new(folder));
+    }
+
+    /// Makes replacing an untitled scene delete its recovery log, for a host that never asks about unsaved edits.
+    pub fn discard_untitled_on_leaving(&mut self) {
+        self.document.discards_untitled = true;
     }
 
     /// Replaces the scene with an empty, untitled one.
@@ -110,9 +116,12 @@ impl EditorSession {
     fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
         self.cancel_gesture();
         self.cancel();
+        if self.document.discards_untitled && self.origin().is_none() {
+            self.history.discard_log();
+        }
         scene.raise_epoch();
         (self.scene, self.history) = (scene, history);
-        self.document = Document { origin, watcher, unsaved: Vec::new(), recovery: self.document.recovery.take() };
+        self.document = Document { origin, watcher, unsaved: Vec::new(), ..std::mem::take(&mut self.document) };
         self.selection.reset();
         self.scene_revision += 1;
         self.propagate();

@@ -35,11 +35,7 @@ impl EditorSession {
         let source = path.to_owned();
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
             let model = Model::load(&source, progress)?;
-            Ok(move |session: &mut Self| {
-                session.add_model(&model, options)?;
-                session.warn_all(model.file().warnings());
-                Ok(())
-            })
+            Ok(move |session: &mut Self| session.add_model(&model, options).map(drop))
         });
     }
 
@@ -55,6 +51,7 @@ impl EditorSession {
         entities.set_anchors(|_| Anchor { parent: options.parent, before: None });
         self.apply(Operation::Add(entities))?;
         self.document.watcher.track(model.file());
+        self.warn_all(model.file().warnings());
         if options.select {
             self.select(self.scene.find(uuid));
         }

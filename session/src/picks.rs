@@ -37,6 +37,12 @@ pub(crate) enum Purpose {
     Probe(ProbeId),
 }
 
+impl Purpose {
+    fn selects(&self) -> bool {
+        !matches!(self, Self::Hover | Self::Probe(_))
+    }
+}
+
 /// All that decides what is under the pointer.
 #[derive(Clone, Copy, PartialEq)]
 struct HoverKey {
@@ -61,7 +67,7 @@ impl Picks {
     }
 
     pub fn cancel_selecting(&mut self) {
-        self.picker.cancel(|purpose| !matches!(purpose, Purpose::Hover | Purpose::Probe(_)));
+        self.picker.cancel(Purpose::selects);
     }
 }
 
@@ -84,6 +90,11 @@ impl EditorSession {
     /// Whether a pick is in flight, or the next snapshot will start one.
     pub fn is_picking(&self) -> bool {
         !self.picks.picker.is_idle() || self.wanted_hover().is_some()
+    }
+
+    /// Whether a click or a marquee is waiting for its pick.
+    pub fn is_selecting(&self) -> bool {
+        self.picks.picker.pending().any(Purpose::selects)
     }
 
     /// Drops every pick in flight, as when nothing can answer them.

@@ -1,0 +1,102 @@
+//! The command line.
+
+mod files;
+mod render;
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{self, BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use maquette_scene::{Registry, Scene};
+use maquette_session::EditorSession;
+use tracing_subscriber::EnvFilter;
+
+use crate::editor::recovery_folder;
+use crate::{Editor, Script};
+
+/// Maquette, a 3D scene editor.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 fine; 1 faults, differences, conflicts or a failed script line; 2 could not run."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs a script of JSON lines, with no window
+    Script {
+        /// The script; standard input if there is none
+        file: Option<PathBuf>,
+    },
+    /// Draws a scene from its camera, or framed whole if it has none
+    Render(render::Arguments),
+    /// Converts a scene, by the files' extensions
+    Convert {
+        /// A .scene.ron, .luth, .gltf or .glb file
+        input: PathBuf,
+        /// A .scene.ron, .luth or .glb file
+        output: PathBuf,
+    },
+    /// Lists a scene's faults: bad values, missing assets and dangling references
+    Validate {
+        /// A .scene.ron, .luth, .gltf or .glb file
+        file: PathBuf,
+    },
+}
+
+/// Whether a command that ran to its end found all well. An error means that it could not run.
+type Verdict = Result<bool, Box<dyn Error>>;
+
+/// Runs the editor with the process's arguments. A game passes a registry with its own components.
+pub fn run(registry: Registry) -> ExitCode {
+    let Arguments { command } = Arguments::parse();
+    let filter = EnvFilter::try_from_env("MAQUETTE_LOG").unwrap_or_else(|_| EnvFilter::new("warn"));
+    // A program that embeds the editor may have set up logging already.
+    let _ = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .try_init();
+
+    let registry = Arc::new(registry);
+    let session = || EditorSession::new(Scene::with_registry(registry.clone()));
+    let verdict = match command {
+        Command::Script { file } => script(session(), file.as_deref()),
+        Command::Render(arguments) => render::run(session(), &arguments),
+        Command::Convert { input, output } => files::convert(&registry, &input, &output),
+        Command::Validate { file } => files::validate(&registry, &file),
+    };
+    match verdict {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn script(mut session: EditorSession, file: Option<&Path>) -> Verdict {
+    session.keep_recovery_logs(recovery_folder());
+    session.new_scene()?;
+    let script = Script::new(Editor::new(session));
+    match file.filter(|&path| path != "-") {
+        Some(path) => {
+            let outcome = File::open(path).and_then(|file| script.run(BufReader::new(file), io::stdout().lock()));
+            Ok(outcome.map_err(|error| format!("can't run {}: {error}", path.display()))?)
+        }
+        None => Ok(script.run(io::stdin().lock(), io::stdout().lock())?),
+    }
+}
+
+fn print_warnings(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
+    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+}

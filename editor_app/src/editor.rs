@@ -1,0 +1,211 @@
+//! A session joined to a render thread. The window, scripts, thumbnails and benchmarks all run on this.
+
+use std::path::PathBuf;
+
+use crossbeam_channel::{Receiver, Select, never};
+use maquette_outline::OutlinePasses;
+use maquette_picking::{Answer, PickPasses};
+use maquette_renderer::{Capture, Event, Failure, Options, Renderer, Screenshot};
+use maquette_session::{EditorSession, Severity};
+use maquette_snapshot::Stamp;
+
+/// Why nothing could be drawn or picked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct DrawError(String);
+
+/// An [`EditorSession`] with a renderer. `Ui` is what a window paints round the viewport.
+///
+/// A frame is [`update`](Self::update), then [`publish`](Self::publish); neither waits for the GPU. The session
+/// outlives any failure of the renderer, so the scene can always be saved.
+pub struct Editor<Ui = ()> {
+    /// The open scene and its tools.
+    pub session: EditorSession,
+    renderer: Option<Renderer<Ui>>,
+    /// How to start the renderer when it is first needed.
+    options: Option<Options<Ui>>,
+    answers: Receiver<Answer>,
+    /// Why the renderer has stopped, or never started.
+    failure: Option<DrawError>,
+    /// Why a frame was skipped, since someone last asked.
+    skipped: Option<DrawError>,
+    last_skip_reported: Option<DrawError>,
+    screenshots_asked: u64,
+    screenshot: Option<Screenshot>,
+    capture: Option<Box<Capture>>,
+    validation_messages: Vec<String>,
+}
+
+impl<Ui: Default + Send + 'static> Editor<Ui> {
+    /// An editor that starts a renderer with no window when it first has to draw.
+    pub fn new(session: EditorSession) -> Self {
+        Self::with_options(session, Options::default())
+    }
+
+    /// An editor that starts a renderer with `options` when it first has to draw. The picking and outline passes go
+    /// before their extensions.
+    pub fn with_options(session: EditorSession, options: Options<Ui>) -> Self {
+        Self {
+            session,
+            renderer: None,
+            options: Some(options),
+            answers: never(),
+            failure: None,
+            skipped: None,
+            last_skip_reported: None,
+            screenshots_asked: 0,
+            screenshot: None,
+            capture: None,
+            validation_messages: Vec::new(),
+        }
+    }
+
+    /// Starts the renderer now, unless that has been tried, and says whether it is running.
+    pub fn start_renderer(&mut self) -> Result<(), DrawError> {
+        if let Some(mut options) = self.options.take() {
+            let (pick_passes, answers) = PickPasses::new();
+            options.extensions.splice(0..0, [Box::new(pick_passes) as _, Box::new(OutlinePasses::default()) as _]);
+            match Renderer::spawn(options) {
+                Ok(renderer) => {
+                    tracing::info!(device = renderer.device_name(), "the renderer has started");
+                    (self.renderer, self.answers) = (Some(renderer), answers);
+                }
+                Err(failure) => self.failure = Some(failure.into()),
+            }
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// The renderer, once it has started.
+    pub fn renderer(&mut self) -> Option<&mut Renderer<Ui>> {
+        self.renderer.as_mut()
+    }
+
+    /// Why the renderer has stopped for good, if it has.
+    pub fn failure(&self) -> Option<&DrawError> {
+        self.failure.as_ref()
+    }
+
+    /// Takes in what the render thread has sent, and runs the session's mutation phase.
+    pub fn update(&mut self, seconds: f32) {
+        self.answers.try_iter().for_each(|answer| self.session.answer(answer));
+        while let Some(event) = self.renderer.as_ref().and_then(|renderer| renderer.events().try_recv().ok()) {
+            self.handle(event);
+        }
+        self.session.update(seconds);
+        if self.failure.is_some() {
+            self.session.cancel_picks();
+        }
+    }
+
+    /// Hands the render thread a snapshot, with a payload that `fill_ui` overwrites.
+    pub fn publish(&mut self, fill_ui: impl FnOnce(&mut Ui)) -> Result<(), DrawError> {
+        self.start_renderer()?;
+        let renderer = self.renderer.as_mut().expect("it has started");
+        let mailbox = renderer.mailbox();
+        let stamp = Stamp { sequence: mailbox.next_sequence(), acknowledged: mailbox.acknowledged() };
+        let packet = mailbox.slot();
+        let assets = self.session.write_snapshot(stamp, &mut packet.snapshot);
+        packet.snapshot.screenshots = self.screenshots_asked;
+        fill_ui(&mut packet.ui);
+        if !assets.is_empty() {
+            renderer.send_assets(assets);
+        }
+        renderer.mailbox().publish();
+        Ok(())
+    }
+
+    /// Runs frames until no pick is in flight or wanted.
+    pub fn settle(&mut self) -> Result<(), DrawError> {
+        self.update(0.0);
+        self.skipped = None;
+        while self.session.is_picking() {
+            self.draw_and_wait()?;
+        }
+        Ok(())
+    }
+
+    /// Draws the viewport as it is now, and waits for the picture.
+    pub fn screenshot(&mut self) -> Result<Screenshot, DrawError> {
+        self.settle()?;
+        self.screenshots_asked += 1;
+        self.draw_and_wait()?;
+        loop {
+            match self.screenshot.take() {
+                Some(screenshot) if screenshot.number == self.screenshots_asked => return Ok(screenshot),
+                _ => self.wait()?,
+            }
+        }
+    }
+
+    /// The latest frame that was captured for the frame debugger, once.
+    pub fn take_capture(&mut self) -> Option<Box<Capture>> {
+        self.capture.take()
+    }
+
+    /// Hands over the validation layers' messages. Each is a bug of ours.
+    pub fn take_validation_messages(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.validation_messages)
+    }
+
+    /// Ends the render thread once it has drawn what was published, and returns the validation messages that are left.
+    pub fn shut_down(mut self) -> Vec<String> {
+        for event in self.renderer.take().map(Renderer::shut_down).unwrap_or_default() {
+            self.handle(event);
+        }
+        self.validation_messages
+    }
+
+    fn draw_and_wait(&mut self) -> Result<(), DrawError> {
+        self.publish(|_| {}).inspect_err(|_| self.session.cancel_picks())?;
+        self.wait()
+    }
+
+    /// Sleeps until the render thread says something, and takes that in.
+    fn wait(&mut self) -> Result<(), DrawError> {
+        if let Some(renderer) = &self.renderer {
+            let mut select = Select::new();
+            select.recv(renderer.events());
+            select.recv(&self.answers);
+            select.ready();
+        }
+        self.update(0.0);
+        self.failure.clone().or(self.skipped.take()).map_or(Ok(()), Err)
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Screenshot(screenshot) => self.screenshot = Some(screenshot),
+            Event::Capture(capture) => self.capture = Some(capture),
+            Event::Warning(warning) => self.session.notify(Severity::Warning, warning),
+            Event::Validation(message) => {
+                tracing::error!("{message}");
+                self.validation_messages.push(message);
+            }
+            Event::Skipped(failure) => {
+                let error = DrawError::from(failure);
+                self.session.cancel_picks();
+                // It may well happen again on every frame.
+                if self.last_skip_reported.replace(error.clone()).as_ref() != Some(&error) {
+                    self.session.notify(Severity::Error, &error);
+                }
+                self.skipped = Some(error);
+            }
+            Event::Stopped(failure) => self.failure = Some(failure.into()),
+            event => tracing::debug!(?event, "an event was ignored"),
+        }
+    }
+}
+
+impl From<Failure> for DrawError {
+    fn from(failure: Failure) -> Self {
+        Self(failure.to_string())
+    }
+}
+
+/// Where recovery logs are kept: the folder `recovery` in `MAQUETTE_STATE_DIR`, or else in the user's state folder.
+pub(crate) fn recovery_folder() -> PathBuf {
+    let of_user =
+        || dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_else(std::env::temp_dir).join("maquette");
+    std::env::var_os("MAQUETTE_STATE_DIR").map_or_else(of_user, PathBuf::from).join("recovery")
+}

@@ -1,0 +1,6 @@
+//! The editor as its users meet it: through scripts, the command line and the window.
+
+mod command_line;
+mod driver;
+mod editing;
+mod gizmo;

@@ -15,6 +15,7 @@
 mod cli;
 pub mod demo;
 mod editor;
+pub mod panels;
 mod picture;
 mod script;
 pub mod theme;

@@ -123,6 +123,7 @@ impl EditorSession {
         (self.scene, self.history) = (scene, history);
         self.document = Document { origin, watcher, unsaved: Vec::new(), ..std::mem::take(&mut self.document) };
         self.selection.reset();
+        self.hierarchy = Default::default();
         self.scene_revision += 1;
         self.propagate();
     }

@@ -148,6 +148,11 @@ impl EditorSession {
         &self.scene
     }
 
+    /// Rises whenever the scene, its grid or its assets change, so that a panel can keep what it has worked out.
+    pub fn scene_revision(&self) -> u64 {
+        self.scene_revision
+    }
+
     /// The edits that can be undone and redone.
     pub fn history(&self) -> &History {
         &self.history

@@ -4,3 +4,4 @@ mod command_line;
 mod driver;
 mod editing;
 mod gizmo;
+mod panels;

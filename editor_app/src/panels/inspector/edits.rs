@@ -1,0 +1,130 @@
+//! From what was done to a field to an operation, and from a drag's many operations to one undo step.
+
+use egui::{Key, Modifiers, Ui};
+use maquette_assets::{AssetId, Assets, Material};
+use maquette_history::{Operation, read_field};
+use maquette_scene::{Scene, SceneRead, Uuid};
+use maquette_session::{EditorSession, Severity};
+use serde_json::{Value, json};
+
+use super::arithmetic::Amount;
+use super::form::{Action, Edit};
+
+/// Whose fields a form shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    Entities,
+    Grid,
+    Material(AssetId),
+}
+
+#[derive(Default)]
+enum Drag {
+    #[default]
+    None,
+    Previewing,
+    /// The button is still down, and what it does is ignored.
+    Cancelled,
+}
+
+#[derive(Default)]
+pub(super) struct Editor {
+    drag: Drag,
+    /// The entities that were selected when typing began, which the text is still meant for.
+    pub addressed: Option<Vec<Uuid>>,
+    /// Each entity's value when a drag that shifts them all began.
+    starts: Option<Vec<(Uuid, f64)>>,
+}
+
+impl Editor {
+    pub fn apply(&mut self, session: &mut EditorSession, owner: Owner, Edit { path, action, live }: Edit) {
+        if matches!(self.drag, Drag::Previewing) && !session.history().in_transaction() {
+            self.drag = Drag::Cancelled;
+        }
+        let scene = session.scene();
+        let operation = match (action, owner) {
+            _ if matches!(self.drag, Drag::Cancelled) => return,
+            (Action::Refuse(reason), _) => return session.notify(Severity::Error, reason),
+            (Action::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
+            (Action::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
+            (Action::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),
+            (Action::Adjust(amount), _) => self.adjust(session, path, amount),
+            (Action::NewMaterial(like), _) => new_material(scene.assets(), like, self.holders(session, &path), path),
+        };
+        if live {
+            // A value that the component's own rules refuse leaves the last good one showing.
+            _ = session.preview(operation);
+            self.drag = Drag::Previewing;
+        } else {
+            let result = session.apply(operation);
+            session.report(result);
+        }
+    }
+
+    /// Ends a drag that has been let go, or cancelled with Escape.
+    pub fn settle(&mut self, ui: &Ui, session: &mut EditorSession) {
+        if matches!(self.drag, Drag::Previewing)
+            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
+        {
+            session.cancel();
+            self.drag = Drag::Cancelled;
+            ui.ctx().request_repaint();
+        }
+        if !ui.input(|input| input.pointer.primary_down()) && matches!(std::mem::take(&mut self.drag), Drag::Previewing)
+        {
+            session.commit();
+            ui.ctx().request_repaint();
+        }
+        self.starts.take_if(|_| !matches!(self.drag, Drag::Previewing));
+    }
+
+    /// The entities to edit that have the field. Past those that the sheet compared, some may not.
+    fn holders(&self, session: &EditorSession, path: &str) -> Vec<Uuid> {
+        let scene = session.scene();
+        let component = path.split('.').next().filter(|name| scene.registry().get(name).is_ok());
+        let holds = |id| component.is_none_or(|name| scene.component_types(id).any(|kind| kind.name() == name));
+        let mut entities = self.addressed.clone().unwrap_or_else(|| session.selected());
+        entities.retain(|&uuid| scene.find(uuid).is_some_and(holds));
+        entities
+    }
+
+    fn adjust(&mut self, session: &EditorSession, path: String, amount: Amount) -> Operation {
+        let scene = session.scene();
+        let start = |uuid| Some((uuid, read_field(scene, scene.find(uuid)?, &path).ok()?.as_f64()?));
+        let starts =
+            self.starts.take().unwrap_or_else(|| self.holders(session, &path).into_iter().filter_map(start).collect());
+        let set = |&(uuid, start): &(Uuid, f64)| {
+            let value = amount.applied_to(start);
+            // A whole number must look like one to be accepted by an integer field.
+            let value = if value == value as i64 as f64 { json!(value as i64) } else { json!(value) };
+            Operation::set([uuid], path.as_str(), value)
+        };
+        let operations = starts.iter().map(set).collect();
+        let label = format!("Adjust {path} of {} entities", starts.len());
+        self.starts = Some(starts);
+        Operation::Batch { label, operations }
+    }
+}
+
+/// `path` is `origin` or `rotation`, and perhaps an axis.
+fn set_grid(scene: &Scene, path: &str, value: &Value) -> Operation {
+    let mut grid = scene.grid();
+    let (field, letter) = path.split_once('.').unwrap_or((path, ""));
+    let vector = if field == "origin" { &mut grid.origin } else { &mut grid.rotation };
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        let given = if letter == name { value } else { &value[axis] };
+        vector[axis] = given.as_f64().map_or(vector[axis], |number| number as f32);
+    }
+    Operation::SetGrid(grid)
+}
+
+fn new_material(assets: &Assets, like: Option<AssetId>, users: Vec<Uuid>, path: String) -> Operation {
+    let material = like.and_then(|like| assets.material(like)).map_or_else(Material::default, |like| (**like).clone());
+    let stem = like.filter(|like| !like.is_built_in()).and_then(|like| assets.name(like)).unwrap_or("Material");
+    let stem = stem.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end();
+    let is_free = |name: &String| assets.materials().all(|(id, _)| assets.name(id) != Some(name));
+    let name = (1..).map(|number| format!("{stem} {number}")).find(is_free).expect("there are finitely many materials");
+    let (id, label) = (AssetId::random(), format!("Create material {name}"));
+    let create = Operation::CreateMaterial { id, name, material: Box::new(material), assign_to: Vec::new() };
+    Operation::Batch { label, operations: vec![create, Operation::set(users, path, id.to_string())] }
+}

@@ -1,0 +1,94 @@
+//! The fields of whatever is selected.
+//!
+//! Nothing here knows any component: each is drawn from its schema in the registry, and edited by field path. A frame
+//! draws a [`Sheet`] and collects what the user did; only then is the session changed.
+
+mod arithmetic;
+mod card;
+mod color;
+mod edits;
+mod form;
+mod number;
+mod page;
+mod reference;
+mod shapes;
+mod sheet;
+
+use egui::{ScrollArea, Ui};
+use maquette_scene::EntityId;
+use maquette_session::EditorSession;
+
+use self::edits::Editor;
+use self::page::{Page, PageState, Wish};
+use self::sheet::Sheet;
+use crate::widgets::{self, Icon};
+
+/// What a sheet was made for.
+#[derive(Clone, Copy, PartialEq)]
+struct Subject {
+    selection_revision: u64,
+    active: Option<EntityId>,
+    is_grid: bool,
+}
+
+/// The selection's transform, components and materials, or the grid.
+#[derive(Default)]
+pub struct InspectorPanel {
+    /// With the scene revision that it is as of.
+    shown: Option<(Subject, u64)>,
+    sheet: Option<Sheet>,
+    state: PageState,
+    editor: Editor,
+}
+
+impl InspectorPanel {
+    /// Fills the rest of `ui`, and scrolls.
+    pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+        self.refresh(ui, session);
+        let mut page = Page { scene: session.scene(), state: &mut self.state, wishes: Vec::new() };
+        let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
+        if self.sheet.is_none() && !is_grid {
+            widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");
+        } else {
+            ScrollArea::vertical().id_salt("inspector").auto_shrink(false).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                match &self.sheet {
+                    Some(sheet) => page.entities(ui, sheet),
+                    None => page.grid(ui),
+                }
+            });
+        }
+
+        for wish in page.wishes {
+            match wish {
+                Wish::Edit(owner, edit) => self.editor.apply(session, owner, edit),
+                Wish::Run(operation) => {
+                    let result = session.apply(operation(session.selected()));
+                    session.report(result);
+                }
+            }
+            ui.ctx().request_repaint();
+        }
+        self.editor.settle(ui, session);
+        self.state.form.drafts.sweep();
+        if self.state.form.drafts.is_empty() {
+            self.editor.addressed = None;
+        } else {
+            self.editor.addressed.get_or_insert_with(|| session.selected());
+        }
+    }
+
+    fn refresh(&mut self, ui: &Ui, session: &EditorSession) {
+        let (scene, selection) = (session.scene(), session.selection());
+        let (active, is_grid) = (selection.active(scene), selection.is_grid_selected());
+        let subject = Subject { selection_revision: selection.revision(), active, is_grid };
+        if self.shown.is_some_and(|(shown, _)| shown != subject) && !self.state.form.drafts.is_empty() {
+            // The old sheet gets one more frame, in which the text goes to the entities that it was typed for.
+            self.state.form.drafts.leave(ui);
+            return ui.ctx().request_repaint();
+        }
+        if self.shown.replace((subject, session.scene_revision())) != self.shown {
+            self.sheet = active.map(|active| Sheet::new(scene, selection, active));
+        }
+    }
+}

@@ -1,0 +1,329 @@
+//! The inspector from top to bottom: the name and flags, the transform, each component, each material, and a button
+//! for adding a component.
+
+use std::collections::HashSet;
+
+use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui, vec2};
+use maquette_assets::{AssetId, AssetKind};
+use maquette_hierarchy::NameFilter;
+use maquette_history::Operation;
+use maquette_scene::{ComponentType, Grid, Scene, Schema, Uuid, validate_name};
+use serde_json::{Value, json};
+
+use super::card::Cards;
+use super::edits::Owner;
+use super::form::{Action, Edit, Form, FormState, Slot, join, within};
+use super::reference::uuid_in;
+use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
+use super::sheet::{MOST_COMPARED, Sheet};
+use crate::panels::{component_emblem, component_item, paint_text, title_case};
+use crate::theme;
+use crate::widgets::{self, Icon};
+
+const MATERIAL_EMBLEM: (Icon, Color32) = (Icon::Palette, Color32::from_rgb(0xf0, 0x96, 0xb4));
+const FLAGS: [(&str, &str); 3] = [
+    ("active", "Drawn and simulated, with everything below it"),
+    ("locked", "Drawn, but clicks pass through"),
+    ("group", "A click on any part selects the whole"),
+];
+
+/// What the user asked for in a frame.
+pub(super) enum Wish {
+    Edit(Owner, Edit),
+    /// An operation on the selected entities.
+    Run(Box<dyn FnOnce(Vec<Uuid>) -> Operation>),
+}
+
+/// What the page remembers between frames.
+#[derive(Default)]
+pub(super) struct PageState {
+    pub form: FormState,
+    cards: Cards,
+    /// The values last copied, with the title of their card.
+    copied: Option<(String, Value)>,
+    component_search: String,
+}
+
+pub(super) struct Page<'a> {
+    pub scene: &'a Scene,
+    pub state: &'a mut PageState,
+    pub wishes: Vec<Wish>,
+}
+
+/// What can be chosen from a card's menu.
+enum CardChoice {
+    Assign(Value),
+    Remove,
+}
+
+impl Page<'_> {
+    pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        self.identity(ui, sheet);
+        self.transform(ui, sheet);
+        let shared =
+            || sheet.components.iter().filter_map(|(name, value)| Some((self.scene.registry().get(name).ok()?, value)));
+        for (kind, value) in shared().collect::<Vec<_>>() {
+            self.component(ui, sheet, kind, value);
+        }
+        if !sheet.partial.is_empty() {
+            let names: Vec<_> = sheet.partial.iter().map(|name| title_case(name)).collect();
+            note(ui, &format!("Only some of the selected have: {}.", names.join(", ")));
+        }
+        self.add_component(ui, sheet);
+    }
+
+    pub fn grid(&mut self, ui: &mut Ui) {
+        let value = json!(GridFields::from(self.scene.grid()));
+        let mut reset = false;
+        if self
+            .state
+            .cards
+            .header(ui, (Icon::Grid3x3, theme::TEXT_WEAK), "Grid", |ui| reset = ui.button("Reset").clicked())
+        {
+            let slot = Slot::root("", &value, Some(&GRID.default));
+            self.form(ui, Owner::Grid, &HashSet::new(), None, |form, ui| form.body(ui, &GRID.schema, &slot));
+        }
+        if reset {
+            self.run(|_| Operation::SetGrid(Grid::default()));
+        }
+    }
+
+    fn run(&mut self, operation: impl FnOnce(Vec<Uuid>) -> Operation + 'static) {
+        self.wishes.push(Wish::Run(Box::new(operation)));
+    }
+
+    fn form(
+        &mut self,
+        ui: &mut Ui,
+        owner: Owner,
+        mixed: &HashSet<String>,
+        likely_material: Option<AssetId>,
+        fields: impl FnOnce(&mut Form, &mut Ui),
+    ) {
+        let id = ui.scope_id().with(owner);
+        let mut form =
+            Form { scene: self.scene, state: &mut self.state.form, mixed, id, likely_material, edits: Vec::new() };
+        fields(&mut form, ui);
+        self.wishes.extend(form.edits.into_iter().map(|edit| Wish::Edit(owner, edit)));
+    }
+
+    fn identity(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        let slot = |path: &str| Slot { label: title_case(path), ..Slot::root(path, &sheet.own[path], None) };
+        if sheet.count > 1 {
+            let count = format!("{} entities", widgets::thousands(sheet.count));
+            ui.label(RichText::new(count).font(theme::strong(12.5)).color(theme::TEXT_STRONG));
+        }
+        self.form(ui, Owner::Entities, &sheet.mixed, None, |form, ui| {
+            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT + 4.0));
+            name_field(form, ui, rect, &slot("name"));
+            let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
+            for (column, (path, help)) in FLAGS.into_iter().enumerate() {
+                let width = (row.width() / 3.0).min(84.0);
+                let left = row.left() + 2.0 + width * column as f32;
+                let slot = slot(path);
+                let mut on = slot.value == true;
+                let checkbox = egui::Checkbox::new(&mut on, &slot.label).indeterminate(form.is_mixed(&slot));
+                if within(ui, row.with_min_x(left), form.id_of(&slot)).add(checkbox).on_hover_text(help).clicked() {
+                    form.set(&slot, (on || form.is_mixed(&slot)).into());
+                }
+            }
+        });
+        if sheet.count > MOST_COMPARED {
+            note(
+                ui,
+                &format!(
+                    "Values are compared among {} of them. Edits reach them all.",
+                    widgets::thousands(MOST_COMPARED)
+                ),
+            );
+        }
+    }
+
+    /// A card's header, whose menu resets, copies and pastes `value`. Says whether it is open, and what was chosen.
+    fn card(
+        &mut self,
+        ui: &mut Ui,
+        emblem: (Icon, Color32),
+        title: &str,
+        [value, default]: [&Value; 2],
+        removable: bool,
+    ) -> (bool, Option<CardChoice>) {
+        let PageState { cards, copied, .. } = self.state;
+        let mut choice = None;
+        let open = cards.header(ui, emblem, title, |ui| {
+            if ui.button("Reset").clicked() {
+                choice = Some(CardChoice::Assign(default.clone()));
+            }
+            if ui.button("Copy Values").clicked() {
+                *copied = Some((title.into(), value.clone()));
+            }
+            let pasteable = copied.as_ref().filter(|(from, _)| from == title);
+            if ui.add_enabled(pasteable.is_some(), Button::new("Paste Values")).clicked() {
+                choice = pasteable.map(|(_, value)| CardChoice::Assign(value.clone()));
+            }
+            if removable {
+                ui.separator();
+                if ui.button("Remove Component").clicked() {
+                    choice = Some(CardChoice::Remove);
+                }
+            }
+        });
+        (open, choice)
+    }
+
+    fn transform(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        let (open, choice) =
+            self.card(ui, (Icon::Move3d, theme::TEXT), "Transform", [&sheet.own, &TRANSFORM.default], false);
+        if open {
+            let slot = Slot::root("", &sheet.own, Some(&TRANSFORM.default));
+            self.form(ui, Owner::Entities, &sheet.mixed, None, |form, ui| form.body(ui, &TRANSFORM.schema, &slot));
+        }
+        if let Some(CardChoice::Assign(value)) = choice {
+            self.run(move |entities| {
+                let set = |path: &str| Operation::set(entities.clone(), path, value[path].clone());
+                Operation::Batch {
+                    label: "Set the transform".into(),
+                    operations: ["position", "rotation", "scale"].map(set).into(),
+                }
+            });
+        }
+    }
+
+    fn component(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {
+        let (name, default) = (kind.name(), kind.default_value().to_json());
+        let (open, choice) = self.card(ui, component_emblem(name), &title_case(name), [value, &default], true);
+        let inherited = self.inherited_materials(kind.schema(), value);
+        if open {
+            let slot = Slot::root(name, value, Some(&default));
+            let likely = inherited.first().copied();
+            self.form(ui, Owner::Entities, &sheet.mixed, likely, |form, ui| form.body(ui, kind.schema(), &slot));
+        }
+        match choice {
+            Some(CardChoice::Assign(value)) => {
+                self.wishes.push(Wish::Edit(
+                    Owner::Entities,
+                    Edit { path: name.into(), action: Action::Set(value), live: false },
+                ));
+            }
+            Some(CardChoice::Remove) => {
+                self.run(move |entities| Operation::RemoveComponent { entities, component: name.into() })
+            }
+            None => {}
+        }
+        for field in fields_of(kind.schema()).iter().filter(|field| field.hint.asset == Some(AssetKind::Material)) {
+            let path = join(name, field.name);
+            if !sheet.mixed.contains(&path) {
+                self.material(ui, path, uuid_in(&value[field.name]).map(AssetId::from_uuid), &inherited);
+            }
+        }
+    }
+
+    /// The materials that a component's other assets come with, as a mesh does.
+    fn inherited_materials(&self, schema: &Schema, value: &Value) -> Vec<AssetId> {
+        let assets = self.scene.assets();
+        let used =
+            fields_of(schema).iter().filter_map(|field| assets.get(AssetId::from_uuid(uuid_in(&value[field.name])?)));
+        let mut materials: Vec<_> =
+            used.flat_map(|asset| asset.dependencies()).filter(|&id| assets.material(id).is_some()).collect();
+        materials.dedup();
+        materials
+    }
+
+    /// The material at field `path`. One that the scene owns is edited in place; any other can be copied into one.
+    fn material(&mut self, ui: &mut Ui, path: String, assigned: Option<AssetId>, inherited: &[AssetId]) {
+        let assets = self.scene.assets();
+        let like = assigned.or(inherited.first().copied());
+        let mut copy = false;
+        let open =
+            self.state.cards.header(ui, MATERIAL_EMBLEM, "Material", |ui| copy = ui.button("Assign a Copy").clicked());
+        let is_own = |id: &AssetId| !id.is_built_in() && assets.source(*id).is_none();
+        match assigned.filter(is_own).and_then(|id| Some((id, assets.material(id)?))) {
+            _ if !open => {}
+            Some((id, material)) => {
+                let (name, value) = (assets.name(id).unwrap_or_default().into(), json!(**material));
+                self.form(ui, Owner::Material(id), &HashSet::new(), None, |form, ui| {
+                    let slot = Slot { label: "Material Name".into(), ..Slot::root("name", &name, None) };
+                    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
+                    name_field(form, ui, rect, &slot);
+                    form.body(ui, &MATERIAL.schema, &Slot::root("", &value, Some(&MATERIAL.default)));
+                });
+            }
+            None => {
+                let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
+                let (text, corner) = row.split_left_right_at_x(row.right() - 96.0);
+                let name = match like.filter(|like| !like.is_built_in()).and_then(|like| assets.name(like)) {
+                    _ if assigned.is_none() && inherited.len() > 1 => "Several, from the model".into(),
+                    Some(name) => format!("{name}, from the model"),
+                    None => "Default".into(),
+                };
+                paint_text(ui, text.shrink2(vec2(4.0, 0.0)), Align2::LEFT_CENTER, &name, theme::TEXT_WEAK);
+                let button =
+                    Button::new((egui::Atom::grow(), "Edit a Copy", egui::Atom::grow())).min_size(corner.size());
+                copy |= within(ui, corner, ui.scope_id().with(&path)).add(button).clicked();
+            }
+        }
+        if copy {
+            self.wishes
+                .push(Wish::Edit(Owner::Entities, Edit { path, action: Action::NewMaterial(like), live: false }));
+        }
+    }
+
+    fn add_component(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        ui.add_space(10.0);
+        let label = (egui::Atom::grow(), widgets::glyph(Icon::Plus), "Add Component", egui::Atom::grow());
+        let button =
+            ui.add(Button::new(label).min_size(vec2(ui.available_width(), 26.0))).accessible_name("Add Component");
+        ui.add_space(6.0);
+        if button.clicked() {
+            self.state.component_search.clear();
+        }
+        let popup =
+            Popup::menu(&button).width(button.rect.width()).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        popup.show(|ui| {
+            let field = widgets::search_field(ui, &mut self.state.component_search, "Search components");
+            let mut take_first =
+                field.lost_focus() && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
+            field.request_focus();
+            let filter = NameFilter::new(&self.state.component_search.replace('_', " "));
+            let registry = self.scene.registry();
+            let is_shared = |name: &str| sheet.components.iter().any(|(shared, _)| *shared == name);
+            let present = || {
+                registry.types().iter().filter(|kind| is_shared(kind.name()) || sheet.partial.contains(&kind.name()))
+            };
+            for kind in registry.types().iter().filter(|kind| !kind.is_internal() && !is_shared(kind.name())) {
+                let (name, title) = (kind.name(), title_case(kind.name()));
+                if !filter.matches(&title) {
+                    continue;
+                }
+                let rival = present().find(|other| other.conflicts_with(kind));
+                let item = component_item(ui, name, rival.is_none());
+                if let Some(rival) = rival {
+                    item.on_disabled_hover_text(format!(
+                        "It can't share an entity with a {}.",
+                        title_case(rival.name())
+                    ));
+                } else if item.clicked() || std::mem::take(&mut take_first) {
+                    self.run(move |entities| Operation::AddComponent { entities, component: name.into(), value: None });
+                    ui.close();
+                }
+            }
+        });
+    }
+}
+
+fn fields_of(schema: &Schema) -> &[maquette_scene::Field] {
+    if let Schema::Struct(fields) = schema { fields } else { &[] }
+}
+
+fn name_field(form: &mut Form, ui: &mut Ui, rect: egui::Rect, slot: &Slot) {
+    if let Some(name) =
+        form.text(ui, rect, slot, slot.value.as_str().unwrap_or_default(), |name| validate_name(name).is_ok())
+    {
+        form.set(slot, name.into());
+    }
+}
+
+fn note(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text).small().color(theme::TEXT_WEAK));
+}

@@ -1,0 +1,71 @@
+//! Schemas for what is not a component: an entity's transform, the grid and materials.
+
+use std::sync::LazyLock;
+
+use glam::Vec3;
+use maquette_assets::{AssetKind, Material};
+use maquette_scene::{Grid, Hint, Schema, Transform};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// A schema, and the value that Reset gives.
+pub(super) struct Shape {
+    pub schema: Schema,
+    pub default: Value,
+}
+
+impl Shape {
+    fn of<T: Serialize + DeserializeOwned>(default: T, hints: &[Hint]) -> Self {
+        Self { schema: Schema::of::<T>(hints), default: json!(default) }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct TransformFields {
+    position: Vec3,
+    rotation: Vec3,
+    scale: Vec3,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct GridFields {
+    origin: Vec3,
+    rotation: Vec3,
+}
+
+impl From<Grid> for GridFields {
+    fn from(grid: Grid) -> Self {
+        Self { origin: grid.origin, rotation: grid.rotation }
+    }
+}
+
+const ROTATION: Hint = Hint::new("rotation").unit("°").help("Degrees about X, then Y, then Z.");
+
+pub(super) static TRANSFORM: LazyLock<Shape> = LazyLock::new(|| {
+    let Transform { position, rotation, scale } = Transform::IDENTITY;
+    let hints = [Hint::new("position").unit("m").help("Metres from the parent's origin."), ROTATION];
+    Shape::of(TransformFields { position, rotation, scale }, &hints)
+});
+
+pub(super) static GRID: LazyLock<Shape> =
+    LazyLock::new(|| Shape::of(GridFields::from(Grid::default()), &[Hint::new("origin").unit("m"), ROTATION]));
+
+pub(super) static MATERIAL: LazyLock<Shape> = LazyLock::new(|| {
+    let share = |field| Hint::new(field).range(0.0, 1.0);
+    let hints = [
+        Hint::new("base_color").color(),
+        Hint::new("emissive_color").color().help("The light that the surface gives off."),
+        Hint::new("emissive_strength").at_least(0.0),
+        share("metallic"),
+        share("roughness"),
+        share("alpha_cutoff").help("With a mask, the surface is missing where its alpha is lower."),
+        share("occlusion_strength"),
+        Hint::new("unlit").help("Shows the base colour as it is, without lighting."),
+        Hint::new("texture").asset(AssetKind::Texture),
+        Hint::new("uv_set").range(0.0, 1.0),
+        Hint::new("rotation").unit("rad"),
+        Hint::new("scale").initial(1.0),
+    ];
+    Shape::of(Material::default(), &hints)
+});

@@ -1,0 +1,105 @@
+//! What the inspector shows for a selection: the active entity's values, and which of them the others don't share.
+//!
+//! A sheet is kept until the selection or the scene changes, and compares a bounded number of entities, so a frame
+//! costs the same however many are selected.
+
+use std::collections::HashSet;
+
+use maquette_history::read_field;
+use maquette_scene::{ComponentValue, EntityId, Scene, SceneRead};
+use maquette_selection::SelectionModel;
+use serde_json::Value;
+
+use super::form::{item_path, join, presence_path};
+
+/// How many of the selected entities are compared. Edits still reach them all.
+pub(super) const MOST_COMPARED: usize = 1000;
+/// A level is mostly copies of a few things, and each of those need be turned into JSON only once.
+const MOST_REMEMBERED: usize = 32;
+
+const OWN_FIELDS: [&str; 7] = ["name", "active", "locked", "group", "position", "rotation", "scale"];
+
+pub(super) struct Sheet {
+    /// How many entities are selected.
+    pub count: usize,
+    /// The active entity's name, flags and transform, by field path.
+    pub own: Value,
+    /// Its components that every compared entity has, by name.
+    pub components: Vec<(&'static str, Value)>,
+    /// The components that only some have.
+    pub partial: Vec<&'static str>,
+    pub mixed: HashSet<String>,
+}
+
+impl Sheet {
+    pub fn new(scene: &Scene, selection: &SelectionModel, active: EntityId) -> Self {
+        let others: Vec<_> = selection.entities(scene).filter(|&id| id != active).take(MOST_COMPARED - 1).collect();
+        let own =
+            OWN_FIELDS.into_iter().map(|path| (path, read_field(scene, active, path).unwrap_or_default())).collect();
+        let mut sheet =
+            Self { count: selection.len(), own, components: Vec::new(), partial: Vec::new(), mixed: HashSet::new() };
+        sheet.compare_own_fields(scene, active, &others);
+
+        let mut holders = vec![0; scene.registry().types().len()];
+        for kind in others.iter().chain([&active]).flat_map(|&id| scene.component_types(id)) {
+            let index = scene.registry().types().iter().position(|other| other.name() == kind.name());
+            index.into_iter().for_each(|index| holders[index] += 1);
+        }
+        for (kind, holders) in scene.registry().types().iter().zip(holders).filter(|(kind, _)| !kind.is_internal()) {
+            match scene.component(active, kind.name()) {
+                Some(value) if holders > others.len() => sheet.compare_component(scene, value, &others),
+                _ if holders > 0 => sheet.partial.push(kind.name()),
+                _ => {}
+            }
+        }
+        sheet
+    }
+
+    fn compare_own_fields(&mut self, scene: &Scene, active: EntityId, others: &[EntityId]) {
+        let mut note = |path: String, same: &dyn Fn(EntityId) -> bool| {
+            if !others.iter().all(|&id| same(id)) {
+                self.mixed.insert(path);
+            }
+        };
+        note("name".into(), &|id| scene.name(id) == scene.name(active));
+        let flags = |id| [scene.flags(id).active, scene.flags(id).locked, scene.flags(id).group];
+        let vectors = |id| [scene.transform(id).position, scene.transform(id).rotation, scene.transform(id).scale];
+        for index in 0..3 {
+            note(OWN_FIELDS[1 + index].into(), &|id| flags(id)[index] == flags(active)[index]);
+            for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
+                note(join(OWN_FIELDS[4 + index], letter), &|id| {
+                    vectors(id)[index][axis] == vectors(active)[index][axis]
+                });
+            }
+        }
+    }
+
+    fn compare_component(&mut self, scene: &Scene, value: ComponentValue, others: &[EntityId]) {
+        let (name, json) = (value.name(), value.to_json());
+        let mut seen = vec![value];
+        for other in others.iter().filter_map(|&id| scene.component(id, name)) {
+            if !seen.contains(&other) {
+                note_differences(name, &json, &other.to_json(), &mut self.mixed);
+                seen.extend((seen.len() < MOST_REMEMBERED).then_some(other));
+            }
+        }
+        self.components.push((name, json));
+    }
+}
+
+/// Notes the deepest paths at which two values differ, or at which their shapes do.
+fn note_differences(path: &str, a: &Value, b: &Value, mixed: &mut HashSet<String>) {
+    match (a, b) {
+        _ if a == b => {}
+        (Value::Object(ours), Value::Object(theirs)) if ours.keys().eq(theirs.keys()) => {
+            ours.iter().for_each(|(key, value)| note_differences(&join(path, key), value, &theirs[key], mixed));
+        }
+        (Value::Array(ours), Value::Array(theirs)) if ours.len() == theirs.len() => {
+            (0..ours.len()).for_each(|index| note_differences(&item_path(path, a, index), &a[index], &b[index], mixed));
+        }
+        _ => {
+            mixed.insert(path.into());
+            mixed.extend((a.is_null() != b.is_null()).then(|| presence_path(path)));
+        }
+    }
+}

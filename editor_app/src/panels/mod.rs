@@ -1,0 +1,96 @@
+//! The panels that show the scene: the hierarchy, the inspector and the history.
+//!
+//! Each reads an [`EditorSession`](maquette_session::EditorSession) and calls its methods, and keeps only what is about
+//! its own look, such as how far it is scrolled. None does work that grows with the scene.
+
+mod entry;
+mod hierarchy;
+mod history;
+mod inspector;
+mod list;
+
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align2, Color32, FontId, Pos2, Rect, Ui};
+pub use hierarchy::HierarchyPanel;
+pub use history::HistoryPanel;
+pub use inspector::InspectorPanel;
+use maquette_scene::{EntityId, Scene, SceneRead};
+
+use crate::theme;
+use crate::widgets::{self, Icon};
+
+const MESH: Color32 = Color32::from_rgb(0x8f, 0xb8, 0xe8);
+const LIGHT: Color32 = Color32::from_rgb(0xf2, 0xcd, 0x6b);
+const CAMERA: Color32 = Color32::from_rgb(0xc3, 0x9b, 0xf0);
+const PHYSICS: Color32 = Color32::from_rgb(0x7f, 0xd3, 0xa8);
+const GROUP: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x70);
+
+/// Icons by component name. An entity wears that of the first that it has.
+const EMBLEMS: [(&str, Icon, Color32); 12] = [
+    ("camera", Icon::Video, CAMERA),
+    ("directional_light", Icon::Sun, LIGHT),
+    ("point_light", Icon::Lightbulb, LIGHT),
+    ("spot_light", Icon::Flashlight, LIGHT),
+    ("character_controller", Icon::PersonStanding, PHYSICS),
+    ("mesh", Icon::Box, MESH),
+    ("animation", Icon::Film, CAMERA),
+    ("skeleton", Icon::Bone, CAMERA),
+    ("morph", Icon::Blend, CAMERA),
+    ("rigid_body", Icon::Weight, PHYSICS),
+    ("collider", Icon::Shield, PHYSICS),
+    ("proxy", Icon::SquareDashed, MESH),
+];
+
+fn component_emblem(name: &str) -> (Icon, Color32) {
+    EMBLEMS
+        .iter()
+        .find(|emblem| emblem.0 == name)
+        .map_or((Icon::Puzzle, theme::TEXT_WEAK), |emblem| (emblem.1, emblem.2))
+}
+
+/// A menu item for a component type.
+fn component_item(ui: &mut Ui, name: &str, enabled: bool) -> egui::Response {
+    let ((icon, color), title) = (component_emblem(name), title_case(name));
+    ui.add_enabled(enabled, egui::Button::new((widgets::glyph(icon).color(color), &title))).accessible_name(&title)
+}
+
+fn entity_emblem(scene: &Scene, id: EntityId) -> (Icon, Color32) {
+    let known = scene.component_types(id).filter_map(|kind| EMBLEMS.iter().position(|emblem| emblem.0 == kind.name()));
+    match known.min() {
+        _ if scene.flags(id).group => (Icon::Boxes, GROUP),
+        Some(first) => (EMBLEMS[first].1, EMBLEMS[first].2),
+        None if scene.first_child(Some(id)).is_some() => (Icon::Folder, theme::TEXT_WEAK),
+        None => (Icon::Axis3d, theme::TEXT_WEAK),
+    }
+}
+
+/// `point_light` as "Point Light".
+fn title_case(name: &str) -> String {
+    let capitalised = |word: &str| {
+        let mut letters = word.chars();
+        let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        if matches!(word, "fov" | "uv" | "id") { word.to_uppercase() } else { title }
+    };
+    name.split('_').map(capitalised).collect::<Vec<_>>().join(" ")
+}
+
+/// Paints one line within `rect`, and says whether it had to be cut short.
+fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> bool {
+    paint_text_in(ui, rect, align, text, theme::body(), color)
+}
+
+fn paint_text_in(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, color: Color32) -> bool {
+    if text.is_empty() || !ui.is_rect_visible(rect) {
+        return false;
+    }
+    let mut job = LayoutJob::simple_singleline(text.into(), font, color);
+    job.wrap = TextWrapping::truncate_at_width(rect.width());
+    let galley = ui.painter().layout_job(job);
+    let cut = galley.elided;
+    ui.painter().galley(align.align_size_within_rect(galley.size(), rect).min, galley, color);
+    cut
+}
+
+fn paint_chevron(ui: &Ui, center: Pos2, open: bool, color: Color32) {
+    widgets::paint_icon(ui.painter(), center, if open { Icon::ChevronDown } else { Icon::ChevronRight }, 12.0, color);
+}

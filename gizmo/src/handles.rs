@@ -28,6 +28,8 @@ const PLANE_SPAN: [f32; 2] = [0.34, 0.56];
 const AXIS_FADE: [f32; 2] = [0.122, 0.26];
 /// The same for a plane.
 const PLANE_FADE: [f32; 2] = [0.12, 0.3];
+/// The sine of a ring's axis's angle to the line of sight, from where its far half starts to show to where all does.
+const RING_CLOSES: [f32; 2] = [0.45, 0.25];
 const RING_SEGMENTS: usize = 96;
 
 /// A part of the gizmo that can be grabbed.
@@ -134,7 +136,8 @@ impl Stage {
     fn near_side(&self, handle: Handle) -> Vec<Vec3> {
         let [u, v] = self.across(handle);
         let nearest = Vec2::new(u.dot(self.to_eye), v.dot(self.to_eye));
-        let half_sweep = (-0.12 / nearest.length()).max(-1.0).acos();
+        let facing = ((RING_CLOSES[0] - nearest.length()) / (RING_CLOSES[0] - RING_CLOSES[1])).clamp(0.0, 1.0);
+        let half_sweep = (1.0 + facing) * TAU / 4.0;
         arc([u, v], RING_RADIUS, nearest.y.atan2(nearest.x) - half_sweep, 2.0 * half_sweep)
     }
 

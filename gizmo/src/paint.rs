@@ -64,7 +64,7 @@ impl Ink {
     }
 
     fn lightened(self) -> Self {
-        Self(self.0.lerp(Vec3::splat(255.0), 0.45), 1.0)
+        Self(self.0.lerp(Vec3::splat(255.0), 0.33), 1.0)
     }
 
     fn shaded(self, light: f32) -> Self {

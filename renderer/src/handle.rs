@@ -10,7 +10,7 @@ use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
 use maquette_snapshot::{Quality, Snapshot};
 
 use crate::event::Outbox;
-use crate::{Event, Extension, Failure, Painter, Waker, picture, thread};
+use crate::{Event, Extension, Failure, Painter, Waker, thread};
 
 /// One slot of the mailbox.
 #[derive(Debug, Default)]
@@ -87,14 +87,16 @@ impl<Ui: Default + Send + 'static> Renderer<Ui> {
     pub fn spawn(options: Options<Ui>) -> Result<Self, Failure> {
         let window = options.window.as_ref().map(|window| window.source.clone());
         let gpu = Gpu::new(GpuOptions { window, validation: options.validation })?;
-        let (device_name, default_quality) = (gpu.name().to_owned(), picture::default_quality(&gpu));
+        // A screenshot can take its time, and so is the same on every device. A window has to keep up.
+        let default_quality = if gpu.is_software() && options.window.is_some() { Quality::FAST } else { Quality::BEST };
+        let device_name = gpu.name().to_owned();
         let (mailbox, packets) = maquette_mailbox::mailbox(Packet::default);
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (sender, events) = crossbeam_channel::unbounded();
         let outbox = Outbox { sender, wake: options.wake.clone() };
         let thread = std::thread::Builder::new()
             .name("render".into())
-            .spawn(move || thread::run(&gpu, options, &mut { packets }, &inbox, &outbox))
+            .spawn(move || thread::run(&gpu, options, default_quality, &mut { packets }, &inbox, &outbox))
             .map_err(|error| Failure::Thread(error.to_string()))?;
         Ok(Self { mailbox, thread: Joined(Some(thread)), requests, events, device_name, default_quality })
     }

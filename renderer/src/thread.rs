@@ -11,7 +11,7 @@ use std::time::Duration;
 use crossbeam_channel::Receiver;
 use maquette_mailbox::{Subscriber, Wait};
 use maquette_render_graph::{Error, Frame, Gpu, ImageHandle, Presenter, RenderGraph};
-use maquette_snapshot::Snapshot;
+use maquette_snapshot::{Quality, Snapshot};
 
 use crate::event::Outbox;
 use crate::handle::Request;
@@ -25,11 +25,12 @@ const POLL: Duration = Duration::from_millis(1);
 pub(crate) fn run<Ui>(
     gpu: &Arc<Gpu>,
     options: Options<Ui>,
+    default_quality: Quality,
     packets: &mut Subscriber<Packet<Ui>>,
     requests: &Receiver<Request>,
     outbox: &Outbox,
 ) {
-    let work = AssertUnwindSafe(|| Worker::new(gpu, options, outbox)?.serve(packets, requests));
+    let work = AssertUnwindSafe(|| Worker::new(gpu, options, default_quality, outbox)?.serve(packets, requests));
     let outcome = catch_unwind(work).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Failure::Thread(text.unwrap_or("it panicked").to_owned()))
@@ -82,7 +83,7 @@ struct Worker<Ui> {
 }
 
 impl<Ui> Worker<Ui> {
-    fn new(gpu: &Arc<Gpu>, options: Options<Ui>, outbox: &Outbox) -> Result<Self, Failure> {
+    fn new(gpu: &Arc<Gpu>, options: Options<Ui>, default_quality: Quality, outbox: &Outbox) -> Result<Self, Failure> {
         let mut graph = RenderGraph::new(gpu.clone())?;
         let screen = match options.window {
             Some(window) => Some(Screen { presenter: Presenter::new(gpu.clone())?, painter: window.painter }),
@@ -90,7 +91,7 @@ impl<Ui> Worker<Ui> {
         };
         Ok(Self {
             scene: GpuScene::new(&mut graph, outbox.clone())?,
-            canvas: Canvas::new(&mut graph)?,
+            canvas: Canvas::new(&mut graph, default_quality)?,
             graph,
             extensions: options.extensions,
             screen,

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use maquette_snapshot::ViewOptions;
+use maquette_snapshot::{Shading, ViewOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::{Command, EditorSession};
@@ -77,6 +77,8 @@ pub struct Preferences {
     pub xray: bool,
     /// How many logical pixels a click may be off a thin thing; 0 is exact.
     pub pick_tolerance: f32,
+    /// How the picture is made.
+    pub shading: Shading,
     /// When deleting asks first.
     pub confirm_delete: ConfirmDelete,
 }
@@ -89,6 +91,7 @@ impl Default for Preferences {
             gizmo: true,
             xray: false,
             pick_tolerance: 3.0,
+            shading: Shading::default(),
             confirm_delete: ConfirmDelete::default(),
         }
     }
@@ -98,6 +101,7 @@ impl Preferences {
     pub(crate) fn view_options(&self) -> ViewOptions {
         let mut options = ViewOptions::default();
         (options.icons, options.grid, options.xray) = (self.icons, self.grid, self.xray);
+        options.shading = self.shading;
         options
     }
 }

@@ -1,9 +1,13 @@
 //! How the picture is made. None of it changes what is picked.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// The settings of the picture.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Shading {
     /// What surfaces show.
@@ -14,12 +18,18 @@ pub struct Shading {
     pub tone_mapping: ToneMapping,
     /// The background, and the light that comes from it.
     pub sky: Sky,
-    /// `None` is [`Quality::BEST`] on a GPU and [`Quality::FAST`] on a software driver.
+    /// `None` is [`Quality::FAST`] in a window on a software driver, and otherwise [`Quality::BEST`].
     pub quality: Option<Quality>,
 }
 
+impl Shading {
+    /// The exposures that can be chosen.
+    pub const EXPOSURES: RangeInclusive<f32> = -16.0..=16.0;
+}
+
 /// What surfaces show. Shaders know the variants by number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ViewMode {
     /// Their materials, lit.
@@ -47,7 +57,8 @@ impl ViewMode {
 }
 
 /// How light is fitted to the display. Shaders know the variants by number.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ToneMapping {
     /// Keeps colours as they are, and rolls off only the highlights.
@@ -65,7 +76,8 @@ impl ToneMapping {
 }
 
 /// A gradient around the scene, as radiance in linear RGB.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Sky {
     /// Straight up.
     pub zenith: Vec3,
@@ -89,6 +101,9 @@ impl Default for Sky {
 }
 
 impl Sky {
+    /// The intensities that can be chosen.
+    pub const INTENSITIES: RangeInclusive<f32> = 0.0..=10_000.0;
+
     /// The same radiance from every direction.
     pub fn uniform(radiance: Vec3) -> Self {
         Self { zenith: radiance, horizon: radiance, ground: radiance, intensity: 1.0 }
@@ -96,7 +111,8 @@ impl Sky {
 }
 
 /// The features that trade speed for looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Quality {
     /// Four samples a pixel.
@@ -107,7 +123,15 @@ pub struct Quality {
     pub shadow_resolution: u32,
 }
 
+impl Default for Quality {
+    fn default() -> Self {
+        Self::BEST
+    }
+}
+
 impl Quality {
+    /// The finest shadows. Their image takes 256 MiB.
+    pub const MAX_SHADOW_RESOLUTION: u32 = 4096;
     /// Everything on.
     pub const BEST: Self = Self { anti_aliasing: true, ambient_occlusion: true, shadow_resolution: 2048 };
     /// One pass over the geometry, and coarser shadows.

@@ -8,6 +8,7 @@ mod edit;
 mod files;
 mod lines;
 mod query;
+mod shading;
 mod viewport;
 
 use std::io::{self, BufRead, Write};
@@ -26,7 +27,7 @@ type Reply = Result<Value, Refusal>;
 /// An op's name, its arguments and its function.
 type Op = (&'static str, &'static [&'static str], fn(&mut Script, &Arguments) -> Reply);
 
-const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS];
+const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS];
 
 /// Drives an [`Editor`] by the script protocol.
 pub struct Script {

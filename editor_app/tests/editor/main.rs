@@ -5,3 +5,4 @@ mod driver;
 mod editing;
 mod gizmo;
 mod panels;
+mod shading;

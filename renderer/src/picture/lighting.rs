@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use maquette_render_graph::{
     Access, Binding, BufferHandle, Commands, Frame, ImageDesc, ImageHandle, Load, PassBuilder, RenderGraph, Result,
 };
-use maquette_snapshot::{LightKind, Quality};
+use maquette_snapshot::{LightKind, Quality, Shading};
 use vulkano::buffer::Subbuffer;
 use vulkano::image::ImageUsage;
 use vulkano::image::sampler::{Filter, Sampler, SamplerCreateInfo};
@@ -77,7 +77,7 @@ impl<'a> Lighting<'a> {
     ) -> Result<Self> {
         let (lights, viewport, shading) =
             (&scene.stored.lights, &scene.snapshot.viewport, scene.snapshot.options.shading);
-        let exposure = shading.exposure.clamp(-30.0, 30.0).exp2();
+        let exposure = shading.exposure.clamp(*Shading::EXPOSURES.start(), *Shading::EXPOSURES.end()).exp2();
         let sky = |color: Vec3| (color * shading.sky.intensity * exposure).clamp(Vec3::ZERO, Vec3::splat(6e4)).into();
         let (cluster_near, cluster_scale) = cluster_depths(scene);
         let mut record = records::Lighting {
@@ -102,7 +102,10 @@ impl<'a> Lighting<'a> {
                 && quality.shadow_resolution > 0
             {
                 let limit = frame.gpu().device().physical_device().properties().max_image_dimension2_d / 2;
-                let (camera, texels) = (viewport.camera(), quality.shadow_resolution.clamp(128, limit));
+                let (camera, texels) = (
+                    viewport.camera(),
+                    quality.shadow_resolution.clamp(128, limit.min(Quality::MAX_SHADOW_RESOLUTION)),
+                );
                 let fitted =
                     cascades::fit(camera, viewport.aspect(), sun.direction, shadow_distance, split_lambda, texels);
                 record.cascade_from_eye = fitted.map(|cascade| cascade.clip_from_eye.to_cols_array_2d());

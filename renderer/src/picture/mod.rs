@@ -42,21 +42,19 @@ struct Images {
 pub(crate) struct Canvas {
     images: Option<Images>,
     samplers: Samplers,
+    default_quality: Quality,
     outdated: Redraw,
     view: (Viewport, ViewOptions, Affine3A),
     feedback: (usize, bool, OutlineStyle),
     overlay: Overlay,
 }
 
-pub(crate) fn default_quality(gpu: &Gpu) -> Quality {
-    if gpu.is_software() { Quality::FAST } else { Quality::BEST }
-}
-
 impl Canvas {
-    pub fn new(graph: &mut RenderGraph) -> Result<Self> {
+    pub fn new(graph: &mut RenderGraph, default_quality: Quality) -> Result<Self> {
         Ok(Self {
             images: None,
             samplers: Samplers::new(graph)?,
+            default_quality,
             outdated: Redraw::Everything,
             view: Default::default(),
             feedback: Default::default(),
@@ -125,7 +123,8 @@ impl Canvas {
             depth: frame.import_image("depth", &images.depth),
         };
         if redraw == Redraw::Everything {
-            shaded = shading::draw(frame, scene, &self.samplers, shaded, tally)?;
+            let quality = scene.snapshot.options.shading.quality.unwrap_or(self.default_quality);
+            shaded = shading::draw(frame, scene, &self.samplers, quality, shaded, tally)?;
         }
         let finished = frame.import_image("viewport", &images.finished);
         Ok(Some(Picture { color: frame.blit(shaded.color, finished), ..shaded }))

@@ -10,14 +10,14 @@ use maquette_assets::Topology;
 use maquette_render_graph::{
     Access, Binding, Blend, Commands, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
 };
-use maquette_snapshot::{ToneMapping, ViewMode};
+use maquette_snapshot::{Quality, ToneMapping, ViewMode};
 use vulkano::format::ClearValue;
 use vulkano::pipeline::graphics::depth_stencil::CompareOp;
 use vulkano::pipeline::graphics::rasterization::CullMode;
 use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
-use super::{default_quality, occlusion};
+use super::occlusion;
 use crate::pipelines::Variant;
 use crate::resident::Layer;
 use crate::scene::{Binder, Draw, Tally};
@@ -50,12 +50,12 @@ pub(super) fn draw<'a>(
     frame: &mut Frame<'a>,
     scene: &SceneFrame<'a>,
     samplers: &'a Samplers,
+    quality: Quality,
     mut target: Picture,
     tally: Option<Sender<Tally>>,
 ) -> Result<Picture> {
     let (draws, extent, shading) =
         (&scene.stored.draws, scene.snapshot.viewport.extent(), scene.snapshot.options.shading);
-    let quality = shading.quality.unwrap_or(default_quality(frame.gpu()));
     let samples = if quality.anti_aliasing { SAMPLES } else { 1 };
     let has_lit_surfaces = is_lit(shading.mode) && (draws.has(Layer::Opaque) || draws.has(Layer::Blended));
     let has_occlusion = quality.ambient_occlusion && is_lit(shading.mode) && draws.has(Layer::Opaque);

@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use uuid::Uuid;
 
+use super::put;
 use crate::EntityId;
 
 #[derive(Default)]
@@ -14,9 +15,21 @@ pub(super) struct Identity {
     generations: Vec<u32>,
     uuids: Vec<Uuid>,
     free: Vec<u32>,
-    /// Holds slots only, hashed by their entry in `uuids`, so that no UUID is stored twice.
-    by_uuid: HashTable<u32>,
+    by_uuid: HashTable<Indexed>,
     hasher: RandomState,
+}
+
+/// An entry of the index. The UUID is not stored twice, but its hash is kept: looking UUIDs up to grow the table
+/// was a quarter of the time to build a million entities.
+#[derive(Debug)]
+struct Indexed {
+    slot: u32,
+    hash: u32,
+}
+
+/// The table takes its tags from the top bits of a hash, and its buckets from the bottom.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Identity {
@@ -39,35 +52,33 @@ impl Identity {
         self.uuids[slot as usize]
     }
 
+    fn hash(&self, uuid: Uuid) -> u32 {
+        self.hasher.hash_one(uuid.as_u128()) as u32
+    }
+
     pub fn find(&self, uuid: Uuid) -> Option<EntityId> {
-        let slot = self.by_uuid.find(self.hasher.hash_one(uuid.as_u128()), |&slot| self.uuid(slot) == uuid)?;
-        self.at(*slot)
+        let hash = self.hash(uuid);
+        self.at(self.by_uuid.find(widen(hash), |entry| entry.hash == hash && self.uuid(entry.slot) == uuid)?.slot)
     }
 
     pub fn reserve(&mut self, additional: usize) {
-        let Self { by_uuid, uuids, hasher, .. } = self;
-        by_uuid.reserve(additional, |&slot| hasher.hash_one(uuids[slot as usize].as_u128()));
+        self.by_uuid.reserve(additional, |entry| widen(entry.hash));
     }
 
     /// Gives a slot to a UUID that has none: the one freed last, or else a new one at the end.
     pub fn allocate(&mut self, uuid: Uuid) -> EntityId {
-        let Self { generations, uuids, free, by_uuid, hasher } = self;
-        let slot = free.pop().unwrap_or_else(|| {
-            generations.push(0);
-            uuids.push(uuid);
-            (uuids.len() - 1) as u32
-        });
-        let index = slot as usize;
-        generations[index] += 1;
-        uuids[index] = uuid;
-        let hash = |&slot: &u32| hasher.hash_one(uuids[slot as usize].as_u128());
-        by_uuid.insert_unique(hash(&slot), slot, hash);
-        EntityId::new(slot, generations[index])
+        let slot = self.free.pop().unwrap_or(self.slot_count());
+        let generation = self.generations.get(slot as usize).map_or(1, |free| free + 1);
+        put(&mut self.generations, slot, generation);
+        put(&mut self.uuids, slot, uuid);
+        let hash = self.hash(uuid);
+        self.by_uuid.insert_unique(widen(hash), Indexed { slot, hash }, |entry| widen(entry.hash));
+        EntityId::new(slot, generation)
     }
 
     pub fn release(&mut self, slot: u32) {
-        let hash = self.hasher.hash_one(self.uuid(slot).as_u128());
-        self.by_uuid.find_entry(hash, |&found| found == slot).expect("a living entity is indexed").remove();
+        let hash = widen(self.hash(self.uuid(slot)));
+        self.by_uuid.find_entry(hash, |entry| entry.slot == slot).expect("a living entity is indexed").remove();
         let generation = &mut self.generations[slot as usize];
         *generation = generation.wrapping_add(1);
         // A slot whose generation has wrapped is retired, so that no old id comes alive again.

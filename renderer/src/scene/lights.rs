@@ -7,11 +7,11 @@ use maquette_snapshot::{Light, LightKind, Updates};
 
 use crate::records;
 
-/// Lights a scene that has no light, from above the default camera's shoulder.
+/// Lights a scene that has no light, from above and to the left of the default camera, which tells the faces of a box apart.
 const DEFAULT_SUN: Light = Light {
     kind: LightKind::Directional { cast_shadows: false, shadow_bias: 0.0, shadow_distance: 0.0, split_lambda: 0.0 },
     position: Vec3::ZERO,
-    direction: Vec3::new(-0.28, -0.768, -0.576),
+    direction: Vec3::new(0.168, -0.8, -0.576),
     color: Vec3::new(1.0, 0.95, 0.87),
     intensity: 2.6,
 };

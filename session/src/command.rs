@@ -50,6 +50,7 @@ commands! {
     Rename "rename" "Rename" ["F2"];
     Group "group" "Group" ["Ctrl+G"];
     Ungroup "ungroup" "Ungroup" ["Ctrl+Shift+G"];
+    DropToFloor "drop_to_floor" "Drop to Floor" ["End"];
     ToggleHidden "toggle_hidden" "Hide or Show" ["H"];
     ShowAll "show_all" "Show All" ["Alt+H"];
     ToggleLocked "toggle_locked" "Lock or Unlock" ["K"];

@@ -90,6 +90,15 @@ impl EditorSession {
 
     /// Starts a [task](Self::task) that opens a file of any supported format.
     pub fn open(&mut self, path: &Path) {
+        self.start_open(path, false);
+    }
+
+    /// Like [`open`](Self::open), and [abandons](Self::abandon_edits) the present scene's edits if it succeeds.
+    pub fn open_abandoning_edits(&mut self, path: &Path) {
+        self.start_open(path, true);
+    }
+
+    fn start_open(&mut self, path: &Path, abandon: bool) {
         let (registry, recovery, full_path) =
             (self.scene.registry().clone(), self.document.recovery.clone(), normalise(path));
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
@@ -105,6 +114,9 @@ impl EditorSession {
             };
             let history = origin.start_history(recovery.as_ref(), &scene)?;
             Ok(move |session: &mut Self| {
+                if abandon {
+                    session.history.discard_log();
+                }
                 session.publish(scene, history, origin, watcher);
                 session.warn_all(warnings);
                 session.find_unsaved();
@@ -116,6 +128,7 @@ impl EditorSession {
     fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
         self.cancel_gesture();
         self.cancel();
+        self.placing = None;
         if self.document.discards_untitled && self.origin().is_none() {
             self.history.discard_log();
         }

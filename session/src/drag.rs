@@ -135,6 +135,7 @@ impl EditorSession {
     }
 
     pub(crate) fn cancel_drag(&mut self) {
+        self.lift_ghost();
         let Some(held) = self.take_drag() else { return };
         self.cancel();
         if let Some(originals) = held.originals.filter(|_| self.selection.is_empty()) {

@@ -75,6 +75,8 @@ pub struct Preferences {
     pub gizmo: bool,
     /// Outlines and the marquee reach through whatever is in front.
     pub xray: bool,
+    /// Turn each model that is placed on a floor by a random angle.
+    pub random_yaw: bool,
     /// How many logical pixels a click may be off a thin thing; 0 is exact.
     pub pick_tolerance: f32,
     /// How the picture is made.
@@ -90,6 +92,7 @@ impl Default for Preferences {
             grid: true,
             gizmo: true,
             xray: false,
+            random_yaw: false,
             pick_tolerance: 3.0,
             shading: Shading::default(),
             confirm_delete: ConfirmDelete::default(),

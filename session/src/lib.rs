@@ -28,10 +28,12 @@ mod input;
 mod keymap;
 mod names;
 mod picks;
+mod placing;
 mod pointer;
 mod run;
 mod select;
 mod session;
+mod surfaces;
 mod tasks;
 mod view;
 

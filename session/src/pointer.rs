@@ -59,6 +59,9 @@ impl EditorSession {
     }
 
     pub(crate) fn handle_input(&mut self, input: Input) {
+        if self.placing_takes(&input) {
+            return;
+        }
         match input {
             Input::PointerMove(pointer) => self.pointer_moved(pointer),
             Input::PointerDown(pointer) => self.pointer_pressed(pointer, false),

@@ -12,7 +12,8 @@ impl EditorSession {
     /// Whether a command applies now. While a transaction is open, only those that steer it or the view do.
     pub fn can_run(&self, command: Command) -> bool {
         let steers = matches!(command, Cancel | Translate | Rotate | Scale | ToggleSpace | CyclePivot | ToggleSnap);
-        if self.history.in_transaction() && !steers && !matches!(command, ToggleXray | ToggleGrid | ToggleIcons) {
+        let is_busy = self.history.in_transaction() && !self.has_ghost();
+        if is_busy && !steers && !matches!(command, ToggleXray | ToggleGrid | ToggleIcons) {
             return false;
         }
         match command {
@@ -26,6 +27,7 @@ impl EditorSession {
             | Rename
             | Group
             | Ungroup
+            | DropToFloor
             | ToggleHidden
             | ToggleLocked
             | SelectParent
@@ -78,6 +80,7 @@ impl EditorSession {
         if !self.can_run(command) {
             return Err(SessionError::Unavailable(command));
         }
+        self.lift_ghost();
         match command {
             Save if self.path().is_some() => self.save(None)?,
             New | Open | Save | SaveAs | Import | Export | Quit | Paste | Rename | Palette => {
@@ -98,6 +101,7 @@ impl EditorSession {
             Ungroup => _ = self.apply(Operation::Ungroup(self.selected()))?,
             ToggleHidden => self.toggle_flag("active")?,
             ToggleLocked => self.toggle_flag("locked")?,
+            DropToFloor => self.drop_to_floor()?,
             ShowAll => _ = self.show_all()?,
 
             Cancel => self.escape(),

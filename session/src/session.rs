@@ -16,6 +16,7 @@ use maquette_snapshot::{Snapshot, Stamp};
 use crate::document::Document;
 use crate::names::NameIndex;
 use crate::picks::Picks;
+use crate::placing::Placing;
 use crate::pointer::PointerState;
 use crate::tasks::Tasks;
 use crate::view::View;
@@ -37,6 +38,7 @@ pub struct EditorSession {
     pub(crate) view: View,
     pub(crate) pointer: PointerState,
     pub(crate) picks: Picks,
+    pub(crate) placing: Option<Placing>,
     pub(crate) locator: Locator,
     pub(crate) gizmo_settings: Settings,
     pub(crate) extractor: Extractor,
@@ -65,6 +67,7 @@ impl EditorSession {
             view: View::default(),
             pointer: PointerState::default(),
             picks: Picks::default(),
+            placing: None,
             locator: Locator::default(),
             gizmo_settings: Settings::default(),
             extractor: Extractor::default(),
@@ -103,6 +106,7 @@ impl EditorSession {
         self.preview_drag();
         self.view.controller.update(seconds);
         self.propagate();
+        self.update_placing();
     }
 
     /// Fills the snapshot numbered `stamp`, and returns the assets that the renderer must load or (for `None`) free
@@ -118,6 +122,15 @@ impl EditorSession {
         self.highlights.write(snapshot);
         self.picks.picker.write(snapshot);
         self.extractor.asset_updates(&mut self.scene)
+    }
+
+    /// Makes the next snapshot carry the whole scene and all its assets, for a renderer that has just replaced another.
+    pub fn resend_scene(&mut self) {
+        self.cancel_gesture();
+        self.cancel_picks();
+        self.extractor = Extractor::default();
+        self.scene.raise_epoch();
+        self.propagate();
     }
 
     /// Whether another frame is needed even if no event comes.

@@ -1,0 +1,282 @@
+//! Setting things down: a model that follows the pointer and is placed by each click, and dropping to the floor.
+//!
+//! The model under the pointer is a *ghost*: real entities in an open transaction, so that it is lit and shadowed as it
+//! will be. A click commits it. Anything else that wants to edit lifts it first, and the next update puts it back.
+
+use std::path::{Path, PathBuf};
+
+use glam::{Quat, Vec2, Vec3};
+use maquette_assets::Aabb;
+use maquette_history::Operation;
+use maquette_interchange::Model;
+use maquette_scene::{EntityId, SceneRead, Transform, Uuid};
+use maquette_viewport::Ray;
+
+use crate::surfaces::{Contact, Surfaces};
+use crate::{EditorSession, Input, Modifiers, SessionError, TaskKind};
+
+/// A surface that is steeper than about 60° is a wall: things hang on it rather than stand.
+const LEAST_FLOOR_NORMAL: f32 = 0.5;
+/// With snapping on, a height this near a step goes to it. Kits sink their floor tiles and stand their walls that way.
+const HEIGHT_SNAP_METRES: f32 = 0.15;
+
+pub(crate) struct Placing {
+    path: PathBuf,
+    /// `None` while it loads.
+    model: Option<Model>,
+    /// Clicks that wait for the model.
+    clicks: Vec<Ray>,
+    /// It ends once those are done.
+    is_ending: bool,
+    pointer: Option<Vec2>,
+    yaw: f32,
+    random_yaw: f32,
+    ghost: Option<Ghost>,
+    /// With the scene revision that they are true of, the ghost aside.
+    surfaces: Option<(u64, Surfaces)>,
+    last_placed: Option<Uuid>,
+}
+
+struct Ghost {
+    root: Uuid,
+    /// In its root's space.
+    bounds: Aabb,
+    shown_at: Option<Transform>,
+}
+
+impl EditorSession {
+    /// Starts placing a glTF model, which is read by a [task](Self::task). Until [`stop_placing`](Self::stop_placing)
+    /// or Escape it follows the pointer, R turns it, and each click adds a copy as a group and as one undo step.
+    pub fn start_placing(&mut self, path: &Path) {
+        self.cancel_gesture();
+        self.end_hover();
+        self.pointer.is_over = false;
+        self.placing = Some(Placing {
+            path: path.to_owned(),
+            model: None,
+            clicks: Vec::new(),
+            is_ending: false,
+            pointer: None,
+            yaw: 0.0,
+            random_yaw: random_yaw(),
+            ghost: None,
+            surfaces: None,
+            last_placed: None,
+        });
+        let source = path.to_owned();
+        self.spawn(TaskKind::Load, ("Loading", path), move |progress| {
+            let model = Model::load(&source, progress)?;
+            Ok(move |session: &mut Self| {
+                if let Some(placing) =
+                    session.placing.as_mut().filter(|placing| placing.path == source && placing.model.is_none())
+                {
+                    let warnings = model.file().warnings().to_vec();
+                    placing.model = Some(model);
+                    // The gizmo would only be in the way.
+                    session.select(None);
+                    session.warn_all(warnings);
+                }
+                Ok(())
+            })
+        });
+    }
+
+    /// The model that is being placed.
+    pub fn placing(&self) -> Option<&Path> {
+        self.placing.as_ref().filter(|placing| !placing.is_ending).map(|placing| placing.path.as_path())
+    }
+
+    /// Turns the model that is being placed about the vertical.
+    pub fn turn_placing(&mut self, degrees: f32) {
+        self.placing.iter_mut().for_each(|placing| placing.yaw += degrees);
+    }
+
+    /// Places a copy on whatever is at a window position, or else on the grid, once the model has loaded. A position
+    /// outside the viewport's image is ignored.
+    pub fn place_at(&mut self, at: Vec2) {
+        let viewport = &self.view.viewport;
+        if let Some(placing) = self.placing.as_mut().filter(|_| self.view.enabled && viewport.pixel_at(at).is_ok()) {
+            placing.clicks.push(viewport.ray(at));
+        }
+    }
+
+    /// Stops placing, and selects the last copy.
+    pub fn stop_placing(&mut self) {
+        self.placing.iter_mut().for_each(|placing| (placing.is_ending, placing.pointer) = (true, None));
+        self.update_placing();
+    }
+
+    /// Where a window position meets the grid's plane, if it does.
+    pub fn spot_on_grid(&self, at: Vec2) -> Option<Vec3> {
+        self.contact_with_grid(self.view.viewport.ray(at)).map(|contact| contact.point)
+    }
+
+    /// Offers an event to the placing tool, and says whether it was taken.
+    pub(crate) fn placing_takes(&mut self, input: &Input) -> bool {
+        let Some(placing) = self.placing.as_mut().filter(|placing| !placing.is_ending) else { return false };
+        match input {
+            Input::PointerMove(pointer) | Input::PointerUp(pointer) => placing.pointer = Some(pointer.at),
+            Input::PointerDown(pointer) | Input::PointerDownAgain(pointer) => self.place_at(pointer.at),
+            Input::PointerLeft | Input::CaptureLost | Input::Focus(false) => placing.pointer = None,
+            Input::Key(chord) if chord.key() == "Escape" => self.stop_placing(),
+            Input::Key(chord) if chord.key() == "R" && chord.modifiers() == Modifiers::NONE => placing.yaw += 90.0,
+            Input::Key(chord) if chord.key() == "R" && chord.modifiers() == Modifiers::SHIFT => placing.yaw += 15.0,
+            _ => return false,
+        }
+        true
+    }
+
+    pub(crate) fn has_ghost(&self) -> bool {
+        self.placing.as_ref().is_some_and(|placing| placing.ghost.is_some())
+    }
+
+    pub(crate) fn lift_ghost(&mut self) {
+        if let Some(mut placing) = self.placing.take_if(|placing| placing.ghost.is_some()) {
+            self.end_ghost(&mut placing, Self::cancel);
+            self.placing = Some(placing);
+        }
+    }
+
+    pub(crate) fn update_placing(&mut self) {
+        let Some(mut placing) = self.placing.take() else { return };
+        if placing.model.is_none() {
+            // With no task left, the load has failed or been cancelled.
+            let is_wanted = self.task().is_some() && !(placing.is_ending && placing.clicks.is_empty());
+            self.placing = is_wanted.then_some(placing);
+            return;
+        }
+        let result = self.advance(&mut placing);
+        if self.report(result).is_some() && !placing.is_ending {
+            self.placing = Some(placing);
+            return;
+        }
+        self.end_ghost(&mut placing, Self::cancel);
+        if let Some(last) = placing.last_placed.and_then(|uuid| self.scene.find(uuid)) {
+            self.select([last]);
+        }
+    }
+
+    fn advance(&mut self, placing: &mut Placing) -> Result<(), SessionError> {
+        for ray in std::mem::take(&mut placing.clicks) {
+            let root = self.show_ghost(placing, ray)?;
+            self.end_ghost(placing, Self::commit);
+            if let (Some((_, surfaces)), Some(id)) = (&mut placing.surfaces, self.scene.find(root)) {
+                surfaces.extend(&self.scene, self.scene.subtree(id));
+            }
+            placing.model.iter().for_each(|model| self.document.watcher.track(model.file()));
+            (placing.last_placed, placing.random_yaw) = (Some(root), random_yaw());
+        }
+        // Tasks wait for an open transaction, so the ghost makes way for them.
+        let is_free =
+            self.view.enabled && self.task().is_none() && (placing.ghost.is_some() || !self.history.in_transaction());
+        match placing.pointer.filter(|&at| is_free && self.view.viewport.pixel_at(at).is_ok()) {
+            Some(at) => _ = self.show_ghost(placing, self.view.viewport.ray(at))?,
+            None => self.end_ghost(placing, Self::cancel),
+        }
+        Ok(())
+    }
+
+    fn show_ghost(&mut self, placing: &mut Placing, ray: Ray) -> Result<Uuid, SessionError> {
+        if placing.ghost.is_none() {
+            if placing.surfaces.as_ref().is_none_or(|(revision, _)| *revision != self.scene_revision) {
+                placing.surfaces = Some((self.scene_revision, self.surfaces(|_| true)));
+            }
+            placing.ghost = Some(self.add_ghost(placing.model.as_ref().expect("it has loaded"))?);
+        }
+        let (ghost, (_, surfaces)) =
+            placing.ghost.as_mut().zip(placing.surfaces.as_ref()).expect("both were just made");
+        let in_the_air = Contact { point: ray.at(self.view.controller.distance()), normal: Vec3::Y };
+        let contact = surfaces.cast(&self.scene, ray).or_else(|| self.contact_with_grid(ray)).unwrap_or(in_the_air);
+        let extra_yaw = if self.preferences.random_yaw { placing.random_yaw } else { 0.0 };
+        let pose = self.resting_pose(ghost.bounds, contact, placing.yaw, extra_yaw);
+        if ghost.shown_at.replace(pose) != Some(pose) {
+            self.edit(|history, scene| history.preview(scene, Operation::SetTransforms(vec![(ghost.root, pose)])))?;
+        }
+        Ok(ghost.root)
+    }
+
+    fn add_ghost(&mut self, model: &Model) -> Result<Ghost, SessionError> {
+        self.history.begin()?;
+        let mut entities = model.instantiate(self.scene.assets_mut());
+        let (root, flags) = (entities.row(0).uuid, entities.row(0).flags);
+        entities.set_flags(0, flags.with_group(true));
+        self.edit(|history, scene| history.preview(scene, Operation::Add(entities))).inspect_err(|_| self.cancel())?;
+        self.history.keep_preview();
+        let bounds = self.scene.find(root).and_then(|id| self.drawn_bounds(id)).unwrap_or(Aabb::around([Vec3::ZERO]));
+        Ok(Ghost { root, bounds, shown_at: None })
+    }
+
+    fn end_ghost(&mut self, placing: &mut Placing, end_transaction: fn(&mut Self)) {
+        if placing.ghost.take().is_some() {
+            end_transaction(self);
+            placing.surfaces.iter_mut().for_each(|(revision, _)| *revision = self.scene_revision);
+        }
+    }
+
+    /// Stands a box on a floor, or hangs it on a wall with its +Z side outwards.
+    fn resting_pose(&self, bounds: Aabb, Contact { point, normal }: Contact, yaw: f32, extra_yaw: f32) -> Transform {
+        let is_wall = normal.y.abs() < LEAST_FLOOR_NORMAL;
+        let yaw = yaw + if is_wall { normal.x.atan2(normal.z).to_degrees() } else { extra_yaw };
+        let outwards = if is_wall { normal.with_y(0.0).normalize() } else { Vec3::Y * normal.y.signum() };
+        let local = Quat::from_rotation_y(-yaw.to_radians()) * outwards;
+        let mut position = point + outwards * (bounds.half_extents().dot(local.abs()) - bounds.center().dot(local));
+
+        if let Some(step) = self.gizmo_settings.snap.step(maquette_gizmo::Mode::Translate).filter(|_| !is_wall) {
+            let world_from_grid = self.scene.grid().world_from_grid();
+            let free = world_from_grid.inverse().transform_point3(position);
+            let snapped = (free / step).round() * step;
+            let keeps_height = (snapped.y - free.y).abs() > HEIGHT_SNAP_METRES;
+            position = world_from_grid.transform_point3(if keeps_height { snapped.with_y(free.y) } else { snapped });
+        }
+        let yaw = 180.0 - (180.0 - yaw).rem_euclid(360.0);
+        Transform::at(tidy(position)).with_rotation(tidy(Vec3::Y * yaw))
+    }
+
+    fn contact_with_grid(&self, ray: Ray) -> Option<Contact> {
+        let world_from_grid = self.scene.grid().world_from_grid();
+        let normal = Vec3::from(world_from_grid.y_axis);
+        ray.hit_plane(world_from_grid.translation.into(), normal)
+            .map(|distance| Contact { point: ray.at(distance), normal })
+    }
+
+    fn surfaces(&self, wanted: impl Fn(EntityId) -> bool) -> Surfaces {
+        let mut surfaces = Surfaces::default();
+        let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id) && wanted(id));
+        surfaces.extend(&self.scene, shown);
+        surfaces
+    }
+
+    /// Moves each selected root straight down until it rests on something unselected, or else on the grid. The search
+    /// starts from its middle, so what is half sunk comes up.
+    pub(crate) fn drop_to_floor(&mut self) -> Result<(), SessionError> {
+        let (scene, roots) = (&self.scene, self.selection.roots(&self.scene));
+        let falling: foldhash::HashSet<_> = roots.iter().flat_map(|&root| scene.subtree(root)).collect();
+        let surfaces = self.surfaces(|id| !falling.contains(&id));
+        let dropped = roots.iter().filter_map(|&root| {
+            let origin = Vec3::from(scene.world(root).translation);
+            let bounds = self.drawn_bounds(root).unwrap_or(Aabb::around([origin]));
+            // Short of its edges, so that it falls past a neighbour that it only touches.
+            let feet = (0..9).map(|index| Vec3::new((index % 3 - 1) as f32, 0.0, (index / 3 - 1) as f32) * 0.9);
+            let down =
+                |foot: Vec3| Ray { origin: bounds.center() + foot * bounds.half_extents(), direction: Vec3::NEG_Y };
+            let floor = feet.filter_map(|foot| Some(surfaces.cast(scene, down(foot))?.point.y)).reduce(f32::max);
+            let on_grid = |direction| self.contact_with_grid(Ray { origin: bounds.center(), direction });
+            let floor = floor.or_else(|| Some(on_grid(Vec3::NEG_Y).or_else(|| on_grid(Vec3::Y))?.point.y))?;
+            let fall = tidy(scene.parent_world(root).inverse().transform_vector3(Vec3::Y * (floor - bounds.min.y)));
+            let present = scene.transform(root);
+            let position = Vec3::select(fall.cmpeq(Vec3::ZERO), present.position, tidy(present.position + fall));
+            position.is_finite().then(|| (scene.uuid(root), Transform { position, ..present }))
+        });
+        let operations = vec![Operation::SetTransforms(dropped.collect())];
+        self.apply(Operation::Batch { label: "Drop to floor".to_owned(), operations }).map(drop)
+    }
+}
+
+fn random_yaw() -> f32 {
+    fastrand::u32(..360) as f32
+}
+
+/// To a tenth of a millimetre, so that the inspector and the file show 2 rather than 1.9999998.
+fn tidy(value: Vec3) -> Vec3 {
+    ((value.as_dvec3() * 1e4).round() / 1e4).as_vec3() + 0.0
+}

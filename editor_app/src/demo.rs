@@ -11,9 +11,9 @@ use maquette_scene::components::{
 use maquette_scene::{Component, EntityId, Flags, Place, Registry, Scene, Transform};
 
 /// Where the editor's camera starts.
-pub const EYE: Vec3 = vec3(19.5, 15.0, 25.5);
+pub const EYE: Vec3 = vec3(20.5, 16.0, 27.0);
 /// What it looks at.
-pub const TARGET: Vec3 = vec3(0.0, 0.6, 0.0);
+pub const TARGET: Vec3 = vec3(0.0, 0.9, 0.0);
 
 /// Builds the level.
 pub fn build(registry: Arc<Registry>) -> Scene {
@@ -90,7 +90,7 @@ impl Builder {
 
     fn ground(&mut self) {
         self.folder("Ground", |level| {
-            level.block("Plinth", PLINTH, [0.0, -1.3, 0.0], [24.6, 1.0, 22.6]);
+            level.block("Plinth", PLINTH, [0.0, -0.9, 0.0], [23.4, 0.6, 21.4]);
             level.block("Courtyard", PAVING, [0.0, -0.3, 0.0], [24.0, 0.32, 22.0]);
             level.block("West lawn", GRASS, [-6.8, 0.0, 5.2], [8.0, 0.1, 9.2]);
             level.block("East lawn", GRASS, [8.4, 0.0, -5.4], [5.2, 0.1, 7.6]);
@@ -272,8 +272,8 @@ impl Builder {
                 let at = Transform::at(at.into()).with_rotation(Vec3::Y * yaw);
                 let body = level.group(&format!("Crate {}", index + 1), at, |level| {
                     level.shape("Boards", Primitive::Cube, WOOD, Transform::IDENTITY.with_scale(Vec3::splat(0.96)));
-                    for y in [-0.5, 0.38] {
-                        level.ornament("Batten", Primitive::Cube, DARK_WOOD, [0.0, y + 0.03, 0.0], [1.0, 0.07, 1.0]);
+                    for y in [-0.36, 0.26] {
+                        level.ornament("Batten", Primitive::Cube, DARK_WOOD, [0.0, y, 0.0], [1.0, 0.1, 1.0]);
                     }
                 });
                 level.make_body(body, Shape::default(), Motion::Dynamic);

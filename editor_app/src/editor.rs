@@ -76,6 +76,14 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
+    /// Replaces the renderer, as after a lost device, and sends the new one the whole scene.
+    pub fn restart_renderer(&mut self, options: Options<Ui>) -> Result<(), DrawError> {
+        (self.renderer, self.answers, self.failure, self.options) = (None, never(), None, Some(options));
+        self.screenshots_asked = 0;
+        self.session.resend_scene();
+        self.start_renderer()
+    }
+
     /// The renderer, once it has started.
     pub fn renderer(&mut self) -> Option<&mut Renderer<Ui>> {
         self.renderer.as_mut()

@@ -18,8 +18,10 @@ mod editor;
 pub mod panels;
 mod picture;
 mod script;
+pub mod shell;
 pub mod theme;
 pub mod widgets;
+mod window;
 
 pub use cli::run;
 pub use editor::{DrawError, Editor};

@@ -22,11 +22,14 @@ use crate::{Editor, Script};
 #[derive(Parser)]
 #[command(
     version,
+    args_conflicts_with_subcommands = true,
     after_help = "Exit status: 0 fine; 1 faults, differences, conflicts or a failed script line; 2 could not run."
 )]
 struct Arguments {
+    /// A .scene.ron, .luth, .gltf or .glb file to edit; with none, the demo level
+    file: Option<PathBuf>,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -57,8 +60,8 @@ type Verdict = Result<bool, Box<dyn Error>>;
 
 /// Runs the editor with the process's arguments. A game passes a registry with its own components.
 pub fn run(registry: Registry) -> ExitCode {
-    let Arguments { command } = Arguments::parse();
-    let filter = EnvFilter::try_from_env("MAQUETTE_LOG").unwrap_or_else(|_| EnvFilter::new("warn"));
+    let Arguments { file, command } = Arguments::parse();
+    let filter = EnvFilter::try_from_env("MAQUETTE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,winit=error"));
     // A program that embeds the editor may have set up logging already.
     let _ = tracing_subscriber::fmt()
         .with_env_filter(filter)
@@ -69,10 +72,11 @@ pub fn run(registry: Registry) -> ExitCode {
     let registry = Arc::new(registry);
     let session = || EditorSession::new(Scene::with_registry(registry.clone()));
     let verdict = match command {
-        Command::Script { file } => script(session(), file.as_deref()),
-        Command::Render(arguments) => render::run(session(), &arguments),
-        Command::Convert { input, output } => files::convert(&registry, &input, &output),
-        Command::Validate { file } => files::validate(&registry, &file),
+        None => edit(session(), file.as_deref()),
+        Some(Command::Script { file }) => script(session(), file.as_deref()),
+        Some(Command::Render(arguments)) => render::run(session(), &arguments),
+        Some(Command::Convert { input, output }) => files::convert(&registry, &input, &output),
+        Some(Command::Validate { file }) => files::validate(&registry, &file),
     };
     match verdict {
         Ok(true) => ExitCode::SUCCESS,
@@ -82,6 +86,18 @@ pub fn run(registry: Registry) -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn edit(mut session: EditorSession, file: Option<&Path>) -> Verdict {
+    // A mistyped name is the terminal's business; any other fault is shown in the window, which stays of use.
+    if let Some(path) = file {
+        File::open(path)
+            .map_err(|error| format!("can't open {}: {error}. Check the name and the folder", path.display()))?;
+    }
+    session.keep_recovery_logs(recovery_folder());
+    session.new_scene()?;
+    crate::window::run(session, file)?;
+    Ok(true)
 }
 
 fn script(mut session: EditorSession, file: Option<&Path>) -> Verdict {

@@ -17,6 +17,7 @@ pub(super) const OPS: &[Op] = &[
     ("open", &["path", "recover"], open),
     ("save", &["path", "overwrite"], save),
     ("import", &["path", "parent", "group"], import),
+    ("place", &["path", "at", "yaw"], place),
 ];
 
 fn new(script: &mut Script, _: &Arguments) -> Reply {
@@ -29,7 +30,7 @@ fn open_demo(script: &mut Script, _: &Arguments) -> Reply {
     script.session().open_untitled(level)?;
     script
         .session()
-        .move_camera(|camera, _| camera.look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 45.0 }))?;
+        .move_camera(|camera, _| camera.look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 }))?;
     Ok(Value::Null)
 }
 
@@ -66,6 +67,21 @@ fn save(script: &mut Script, arguments: &Arguments) -> Reply {
     }
     session.finish_tasks()?;
     Ok(Value::Null)
+}
+
+fn place(script: &mut Script, arguments: &Arguments) -> Reply {
+    let (path, at) = (arguments.need::<PathBuf>("path")?, arguments.pointer()?.at);
+    let (yaw, session) = (arguments.get::<f32>("yaw")?.unwrap_or(0.0), script.session());
+    session.viewport().pixel_at(at)?;
+    if !yaw.is_finite() {
+        return Err("\"yaw\" is too large".into());
+    }
+    session.start_placing(&path);
+    session.finish_tasks().inspect_err(|_| session.stop_placing())?;
+    session.turn_placing(yaw);
+    session.place_at(at);
+    session.stop_placing();
+    Ok(json!({ "root": session.selected().first() }))
 }
 
 fn import(script: &mut Script, arguments: &Arguments) -> Reply {

@@ -66,7 +66,7 @@ fn camera(script: &mut Script, arguments: &Arguments) -> Reply {
         (_, Some(height)) => Lens::Orthographic { height },
         (fov, None) => Lens::Perspective { fov: fov.unwrap_or(45.0) },
     };
-    let mut moved = script.session().camera().clone();
+    let mut moved = *script.session().camera();
     moved.look_at(arguments.need("eye")?, arguments.need("target")?, arguments.get("up")?.unwrap_or(Vec3::Y), lens)?;
     script.session().move_camera(|camera, _| *camera = moved);
     Ok(Value::Null)

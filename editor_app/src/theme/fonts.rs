@@ -10,7 +10,7 @@ use skrifa::{FontRef, MetadataProvider};
 pub(super) const STRONG: &str = "strong";
 
 pub(super) fn install(context: &Context) {
-    let icons = FontTweak { scale: 1.12, ..Default::default() };
+    let icons = FontTweak { scale: 1.08, y_offset_factor: 0.17, ..Default::default() };
     let mut fonts = FontDefinitions::empty();
     for (name, data) in [
         ("regular", FontData::from_static(include_bytes!("../../fonts/Inter-Regular.otf"))),

@@ -1,0 +1,343 @@
+//! Opening, saving and leaving a scene, with the questions that stand between the user and losing work.
+//!
+//! Whatever would replace the scene is a [`Departure`]. It waits behind the unsaved-changes prompt, and then behind the
+//! save, and goes ahead only if the scene has come out clean.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use egui::{Context, Event, Frame, Id, Modal};
+use glam::Vec3;
+use maquette_scene::{Epoch, SceneRead, Transform};
+use maquette_session::{Command, EditorSession, ImportOptions, Severity, TaskKind};
+use maquette_viewport::{CameraController, Lens};
+
+use super::dialog::{self, Outcome};
+use super::file_dialog::{FileDialog, Mode, has_ending};
+use super::library::{MODEL_ENDINGS, without_endings};
+use super::settings::RecentScene;
+use super::{Dialog, Shell, status};
+use crate::demo;
+
+const OPENED_ENDINGS: &[&str] = &[".scene.ron", ".luth", ".glb", ".gltf"];
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
+
+#[derive(Clone, Debug)]
+pub(super) enum Departure {
+    New,
+    Demo,
+    Open(PathBuf),
+    Quit,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Open,
+    SaveAs,
+    Import,
+    Export,
+    AssetFolder,
+}
+
+pub(super) enum Prompt {
+    Choose(Purpose, Box<FileDialog>),
+    Unsaved(Departure),
+    ChangedOnDisk(PathBuf),
+    Recover,
+}
+
+#[derive(Default)]
+pub(super) struct Files {
+    after_saving: Option<Departure>,
+    /// While a scene is on its way, the epoch of the one that it will replace, and whether the new one is the demo.
+    awaited: Option<(Epoch, bool)>,
+    is_demo: bool,
+    /// The file that the recent list was last told about.
+    listed: Option<PathBuf>,
+    last_folder: Option<PathBuf>,
+    next_reload_check: f64,
+}
+
+impl Files {
+    pub fn name(&self, session: &EditorSession) -> String {
+        let untitled = if self.is_demo { "Demo level" } else { "Untitled" };
+        session.origin().and_then(Path::file_name).map_or(untitled.into(), |name| name.to_string_lossy()).into_owned()
+    }
+}
+
+pub(super) fn is_opening(session: &EditorSession) -> bool {
+    session.task().is_some_and(|task| task.kind() == TaskKind::Open)
+}
+
+impl Shell {
+    pub(super) fn run_file_command(&mut self, session: &mut EditorSession, command: Command) {
+        match command {
+            Command::New => self.leave(session, Departure::New),
+            Command::Quit => self.leave(session, Departure::Quit),
+            Command::Open => self.choose_file(session, Purpose::Open),
+            Command::Save | Command::SaveAs => self.choose_file(session, Purpose::SaveAs),
+            Command::Import => self.choose_file(session, Purpose::Import),
+            Command::Export => self.choose_file(session, Purpose::Export),
+            other => tracing::debug!(?other, "the window has no answer to a command"),
+        }
+    }
+
+    /// Catches up with the session's file work, and takes dropped files.
+    pub(super) fn follow_files(&mut self, context: &Context, session: &mut EditorSession) {
+        // On any frame that happens anyway, since waking just to look would keep the editor from sleeping.
+        let is_back = context.input(|input| input.events.contains(&Event::WindowFocused(true)));
+        if session.task().is_none() && (is_back || context.time() >= self.files.next_reload_check) {
+            self.files.next_reload_check = context.time() + 1.0;
+            session.reload_changed_assets();
+        }
+        if is_back {
+            self.assets.rescan();
+        }
+        let dropped: Vec<_> =
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        for path in dropped {
+            if self.dialog.is_none() {
+                self.take_dropped(session, &path);
+            }
+        }
+
+        if let Some(task) = session.task() {
+            context.request_repaint_after(PROGRESS_INTERVAL);
+            if is_opening(session) {
+                Modal::new(Id::unique("opening")).frame(Frame::window(&context.global_style())).show(context, |ui| {
+                    ui.set_width(420.0);
+                    ui.horizontal(|ui| status::progress(ui, task, 160.0));
+                });
+            }
+            return;
+        }
+        if let Some((_, is_demo)) = self.files.awaited.take().filter(|(epoch, _)| *epoch != session.scene().epoch()) {
+            self.arrive(session, is_demo);
+        }
+        if session.origin() != self.files.listed.as_deref() {
+            self.remember_scene(session);
+        }
+        // A save that met a changed file has a question on its way.
+        for request in session.take_requests() {
+            self.serve(context, session, request);
+        }
+        if self.dialog.is_none() {
+            if let Some(departure) = self.files.after_saving.take().filter(|_| !session.is_dirty()) {
+                self.depart(session, departure, false);
+                context.request_repaint();
+            } else if session.recoverable().is_some() {
+                self.dialog = Some(Dialog::File(Prompt::Recover));
+            }
+        }
+    }
+
+    /// Departs, after asking if there is something to lose.
+    pub(super) fn leave(&mut self, session: &mut EditorSession, departure: Departure) {
+        // A save that is under way decides whether there is.
+        if session.task().is_some_and(|task| task.kind() == TaskKind::Write) {
+            let result = session.finish_tasks();
+            session.report(result);
+        }
+        if session.is_dirty() {
+            self.dialog = Some(Dialog::File(Prompt::Unsaved(departure)));
+        } else {
+            self.depart(session, departure, false);
+        }
+    }
+
+    pub(super) fn depart(&mut self, session: &mut EditorSession, departure: Departure, discard: bool) {
+        self.remember_scene(session);
+        self.files.awaited = Some((session.scene().epoch(), matches!(departure, Departure::Demo)));
+        if discard && !matches!(departure, Departure::Open(_)) {
+            session.abandon_edits();
+        }
+        let mut result = Ok(());
+        match departure {
+            Departure::New => result = session.new_scene(),
+            Departure::Demo => result = session.open_untitled(demo::build(session.scene().registry().clone())),
+            Departure::Open(path) if discard => session.open_abandoning_edits(&path),
+            Departure::Open(path) => session.open(&path),
+            Departure::Quit => self.has_quit = true,
+        }
+        session.report(result);
+    }
+
+    /// Gives a scene that has just been opened its camera and its asset folder.
+    fn arrive(&mut self, session: &mut EditorSession, is_demo: bool) {
+        self.files.is_demo = is_demo;
+        let origin = session.origin().map(Path::to_owned);
+        let recalled = origin.as_ref().and_then(|path| self.settings.recall(path));
+        let folder = match (recalled, &origin) {
+            (Some(scene), _) if scene.asset_folder.is_dir() => Some(scene.asset_folder.clone()),
+            (_, Some(path)) => path.parent().map(Path::to_owned),
+            (_, None) => self.settings.asset_folder.clone().filter(|folder| folder.is_dir()),
+        };
+        self.assets.set_folder(folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default());
+
+        let mut camera = recalled.map_or_else(CameraController::default, |scene| scene.camera);
+        if is_demo {
+            camera
+                .look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 })
+                .expect("the demo's view is valid");
+        }
+        session.move_camera(|present, _| *present = camera);
+        if recalled.is_none() && !is_demo && session.run(Command::FrameAll).is_ok() {
+            session.move_camera(|camera, _| camera.finish_easing());
+        }
+    }
+
+    pub(super) fn remember_scene(&mut self, session: &EditorSession) {
+        if self.files.awaited.is_some_and(|(epoch, _)| epoch != session.scene().epoch()) {
+            return;
+        }
+        self.files.listed = session.origin().map(Path::to_owned);
+        if let Some(path) = self.files.listed.clone() {
+            self.settings.remember(RecentScene {
+                path,
+                camera: *session.camera(),
+                asset_folder: self.assets.folder().to_owned(),
+            });
+        }
+    }
+
+    fn take_dropped(&mut self, session: &mut EditorSession, path: &Path) {
+        if path.is_dir() {
+            self.use_file(session, Purpose::AssetFolder, path);
+        } else if has_ending(path, MODEL_ENDINGS) {
+            self.use_file(session, Purpose::Import, path);
+        } else if has_ending(path, &[".ron", ".luth"]) {
+            self.use_file(session, Purpose::Open, path);
+        } else {
+            let endings = OPENED_ENDINGS.join(", ");
+            session.notify(Severity::Error, format_args!("{} is not a scene or a model ({endings})", path.display()));
+        }
+    }
+
+    pub(super) fn choose_file(&mut self, session: &EditorSession, purpose: Purpose) {
+        let (words, mode, endings): (_, _, &[&str]) = match purpose {
+            Purpose::Open => (("Open a scene or a model", "Open"), Mode::Open, OPENED_ENDINGS),
+            Purpose::SaveAs => (("Save the scene", "Save"), Mode::Save, &[".scene.ron"]),
+            Purpose::Import => (("Import a model", "Import"), Mode::Open, MODEL_ENDINGS),
+            Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".luth"]),
+            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
+        };
+        let folder = match purpose {
+            Purpose::Import | Purpose::AssetFolder => None,
+            _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
+        };
+        let name =
+            if mode == Mode::Save { without_endings(&self.files.name(session)).to_owned() } else { String::new() };
+        let dialog = FileDialog::new(words, mode, endings, folder.unwrap_or(self.assets.folder()), &name);
+        self.dialog = Some(Dialog::File(Prompt::Choose(purpose, Box::new(dialog))));
+    }
+
+    fn use_file(&mut self, session: &mut EditorSession, purpose: Purpose, path: &Path) {
+        match purpose {
+            Purpose::Open => self.leave(session, Departure::Open(path.to_owned())),
+            // The dialog has already asked about a file that exists, but not about the scene's own having changed.
+            Purpose::SaveAs | Purpose::Export => {
+                self.files.last_folder = path.parent().map(Path::to_owned);
+                let result = session.save(Some(path));
+                session.report(result);
+            }
+            Purpose::Import => {
+                let mut options = ImportOptions::default();
+                (options.transform, options.group, options.select) =
+                    (Transform::at(session.spot_in_view()), true, true);
+                session.import(path, options);
+            }
+            Purpose::AssetFolder => {
+                self.assets.set_folder(path.to_owned());
+                self.settings.asset_folder = path.to_str().map(PathBuf::from);
+                (self.settings.layout.dock.is_open, self.settings.layout.tab) = (true, super::layout::Tab::Assets);
+            }
+        }
+    }
+
+    /// Returns whether the prompt stays open. It may open another in its place.
+    pub(super) fn show_prompt(&mut self, context: &Context, session: &mut EditorSession, prompt: &mut Prompt) -> bool {
+        match prompt {
+            Prompt::Choose(purpose, dialog) => {
+                dialog.show(context).settle(|path| self.use_file(session, *purpose, &path))
+            }
+            Prompt::Unsaved(departure) => {
+                let title = format!("Save the changes to {}?", self.files.name(session));
+                let answers = [("Save", Some(true)), ("Cancel", None), ("Don't Save", Some(false))];
+                dialog::ask(context, &title, "They will be lost if you don't.", &answers).settle(|save| {
+                    if !save {
+                        return self.depart(session, departure.clone(), true);
+                    }
+                    self.files.after_saving = Some(departure.clone());
+                    let result = session.run(Command::Save);
+                    session.report(result);
+                })
+            }
+            Prompt::ChangedOnDisk(path) => {
+                let text = format!(
+                    "Something else has changed {} since it was opened. Overwriting it loses those changes.",
+                    path.display()
+                );
+                let answers = [("Save As…", Some(false)), ("Cancel", None), ("Overwrite", Some(true))];
+                dialog::ask(context, "The file has changed on disk", &text, &answers).settle(|overwrite| {
+                    if !overwrite {
+                        return self.choose_file(session, Purpose::SaveAs);
+                    }
+                    let result = session.overwrite(Some(path));
+                    session.report(result);
+                })
+            }
+            Prompt::Recover => self.offer_recovery(context, session),
+        }
+    }
+
+    fn offer_recovery(&mut self, context: &Context, session: &mut EditorSession) -> bool {
+        let Some(unsaved) = session.recoverable() else { return false };
+        let scene = if session.origin().is_some() { self.files.name(session) } else { "an untitled scene".to_owned() };
+        let edits = status::count(unsaved.edits(), "unsaved edit", "unsaved edits");
+        let text = format!("The editor closed with {edits} to {scene}, the last made {}.", ago(unsaved.modified()));
+        match dialog::ask(
+            context,
+            "Recover your work?",
+            &text,
+            &[("Recover", Some(true)), ("Not Now", None), ("Discard", Some(false))],
+        ) {
+            Outcome::Pending => return true,
+            Outcome::Cancelled => session.postpone_recoverable(),
+            Outcome::Chosen(false) => session.discard_recoverable(),
+            Outcome::Chosen(true) => {
+                self.files.awaited = Some((session.scene().epoch(), false));
+                session.recover();
+            }
+        }
+        false
+    }
+
+    /// Saves with no dialog, for when nothing can be drawn: to the scene's own file, or else to a new one in the
+    /// user's home folder. Returns what to tell the user.
+    pub fn rescue(&mut self, session: &mut EditorSession) -> String {
+        session.enable_viewport(false);
+        let name = self.files.name(session);
+        let folder = dirs::home_dir().unwrap_or_else(std::env::temp_dir);
+        let spare = (1..)
+            .map(|number| folder.join(format!("{} rescued {number}.scene.ron", without_endings(&name))))
+            .find(|path| !path.exists());
+        let mut failure = String::new();
+        for path in session.path().map(Path::to_owned).into_iter().chain(spare) {
+            match session.save(Some(&path)).and_then(|()| session.finish_tasks()) {
+                Ok(()) => return format!("Saved to {}", path.display()),
+                Err(error) => failure = error.to_string(),
+            }
+        }
+        failure
+    }
+}
+
+fn ago(time: SystemTime) -> String {
+    let (number, one, many) = match time.elapsed().unwrap_or_default().as_secs() as usize / 60 {
+        0 => return "just now".to_owned(),
+        minutes @ ..120 => (minutes, "minute", "minutes"),
+        minutes @ ..2880 => (minutes / 60, "hour", "hours"),
+        minutes => (minutes / 1440, "day", "days"),
+    };
+    format!("{} ago", status::count(number, one, many))
+}

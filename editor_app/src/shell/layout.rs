@@ -1,0 +1,149 @@
+//! Where things go: bars above and below, the hierarchy on the left, the inspector on the right, a dock of tabs under
+//! the viewport, and the viewport in what is left.
+
+use egui::{Align, Button, Frame, Margin, Panel, Rect, RichText, Ui};
+use maquette_session::EditorSession;
+use serde::{Deserialize, Serialize};
+
+use super::{Shell, menus, toolbar};
+use crate::theme;
+use crate::widgets::{Icon, glyph, icon_button, panel_header};
+
+/// Half the space between two panels.
+const GAP: i8 = 2;
+/// What the panels must leave for the viewport, in points.
+const LEAST_VIEWPORT: f32 = 160.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Pane {
+    pub is_open: bool,
+    pub size: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Tab {
+    Assets,
+    History,
+    Log,
+    Frame,
+}
+
+impl Tab {
+    pub const ALL: [Self; 4] = [Self::Assets, Self::History, Self::Log, Self::Frame];
+
+    pub fn face(self) -> (Icon, &'static str) {
+        match self {
+            Self::Assets => (Icon::Package, "Assets"),
+            Self::History => (Icon::RotateCcw, "History"),
+            Self::Log => (Icon::ScrollText, "Log"),
+            Self::Frame => (Icon::Activity, "Frame Debugger"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Layout {
+    pub hierarchy: Pane,
+    pub inspector: Pane,
+    pub dock: Pane,
+    pub tab: Tab,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        let open = |size| Pane { is_open: true, size };
+        Self { hierarchy: open(260.0), inspector: open(320.0), dock: open(176.0), tab: Tab::Assets }
+    }
+}
+
+impl Layout {
+    pub fn shows(&self, tab: Tab) -> bool {
+        self.dock.is_open && self.tab == tab
+    }
+}
+
+impl Shell {
+    /// Shows the bars and panels, and returns the viewport's place.
+    pub(super) fn lay_out(&mut self, ui: &mut Ui, session: &mut EditorSession) -> Rect {
+        ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
+        let bar = |panel: Panel, top, bottom| {
+            panel.resizable(false).show_separator_line(false).frame(Frame::new().inner_margin(Margin {
+                left: 8,
+                right: 8,
+                top,
+                bottom,
+            }))
+        };
+        let name = self.files.name(session);
+        bar(Panel::top("menus"), 4, 2).show(ui, |ui| menus::bar(ui, session, &self.settings, &name, &mut self.actions));
+        bar(Panel::top("tools"), 0, 3).show(ui, |ui| toolbar::show(ui, session, &mut self.actions));
+        bar(Panel::bottom("status"), 0, 2).show(ui, |ui| self.status_bar(ui, session));
+
+        let (mut layout, generation) = (self.settings.layout.clone(), self.layout_generation);
+        let widest = (ui.available_width() - LEAST_VIEWPORT) / 2.0;
+        pane(ui, Panel::left(("hierarchy", generation)), &mut layout.hierarchy, 170.0..=widest, |ui| {
+            panel_header(ui, Icon::ListTree, "Hierarchy", |_| {});
+            self.hierarchy.ui(ui, session);
+        });
+        pane(ui, Panel::right(("inspector", generation)), &mut layout.inspector, 240.0..=widest, |ui| {
+            panel_header(ui, Icon::SlidersHorizontal, "Inspector", |_| {});
+            self.inspector.ui(ui, session);
+        });
+        let (tallest, mut stays_open) = (ui.available_height() - LEAST_VIEWPORT, true);
+        pane(ui, Panel::bottom(("dock", generation)), &mut layout.dock, 100.0..=tallest, |ui| {
+            stays_open = self.dock(ui, session, &mut layout.tab);
+        });
+        layout.dock.is_open &= stays_open;
+        self.settings.layout = layout;
+        ui.available_rect_before_wrap().shrink(GAP.into())
+    }
+
+    /// Returns false if the user closes it.
+    fn dock(&mut self, ui: &mut Ui, session: &mut EditorSession, shown: &mut Tab) -> bool {
+        let mut stays_open = true;
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for tab in Tab::ALL {
+                let ((icon, name), is_shown) = (tab.face(), tab == *shown);
+                let color = if is_shown { theme::TEXT_STRONG } else { theme::TEXT_WEAK };
+                let button = Button::new((glyph(icon).color(color), RichText::new(name).color(color)));
+                if ui.add(button.frame_when_inactive(is_shown)).accessible_name(name).clicked() {
+                    *shown = tab;
+                }
+            }
+            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                stays_open = !icon_button(ui, Icon::X, "Close the dock").clicked();
+                match shown {
+                    Tab::Assets => self.assets.header(ui, session, &mut self.actions),
+                    Tab::Log if icon_button(ui, Icon::Eraser, "Clear the log").clicked() => self.notices.clear(),
+                    _ => {}
+                }
+            });
+        });
+        match shown {
+            Tab::Assets => self.assets.ui(ui, session, &mut self.actions),
+            Tab::History => self.history.ui(ui, session),
+            Tab::Log => self.notices.show_log(ui),
+            Tab::Frame => self.debugger.ui(ui),
+        }
+        stays_open
+    }
+}
+
+fn pane(ui: &mut Ui, panel: Panel, pane: &mut Pane, sizes: std::ops::RangeInclusive<f32>, body: impl FnOnce(&mut Ui)) {
+    if !pane.is_open {
+        return;
+    }
+    let frame = Frame::new().fill(theme::PANEL).corner_radius(6).inner_margin(6).outer_margin(GAP);
+    let panel = panel.resizable(true).show_separator_line(false).frame(frame).default_size(pane.size);
+    let before = ui.available_size();
+    panel.size_range(*sizes.start()..=sizes.end().max(*sizes.start())).show(ui, |ui| {
+        // A child that is too wide is clipped; it must not push the panel's edge about.
+        let area = ui.available_rect_before_wrap();
+        body(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)));
+        ui.advance_cursor_after_rect(area);
+    });
+    pane.size = (before - ui.available_size()).max_elem();
+}

@@ -1,0 +1,132 @@
+//! Notices: cards in the viewport's corner that go away by themselves, and the log that keeps them. Errors stay until
+//! they are dismissed. A repeated notice is counted, not stacked.
+
+use std::collections::VecDeque;
+
+use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Order, Rect, RichText, ScrollArea, Ui, vec2};
+use maquette_session::Severity;
+
+use crate::theme;
+use crate::widgets::{Icon, empty_state, glyph, icon_button};
+
+const MOST_KEPT: usize = 500;
+const MOST_SHOWN: usize = 3;
+
+struct Notice {
+    severity: Severity,
+    text: String,
+    count: usize,
+    /// When its card goes; not set until the card is first laid out.
+    expires: Option<f64>,
+}
+
+impl Notice {
+    fn icon(&self) -> RichText {
+        match self.severity {
+            Severity::Info => glyph(Icon::CircleCheck).color(theme::SUCCESS),
+            Severity::Warning => glyph(Icon::TriangleAlert).color(theme::WARNING),
+            Severity::Error => glyph(Icon::CircleX).color(theme::ERROR),
+        }
+    }
+
+    fn seconds(&self) -> f64 {
+        match self.severity {
+            Severity::Info => 3.0,
+            Severity::Warning => 8.0,
+            Severity::Error => f64::INFINITY,
+        }
+    }
+
+    fn label(&self) -> Label {
+        Label::new(if self.count > 1 { format!("{} (×{})", self.text, self.count) } else { self.text.clone() }).wrap()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Notices(VecDeque<Notice>);
+
+impl Notices {
+    pub(super) fn push(&mut self, severity: Severity, text: impl Into<String>) {
+        let text = text.into();
+        match severity {
+            Severity::Info => tracing::info!("{text}"),
+            Severity::Warning => tracing::warn!("{text}"),
+            Severity::Error => tracing::error!("{text}"),
+        }
+        let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
+        self.0.push_back(Notice { severity, text, count: earlier + 1, expires: None });
+        if self.0.len() > MOST_KEPT {
+            self.0.pop_front();
+        }
+    }
+
+    /// How many warnings and errors the log holds.
+    pub(super) fn problems(&self) -> usize {
+        self.0.iter().filter(|notice| notice.severity != Severity::Info).count()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(super) fn show_cards(&mut self, context: &Context, within: Rect) {
+        let now = context.time();
+        let mut live: Vec<_> = self.0.iter_mut().collect();
+        live.retain_mut(|notice| {
+            let seconds = notice.seconds();
+            *notice.expires.get_or_insert(now + seconds) > now
+        });
+        let Some(soonest) = live.iter().filter_map(|notice| notice.expires).reduce(f64::min) else { return };
+        if soonest.is_finite() {
+            context.request_repaint_after_secs((soonest - now) as f32);
+        }
+        let area = Area::new(Id::unique("notices")).order(Order::Foreground).pivot(Align2::RIGHT_BOTTOM);
+        area.fixed_pos(within.right_bottom() - vec2(10.0, 10.0)).show(context, |ui| {
+            ui.set_width((within.width() - 20.0).clamp(160.0, 360.0));
+            let card = Frame::popup(ui.style()).inner_margin(vec2(10.0, 6.0));
+            let hidden = live.len().saturating_sub(MOST_SHOWN);
+            if hidden > 0 {
+                let (_, dismissed) = card
+                    .show(ui, |ui| row(ui, glyph(Icon::Ellipsis), Label::new(format!("{hidden} more in the Log"))))
+                    .inner;
+                live[..hidden].iter_mut().filter(|_| dismissed).for_each(|notice| notice.expires = Some(now));
+            }
+            for notice in &mut live[hidden..] {
+                let (is_hovered, dismissed) = card.show(ui, |ui| row(ui, notice.icon(), notice.label())).inner;
+                if dismissed {
+                    notice.expires = Some(now);
+                } else if is_hovered {
+                    notice.expires = notice.expires.map(|expires| expires.max(now + 2.0));
+                }
+            }
+        });
+    }
+
+    pub(super) fn show_log(&self, ui: &mut Ui) {
+        if self.0.is_empty() {
+            return empty_state(ui, Icon::ScrollText, "Warnings and errors are kept here");
+        }
+        ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
+            for notice in &self.0 {
+                ui.horizontal_top(|ui| {
+                    ui.label(notice.icon());
+                    ui.add(notice.label().selectable(true));
+                });
+            }
+        });
+    }
+}
+
+/// Returns whether the row is hovered, and whether it was dismissed.
+fn row(ui: &mut Ui, icon: RichText, label: Label) -> (bool, bool) {
+    let dismissed = ui.horizontal(|ui| {
+        ui.label(icon);
+        let width = ui.available_width() - theme::ROW_HEIGHT - ui.spacing().item_spacing.x;
+        ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::Min), |ui| {
+            ui.set_width(width);
+            ui.add(label);
+        });
+        icon_button(ui, Icon::X, "Dismiss").clicked()
+    });
+    (dismissed.response.contains_pointer(), dismissed.inner)
+}

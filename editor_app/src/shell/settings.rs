@@ -1,0 +1,144 @@
+//! What the editor remembers between runs, in one JSON file of the user's. None of it belongs in a scene.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use maquette_session::{EditorSession, Keymap, Preferences};
+use maquette_viewport::CameraController;
+use serde::{Deserialize, Serialize};
+
+use super::layout::Layout;
+
+/// The menu shows the first few; the rest still keep their cameras.
+const SCENES_REMEMBERED: usize = 50;
+
+/// Where the editor keeps its own files. What is `None` is not kept.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Folders {
+    /// For `settings.json`.
+    pub settings: Option<PathBuf>,
+    /// For rendered thumbnails.
+    pub thumbnails: Option<PathBuf>,
+}
+
+impl Folders {
+    /// The platform's usual places.
+    pub fn of_user() -> Self {
+        Self {
+            settings: dirs::config_dir().map(|folder| folder.join("maquette")),
+            thumbnails: dirs::cache_dir().map(|folder| folder.join("maquette/thumbnails")),
+        }
+    }
+
+    fn settings_file(&self) -> Option<PathBuf> {
+        Some(self.settings.as_ref()?.join("settings.json"))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct RecentScene {
+    pub path: PathBuf,
+    pub camera: CameraController,
+    pub asset_folder: PathBuf,
+}
+
+/// The user's preferences, keys, layout and recent files.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The window's size in logical pixels, when it is not maximised.
+    pub window_size: [f32; 2],
+    /// Whether it is.
+    pub maximized: bool,
+    pub(super) interface_scale: f32,
+    /// In metres a second.
+    pub(super) fly_speed: f32,
+    pub(super) middle_button_pans: bool,
+    pub(super) layout: Layout,
+    /// The asset panel's folder for scenes that have no file.
+    pub(super) asset_folder: Option<PathBuf>,
+    /// The latest first.
+    pub(super) recent: Vec<RecentScene>,
+    editing: Preferences,
+    gizmo: maquette_gizmo::Settings,
+    keys: Keymap,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            window_size: [1600.0, 940.0],
+            maximized: false,
+            interface_scale: 1.0,
+            fly_speed: 8.0,
+            middle_button_pans: false,
+            layout: Layout::default(),
+            asset_folder: None,
+            recent: Vec::new(),
+            editing: Preferences::default(),
+            gizmo: Default::default(),
+            keys: Keymap::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) const SCALES: std::ops::RangeInclusive<f32> = 0.75..=2.0;
+    pub(super) const FLY_SPEEDS: std::ops::RangeInclusive<f32> = 0.1..=1000.0;
+
+    /// A file that can't be read is set aside, so that saving doesn't destroy what the user may want to mend.
+    pub(super) fn load(folders: &Folders) -> Result<Self, String> {
+        let Some(path) = folders.settings_file().filter(|path| path.exists()) else { return Ok(Self::default()) };
+        let parse = |text: String| Ok(serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}'))?);
+        let mut settings = std::fs::read_to_string(&path).and_then(parse).map_err(|error| {
+            let aside = path.with_extension("unreadable.json");
+            let fate =
+                std::fs::rename(&path, &aside).map_or(String::new(), |()| format!(" It is now {}.", aside.display()));
+            format!("The settings file can't be read ({error}), so the defaults are used.{fate}")
+        })?;
+        settings.interface_scale = settings.interface_scale.clamp(*Self::SCALES.start(), *Self::SCALES.end());
+        settings.fly_speed = settings.fly_speed.clamp(*Self::FLY_SPEEDS.start(), *Self::FLY_SPEEDS.end());
+        settings.window_size = settings.window_size.map(|side| side.clamp(400.0, 8192.0));
+        Ok(settings)
+    }
+
+    pub(super) fn save(&self, folders: &Folders) -> Result<(), String> {
+        let (Some(folder), Some(path)) = (&folders.settings, folders.settings_file()) else { return Ok(()) };
+        let write = || -> std::io::Result<()> {
+            let text = serde_json::to_vec_pretty(self)?;
+            if std::fs::read(&path).is_ok_and(|present| present == text) {
+                return Ok(());
+            }
+            std::fs::create_dir_all(folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            file.write_all(&text)?;
+            Ok(file.persist(&path).map(drop)?)
+        };
+        write().map_err(|error| format!("The settings can't be saved to {}: {error}", path.display()))
+    }
+
+    pub(super) fn give_to(&self, session: &mut EditorSession) {
+        *session.preferences_mut() = self.editing.clone();
+        *session.keymap_mut() = self.keys.clone();
+        session.set_gizmo_settings(self.gizmo);
+    }
+
+    pub(super) fn take_from(&mut self, session: &EditorSession) {
+        (self.editing, self.keys, self.gizmo) =
+            (session.preferences().clone(), session.keymap().clone(), session.gizmo_settings());
+    }
+
+    pub(super) fn recall(&self, path: &Path) -> Option<&RecentScene> {
+        self.recent.iter().find(|scene| scene.path == path)
+    }
+
+    pub(super) fn remember(&mut self, scene: RecentScene) {
+        // JSON can't hold a path that isn't Unicode, and one such must not stop all the rest from being saved.
+        if scene.path.to_str().is_some() && scene.asset_folder.to_str().is_some() {
+            self.recent.retain(|other| other.path != scene.path);
+            self.recent.insert(0, scene);
+            self.recent.truncate(SCENES_REMEMBERED);
+        }
+    }
+}

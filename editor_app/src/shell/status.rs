@@ -1,0 +1,98 @@
+//! The status bar: what the mouse does now, or the progress of file work; then counts and the device.
+
+use egui::{Align, Button, Label, Layout, ProgressBar, RichText, TextStyle, Ui};
+use maquette_scene::SceneRead;
+use maquette_session::{EditorSession, Task, TaskKind};
+
+use super::Shell;
+use super::action::Action;
+use super::layout::Tab;
+use crate::theme;
+use crate::widgets::{Icon, glyph, thousands};
+
+impl Shell {
+    pub(super) fn status_bar(&mut self, ui: &mut Ui, session: &EditorSession) {
+        ui.style_mut().override_text_style = Some(TextStyle::Small);
+        ui.visuals_mut().override_text_color = Some(theme::TEXT_WEAK);
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 16.0;
+                // A driver's name for itself can run to a line of version numbers.
+                ui.label(self.device_name.split(" (").next().unwrap_or_default()).on_hover_text(&self.device_name);
+                ui.label(count(session.scene().len(), "entity", "entities"));
+                if let Some(selected) = describe_selection(session) {
+                    ui.label(RichText::new(selected).color(theme::TEXT));
+                }
+                let problems = self.notices.problems();
+                let badge =
+                    Button::new((glyph(Icon::TriangleAlert).color(theme::WARNING), problems.to_string())).frame(false);
+                if problems > 0 && ui.add(badge).on_hover_text("Show the log").clicked() {
+                    self.actions.push(Action::ToggleTab(Tab::Log));
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.shrink_clip_rect(ui.max_rect());
+                    match session.task().filter(|task| task.kind() != TaskKind::Open) {
+                        Some(task) => progress(ui, task, 140.0),
+                        None => hints(ui, &self.hints(session)),
+                    }
+                });
+            });
+        });
+    }
+
+    fn hints(&self, session: &EditorSession) -> Vec<(&'static str, &'static str)> {
+        let (orbit, pan) = if self.settings.middle_button_pans {
+            ("Alt+drag", "Middle-drag")
+        } else {
+            ("Middle-drag", "Shift+middle-drag")
+        };
+        if self.viewport.is_flying() {
+            vec![("W A S D", "fly"), ("Q E", "down, up"), ("Shift", "faster"), ("Wheel", "speed")]
+        } else if session.drag_readout().is_some() {
+            vec![("Ctrl", "snap"), ("0–9", "type an amount"), ("Enter", "accept"), ("Esc", "cancel")]
+        } else if session.placing().is_some() {
+            vec![("Click", "place"), ("R", "turn 90°"), ("Shift+R", "turn 15°"), ("Esc", "stop")]
+        } else {
+            vec![
+                ("Click", "select"),
+                ("Drag", "marquee"),
+                (orbit, "orbit"),
+                (pan, "pan"),
+                ("Right-drag + WASD", "fly"),
+                ("Wheel", "zoom"),
+            ]
+        }
+    }
+}
+
+fn hints(ui: &mut Ui, hints: &[(&str, &str)]) {
+    ui.spacing_mut().item_spacing.x = 4.0;
+    for &(input, effect) in hints {
+        ui.label(RichText::new(input).color(theme::TEXT));
+        ui.label(effect);
+        ui.add_space(10.0);
+    }
+}
+
+/// A task's bar and name, with a way to cancel it if it can be.
+pub(super) fn progress(ui: &mut Ui, task: &Task, width: f32) {
+    ui.spacing_mut().item_spacing.x = 8.0;
+    ui.add(ProgressBar::new(task.fraction()).desired_width(width).desired_height(6.0).fill(theme::ACCENT));
+    if task.kind() != TaskKind::Write && ui.small_button("Cancel").clicked() {
+        task.cancel();
+    }
+    ui.add(Label::new(task.label()).truncate());
+}
+
+fn describe_selection(session: &EditorSession) -> Option<String> {
+    let (selection, scene) = (session.selection(), session.scene());
+    match selection.len() {
+        0 => selection.is_grid_selected().then(|| "Grid".to_owned()),
+        1 => selection.active(scene).map(|id| scene.name(id).chars().take(40).collect()),
+        many => Some(format!("{} selected", thousands(many))),
+    }
+}
+
+pub(super) fn count(number: usize, one: &str, many: &str) -> String {
+    format!("{} {}", thousands(number), if number == 1 { one } else { many })
+}

@@ -1,0 +1,249 @@
+//! The viewport panel: the renderer's picture, what floats over it, and its context menu.
+
+use egui::emath::GuiRounding;
+use egui::{
+    Align2, Area, Button, Color32, Context, EventFilter, Id, LayerId, Order, Popup, PopupKind, Pos2, Rect, Sense, Ui,
+    pos2, vec2,
+};
+use glam::{Vec2, Vec3};
+use maquette_scene::{SceneRead, Uuid};
+use maquette_session::Command::{self, *};
+use maquette_session::{Depth, EditorSession, ProbeId};
+use maquette_viewport::{AxisView, Placement};
+
+use super::action::Action;
+use super::menus::{self, Menu};
+use super::navigation::{Navigation, Surroundings};
+use super::{Settings, VIEWPORT_TEXTURE, view_axes};
+use crate::theme;
+use crate::widgets::{Icon, glyph};
+
+const STACK_SHOWN: usize = 8;
+
+/// The context menu, with what lies under the spot where it was opened.
+struct ContextMenu {
+    at: Pos2,
+    probe: Option<ProbeId>,
+    stack: Vec<Uuid>,
+    spot: Option<Vec3>,
+    is_new: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ViewportPanel {
+    navigation: Navigation,
+    menu: Option<ContextMenu>,
+    was_covered: bool,
+}
+
+impl ViewportPanel {
+    pub fn is_flying(&self) -> bool {
+        self.navigation.is_flying()
+    }
+
+    pub fn has_menu(&self) -> bool {
+        self.menu.is_some()
+    }
+
+    pub fn take_input(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        session: &mut EditorSession,
+        settings: &mut Settings,
+        seconds: f32,
+    ) {
+        let (context, scale_factor) = (ui.ctx(), ui.pixels_per_point());
+        let area = area.round_to_pixels(scale_factor);
+        let size = area.size().max(egui::Vec2::ZERO);
+        let placed = session.place_viewport(Placement {
+            origin: Vec2::new(area.min.x, area.min.y),
+            size: Vec2::new(size.x, size.y),
+            scale_factor,
+            aspect: None,
+        });
+        session.report(placed);
+
+        // The press that dismisses a menu does nothing else, and the panels' edges can be grabbed from inside.
+        let is_covered = self.was_covered || Popup::is_any_open(context);
+        let inside = area.shrink(ui.style().interaction.resize_grab_radius_side);
+        let is_open_at = |at| {
+            !is_covered && inside.contains(at) && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
+        };
+        self.navigation.update(&mut Surroundings { context, session, settings, is_open_at: &is_open_at }, seconds);
+
+        let response = ui.interact(area, Id::unique("viewport"), Sense::focusable_noninteractive());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Viewport"));
+        if self.navigation.is_held() {
+            // Holding the focus keeps Tab, typed during a drag, from wandering into a text field.
+            if !response.has_focus() {
+                response.request_focus();
+            }
+            let filter = EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
+        } else {
+            response.surrender_focus();
+        }
+        if let Some(at) = self.navigation.menu_request.take() {
+            let probe = session.probe(Vec2::new(at.x, at.y), Depth::Stack).ok();
+            let spot = session.spot_on_grid(Vec2::new(at.x, at.y));
+            self.menu = Some(ContextMenu { at, probe, stack: Vec::new(), spot, is_new: true });
+        }
+    }
+
+    pub fn paint(&mut self, ui: &Ui, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>) {
+        let (context, painter, image) = (ui.ctx(), ui.painter_at(area.expand(1.0)), session.viewport().image_rect());
+        let image = Rect::from_min_max(pos2(image.min.x, image.min.y), pos2(image.max.x, image.max.y));
+        if session.looking_through().is_some() {
+            painter.rect_filled(area, 0, Color32::BLACK);
+        }
+        painter.image(VIEWPORT_TEXTURE, image, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+
+        if let Some(readout) = session.drag_readout() {
+            let text = painter.layout_no_wrap(readout.text, theme::strong(13.0), theme::TEXT_STRONG);
+            let corner = pos2(readout.at.x, readout.at.y)
+                .min(area.max - text.size() - vec2(12.0, 8.0))
+                .max(area.min + vec2(12.0, 8.0));
+            painter.rect_filled(
+                Rect::from_min_size(corner, text.size()).expand2(vec2(8.0, 4.0)),
+                theme::RADIUS,
+                Color32::from_black_alpha(200),
+            );
+            painter.galley(corner, text, theme::TEXT_STRONG);
+        }
+        if session.scene().is_empty() && session.placing().is_none() && session.task().is_none() {
+            let hint = "Drag a model in from Assets, or right-click to add a shape";
+            let text = painter.layout_no_wrap(hint.to_owned(), theme::body(), theme::TEXT);
+            let place = Align2::CENTER_BOTTOM.anchor_size(area.center_bottom() - vec2(0.0, 24.0), text.size());
+            painter.rect_filled(place.expand2(vec2(12.0, 6.0)), 12, Color32::from_black_alpha(150));
+            painter.galley(place.min, text, theme::TEXT);
+        }
+        if area.width() > 300.0 && area.height() > 120.0 {
+            chips(context, area, session, actions);
+            axes(context, area, session);
+        }
+        self.context_menu(context, session, actions);
+        self.was_covered = self.menu.is_some() || Popup::is_any_open(context);
+    }
+
+    fn context_menu(&mut self, context: &Context, session: &mut EditorSession, actions: &mut Vec<Action>) {
+        let Some(menu) = &mut self.menu else { return };
+        // It opens once it knows what it is about, so that its rows don't shift under the pointer.
+        if let Some(probe) = menu.probe {
+            let Some(answer) = session.take_probe(probe) else { return };
+            menu.learn(
+                session,
+                answer.unwrap_or_default().iter().filter_map(|hit| Some((hit.target.entity()?, hit.point))),
+            );
+            context.request_repaint();
+        }
+        let (id, mut is_open, mut chosen) = (Id::unique("viewport menu"), true, None);
+        let popup = Popup::new(id, context.clone(), menu.at, LayerId::background()).kind(PopupKind::Menu);
+        let popup =
+            popup.layout(egui::Layout::top_down_justified(egui::Align::Min)).style(egui::containers::menu::menu_style);
+        let info = egui::UiStackInfo::new(egui::UiKind::Menu);
+        popup.info(info).open_bool(&mut is_open).show(|ui| {
+            let scene = session.scene();
+            for id in menu.stack.iter().filter_map(|&uuid| scene.find(uuid)) {
+                let icon = if session.selection().contains(id) { Icon::Check } else { Icon::MousePointer2 };
+                let name: String = scene.name(id).chars().take(40).collect();
+                if menus::row(ui, Some(icon), &name, "", false).clicked() {
+                    chosen = Some(id);
+                }
+            }
+            if !menu.stack.is_empty() {
+                ui.separator();
+            }
+            let mut items = Menu { session, layout: &Default::default(), actions };
+            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, menu.spot));
+            if session.selection().is_empty() {
+                items.groups(ui, &[&[Paste], &[SelectAll, ShowAll, FrameAll]]);
+            } else {
+                items.groups(ui, &[&[], &[Cut, Copy, Paste, Duplicate, Delete], &[Group, Ungroup, DropToFloor]]);
+                items.groups(ui, &[&[], &[Frame, ToggleIsolation, ToggleHidden, ToggleLocked]]);
+            }
+        });
+        if chosen.is_some() {
+            session.select(chosen);
+        }
+        // In its first frame, the click that opened it is still in the input.
+        if !std::mem::take(&mut menu.is_new) && !is_open {
+            self.menu = None;
+        }
+    }
+}
+
+impl ContextMenu {
+    /// Lists what a click would select for each hit. The nearest is selected, unless something under the pointer is.
+    fn learn(&mut self, session: &mut EditorSession, hits: impl Iterator<Item = (maquette_scene::EntityId, Vec3)>) {
+        let (scene, selection, mut targets) = (session.scene(), session.selection(), Vec::new());
+        for (id, point) in hits {
+            if targets.is_empty() {
+                self.spot = Some(point);
+            }
+            let target = selection.click_target(scene, id);
+            if !targets.contains(&target) && targets.len() < STACK_SHOWN {
+                targets.push(target);
+            }
+        }
+        (self.probe, self.stack) = (None, targets.iter().map(|&id| scene.uuid(id)).collect());
+        if !targets.is_empty() && !targets.iter().any(|&id| selection.contains(id)) {
+            session.select([targets[0]]);
+        }
+    }
+}
+
+fn floating(name: &str, at: Pos2) -> Area {
+    Area::new(Id::unique(name)).order(Order::Middle).fixed_pos(at).constrain(false).fade_in(false)
+}
+
+/// The row of labels at the top left: the view's name, and each mode that is on with a way out of it.
+fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>) {
+    floating("viewport chips", area.min + vec2(8.0, 8.0)).show(context, |ui| {
+        ui.horizontal(|ui| {
+            let chip = |icon, text: String| {
+                Button::new((glyph(icon), text)).fill(Color32::from_black_alpha(150)).corner_radius(11)
+            };
+            let view = ui.add(chip(Icon::Eye, view_name(session))).accessible_name("View options");
+            Popup::menu(&view).show(|ui| {
+                let sides: &[Command] = &[ViewFront, ViewBack, ViewRight, ViewLeft, ViewTop, ViewBottom];
+                Menu { session, layout: &Default::default(), actions }
+                    .groups(ui, &[&[ToggleOrthographic, LookThroughCamera], sides]);
+            });
+            let mode = |icon, text| chip(icon, text).fill(theme::SELECTED).right_text(glyph(Icon::X));
+            if session.is_isolating() && ui.add(mode(Icon::ScanEye, "Isolated".to_owned())).clicked() {
+                actions.push(ToggleIsolation.into());
+            }
+            let placing = session.placing().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
+            let placing = placing.map(|name| format!("Placing {}", super::library::without_endings(&name)));
+            if placing.is_some_and(|text| ui.add(mode(Icon::Stamp, text)).accessible_name("Stop placing").clicked()) {
+                session.stop_placing();
+            }
+        });
+    });
+}
+
+fn axes(context: &Context, area: Rect, session: &mut EditorSession) {
+    let side = view_axes::RADIUS * 2.0;
+    let shown = floating("view axes", area.right_top() + vec2(-side - 10.0, 10.0)).show(context, |ui| {
+        let (place, _) = ui.allocate_exact_size(vec2(side, side), Sense::hover());
+        view_axes::show(ui, place.center(), session.viewport().camera())
+    });
+    match shown.inner {
+        Some(view_axes::Action::Orbit(drag)) => {
+            session.move_camera(|camera, _| camera.orbit(Vec2::new(drag.x, drag.y) * 2.0))
+        }
+        Some(view_axes::Action::ViewFrom(side)) => session.move_camera(|camera, _| camera.view_from(side)),
+        None => {}
+    }
+}
+
+fn view_name(session: &EditorSession) -> String {
+    if let Some(camera) = session.looking_through() {
+        return session.scene().name(camera).chars().take(40).collect();
+    }
+    let camera = session.viewport().camera();
+    let lens = if camera.is_orthographic() { "Orthographic" } else { "Perspective" };
+    let side = AxisView::ALL.into_iter().find(|side| side.direction().dot(-camera.forward()) > 0.99999);
+    side.map_or_else(|| lens.to_owned(), |side| format!("{side:?} · {lens}"))
+}

@@ -1,0 +1,311 @@
+//! The winit loop. It runs a frame when an event comes, when the render thread has an answer, or when something is
+//! moving, and otherwise sleeps. The main thread never waits for the GPU, so it paces itself to the monitor.
+//!
+//! If drawing stops, a new renderer is started on the same session. If that keeps failing, the title bar says so and
+//! the keyboard can still save.
+
+mod painter;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{ViewportId, ViewportInfo};
+use egui_winit::ActionRequested;
+use maquette_renderer::{Inspection, Options};
+use maquette_session::{EditorSession, Severity};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use self::painter::{Textures, UiFrame, UiPainter};
+use crate::shell::{Folders, Shell};
+use crate::{DrawError, Editor, theme};
+
+/// The largest image that every Vulkan device takes.
+const MAX_TEXTURE_SIDE: usize = 4096;
+/// A renderer that stops again within this time of being restarted is not restarted again.
+const PROBATION: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum WindowError {
+    #[error(
+        "there is no display to open a window on ({0}). Run it in an X11 or Wayland session, or use \
+         `editor_app render` or `editor_app script`, which need none"
+    )]
+    NoDisplay(String),
+    #[error("the window failed: {0}")]
+    Window(String),
+    #[error(transparent)]
+    Draw(#[from] DrawError),
+    #[error("the validation layers raised {0} messages")]
+    Validation(usize),
+}
+
+/// Opens the editor's window on a file, or else on the demo level, and returns when it is closed.
+pub(crate) fn run(session: EditorSession, file: Option<&Path>) -> Result<(), WindowError> {
+    // winit's messages open with the place in its own source.
+    let cause = |error: winit::error::EventLoopError| {
+        error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
+    };
+    let event_loop = EventLoop::with_user_event().build().map_err(|error| WindowError::NoDisplay(cause(error)))?;
+    let start = Some((session, file.map(Path::to_owned)));
+    let mut application = Application { start, proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
+    event_loop.run_app(&mut application).map_err(|error| WindowError::Window(cause(error)))?;
+    application.outcome
+}
+
+/// Asks for a frame, no sooner than this.
+struct Wake(Instant);
+
+struct Application {
+    start: Option<(EditorSession, Option<PathBuf>)>,
+    proxy: EventLoopProxy<Wake>,
+    open: Option<OpenWindow>,
+    outcome: Result<(), WindowError>,
+}
+
+impl ApplicationHandler<Wake> for Application {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some((session, file)) = self.start.take() else { return };
+        match OpenWindow::new(event_loop, self.proxy.clone(), session, file.as_deref()) {
+            Ok(open) => self.open = Some(open),
+            Err(error) => {
+                self.outcome = Err(error);
+                event_loop.exit();
+            }
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.open.iter_mut().for_each(|open| open.handle(&event));
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, Wake(when): Wake) {
+        self.open.iter_mut().for_each(|open| open.schedule(when));
+    }
+
+    /// Frames run here and not on `RedrawRequested`, which a hidden window never gets; its saves must still finish.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        if !open.is_abandoned && open.next_frame.take_if(|when| *when <= Instant::now()).is_some() {
+            open.frame();
+        }
+        event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if open.shell.has_quit() || open.is_abandoned {
+            event_loop.exit();
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(open) = self.open.take() {
+            self.outcome = open.close();
+        }
+    }
+}
+
+struct OpenWindow {
+    editor: Editor<UiFrame>,
+    shell: Shell,
+    window: Arc<Window>,
+    proxy: EventLoopProxy<Wake>,
+    input: egui_winit::State,
+    textures: Textures,
+    title: String,
+    inspection: Option<Inspection>,
+    next_frame: Option<Instant>,
+    last_frame: Instant,
+    frame_interval: Duration,
+    restarted: Option<Instant>,
+    /// What the title bar says while nothing can be drawn.
+    distress: Option<String>,
+    is_abandoned: bool,
+}
+
+impl OpenWindow {
+    fn new(
+        event_loop: &ActiveEventLoop,
+        proxy: EventLoopProxy<Wake>,
+        mut session: EditorSession,
+        file: Option<&Path>,
+    ) -> Result<Self, WindowError> {
+        let mut shell = Shell::new(&mut session, Folders::of_user());
+        let settings = shell.settings_mut();
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let room = monitor.as_ref().map(|monitor| monitor.size().to_logical::<f32>(monitor.scale_factor()));
+        let room = room.filter(|room| room.width > 0.0).unwrap_or(LogicalSize::new(f32::MAX, f32::MAX));
+        let attributes = Window::default_attributes()
+            .with_title("Maquette")
+            .with_inner_size(LogicalSize::new(
+                settings.window_size[0].min(room.width),
+                settings.window_size[1].min(room.height),
+            ))
+            .with_min_inner_size(LogicalSize::new(640.0, 400.0))
+            .with_maximized(settings.maximized)
+            .with_theme(Some(winit::window::Theme::Dark));
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Window(error.to_string()))?);
+
+        let mut editor = Editor::with_options(session, renderer_options(&window, &proxy));
+        editor.start_renderer()?;
+        editor.renderer().into_iter().for_each(|renderer| shell.set_device_name(renderer.device_name()));
+        shell.start(&mut editor.session, file);
+
+        let (context, repaints) = (egui::Context::default(), proxy.clone());
+        theme::install(&context);
+        // Those keys are the keymap's to give away; the interface's size is a preference.
+        context.options_mut(|options| options.zoom_with_keyboard = false);
+        context.set_request_repaint_callback(move |request| {
+            Instant::now().checked_add(request.delay).into_iter().for_each(|when| _ = repaints.send_event(Wake(when)));
+        });
+        let scale = Some(window.scale_factor() as f32);
+        let mut input =
+            egui_winit::State::new(context, ViewportId::ROOT, &*window, scale, None, Some(MAX_TEXTURE_SIDE));
+        input.set_clipboard_shortcuts(false);
+        let millihertz = monitor.and_then(|monitor| monitor.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
+        Ok(Self {
+            editor,
+            shell,
+            window,
+            proxy,
+            input,
+            textures: Textures::default(),
+            title: String::new(),
+            inspection: None,
+            next_frame: Some(Instant::now()),
+            last_frame: Instant::now(),
+            frame_interval: Duration::from_secs(1000) / millihertz,
+            restarted: None,
+            distress: None,
+            is_abandoned: false,
+        })
+    }
+
+    fn schedule(&mut self, when: Instant) {
+        let when = when.max(self.last_frame + self.frame_interval);
+        self.next_frame = Some(self.next_frame.map_or(when, |planned| planned.min(when)));
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        match event {
+            // No prompt can be shown. Unsaved edits stay in the recovery log, for the next run to offer.
+            WindowEvent::CloseRequested if self.distress.is_some() => self.is_abandoned = true,
+            WindowEvent::Destroyed => self.is_abandoned = true,
+            WindowEvent::CloseRequested => self.shell.request_quit(&mut self.editor.session),
+            WindowEvent::Focused(false) => self.shell.save_settings(&self.editor.session),
+            WindowEvent::Resized(size) => self.remember_size(size.to_logical(self.window.scale_factor())),
+            _ => {}
+        }
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.schedule(Instant::now());
+        }
+    }
+
+    fn frame(&mut self) {
+        self.last_frame = Instant::now();
+        self.editor.update(0.0);
+        self.restart_if_stopped();
+        if self.distress.is_some() {
+            return self.frame_without_drawing();
+        }
+        self.editor.take_capture().into_iter().for_each(|capture| self.shell.show_capture(*capture));
+
+        let context = self.input.egui_ctx().clone();
+        let mut output =
+            context.run_ui(self.input.take_egui_input(&self.window), |ui| self.shell.ui(ui, &mut self.editor.session));
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        // Outside a text field, Ctrl+C and its kin are keys like any other.
+        self.input.set_clipboard_shortcuts(context.text_edit_focused());
+        if let Some(root) = output.viewport_output.remove(&ViewportId::ROOT) {
+            let mut actions = Vec::new();
+            egui_winit::process_viewport_commands(
+                &context,
+                &mut ViewportInfo::default(),
+                root.commands,
+                &self.window,
+                &mut actions,
+            );
+            if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
+                let text = self.input.clipboard_text();
+                self.input.egui_input_mut().events.extend(text.map(egui::Event::Paste));
+                self.schedule(Instant::now());
+            }
+        }
+        self.set_title(self.shell.title(&self.editor.session));
+        if self.shell.inspection() != self.inspection {
+            self.inspection = self.shell.inspection();
+            self.editor.renderer().into_iter().for_each(|renderer| renderer.inspect(self.inspection.clone()));
+        }
+
+        let meshes = context.tessellate(output.shapes, output.pixels_per_point);
+        let frame = self.textures.frame(
+            output.textures_delta,
+            meshes,
+            self.window.inner_size().into(),
+            output.pixels_per_point,
+        );
+        if self.editor.publish(|ui| *ui = frame).is_err() {
+            self.schedule(Instant::now());
+        }
+    }
+
+    fn restart_if_stopped(&mut self) {
+        let Some(failure) = self.editor.failure().cloned().filter(|_| self.distress.is_none()) else { return };
+        let may_restart = self.restarted.replace(Instant::now()).is_none_or(|last| last.elapsed() > PROBATION);
+        if may_restart && self.editor.restart_renderer(renderer_options(&self.window, &self.proxy)).is_ok() {
+            self.inspection = None;
+            let text = format!(
+                "Drawing stopped ({failure}) and has been restarted. The scene is unharmed, and now is a good time to save it."
+            );
+            self.editor.session.notify(Severity::Error, text);
+        } else {
+            tracing::error!("drawing has stopped: {failure}. Press Ctrl+S in the window to save the scene");
+            self.distress = Some("Press Ctrl+S to save".to_owned());
+        }
+    }
+
+    fn frame_without_drawing(&mut self) {
+        let is_save = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::S, pressed: true, modifiers, .. } if modifiers.command);
+        if self.input.take_egui_input(&self.window).events.iter().any(is_save) {
+            self.distress = Some(self.shell.rescue(&mut self.editor.session));
+        }
+        self.set_title(format!("Drawing has stopped. {} - Maquette", self.distress.as_deref().unwrap_or_default()));
+    }
+
+    fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    fn remember_size(&mut self, size: LogicalSize<f32>) {
+        let settings = self.shell.settings_mut();
+        settings.maximized = self.window.is_maximized();
+        if !settings.maximized && size.width > 0.0 && size.height > 0.0 {
+            settings.window_size = size.into();
+        }
+    }
+
+    fn close(mut self) -> Result<(), WindowError> {
+        if let Err(error) = self.editor.session.finish_tasks() {
+            tracing::error!("{error}");
+        }
+        self.shell.save_settings(&self.editor.session);
+        match self.editor.shut_down().len() {
+            0 => Ok(()),
+            messages => Err(WindowError::Validation(messages)),
+        }
+    }
+}
+
+fn renderer_options(window: &Arc<Window>, proxy: &EventLoopProxy<Wake>) -> Options<UiFrame> {
+    let (mut options, proxy) = (Options::default(), proxy.clone());
+    options.window =
+        Some(maquette_renderer::Window { source: window.clone(), painter: Box::new(UiPainter::default()) });
+    // Sending fails only once the loop has ended.
+    options.wake = Arc::new(move || _ = proxy.send_event(Wake(Instant::now())));
+    options
+}

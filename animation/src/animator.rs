@@ -3,8 +3,10 @@
 //! Only an entity with a playhead is posed; the rest show as they are saved. Moving a playhead only marks it, and
 //! [`Animator::pose`] samples the marked ones, so it does not matter how often that happens within a frame.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
-use maquette_assets::Aabb;
+use maquette_assets::{Aabb, AssetId};
 use maquette_scene::components::{Animation, MeshRenderer};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 
@@ -17,7 +19,7 @@ use crate::{Deformation, Playhead};
 #[derive(Default)]
 pub struct Animator {
     /// Ordered, so that two clips that move one entity always have the same winner.
-    players: std::collections::BTreeMap<EntityId, Player>,
+    players: BTreeMap<EntityId, Player>,
     /// For each posed slot, the entity whose clip poses it.
     posers: HashMap<u32, EntityId>,
     /// Targets that are no longer posed, but that the scene has yet to be told of.
@@ -35,21 +37,41 @@ impl Animator {
         Some(self.players.get(&id)?.playhead)
     }
 
-    /// Shows the entity's clip at `time`. Whether it runs stays as it is.
-    pub fn seek(&mut self, id: EntityId, time: f32) {
-        let player = self.players.entry(id).or_default();
-        player.playhead.time = if time.is_finite() { time.max(0.0) } else { 0.0 };
-        player.is_posed = false;
+    /// Shows the start of a clip in place of the entity's own. Whether it runs stays as it is.
+    pub fn choose(&mut self, scene: &Scene, id: EntityId, clip: AssetId) {
+        if let Some(player) = self.player(scene, id) {
+            (player.playhead.clip, player.playhead.time, player.is_bound) = (clip, 0.0, false);
+        }
     }
 
-    /// Runs or pauses the entity's clip. One that is at rest, or at the end that it runs towards, starts afresh.
-    pub fn set_running(&mut self, scene: &Scene, id: EntityId, running: bool) {
-        let Some((animation, duration)) = timing(scene, id) else { return };
-        let (start, end) = if animation.speed < 0.0 { (duration, 0.0) } else { (0.0, duration) };
-        if self.playhead(id).is_none_or(|playhead| running && playhead.time.min(duration) == end) {
-            self.seek(id, start);
+    /// Shows the entity's clip at `time`, or at its nearer end. Whether it runs stays as it is.
+    pub fn seek(&mut self, scene: &Scene, id: EntityId, time: f32) {
+        if let Some(player) = self.player(scene, id) {
+            player.playhead.time = if time.is_nan() { 0.0 } else { time.clamp(0.0, duration(scene, player.playhead)) };
         }
-        self.players.entry(id).or_default().playhead.running = running;
+    }
+
+    /// Runs or pauses the entity's clip. One that is at the end that it runs towards starts afresh.
+    pub fn set_running(&mut self, scene: &Scene, id: EntityId, running: bool) {
+        let is_backwards = scene.get::<Animation>(id).is_some_and(|animation| animation.speed < 0.0);
+        if let Some(Player { playhead, .. }) = self.player(scene, id) {
+            let length = duration(scene, *playhead);
+            let (start, end) = if is_backwards { (length, 0.0) } else { (0.0, length) };
+            if running && playhead.time == end {
+                playhead.time = start;
+            }
+            playhead.running = running;
+        }
+    }
+
+    /// The player of an entity that has an [`Animation`], new if need be, and marked to be posed.
+    fn player(&mut self, scene: &Scene, id: EntityId) -> Option<&mut Player> {
+        self.follow(scene);
+        let saved_clip = scene.get::<Animation>(id)?.clip;
+        let playhead = Playhead { clip: saved_clip.unwrap_or_default(), ..Playhead::default() };
+        let player = self.players.entry(id).or_insert_with(|| Player { playhead, saved_clip, ..Player::default() });
+        player.is_posed = false;
+        Some(player)
     }
 
     /// Takes away the entity's playhead, so that its model shows as it is saved.
@@ -72,6 +94,11 @@ impl Animator {
         self.players.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.rest(id));
     }
 
+    /// Whether it is between [`play`](Self::play) and [`stop`](Self::stop).
+    pub fn is_playing_level(&self) -> bool {
+        self.playing.is_some()
+    }
+
     fn obey_playing(&mut self, scene: &Scene, id: EntityId) {
         let Some(playing) = &mut self.playing else { return };
         let is_set = scene.get::<Animation>(id).is_some_and(|animation| animation.playing);
@@ -83,10 +110,17 @@ impl Animator {
     /// Moves each running playhead of an active entity on.
     pub fn advance(&mut self, scene: &Scene, seconds: f32) {
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| player.playhead.running && seconds != 0.0) {
-            if let Some((animation, duration)) = timing(scene, id).filter(|_| scene.inherited_flags(id).active) {
-                player.playhead.advance(seconds, animation, duration);
+            if let Some(animation) = scene.get::<Animation>(id).filter(|_| scene.inherited_flags(id).active) {
+                player.playhead.advance(seconds, animation, duration(scene, player.playhead));
                 player.is_posed = false;
             }
+        }
+    }
+
+    /// Moves one entity's playhead on, running or not.
+    pub fn advance_one(&mut self, scene: &Scene, id: EntityId, seconds: f32) {
+        if let (Some(animation), Some(Player { playhead, .. })) = (scene.get::<Animation>(id), self.player(scene, id)) {
+            playhead.advance(seconds, animation, duration(scene, *playhead));
         }
     }
 
@@ -111,17 +145,8 @@ impl Animator {
         let mut gone = Vec::new();
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| !player.is_bound) {
             self.released.extend(player.targets.drain(..).map(|(target, _)| target));
-            let animation = scene.get::<Animation>(id);
-            match animation.and_then(|animation| Some((animation, scene.assets().clip(animation.clip?)?))) {
-                Some((animation, clip)) => {
-                    if player.clip.is_some() && player.clip != animation.clip {
-                        player.playhead.time = 0.0;
-                    }
-                    player.playhead.time = player.playhead.time.min(clip.duration());
-                    (player.clip, player.is_bound, player.is_posed) = (animation.clip, true, false);
-                    player.bind(scene, animation, clip);
-                }
-                None => gone.push(id),
+            if player.bind(scene, id).is_none() {
+                gone.push(id);
             }
         }
         for id in gone {
@@ -137,7 +162,7 @@ impl Animator {
         }
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| pose_all || !player.is_posed) {
             player.is_posed = true;
-            let Some(clip) = player.clip.and_then(|clip| scene.assets().clip(clip)).cloned() else { continue };
+            let Some(clip) = scene.assets().clip(player.playhead.clip).cloned() else { continue };
             player.playhead.time = player.playhead.time.min(clip.duration());
             player.pose(scene, &clip, &mut self.deformed);
             self.posers.extend(player.targets.iter().map(|(target, _)| (target.slot(), id)));
@@ -173,7 +198,9 @@ impl Animator {
     /// Starts afresh on another scene, or another epoch of this one.
     fn follow(&mut self, scene: &Scene) {
         if self.epoch.replace(scene.epoch()).is_some_and(|epoch| epoch != scene.epoch()) {
-            *self = Self { epoch: self.epoch, ..Self::default() };
+            // If it is the same scene, it still has the poses.
+            self.stop();
+            *self = Self { epoch: self.epoch, released: std::mem::take(&mut self.released), ..Self::default() };
         }
     }
 
@@ -193,8 +220,6 @@ impl Animator {
     }
 }
 
-/// An entity's animation and the length of its clip.
-fn timing(scene: &Scene, id: EntityId) -> Option<(&Animation, f32)> {
-    let animation = scene.get::<Animation>(id)?;
-    Some((animation, scene.assets().clip(animation.clip?)?.duration()))
+fn duration(scene: &Scene, playhead: Playhead) -> f32 {
+    scene.assets().clip(playhead.clip).map_or(0.0, |clip| clip.duration())
 }

@@ -19,7 +19,7 @@
 //! scene.insert(lift, animation)?;
 //!
 //! let mut animator = Animator::default();
-//! animator.seek(lift, 0.5);
+//! animator.seek(&scene, lift, 0.5);
 //! animator.pose(&mut scene);
 //! let changes = scene.take_changes();
 //! animator.update(&scene, &changes);

@@ -13,6 +13,8 @@ use crate::sample;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Playhead {
+    /// The clip: the one in the entity's component, unless another was [chosen](crate::Animator::choose).
+    pub clip: AssetId,
     /// Seconds from the start of the clip.
     pub time: f32,
     /// Whether [`Animator::advance`](crate::Animator::advance) moves it.
@@ -30,7 +32,7 @@ impl Playhead {
             self.time = time.rem_euclid(duration);
         } else {
             self.time = time.clamp(0.0, duration);
-            self.running = if step < 0.0 { time > 0.0 } else { time < duration };
+            self.running &= if step < 0.0 { time > 0.0 } else { time < duration };
         }
     }
 }
@@ -39,8 +41,8 @@ impl Playhead {
 #[derive(Default)]
 pub(crate) struct Player {
     pub playhead: Playhead,
-    /// The clip that `targets` were found for.
-    pub clip: Option<AssetId>,
+    /// The component's clip as last seen. When that changes, the playhead moves to it.
+    pub saved_clip: Option<AssetId>,
     /// Each entity that the clip moves, with the indices of its channels.
     pub targets: Vec<(EntityId, Vec<usize>)>,
     pub is_bound: bool,
@@ -48,7 +50,13 @@ pub(crate) struct Player {
 }
 
 impl Player {
-    pub fn bind(&mut self, scene: &Scene, animation: &Animation, clip: &Clip) {
+    /// Finds the entities that the clip moves; `None` if there is nothing left to play.
+    pub fn bind(&mut self, scene: &Scene, id: EntityId) -> Option<()> {
+        let animation = scene.get::<Animation>(id)?;
+        if std::mem::replace(&mut self.saved_clip, animation.clip) != animation.clip {
+            (self.playhead.clip, self.playhead.time) = (animation.clip?, 0.0);
+        }
+        let clip = scene.assets().clip(self.playhead.clip)?;
         let named: HashMap<_, _> = animation.targets.iter().map(|binding| (&binding.node, binding.entity.0)).collect();
         let mut targets = HashMap::<_, Vec<_>>::default();
         for (index, channel) in clip.channels.iter().enumerate() {
@@ -56,7 +64,8 @@ impl Player {
                 targets.entry(entity).or_default().push(index);
             }
         }
-        self.targets = targets.into_iter().collect();
+        (self.targets, self.is_bound, self.is_posed) = (targets.into_iter().collect(), true, false);
+        Some(())
     }
 
     /// What no channel sets comes from the entity's own transform.

@@ -10,8 +10,10 @@ pub const FILE_BYTES: u64 = 4 << 30;
 pub const ENTRIES: usize = 4_000_000;
 /// The pixels of one image: 16384 by 16384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
-/// The pixels of all of a model's images.
-pub const MODEL_PIXELS: u64 = 1 << 31;
+/// A model's images may have this many pixels in all, plus [`PIXELS_PER_BYTE`] for each byte that was read.
+const FREE_PIXELS: u64 = 1 << 29;
+const PIXELS_PER_BYTE: u64 = 64;
+const MODEL_PIXELS: u64 = 1 << 32;
 
 /// Geometry and keys may decode to this much, plus [`EXPANSION`] times the bytes that were read.
 const FREE_BYTES: u64 = 256 << 20;
@@ -33,6 +35,10 @@ impl Budget {
 
     fn allowed(&self) -> u64 {
         (FREE_BYTES + self.read.get() * EXPANSION).min(DECODED_BYTES)
+    }
+
+    pub fn pixels(&self) -> u64 {
+        (FREE_PIXELS + self.read.get() * PIXELS_PER_BYTE).min(MODEL_PIXELS)
     }
 
     pub fn left(&self) -> u64 {

@@ -66,7 +66,8 @@ impl EditorSession {
     }
 
     fn try_begin_drag(&mut self, pointer: Pointer) -> Result<(), SessionError> {
-        let Some(gizmo) = self.gizmo() else { return Ok(()) };
+        // The handle that was grabbed is gone if the selection jumps back from a previewed pose.
+        let Some(gizmo) = self.gizmo().filter(|_| !self.rest_previews_of_selection()) else { return Ok(()) };
         self.history.begin()?;
         let originals = (pointer.modifiers.alt && !self.selection.is_empty()).then(|| self.selected());
         if let Some(originals) = &originals {

@@ -12,6 +12,7 @@ impl EditorSession {
     /// A gizmo drag that is under way is cancelled first.
     pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
         self.cancel_drag();
+        self.rest_previews_for(&operation);
         self.edit(|history, scene| history.apply(scene, operation))
     }
 

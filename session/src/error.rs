@@ -33,6 +33,9 @@ pub enum SessionError {
     /// A camera was needed.
     #[error("there is no camera")]
     NoCamera,
+    /// A clip was to be shown on an entity that has none.
+    #[error("the entity has no animation with a loaded clip")]
+    NoClip,
     /// A background task panicked.
     #[error("{0} failed because of a fault in the editor")]
     TaskPanicked(String),

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod animate;
 mod bounds;
 mod command;
 mod create;
@@ -37,6 +38,7 @@ mod surfaces;
 mod tasks;
 mod view;
 
+pub use animate::Preview;
 pub use command::Command;
 pub use create::Kind;
 pub use error::SessionError;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use maquette_animation::Animator;
 use maquette_assets::{Asset, AssetId};
 use maquette_extract::Extractor;
 use maquette_gizmo::{Locator, Settings};
@@ -41,6 +42,7 @@ pub struct EditorSession {
     pub(crate) placing: Option<Placing>,
     pub(crate) locator: Locator,
     pub(crate) gizmo_settings: Settings,
+    pub(crate) animator: Animator,
     pub(crate) extractor: Extractor,
     pub(crate) highlights: Highlights,
     pub(crate) preferences: Preferences,
@@ -70,6 +72,7 @@ impl EditorSession {
             placing: None,
             locator: Locator::default(),
             gizmo_settings: Settings::default(),
+            animator: Animator::default(),
             extractor: Extractor::default(),
             highlights: Highlights::default(),
             preferences: Preferences::default(),
@@ -105,6 +108,7 @@ impl EditorSession {
         }
         self.preview_drag();
         self.view.controller.update(seconds);
+        self.advance_previews(seconds);
         self.propagate();
         self.update_placing();
     }
@@ -135,13 +139,17 @@ impl EditorSession {
 
     /// Whether another frame is needed even if no event comes.
     pub fn is_animating(&self) -> bool {
-        self.view.controller.is_easing() || self.picks.picker.has_unsent() || !self.inputs.is_empty()
+        self.view.controller.is_easing()
+            || self.is_previewing()
+            || self.picks.picker.has_unsent()
+            || !self.inputs.is_empty()
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.
     pub(crate) fn propagate(&mut self) {
         self.cancel_invalid_drag();
         self.scene.assets_mut().collect();
+        self.animator.pose(&mut self.scene);
         let changes = self.scene.take_changes();
         let assets_revision = self.scene.assets().revision();
         if !changes.is_empty() || std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
@@ -153,7 +161,12 @@ impl EditorSession {
         self.locator.update(&self.selection, &changes);
         self.extractor.update(&self.scene, &changes);
         self.highlights.update(&self.scene, &changes, &self.selection);
+        self.deform(&changes);
         self.sync_camera();
+        // The changes may have been to a clip that is showing, or to what it moves.
+        if self.animator.needs_posing() {
+            self.propagate();
+        }
     }
 
     /// The open scene. It changes only through [`apply`](Self::apply) and its kin.

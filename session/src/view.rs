@@ -97,13 +97,17 @@ impl EditorSession {
             self.frame_all();
         } else {
             let roots = self.selection.roots(&self.scene);
-            self.frame(bounds::framing(&self.scene, roots.iter().flat_map(|&root| self.scene.subtree(root))));
+            self.frame(bounds::framing(
+                &self.scene,
+                &self.animator,
+                roots.iter().flat_map(|&root| self.scene.subtree(root)),
+            ));
         }
     }
 
     pub(crate) fn frame_all(&mut self) {
         let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id));
-        self.frame(bounds::framing(&self.scene, shown));
+        self.frame(bounds::framing(&self.scene, &self.animator, shown));
     }
 
     fn frame(&mut self, bounds: Aabb) {

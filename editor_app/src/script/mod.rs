@@ -3,6 +3,7 @@
 //! Each op is a function in a table, with the names of the arguments that it takes. An op reads and checks all its
 //! arguments before it changes anything, so a failed line changes nothing.
 
+mod animate;
 mod arguments;
 mod edit;
 mod files;
@@ -27,7 +28,7 @@ type Reply = Result<Value, Refusal>;
 /// An op's name, its arguments and its function.
 type Op = (&'static str, &'static [&'static str], fn(&mut Script, &Arguments) -> Reply);
 
-const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS];
+const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS, animate::OPS];
 
 /// Drives an [`Editor`] by the script protocol.
 pub struct Script {

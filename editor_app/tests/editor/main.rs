@@ -1,6 +1,8 @@
 //! The editor as its users meet it: through scripts, the command line and the window.
 
+mod animation;
 mod command_line;
+mod conversion;
 mod driver;
 mod editing;
 mod gizmo;

@@ -15,7 +15,7 @@ use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use super::schema;
 use crate::error::{At, Read, refuse};
 use crate::input::Int;
-use crate::{Progress, limits, picture};
+use crate::{Progress, picture};
 
 /// Reads a material. `texture` gives the id for a texture's index and the way that it is used.
 pub fn read(
@@ -138,8 +138,9 @@ pub fn decode_images(
                 buffers.budget.spend(bytes.len(), 1)?;
                 pixels += picture::claimed_pixels(bytes)?;
             }
-            if pixels > limits::MODEL_PIXELS {
-                refuse!("the model's images have more than the limit of {} pixels", limits::MODEL_PIXELS);
+            let allowed = buffers.budget.pixels();
+            if pixels > allowed {
+                refuse!("the model's images have more than the limit of {allowed} pixels for a file of this size");
             }
             Ok(bytes)
         };

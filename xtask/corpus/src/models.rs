@@ -90,7 +90,7 @@ fn measure(scene: &mut Scene, expected: &Expected, roots: usize) -> Result<Aabb>
     if let Some(Corners { min, max }) = expected.posed_aabb.or(expected.aabb) {
         compare_bounds("bounds", at_rest, Aabb { min, max })?;
     }
-    animator.seek(root, expected.animations.first().map_or(0.0, |clip| clip.duration * 0.37));
+    animator.seek(scene, root, expected.animations.first().map_or(0.0, |clip| clip.duration * 0.37));
     bounds(scene, &mut animator)
 }
 

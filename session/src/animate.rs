@@ -1,0 +1,106 @@
+//! Previewing clips, and handing the poses of skinned and morphed meshes to the renderer.
+//!
+//! A preview is editor state, like the camera: it is not saved, not undone, and does not dirty the scene.
+
+use maquette_animation::Playhead;
+use maquette_assets::AssetId;
+use maquette_history::{DeletePolicy, Operation};
+use maquette_scene::components::Animation;
+use maquette_scene::{Changes, EntityId};
+use maquette_snapshot::Pose;
+
+use crate::{EditorSession, SessionError};
+
+/// A change to the preview of an entity's clip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Preview {
+    /// Show the start of this clip.
+    Choose(AssetId),
+    /// Show this time, in seconds.
+    Seek(f32),
+    /// Move on as if it ran for this many seconds.
+    Advance(f32),
+    /// Run with the clock, or pause.
+    Run(bool),
+    /// Show the model as it is saved.
+    Rest,
+}
+
+impl EditorSession {
+    /// Where the entity is in its clip; `None` if it shows as it is saved.
+    pub fn playhead(&self, id: EntityId) -> Option<Playhead> {
+        self.animator.playhead(id)
+    }
+
+    /// Changes what is shown of an entity's [`Animation`].
+    pub fn preview_clip(&mut self, id: EntityId, change: Preview) -> Result<(), SessionError> {
+        let Self { animator, scene, .. } = self;
+        let saved = scene.get::<Animation>(id).ok_or(SessionError::NoClip)?.clip;
+        let clip = match change {
+            Preview::Choose(clip) => Some(clip),
+            _ => animator.playhead(id).map(|playhead| playhead.clip).or(saved),
+        };
+        match change {
+            Preview::Rest => animator.rest(id),
+            _ if clip.and_then(|clip| scene.assets().clip(clip)).is_none() => return Err(SessionError::NoClip),
+            Preview::Choose(clip) => animator.choose(scene, id, clip),
+            Preview::Seek(time) => animator.seek(scene, id, time),
+            Preview::Advance(seconds) => animator.advance_one(scene, id, seconds),
+            Preview::Run(running) => animator.set_running(scene, id, running),
+        }
+        self.propagate();
+        Ok(())
+    }
+
+    /// Whether a preview is running. While the level is played, its steps move the clips instead.
+    pub(crate) fn is_previewing(&self) -> bool {
+        !self.animator.is_playing_level() && self.animator.is_running()
+    }
+
+    pub(crate) fn advance_previews(&mut self, seconds: f32) {
+        if self.is_previewing() {
+            self.animator.advance(&self.scene, seconds);
+        }
+    }
+
+    pub(crate) fn deform(&mut self, changes: &Changes) {
+        for id in self.animator.update(&self.scene, changes).to_vec() {
+            let pose = self.animator.deformation(id).map(|deformation| Pose {
+                joints: deformation.joints.clone(),
+                weights: deformation.weights.clone(),
+                bounds: [deformation.bounds.min, deformation.bounds.max],
+            });
+            self.extractor.set_pose(&self.scene, id, pose);
+            // A morph can change what is drawn without any change to the scene.
+            self.scene_revision += 1;
+        }
+    }
+
+    /// Ends the previews before an edit that keeps world transforms, which would otherwise save a pose for good.
+    pub(crate) fn rest_previews_for(&mut self, operation: &Operation) {
+        let keeps_world = matches!(
+            operation,
+            Operation::Reparent { keep_world: true, .. }
+                | Operation::Group { .. }
+                | Operation::Ungroup(_)
+                | Operation::Delete { policy: DeletePolicy::ReparentChildren, .. }
+        );
+        if keeps_world && !self.animator.is_playing_level() {
+            self.animator.stop();
+            self.propagate();
+        }
+    }
+
+    /// Ends the previews that pose the selection, since they would hide a drag. Says whether there were any.
+    pub(crate) fn rest_previews_of_selection(&mut self) -> bool {
+        if self.animator.is_playing_level() {
+            return false;
+        }
+        let roots = self.selection.roots(&self.scene);
+        let posers: Vec<_> = roots.iter().filter_map(|&id| self.animator.poser(id)).collect();
+        posers.iter().for_each(|&poser| self.animator.rest(poser));
+        self.propagate();
+        !posers.is_empty()
+    }
+}

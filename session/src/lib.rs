@@ -46,6 +46,7 @@ pub use host::{ConfirmDelete, Notice, Preferences, Request, Severity};
 pub use import::ImportOptions;
 pub use input::{Chord, Input, Modifiers, Pointer, UnknownKey};
 pub use keymap::Keymap;
+pub use maquette_animation::Playhead;
 pub use picks::{Depth, ProbeId};
 pub use session::EditorSession;
 pub use tasks::{Task, TaskKind};

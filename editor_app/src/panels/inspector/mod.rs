@@ -10,6 +10,7 @@ mod edits;
 mod form;
 mod number;
 mod page;
+mod preview;
 mod reference;
 mod shapes;
 mod sheet;
@@ -20,6 +21,7 @@ use maquette_session::EditorSession;
 
 use self::edits::Editor;
 use self::page::{Page, PageState, Wish};
+use self::preview::Animated;
 use self::sheet::Sheet;
 use crate::widgets::{self, Icon};
 
@@ -45,7 +47,8 @@ impl InspectorPanel {
     /// Fills the rest of `ui`, and scrolls.
     pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         self.refresh(ui, session);
-        let mut page = Page { scene: session.scene(), state: &mut self.state, wishes: Vec::new() };
+        let animated = Animated::around_selection(session);
+        let mut page = Page { scene: session.scene(), animated, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");
@@ -62,6 +65,10 @@ impl InspectorPanel {
         for wish in page.wishes {
             match wish {
                 Wish::Edit(owner, edit) => self.editor.apply(session, owner, edit),
+                Wish::Preview(root, change) => {
+                    let result = session.preview_clip(root, change);
+                    session.report(result);
+                }
                 Wish::Run(operation) => {
                     let result = session.apply(operation(session.selected()));
                     session.report(result);

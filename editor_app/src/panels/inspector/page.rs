@@ -7,12 +7,14 @@ use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui
 use maquette_assets::{AssetId, AssetKind};
 use maquette_hierarchy::NameFilter;
 use maquette_history::Operation;
-use maquette_scene::{ComponentType, Grid, Scene, Schema, Uuid, validate_name};
+use maquette_scene::{ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
+use maquette_session::Preview;
 use serde_json::{Value, json};
 
 use super::card::Cards;
 use super::edits::Owner;
 use super::form::{Action, Edit, Form, FormState, Slot, join, within};
+use super::preview::Animated;
 use super::reference::uuid_in;
 use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
 use super::sheet::{MOST_COMPARED, Sheet};
@@ -30,6 +32,8 @@ const FLAGS: [(&str, &str); 3] = [
 /// What the user asked for in a frame.
 pub(super) enum Wish {
     Edit(Owner, Edit),
+    /// A change to the preview of this entity's clip.
+    Preview(EntityId, Preview),
     /// An operation on the selected entities.
     Run(Box<dyn FnOnce(Vec<Uuid>) -> Operation>),
 }
@@ -46,6 +50,7 @@ pub(super) struct PageState {
 
 pub(super) struct Page<'a> {
     pub scene: &'a Scene,
+    pub animated: Option<Animated>,
     pub state: &'a mut PageState,
     pub wishes: Vec<Wish>,
 }
@@ -60,6 +65,7 @@ impl Page<'_> {
     pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet) {
         self.identity(ui, sheet);
         self.transform(ui, sheet);
+        self.preview(ui);
         let shared =
             || sheet.components.iter().filter_map(|(name, value)| Some((self.scene.registry().get(name).ok()?, value)));
         for (kind, value) in shared().collect::<Vec<_>>() {
@@ -187,6 +193,15 @@ impl Page<'_> {
                 }
             });
         }
+    }
+
+    fn preview(&mut self, ui: &mut Ui) {
+        let Some(animated) = self.animated else { return };
+        let mut rest = false;
+        let menu = |ui: &mut Ui| rest = ui.button("End Preview").clicked();
+        let open = self.state.cards.header(ui, component_emblem("animation"), "Clip Preview", menu);
+        let change = open.then(|| animated.ui(ui, self.scene)).flatten().or(rest.then_some(Preview::Rest));
+        self.wishes.extend(change.map(|change| Wish::Preview(animated.root, change)));
     }
 
     fn component(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {

@@ -3,6 +3,7 @@
 mod hierarchy;
 mod history;
 mod inspector;
+mod preview;
 
 use std::sync::Arc;
 

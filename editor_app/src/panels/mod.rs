@@ -30,7 +30,7 @@ const EMBLEMS: [(&str, Icon, Color32); 12] = [
     ("camera", Icon::Video, CAMERA),
     ("directional_light", Icon::Sun, LIGHT),
     ("point_light", Icon::Lightbulb, LIGHT),
-    ("spot_light", Icon::Flashlight, LIGHT),
+    ("spot_light", Icon::LampCeiling, LIGHT),
     ("character_controller", Icon::PersonStanding, PHYSICS),
     ("mesh", Icon::Box, MESH),
     ("animation", Icon::Film, CAMERA),

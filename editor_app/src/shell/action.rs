@@ -112,7 +112,7 @@ impl Action {
     }
 }
 
-fn command_icon(command: Command) -> Option<Icon> {
+pub(crate) fn command_icon(command: Command) -> Option<Icon> {
     Some(match command {
         Command::New => Icon::FilePlus,
         Command::Open => Icon::FolderOpen,
@@ -148,7 +148,7 @@ fn command_icon(command: Command) -> Option<Icon> {
     })
 }
 
-fn kind_icon(kind: Kind) -> Icon {
+pub(crate) fn kind_icon(kind: Kind) -> Icon {
     match kind {
         Kind::Mesh(Primitive::Cube) => Icon::Box,
         Kind::Mesh(Primitive::Plane) => Icon::Square,

@@ -59,7 +59,7 @@ impl Menu<'_> {
 }
 
 /// One row of a menu or of the palette. Icons have a column of their own, so that labels line up.
-pub(super) fn row(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str, is_chosen: bool) -> egui::Response {
+pub(crate) fn row(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str, is_chosen: bool) -> egui::Response {
     let shortcut = (spacer(14.0), RichText::new(shortcut).color(theme::TEXT_WEAK));
     let button = Button::selectable(is_chosen, (spacer(16.0), label)).right_text(shortcut);
     let response = ui.add(button).accessible_name(label);
@@ -77,7 +77,7 @@ pub(super) fn row(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str, 
 }
 
 /// A submenu whose label lines up with those of [`row`].
-pub(super) fn submenu(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui)) {
+pub(crate) fn submenu(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui)) {
     ui.menu_button((spacer(16.0), label), add);
 }
 

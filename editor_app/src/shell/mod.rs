@@ -3,7 +3,7 @@
 //! A frame updates the session, lays out the bars and panels, hands the viewport's pointer and the remaining keys to
 //! the session, updates it again, and only then draws what lies over the viewport, so that those agree with its image.
 
-mod action;
+pub(crate) mod action;
 mod assets;
 mod debugger;
 mod dialog;
@@ -12,7 +12,7 @@ mod files;
 mod keyboard;
 mod layout;
 mod library;
-mod menus;
+pub(crate) mod menus;
 mod navigation;
 mod notices;
 mod palette;

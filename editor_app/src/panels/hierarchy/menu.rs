@@ -5,9 +5,11 @@ use maquette_scene::{Place, SceneRead, Transform};
 use maquette_session::{Command, EditorSession, Kind};
 
 use super::HierarchyPanel;
+use crate::shell::action::{command_icon, kind_icon};
+use crate::shell::menus::{row, submenu};
 
 const ROW_COMMANDS: [&[Command]; 5] = [
-    &[Command::Cut, Command::Copy, Command::Paste, Command::Duplicate],
+    &[Command::Rename, Command::Cut, Command::Copy, Command::Paste, Command::Duplicate],
     &[Command::Group, Command::Ungroup],
     &[Command::ToggleHidden, Command::ToggleLocked, Command::ToggleIsolation, Command::Frame],
     &[Command::SelectParent, Command::SelectChildren, Command::SelectSameMesh],
@@ -17,20 +19,18 @@ const BACKGROUND_COMMANDS: [&[Command]; 2] =
     [&[Command::Paste, Command::Import], &[Command::SelectAll, Command::ShowAll]];
 
 impl HierarchyPanel {
-    pub(super) fn context_menu(&mut self, list: &Response, open: bool, session: &mut EditorSession) {
+    pub(super) fn context_menu(list: &Response, open: bool, session: &mut EditorSession) {
         let popup = Popup::context_menu(list).open_memory(open.then_some(SetOpenCommand::Bool(true)));
         popup.show(|ui| {
             let on_row = !session.selection().is_empty();
-            ui.menu_button(if on_row { "Add Child" } else { "Add" }, |ui| {
+            submenu(ui, if on_row { "Add Child" } else { "Add" }, |ui| {
                 for kind in Kind::all() {
-                    if ui.button(kind.label()).clicked() {
+                    if row(ui, Some(kind_icon(kind)), kind.label(), "", false).clicked() {
                         add(session, kind);
                     }
                 }
             });
-            if on_row && item(ui, session, Command::Rename) {
-                self.begin_rename(session);
-            }
+
             for group in if on_row { &ROW_COMMANDS[..] } else { &BACKGROUND_COMMANDS } {
                 ui.separator();
                 for &command in *group {
@@ -59,7 +59,9 @@ impl HierarchyPanel {
 /// A command's menu item, with its keys. True if it was chosen.
 fn item(ui: &mut Ui, session: &EditorSession, command: Command) -> bool {
     let keys = session.keymap().chords(command).first().map(ToString::to_string).unwrap_or_default();
-    ui.add_enabled(session.can_run(command), Button::new(command.label()).shortcut_text(keys)).clicked()
+    ui.add_enabled_ui(session.can_run(command), |ui| row(ui, command_icon(command), command.label(), &keys, false))
+        .inner
+        .clicked()
 }
 
 /// Adds an entity under the active one, or where the camera looks if there is none.

@@ -84,12 +84,12 @@ impl HierarchyPanel {
         for (entity, event) in events {
             self.handle(&ui, &background, session, entity, event);
         }
-        if background.secondary_clicked() || (background.clicked() && ui.input(|input| input.modifiers.is_none())) {
+        if background.secondary_clicked() || (background.clicked() && click_modifiers(&ui).is_none()) {
             session.select(None);
             background.request_focus();
         }
         self.drag_and_drop(&ui, session, indentation);
-        self.context_menu(&background, wants_menu || background.secondary_clicked(), session);
+        Self::context_menu(&background, wants_menu || background.secondary_clicked(), session);
     }
 
     fn search_bar(&mut self, ui: &mut Ui, session: &mut EditorSession) {
@@ -198,7 +198,7 @@ impl HierarchyPanel {
 
     fn handle(&mut self, ui: &Ui, list: &Response, session: &mut EditorSession, id: EntityId, event: RowEvent) {
         let (uuid, is_selected) = (session.scene().uuid(id), session.selection().contains(id));
-        let modifiers = ui.input(|input| input.modifiers);
+        let modifiers = click_modifiers(ui);
         let operation = match event {
             RowEvent::Hovered => return,
             RowEvent::Clicked => {
@@ -245,6 +245,15 @@ impl HierarchyPanel {
         }
         ui.ctx().request_repaint();
     }
+}
+
+/// The keys that were held at this frame's click. In a slow frame they may have been let go since.
+fn click_modifiers(ui: &Ui) -> Modifiers {
+    let held = |event: &egui::Event| match event {
+        egui::Event::PointerButton { modifiers, .. } => Some(*modifiers),
+        _ => None,
+    };
+    ui.input(|input| input.events.iter().rev().find_map(held).unwrap_or(input.modifiers))
 }
 
 fn active_uuid(session: &EditorSession) -> Option<Uuid> {

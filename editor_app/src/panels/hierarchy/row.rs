@@ -76,9 +76,11 @@ impl RowView<'_> {
         let is_selected = selection.contains(entity);
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, name));
         let is_pointed_at = response.contains_pointer() && ui.ctx().dragged_id().is_none();
-        let is_plain = ui.input(|input| input.modifiers.is_none());
+
         // Two quick clicks on different rows are no double click.
-        let is_double = response.double_clicked() && is_plain && selection.active(scene) == Some(entity);
+        let is_double = response.double_clicked()
+            && super::click_modifiers(ui).is_none()
+            && selection.active(scene) == Some(entity);
         let events = [
             (is_pointed_at, RowEvent::Hovered),
             (response.clicked() && !is_double, RowEvent::Clicked),

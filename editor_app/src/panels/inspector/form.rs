@@ -21,7 +21,9 @@ use crate::widgets::{self, Icon};
 
 /// Stands in for a value that differs among the selected entities.
 pub(super) const MIXED: &str = "—";
-const LABEL_SHARE: f32 = 0.34;
+/// The labels' column is as wide as a form's longest, within these shares of a row.
+const LABEL_SHARE: [f32; 2] = [0.34, 0.44];
+const LABEL_MARGIN: f32 = 4.0;
 const INDENT: f32 = 10.0;
 const GAP: f32 = 3.0;
 /// Longer lists are edited as text, so that a frame never lays out thousands of rows.
@@ -114,6 +116,8 @@ pub(super) struct Form<'a> {
     pub id: Id,
     /// The material that a new one should start from, if the field has none.
     pub likely_material: Option<AssetId>,
+    /// The room that the longest label so far would like.
+    pub label_width: f32,
     pub edits: Vec<Edit>,
 }
 
@@ -121,7 +125,11 @@ impl Form<'_> {
     /// The rows of a struct's fields, or one row for anything else.
     pub fn body(&mut self, ui: &mut Ui, schema: &Schema, slot: &Slot) {
         match schema {
-            Schema::Struct(fields) => fields.iter().for_each(|field| self.rows(ui, &field.schema, &slot.field(field))),
+            Schema::Struct(fields) => {
+                let slots: Vec<_> = fields.iter().map(|field| slot.field(field)).collect();
+                self.label_width = slots.iter().map(|slot| label_width(ui, slot)).fold(self.label_width, f32::max);
+                fields.iter().zip(&slots).for_each(|(field, slot)| self.rows(ui, &field.schema, slot));
+            }
             Schema::Unit => {}
             _ => self.rows(ui, schema, slot),
         }
@@ -144,15 +152,25 @@ impl Form<'_> {
     }
 
     fn rows(&mut self, ui: &mut Ui, schema: &Schema, slot: &Slot) {
-        let rect = self.label(ui, slot);
+        // A label that is too long for the column takes what its control can spare.
+        let least_room = match schema {
+            Schema::Number | Schema::Integer { .. } => 80.0,
+            Schema::Bool => theme::ROW_HEIGHT,
+            Schema::Optional(inner) if matches!(**inner, Schema::Struct(_)) => theme::ROW_HEIGHT,
+            _ => f32::INFINITY,
+        };
+        let rect = self.label(ui, slot, least_room);
         self.control(ui, rect, schema, slot);
     }
 
     /// Starts a row, and gives the room that is left for its control.
-    fn label(&mut self, ui: &mut Ui, slot: &Slot) -> Rect {
+    fn label(&mut self, ui: &mut Ui, slot: &Slot, least_room: f32) -> Rect {
         let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
-        let (left, right) = row.split_left_right_at_fraction(LABEL_SHARE);
-        let left = left.with_min_x(left.left() + 4.0 + INDENT * slot.depth as f32).with_max_x(left.right() - GAP);
+        let column = self.label_width.clamp(row.width() * LABEL_SHARE[0], row.width() * LABEL_SHARE[1]);
+        let width = column.max(label_width(ui, slot).min(row.width() - least_room));
+        let (left, right) = row.split_left_right_at_x((row.left() + width).round());
+        let left =
+            left.with_min_x(left.left() + LABEL_MARGIN + INDENT * slot.depth as f32).with_max_x(left.right() - GAP);
         let is_default = slot.default == Some(slot.value) && !self.is_mixed(slot);
         let cut = paint_text(ui, left, Align2::LEFT_CENTER, &slot.label, theme::TEXT_WEAK);
 
@@ -331,13 +349,18 @@ impl Form<'_> {
         }
         for index in (0..items.len()).filter(|_| unfolded) {
             let element = slot.indented().item(index, format!("{} {}", slot.label, index + 1));
-            let row = self.label(ui, &element);
+            let row = self.label(ui, &element, f32::INFINITY);
             if button(ui, row, self.id_of(&element), Icon::X, format!("Remove {}", element.label)) {
                 self.set(slot, [&items[..index], &items[index + 1..]].concat().into());
             }
             self.control(ui, row.with_max_x(row.right() - theme::ROW_HEIGHT - GAP), item, &element);
         }
     }
+}
+
+fn label_width(ui: &Ui, slot: &Slot) -> f32 {
+    let text = ui.painter().layout_no_wrap(slot.label.clone(), theme::body(), theme::TEXT_WEAK);
+    text.size().x + INDENT * slot.depth as f32 + 2.0 * LABEL_MARGIN + GAP
 }
 
 /// Whether a value of this shape takes one row.

@@ -53,6 +53,7 @@ impl InspectorPanel {
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");
         } else {
+            ui.spacing_mut().scroll.floating_allocated_width = 8.0;
             ScrollArea::vertical().id_salt("inspector").auto_shrink(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 match &self.sheet {

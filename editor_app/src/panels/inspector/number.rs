@@ -20,6 +20,8 @@ pub(super) struct Scrub {
     id: Id,
     start: f64,
     travel: f64,
+    /// Where the pointer was last.
+    x: f32,
     /// As it was at the start: a drag could pass through a point where the values agree.
     mixed: bool,
 }
@@ -103,7 +105,7 @@ impl Form<'_> {
         }
         paint_text(ui, room, Align2::LEFT_CENTER, &text, theme::TEXT);
 
-        if response.dragged_by(PointerButton::Primary) {
+        if response.dragged_by(PointerButton::Primary) || response.drag_stopped_by(PointerButton::Primary) {
             ui.set_cursor_icon(CursorIcon::ResizeHorizontal);
             self.scrub(&response, slot, &limits, ui.input(|input| input.modifiers));
         } else if response.clicked() || response.has_focus() {
@@ -114,18 +116,17 @@ impl Form<'_> {
     /// Shift drags finely, and Ctrl in round steps.
     fn scrub(&mut self, response: &Response, slot: &Slot, limits: &Limits, modifiers: Modifiers) {
         let (id, start, mixed) = (response.id, slot.value.as_f64().unwrap_or_default(), self.is_mixed(slot));
-        self.state.scrub.take_if(|scrub| scrub.id != id || response.drag_started());
-        let scrub = self.state.scrub.get_or_insert(Scrub { id, start, travel: 0.0, mixed });
-        let moved = if response.drag_started() {
-            response.total_drag_delta().unwrap_or_default()
-        } else {
-            response.drag_delta()
-        };
-        if moved.x == 0.0 {
-            return;
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        if response.drag_started() {
+            let x = pointer.x - response.total_drag_delta().unwrap_or_default().x;
+            self.state.scrub = Some(Scrub { id, start, travel: 0.0, x, mixed });
         }
+        let Some(scrub) = self.state.scrub.as_mut().filter(|scrub| scrub.id == id && scrub.x != pointer.x) else {
+            return;
+        };
+        let moved = pointer.x - std::mem::replace(&mut scrub.x, pointer.x);
         let speed = limits.speed(scrub.start, slot.hint.unit) * if modifiers.shift { 0.1 } else { 1.0 };
-        scrub.travel += f64::from(moved.x) * speed;
+        scrub.travel += f64::from(moved) * speed;
         let step = if limits.whole { 1.0 } else { speed * if modifiers.command { 10.0 } else { 1.0 } };
         let rounded = |value: f64| ((value / step).round() * step * 1e6).round() / 1e6;
         let action = if scrub.mixed {

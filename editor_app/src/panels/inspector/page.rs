@@ -1,5 +1,5 @@
-//! The inspector from top to bottom: the name and flags, the transform, each component, each material, and a button
-//! for adding a component.
+//! The inspector from top to bottom: the name and flags, the transform, each component, a button for adding
+//! one, and then the materials, which other entities may share.
 
 use std::collections::HashSet;
 
@@ -68,14 +68,14 @@ impl Page<'_> {
         self.preview(ui);
         let shared =
             || sheet.components.iter().filter_map(|(name, value)| Some((self.scene.registry().get(name).ok()?, value)));
-        for (kind, value) in shared().collect::<Vec<_>>() {
-            self.component(ui, sheet, kind, value);
-        }
+        let shared: Vec<_> = shared().collect();
+        shared.iter().for_each(|(kind, value)| self.component(ui, sheet, kind, value));
         if !sheet.partial.is_empty() {
             let names: Vec<_> = sheet.partial.iter().map(|name| title_case(name)).collect();
             note(ui, &format!("Only some of the selected have: {}.", names.join(", ")));
         }
         self.add_component(ui, sheet);
+        shared.iter().for_each(|(kind, value)| self.materials(ui, sheet, kind, value));
     }
 
     pub fn grid(&mut self, ui: &mut Ui) {
@@ -107,8 +107,15 @@ impl Page<'_> {
         fields: impl FnOnce(&mut Form, &mut Ui),
     ) {
         let id = ui.scope_id().with(owner);
-        let mut form =
-            Form { scene: self.scene, state: &mut self.state.form, mixed, id, likely_material, edits: Vec::new() };
+        let mut form = Form {
+            scene: self.scene,
+            state: &mut self.state.form,
+            mixed,
+            id,
+            likely_material,
+            label_width: 0.0,
+            edits: Vec::new(),
+        };
         fields(&mut form, ui);
         self.wishes.extend(form.edits.into_iter().map(|edit| Wish::Edit(owner, edit)));
     }
@@ -207,10 +214,10 @@ impl Page<'_> {
     fn component(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {
         let (name, default) = (kind.name(), kind.default_value().to_json());
         let (open, choice) = self.card(ui, component_emblem(name), &title_case(name), [value, &default], true);
-        let inherited = self.inherited_materials(kind.schema(), value);
+
         if open {
             let slot = Slot::root(name, value, Some(&default));
-            let likely = inherited.first().copied();
+            let likely = self.inherited_materials(kind.schema(), value).first().copied();
             self.form(ui, Owner::Entities, &sheet.mixed, likely, |form, ui| form.body(ui, kind.schema(), &slot));
         }
         match choice {
@@ -225,10 +232,18 @@ impl Page<'_> {
             }
             None => {}
         }
+    }
+
+    fn materials(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {
         for field in fields_of(kind.schema()).iter().filter(|field| field.hint.asset == Some(AssetKind::Material)) {
-            let path = join(name, field.name);
+            let path = join(kind.name(), field.name);
             if !sheet.mixed.contains(&path) {
-                self.material(ui, path, uuid_in(&value[field.name]).map(AssetId::from_uuid), &inherited);
+                self.material(
+                    ui,
+                    path,
+                    uuid_in(&value[field.name]).map(AssetId::from_uuid),
+                    &self.inherited_materials(kind.schema(), value),
+                );
             }
         }
     }

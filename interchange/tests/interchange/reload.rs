@@ -63,7 +63,7 @@ fn a_model_that_changes_on_disk_is_noticed_once_and_reloads_under_the_same_ids()
     scene.assets_mut().take_changes();
 
     let path = folder.put("kit/kit.glb", kit(&[("Step", 3.0), ("Step", 6.0), ("Wall", 1.0)]));
-    assert_eq!(watcher.changed(scene.assets()), [path.clone()]);
+    assert_eq!(watcher.changed(scene.assets()), [path.as_path()]);
     assert!(watcher.changed(scene.assets()).is_empty());
     let warnings = AssetFile::load(&path, &Progress::new()).unwrap().refresh(scene.assets_mut());
     assert_eq!((mesh_ids(&scene), widths(&scene)), (ids.clone(), vec![1.0, 0.5, 3.0, 6.0]));
@@ -78,7 +78,7 @@ fn an_image_that_appears_beside_a_model_is_noticed() {
     let path = folder.put("a.gltf", Gltf::textured("paint.png").text());
     let Opened { mut scene, mut watcher, .. } = open(&path);
     folder.put("paint.png", picture([1, 2, 3, 255], image::ImageFormat::Png));
-    assert_eq!(watcher.changed(scene.assets()), [path.clone()]);
+    assert_eq!(watcher.changed(scene.assets()), [path.as_path()]);
     AssetFile::load(&path, &Progress::new()).unwrap().refresh(scene.assets_mut());
     assert!(scene.assets().texture(material(&scene, "A").base_color_texture.unwrap().texture).is_some());
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Component, Hint};
 
+const LAYER: Hint = Hint::new("layer").help("Layers 0 and 1 meet every layer. Two different higher ones pass through each other.");
+
 /// The shape with which an entity collides. It follows the entity's world transform, scale included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,12 +45,12 @@ pub enum Shape {
     },
     /// The convex hull of a mesh.
     Hull {
-        /// The mesh; with none, the one that the entity draws.
+        /// The mesh; with none, what the entity and its descendants draw.
         mesh: Option<AssetId>,
     },
     /// A mesh's own triangles. Not for dynamic bodies.
     Mesh {
-        /// The mesh; with none, the one that the entity draws.
+        /// The mesh; with none, what the entity and its descendants draw.
         mesh: Option<AssetId>,
     },
 }
@@ -65,7 +67,7 @@ impl Component for Collider {
         Hint::new("half_extents").at_least(0.0).initial(0.5).unit("m"),
         Hint::new("radius").at_least(0.0).initial(0.5).unit("m"),
         Hint::new("half_height").at_least(0.0).initial(0.5).unit("m").help("Half the height, without the caps."),
-        Hint::new("mesh").asset(AssetKind::Mesh).help("With none, the mesh that the entity draws."),
+        Hint::new("mesh").asset(AssetKind::Mesh).help("With none, what the entity and its descendants draw."),
         Hint::new("offset").unit("m"),
         Hint::new("rotation").unit("°"),
     ];
@@ -80,7 +82,7 @@ pub struct RigidBody {
     pub motion: Motion,
     /// How carefully its collisions are found.
     pub motion_quality: MotionQuality,
-    /// Its collision layer.
+    /// Its collision layer. Layers 0 and 1 meet every layer; two different higher ones pass through each other.
     pub layer: u8,
     /// It reports overlaps and blocks nothing.
     pub is_sensor: bool,
@@ -106,7 +108,7 @@ pub struct RigidBody {
 pub enum Motion {
     /// Nothing does.
     Static,
-    /// Its transform does; it pushes others and is never pushed.
+    /// Its transform or its velocities do; it pushes others and is never pushed.
     Kinematic,
     /// Forces and collisions do.
     Dynamic,
@@ -116,7 +118,7 @@ pub enum Motion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MotionQuality {
-    /// At each step's end; a fast body can pass through a thin one.
+    /// Along its path for static bodies, and at each step's end for moving ones, which it can pass through if fast.
     Discrete,
     /// All along its path.
     Continuous,
@@ -163,6 +165,7 @@ impl Component for RigidBody {
     const NAME: &'static str = "rigid_body";
     const HINTS: &'static [Hint] = &[
         Hint::new("mass").at_least(0.0).unit("kg").help("0 takes the density times the shape's volume."),
+        LAYER,
         Hint::new("linear_velocity").unit("m/s"),
         Hint::new("angular_velocity").unit("rad/s"),
         Hint::new("linear_damping").at_least(0.0),
@@ -186,11 +189,13 @@ pub struct CharacterController {
     pub max_strength: f32,
     /// The gap that it keeps to other shapes, in metres.
     pub padding: f32,
-    /// How far ahead it looks for contacts, in metres.
+    /// How far below its feet it looks for ground to stay on, in metres.
     pub predictive_contact_distance: f32,
     /// The share of an overlap that it backs out of in one step.
     pub penetration_recovery_speed: f32,
-    /// Its collision layer.
+    /// The highest ledge that it walks up, in metres.
+    pub step_height: f32,
+    /// Its collision layer, as for a [`RigidBody`].
     pub layer: u8,
     /// Scales gravity.
     pub gravity_factor: f32,
@@ -209,6 +214,7 @@ impl Default for CharacterController {
             padding: 0.02,
             predictive_contact_distance: 0.1,
             penetration_recovery_speed: 1.0,
+            step_height: 0.35,
             layer: 1,
             gravity_factor: 1.0,
             move_speed: 5.0,
@@ -227,6 +233,8 @@ impl Component for CharacterController {
         Hint::new("padding").at_least(0.0).unit("m"),
         Hint::new("predictive_contact_distance").at_least(0.0).unit("m"),
         Hint::new("penetration_recovery_speed").at_least(0.0),
+        Hint::new("step_height").at_least(0.0).unit("m").help("The highest ledge that it walks up."),
+        LAYER,
         Hint::new("move_speed").at_least(0.0).unit("m/s"),
         Hint::new("jump_speed").at_least(0.0).unit("m/s"),
     ];

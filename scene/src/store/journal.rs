@@ -21,6 +21,10 @@ impl Journal {
         *recorded |= change;
     }
 
+    pub fn peek(&self) -> Changes {
+        self.touched.iter().map(|&slot| (slot, self.by_slot[slot as usize])).collect()
+    }
+
     pub fn drain(&mut self) -> Changes {
         self.touched.drain(..).map(|slot| (slot, std::mem::take(&mut self.by_slot[slot as usize]))).collect()
     }

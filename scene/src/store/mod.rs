@@ -172,6 +172,12 @@ impl Scene {
         self.journal.drain()
     }
 
+    /// Propagates, and gives a copy of what [`take_changes`](Self::take_changes) would hand over now.
+    pub fn pending_changes(&mut self) -> Changes {
+        self.propagate();
+        self.journal.peek()
+    }
+
     /// Starts a new [`Epoch`], which tells everything built on this scene to start afresh.
     pub fn raise_epoch(&mut self) {
         self.epoch = Epoch::next();

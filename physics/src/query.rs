@@ -1,0 +1,90 @@
+//! Rays and overlaps, against the bodies as of the last tick.
+
+use glam::Vec3;
+use maquette_runtime::WorldPose;
+use maquette_scene::EntityId;
+use rapier3d::prelude::{Ball, Collider, Cuboid, Pose, QueryFilter, QueryPipeline, Ray, Shape};
+
+use crate::Physics;
+use crate::bodies::unpack;
+use crate::geometry::to_rapier;
+
+/// Which bodies a query sees. The default is the solid ones on every layer.
+#[derive(Clone, Copy)]
+pub struct Filter<'a> {
+    layers: u32,
+    sensors: bool,
+    accepts: Option<&'a dyn Fn(EntityId) -> bool>,
+}
+
+impl Default for Filter<'_> {
+    fn default() -> Self {
+        Self { layers: u32::MAX, sensors: false, accepts: None }
+    }
+}
+
+impl<'a> Filter<'a> {
+    /// Only the layers whose bits are set.
+    pub fn layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sensors too.
+    pub fn with_sensors(self) -> Self {
+        Self { sensors: true, ..self }
+    }
+
+    /// Only the entities that `accepts` is true of.
+    pub fn only(self, accepts: &'a dyn Fn(EntityId) -> bool) -> Self {
+        Self { accepts: Some(accepts), ..self }
+    }
+
+    fn sees(&self, collider: &Collider) -> bool {
+        collider.is_enabled()
+            && (self.sensors || !collider.is_sensor())
+            && collider.collision_groups().memberships.bits() & self.layers != 0
+            && self.accepts.is_none_or(|accepts| accepts(unpack(collider.user_data)))
+    }
+}
+
+/// Where a ray met a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// Whose body it is.
+    pub entity: EntityId,
+    /// Metres along the ray.
+    pub distance: f32,
+    /// The point, in the world.
+    pub point: Vec3,
+    /// The surface's normal there.
+    pub normal: Vec3,
+}
+
+impl Physics {
+    /// The first surface within `max_distance` along a ray. One that starts inside a body meets it on the way out.
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: Filter<'_>) -> Option<RayHit> {
+        let ray = Ray::new(Some(origin).filter(|origin| origin.is_finite())?, direction.try_normalize()?);
+        let (handle, hit) = self.query(filter, |queries| queries.cast_ray_and_get_normal(&ray, max_distance, false))?;
+        let (entity, distance) = (unpack(self.world.colliders[handle].user_data), hit.time_of_impact);
+        Some(RayHit { entity, distance, point: ray.point_at(distance), normal: hit.normal })
+    }
+
+    /// The bodies that reach into a ball, in no promised order.
+    pub fn overlap_sphere(&self, centre: Vec3, radius: f32, filter: Filter<'_>) -> Vec<EntityId> {
+        self.overlap(Pose::from_translation(centre), &Ball::new(radius), filter)
+    }
+
+    /// The bodies that reach into a box, in no promised order.
+    pub fn overlap_box(&self, pose: WorldPose, half_extents: Vec3, filter: Filter<'_>) -> Vec<EntityId> {
+        self.overlap(to_rapier(pose), &Cuboid::new(half_extents), filter)
+    }
+
+    fn overlap(&self, pose: Pose, shape: &dyn Shape, filter: Filter<'_>) -> Vec<EntityId> {
+        self.query(filter, |queries| queries.intersect_shape(pose, shape).map(|(_, found)| unpack(found.user_data)).collect())
+    }
+
+    fn query<T>(&self, filter: Filter<'_>, ask: impl FnOnce(QueryPipeline<'_>) -> T) -> T {
+        ask(self.world.query_pipeline_with_filter(QueryFilter::new().predicate(&|_, collider| filter.sees(collider))))
+    }
+}

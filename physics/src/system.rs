@@ -1,0 +1,206 @@
+//! The physics system: drain the queue, move characters, step, and write back what moved.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use glam::Vec3;
+use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
+use maquette_scene::components::{CharacterController, Collider, RigidBody};
+use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+
+use crate::Contact;
+use crate::bodies::{Bodies, unpack};
+use crate::character::Walker;
+use crate::events::Party;
+use crate::geometry::Shapes;
+
+/// The pull downwards, in metres a second squared.
+pub const GRAVITY: f32 = 9.81;
+
+/// How much work a [`Physics`] has done for its present scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Steps taken.
+    pub steps: u64,
+    /// Times that an entity was compared with its body.
+    pub entities_synced: u64,
+    /// Bodies built or rebuilt.
+    pub bodies_built: u64,
+    /// Poses written to the scene.
+    pub poses_written: u64,
+}
+
+/// The system that simulates a scene's bodies and characters. While editing it keeps its bodies in step with the
+/// scene, so that queries and wireframes work, but nothing moves.
+///
+/// Another system that declares that it reads this one can make queries, and never runs at the same time as a step.
+pub struct Physics {
+    pub(crate) world: PhysicsWorld,
+    pub(crate) bodies: Bodies,
+    pub(crate) shapes: Shapes,
+    pub(crate) characters: BTreeMap<EntityId, Walker>,
+    /// For each layer, a bit for each layer that it meets.
+    pub(crate) layers: [u32; 32],
+    pub(crate) layers_changed: bool,
+    pub(crate) contacts: Vec<Contact>,
+    /// The colliders removed since the last step, whose contacts end in the next.
+    pub(crate) departed: HashMap<ColliderHandle, Party>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) statistics: Statistics,
+    /// The entities whose poses were written in this step.
+    written: Vec<EntityId>,
+    epoch: Option<Epoch>,
+    assets_revision: u64,
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Physics {
+    /// A system with no bodies. It finds them on its first tick, and again whenever the scene's epoch changes.
+    pub fn new() -> Self {
+        let mut world = PhysicsWorld::new();
+        (world.gravity, world.integration_parameters.dt) = (Vec3::NEG_Y * GRAVITY, STEP);
+        Self {
+            world,
+            bodies: Bodies::default(),
+            shapes: Shapes::default(),
+            characters: BTreeMap::new(),
+            layers: std::array::from_fn(|layer| if layer < 2 { u32::MAX } else { 0b11 | 1 << layer }),
+            layers_changed: false,
+            contacts: Vec::new(),
+            departed: HashMap::default(),
+            warnings: Vec::new(),
+            statistics: Statistics::default(),
+            written: Vec::new(),
+            epoch: None,
+            assets_revision: 0,
+        }
+    }
+
+    /// Says whether bodies on two layers meet. At first layers 0 and 1 meet all, and each other layer only those and
+    /// itself. Layers above 31 count as 31.
+    pub fn set_layers_meet(&mut self, first: u8, second: u8, meet: bool) {
+        let [first, second] = [first, second].map(|layer| usize::from(layer).min(self.layers.len() - 1));
+        for (layer, other) in [(first, second), (second, first)] {
+            self.layers[layer] = self.layers[layer] & !(1 << other) | u32::from(meet) << other;
+        }
+        self.layers_changed = true;
+        self.bodies.queue_where(|_| true);
+    }
+
+    /// How much work it has done.
+    pub fn statistics(&self) -> Statistics {
+        self.statistics
+    }
+
+    /// How many bodies are awake.
+    pub fn awake_bodies(&self) -> usize {
+        self.world.active_bodies().count()
+    }
+
+    /// A body's velocity in metres a second, and its spin in radians a second.
+    pub fn velocities(&self, id: EntityId) -> Option<(Vec3, Vec3)> {
+        let body = &self.world.bodies[self.bodies.of(id)?.handle];
+        Some((body.linvel(), body.angvel()))
+    }
+
+    /// Strikes a dynamic body at its centre of mass, in newton seconds.
+    pub fn apply_impulse(&mut self, id: EntityId, impulse: Vec3) {
+        if let Some(body) = self.bodies.of(id) {
+            self.world.bodies[body.handle].apply_impulse(impulse, true);
+        }
+    }
+
+    fn follow_scene(&mut self, scene: &Scene) {
+        let assets_revision = scene.assets().revision();
+        if self.epoch != Some(scene.epoch()) {
+            *self = Self { layers: self.layers, epoch: Some(scene.epoch()), assets_revision, ..Self::new() };
+            self.bodies.queue_all(scene);
+        } else if std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
+            self.shapes.clear();
+            self.bodies.queue_where(|tracked| tracked.body.as_ref().is_none_or(|body| body.fingerprint.uses_meshes()));
+        }
+    }
+
+    fn write_back(&mut self, tick: &mut WorldTick<'_>) {
+        let (scene, Self { world, bodies, written, .. }) = (tick.scene(), &mut *self);
+        let simulated = |id: EntityId| bodies.of(id).filter(|body| body.role.is_simulated());
+        written.extend(world.active_bodies().map(|(_, body)| unpack(body.user_data)).filter(|&id| simulated(id).is_some()));
+
+        // A body that sleeps must stay where it is when a body above it in the hierarchy moves.
+        let mut below: Vec<EntityId> = written.iter().flat_map(|&id| scene.children(id)).collect();
+        while let Some(id) = below.pop() {
+            match simulated(id) {
+                Some(body) if world.bodies[body.handle].is_sleeping() => written.push(id),
+                Some(_) => continue,
+                None => {}
+            }
+            below.extend(scene.children(id));
+        }
+
+        for (&id, body) in written.iter().filter_map(|id| Some((id, bodies.of(*id)?))) {
+            let pose = world.bodies[body.handle].position();
+            tick.set_world_pose(id, WorldPose { position: pose.translation, rotation: pose.rotation });
+        }
+        self.statistics.poses_written += self.written.len() as u64;
+    }
+
+    fn warn_of_lost_bodies(&mut self, scene: &Scene) {
+        let quarantine = self.world.quarantine();
+        let bodies = quarantine.bodies().iter().map(|&handle| self.world.bodies[handle].user_data);
+        for user_data in bodies.chain(quarantine.colliders().iter().map(|&handle| self.world.colliders[handle].user_data)) {
+            let name = scene.name(unpack(user_data));
+            self.warnings.push(format!("\"{name}\" is no longer simulated: its motion is not finite"));
+        }
+    }
+}
+
+impl System for Physics {
+    fn access(&self) -> Access {
+        let access = Access::new(Stage::Physics).reads::<Collider>().reads::<RigidBody>().reads::<CharacterController>();
+        access.writes::<Transform>().writes::<Characters>().while_editing()
+    }
+
+    fn observe(&mut self, scene: &Scene, changes: &Changes) {
+        if self.epoch == Some(scene.epoch()) {
+            self.bodies.queue_changed(scene, changes);
+        }
+    }
+
+    fn tick(&mut self, tick: &mut WorldTick<'_>) {
+        let (scene, is_stepping) = (tick.scene(), tick.mode() == Mode::Play);
+        self.follow_scene(scene);
+        self.drain_queue(scene, is_stepping);
+        self.layers_changed = false;
+        if is_stepping {
+            if let Some(mut motions) = tick.write::<Characters>() {
+                self.move_characters(scene, &mut motions);
+            }
+            self.step_and_collect_contacts();
+            self.statistics.steps += 1;
+            self.warn_of_lost_bodies(scene);
+            self.write_back(tick);
+        }
+        self.warnings.drain(..).for_each(|warning| tick.warn(warning));
+    }
+
+    fn merged(&mut self, scene: &Scene) {
+        for id in self.written.drain(..) {
+            if let Some(tracked) = self.bodies.at_mut(id.slot()) {
+                tracked.seen_world = scene.world(id);
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Physics {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Physics").field("bodies", &self.world.bodies.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,109 @@
+//! Queries, wireframes, fitting and settling.
+
+use glam::{Quat, Vec3};
+use maquette_assets::{Aabb, Primitive};
+use maquette_physics::{Filter, FitShape, fit_collider, settle};
+use maquette_runtime::{Mode, WorldPose};
+use maquette_scene::components::{Motion, RigidBody};
+use maquette_scene::{EntityId, Place, SceneRead, Transform};
+
+use crate::{BALL, Level, assert_near, at};
+
+impl Level {
+    fn wireframe_bounds(&mut self, id: EntityId) -> Aabb {
+        self.tick(Mode::Edit);
+        let mut points = Vec::new();
+        self.physics().wireframe(id, |line| points.extend_from_slice(line));
+        Aabb::around(points)
+    }
+
+    fn fit(&mut self, id: EntityId, shape: FitShape) {
+        self.scene.propagate();
+        let (collider, mut body) = (fit_collider(&self.scene, id, shape, |_| false).unwrap(), RigidBody::default());
+        body.motion = Motion::Static;
+        self.scene.insert(id, collider).unwrap();
+        self.scene.insert(id, body).unwrap();
+    }
+}
+
+#[test]
+fn rays_and_overlaps_see_what_their_filter_lets_through() {
+    let mut level = Level::empty();
+    let sensor = level.body(at(2.0, 0.0, 0.0), BALL, |body| body.is_sensor = true);
+    let near = level.body(at(4.0, 0.0, 0.0), BALL, |_| {});
+    let far = level.body(at(6.0, 0.0, 0.0), BALL, |body| body.layer = 5);
+    level.tick(Mode::Edit);
+    let physics = level.physics();
+    let first = |distance, filter| physics.cast_ray(Vec3::ZERO, Vec3::X * 9.0, distance, filter);
+    let hit = first(10.0, Filter::default()).unwrap();
+    assert_eq!((hit.entity, hit.distance, hit.point.x, hit.normal), (near, 3.5, 3.5, Vec3::NEG_X));
+    let not_near = |id| id != near;
+    let filters = [Filter::default().with_sensors(), Filter::default().layers(1 << 5), Filter::default().only(&not_near)];
+    assert_eq!(filters.map(|filter| first(10.0, filter).unwrap().entity), [sensor, far, far]);
+    assert!(first(3.0, Filter::default()).is_none());
+
+    assert_eq!(physics.overlap_sphere(Vec3::X * 3.0, 1.0, Filter::default()), [near]);
+    let turned = WorldPose { position: Vec3::X * 9.0, rotation: Quat::from_rotation_y(90_f32.to_radians()) };
+    assert_eq!(physics.overlap_box(turned, Vec3::new(0.1, 0.1, 3.0), Filter::default()), [far]);
+    level.scene.destroy(near).unwrap();
+    level.tick(Mode::Edit);
+    assert_eq!(level.physics().cast_ray(Vec3::ZERO, Vec3::X, 10.0, Filter::default()).unwrap().entity, far);
+}
+
+#[test]
+fn a_fitted_collider_has_the_bounds_of_what_is_drawn_below_the_entity() {
+    let cases = [
+        (FitShape::Box, Vec3::new(1.0, 2.0, 3.0)),
+        (FitShape::Hull, Vec3::new(1.0, 2.0, 3.0)),
+        (FitShape::Mesh, Vec3::new(1.0, 2.0, 3.0)),
+        (FitShape::Sphere, Vec3::splat(2.0)),
+        (FitShape::Capsule, Vec3::new(1.0, 1.0, 3.0)),
+        (FitShape::Capsule, Vec3::new(3.0, 1.0, 1.0)),
+    ];
+    for (shape, size) in cases {
+        let mut level = Level::empty();
+        let group = level.scene.create_at(Place::ROOT, "Group", at(5.0, 0.0, 0.0).with_scale(size)).unwrap();
+        let part = level.mesh(Place::under(group), Primitive::Cube, at(0.0, 0.5, 0.0));
+        level.fit(group, shape);
+        let bounds = level.wireframe_bounds(group);
+        let expected = level.scene.assets().mesh_or_placeholder(Primitive::Cube.id()).bounds().transformed(&level.scene.world(part));
+        assert!(bounds.min.abs_diff_eq(expected.min, 1e-3) && bounds.max.abs_diff_eq(expected.max, 1e-3), "{shape:?}: {bounds:?}");
+    }
+}
+
+#[test]
+fn a_hull_follows_the_meshes_below_it() {
+    let mut level = Level::empty();
+    let table = level.mesh(Place::ROOT, Primitive::Cube, Transform::IDENTITY);
+    level.fit(table, FitShape::Hull);
+    assert_near(level.wireframe_bounds(table).max.y, 0.5, 1e-4);
+    let vase = level.mesh(Place::under(table), Primitive::Cube, at(0.0, 1.0, 0.0));
+    assert_near(level.wireframe_bounds(table).max.y, 1.5, 1e-4);
+    level.scene.set_transform(vase, at(0.0, 2.0, 0.0)).unwrap();
+    assert_near(level.wireframe_bounds(table).max.y, 2.5, 1e-4);
+    level.fit(vase, FitShape::Box);
+    assert_near(level.wireframe_bounds(table).max.y, 0.5, 1e-4);
+}
+
+#[test]
+fn props_with_no_colliders_settle_on_meshes_and_on_each_other() {
+    let mut level = Level::empty();
+    level.mesh(Place::ROOT, Primitive::Plane, at(0.0, -1.0, 0.0).with_scale(Vec3::splat(20.0)));
+    let shelf = level.scene.create_at(Place::ROOT, "Shelf", at(1.0, 1.0, 0.0).with_scale(Vec3::splat(2.0))).unwrap();
+    let low = level.mesh(Place::under(shelf), Primitive::Cube, at(0.0, 0.0, 0.0));
+    let high = level.mesh(Place::ROOT, Primitive::Cube, at(1.0, 3.0, 0.0));
+    let tilted = level.mesh(Place::ROOT, Primitive::Cube, at(-4.0, 1.0, 0.0).with_rotation(Vec3::Z * 20.0));
+    let resting = level.mesh(Place::ROOT, Primitive::Cube, at(6.0, -0.5, 0.0));
+    let lost = level.mesh(Place::ROOT, Primitive::Sphere, at(15.0, 0.0, 0.0));
+    level.scene.propagate();
+
+    let settled = settle(&level.scene, &[low, high, tilted, resting, lost]).unwrap();
+    assert_eq!((settled.transforms.len(), settled.warnings.len()), (3, 1), "{settled:?}");
+    assert!(settled.warnings[0].contains("nothing to land on"));
+    settled.transforms.into_iter().for_each(|(id, transform)| level.scene.set_transform(id, transform).unwrap());
+    level.scene.propagate();
+    for (id, height) in [(low, 0.0), (high, 1.5), (tilted, -0.5)] {
+        assert_near(level.position(id).y, height, 0.01);
+    }
+    assert_near(level.scene.transform(tilted).rotation.z, 0.0, 0.5);
+}

@@ -1,0 +1,218 @@
+//! The registry of systems, and one step of them all.
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::ops::Deref;
+
+use maquette_scene::{Changes, Scene};
+use parking_lot::{RwLock, RwLockReadGuard};
+use rayon::prelude::*;
+
+use crate::access::{Access, Key};
+use crate::schedule::{self, ScheduleError};
+use crate::tick::{Writes, refusals};
+use crate::{Characters, Controls, WorldTick};
+
+/// The seconds in one step.
+pub const STEP: f32 = 1.0 / 60.0;
+/// A frame that is later than this many steps lets the game fall behind the clock, rather than ever further behind.
+pub const MAX_STEPS_A_FRAME: u32 = 6;
+/// How many distinct warnings a runtime gives.
+const MAX_WARNINGS: usize = 1000;
+
+/// Which systems a tick runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Only those that run [while editing](Access::while_editing). No time passes and the scene does not change.
+    Edit,
+    /// Actors and all systems, for one [`STEP`].
+    Play,
+}
+
+/// One part of a game's behaviour.
+pub trait System: Any + Send + Sync {
+    /// When it runs and what it touches. It is asked once.
+    fn access(&self) -> Access;
+
+    /// Does one step's work.
+    fn tick(&mut self, tick: &mut WorldTick<'_>);
+
+    /// Learns what has changed in the scene, so that it need never scan for that. It may be told of a change twice.
+    fn observe(&mut self, _scene: &Scene, _changes: &Changes) {}
+
+    /// Sees the scene once its own writes are merged and propagated, before any other system's.
+    fn merged(&mut self, _scene: &Scene) {}
+}
+
+type Value = dyn Any + Send + Sync;
+
+/// The systems and resources. The schedule sees to it that no lock is ever contended.
+#[derive(Default)]
+pub(crate) struct Cells(Vec<(Key, RwLock<Box<Value>>)>);
+
+impl Cells {
+    pub fn get(&self, key: Key) -> Option<&RwLock<Box<Value>>> {
+        self.0.iter().find(|(present, _)| *present == key).map(|(_, cell)| cell)
+    }
+}
+
+/// Finds a system among the cells.
+#[derive(Clone, Copy)]
+struct Handle {
+    key: Key,
+    as_system: fn(&mut Value) -> &mut dyn System,
+}
+
+impl Handle {
+    fn with(self, cells: &Cells, work: impl FnOnce(&mut dyn System)) {
+        work((self.as_system)(&mut **cells.get(self.key).expect("each system has a cell").write()));
+    }
+}
+
+struct Registered {
+    handle: Handle,
+    access: Access,
+    writes: Writes,
+}
+
+impl Registered {
+    fn tick(&mut self, scene: &Scene, cells: &Cells, mode: Mode) {
+        if mode == Mode::Play || self.access.runs_while_editing {
+            let mut tick = WorldTick { scene, cells, mode, system: self.handle.key, access: &self.access, writes: &mut self.writes };
+            self.handle.with(cells, |system| system.tick(&mut tick));
+        }
+    }
+}
+
+/// Systems and resources that are being gathered into a [`Runtime`].
+pub struct Systems {
+    cells: Cells,
+    systems: Vec<Registered>,
+}
+
+impl Default for Systems {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Systems {
+    /// No systems, and the resources [`Controls`] and [`Characters`].
+    pub fn new() -> Self {
+        let mut systems = Self { cells: Cells::default(), systems: Vec::new() };
+        systems.add_resource(Controls::default()).add_resource(Characters::default());
+        systems
+    }
+
+    /// Adds a system.
+    pub fn add<S: System>(&mut self, system: S) -> &mut Self {
+        let handle = Handle {
+            key: Key::of::<S>(),
+            as_system: |value| value.downcast_mut::<S>().expect("the cell of a type holds that type"),
+        };
+        self.systems.push(Registered { handle, access: system.access().writes::<S>(), writes: Writes::default() });
+        self.add_resource(system)
+    }
+
+    /// Adds a value that systems share.
+    pub fn add_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
+        self.cells.0.push((Key::of::<T>(), RwLock::new(Box::new(resource))));
+        self
+    }
+
+    /// Works out the waves.
+    pub fn build(self) -> Result<Runtime, ScheduleError> {
+        let Self { cells, systems } = self;
+        let mut seen = HashSet::new();
+        if let Some((key, _)) = cells.0.iter().find(|(key, _)| !seen.insert(key.id)) {
+            return Err(ScheduleError::Duplicate(key.name));
+        }
+        let order = schedule::waves(&systems.iter().map(|system| (system.handle.key, &system.access)).collect::<Vec<_>>())?;
+        let mut systems: Vec<_> = systems.into_iter().map(Some).collect();
+        let waves = order.iter().map(|wave| wave.iter().filter_map(|&index| systems[index].take()).collect()).collect();
+        Ok(Runtime { cells, waves, unspent_seconds: 0.0, warned: HashSet::new() })
+    }
+}
+
+/// Systems in their waves, with the resources that they share.
+pub struct Runtime {
+    cells: Cells,
+    waves: Vec<Vec<Registered>>,
+    unspent_seconds: f32,
+    warned: HashSet<String>,
+}
+
+impl Runtime {
+    /// The system or resource of this type.
+    pub fn get<T: Any>(&self) -> Option<impl Deref<Target = T>> {
+        RwLockReadGuard::try_map(self.cells.get(Key::of::<T>())?.read(), |value| value.downcast_ref()).ok()
+    }
+
+    /// The system or resource of this type, to change.
+    pub fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        self.cells.0.iter_mut().find_map(|(_, cell)| cell.get_mut().downcast_mut())
+    }
+
+    /// The type names of the systems in each wave.
+    pub fn waves(&self) -> Vec<Vec<&'static str>> {
+        self.waves.iter().map(|wave| wave.iter().map(|system| system.handle.key.name).collect()).collect()
+    }
+
+    /// Adds a frame's time to the clock, and gives how many steps are now due.
+    pub fn steps_due(&mut self, seconds: f32) -> u32 {
+        self.unspent_seconds = (self.unspent_seconds + seconds.max(0.0)).min((MAX_STEPS_A_FRAME as f32 + 0.5) * STEP);
+        // With some slack, or frames of about one step each would take none and two by turns.
+        let steps = (self.unspent_seconds / STEP + 0.05) as u32;
+        self.unspent_seconds -= steps as f32 * STEP;
+        steps
+    }
+
+    /// Tells the systems what has changed. Call it with every [`Changes`] that is taken from the scene.
+    pub fn observe(&mut self, scene: &Scene, changes: &Changes) {
+        for system in self.waves.iter().flatten() {
+            system.handle.with(&self.cells, |system| system.observe(scene, changes));
+        }
+    }
+
+    /// Runs actors, then each wave, then the commands. It gives the warnings that it has not given before.
+    pub fn tick(&mut self, scene: &mut Scene, mode: Mode) -> Vec<String> {
+        if mode == Mode::Play {
+            scene.tick_actors(STEP);
+        }
+        let mut scene_has_changed = true;
+        for index in 0..self.waves.len() {
+            if std::mem::take(&mut scene_has_changed) {
+                let changes = scene.pending_changes();
+                self.observe(scene, &changes);
+            }
+            match &mut self.waves[index][..] {
+                [only] => only.tick(scene, &self.cells, mode),
+                wave => wave.par_iter_mut().for_each(|system| system.tick(scene, &self.cells, mode)),
+            }
+            for system in self.waves[index].iter_mut().filter(|system| system.writes.is_pending) {
+                system.writes.merge(scene, system.handle.key);
+                scene.propagate();
+                system.handle.with(&self.cells, |system| system.merged(scene));
+                scene_has_changed = true;
+            }
+        }
+
+        let mut warnings = Vec::new();
+        for Registered { handle, writes, .. } in self.waves.iter_mut().flatten() {
+            let mut commands = std::mem::take(&mut writes.commands);
+            if mode == Mode::Play {
+                commands.flush(scene, refusals(&mut writes.warnings, handle.key));
+            }
+            warnings.append(&mut writes.warnings);
+        }
+        scene.propagate();
+        warnings.retain(|warning| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()));
+        warnings
+    }
+}
+
+impl std::fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Runtime").field("waves", &self.waves()).finish_non_exhaustive()
+    }
+}

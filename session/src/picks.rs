@@ -9,7 +9,7 @@ use maquette_scene::SceneRead;
 use maquette_selection::{SelectMode, Target};
 use maquette_viewport::Rejection;
 
-use crate::EditorSession;
+use crate::{Command, EditorSession, Input};
 
 /// Answers that nobody collects are dropped beyond this many.
 const KEPT_PROBES: usize = 64;
@@ -95,6 +95,12 @@ impl EditorSession {
     /// Whether a click or a marquee is waiting for its pick.
     pub fn is_selecting(&self) -> bool {
         self.picks.picker.pending().any(Purpose::selects)
+    }
+
+    /// A key that follows a click means the selection that the click makes, however late its pick is answered.
+    pub(crate) fn waits_for_picks(&self, input: &Input) -> bool {
+        let Input::Key(chord) = input else { return false };
+        self.is_selecting() && self.keymap.command(chord).is_some_and(|command| command != Command::Cancel)
     }
 
     /// Drops every pick in flight, as when nothing can answer them.

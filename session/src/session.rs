@@ -103,7 +103,9 @@ impl EditorSession {
         self.resolve_picks();
         self.poll_tasks();
         self.sync_camera();
-        while let Some(input) = self.inputs.pop_front() {
+        while self.inputs.front().is_some_and(|input| !self.waits_for_picks(input))
+            && let Some(input) = self.inputs.pop_front()
+        {
             self.handle_input(input);
         }
         self.preview_drag();
@@ -139,10 +141,8 @@ impl EditorSession {
 
     /// Whether another frame is needed even if no event comes.
     pub fn is_animating(&self) -> bool {
-        self.view.controller.is_easing()
-            || self.is_previewing()
-            || self.picks.picker.has_unsent()
-            || !self.inputs.is_empty()
+        let has_input = self.inputs.front().is_some_and(|input| !self.waits_for_picks(input));
+        self.view.controller.is_easing() || self.is_previewing() || self.picks.picker.has_unsent() || has_input
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.

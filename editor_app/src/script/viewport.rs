@@ -127,6 +127,9 @@ fn click(script: &mut Script, arguments: &Arguments, presses: &[PointerEvent]) -
 fn key(script: &mut Script, arguments: &Arguments) -> Reply {
     let chord = Chord::new(arguments.need("key")?, arguments.modifiers()?)?;
     script.session().input(Input::Key(chord));
+    if script.session().is_selecting() {
+        script.await_picks()?;
+    }
     script.editor.update(0.0);
     script.serve_requests()
 }

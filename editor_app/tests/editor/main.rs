@@ -7,4 +7,5 @@ mod driver;
 mod editing;
 mod gizmo;
 mod panels;
+mod selection;
 mod shading;

@@ -1,0 +1,56 @@
+//! The benchmarks behind `cargo xtask bench`. Each figure is one line of JSON on standard output.
+//!
+//! Every suite works on the same city of cubes, through the code that the editor itself runs, and checks that the work
+//! was done: a case that had no effect is an error, not a fast time.
+
+mod city;
+mod edit;
+mod frame;
+mod measure;
+mod scene;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench", about = "Times a suite on a city of cubes")]
+enum Suite {
+    /// An edit and its propagation, with the scene crate alone
+    Scene {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
+    /// The main thread's whole frame, with history, recovery log, snapshot and panels
+    Edit {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
+    /// Finished frames at 1920×1080, with an outline and a hover pick in each
+    Frame {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+        /// Adds four shadow cascades
+        #[arg(value_parser = ["shadows"])]
+        shadows: Option<String>,
+        /// Saves a frame as a PNG
+        #[arg(long)]
+        screenshot: Option<PathBuf>,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Suite::parse() {
+        Suite::Scene { entities } => scene::run(entities),
+        Suite::Edit { entities } => edit::run(entities),
+        Suite::Frame { entities, shadows, screenshot } => frame::run(entities, shadows.is_some(), screenshot),
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn ensure(condition: bool, otherwise: &str) -> Result {
+    if condition { Ok(()) } else { Err(otherwise.into()) }
+}

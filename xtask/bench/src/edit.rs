@@ -1,68 +1,50 @@
-//! The `edit` suite: the main thread's whole frame. That is the transaction with its recovery log, propagation, the
-//! snapshot, and the fully expanded hierarchy and the inspector, laid out and tessellated. Nothing is drawn.
+//! The `edit` suite: each case is a whole frame of the [`Desk`], with the hierarchy fully expanded.
 
-use std::hint::black_box;
-
-use editor_app::panels::{HierarchyPanel, InspectorPanel};
+use glam::Vec2;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Place, Scene, SceneRead};
-use maquette_session::{Command, EditorSession, Severity};
-use maquette_snapshot::{Snapshot, Stamp};
+use maquette_session::{Command, EditorSession, Input};
 
 use crate::city::{self, City};
-use crate::measure::{Report, median, timed};
+use crate::desk::{Desk, apply, deleting, undo};
+use crate::measure::{Report, median, middle_of, timed};
+use crate::shapes::Shape;
 use crate::{Result, ensure};
 
 const RUNS: usize = 50;
-const BULK_RUNS: usize = 3;
+/// With the runs that warm up.
+const ALL_RUNS: usize = RUNS + RUNS / 5;
+const BULK_RUNS: usize = 5;
 
-#[derive(Default)]
-struct Desk {
-    session: EditorSession,
-    context: egui::Context,
-    hierarchy: HierarchyPanel,
-    inspector: InspectorPanel,
-    snapshot: Snapshot,
-}
-
-pub fn run(entities: usize) -> Result {
+pub fn run(entities: usize, shape: Shape) -> Result {
     let report = Report { suite: "edit", entities };
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("city.scene.ron");
-    let mut desk = Desk::default();
-    editor_app::theme::install(&desk.context);
-
     let mut scene = Scene::new();
-    let mut city = City::build(&mut scene, entities, Some(MeshRenderer::default()))?;
-    desk.frame(|session| Ok(session.open_untitled(scene)?))?;
-    desk.session.keep_recovery_logs(folder.path().join("recovery"));
-    report.once("save", || Ok(desk.session.save(Some(&path)).and_then(|()| desk.session.finish_tasks())?))?;
-    desk.frame(|session| Ok(session.new_scene()?))?;
-    report.once("open", || {
-        desk.session.open(&path);
-        Ok(desk.session.finish_tasks()?)
-    })?;
-    ensure(desk.session.scene().len() == entities, "the file lost entities")?;
-    city.roots = desk.session.scene().roots().collect();
+    let mut city = shape.build(&mut scene, entities, Some(MeshRenderer::default()))?;
+    let mut desk = Desk::new(scene)?;
 
     desk.frame(|session| {
         session.with_rows(|rows, _, scene| rows.set_all_expanded(scene, true));
         session.select([city.middle()]);
         Ok(())
     })?;
-    ensure(desk.session.hierarchy().len() == entities, "the hierarchy is not fully expanded")?;
+    ensure(desk.session.hierarchy().len() == desk.session.scene().len(), "the hierarchy is not fully expanded")?;
     single_edits(&mut desk, &city, &report)?;
-    bulk_edits(&mut desk, &city, &report)?;
+    bulk_edits(&mut desk, shape, &report)?;
+    city.roots = shape.blocks(desk.session.scene());
+    drag(&mut desk, &city, &report)?;
+    files(&mut desk, &report)?;
     report.peak_memory();
     Ok(())
 }
 
 fn single_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
     let (scene, middle) = (desk.session.scene(), city.middle());
-    let tower = scene.first_child(Some(city.roots[0])).ok_or("a block has towers")?;
+    let tower = scene.first_child(Some(city.roots[0])).unwrap_or(city.roots[0]);
     let is_leaf = |&id: &EntityId| scene.first_child(Some(id)).is_none();
-    let leaves = Vec::from_iter(scene.descendants(middle).filter(is_leaf));
+    let from_middle = city.roots[city.roots.len() / 2..].iter().flat_map(|&root| scene.subtree(root));
+    let leaves = Vec::from_iter(from_middle.filter(is_leaf).take(ALL_RUNS));
+    ensure(leaves.len() == ALL_RUNS, "the scene is too small for this shape")?;
     let mut case = |name, work: &dyn Fn(&mut EditorSession, usize) -> Result| {
         report.repeated(name, RUNS, |run| desk.frame(|session| work(session, run)))
     };
@@ -86,15 +68,17 @@ fn single_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
 }
 
 /// Each run is taken back, untimed unless that is a case too.
-fn bulk_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
+fn bulk_edits(desk: &mut Desk, shape: Shape, report: &Report) -> Result {
     type Step<'a> = &'a dyn Fn(&mut EditorSession) -> Result;
+    let tenth = Vec::from_iter(shape.blocks(desk.session.scene()).into_iter().step_by(10));
+    let tenth = Vec::from_iter(tenth.into_iter().map(|id| desk.session.scene().uuid(id)));
     let mut case = |name, work: Step, back: Step, back_name: Option<&str>| -> Result {
         let mut times = Vec::new();
         for _ in 0..BULK_RUNS {
             times.push([timed(|| desk.frame(work))?.1, timed(|| desk.frame(back))?.1]);
         }
         for (step, name) in [name].into_iter().chain(back_name).enumerate() {
-            report.figure(name, median(BULK_RUNS, |run| Ok(times[run][step]))?, "ms");
+            report.figure(name, middle_of(times.iter().map(|pair| pair[step]).collect()), "ms");
         }
         Ok(())
     };
@@ -108,13 +92,9 @@ fn bulk_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
             ensure(!session.hierarchy().is_empty(), "the filter matched nothing")
         }
     };
-    let tenth = city.every(10);
-    let duplicate = |session: &mut EditorSession| {
-        apply(session, Operation::Duplicate(tenth.iter().map(|&root| session.scene().uuid(root)).collect()))
-    };
-    // Undoing a deletion brings the blocks back under other ids.
+    let duplicate = |session: &mut EditorSession| apply(session, Operation::Duplicate(tenth.clone()));
     let delete = |session: &mut EditorSession| {
-        apply(session, deleting(session.scene(), &Vec::from_iter(session.scene().roots().step_by(10))))
+        apply(session, Operation::Delete { entities: tenth.clone(), policy: DeletePolicy::Subtree })
     };
 
     case("select_all", &select_all, &|session| Ok(session.run(Command::SelectNone)?), None)?;
@@ -123,38 +103,41 @@ fn bulk_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
     case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))
 }
 
-fn deleting(scene: &Scene, ids: &[EntityId]) -> Operation {
-    Operation::Delete { entities: ids.iter().map(|&id| scene.uuid(id)).collect(), policy: DeletePolicy::Subtree }
+/// Selects every block, and drags them by the middle of the gizmo.
+fn drag(desk: &mut Desk, city: &City, report: &Report) -> Result {
+    desk.frame(|session| {
+        session.select(city.roots.iter().copied());
+        Ok(session.run(Command::Frame)?)
+    })?;
+    desk.session.update(10.0);
+    let origin = desk.session.gizmo().ok_or("there is no gizmo")?.origin();
+    let at = desk.session.viewport().project(origin).ok_or("the gizmo is out of view")?;
+    let depth = desk.session.history().undo_depth();
+    let mut input = |input| {
+        desk.frame(|session| {
+            session.input(input);
+            Ok(())
+        })
+    };
+    let along = |run: usize| at - Vec2::splat(5.0 + run as f32);
+    report.once("drag_all_press", || input(Input::PointerDown(at.into())))?;
+    report.repeated("drag_all", 10, |run| input(Input::PointerMove(along(run).into())))?;
+    report.once("drag_all_release", || input(Input::PointerUp(along(11).into())))?;
+    ensure(desk.session.history().label(depth).is_some_and(|label| label.starts_with("Move")), "nothing was dragged")
 }
 
-fn apply(session: &mut EditorSession, operation: Operation) -> Result {
-    ensure(session.apply(operation)?.changed, "an edit changed nothing")
-}
-
-fn undo(session: &mut EditorSession) -> Result {
-    ensure(session.undo()?.changed, "there was nothing to undo")
-}
-
-impl Desk {
-    /// One frame that starts with `edit`, beside a render thread that keeps up.
-    fn frame(&mut self, edit: impl FnOnce(&mut EditorSession) -> Result) -> Result {
-        let Self { session, context, hierarchy, inspector, snapshot } = self;
-        edit(session)?;
-        session.update(1.0 / 60.0);
-
-        let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1920.0, 1080.0)));
-        let mut output = context.run_ui(egui::RawInput { screen_rect, ..Default::default() }, |ui| {
-            egui::Panel::left("hierarchy").exact_size(300.0).show(ui, |ui| hierarchy.ui(ui, session));
-            egui::Panel::right("inspector").exact_size(340.0).show(ui, |ui| inspector.ui(ui, session));
-        });
-        output.textures_delta.clear();
-        black_box(context.tessellate(output.shapes, output.pixels_per_point));
-
-        let last = snapshot.stamp.sequence;
-        black_box(session.write_snapshot(Stamp { sequence: last + 1, acknowledged: last }, snapshot));
-        match session.take_notices().into_iter().find(|notice| notice.severity > Severity::Info) {
-            Some(notice) => Err(notice.text.into()),
-            None => Ok(()),
-        }
-    }
+fn files(desk: &mut Desk, report: &Report) -> Result {
+    let (path, entities) = (desk.folder.path().join("city.scene.ron"), desk.session.scene().len());
+    let mut save = || Ok(desk.session.save(Some(&path)).and_then(|()| desk.session.finish_tasks())?);
+    report.figure("save", median(3, |_| Ok(timed(&mut save)?.1))?, "ms");
+    let open = |_| {
+        desk.frame(|session| Ok(session.new_scene()?))?;
+        let open = || {
+            desk.session.open(&path);
+            Ok(desk.session.finish_tasks()?)
+        };
+        Ok(timed(open)?.1)
+    };
+    report.figure("open", median(3, open)?, "ms");
+    ensure(desk.session.scene().len() == entities, "the file lost entities")
 }

@@ -4,15 +4,20 @@
 //! was done: a case that had no effect is an error, not a fast time.
 
 mod city;
+mod desk;
 mod edit;
 mod frame;
 mod measure;
 mod scene;
+mod shapes;
+mod soak;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::shapes::Shape;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -23,9 +28,18 @@ enum Suite {
     Scene {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
+        #[arg(long, value_enum, default_value_t)]
+        shape: Shape,
     },
     /// The main thread's whole frame, with history, recovery log, snapshot and panels
     Edit {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+        #[arg(long, value_enum, default_value_t)]
+        shape: Shape,
+    },
+    /// Memory in use over 100,000 edits and undos
+    Soak {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
@@ -44,8 +58,9 @@ enum Suite {
 
 fn main() -> ExitCode {
     let outcome = match Suite::parse() {
-        Suite::Scene { entities } => scene::run(entities),
-        Suite::Edit { entities } => edit::run(entities),
+        Suite::Scene { entities, shape } => scene::run(entities, shape),
+        Suite::Edit { entities, shape } => edit::run(entities, shape),
+        Suite::Soak { entities } => soak::run(entities),
         Suite::Frame { entities, shadows, screenshot } => frame::run(entities, shadows.is_some(), screenshot),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -29,12 +29,22 @@ impl Report {
         Ok(())
     }
 
-    /// Reports the most memory that the process has had resident, where the system says.
+    /// Reports the most memory that the process has had resident.
     pub fn peak_memory(&self) {
+        self.process_status("peak_memory", "VmHWM:");
+    }
+
+    /// Reports the memory that the process has resident now.
+    pub fn memory(&self, case: &str) {
+        self.process_status(case, "VmRSS:");
+    }
+
+    /// Only Linux says.
+    fn process_status(&self, case: &str, label: &str) {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let field = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        let field = status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next());
         if let Some(kibibytes) = field.and_then(|text| text.parse::<f64>().ok()) {
-            self.figure("peak_memory", kibibytes / 1024.0, "MiB");
+            self.figure(case, kibibytes / 1024.0, "MiB");
         }
     }
 }
@@ -47,7 +57,10 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
 
 /// The median of `runs` samples, after a fifth as many to warm up.
 pub fn median(runs: usize, sample: impl FnMut(usize) -> Result<f64>) -> Result<f64> {
-    let mut samples = (0..runs + runs / 5).map(sample).collect::<Result<Vec<_>>>()?.split_off(runs / 5);
+    Ok(middle_of((0..runs + runs / 5).map(sample).collect::<Result<Vec<_>>>()?.split_off(runs / 5)))
+}
+
+pub fn middle_of(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
-    Ok(samples[runs / 2])
+    samples[samples.len() / 2]
 }

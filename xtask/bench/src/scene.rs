@@ -4,31 +4,31 @@ use std::hint::black_box;
 
 use maquette_scene::{Scene, SceneRead};
 
-use crate::city::{self, City};
 use crate::measure::Report;
-use crate::{Result, ensure};
+use crate::shapes::Shape;
+use crate::{Result, city, ensure};
 
 const RUNS: usize = 50;
 
-pub fn run(entities: usize) -> Result {
+pub fn run(entities: usize, shape: Shape) -> Result {
     let report = Report { suite: "scene", entities };
     let mut scene = Scene::new();
-    let city = report.once("build", || edit(&mut scene, |scene| City::build(scene, entities, None)))?;
+    let city = report.once("build", || edit(&mut scene, |scene| shape.build(scene, entities, None)))?;
 
     for (case, roots) in city.moves() {
         report.repeated(case, RUNS, |run| edit(&mut scene, |scene| city::turn(scene, &roots, run)))?;
     }
 
-    let tower = scene.first_child(Some(city.roots[0])).ok_or("a block has towers")?;
+    let tower = scene.first_child(Some(city.roots[0])).unwrap_or(city.roots[0]);
     report.repeated("reparent_one", RUNS, |run| {
         edit(&mut scene, |scene| Ok(scene.set_parent(tower, Some(city.roots[1 + run % 2]))?))
     })?;
 
-    let tenth = city.every(10);
+    let (tenth, before) = (Vec::from_iter(shape.blocks(&scene).into_iter().step_by(10)), scene.len());
     report.once("delete_10pct", || {
         edit(&mut scene, |scene| Ok(tenth.iter().try_for_each(|&root| scene.destroy(root))?))
     })?;
-    ensure(scene.len() < entities, "nothing was deleted")?;
+    ensure(scene.len() < before, "nothing was deleted")?;
     report.peak_memory();
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! `cargo xtask shaders`: runs the two programs in `xtask/shaders`. The first compiles the GLSL and writes the source
 //! of the layout checks; the second is built from that source, and runs them.
 //!
-//! They need shaderc, which takes ten minutes to build, so their build folder is a cache outside the checkout.
+//! They need shaderc, which takes minutes to build, so their build folder is a cache outside the checkout.
 
 use std::path::PathBuf;
 
@@ -21,12 +21,13 @@ pub fn run(mode: Mode) -> Result {
     setup::ensure(&[setup::SHADER_COMPILER])?;
     let cache = cache_folder();
     if !cache.exists() {
-        eprintln!("Building shaderc in {}. That takes about ten minutes, once.", cache.display());
+        eprintln!("Building shaderc in {}. That takes some minutes, once.", cache.display());
     }
     let helper = |program| {
         let mut command = cargo("run", HELPER);
         command.args(["--quiet", "--locked", "--bin", program, "--"]).env("CARGO_TARGET_DIR", &cache);
         command.env("MAQUETTE_LAYOUT_CHECKS", root().join("target/layout_checks.rs"));
+        command.env("CMAKE_TOOLCHAIN_FILE", root().join(HELPER).join("unoptimized.cmake"));
         command
     };
     let mode = match mode {

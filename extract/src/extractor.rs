@@ -12,7 +12,7 @@ use crate::PARALLEL_CHUNK;
 use crate::instances::{Drawn, Instances, is_mirrored};
 use crate::isolation::Isolation;
 use crate::lights::{self, EntityLights, Lights};
-use crate::look::look;
+use crate::look::{is_bare_group, look};
 use crate::poses::Poses;
 use crate::uploads::Resident;
 
@@ -171,13 +171,14 @@ impl Tables {
         let Some(id) = scene.entity_at(slot) else { return false };
         let (flags, is_let_in) = (scene.inherited_flags(id), self.is_let_in(id));
         // What is left out has no binding to say whether it was active, and its lights depend on that.
-        is_let_in && !self.lit[slot as usize] && self.instances.is_current(scene, id, flags.active, flags.locked)
+        let visible = flags.active && !is_bare_group(scene, id);
+        is_let_in && !self.lit[slot as usize] && self.instances.is_current(scene, id, visible, flags.locked)
     }
 
     fn describe(&self, scene: &Scene, slot: u32) -> Description {
         let Some(id) = scene.entity_at(slot) else { return Description::default() };
         let flags = scene.inherited_flags(id);
-        let drawn = (flags.active && self.is_let_in(id)).then(|| {
+        let drawn = (flags.active && self.is_let_in(id) && !is_bare_group(scene, id)).then(|| {
             let (shape, wire) = look(scene, id);
             let mirrored = matches!(shape, Shape::Mesh { .. }) && is_mirrored(&scene.world(id));
             Drawn { shape, wire, mirrored, locked: flags.locked }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, vec3};
 use maquette_assets::AssetId;
 use maquette_scene::components::{Camera, DirectionalLight, MeshRenderer, PointLight, Projection, Proxy, SpotLight};
-use maquette_scene::{EntityId, Scene};
+use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_snapshot::{Icon, Shape};
 
 /// How much of a camera's frustum is drawn, in metres. All of it would be four lines that leave the screen.
@@ -39,6 +39,12 @@ impl Wire {
 /// The direction in which a light shines or a camera looks.
 pub(crate) fn forward(world_from_local: &Affine3A) -> Vec3 {
     (-Vec3::from(world_from_local.z_axis)).normalize_or(Vec3::NEG_Z)
+}
+
+/// A group is selected by a click on any of its parts, so it needs no icon; and one on every prop would litter a level.
+#[inline]
+pub(crate) fn is_bare_group(scene: &Scene, id: EntityId) -> bool {
+    scene.flags(id).group && matches!(look(scene, id).0, Shape::Icon(Icon::Empty))
 }
 
 pub(crate) fn look(scene: &Scene, id: EntityId) -> (Shape, Option<Wire>) {

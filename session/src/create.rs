@@ -4,9 +4,12 @@ use glam::Vec3;
 use maquette_assets::Primitive;
 use maquette_history::Operation;
 use maquette_scene::components::{Camera, DirectionalLight, MeshRenderer, PointLight, SpotLight};
-use maquette_scene::{Anchor, Component, ComponentValue, SceneRead, Transform};
+use maquette_scene::{Anchor, Component, ComponentValue, SceneRead, Transform, validate_name};
 
 use crate::{EditorSession, SessionError};
+
+/// Names need not be unique, so numbering one is not worth reading a million others.
+const ROOTS_COMPARED: usize = 2000;
 
 /// What a new entity starts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,9 +88,22 @@ impl EditorSession {
     /// Makes an entity at a world position, or else where the camera looks, and selects it.
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
         let transform = kind.posed_at(spot.unwrap_or_else(|| self.spot_in_view()), self);
-        let outcome = self.apply(kind.operation(kind.label(), Anchor::default(), transform))?;
+        let outcome = self.apply(kind.operation(self.numbered(kind.label()), Anchor::default(), transform))?;
         self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
         Ok(())
+    }
+
+    /// A name that tells a new root from those just before it: `Crate`, then `Crate 2`, `Crate 3` and so on.
+    pub(crate) fn numbered(&self, stem: &str) -> String {
+        let scene = &self.scene;
+        let number = |id| match scene.name(id).strip_prefix(stem)? {
+            "" => Some(1),
+            rest => rest.strip_prefix(' ')?.parse::<u32>().ok(),
+        };
+        let latest_first = std::iter::successors(scene.last_child(None), |&id| scene.previous_sibling(id));
+        let highest = latest_first.take(ROOTS_COMPARED).filter_map(number).max();
+        let name = highest.map(|highest| format!("{stem} {}", u64::from(highest) + 1));
+        name.filter(|name| validate_name(name).is_ok()).unwrap_or_else(|| stem.to_owned())
     }
 
     /// Where the middle of the view meets the grid, if that is near what the camera looks at; else that itself.

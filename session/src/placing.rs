@@ -12,7 +12,7 @@ use maquette_interchange::Model;
 use maquette_scene::{EntityId, SceneRead, Transform, Uuid};
 use maquette_viewport::Ray;
 
-use crate::surfaces::{Contact, Surfaces};
+use crate::surfaces::Contact;
 use crate::{EditorSession, Input, Modifiers, SessionError, TaskKind};
 
 /// A surface that is steeper than about 60° is a wall: things hang on it rather than stand.
@@ -32,8 +32,6 @@ pub(crate) struct Placing {
     yaw: f32,
     random_yaw: f32,
     ghost: Option<Ghost>,
-    /// With the scene revision that they are true of, the ghost aside.
-    surfaces: Option<(u64, Surfaces)>,
     last_placed: Option<Uuid>,
 }
 
@@ -60,7 +58,6 @@ impl EditorSession {
             yaw: 0.0,
             random_yaw: random_yaw(),
             ghost: None,
-            surfaces: None,
             last_placed: None,
         });
         let source = path.to_owned();
@@ -106,9 +103,12 @@ impl EditorSession {
         self.update_placing();
     }
 
-    /// Where a window position meets the grid's plane, if it does.
-    pub fn spot_on_grid(&self, at: Vec2) -> Option<Vec3> {
-        self.contact_with_grid(self.view.viewport.ray(at)).map(|contact| contact.point)
+    /// The point of the surface at a window position, locked or not; or else of the grid's plane, if it is there.
+    pub fn spot_at(&mut self, at: Vec2) -> Option<Vec3> {
+        let ray = self.view.viewport.ray(at);
+        self.lift_ghost();
+        self.surfaces.refresh(&self.scene);
+        self.contact(ray, |_| false).or_else(|| self.contact_with_grid(ray)).map(|contact| tidy(contact.point))
     }
 
     /// Offers an event to the placing tool, and says whether it was taken.
@@ -159,10 +159,12 @@ impl EditorSession {
     fn advance(&mut self, placing: &mut Placing) -> Result<(), SessionError> {
         for ray in std::mem::take(&mut placing.clicks) {
             let root = self.show_ghost(placing, ray)?;
-            self.end_ghost(placing, Self::commit);
-            if let (Some((_, surfaces)), Some(id)) = (&mut placing.surfaces, self.scene.find(root)) {
-                surfaces.extend(&self.scene, self.scene.subtree(id));
+            // With snapping on, a second click can land on the very same spot, and that copy would never be noticed.
+            let pose_of = |uuid| self.scene.find(uuid).map(|id| self.scene.transform(id));
+            if placing.last_placed.and_then(pose_of) == pose_of(root) {
+                continue;
             }
+            self.end_ghost(placing, Self::commit);
             placing.model.iter().for_each(|model| self.document.watcher.track(model.file()));
             (placing.last_placed, placing.random_yaw) = (Some(root), random_yaw());
         }
@@ -177,16 +179,15 @@ impl EditorSession {
     }
 
     fn show_ghost(&mut self, placing: &mut Placing, ray: Ray) -> Result<Uuid, SessionError> {
-        if placing.ghost.is_none() {
-            if placing.surfaces.as_ref().is_none_or(|(revision, _)| *revision != self.scene_revision) {
-                placing.surfaces = Some((self.scene_revision, self.surfaces(|_| true)));
-            }
-            placing.ghost = Some(self.add_ghost(placing.model.as_ref().expect("it has loaded"))?);
-        }
-        let (ghost, (_, surfaces)) =
-            placing.ghost.as_mut().zip(placing.surfaces.as_ref()).expect("both were just made");
+        let ghost = match &mut placing.ghost {
+            Some(ghost) => ghost,
+            absent => absent.insert(self.add_ghost(placing.model.as_ref().expect("it has loaded"))?),
+        };
+        self.surfaces.refresh(&self.scene);
+        let root = self.scene.find(ghost.root);
         let in_the_air = Contact { point: ray.at(self.view.controller.distance()), normal: Vec3::Y };
-        let contact = surfaces.cast(&self.scene, ray).or_else(|| self.contact_with_grid(ray)).unwrap_or(in_the_air);
+        let contact = self.contact(ray, |id| Some(id) == root).or_else(|| self.contact_with_grid(ray));
+        let contact = contact.unwrap_or(in_the_air);
         let extra_yaw = if self.preferences.random_yaw { placing.random_yaw } else { 0.0 };
         let pose = self.resting_pose(ghost.bounds, contact, placing.yaw, extra_yaw);
         if ghost.shown_at.replace(pose) != Some(pose) {
@@ -200,7 +201,11 @@ impl EditorSession {
         let mut entities = model.instantiate(self.scene.assets_mut());
         let (root, flags) = (entities.row(0).uuid, entities.row(0).flags);
         entities.set_flags(0, flags.with_group(true));
-        self.edit(|history, scene| history.preview(scene, Operation::Add(entities))).inspect_err(|_| self.cancel())?;
+        let name = self.numbered(entities.row(0).name);
+        let label = format!("Place {name}");
+        let operations = vec![Operation::Add(entities), Operation::Rename { entity: root, name }];
+        self.edit(|history, scene| history.preview(scene, Operation::Batch { label, operations }))
+            .inspect_err(|_| self.cancel())?;
         self.history.keep_preview();
         let bounds = self.scene.find(root).and_then(|id| self.drawn_bounds(id)).unwrap_or(Aabb::around([Vec3::ZERO]));
         Ok(Ghost { root, bounds, shown_at: None })
@@ -209,7 +214,6 @@ impl EditorSession {
     fn end_ghost(&mut self, placing: &mut Placing, end_transaction: fn(&mut Self)) {
         if placing.ghost.take().is_some() {
             end_transaction(self);
-            placing.surfaces.iter_mut().for_each(|(revision, _)| *revision = self.scene_revision);
         }
     }
 
@@ -239,19 +243,20 @@ impl EditorSession {
             .map(|distance| Contact { point: ray.at(distance), normal })
     }
 
-    fn surfaces(&self, wanted: impl Fn(EntityId) -> bool) -> Surfaces {
-        let mut surfaces = Surfaces::default();
-        let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id) && wanted(id));
-        surfaces.extend(&self.scene, shown);
-        surfaces
+    /// The first surface that is shown along a ray, apart from the subtrees that are being moved.
+    fn contact(&self, ray: Ray, is_moving: impl Fn(EntityId) -> bool) -> Option<Contact> {
+        let scene = &self.scene;
+        let is_solid =
+            |id| self.extractor.is_shown(scene, id) && !is_moving(id) && !scene.ancestors(id).any(&is_moving);
+        self.surfaces.cast(scene, ray, is_solid)
     }
 
     /// Moves each selected root straight down until it rests on something unselected, or else on the grid. The search
     /// starts from its middle, so what is half sunk comes up.
     pub(crate) fn drop_to_floor(&mut self) -> Result<(), SessionError> {
+        self.surfaces.refresh(&self.scene);
         let (scene, roots) = (&self.scene, self.selection.roots(&self.scene));
-        let falling: foldhash::HashSet<_> = roots.iter().flat_map(|&root| scene.subtree(root)).collect();
-        let surfaces = self.surfaces(|id| !falling.contains(&id));
+        let is_falling = |id| self.selection.contains(id);
         let dropped = roots.iter().filter_map(|&root| {
             let origin = Vec3::from(scene.world(root).translation);
             let bounds = self.drawn_bounds(root).unwrap_or(Aabb::around([origin]));
@@ -259,7 +264,7 @@ impl EditorSession {
             let feet = (0..9).map(|index| Vec3::new((index % 3 - 1) as f32, 0.0, (index / 3 - 1) as f32) * 0.9);
             let down =
                 |foot: Vec3| Ray { origin: bounds.center() + foot * bounds.half_extents(), direction: Vec3::NEG_Y };
-            let floor = feet.filter_map(|foot| Some(surfaces.cast(scene, down(foot))?.point.y)).reduce(f32::max);
+            let floor = feet.filter_map(|foot| Some(self.contact(down(foot), is_falling)?.point.y)).reduce(f32::max);
             let on_grid = |direction| self.contact_with_grid(Ray { origin: bounds.center(), direction });
             let floor = floor.or_else(|| Some(on_grid(Vec3::NEG_Y).or_else(|| on_grid(Vec3::Y))?.point.y))?;
             let fall = tidy(scene.parent_world(root).inverse().transform_vector3(Vec3::Y * (floor - bounds.min.y)));

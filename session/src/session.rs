@@ -19,6 +19,7 @@ use crate::names::NameIndex;
 use crate::picks::Picks;
 use crate::placing::Placing;
 use crate::pointer::PointerState;
+use crate::surfaces::Surfaces;
 use crate::tasks::Tasks;
 use crate::view::View;
 use crate::{Input, Keymap, Notice, Preferences, Request};
@@ -40,6 +41,7 @@ pub struct EditorSession {
     pub(crate) pointer: PointerState,
     pub(crate) picks: Picks,
     pub(crate) placing: Option<Placing>,
+    pub(crate) surfaces: Surfaces,
     pub(crate) locator: Locator,
     pub(crate) gizmo_settings: Settings,
     pub(crate) animator: Animator,
@@ -70,6 +72,7 @@ impl EditorSession {
             pointer: PointerState::default(),
             picks: Picks::default(),
             placing: None,
+            surfaces: Surfaces::default(),
             locator: Locator::default(),
             gizmo_settings: Settings::default(),
             animator: Animator::default(),
@@ -158,6 +161,7 @@ impl EditorSession {
         self.selection.repair(&self.scene, &changes);
         self.hierarchy.update(&self.scene, &changes);
         self.names.update(&self.scene, &changes);
+        self.surfaces.update(&changes);
         self.locator.update(&self.selection, &changes);
         self.extractor.update(&self.scene, &changes);
         self.highlights.update(&self.scene, &changes, &self.selection);

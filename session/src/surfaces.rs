@@ -1,16 +1,20 @@
 //! Rays against the level's meshes, for setting things down on them.
 //!
 //! A GPU pick won't do here: things must land on a locked floor, fall in directions that the camera doesn't see, and
-//! know which way a surface faces. The meshes' world bounds are listed once, when the tool starts, in runs of
-//! neighbours with a box round each run; a ray then visits only the runs and meshes that it crosses.
+//! know which way a surface faces. So the meshes' world bounds are kept by slot, under a tree of boxes round runs of
+//! slots. It is made by the first ray, and after that an edit only marks the slots that the next ray must measure again.
 
+use foldhash::HashMap;
 use glam::Vec3;
-use maquette_assets::{Aabb, Topology};
+use maquette_assets::{Aabb, AssetId, Topology};
 use maquette_scene::components::MeshRenderer;
-use maquette_scene::{EntityId, Scene, SceneRead};
+use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_viewport::Ray;
 
-const RUN_LENGTH: usize = 128;
+/// How many boxes lie under each box of the level above.
+const RUN: usize = 32;
+/// Enough that the top level is short for any scene.
+const LEVELS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
@@ -21,38 +25,92 @@ pub(crate) struct Contact {
 
 #[derive(Default)]
 pub(crate) struct Surfaces {
-    meshes: Vec<(EntityId, Aabb)>,
-    runs: Vec<Aabb>,
+    /// Of the scene that was measured, if one has been.
+    epoch: Option<Epoch>,
+    /// A box for each slot, then one for each run of those, and so on.
+    levels: [Vec<Aabb>; LEVELS],
+    stale_slots: Vec<u32>,
+    /// Each mesh's own bounds when it was measured, to notice one that is loaded or reloaded.
+    meshes: HashMap<AssetId, Aabb>,
+    assets_revision: u64,
 }
 
 impl Surfaces {
-    /// Adds those of `entities` that draw a mesh.
-    pub fn extend(&mut self, scene: &Scene, entities: impl Iterator<Item = EntityId>) {
-        for id in entities {
-            let Some(renderer) = scene.get::<MeshRenderer>(id) else { continue };
-            let bounds = scene.assets().mesh_or_placeholder(renderer.mesh).bounds().transformed(&scene.world(id));
-            match self.runs.get_mut(self.meshes.len() / RUN_LENGTH) {
-                Some(run) => *run = run.union(bounds),
-                None => self.runs.push(bounds),
-            }
-            self.meshes.push((id, bounds));
+    /// Notes what has changed. Once that adds up to the whole scene it is let go, so an unused tree costs nothing.
+    pub fn update(&mut self, changes: &Changes) {
+        if self.epoch.is_none() {
+            return;
         }
+        if self.stale_slots.len() + changes.len() > self.levels[0].len() {
+            *self = Self::default();
+            return;
+        }
+        let reshaped = changes.matching(Change::WORLD | Change::COMPONENTS | Change::DESTROYED);
+        self.stale_slots.extend(reshaped.map(|(slot, _)| slot));
     }
 
-    /// The first surface along a ray. Faces that are not drawn from that side don't stop it.
-    pub fn cast(&self, scene: &Scene, ray: Ray) -> Option<Contact> {
-        let runs = self.runs.iter().zip(self.meshes.chunks(RUN_LENGTH)).filter(|(run, _)| entry(ray, run).is_some());
-        let mut crossed: Vec<_> =
-            runs.flat_map(|(_, meshes)| meshes).filter_map(|(id, bounds)| Some((entry(ray, bounds)?, *id))).collect();
+    /// Catches up with the scene, before rays are [cast](Self::cast). Returns how many slots it measured.
+    pub fn refresh(&mut self, scene: &Scene) -> usize {
+        let assets = scene.assets();
+        let is_reshaped = |(&id, &bounds)| assets.mesh(id).is_some_and(|mesh| mesh.bounds() != bounds);
+        if self.epoch != Some(scene.epoch())
+            || self.assets_revision != assets.revision() && self.meshes.iter().any(is_reshaped)
+        {
+            *self = Self { stale_slots: (0..scene.slot_count()).collect(), ..Self::default() };
+        }
+        (self.epoch, self.assets_revision) = (Some(scene.epoch()), assets.revision());
+        for (level, boxes) in (0..).zip(&mut self.levels) {
+            boxes.resize((scene.slot_count() as usize).div_ceil(RUN.pow(level)), Aabb::EMPTY);
+        }
+
+        let mut stale = std::mem::take(&mut self.stale_slots);
+        stale.retain(|&slot| slot < scene.slot_count());
+        stale.sort_unstable();
+        stale.dedup();
+        let measured = stale.len();
+        for &slot in &stale {
+            self.levels[0][slot as usize] = self.measure(scene, slot).unwrap_or(Aabb::EMPTY);
+        }
+        for level in 1..LEVELS {
+            stale.iter_mut().for_each(|index| *index /= RUN as u32);
+            stale.dedup();
+            for index in stale.iter().map(|&index| index as usize) {
+                let run = self.levels[level - 1][index * RUN..].iter().take(RUN);
+                self.levels[level][index] = run.fold(Aabb::EMPTY, |all, &bounds| all.union(bounds));
+            }
+        }
+        measured
+    }
+
+    fn measure(&mut self, scene: &Scene, slot: u32) -> Option<Aabb> {
+        let id = scene.entity_at(slot)?;
+        let mesh = scene.get::<MeshRenderer>(id)?.mesh;
+        let bounds = *self.meshes.entry(mesh).or_insert_with(|| scene.assets().mesh_or_placeholder(mesh).bounds());
+        Some(bounds.transformed(&scene.world(id)))
+    }
+
+    /// The first surface of a solid entity along a ray. Faces that are not drawn from that side don't stop it.
+    pub fn cast(&self, scene: &Scene, ray: Ray, is_solid: impl Fn(EntityId) -> bool) -> Option<Contact> {
+        let mut crossed = self.crossed_slots(ray);
         crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut nearest = (f32::INFINITY, Vec3::ZERO);
-        for (entry, id) in crossed {
+        for (entry, slot) in crossed {
             if entry > nearest.0 {
                 break;
             }
-            nearest = cast_at_mesh(scene, id, ray).filter(|hit| hit.0 < nearest.0).unwrap_or(nearest);
+            let hit = scene.entity_at(slot).filter(|&id| is_solid(id)).and_then(|id| cast_at_mesh(scene, id, ray));
+            nearest = hit.filter(|hit| hit.0 < nearest.0).unwrap_or(nearest);
         }
         nearest.0.is_finite().then(|| Contact { point: ray.at(nearest.0), normal: nearest.1 })
+    }
+
+    /// The slots whose boxes a ray crosses, each with how far along it enters.
+    fn crossed_slots(&self, ray: Ray) -> Vec<(f32, u32)> {
+        let runs_at_top = self.levels[LEVELS - 1].len().div_ceil(RUN) as u32;
+        self.levels.iter().rev().fold((0..runs_at_top).map(|run| (0.0, run)).collect(), |runs: Vec<_>, boxes| {
+            let members = runs.into_iter().flat_map(|(_, run)| (run * RUN as u32..).take(RUN));
+            members.filter_map(|index| Some((entry(ray, boxes.get(index as usize)?)?, index))).collect()
+        })
     }
 }
 
@@ -60,7 +118,7 @@ impl Surfaces {
 fn entry(ray: Ray, bounds: &Aabb) -> Option<f32> {
     let [a, b] = [bounds.min - 1e-3, bounds.max + 1e-3].map(|corner| (corner - ray.origin) / ray.direction);
     let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
-    (enter <= leave).then_some(enter)
+    (enter <= leave && !bounds.is_empty()).then_some(enter)
 }
 
 fn cast_at_mesh(scene: &Scene, id: EntityId, ray: Ray) -> Option<(f32, Vec3)> {
@@ -90,4 +148,53 @@ fn cast_at_triangle(ray: Ray, [a, b, c]: [Vec3; 3]) -> Option<(f32, Vec3)> {
     let (u, v, distance) = (ac.dot(across) * scale, -ab.dot(across) * scale, from_a.dot(normal) * scale);
     let is_inside = u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK;
     (is_inside && distance >= 0.0).then(|| (distance, normal.normalize()))
+}
+
+#[cfg(test)]
+mod tests {
+    use maquette_assets::Primitive;
+    use maquette_scene::{Place, Transform};
+
+    use super::*;
+
+    fn add_cube(scene: &mut Scene, parent: Option<EntityId>, position: Vec3) {
+        let id = scene.create_at(Place { parent, before: None }, "Cube", Transform::at(position)).unwrap();
+        scene.insert(id, MeshRenderer::new(Primitive::Cube.id())).unwrap();
+    }
+
+    #[test]
+    fn through_random_edits_a_ray_meets_what_a_search_of_every_mesh_does() {
+        let (mut scene, mut surfaces, mut rng) = (Scene::new(), Surfaces::default(), fastrand::Rng::with_seed(7));
+        let mut hits = 0;
+        for _ in 0..600 {
+            let spot = Vec3::from([(); 3].map(|()| rng.f32() * 6.0 - 3.0));
+            match (rng.u8(..10), scene.entity_at(rng.u32(..=scene.slot_count()))) {
+                (0, Some(id)) => scene.destroy(id).unwrap(),
+                (1, Some(id)) => _ = scene.remove::<MeshRenderer>(id),
+                (2..5, Some(id)) => scene.set_transform(id, Transform::at(spot)).unwrap(),
+                (kind, parent) => add_cube(&mut scene, parent.filter(|_| kind == 9), spot),
+            }
+            surfaces.update(&scene.take_changes());
+            if rng.bool() {
+                let ray = Ray { origin: spot.with_y(50.0), direction: Vec3::NEG_Y };
+                let nearest = scene.entities().filter_map(|id| Some(cast_at_mesh(&scene, id, ray)?.0)).reduce(f32::min);
+                surfaces.refresh(&scene);
+                let contact = surfaces.cast(&scene, ray, |_| true);
+                assert_eq!(contact.map(|contact| contact.point), nearest.map(|distance| ray.at(distance)));
+                hits += usize::from(contact.is_some());
+            }
+        }
+        assert!(hits > 100);
+    }
+
+    #[test]
+    fn after_one_edit_one_slot_is_measured() {
+        let (mut scene, mut surfaces) = (Scene::new(), Surfaces::default());
+        (0..2000).for_each(|index| add_cube(&mut scene, None, Vec3::X * index as f32));
+        surfaces.update(&scene.take_changes());
+        assert_eq!(surfaces.refresh(&scene), 2000);
+        scene.set_transform(scene.entity_at(1500).unwrap(), Transform::at(Vec3::Y)).unwrap();
+        surfaces.update(&scene.take_changes());
+        assert_eq!(surfaces.refresh(&scene), 1);
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use egui::Context;
-use glam::Vec3;
+use glam::Vec2;
 use maquette_assets::Primitive;
 use maquette_session::{Command, EditorSession, Kind};
 
@@ -16,8 +16,8 @@ use crate::widgets::Icon;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
     Run(Command),
-    /// At a spot, or else where the camera looks.
-    Create(Kind, Option<Vec3>),
+    /// On what is at a window position, or else where the camera looks.
+    Create(Kind, Option<Vec2>),
     OpenRecent(PathBuf),
     OpenDemo,
     ChooseAssetFolder,
@@ -174,7 +174,8 @@ impl Shell {
                 let result = session.run(command);
                 session.report(result);
             }
-            Action::Create(kind, spot) => {
+            Action::Create(kind, at) => {
+                let spot = at.and_then(|at| session.spot_at(at));
                 let result = session.create(kind, spot);
                 session.report(result);
             }
@@ -186,7 +187,7 @@ impl Shell {
             Action::ToggleHierarchy => layout.hierarchy.is_open ^= true,
             Action::ToggleInspector => layout.inspector.is_open ^= true,
             Action::ToggleTab(tab) => (layout.dock.is_open, layout.tab) = (!layout.shows(tab), tab),
-            Action::ResetLayout => (*layout, self.layout_generation) = (Layout::default(), self.layout_generation + 1),
+            Action::ResetLayout => *layout = Layout::default(),
         }
         context.request_repaint();
     }

@@ -1,7 +1,7 @@
 //! The menu bar, and the items that other menus are made of.
 
 use egui::{Align2, Atom, AtomExt, Button, MenuBar, RichText, Ui, vec2};
-use glam::Vec3;
+use glam::Vec2;
 use maquette_session::Command::{self, *};
 use maquette_session::{EditorSession, Kind};
 
@@ -48,12 +48,12 @@ impl Menu<'_> {
         }
     }
 
-    pub fn kinds(&mut self, ui: &mut Ui, spot: Option<Vec3>) {
+    pub fn kinds(&mut self, ui: &mut Ui, at: Option<Vec2>) {
         for kind in Kind::all() {
             if kind == Kind::Camera {
                 ui.separator();
             }
-            self.item(ui, Action::Create(kind, spot));
+            self.item(ui, Action::Create(kind, at));
         }
     }
 }

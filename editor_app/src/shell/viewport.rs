@@ -5,8 +5,8 @@ use egui::{
     Align2, Area, Button, Color32, Context, EventFilter, Id, LayerId, Order, Popup, PopupKind, Pos2, Rect, Sense, Ui,
     pos2, vec2,
 };
-use glam::{Vec2, Vec3};
-use maquette_scene::{SceneRead, Uuid};
+use glam::Vec2;
+use maquette_scene::{EntityId, SceneRead, Uuid};
 use maquette_session::Command::{self, *};
 use maquette_session::{Depth, EditorSession, ProbeId};
 use maquette_viewport::{AxisView, Placement};
@@ -25,7 +25,6 @@ struct ContextMenu {
     at: Pos2,
     probe: Option<ProbeId>,
     stack: Vec<Uuid>,
-    spot: Option<Vec3>,
     is_new: bool,
 }
 
@@ -86,8 +85,7 @@ impl ViewportPanel {
         }
         if let Some(at) = self.navigation.menu_request.take() {
             let probe = session.probe(Vec2::new(at.x, at.y), Depth::Stack).ok();
-            let spot = session.spot_on_grid(Vec2::new(at.x, at.y));
-            self.menu = Some(ContextMenu { at, probe, stack: Vec::new(), spot, is_new: true });
+            self.menu = Some(ContextMenu { at, probe, stack: Vec::new(), is_new: true });
         }
     }
 
@@ -111,8 +109,15 @@ impl ViewportPanel {
             );
             painter.galley(corner, text, theme::TEXT_STRONG);
         }
-        if session.scene().is_empty() && session.placing().is_none() && session.task().is_none() {
-            let hint = "Drag a model in from Assets, or right-click to add a shape";
+        let is_offered_files = context.input(|input| !input.raw.hovered_files.is_empty());
+        if is_offered_files {
+            painter.rect(area, 0, theme::ACCENT.gamma_multiply(0.12), (2.0, theme::ACCENT), egui::StrokeKind::Inside);
+        }
+        if is_offered_files || session.scene().is_empty() && session.placing().is_none() && session.task().is_none() {
+            let hint = match is_offered_files {
+                true => "Drop a model to import it, a scene to open it, or a folder to list its models",
+                false => "Drag a model in from Assets, or right-click to add a shape",
+            };
             let text = painter.layout_no_wrap(hint.to_owned(), theme::body(), theme::TEXT);
             let place = Align2::CENTER_BOTTOM.anchor_size(area.center_bottom() - vec2(0.0, 24.0), text.size());
             painter.rect_filled(place.expand2(vec2(12.0, 6.0)), 12, Color32::from_black_alpha(150));
@@ -131,10 +136,7 @@ impl ViewportPanel {
         // It opens once it knows what it is about, so that its rows don't shift under the pointer.
         if let Some(probe) = menu.probe {
             let Some(answer) = session.take_probe(probe) else { return };
-            menu.learn(
-                session,
-                answer.unwrap_or_default().iter().filter_map(|hit| Some((hit.target.entity()?, hit.point))),
-            );
+            menu.learn(session, answer.unwrap_or_default().iter().filter_map(|hit| hit.target.entity()));
             context.request_repaint();
         }
         let (id, mut is_open, mut chosen) = (Id::unique("viewport menu"), true, None);
@@ -155,7 +157,7 @@ impl ViewportPanel {
                 ui.separator();
             }
             let mut items = Menu { session, layout: &Default::default(), actions };
-            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, menu.spot));
+            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, Some(Vec2::new(menu.at.x, menu.at.y))));
             if session.selection().is_empty() {
                 items.groups(ui, &[&[Paste], &[SelectAll, ShowAll, FrameAll]]);
             } else {
@@ -175,12 +177,9 @@ impl ViewportPanel {
 
 impl ContextMenu {
     /// Lists what a click would select for each hit. The nearest is selected, unless something under the pointer is.
-    fn learn(&mut self, session: &mut EditorSession, hits: impl Iterator<Item = (maquette_scene::EntityId, Vec3)>) {
+    fn learn(&mut self, session: &mut EditorSession, hits: impl Iterator<Item = EntityId>) {
         let (scene, selection, mut targets) = (session.scene(), session.selection(), Vec::new());
-        for (id, point) in hits {
-            if targets.is_empty() {
-                self.spot = Some(point);
-            }
+        for id in hits {
             let target = selection.click_target(scene, id);
             if !targets.contains(&target) && targets.len() < STACK_SHOWN {
                 targets.push(target);

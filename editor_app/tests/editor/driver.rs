@@ -107,6 +107,13 @@ pub fn program(folder: &Path) -> Command {
     command
 }
 
+/// Writes a model of a box with these sides, centred on its origin.
+pub fn write_box_model(path: &Path, sides: [f32; 3]) {
+    let mut editor = Driver::new();
+    op!(editor, "create", "name": "Box", "kind": "cube", "scale": sides);
+    op!(editor, "save", "path": path);
+}
+
 /// Pipes `lines` through `editor_app script`, and returns its replies and how it ended.
 pub fn run_script(mut program: Command, lines: &[Value]) -> (Vec<Value>, Output) {
     let mut child =

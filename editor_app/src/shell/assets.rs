@@ -52,6 +52,10 @@ impl AssetPanel {
         self.rescan();
     }
 
+    pub fn has_found_none(&self) -> bool {
+        !self.wants_scan && !self.library.is_scanning() && self.library.listing.models.is_empty()
+    }
+
     /// Lists the folder again when the panel is next shown.
     pub fn rescan(&mut self) {
         self.wants_scan = true;

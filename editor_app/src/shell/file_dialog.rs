@@ -1,5 +1,6 @@
 //! Choosing a file or a folder. It is drawn by the editor itself, so it works wherever the window does, with or
 //! without a desktop to ask. One field takes a name, a relative path or a whole one; Enter on a folder goes into it.
+//! Up and Down walk the list, from the first entry that starts with what is typed.
 
 use std::path::{Path, PathBuf};
 
@@ -120,6 +121,7 @@ impl FileDialog {
 
     /// Returns whether a file was double-clicked.
     fn listing(&mut self, ui: &mut Ui) -> bool {
+        let walked_to = self.walk(ui);
         let (mut picked, height) = (None, (ui.ctx().content_rect().height() - 260.0).clamp(80.0, 340.0));
         Frame::new().fill(theme::WELL).corner_radius(theme::RADIUS).inner_margin(4).show(ui, |ui| {
             ui.set_min_size(vec2(ui.available_width(), height));
@@ -131,7 +133,11 @@ impl FileDialog {
                     empty_state(ui, Icon::FolderOpen, "Nothing to choose in this folder")
                 }
                 Ok(entries) => {
-                    let area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
+                    let mut area = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false);
+                    if let Some(row) = walked_to {
+                        area = area
+                            .vertical_scroll_offset(((row as f32 + 0.5) * theme::ROW_HEIGHT - height / 2.0).max(0.0));
+                    }
                     area.show_rows(ui, theme::ROW_HEIGHT, entries.len(), |ui, rows| {
                         for entry in &entries[rows] {
                             let (icon, tint) = if entry.is_folder {
@@ -168,6 +174,20 @@ impl FileDialog {
             None => {}
         }
         false
+    }
+
+    /// Returns the row that an arrow key has gone to.
+    fn walk(&mut self, ui: &Ui) -> Option<usize> {
+        let [down, up] = [Key::ArrowDown, Key::ArrowUp]
+            .map(|key| ui.input_mut(|input| input.count_and_consume_key(egui::Modifiers::NONE, key)));
+        let entries = self.entries.as_ref().ok().filter(|entries| down + up > 0 && !entries.is_empty())?;
+        let start = self.typed.to_lowercase();
+        let row = match entries.iter().position(|entry| entry.name == self.typed) {
+            Some(row) => (row + down).saturating_sub(up).min(entries.len() - 1),
+            None => entries.iter().position(|entry| entry.name.to_lowercase().starts_with(&start)).unwrap_or(0),
+        };
+        (self.typed, self.problem, self.replacing, self.wants_focus) = (entries[row].name.clone(), None, None, true);
+        Some(row)
     }
 
     /// Returns whether Enter was pressed in it.

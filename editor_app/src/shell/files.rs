@@ -55,6 +55,7 @@ pub(super) struct Files {
     /// The file that the recent list was last told about.
     listed: Option<PathBuf>,
     last_folder: Option<PathBuf>,
+    last_import_folder: Option<PathBuf>,
     next_reload_check: f64,
 }
 
@@ -115,7 +116,11 @@ impl Shell {
             self.arrive(session, is_demo);
         }
         if session.origin() != self.files.listed.as_deref() {
-            self.remember_scene(session);
+            // A scene that is saved into a project is to have that project's models, unless it has some already.
+            if let Some(folder) = session.path().and_then(Path::parent).filter(|_| self.assets.has_found_none()) {
+                self.assets.set_folder(folder.to_owned());
+            }
+            self.save_settings(session);
         }
         // A save that met a changed file has a question on its way.
         for request in session.take_requests() {
@@ -162,6 +167,11 @@ impl Shell {
         session.report(result);
     }
 
+    pub(super) fn default_asset_folder(&self) -> PathBuf {
+        let chosen = self.settings.asset_folder.clone().filter(|folder| folder.is_dir());
+        chosen.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
+
     /// Gives a scene that has just been opened its camera and its asset folder.
     fn arrive(&mut self, session: &mut EditorSession, is_demo: bool) {
         self.files.is_demo = is_demo;
@@ -170,9 +180,10 @@ impl Shell {
         let folder = match (recalled, &origin) {
             (Some(scene), _) if scene.asset_folder.is_dir() => Some(scene.asset_folder.clone()),
             (_, Some(path)) => path.parent().map(Path::to_owned),
-            (_, None) => self.settings.asset_folder.clone().filter(|folder| folder.is_dir()),
+            // A new scene is most likely another level of the same project.
+            (_, None) => None,
         };
-        self.assets.set_folder(folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default());
+        folder.into_iter().for_each(|folder| self.assets.set_folder(folder));
 
         let mut camera = recalled.map_or_else(CameraController::default, |scene| scene.camera);
         if is_demo {
@@ -222,7 +233,8 @@ impl Shell {
             Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
         };
         let folder = match purpose {
-            Purpose::Import | Purpose::AssetFolder => None,
+            Purpose::AssetFolder => None,
+            Purpose::Import => self.files.last_import_folder.as_deref(),
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
         let name =
@@ -241,6 +253,7 @@ impl Shell {
                 session.report(result);
             }
             Purpose::Import => {
+                self.files.last_import_folder = path.parent().map(Path::to_owned);
                 let mut options = ImportOptions::default();
                 (options.transform, options.group, options.select) =
                     (Transform::at(session.spot_in_view()), true, true);

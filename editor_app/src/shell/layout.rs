@@ -1,7 +1,9 @@
 //! Where things go: bars above and below, the hierarchy on the left, the inspector on the right, a dock of tabs under
 //! the viewport, and the viewport in what is left.
 
-use egui::{Align, Button, Frame, Margin, Panel, Rect, RichText, Ui};
+use std::ops::RangeInclusive;
+
+use egui::{Align, Button, Frame, Margin, Panel, PanelState, Rect, RichText, Ui};
 use maquette_session::EditorSession;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,8 @@ use crate::widgets::{Icon, glyph, icon_button, panel_header};
 const GAP: i8 = 2;
 /// What the panels must leave for the viewport, in points.
 const LEAST_VIEWPORT: f32 = 160.0;
+/// A dock that is narrower names only the tab that is showing.
+const ROOMY_DOCK: f32 = 720.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pane {
@@ -81,18 +85,18 @@ impl Shell {
         bar(Panel::top("tools"), 0, 3).show(ui, |ui| toolbar::show(ui, session, &mut self.actions));
         bar(Panel::bottom("status"), 0, 2).show(ui, |ui| self.status_bar(ui, session));
 
-        let (mut layout, generation) = (self.settings.layout.clone(), self.layout_generation);
+        let mut layout = self.settings.layout.clone();
         let widest = (ui.available_width() - LEAST_VIEWPORT) / 2.0;
-        pane(ui, Panel::left(("hierarchy", generation)), &mut layout.hierarchy, 170.0..=widest, |ui| {
+        pane(ui, (Panel::left, "hierarchy"), &mut layout.hierarchy, 170.0..=widest, |ui| {
             panel_header(ui, Icon::ListTree, "Hierarchy", |_| {});
             self.hierarchy.ui(ui, session);
         });
-        pane(ui, Panel::right(("inspector", generation)), &mut layout.inspector, 240.0..=widest, |ui| {
+        pane(ui, (Panel::right, "inspector"), &mut layout.inspector, 240.0..=widest, |ui| {
             panel_header(ui, Icon::SlidersHorizontal, "Inspector", |_| {});
             self.inspector.ui(ui, session);
         });
         let (tallest, mut stays_open) = (ui.available_height() - LEAST_VIEWPORT, true);
-        pane(ui, Panel::bottom(("dock", generation)), &mut layout.dock, 100.0..=tallest, |ui| {
+        pane(ui, (Panel::bottom, "dock"), &mut layout.dock, 100.0..=tallest, |ui| {
             stays_open = self.dock(ui, session, &mut layout.tab);
         });
         layout.dock.is_open &= stays_open;
@@ -105,11 +109,16 @@ impl Shell {
         let mut stays_open = true;
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
+            let has_room = ui.available_width() > ROOMY_DOCK;
             for tab in Tab::ALL {
                 let ((icon, name), is_shown) = (tab.face(), tab == *shown);
                 let color = if is_shown { theme::TEXT_STRONG } else { theme::TEXT_WEAK };
                 let button = Button::new((glyph(icon).color(color), RichText::new(name).color(color)));
-                if ui.add(button.frame_when_inactive(is_shown)).accessible_name(name).clicked() {
+                let button = match has_room || is_shown {
+                    true => ui.add(button.frame_when_inactive(is_shown)).accessible_name(name),
+                    false => icon_button(ui, icon, name),
+                };
+                if button.clicked() {
                     *shown = tab;
                 }
             }
@@ -132,18 +141,30 @@ impl Shell {
     }
 }
 
-fn pane(ui: &mut Ui, panel: Panel, pane: &mut Pane, sizes: std::ops::RangeInclusive<f32>, body: impl FnOnce(&mut Ui)) {
+/// A window that is too small squeezes the panel, but only dragging its edge changes the size that it wants.
+fn pane(
+    ui: &mut Ui,
+    (side, name): (fn(&'static str) -> Panel, &'static str),
+    pane: &mut Pane,
+    sizes: RangeInclusive<f32>,
+    body: impl FnOnce(&mut Ui),
+) {
     if !pane.is_open {
         return;
     }
+    let (least, most) = (*sizes.start(), sizes.end().max(*sizes.start()));
+    let (fitted, before) = (pane.size.clamp(least, most), ui.available_size());
+    ui.data_mut(|data| data.remove::<PanelState>(ui.scope_id().with(name)));
     let frame = Frame::new().fill(theme::PANEL).corner_radius(6).inner_margin(6).outer_margin(GAP);
-    let panel = panel.resizable(true).show_separator_line(false).frame(frame).default_size(pane.size);
-    let before = ui.available_size();
-    panel.size_range(*sizes.start()..=sizes.end().max(*sizes.start())).show(ui, |ui| {
+    let panel = side(name).resizable(true).show_separator_line(false).frame(frame);
+    panel.default_size(fitted).size_range(least..=most).show(ui, |ui| {
         // A child that is too wide is clipped; it must not push the panel's edge about.
         let area = ui.available_rect_before_wrap();
         body(&mut ui.new_child(egui::UiBuilder::new().max_rect(area)));
         ui.advance_cursor_after_rect(area);
     });
-    pane.size = (before - ui.available_size()).max_elem();
+    let size = (before - ui.available_size()).max_elem();
+    if size >= least && (size - fitted).abs() >= 1.0 {
+        pane.size = size;
+    }
 }

@@ -20,7 +20,6 @@ mod preferences;
 mod search;
 mod settings;
 mod status;
-
 mod thumbnails;
 mod toolbar;
 mod view_axes;
@@ -41,12 +40,13 @@ use self::keyboard::Keyboard;
 use self::notices::Notices;
 use self::palette::Palette;
 use self::preferences::PreferencesDialog;
-pub use self::settings::{Folders, Settings};
+pub use self::settings::Folders;
+use self::settings::Settings;
 use self::viewport::ViewportPanel;
 use crate::panels::{HierarchyPanel, HistoryPanel, InspectorPanel};
 
 /// The texture under which the painter finds the renderer's picture.
-pub const VIEWPORT_TEXTURE: TextureId = TextureId::User(0);
+pub(crate) const VIEWPORT_TEXTURE: TextureId = TextureId::User(0);
 
 /// After a pause, the first frame must not jump an animation to its end.
 const LONGEST_STEP: f32 = 0.1;
@@ -74,8 +74,6 @@ pub struct Shell {
     dialog: Option<Dialog>,
     /// What menus and buttons have asked for in this frame.
     actions: Vec<Action>,
-    /// Part of the panels' ids, so that raising it makes egui forget their sizes.
-    layout_generation: u32,
     device_name: String,
     has_quit: bool,
 }
@@ -84,10 +82,8 @@ impl Shell {
     /// Loads the user's settings from `folders`, and gives the session its share of them.
     pub fn new(session: &mut EditorSession, folders: Folders) -> Self {
         let mut notices = Notices::default();
-        let settings = Settings::load(&folders).unwrap_or_else(|problem| {
-            notices.push(Severity::Warning, problem);
-            Settings::default()
-        });
+        let (settings, problem) = Settings::load(&folders);
+        problem.into_iter().for_each(|problem| notices.push(Severity::Warning, problem));
         settings.give_to(session);
         Self {
             assets: AssetPanel::new(folders.thumbnails.clone()),
@@ -103,7 +99,6 @@ impl Shell {
             files: Files::default(),
             dialog: None,
             actions: Vec::new(),
-            layout_generation: 0,
             device_name: String::new(),
             has_quit: false,
         }
@@ -111,6 +106,8 @@ impl Shell {
 
     /// Opens a file, or else the demo level, and offers any edits that an earlier run left unsaved.
     pub fn start(&mut self, session: &mut EditorSession, file: Option<&Path>) {
+        // The panel needs a folder even if the file turns out to be unreadable.
+        self.assets.set_folder(self.default_asset_folder());
         self.depart(session, file.map_or(Departure::Demo, |path| Departure::Open(path.to_owned())), false);
         if file.is_none() {
             session.find_unsaved();
@@ -172,7 +169,7 @@ impl Shell {
     }
 
     /// The settings, for the window to keep its size in.
-    pub fn settings_mut(&mut self) -> &mut Settings {
+    pub(crate) fn settings_mut(&mut self) -> &mut Settings {
         &mut self.settings
     }
 
@@ -186,17 +183,17 @@ impl Shell {
     }
 
     /// Names the device that draws, for the status bar.
-    pub fn set_device_name(&mut self, name: &str) {
+    pub(crate) fn set_device_name(&mut self, name: &str) {
         name.clone_into(&mut self.device_name);
     }
 
     /// What the frame debugger wants from the renderer, while it is showing.
-    pub fn inspection(&self) -> Option<Inspection> {
+    pub(crate) fn inspection(&self) -> Option<Inspection> {
         self.settings.layout.shows(layout::Tab::Frame).then(|| self.debugger.inspection())
     }
 
     /// Gives the frame debugger a frame to show.
-    pub fn show_capture(&mut self, capture: Capture) {
+    pub(crate) fn show_capture(&mut self, capture: Capture) {
         self.debugger.show(capture);
     }
 
@@ -234,6 +231,9 @@ impl Shell {
         if is_open {
             self.dialog = Some(dialog);
         } else {
+            if matches!(dialog, Dialog::Preferences(_)) {
+                self.save_settings(session);
+            }
             context.request_repaint();
         }
     }

@@ -119,12 +119,13 @@ impl Notices {
 
 /// Returns whether the row is hovered, and whether it was dismissed.
 fn row(ui: &mut Ui, icon: RichText, label: Label) -> (bool, bool) {
-    let dismissed = ui.horizontal(|ui| {
-        ui.label(icon);
+    let dismissed = ui.horizontal_top(|ui| {
+        let text = Frame::new().inner_margin(vec2(0.0, 3.0));
+        text.show(ui, |ui| ui.label(icon));
         let width = ui.available_width() - theme::ROW_HEIGHT - ui.spacing().item_spacing.x;
         ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::Min), |ui| {
             ui.set_width(width);
-            ui.add(label);
+            text.show(ui, |ui| ui.add(label));
         });
         icon_button(ui, Icon::X, "Dismiss").clicked()
     });

@@ -1,4 +1,7 @@
 //! What the editor remembers between runs, in one JSON file of the user's. None of it belongs in a scene.
+//!
+//! Releases of any age share the file. A value that can't be read costs only itself, and what this release doesn't
+//! know is left in the file.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,6 +9,7 @@ use std::path::{Path, PathBuf};
 use maquette_session::{EditorSession, Keymap, Preferences};
 use maquette_viewport::CameraController;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::layout::Layout;
 
@@ -46,7 +50,7 @@ pub(super) struct RecentScene {
 /// The user's preferences, keys, layout and recent files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// The window's size in logical pixels, when it is not maximised.
     pub window_size: [f32; 2],
     /// Whether it is.
@@ -87,26 +91,38 @@ impl Settings {
     pub(super) const SCALES: std::ops::RangeInclusive<f32> = 0.75..=2.0;
     pub(super) const FLY_SPEEDS: std::ops::RangeInclusive<f32> = 0.1..=1000.0;
 
-    /// A file that can't be read is set aside, so that saving doesn't destroy what the user may want to mend.
-    pub(super) fn load(folders: &Folders) -> Result<Self, String> {
-        let Some(path) = folders.settings_file().filter(|path| path.exists()) else { return Ok(Self::default()) };
-        let parse = |text: String| Ok(serde_json::from_str::<Self>(text.trim_start_matches('\u{feff}'))?);
-        let mut settings = std::fs::read_to_string(&path).and_then(parse).map_err(|error| {
-            let aside = path.with_extension("unreadable.json");
-            let fate =
-                std::fs::rename(&path, &aside).map_or(String::new(), |()| format!(" It is now {}.", aside.display()));
-            format!("The settings file can't be read ({error}), so the defaults are used.{fate}")
-        })?;
+    /// The settings, and what was wrong with their file if anything was.
+    pub(super) fn load(folders: &Folders) -> (Self, Option<String>) {
+        let Some(path) = folders.settings_file().filter(|path| path.exists()) else { return (Self::default(), None) };
+        let stored = match read_json(&path) {
+            Ok(stored) => stored,
+            // It is set aside, so that saving doesn't destroy what the user may want to mend.
+            Err(error) => {
+                let aside = path.with_extension("unreadable.json");
+                let fate = std::fs::rename(&path, &aside).map(|()| format!(" It is now {}.", aside.display()));
+                let problem = format!("The settings file can't be read ({error}), so the defaults are used.");
+                return (Self::default(), Some(problem + &fate.unwrap_or_default()));
+            }
+        };
+        let mut lost = Vec::new();
+        let readable = readable_part(stored, "", &|whole| whole, &mut lost);
+        let mut settings = readable.and_then(|value| Self::deserialize(value).ok()).unwrap_or_default();
         settings.interface_scale = settings.interface_scale.clamp(*Self::SCALES.start(), *Self::SCALES.end());
         settings.fly_speed = settings.fly_speed.clamp(*Self::FLY_SPEEDS.start(), *Self::FLY_SPEEDS.end());
         settings.window_size = settings.window_size.map(|side| side.clamp(400.0, 8192.0));
-        Ok(settings)
+        let problem = || format!("These settings can't be read, so their defaults are used: {}.", lost.join(", "));
+        (settings, (!lost.is_empty()).then(problem))
     }
 
     pub(super) fn save(&self, folders: &Folders) -> Result<(), String> {
         let (Some(folder), Some(path)) = (&folders.settings, folders.settings_file()) else { return Ok(()) };
         let write = || -> std::io::Result<()> {
-            let text = serde_json::to_vec_pretty(self)?;
+            let mut stored = read_json(&path).unwrap_or_default();
+            // Through text, which has each `f32` in its shortest form.
+            overlay(&mut stored, serde_json::from_str(&serde_json::to_string(self)?)?);
+            // A key that is absent from these has its default, and the keymap keeps unknown commands itself.
+            stored["keys"] = json!(self.keys);
+            let text = serde_json::to_vec_pretty(&stored)?;
             if std::fs::read(&path).is_ok_and(|present| present == text) {
                 return Ok(());
             }
@@ -140,5 +156,49 @@ impl Settings {
             self.recent.insert(0, scene);
             self.recent.truncate(SCENES_REMEMBERED);
         }
+    }
+}
+
+fn read_json(path: &Path) -> std::io::Result<Value> {
+    let text = std::fs::read_to_string(path)?;
+    Ok(Value::Object(serde_json::from_str(text.trim_start_matches('\u{feff}'))?))
+}
+
+/// `value` without the parts that can't be read, whose names go to `lost`. Each part is tried alone: `within` puts it
+/// in its place in an otherwise empty file.
+fn readable_part(value: Value, name: &str, within: &dyn Fn(Value) -> Value, lost: &mut Vec<String>) -> Option<Value> {
+    let reads = |value: &Value| Settings::deserialize(within(value.clone())).is_ok();
+    let lost_before = lost.len();
+    let rest = match value {
+        value if reads(&value) => return Some(value),
+        Value::Object(fields) => {
+            let readable = fields.into_iter().filter_map(|(key, field)| {
+                let name = if name.is_empty() { key.clone() } else { format!("{name}.{key}") };
+                let field = readable_part(field, &name, &|field| within(json!({ &key: field })), lost)?;
+                Some((key, field))
+            });
+            Some(Value::Object(readable.collect()))
+        }
+        Value::Array(mut items) => {
+            items.retain(|item| reads(&json!([item])));
+            lost.push(format!("part of {name}"));
+            (!items.is_empty()).then_some(Value::Array(items))
+        }
+        _ => None,
+    };
+    rest.filter(reads).or_else(|| {
+        lost.truncate(lost_before);
+        lost.push(name.to_owned());
+        None
+    })
+}
+
+/// Writes `ours` over `stored`, leaving the fields that only `stored` has.
+fn overlay(stored: &mut Value, ours: Value) {
+    match (stored, ours) {
+        (Value::Object(stored), Value::Object(ours)) => {
+            ours.into_iter().for_each(|(key, field)| overlay(stored.entry(key).or_insert(Value::Null), field));
+        }
+        (stored, ours) => *stored = ours,
     }
 }

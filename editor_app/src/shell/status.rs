@@ -68,6 +68,14 @@ impl Shell {
 fn hints(ui: &mut Ui, hints: &[(&str, &str)]) {
     ui.spacing_mut().item_spacing.x = 4.0;
     for &(input, effect) in hints {
+        let whole = ui.painter().layout_no_wrap(
+            format!("{input}  {effect}"),
+            TextStyle::Small.resolve(ui.style()),
+            theme::TEXT,
+        );
+        if whole.size().x > ui.available_width() {
+            return;
+        }
         ui.label(RichText::new(input).color(theme::TEXT));
         ui.label(effect);
         ui.add_space(10.0);

@@ -7,7 +7,9 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use egui::{ColorImage, Context, TextureHandle};
@@ -34,6 +36,8 @@ pub(super) type Thumbnail = Result<TextureHandle, String>;
 struct Worker {
     requests: Sender<ModelFile>,
     results: Receiver<Result<RgbaImage, String>>,
+    progress: Arc<Progress>,
+    thread: JoinHandle<()>,
 }
 
 pub(super) struct Thumbnails {
@@ -80,16 +84,30 @@ impl Thumbnails {
     }
 }
 
+impl Drop for Thumbnails {
+    /// A process that exits while a thread is inside the Vulkan driver can crash as the driver is torn down.
+    fn drop(&mut self) {
+        if let Some(Worker { requests, progress, thread, .. }) = self.worker.take() {
+            progress.cancel();
+            drop(requests);
+            _ = thread.join();
+        }
+    }
+}
+
 impl Worker {
     fn spawn(cache: Option<PathBuf>, context: Context) -> Self {
         let ((requests, inbox), (outbox, results)) = (channel::<ModelFile>(), channel());
-        std::thread::spawn(move || {
+        let progress = Arc::new(Progress::new());
+        let shared = Arc::clone(&progress);
+        let thread = std::thread::spawn(move || {
             let mut studio = None;
             loop {
                 match if studio.is_some() { inbox.recv_timeout(IDLE) } else { inbox.recv().map_err(Into::into) } {
                     Ok(model) => {
-                        let picture =
-                            cached(cache.as_deref(), &model, || draw(studio.get_or_insert_with(set_up), &model.path));
+                        let picture = cached(cache.as_deref(), &model, || {
+                            draw(studio.get_or_insert_with(set_up), &model.path, &shared)
+                        });
                         _ = outbox.send(picture.map_err(|error| error.to_string()));
                         context.request_repaint();
                     }
@@ -98,7 +116,7 @@ impl Worker {
                 }
             }
         });
-        Self { requests, results }
+        Self { requests, results, progress, thread }
     }
 }
 
@@ -131,8 +149,8 @@ fn set_up() -> Editor {
     Editor::new(session)
 }
 
-fn draw(studio: &mut Editor, path: &Path) -> Picture {
-    let (model, session) = (Model::load(path, &Progress::default())?, &mut studio.session);
+fn draw(studio: &mut Editor, path: &Path, progress: &Progress) -> Picture {
+    let (model, session) = (Model::load(path, progress)?, &mut studio.session);
     session.new_scene()?;
     let root = session.add_model(&model, ImportOptions::default())?;
     let bounds = session.scene().find(root).and_then(|root| session.drawn_bounds(root));

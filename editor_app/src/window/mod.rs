@@ -4,7 +4,9 @@
 //! If drawing stops, a new renderer is started on the same session. If that keeps failing, the title bar says so and
 //! the keyboard can still save.
 
+mod icon;
 mod painter;
+mod queue;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use self::painter::{Textures, UiFrame, UiPainter};
+use self::queue::EventQueue;
 use crate::shell::{Folders, Shell};
 use crate::{DrawError, Editor, theme};
 
@@ -112,6 +115,7 @@ struct OpenWindow {
     window: Arc<Window>,
     proxy: EventLoopProxy<Wake>,
     input: egui_winit::State,
+    queue: EventQueue,
     textures: Textures,
     title: String,
     inspection: Option<Inspection>,
@@ -138,13 +142,17 @@ impl OpenWindow {
         let room = room.filter(|room| room.width > 0.0).unwrap_or(LogicalSize::new(f32::MAX, f32::MAX));
         let attributes = Window::default_attributes()
             .with_title("Maquette")
+            .with_window_icon(Some(icon::draw()))
             .with_inner_size(LogicalSize::new(
                 settings.window_size[0].min(room.width),
                 settings.window_size[1].min(room.height),
             ))
-            .with_min_inner_size(LogicalSize::new(640.0, 400.0))
+            .with_min_inner_size(LogicalSize::new(800.0, 480.0))
             .with_maximized(settings.maximized)
             .with_theme(Some(winit::window::Theme::Dark));
+        // The desktop groups windows by this name. It serves X11 and Wayland alike.
+        #[cfg(target_os = "linux")]
+        let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "maquette", "maquette");
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Window(error.to_string()))?);
 
@@ -171,6 +179,7 @@ impl OpenWindow {
             window,
             proxy,
             input,
+            queue: EventQueue::default(),
             textures: Textures::default(),
             title: String::new(),
             inspection: None,
@@ -213,8 +222,12 @@ impl OpenWindow {
         self.editor.take_capture().into_iter().for_each(|capture| self.shell.show_capture(*capture));
 
         let context = self.input.egui_ctx().clone();
-        let mut output =
-            context.run_ui(self.input.take_egui_input(&self.window), |ui| self.shell.ui(ui, &mut self.editor.session));
+        let mut input = self.input.take_egui_input(&self.window);
+        input.events = self.queue.next_frame(input.events, context.text_edit_focused());
+        if !self.queue.is_empty() {
+            self.schedule(Instant::now());
+        }
+        let mut output = context.run_ui(input, |ui| self.shell.ui(ui, &mut self.editor.session));
         self.input.handle_platform_output(&self.window, output.platform_output);
         // Outside a text field, Ctrl+C and its kin are keys like any other.
         self.input.set_clipboard_shortcuts(context.text_edit_focused());

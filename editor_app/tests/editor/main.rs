@@ -3,9 +3,13 @@
 mod animation;
 mod command_line;
 mod conversion;
+mod desktop;
 mod driver;
 mod editing;
 mod gizmo;
 mod panels;
+mod placing;
 mod selection;
 mod shading;
+mod shell;
+mod window;

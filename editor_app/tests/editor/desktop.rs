@@ -1,0 +1,162 @@
+//! A desktop of the test's own: an Xvfb on a free display, xdotool for hands, and its frame buffer for eyes.
+//!
+//! Nothing waits for a length of time, only for something to be seen, so a slow machine is merely slow.
+#![cfg(target_os = "linux")]
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use glam::IVec2;
+use image::RgbImage;
+use tempfile::TempDir;
+
+use crate::driver::program;
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Ends with the test, however that ends.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Xvfb only clears its socket away if it is asked to end.
+        if matches!(self.0.try_wait(), Ok(None)) {
+            _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
+            _ = self.0.wait();
+        }
+    }
+}
+
+pub struct Desktop {
+    _server: Process,
+    display: String,
+    folder: TempDir,
+}
+
+impl Desktop {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-screen", "0", "1100x700x24", "-nolisten", "tcp", "-noreset", "-fbdir"]);
+        let server = server.arg(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server = Process(server.expect("Xvfb is needed; `cargo xtask test` installs it"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.is_empty(), "Xvfb did not start");
+        Self { _server: server, display: format!(":{}", number.trim()), folder }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The editor, with this desktop's folder as its home.
+    pub fn editor(&self) -> Command {
+        let mut command = program(self.folder.path());
+        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        command.env("XDG_CONFIG_HOME", self.path("config")).env("XDG_CACHE_HOME", self.path("cache"));
+        command
+    }
+
+    /// Opens a file, and waits until the window shows its name and has the keyboard.
+    pub fn open(&self, file: &str) -> Window<'_> {
+        let log = File::create(self.path("log")).unwrap();
+        let process = Process(self.editor().arg(file).stderr(log).spawn().unwrap());
+        let mut window = Window { desktop: self, process, id: String::new() };
+        let find = || self.xdotool("search --onlyvisible --class maquette").filter(|id| !id.is_empty());
+        window.id = window.wait_for("the window", |_| find());
+        window.wait_for_title(file);
+        window.act("windowfocus --sync WINDOW");
+        window
+    }
+
+    fn xdotool(&self, words: &str) -> Option<String> {
+        let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
+        let output = output.expect("xdotool is needed; `cargo xtask test` installs it");
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+
+    /// Xvfb keeps its screen as an XWD file: a header of big-endian words, a palette, then rows of BGRX.
+    pub fn screen(&self) -> RgbImage {
+        let bytes = fs::read(self.path("Xvfb_screen0")).unwrap();
+        let word = |index: usize| u32::from_be_bytes(bytes[index * 4..][..4].try_into().unwrap());
+        let (start, stride) = (word(0) + word(19) * 12, word(12));
+        RgbImage::from_fn(word(4), word(5), |x, y| {
+            let pixel = &bytes[(start + y * stride + x * 4) as usize..];
+            [pixel[2], pixel[1], pixel[0]].into()
+        })
+    }
+}
+
+/// A running editor. With no window manager, it sits at the screen's top left.
+pub struct Window<'a> {
+    desktop: &'a Desktop,
+    process: Process,
+    id: String,
+}
+
+impl Window<'_> {
+    /// Runs xdotool commands, in which `WINDOW` stands for this window.
+    #[track_caller]
+    pub fn act(&self, words: &str) -> String {
+        self.desktop.xdotool(&words.replace("WINDOW", &self.id)).unwrap_or_else(|| panic!("xdotool {words} failed"))
+    }
+
+    pub fn click(&self, at: IVec2) {
+        self.act(&format!("mousemove {} {} click 1", at.x, at.y));
+    }
+
+    pub fn drag(&self, button: u8, from: IVec2, by: IVec2) {
+        let [from, halfway, to] = [0, 1, 2].map(|halves| from + by * halves / 2).map(|at| format!("{} {}", at.x, at.y));
+        self.act(&format!("mousemove {from} mousedown {button} mousemove {halfway} mousemove {to} mouseup {button}"));
+    }
+
+    #[track_caller]
+    pub fn wait_for<T>(&mut self, what: &str, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            let has_ended = self.process.0.try_wait().unwrap().is_some();
+            if let Some(found) = look(self) {
+                return found;
+            }
+            assert!(!has_ended && start.elapsed() < PATIENCE, "{what} never came. The editor said: {}", self.log());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&mut self, name: &str) {
+        let title = format!("{name} - Maquette");
+        self.wait_for(&title, |window| (window.act("getwindowname WINDOW") == title).then_some(()));
+    }
+
+    /// Waits until the editor has used no processor time for half a second, and wants none.
+    #[track_caller]
+    pub fn wait_until_asleep(&mut self) {
+        let (process, mut still) = (PathBuf::from(format!("/proc/{}", self.process.0.id())), (String::new(), 0));
+        let fields = |folder: &PathBuf| {
+            let stat = fs::read_to_string(folder.join("stat")).unwrap_or_default();
+            stat.rsplit(") ").next().unwrap().split(' ').map(str::to_owned).collect::<Vec<_>>()
+        };
+        self.wait_for("sleep", |_| {
+            let mut threads = process.join("task").read_dir().ok()?.flatten();
+            let is_waiting = threads.all(|thread| fields(&thread.path())[0] == "S");
+            let ticks = fields(&process).get(11..13)?.join(" ");
+            still = (ticks.clone(), if is_waiting && ticks == still.0 { still.1 + 1 } else { 0 });
+            (still.1 == 10).then_some(())
+        });
+    }
+
+    /// How it ended, and what it logged.
+    pub fn wait_for_exit(mut self) -> (ExitStatus, String) {
+        (self.wait_for("the end", |window| window.process.0.try_wait().unwrap()), self.log())
+    }
+
+    fn log(&self) -> String {
+        fs::read_to_string(self.desktop.path("log")).unwrap()
+    }
+}

@@ -1,0 +1,161 @@
+//! The dialogs and prompts that stand between the user and losing work.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{App, LEVEL, Project};
+use crate::driver::write_box_model;
+
+fn edited(project: &Project) -> App {
+    let mut app = project.open();
+    app.run_command("add cone");
+    assert_eq!(app.title(), "level.scene.ron*");
+    app
+}
+
+#[test]
+fn leaving_unsaved_work_asks_whether_to_cancel_save_or_drop_it() {
+    let project = Project::new();
+    let mut app = edited(&project);
+    app.press("Ctrl+N");
+    app.click("Cancel");
+    assert_eq!(app.names(), "Table Lamp Cone");
+
+    app.press("Ctrl+N");
+    app.click("Don't Save");
+    assert!(app.title() == "Untitled" && !project.read(LEVEL).contains("Cone"));
+
+    let mut app = edited(&project);
+    app.press("Ctrl+Q");
+    assert!(!app.shell().has_quit());
+    app.press("Enter");
+    assert!(app.shell().has_quit() && project.read(LEVEL).contains("Cone"));
+}
+
+#[test]
+fn quitting_an_untitled_scene_goes_through_the_save_dialog_and_stops_if_that_is_cancelled() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.press("Ctrl+N");
+    app.run_command("add cone");
+    ["Ctrl+Q", "Enter", "Escape"].into_iter().for_each(|chord| app.press(chord));
+    app.press("Ctrl+S");
+    app.enter(project.path("first").to_str().unwrap());
+    assert!(!app.shell().has_quit() && app.title() == "first.scene.ron");
+
+    app.press("Ctrl+N");
+    app.run_command("add torus");
+    ["Ctrl+Q", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    app.enter("second");
+    assert!(app.shell().has_quit() && project.read("second.scene.ron").contains("Torus"));
+}
+
+#[test]
+fn a_save_that_fails_says_why_and_does_not_quit() {
+    let project = Project::new();
+    let mut app = edited(&project);
+    fs::remove_file(project.path(LEVEL)).unwrap();
+    fs::create_dir(project.path(LEVEL)).unwrap();
+    ["Ctrl+Q", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    assert!(!app.shell().has_quit() && app.shows("Dismiss") && app.title().ends_with('*'));
+}
+
+#[test]
+fn a_file_that_someone_else_changed_is_overwritten_only_when_asked() {
+    let project = Project::new();
+    let mut app = edited(&project);
+    fs::write(project.path(LEVEL), project.read(LEVEL).replace("Table", "Desk")).unwrap();
+    app.press("Ctrl+S");
+    assert!(app.shows("changed on disk") && project.read(LEVEL).contains("Desk"));
+    app.click("Overwrite");
+    assert!(app.title() == LEVEL && project.read(LEVEL).contains("Cone"));
+}
+
+#[test]
+fn a_file_that_can_not_be_opened_is_a_notice_and_the_scene_stays() {
+    let project = Project::new();
+    fs::write(project.path("cut.scene.ron"), &project.read(LEVEL)[..90]).unwrap();
+    let mut app = edited(&project);
+    app.press("Ctrl+O");
+    app.click("cut.scene.ron");
+    app.press("Enter");
+    app.click("Don't Save");
+    assert!(app.shows("cut.scene.ron") && app.names() == "Table Lamp Cone");
+    app.click("Dismiss");
+    assert!(!app.shows("cut.scene.ron"));
+    app.click("Log");
+    assert!(app.shows("cut.scene.ron"));
+}
+
+#[test]
+fn a_scene_saved_under_another_name_leaves_the_first_among_the_recent_files() {
+    let project = Project::new();
+    let mut app = edited(&project);
+    app.press("Ctrl+Shift+S");
+    app.enter("подвал");
+    assert_eq!(app.title(), "подвал.scene.ron");
+    app.run_command("recent level");
+    assert_eq!((app.title(), app.names()), (LEVEL.into(), "Table Lamp".into()));
+}
+
+#[test]
+fn edits_that_a_crash_left_unsaved_are_offered_back() {
+    let project = Project::new();
+    drop(edited(&project));
+    let mut app = project.open();
+    // A process that another test is just starting may hold a copy of the log's lock for a moment.
+    app.run_until(|app| {
+        app.session().find_unsaved();
+        app.session().recoverable().is_some()
+    });
+    app.settle();
+    assert!(app.shows("1 unsaved edit"));
+    app.click("Recover");
+    assert_eq!((app.title(), app.names()), ("level.scene.ron*".into(), "Table Lamp Cone".into()));
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_model_is_imported_a_dropped_scene_opened_and_anything_else_refused() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.click("History");
+    write_box_model(&project.path("Chest.GLB"), [1.0; 3]);
+    let drop_file = |app: &mut App, name| {
+        app.0.input_mut().dropped_files.push(Arc::new(Dropped(project.path(name))));
+        app.settle();
+    };
+    drop_file(&mut app, "Chest.GLB");
+    assert_eq!(app.names(), "Table Lamp Chest Box");
+    drop_file(&mut app, "notes.txt");
+    assert!(app.shows("notes.txt is not a scene or a model"));
+    drop_file(&mut app, LEVEL);
+    app.click("Don't Save");
+    assert_eq!(app.names(), "Table Lamp");
+}
+
+#[test]
+fn arrow_keys_choose_among_a_dialogs_files() {
+    let project = Project::new();
+    for name in ["attic", "cellar", "chapel"] {
+        fs::write(project.path(&format!("{name}.scene.ron")), project.read(LEVEL)).unwrap();
+    }
+    let mut app = project.open();
+    app.press("Ctrl+O");
+    app.write("C");
+    ["Down", "Down", "Down", "Up", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    assert_eq!(app.title(), "chapel.scene.ron");
+}

@@ -1,0 +1,102 @@
+//! What is remembered between runs.
+
+use std::fs;
+
+use egui::{PointerButton, vec2};
+use glam::Vec3;
+use maquette_gizmo::{Pivot, Space};
+use maquette_session::{Command, ConfirmDelete};
+use serde_json::{Value, json};
+
+use super::{App, LEVEL, Project};
+
+const FILE: &str = ".settings/settings.json";
+
+fn open_with(project: &Project, settings: &str) -> App {
+    fs::create_dir_all(project.path(".settings")).unwrap();
+    fs::write(project.path(FILE), settings).unwrap();
+    project.open()
+}
+
+#[test]
+fn layout_camera_and_preferences_come_back_and_never_touch_the_scene() {
+    let project = Project::new();
+    let (mut app, saved) = (project.open(), project.read(LEVEL));
+    let edge = app.session().viewport().image_rect().min.x - 2.0;
+    let edge = egui::pos2(edge, 300.0);
+    app.drag(PointerButton::Primary, edge, edge + vec2(90.0, 0.0));
+    app.run_command("hide inspector");
+    ["3", "L", "X", "Ctrl+S"].into_iter().for_each(|chord| app.press(chord));
+    let (view, camera) = (app.session().viewport().image_rect(), *app.session().camera());
+    assert!(view.min.x > edge.x + 80.0 && view.max.x > 1200.0, "{view:?} from {edge}");
+    for size in [vec2(500.0, 300.0), vec2(1280.0, 800.0)] {
+        app.0.set_size(size);
+        app.settle();
+    }
+    app.close();
+
+    let mut app = project.open();
+    let session = app.session();
+    assert_eq!((session.viewport().image_rect(), *session.camera()), (view, camera));
+    assert!(session.gizmo_settings().space == Space::Local && session.preferences().xray);
+    assert_eq!(project.read(LEVEL), saved);
+}
+
+/// This file is never to be changed: users have it.
+#[test]
+fn the_first_releases_settings_are_read_whole() {
+    let project = Project::new();
+    let level = json!(project.path(LEVEL)).to_string();
+    let mut app = open_with(&project, &include_str!("settings-0.1.json").replace("\"LEVEL\"", &level));
+    assert!(!app.shows("settings") && !app.shows("Inspector") && app.0.ctx.zoom_factor() == 1.25);
+    let session = app.session();
+    let (gizmo, preferences) = (session.gizmo_settings(), session.preferences());
+    assert_eq!((gizmo.pivot, gizmo.snap.metres), (Pivot::EachOrigin, 4.0));
+    assert_eq!((preferences.confirm_delete, preferences.shading.exposure), (ConfirmDelete::Always, 1.5));
+    assert_eq!(session.keymap().command(&"W".parse().unwrap()), Some(Command::Translate));
+    assert_eq!(session.camera().camera().position, Vec3::new(1.0, 2.0, 9.0));
+}
+
+#[test]
+fn a_value_that_can_not_be_read_costs_only_itself_and_what_is_unknown_is_kept() {
+    let project = Project::new();
+    let stored = json!({
+        "layout": {"tab": "timeline"},
+        "editing": {"xray": true, "grid": "yes", "haptics": 3},
+        "keys": {"rotate": ["E"], "scale": ["Hyper+S"], "bake": ["B"]},
+        "recent": [7],
+    });
+    let mut app = open_with(&project, &format!("\u{feff}{stored:#}").replace('\n', "\r\n"));
+    assert!(app.shows("layout.tab, editing.grid, keys.scale, recent."));
+    let session = app.session();
+    assert!(session.preferences().xray && session.preferences().grid);
+    assert!(session.keymap().is_rebound(Command::Rotate) && !session.keymap().is_rebound(Command::Scale));
+    app.close();
+
+    let written: Value = serde_json::from_str(&project.read(FILE)).unwrap();
+    assert_eq!((&written["editing"]["haptics"], &written["keys"]["bake"]), (&json!(3), &json!(["B"])));
+}
+
+#[test]
+fn a_file_that_is_not_json_is_set_aside_with_a_warning() {
+    let project = Project::new();
+    let mut app = open_with(&project, "{\"fly_speed\": 3,,");
+    assert!(app.shows("settings.unreadable.json") && app.names() == "Table Lamp");
+    assert_eq!(project.read(".settings/settings.unreadable.json"), "{\"fly_speed\": 3,,");
+}
+
+#[test]
+fn absurd_numbers_leave_the_editor_usable() {
+    let project = Project::new();
+    for number in ["-1e30", "0", "1e30", "1e99"] {
+        let stored =
+            include_str!("settings-0.1.json").lines().map(|line| match line.trim_end_matches(',').split_once(": ") {
+                Some((name, value)) if value.contains('.') && value.parse::<f32>().is_ok() => {
+                    format!("{name}: {number}{}", if line.ends_with(',') { "," } else { "" })
+                }
+                _ => line.to_owned(),
+            });
+        let mut app = open_with(&project, &stored.collect::<String>());
+        assert!(app.names() == "Table Lamp" && !app.session().viewport().is_empty(), "{number}");
+    }
+}

@@ -11,6 +11,9 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::Uuid;
 
+const TEMPORARY_PREFIX: &str = ".maquette-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
+
 /// Identifies the contents of a file, so that touching it, or checking the same text out again, is not a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(Uuid);
@@ -50,8 +53,12 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         old => old.ok().map(|old| old.permissions()),
     };
     // Made by hand because tempfile's own files are private to the user, whatever the umask says.
-    let mut temporary =
-        tempfile::Builder::new().prefix(".maquette-").suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .suffix(TEMPORARY_SUFFIX)
+        .make_in(folder, |path| File::create_new(path))?;
+    // Tells it from one that a crash left. Where there are no locks, none is ever taken for that.
+    temporary.as_file().lock().ok();
     if let Some(permissions) = permissions {
         // Some file systems have no permissions to set.
         temporary.as_file().set_permissions(permissions).ok();
@@ -62,6 +69,18 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
     // The rename itself is only durable once its folder is synced, which not every system allows.
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(())
+}
+
+/// Deletes the temporary files of writers that were killed. A live writer locks its file before the first byte.
+pub(super) fn remove_abandoned_files(folder: &Path) {
+    let is_ours = |name: &str| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_str().is_some_and(is_ours)) {
+        let is_begun = entry.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+        if is_begun && File::open(entry.path()).is_ok_and(|file| file.try_lock_shared().is_ok()) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
@@ -105,6 +124,22 @@ mod tests {
         assert_eq!(result.unwrap_err().kind(), io::ErrorKind::StorageFull);
         assert_eq!(Fingerprint::of_file(&path).unwrap(), Some(Fingerprint::of(b"old")));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn what_a_killed_writer_left_is_removed_and_a_live_writers_file_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(".maquette-a1B2c3.tmp"), "half a scene").unwrap();
+        fs::write(folder.path().join("notes.tmp"), "the user's").unwrap();
+        write_atomically(&folder.path().join("level.scene.ron"), |file| {
+            file.write_all(b"new")?;
+            remove_abandoned_files(folder.path());
+            Ok(())
+        })
+        .unwrap();
+        let mut names: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        assert_eq!(names, ["level.scene.ron", "notes.tmp"]);
     }
 
     #[cfg(unix)]

@@ -24,6 +24,7 @@ mod error;
 mod link;
 mod progress;
 mod read;
+mod residue;
 pub(crate) mod syntax;
 mod unknown;
 mod write;
@@ -86,6 +87,10 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<(Self, Vec<String>), FileError> {
+        Self::read(text, path, registry, progress).map(|(document, remarks)| (document, remarks.warnings))
+    }
+
+    fn read(text: &str, path: &Path, registry: &Registry, progress: &Progress) -> Result<(Self, Remarks), FileError> {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
         read::document(text, &folder_of(path), registry, progress).map_err(|fault| {
             if progress.is_cancelled() {
@@ -113,6 +118,12 @@ impl Document {
     }
 }
 
+/// What reading has to say about a file that it accepts.
+struct Remarks {
+    warnings: Vec<String>,
+    mended: Vec<String>,
+}
+
 /// A scene fresh from its file.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -121,6 +132,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// What was kept without being understood, or had to be mended.
     pub warnings: Vec<String>,
+    /// Those of the warnings that are faults of the file, which loading had to mend.
+    pub mended: Vec<String>,
     /// What the file held, for noticing later that someone has changed it.
     pub fingerprint: Fingerprint,
 }
@@ -128,14 +141,14 @@ pub struct Loaded {
 /// Reads the file at `path` into a new scene. It can run on any thread.
 pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Loaded, FileError> {
     let (text, fingerprint) = read_text(path)?;
-    let (document, warnings) = Document::parse(&text, path, registry, progress)?;
+    let (document, Remarks { warnings, mended }) = Document::read(&text, path, registry, progress)?;
     drop(text);
     let scene = document.into_scene(registry).map_err(|error| FileError::invalid(path, "", error.to_string()))?;
     if progress.is_cancelled() {
         return Err(FileError::Cancelled);
     }
     progress.set_fraction(1.0);
-    Ok(Loaded { scene, warnings, fingerprint })
+    Ok(Loaded { scene, warnings, mended, fingerprint })
 }
 
 /// Replaces the file at `path` with `scene`, atomically and on this thread.
@@ -152,6 +165,7 @@ pub fn save_text(text: &str, path: &Path, expected: Option<Fingerprint>) -> Resu
     if expected.is_some() && Fingerprint::of_file(path).map_err(failed)?.is_some_and(|found| Some(found) != expected) {
         return Err(FileError::ChangedOnDisk { path: path.to_owned() });
     }
+    disk::remove_abandoned_files(&folder_of(path));
     write_atomically(path, |file| file.write_all(text.as_bytes())).map_err(failed)
 }
 

@@ -1,5 +1,6 @@
 //! How a thread that loads or saves tells how far it is, and learns that it should stop.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
@@ -7,6 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 #[derive(Debug, Default)]
 pub struct Progress {
     fraction_bits: AtomicU32,
+    /// The shares of the whole that come before and after the present stage.
+    margin_bits: [AtomicU32; 2],
     cancelled: AtomicBool,
 }
 
@@ -21,9 +24,29 @@ impl Progress {
         f32::from_bits(self.fraction_bits.load(Relaxed))
     }
 
-    /// Says how much is done.
+    /// Says how much of the present [stage](Self::stage) is done, or with none, how much of the job.
     pub fn set_fraction(&self, fraction: f32) {
-        self.fraction_bits.store(fraction.clamp(0.0, 1.0).to_bits(), Relaxed);
+        let [before, after] = self.margins();
+        let whole = before + fraction.clamp(0.0, 1.0) * (1.0 - before - after);
+        self.fraction_bits.store(whole.to_bits(), Relaxed);
+    }
+
+    /// Runs `work`, whose own progress from 0 to 1 counts as `span` of its caller's.
+    pub fn stage<T>(&self, span: Range<f32>, work: impl FnOnce() -> T) -> T {
+        let outer @ [before, after] = self.margins();
+        let length = 1.0 - before - after;
+        self.set_margins([before + span.start * length, after + (1.0 - span.end) * length]);
+        let result = work();
+        self.set_margins(outer);
+        result
+    }
+
+    fn margins(&self) -> [f32; 2] {
+        self.margin_bits.each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)))
+    }
+
+    fn set_margins(&self, margins: [f32; 2]) {
+        self.margin_bits.iter().zip(margins).for_each(|(bits, margin)| bits.store(margin.to_bits(), Relaxed));
     }
 
     /// Asks the job to stop.
@@ -34,5 +57,19 @@ impl Progress {
     /// Whether the job should stop.
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stages_nest_and_end() {
+        let progress = Progress::new();
+        progress.stage(0.5..1.0, || progress.stage(0.0..0.5, || progress.set_fraction(0.5)));
+        assert_eq!(progress.fraction(), 0.625);
+        progress.set_fraction(0.75);
+        assert_eq!(progress.fraction(), 0.75);
     }
 }

@@ -12,8 +12,8 @@ use super::asset_table::textures;
 use super::link::{Unlinked, link};
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
-use super::{Document, MAX_ENTITIES, Progress, VERSION, check_material, normalise};
-use crate::components::Foreign;
+use super::{Document, MAX_ENTITIES, Progress, Remarks, VERSION, check_material, normalise};
+use crate::components::{Foreign, Residue};
 use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Schema, Transform, Uuid};
 
 /// The share of a load that reading the text takes; building the scene is the rest.
@@ -30,7 +30,7 @@ pub(super) fn document<'a>(
     folder: &Path,
     registry: &Registry,
     progress: &Progress,
-) -> Parsed<'a, (Document, Vec<String>)> {
+) -> Parsed<'a, (Document, Remarks)> {
     let mut scanner = Scanner::new(text);
     scanner.attributes()?;
     check_version(scanner.clone())?;
@@ -273,11 +273,13 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn finish(mut self) -> Parsed<'a, (Document, Vec<String>)> {
+    fn finish(mut self) -> Parsed<'a, (Document, Remarks)> {
         let mut warnings = self.unknown_data_warnings();
         self.tie_unknown_data_to_assets();
         let mut document = self.document;
-        document.entities = link(self.text, &self.entities, &self.components, &mut warnings)?;
+        let mut mended = Vec::new();
+        document.entities = link(self.text, &self.entities, &self.components, &mut mended)?;
+        warnings.extend_from_slice(&mended);
 
         let table = &document.assets;
         let textures = table.materials.values().flat_map(|(_, material)| textures(material));
@@ -285,7 +287,7 @@ impl<'a> Reader<'a, '_> {
         let unlisted = used.filter(|&id| !id.is_nil() && !id.is_built_in() && !table.contains(id));
         warnings
             .extend(unlisted.take(MAX_WARNINGS).map(|id| format!("missing asset {id}: the file gives no path for it")));
-        Ok((document, warnings))
+        Ok((document, Remarks { warnings, mended }))
     }
 
     /// One warning for each unknown path, however many entities have it.
@@ -301,7 +303,7 @@ impl<'a> Reader<'a, '_> {
             let what = if path.contains('.') { "field" } else { "component or field" };
             format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(name, count))
         });
-        let others = self.document.foreign.entries.iter();
+        let others = self.document.foreign.entries.iter().filter(|(path, _)| path != Residue::NAME);
         let others = others.map(|(path, _)| format!("unknown field `{path}`; it is kept as it is"));
         of_entities.take(MAX_WARNINGS).chain(others.take(MAX_WARNINGS)).collect()
     }

@@ -168,6 +168,7 @@ impl ComponentType {
     /// Reads a value from JSON. Fields that are left out take their defaults; unknown ones are refused.
     pub fn parse_json(&self, mut json: Value) -> Result<ComponentValue, SceneError> {
         let invalid = |reason| SceneError::InvalidComponent { component: self.name(), reason };
+        self.schema.complete(&mut json);
         self.schema.refuse_unknown_fields(&mut json).map_err(invalid)?;
         if let (Schema::Struct(_), Value::Object(given), Value::Object(defaults)) =
             (&*self.schema, &mut json, self.default.to_json())

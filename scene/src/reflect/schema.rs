@@ -123,6 +123,20 @@ impl Schema {
         }
     }
 
+    /// Spells out what a script may say loosely: a variant by its name alone, and a whole number as `2.0`.
+    pub(super) fn complete(&self, value: &mut Value) {
+        self.walk(value, &mut |shape, value| match (shape, &*value) {
+            (Self::Enum(_), Value::String(name)) if let Some(variant) = shape.field(name) => {
+                *value = variant.blank_variant();
+            }
+            (Self::Integer { .. }, Value::Number(number)) if number.is_f64() => {
+                let whole = number.as_f64().filter(|&number| number as i64 as f64 == number);
+                *value = whole.map_or_else(|| value.clone(), |whole| json!(whole as i64));
+            }
+            _ => {}
+        });
+    }
+
     /// Refuses fields that the type lacks, which serde would drop without a word.
     pub(super) fn refuse_unknown_fields(&self, value: &mut Value) -> Result<(), String> {
         let mut outcome = Ok(());

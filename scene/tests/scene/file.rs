@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
-use maquette_assets::{AssetId, Source};
+use maquette_assets::{AssetId, Primitive, Source};
 use maquette_scene::components::{Camera, Collider, MeshRenderer, PointLight, RigidBody, Shape};
 use maquette_scene::file::{self, Document, FileError, Progress};
 use maquette_scene::{Component, EntityId, EntityRef, Place, Registry, Scene, SceneRead, Transform};
@@ -55,7 +55,7 @@ fn props(count: usize) -> Scene {
 #[test]
 fn the_version_1_fixture_opens_with_all_its_values() {
     let (scene, warnings) = open(VERSION_1);
-    assert_eq!((scene.len(), warnings), (7, vec![]));
+    assert_eq!((scene.len(), warnings), (12, vec![]));
     assert_eq!(scene.grid().rotation.y, 45.0);
     let (wall, lamp, crate_) = (named(&scene, "Wall"), named(&scene, "दीपक \"lamp\""), named(&scene, "Crate"));
     assert_eq!(scene.children(named(&scene, "Room")).collect::<Vec<_>>(), [wall, crate_]);
@@ -70,6 +70,16 @@ fn the_version_1_fixture_opens_with_all_its_values() {
     let source = Source::new(file::normalise(Path::new("/game/kit/wall.glb")), "mesh/Wall");
     assert_eq!(scene.assets().source(renderer.mesh), Some(&source));
     assert_eq!(scene.assets().material(renderer.material.unwrap()).unwrap().roughness, 0.9);
+}
+
+#[test]
+fn the_version_1_fixture_holds_every_component_and_saves_to_the_same_bytes() {
+    let (scene, _) = open(VERSION_1);
+    for kind in scene.registry().types().iter().filter(|kind| kind.name() != "foreign") {
+        assert!(scene.entities().any(|id| scene.component(id, kind.name()).is_some()), "no {}", kind.name());
+    }
+    assert_eq!(scene.get::<MeshRenderer>(named(&scene, "Map")).unwrap().mesh, Primitive::Torus.id());
+    assert_eq!(text_of(&scene), VERSION_1.replace("\r\n", "\n"));
 }
 
 #[test]
@@ -209,7 +219,7 @@ fn what_a_line_merge_leaves_behind_still_opens() {
     let line = |words: &str| text.lines().find(|line| line.contains(words)).unwrap();
     let merged = edited(&edited(&text, line("\"Room\""), ""), line("wall.glb"), &line("wall.glb").repeat(2));
     let (scene, warnings) = open(&merged);
-    assert_eq!((scene.len(), scene.parent(named(&scene, "Crate"))), (6, None));
+    assert_eq!((scene.len(), scene.parent(named(&scene, "Crate"))), (11, None));
     assert!(warnings[0].contains("\"Wall\" and 1 more"), "{warnings:?}");
 }
 
@@ -219,27 +229,27 @@ fn bad_input_is_refused_with_file_place_and_cause() {
     let cases = [
         ("version: 1,", "version: 2, %%%", 3, "version 2 is newer"),
         ("version: 1,", "", 2, "no `version`"),
-        ("(1.0, 0.0, -2.5)", "(1.0, NaN, -2.5)", 20, "finite"),
-        ("(1.0, 0.0, -2.5)", "(1.0, 1e39, -2.5)", 20, "finite"),
-        ("range: 8.0", "range: inf", 24, "range must be finite"),
-        ("range: 8.0", "range: \"far\"", 24, "point_light"),
-        ("roughness: 0.9", "roughness: NaN", 15, "roughness"),
+        ("(1.0, 0.0, -2.5)", "(1.0, NaN, -2.5)", 28, "finite"),
+        ("(1.0, 0.0, -2.5)", "(1.0, 1e39, -2.5)", 28, "finite"),
+        ("range: 8.0", "range: inf", 32, "range must be finite"),
+        ("range: 8.0", "range: \"far\"", 32, "point_light"),
+        ("roughness: 0.9", "roughness: NaN", 23, "roughness"),
         (
             "000000000007",
             "000000000001",
-            32,
-            "duplicate UUID a0000000-0000-4000-8000-000000000001: the entity on line 20",
+            40,
+            "duplicate UUID a0000000-0000-4000-8000-000000000001: the entity on line 28",
         ),
-        ("000000000007", "7", 32, "not a UUID"),
-        ("\"Room\"", "\"Room\", parent: \"a0000000-0000-4000-8000-000000000003\"", 20, "cycle"),
-        ("\"Sun\"", "\"Sun\", parent: \"a0000000-0000-4000-8000-000000000007\"", 32, "cycle"),
-        ("\"Sun\"", "\"\"", 32, "invalid name"),
-        ("\"Sun\"", "\"Sun\", name: \"Moon\"", 32, "`name` is given twice"),
-        ("\"Player\"", "\"Player\", rigid_body: ()", 28, "can't have both"),
-        ("../kit/wall.glb", "https://example.invalid/wall.glb", 8, "never fetched"),
-        ("entities: [\n", "entities: [\n<<<<<<< HEAD\n", 20, "conflict marker"),
-        ("group:", &deep, 20, "nest more than"),
-        ("    ],\n)", "    ],\n))", 35, "expected the end of the file"),
+        ("000000000007", "7", 40, "not a UUID"),
+        ("\"Room\"", "\"Room\", parent: \"a0000000-0000-4000-8000-000000000003\"", 28, "cycle"),
+        ("\"Sun\"", "\"Sun\", parent: \"a0000000-0000-4000-8000-000000000007\"", 40, "cycle"),
+        ("\"Sun\"", "\"\"", 40, "invalid name"),
+        ("\"Sun\"", "\"Sun\", name: \"Moon\"", 40, "`name` is given twice"),
+        ("\"Player\"", "\"Player\", rigid_body: ()", 36, "can't have both"),
+        ("../kit/wall.glb", "https://example.invalid/wall.glb", 10, "never fetched"),
+        ("entities: [\n", "entities: [\n<<<<<<< HEAD\n", 28, "conflict marker"),
+        ("group:", &deep, 28, "nest more than"),
+        ("    ],\n)", "    ],\n))", 53, "expected the end of the file"),
     ];
     for (from, to, line, words) in cases {
         let message = open_with(&edited(VERSION_1, from, to), Registry::new()).unwrap_err().to_string();

@@ -17,7 +17,7 @@ use crate::{AssetFile, Error, Model, Progress, Watcher, faults, gltf, luth};
 pub enum Format {
     /// `.scene.ron`, the only one that holds everything.
     Scene,
-    /// `.gltf`, which is read but not written.
+    /// `.gltf`. It is written as one file, with its data embedded.
     Gltf,
     /// `.glb`.
     Glb,
@@ -56,6 +56,9 @@ pub struct Opened {
     pub scene: Scene,
     /// What was missing, ignored or mended.
     pub warnings: Vec<String>,
+    /// The faults of the file that the scene no longer shows, so that [`faults`](crate::faults()) can't find them: a
+    /// parent that is not there, or a value that was refused. They are told in the warnings too.
+    pub mended: Vec<String>,
     /// What a `.scene.ron` file held, for noticing later that someone has changed it.
     pub fingerprint: Option<Fingerprint>,
     /// Knows the state in which each asset's file was read.
@@ -67,13 +70,14 @@ pub struct Opened {
 /// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
 pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, Error> {
     let scene = Scene::with_registry(registry.clone());
-    let mut opened = Opened { scene, warnings: Vec::new(), fingerprint: None, watcher: Watcher::default() };
+    let mut opened =
+        Opened { scene, warnings: Vec::new(), mended: Vec::new(), fingerprint: None, watcher: Watcher::default() };
     match Format::of(path)? {
         Format::Scene => {
-            let loaded = file::load(path, registry, progress).map_err(from_file_error)?;
-            (opened.scene, opened.warnings, opened.fingerprint) =
-                (loaded.scene, loaded.warnings, Some(loaded.fingerprint));
-            opened.load_missing(progress)?;
+            let loaded = progress.stage(0.0..0.5, || file::load(path, registry, progress)).map_err(from_file_error)?;
+            (opened.scene, opened.warnings, opened.mended, opened.fingerprint) =
+                (loaded.scene, loaded.warnings, loaded.mended, Some(loaded.fingerprint));
+            progress.stage(0.5..1.0, || opened.load_missing(progress))?;
         }
         Format::Gltf | Format::Glb => {
             let model = Model::load(path, progress)?;
@@ -86,18 +90,16 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
     }
     opened.scene.assets_mut().collect();
     opened.scene.propagate();
+    progress.set_fraction(1.0);
     Ok(opened)
 }
 
 /// Writes a scene in the format that the path names, atomically. Returns warnings about what that format can't hold.
 pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
-    match Format::of(path) {
-        Ok(Format::Scene) => file::save(scene, path).map(|_| Vec::new()).map_err(from_file_error),
-        Ok(Format::Glb) => gltf::export::write(scene, path),
-        Ok(Format::Luth) => luth::write(scene, &normalise(path)),
-        Ok(Format::Gltf) | Err(_) => {
-            Err(Error::Extension { path: path.to_owned(), expected: ".scene.ron, .luth or .glb" })
-        }
+    match Format::of(path)? {
+        Format::Scene => file::save(scene, path).map(|_| Vec::new()).map_err(from_file_error),
+        Format::Gltf | Format::Glb => gltf::export::write(scene, path),
+        Format::Luth => luth::write(scene, &normalise(path)),
     }
 }
 
@@ -111,8 +113,10 @@ impl Opened {
     pub fn load_missing(&mut self, progress: &Progress) -> Result<(), Error> {
         let assets = self.scene.assets();
         let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
-        for path in paths {
-            match AssetFile::load(&path, progress) {
+        let share = 1.0 / paths.len() as f32;
+        for (index, path) in paths.into_iter().enumerate() {
+            let start = index as f32 * share;
+            match progress.stage(start..start + share, || AssetFile::load(&path, progress)) {
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 file => _ = self.take_in(&path, file),
             }

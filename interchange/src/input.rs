@@ -63,11 +63,27 @@ pub fn parse_json<'a, T: Deserialize<'a>>(text: &'a str) -> Read<T> {
         let mut cause = error.to_string().trim_end_matches(&format!(" at {place}")).to_owned();
         if error.is_eof() {
             cause = format!("the file is cut short ({cause})");
+        } else if let Some(plainer) = error.is_syntax().then(|| common_mistake(text, &error)).flatten() {
+            cause = plainer.to_owned();
         }
         // A message quotes the value that it did not expect, which may be megabytes long.
         cause.truncate(cause.floor_char_boundary(300));
         Flaw::Content { place, cause }
     })
+}
+
+/// Names what exporters and people write although JSON forbids it, where the parser only says "expected value".
+fn common_mistake(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
+    // `nan` is taken for `null` until its second letter.
+    let starts_with = |word: &str| {
+        let rests = (1..=2).filter_map(|back| line.get(error.column().checked_sub(back)?..));
+        rests.filter_map(|rest| rest.get(..word.len())).any(|start| start.eq_ignore_ascii_case(word))
+    };
+    if starts_with("nan") || starts_with("inf") {
+        return Some("a number is not finite: JSON has no NaN or infinity");
+    }
+    (starts_with("//") || starts_with("/*")).then_some("JSON has no comments")
 }
 
 /// [`read_file`], [`json_text`] and [`parse_json`].

@@ -148,7 +148,8 @@ impl Reader<'_> {
         }
         for (index, described) in document.animations.iter().enumerate() {
             advance(self.progress, 0.9)?;
-            let clip = motion::read_clip(described, self.buffers, &tree.keys).at_index("animations", index)?;
+            let clip = motion::read_clip(described, self.buffers, &tree.keys, &mut |warning| self.warn_once(warning));
+            let clip = clip.at_index("animations", index)?;
             clips.push(self.add(Draft::new(name_or(&described.name, "Clip"), clip)));
         }
         Ok((skins, clips))

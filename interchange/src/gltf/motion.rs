@@ -27,13 +27,18 @@ pub fn read_skin(described: &schema::Skin, buffers: &Buffers, node_keys: &[Strin
     Ok(Skin { joints: described.joints.iter().enumerate().map(joint).collect::<Read<_>>()? })
 }
 
-pub fn read_clip(described: &schema::Animation, buffers: &Buffers, node_keys: &[String]) -> Read<Clip> {
+pub fn read_clip(
+    described: &schema::Animation,
+    buffers: &Buffers,
+    node_keys: &[String],
+    warn: &mut impl FnMut(&str),
+) -> Read<Clip> {
     let mut clip = Clip::default();
     let mut taken = BTreeSet::new();
     for (index, channel) in described.channels.iter().enumerate() {
-        // Other targets belong to extensions, which have had their warning.
         let (Some(node), Some(property)) = (channel.target.node, PROPERTIES.meaning(channel.target.path.as_str()))
         else {
+            warn("a channel that animates no node's translation, rotation, scale or weights was left out");
             continue;
         };
         let mut read = || {

@@ -40,6 +40,9 @@ pub trait Shared: Component + Copy {
         json!({})
     }
 
+    /// Limits the values that Luth stores as they are and limits when it uses them.
+    fn clamp(&mut self) {}
+
     fn read(fields: Fields) -> Read<Self> {
         let mut component = Self::default();
         component.read_rest(fields)?;
@@ -51,6 +54,7 @@ pub trait Shared: Component + Copy {
                 Layer(value) => *value = fields.integer(key, 1)?.min(u8::MAX.into()) as u8,
             }
         }
+        component.clamp();
         Ok(component)
     }
 
@@ -124,6 +128,10 @@ impl Shared for DirectionalLight {
     fn write_rest(&self) -> Value {
         json!({"shadowBias": number(self.shadow_bias)})
     }
+
+    fn clamp(&mut self) {
+        self.split_lambda = self.split_lambda.clamp(0.0, 1.0);
+    }
 }
 
 impl Shared for PointLight {
@@ -147,6 +155,12 @@ impl Shared for SpotLight {
             ("outerCone", Number(&mut self.outer_angle, 45.0)),
         ]);
         table
+    }
+
+    fn clamp(&mut self) {
+        for angle in [&mut self.inner_angle, &mut self.outer_angle] {
+            *angle = angle.clamp(0.0, 90.0);
+        }
     }
 }
 

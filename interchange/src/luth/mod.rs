@@ -21,3 +21,5 @@ pub use write::write;
 
 /// The key under which an entity carries what only we understand. Luth ignores it.
 const OURS: &str = "maquette";
+/// Marks a residue as one that this module made.
+const FORMAT: &str = "luth";

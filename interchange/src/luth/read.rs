@@ -19,10 +19,15 @@ use super::fields::{Fields, parse_uuid};
 use super::primitives::{self, Era, STOCK_MATERIALS};
 use super::project::Project;
 use super::residue::Difference;
-use super::{OURS, material, write};
+use super::{FORMAT, OURS, material, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
 use crate::input::{List, json_text, parse_json, read_file};
 use crate::{AssetFile, Error, Opened, Progress, format};
+
+type Object = serde_json::Map<String, Value>;
+
+/// How many warnings are spelled out; each of a million entities may earn one.
+const MAX_WARNINGS: usize = 200;
 
 /// Fills an empty scene from the file at an absolute path.
 pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(), Error> {
@@ -42,10 +47,7 @@ pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(),
         let (project, models, meshes) = (Project::around(path), HashMap::default(), HashMap::default());
         let mut reader =
             Reader { path, opened, progress, project, models, meshes, era: Era::Current, asked: Default::default() };
-        let others: BTreeMap<String, serde::de::IgnoredAny> = parse_json(&text)?;
-        for key in others.keys().filter(|key| !["version", "entities"].contains(&key.as_str())).take(32) {
-            reader.warn(format_args!("the scene's key \"{key:.60}\" is unknown, and was dropped"));
-        }
+        reader.keep_other_keys(&text)?;
         reader.run(&entities)
     };
     read().map_err(|flaw| flaw.in_file(path))
@@ -71,6 +73,16 @@ struct Head {
     parent: String,
     transform: Transform,
     flags: Flags,
+}
+
+fn residue(data: &impl serde::Serialize) -> Residue {
+    let mut residue = Residue::default();
+    residue.format = FORMAT.into();
+    // Sorted, so that the order of the file's keys leaves no trace in ours.
+    let mut data = serde_json::to_value(data).expect("it came from JSON");
+    data.sort_all_objects();
+    residue.data = data.to_string();
+    residue
 }
 
 fn parse_entity(text: &RawValue) -> Read<Value> {
@@ -113,7 +125,34 @@ impl Reader<'_> {
     }
 
     fn warn(&mut self, warning: impl std::fmt::Display) {
-        self.opened.warnings.push(format!("{}: {warning}", self.path.display()));
+        match self.opened.warnings.len() {
+            ..MAX_WARNINGS => self.opened.warnings.push(format!("{}: {warning}", self.path.display())),
+            MAX_WARNINGS => self.opened.warnings.push(format!("{}: there are more warnings", self.path.display())),
+            _ => {}
+        }
+    }
+
+    /// Warns of a fault that Luth tolerates, and that leaves no trace in the scene.
+    fn mend(&mut self, fault: impl std::fmt::Display) {
+        if self.opened.mended.len() < MAX_WARNINGS {
+            self.opened.mended.push(fault.to_string());
+        }
+        self.warn(fault);
+    }
+
+    /// Later releases of Luth may add keys beside `entities`.
+    fn keep_other_keys(&mut self, text: &str) -> Read<()> {
+        let mut others: BTreeMap<String, &RawValue> = parse_json(text)?;
+        others.retain(|key, value| key != "entities" && !(key == "version" && value.get().parse() == Ok(1.0)));
+        let mut kept = Object::new();
+        for (key, value) in others {
+            let value = parse_json(value.get()).at(format_args!("{key:.60}"))?;
+            kept.insert(key, value);
+        }
+        if !kept.is_empty() {
+            self.scene().set_residue(&residue(&kept));
+        }
+        Ok(())
     }
 
     fn run(&mut self, entities: &[&RawValue]) -> Read<()> {
@@ -160,7 +199,7 @@ impl Reader<'_> {
             let named = Some(&head.parent).filter(|text| !text.is_empty());
             let parent = named.and_then(|text| by_uuid.get(&parse_uuid(text)).or_else(|| by_text.get(text))).copied();
             if let (Some(text), None) = (named, parent) {
-                self.warn(format_args!(
+                self.mend(format_args!(
                     "entities[{index}]: the parent of \"{}\", {text:.60}, is not in the scene; it is now a root",
                     head.name
                 ));
@@ -205,15 +244,31 @@ impl Reader<'_> {
         else {
             unreachable!("entities are objects");
         };
+        self.check(id, &file, &ours);
         file.retain(|key, _| key != "uuid" && key != "parent");
         let difference = Difference::between(&file, &ours);
         if !difference.is_empty() {
-            let mut residue = Residue::default();
-            residue.format = "luth".into();
-            residue.data = serde_json::to_string(&difference).expect("it came from JSON");
-            self.add(id, Some(residue));
+            self.add(id, Some(residue(&difference)));
         }
         Ok(())
+    }
+
+    /// Finds the faults that Luth passes over, given an entity as the file has it and as we would write it.
+    fn check(&mut self, id: EntityId, file: &Object, ours: &Object) {
+        fn text<'a>(entity: &'a Object, component: &str, key: &str) -> Option<&'a str> {
+            entity.get(component)?[key].as_str()
+        }
+        let name = self.scene().name(id).to_owned();
+        let target = text(file, "boneAttachment", "targetUUID").map(parse_uuid).filter(|target| !target.is_nil());
+        if let Some(target) = target.filter(|&target| self.opened.scene.find(target).is_none()) {
+            self.mend(format_args!("\"{name}\" is attached to a bone of {target}, which is not in the scene"));
+        }
+        for (component, key) in [("collider", "type"), ("rigidBody", "motion"), ("rigidBody", "motionQuality")] {
+            let (given, taken) = (text(file, component, key), text(ours, component, key));
+            if let Some((given, taken)) = given.zip(taken).filter(|(given, taken)| given != taken) {
+                self.mend(format_args!("\"{name}\": the {key} \"{given:.60}\" is unknown, and is taken as {taken}"));
+            }
+        }
     }
 
     fn add_shared<T: Shared>(&mut self, id: EntityId, fields: Fields) -> Read<()> {
@@ -224,7 +279,7 @@ impl Reader<'_> {
     fn add<T: Component>(&mut self, id: EntityId, component: Option<T>) {
         if let Some(Err(error)) = component.map(|component| self.scene().insert(id, component)) {
             let name = self.scene().name(id).to_owned();
-            self.warn(format_args!("\"{name}\" has no working {}, though its data is kept: {error}", T::NAME));
+            self.mend(format_args!("\"{name}\" has no working {}, though its data is kept: {error}", T::NAME));
         }
     }
 
@@ -293,7 +348,8 @@ impl Reader<'_> {
             return Ok(unknown);
         };
         if !self.models.contains_key(&model) {
-            let file = AssetFile::load(&path, self.progress);
+            let done = self.progress.fraction();
+            let file = self.progress.stage(done..done, || AssetFile::load(&path, self.progress));
             if let Err(Error::Cancelled) = file {
                 return Err(Flaw::Cancelled);
             }

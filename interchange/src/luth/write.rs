@@ -1,6 +1,7 @@
 //! Writing a `.luth`: each entity as Luth would write it, with its residue laid over that, and then a sidecar for
 //! each asset that the project around the file does not have.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
@@ -16,11 +17,11 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-use super::OURS;
 use super::components::{Shared, write_collider};
 use super::primitives::{self, Era};
 use super::residue::Difference;
 use super::sidecars::Sidecars;
+use super::{FORMAT, OURS};
 use crate::gltf::export::numbers;
 use crate::{Error, faults};
 
@@ -38,13 +39,13 @@ const KEPT: [&str; 8] = [
 /// Writes the scene and its sidecars. Returns warnings about what Luth can't hold.
 pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
     let mut sidecars = Sidecars::new(scene.assets(), path);
-    let mut warnings = std::collections::BTreeSet::new();
+    let mut warnings = BTreeSet::new();
     let scales = world_scales(scene);
     let mut text = b"{\n    \"entities\": [".to_vec();
     for id in scene.entities() {
         let fresh = entity(scene, id, scales[id.slot() as usize]);
         let mut object = fresh.clone();
-        let residue = scene.get::<Residue>(id).filter(|residue| residue.format == "luth");
+        let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT);
         let difference = residue.and_then(|residue| serde_json::from_str::<Difference>(&residue.data).ok());
         if let (Some(difference), Value::Object(object)) = (difference, &mut object) {
             difference.restore(object);
@@ -59,16 +60,38 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
         }
         for object in [object].into_iter().chain(further_parts(scene, id, &mut sidecars)?) {
             text.extend_from_slice(if text.ends_with(b"[") { b"\n" } else { b",\n" });
-            for (nth, line) in pretty(object).split(|byte| *byte == b'\n').enumerate() {
-                text.extend_from_slice(if nth == 0 { b"        " } else { b"\n        " });
-                text.extend_from_slice(line);
-            }
+            text.extend_from_slice(b"        ");
+            append_indented(&mut text, object, 8);
         }
     }
-    text.extend_from_slice(b"\n    ],\n    \"version\": 1\n}");
+    text.extend_from_slice(b"\n    ]");
+    for (key, value) in other_keys(scene) {
+        text.extend(format!(",\n    {}: ", Value::from(key)).bytes());
+        append_indented(&mut text, value, 4);
+    }
+    text.extend_from_slice(b"\n}");
     save(path, &text)?;
     sidecars.describe_scene()?;
     Ok(warnings.into_iter().chain(faults::left_out(scene, &KEPT, "Luth")).collect())
+}
+
+/// What stands beside `entities`: the version, and whatever the file that the scene came from had there.
+fn other_keys(scene: &Scene) -> BTreeMap<String, Value> {
+    let residue = scene.residue().filter(|residue| residue.format == FORMAT);
+    let mut keys: BTreeMap<String, Value> =
+        residue.and_then(|residue| serde_json::from_str(&residue.data).ok()).unwrap_or_default();
+    keys.remove("entities");
+    keys.entry("version".to_owned()).or_insert(1.into());
+    keys
+}
+
+fn append_indented(text: &mut Vec<u8>, value: Value, spaces: usize) {
+    for line in pretty(value).split_inclusive(|byte| *byte == b'\n') {
+        text.extend_from_slice(line);
+        if line.ends_with(b"\n") {
+            text.resize(text.len() + spaces, b' ');
+        }
+    }
 }
 
 /// JSON in Luth's layout: sorted keys and four spaces.

@@ -280,3 +280,10 @@ fn loading_reports_progress_and_can_be_cancelled() {
     progress.cancel();
     assert!(matches!(Model::load(&path, &progress), Err(Error::Cancelled)));
 }
+
+#[test]
+fn a_channel_with_an_unknown_target_is_left_out_with_a_warning() {
+    let mut file = Gltf::everything();
+    file.json["animations"][0]["channels"][0]["target"]["path"] = "Rotation".into();
+    assert_mentions(file.open().warnings.concat(), &["channel", "left out"]);
+}

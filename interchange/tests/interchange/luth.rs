@@ -6,7 +6,7 @@ use glam::Vec3;
 use maquette_assets::{AlphaMode, AssetId, Material, Primitive};
 use maquette_interchange::{Opened, faults, write};
 use maquette_scene::components::{
-    Camera, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, RigidBody, Shape,
+    Camera, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, RigidBody, Shape, SpotLight,
 };
 use maquette_scene::{Flags, Scene, SceneRead};
 use serde_json::{Value, json};
@@ -214,11 +214,33 @@ fn broken_scenes_are_refused_with_their_place_and_cause() {
         (text(&json!([{}, {"uuid": id(1), "parent": id(1)}])), ["entities[1]", "cycle"]),
         (text(&json!([{"pointLight": {"range": "far"}}])), ["entities[0] > pointLight > range", "\"far\""]),
         (text(&json!([{"transform": {"position": [0, 1e39, 0]}}])), ["transform > position", "not finite"]),
+        ("{\"entities\": [{\"x\": NaN}]}".into(), ["line 1", "not finite"]),
+        ("{\"entities\": [{\"x\": -Infinity}]}".into(), ["line 1", "not finite"]),
+        ("{\"entities\": [\n{\"x\": nan}]}".into(), ["line 2", "not finite"]),
+        ("// Level 1\n{}".into(), ["line 1", "no comments"]),
         (text(&json!([7])), ["entities[0]", "object"]),
         (r#"{"version": 1}"#.into(), ["line 1", "entities"]),
         ("{\"entities\": [\n{\"tag\"".into(), ["line 2", "cut short"]),
         ("LUTH\0\0".into(), ["binary", "cache"]),
     ] {
         assert_mentions(open_bytes("bad.luth", file).unwrap_err(), &[&["bad.luth"], &words[..]].concat());
+    }
+}
+
+#[test]
+fn keys_beside_the_entities_and_values_that_luth_clamps_survive_our_own_file() {
+    let lamp = json!({"tag": "Lamp", "spotLight": {"outerCone": 120}, "directionalLight": {"splitLambda": 1.5}});
+    let file = json!({"version": 2, "entities": [lamp], "sky \"box\"": {"stars": [1, 2], "name": "夜"}});
+    let folder = Folder::new();
+    let first = open_bytes("later.luth", file.to_string()).unwrap();
+    let Opened { scene, warnings, .. } = folder.through("level.scene.ron", &first.scene);
+    assert_eq!((first.warnings, warnings), (vec![], vec![]));
+    assert_eq!(scene.get::<SpotLight>(named(&scene, "Lamp")).unwrap().outer_angle, 90.0);
+    assert_eq!(scene.get::<DirectionalLight>(named(&scene, "Lamp")).unwrap().split_lambda, 1.0);
+
+    write(&scene, &folder.path("out.luth")).unwrap();
+    let back: Value = serde_json::from_slice(&fs::read(folder.path("out.luth")).unwrap()).unwrap();
+    for pointer in ["/version", "/sky \"box\"", "/entities/0/spotLight/outerCone"] {
+        assert_eq!(back.pointer(pointer), file.pointer(pointer), "{pointer}");
     }
 }

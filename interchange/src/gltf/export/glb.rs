@@ -1,18 +1,19 @@
-//! A `.glb` file under construction: lists of JSON objects, and one binary buffer.
+//! A glTF file under construction: lists of JSON objects, and one binary buffer.
 //!
 //! Objects become text as they are added, since a million nodes as trees of values would take gigabytes.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maquette_scene::file::write_atomically;
 use serde_json::{Value, json};
 
-use crate::Error;
 use crate::error::Flaw;
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::gltf::schema::gl;
+use crate::{Error, format};
 
 #[derive(Default)]
 pub struct Glb {
@@ -81,13 +82,20 @@ impl Glb {
         self.push("accessors", &accessor)
     }
 
-    /// Writes the file, with one scene of these nodes.
+    /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
     pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), Error> {
         let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
         let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
         self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
+        let is_text = format::extension(path) == "gltf";
         if !self.binary.is_empty() {
-            self.push("buffers", &json!({"byteLength": self.binary.len()}));
+            let mut buffer = json!({"byteLength": self.binary.len()});
+            if is_text {
+                let mut uri = "data:application/octet-stream;base64,".to_owned();
+                BASE64_STANDARD.encode_string(std::mem::take(&mut self.binary), &mut uri);
+                buffer["uri"] = uri.into();
+            }
+            self.push("buffers", &buffer);
         }
         if !self.lights.is_empty() {
             let lights = json!({"lights": self.lights});
@@ -102,6 +110,9 @@ impl Glb {
             text.extend(format!(",\"{name}\":[").bytes().chain(objects).chain(*b"]"));
         }
         text.push(b'}');
+        if is_text {
+            return write_atomically(path, |file| file.write_all(&text)).map_err(Error::io(path));
+        }
         text.resize(text.len().next_multiple_of(4), b' ');
 
         let mut chunks = vec![(JSON_CHUNK, text), (BINARY_CHUNK, self.binary)];

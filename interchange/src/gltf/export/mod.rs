@@ -1,4 +1,4 @@
-//! Writing a `.glb`. Entities become nodes in document order, so every index is known before anything is written.
+//! Writing glTF. Entities become nodes in document order, so every index is known before anything is written.
 
 mod glb;
 mod motion;

@@ -39,4 +39,4 @@ pub use field::read_field;
 pub use history::History;
 pub use operation::{DeletePolicy, Operation, Outcome, copy};
 pub use recovery::{Base, FileVersion, Recovered, Recovery, Unsaved};
-pub use save::{SaveJob, Saved};
+pub use save::{Export, SaveJob, Saved};

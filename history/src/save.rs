@@ -42,7 +42,25 @@ impl SaveJob {
     }
 }
 
+/// An export that will replace the file which the scene was [imported](crate::Base::Imported) from.
+#[derive(Debug)]
+pub struct Export(Option<Mark>);
+
+impl Export {
+    /// Says what the file holds now, so that later edits are offered for that version of it.
+    pub fn finish(self, fingerprint: Fingerprint) {
+        if let Some(mark) = self.0 {
+            mark.announce_export(fingerprint);
+        }
+    }
+}
+
 impl History {
+    /// Notes which edits an export of the scene, as it is now, would hold. The scene stays dirty.
+    pub fn begin_export(&self) -> Export {
+        Export(self.log.as_ref().map(|log| log.mark()))
+    }
+
     /// Copies the scene for saving to `path`. Given what the file is `expected` to hold, the save refuses to
     /// overwrite anything else. Finish one save before beginning the next.
     pub fn begin_save(

@@ -4,10 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use maquette_history::{Base, FileVersion, History, Recovery, Unsaved};
+use maquette_history::{Base, Export, FileVersion, History, Recovery, Unsaved};
 use maquette_interchange::{Format, Opened, Watcher};
 use maquette_scene::Scene;
-use maquette_scene::file::{self, Fingerprint, normalise};
+use maquette_scene::file::{self, FileError, Fingerprint, normalise};
 
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
@@ -16,7 +16,7 @@ use crate::{EditorSession, SessionError, Severity, TaskKind};
 enum Origin {
     #[default]
     Untitled,
-    /// A file that can't hold everything, and so is never saved over.
+    /// A file that can't hold everything, and so is only written when it is named.
     Imported(FileVersion),
     File(FileVersion),
 }
@@ -47,6 +47,8 @@ pub(crate) struct Document {
     unsaved: Vec<Unsaved>,
     pub watcher: Watcher,
     discards_untitled: bool,
+    /// The scene came out of a log, which only saving or an outright refusal may delete.
+    is_recovered: bool,
 }
 
 impl EditorSession {
@@ -129,12 +131,19 @@ impl EditorSession {
         self.cancel_gesture();
         self.cancel();
         self.placing = None;
-        if self.document.discards_untitled && self.origin().is_none() {
+        let is_scratch = self.document.discards_untitled && self.origin().is_none() && !self.document.is_recovered;
+        if is_scratch || !self.is_dirty() {
             self.history.discard_log();
         }
         scene.raise_epoch();
         (self.scene, self.history) = (scene, history);
-        self.document = Document { origin, watcher, unsaved: Vec::new(), ..std::mem::take(&mut self.document) };
+        self.document = Document {
+            origin,
+            watcher,
+            unsaved: Vec::new(),
+            is_recovered: false,
+            ..std::mem::take(&mut self.document)
+        };
         self.selection.reset();
         self.hierarchy = Default::default();
         self.scene_revision += 1;
@@ -144,7 +153,7 @@ impl EditorSession {
     /// Starts a [task](Self::task) that saves to `path`, or to the scene's own file. If someone else has changed that
     /// file, nothing is written and the host is [asked](crate::Request::ConfirmOverwrite).
     ///
-    /// A path that ends in `.glb` or `.luth` gets an export, which does not count as saving.
+    /// A path that ends in `.glb`, `.gltf` or `.luth` gets an export, which does not count as saving.
     pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
         self.start_save(path, false)
     }
@@ -157,14 +166,13 @@ impl EditorSession {
     fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
         self.drain_tasks();
         let path = normalise(path.or(self.path()).ok_or(SessionError::Untitled)?);
+        let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
+        let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
         if Format::of(&path)? != Format::Scene {
-            self.export(&path);
+            let over_origin = replaced.map(|_| self.history.begin_export());
+            self.export(&path, expected, over_origin);
             return Ok(());
         }
-        let expected = match &self.document.origin {
-            Origin::File(version) if !overwrite && is_same_file(&version.path, &path) => Some(version.fingerprint),
-            _ => None,
-        };
         let job = self.history.begin_save(&self.scene, &path, expected)?;
         self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
             let saved = job.run(progress)?;
@@ -179,15 +187,23 @@ impl EditorSession {
         Ok(())
     }
 
-    fn export(&mut self, path: &Path) {
+    fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
         let (document, assets) = (file::Document::of(&self.scene), self.scene.assets().clone());
         let (registry, target) = (self.scene.registry().clone(), path.to_owned());
         self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
             let mut copy = document.into_scene(&registry)?;
             *copy.assets_mut() = assets;
             copy.propagate();
+            let on_disk = || Fingerprint::of_file(&target).ok().flatten();
+            if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {
+                return Err(FileError::ChangedOnDisk { path: target }.into());
+            }
             let warnings = maquette_interchange::write(&copy, &target)?;
+            let written = over_origin.and_then(|export| on_disk().inspect(|&found| export.finish(found)));
             Ok(move |session: &mut Self| {
+                if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
+                    version.fingerprint = written;
+                }
                 session.warn_all(warnings);
                 session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
                 Ok(())
@@ -228,6 +244,7 @@ impl EditorSession {
             let recovered = unsaved.recover(base)?;
             Ok(move |session: &mut Self| {
                 session.publish(recovered.scene, recovered.history, origin, Watcher::default());
+                session.document.is_recovered = true;
                 session.warn_all(recovered.warnings);
                 session.load_missing_assets();
                 Ok(())

@@ -93,7 +93,8 @@ impl EditorSession {
     /// Takes in the tasks that have ended. They wait for an open transaction, so as not to pull the scene from under it.
     pub(crate) fn poll_tasks(&mut self) {
         while !self.history.in_transaction()
-            && let Some(task) = self.tasks.pop_front_if(|task| task.thread.is_finished())
+            && let Some(task) =
+                self.tasks.pop_front_if(|task| task.thread.is_finished() || task.progress.is_cancelled())
         {
             let result = self.finish(task);
             self.report_task(result);

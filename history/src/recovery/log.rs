@@ -154,12 +154,20 @@ impl Mark {
     /// Says, before the file is replaced, which edits the new one holds. A crash between the replacement and
     /// [`Log::restart`] then loses none of those made while it was being written.
     pub fn announce(&self, fingerprint: Fingerprint) {
+        self.note(&Record::Saving { fingerprint, offset: self.offset });
+    }
+
+    /// Says which edits the export that has replaced the file holds.
+    pub fn announce_export(&self, fingerprint: Fingerprint) {
+        self.note(&Record::Exported { fingerprint, offset: self.offset });
+    }
+
+    fn note(&self, record: &Record<'_>) {
         let mut writer = self.log.writer();
         if !writer.broken {
-            let offset = self.offset;
             // After a failure the next edit tries for itself, and warns.
             let end = writer.file().and_then(|file| file.stream_position());
-            if let (Ok(end), Err(_)) = (end, writer.write(&Record::Saving { fingerprint, offset })) {
+            if let (Ok(end), Err(_)) = (end, writer.write(record)) {
                 writer.file().and_then(|file| file.seek(SeekFrom::Start(end))).ok();
             }
         }

@@ -158,6 +158,8 @@ impl Unsaved {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
         let (mut scene, mut edits, mut first, mut end) = (None, Vec::new(), None, 0);
+        // The edits before this byte are in the file already, as far as its format can hold them.
+        let mut exported = 0;
         for (payload, record_end) in framing::records(&bytes) {
             match serde_json::from_slice(payload) {
                 Ok(Record::Start { format: FORMAT, fingerprint, scene: copy }) if end == 0 => {
@@ -166,6 +168,11 @@ impl Unsaved {
                 Ok(Record::Saving { fingerprint, offset }) if end > 0 => {
                     if Some(fingerprint) == wanted {
                         (first, scene) = (Some(offset), None);
+                    }
+                }
+                Ok(Record::Exported { fingerprint, offset }) if end > 0 => {
+                    if Some(fingerprint) == wanted && scene.is_some() {
+                        (first, exported) = (Some(0), offset);
                     }
                 }
                 Ok(edit @ Record::Edit { .. }) if end > 0 => edits.push((end, edit)),
@@ -178,7 +185,8 @@ impl Unsaved {
         }
         let first = first?;
         edits.retain(|&(start, _)| start >= first);
-        (!edits.is_empty()).then(|| Self { recovery: recovery.clone(), path, file, modified, scene, edits, end })
+        let has_news = edits.last().is_some_and(|&(start, _)| start >= exported);
+        has_news.then(|| Self { recovery: recovery.clone(), path, file, modified, scene, edits, end })
     }
 
     /// How many edits, undos and redos there are.

@@ -16,7 +16,8 @@ use crate::HistoryError;
 use crate::edit::{Done, Edit};
 use crate::step::{Direction, OwnMaterial, Property, Step, root_uuids};
 
-/// Rises whenever a record changes shape. Logs in another format are left alone.
+/// Rises whenever a record changes shape. Older logs must stay readable, as the one in `tests/fixtures` is; newer
+/// ones are left alone.
 pub(super) const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +45,12 @@ pub(super) enum Record<'a> {
     },
     /// The file is about to be replaced by one that holds all edits up to the byte `offset` of the log.
     Saving {
+        fingerprint: Fingerprint,
+        offset: u64,
+    },
+    /// The file, which is of another format, has been replaced by an export with the edits up to the byte `offset`.
+    /// All edits still apply to the scene in `Start`, which may hold more than that format can.
+    Exported {
         fingerprint: Fingerprint,
         offset: u64,
     },

@@ -3,6 +3,7 @@
 mod model;
 mod operations;
 mod recovery;
+mod stored_logs;
 mod transactions;
 
 use maquette_history::{History, Operation, Outcome};

@@ -21,8 +21,10 @@ pub(super) fn convert(registry: &Arc<Registry>, input: &Path, output: &Path) -> 
 pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
     let found: Vec<String> = match open(path, registry, &Progress::new()) {
         Ok(opened) => {
-            print_warnings(opened.warnings);
-            faults(&opened.scene).iter().map(|fault| format!("{}: {fault}", path.display())).collect()
+            let is_fault = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));
+            print_warnings(opened.warnings.iter().filter(|warning| !is_fault(warning)));
+            let remaining = faults(&opened.scene).into_iter().map(|fault| fault.to_string());
+            opened.mended.into_iter().chain(remaining).map(|fault| format!("{}: {fault}", path.display())).collect()
         }
         // Contents that can't be loaded are a fault of the file, and not a failure to look at it.
         Err(error @ (Error::Content { .. } | Error::SceneFile(FileError::Invalid { .. }))) => vec![error.to_string()],

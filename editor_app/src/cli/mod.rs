@@ -45,7 +45,7 @@ enum Command {
     Convert {
         /// A .scene.ron, .luth, .gltf or .glb file
         input: PathBuf,
-        /// A .scene.ron, .luth or .glb file
+        /// A .scene.ron, .luth, .gltf or .glb file
         output: PathBuf,
     },
     /// Lists a scene's faults: bad values, missing assets and dangling references
@@ -68,6 +68,10 @@ pub fn run(registry: Registry) -> ExitCode {
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .try_init();
+
+    // A write past the user's limit on file size must fail as on a full disk, and not end the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 
     let registry = Arc::new(registry);
     let session = || EditorSession::new(Scene::with_registry(registry.clone()));

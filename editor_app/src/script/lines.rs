@@ -44,7 +44,12 @@ fn next_line(input: &mut dyn BufRead) -> io::Result<Option<Line>> {
 
 pub(super) fn parse(line: &str) -> Result<Value, String> {
     serde_json::from_str(line).map_err(|error| {
-        let hint = if error.is_eof() { "; each request must be whole on one line" } else { "" };
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+        let hint = match rest {
+            _ if error.is_eof() => "; each request must be an object that is whole on one line",
+            _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => "; numbers must be finite",
+            _ => "",
+        };
         format!("the line is not JSON: {}{hint}", error.to_string().replace("line 1 column", "column"))
     })
 }

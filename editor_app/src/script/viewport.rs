@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use maquette_gizmo::{Mode, Pivot, Space};
 use maquette_picking::{Hit, MAX_TOLERANCE, Pickable};
 use maquette_scene::SceneRead;
-use maquette_session::{Chord, Command, Depth, Input, Pointer};
+use maquette_session::{Chord, Command, Depth, Input, Pointer, Severity};
 use maquette_viewport::{Lens, Placement};
 use serde_json::{Map, Value, json};
 
@@ -53,8 +53,12 @@ fn view(script: &mut Script, arguments: &Arguments) -> Reply {
         *switch = arguments.get(name)?.unwrap_or(*switch);
     }
     preferences.pick_tolerance = arguments.get("pick_tolerance")?.unwrap_or(preferences.pick_tolerance);
-    if !(0.0..=MAX_TOLERANCE as f32).contains(&preferences.pick_tolerance) {
-        return Err(format!("\"pick_tolerance\" must be from 0 to {MAX_TOLERANCE}").into());
+    if preferences.pick_tolerance < 0.0 {
+        return Err("\"pick_tolerance\" can't be below 0".into());
+    }
+    if preferences.pick_tolerance > MAX_TOLERANCE as f32 {
+        preferences.pick_tolerance = MAX_TOLERANCE as f32;
+        script.session().notify(Severity::Warning, format_args!("\"pick_tolerance\" is limited to {MAX_TOLERANCE}"));
     }
     *script.session().preferences_mut() = preferences;
     Ok(Value::Null)

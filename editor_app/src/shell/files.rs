@@ -109,6 +109,9 @@ impl Shell {
                     ui.set_width(420.0);
                     ui.horizontal(|ui| status::progress(ui, task, 160.0));
                 });
+                if context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, egui::Key::Escape)) {
+                    task.cancel();
+                }
             }
             return;
         }
@@ -146,7 +149,8 @@ impl Shell {
         if session.is_dirty() {
             self.dialog = Some(Dialog::File(Prompt::Unsaved(departure)));
         } else {
-            self.depart(session, departure, false);
+            // Edits that were all undone are nothing to offer back.
+            self.depart(session, departure, true);
         }
     }
 
@@ -229,7 +233,7 @@ impl Shell {
             Purpose::Open => (("Open a scene or a model", "Open"), Mode::Open, OPENED_ENDINGS),
             Purpose::SaveAs => (("Save the scene", "Save"), Mode::Save, &[".scene.ron"]),
             Purpose::Import => (("Import a model", "Import"), Mode::Open, MODEL_ENDINGS),
-            Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".luth"]),
+            Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".gltf", ".luth"]),
             Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
         };
         let folder = match purpose {

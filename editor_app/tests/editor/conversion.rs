@@ -24,7 +24,7 @@ fn a_model_converts_through_every_format_and_validates_until_its_file_goes() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     write_kit(&folder.join("kit.glb"), "capsule");
-    for pair in ["kit.glb", "a.scene.ron", "b.luth", "c.GLB"].windows(2) {
+    for pair in ["kit.glb", "a.scene.ron", "b.luth", "text.gltf", "c.GLB"].windows(2) {
         assert_eq!(run(folder, &["convert", pair[0], pair[1]]), (0, String::new()));
         assert_eq!(run(folder, &["validate", pair[1]]).0, 0);
     }
@@ -89,4 +89,25 @@ fn a_model_that_changes_on_disk_reloads_in_place_and_is_freed_with_its_last_use(
     assert_ne!(op!(editor, "assets"), built_in, "redo may need them");
     editor.cube("Other", [0.0; 3]);
     assert_eq!(op!(editor, "assets"), built_in);
+}
+
+#[test]
+fn a_parent_that_is_gone_or_a_refused_value_is_a_fault_though_the_scene_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let (id, gone) = ("a0000000-0000-4000-8000-000000000001", "a0000000-0000-4000-8000-000000000009");
+    let ours = |more: &str| format!("(version: 1, entities: [(uuid: \"{id}\", name: \"Stray\", {more})])");
+    let luth = |key: &str, value| json!({"entities": [{"tag": "Stray", key: value}]}).to_string();
+    let cases = [
+        ("a.scene.ron", ours(&format!("parent: \"{gone}\"")), 1, gone),
+        ("a.scene.ron", ours("fog: ()"), 0, "fog"),
+        ("a.luth", luth("parent", json!(gone)), 1, gone),
+        ("a.luth", luth("boneAttachment", json!({"targetUUID": gone})), 1, gone),
+        ("a.luth", luth("rigidBody", json!({"motion": "static"})), 1, "is taken as Dynamic"),
+        ("a.luth", luth("pointLight", json!({"range": -1})), 1, "range"),
+    ];
+    for (name, text, expected, word) in cases {
+        fs::write(folder.path().join(name), &text).unwrap();
+        let (status, printed) = run(folder.path(), &["validate", name]);
+        assert!(status == expected && printed.matches(word).count() == 1, "{text}: {printed}");
+    }
 }

@@ -28,7 +28,10 @@ impl Driver {
     }
 
     pub fn of(session: EditorSession) -> Self {
-        let mut options = Options::default();
+        Self::with(session, Options::default())
+    }
+
+    pub fn with(session: EditorSession, mut options: Options<()>) -> Self {
         options.validation = true;
         let mut driver = Self(Some(Script::new(Editor::with_options(session, options))));
         op!(driver, "viewport", "size": [320, 240]);
@@ -37,6 +40,11 @@ impl Driver {
 
     pub fn editor(&mut self) -> &mut Editor {
         self.0.as_mut().unwrap().editor()
+    }
+
+    /// The reply to a request that may fail.
+    pub fn execute(&mut self, request: Value) -> Value {
+        self.0.as_mut().unwrap().execute(request)
     }
 
     #[track_caller]

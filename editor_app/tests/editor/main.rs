@@ -6,6 +6,7 @@ mod conversion;
 mod desktop;
 mod driver;
 mod editing;
+mod files;
 mod gizmo;
 mod panels;
 mod placing;

@@ -1,0 +1,104 @@
+//! Assets that change, go missing, move and fall out of use.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use image::{Rgb, RgbImage};
+use maquette_renderer::Inspection;
+use serde_json::{Value, json};
+
+use super::{open, run, write_kit};
+use crate::driver::{Driver, op};
+
+/// An unlit quad that faces +Z and shows `paint.png`.
+fn write_poster(folder: &std::path::Path) {
+    let numbers: [f32; 20] = [-1., -1., 0., 1., -1., 0., -1., 1., 0., 1., 1., 0., 0., 1., 1., 1., 0., 0., 1., 0.];
+    fs::write(folder.join("poster.bin"), numbers.map(f32::to_le_bytes).as_flattened()).unwrap();
+    let poster = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"name": "Poster", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "mode": 5, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}}],
+        "textures": [{"source": 0}],
+        "images": [{"uri": "paint.png"}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4},
+            {"bufferView": 0, "byteOffset": 48, "componentType": 5126, "type": "VEC2", "count": 4},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 80}],
+        "buffers": [{"uri": "poster.bin", "byteLength": 80}],
+    });
+    fs::write(folder.join("poster.gltf"), poster.to_string()).unwrap();
+}
+
+/// The strongest channel in the middle of the picture, and how many meshes and textures are on the GPU.
+fn look(editor: &mut Driver, folder: &std::path::Path) -> (usize, [usize; 2]) {
+    op!(editor, "screenshot", "path": folder.join("seen.png"));
+    let middle = image::open(folder.join("seen.png")).unwrap().into_rgb8()[(16, 16)].0;
+    let (editor, deadline) = (editor.editor(), Instant::now() + Duration::from_secs(60));
+    loop {
+        if let Some(capture) = editor.take_capture() {
+            return ((0..3).max_by_key(|&channel| middle[channel]).unwrap(), [capture.meshes, capture.textures]);
+        }
+        assert!(Instant::now() < deadline, "no frame was captured");
+        std::thread::sleep(Duration::from_millis(1));
+        editor.update(0.0);
+    }
+}
+
+#[test]
+fn a_repainted_texture_shows_at_once_and_what_nothing_can_restore_leaves_the_gpu() {
+    let (mut editor, folder) = (Driver::new(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    let paint = |side, color| RgbImage::from_pixel(side, side, Rgb(color)).save(folder.join("paint.png")).unwrap();
+    write_poster(folder);
+    paint(1, [255, 0, 0]);
+    op!(editor, "viewport", "size": [32, 32]);
+    op!(editor, "view", "grid": false, "icons": false);
+    op!(editor, "camera", "eye": [0, 0, 3], "target": [0, 0, 0]);
+    editor.editor().start_renderer().unwrap();
+    editor.editor().renderer().unwrap().inspect(Some(Inspection::default()));
+
+    op!(editor, "import", "path": folder.join("poster.gltf"));
+    let (channel, [meshes, textures]) = look(&mut editor, folder);
+    assert_eq!((channel, textures), (0, 1));
+    paint(64, [0, 255, 0]);
+    assert_eq!(look(&mut editor, folder), (1, [meshes, 1]));
+
+    op!(editor, "undo");
+    op!(editor, "create", "name": "Ends the chance to redo");
+    assert_eq!(look(&mut editor, folder).1, [meshes - 1, 0]);
+    op!(editor, "import", "path": folder.join("poster.gltf"));
+    assert_eq!(look(&mut editor, folder), (1, [meshes, 1]));
+    op!(editor, "new");
+    assert_eq!(look(&mut editor, folder).1, [meshes - 1, 0]);
+}
+
+#[test]
+fn a_moved_project_opens_and_a_missing_model_keeps_its_place_until_it_is_back() {
+    let top = tempfile::tempdir().unwrap();
+    let (old, new) = (top.path().join("old"), top.path().join("новый home"));
+    ["kit", "levels"].into_iter().for_each(|name| fs::create_dir_all(old.join(name)).unwrap());
+    write_kit(&old.join("kit/props.glb"), &[("Pill", "capsule"), ("Tile", "plane")]);
+    let import = json!({"op": "import", "path": "kit/props.glb"});
+    run(&old, &[import, json!({"op": "save", "path": "levels/a.scene.ron"})]);
+    fs::rename(&old, &new).unwrap();
+    let (level, kit) = (new.join("levels/a.scene.ron"), new.join("kit/props.glb"));
+    let saved = fs::read(&level).unwrap();
+    assert!(run(&new, &[open("levels/a.scene.ron")])[0]["warnings"].is_null());
+
+    fs::remove_file(&kit).unwrap();
+    let mut editor = Driver::new();
+    let warnings = op!(editor, "open", "path": level)["warnings"].take();
+    assert!(warnings.as_array().unwrap().len() == 1 && warnings.to_string().contains("props.glb"), "{warnings}");
+    let heights = |editor: &mut Driver| -> [Value; 2] {
+        ["Pill", "Tile"].map(|name| op!(editor, "bounds", "entity": name)["max"][1].take())
+    };
+    assert_eq!(heights(&mut editor), [0.5, 0.5], "placeholders");
+    op!(editor, "save");
+    assert_eq!(fs::read(&level).unwrap(), saved);
+
+    write_kit(&kit, &[("Tile", "plane"), ("Pill", "capsule")]);
+    assert_eq!(heights(&mut editor), [1.0, 0.0]);
+    assert_eq!(op!(editor, "status")["dirty"], false);
+}

@@ -1,0 +1,37 @@
+//! Work is never lost, and assets follow their files.
+
+mod assets;
+mod components;
+mod crashes;
+mod saving;
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::driver::{Driver, op, program, run_script};
+
+/// Runs lines that must all succeed in a process of their own, and returns the replies.
+#[track_caller]
+fn run(folder: &Path, lines: &[Value]) -> Vec<Value> {
+    let (replies, output) = run_script(program(folder), lines);
+    assert!(output.status.success(), "{replies:#?}");
+    replies
+}
+
+fn open(path: &str) -> Value {
+    json!({"op": "open", "path": path})
+}
+
+fn create(name: &str) -> Value {
+    json!({"op": "create", "name": name, "kind": "cube"})
+}
+
+/// Exports a model with a node for each (name, kind).
+fn write_kit(path: &Path, props: &[(&str, &str)]) {
+    let mut artist = Driver::new();
+    for (name, kind) in props {
+        op!(artist, "create", "name": name, "kind": kind);
+    }
+    op!(artist, "save", "path": path);
+}

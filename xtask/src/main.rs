@@ -1,8 +1,10 @@
-//! `cargo xtask`: set-up, tests and benchmarks. It has no dependencies, so it builds in seconds on a bare machine;
+//! `cargo xtask`: set-up, tests, benchmarks and packaging. It has no dependencies, so it builds in seconds on a bare machine;
 //! whatever needs more is a helper crate in a folder below this one.
 
+mod alone;
 mod bench;
 mod corpus;
+mod dist;
 mod process;
 mod run;
 mod setup;
@@ -17,7 +19,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   test                  install what is missing, then run every check that CI runs
   shaders [--check]     compile the GLSL to SPIR-V and check the GPU records against it
   bench SUITE N         run the scene, edit or frame benchmarks on N entities
-  corpus DIR            check the models and scenes in a folder";
+  corpus DIR            check the models and scenes in a folder
+  dist                  build the editor and pack it into an archive under target/dist";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,6 +31,7 @@ fn main() -> ExitCode {
         Some(("shaders", [flag])) if flag == "--check" => shaders::run(shaders::Mode::Check),
         Some(("bench", rest)) => bench::run(rest),
         Some(("corpus", rest)) => corpus::run(rest),
+        Some(("dist", [])) => dist::run(),
         Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");
             Ok(())

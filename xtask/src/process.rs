@@ -1,7 +1,7 @@
 //! Running other programs, and failing as they did.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 
 /// Why a command stopped, and the exit status to pass on.
 pub struct Failure {
@@ -12,6 +12,12 @@ pub struct Failure {
 impl From<String> for Failure {
     fn from(message: String) -> Self {
         Self { message, status: 2 }
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        error.to_string().into()
     }
 }
 
@@ -37,6 +43,23 @@ pub fn cargo(subcommand: &str, folder: &str) -> Command {
     command
 }
 
+/// Where cargo puts the programs of a profile (`debug` or `release`), however its target folder is configured.
+pub fn built(profile: &str) -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.ancestors().nth(2).expect("xtask lies in a profile's folder").join(profile))
+}
+
+/// The file name of a program on this system.
+pub fn program(name: &str) -> String {
+    format!("{name}{}", std::env::consts::EXE_SUFFIX)
+}
+
+/// Runs a command, and returns its standard output.
+pub fn capture(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let text = output.as_ref().map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
+    check(command, output.map(|output| output.status)).map(|()| text)
+}
+
 pub fn execute(command: &mut Command) -> Result {
     let status = command.status();
     check(command, status)
@@ -56,7 +79,7 @@ pub fn check(command: &Command, status: std::io::Result<ExitStatus>) -> Result {
     }
 }
 
-pub fn is_on_path(program: &str) -> bool {
-    let file = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+pub fn is_on_path(name: &str) -> bool {
+    let file = program(name);
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&file).is_file())
 }

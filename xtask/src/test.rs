@@ -1,9 +1,9 @@
-//! `cargo xtask test`: every check, the quickest first.
+//! `cargo xtask test`: every check. Only the tests compile the dependencies in full, and they do it once.
 
 use std::time::Instant;
 
 use crate::process::{Result, cargo, execute};
-use crate::{setup, shaders};
+use crate::{alone, setup, shaders};
 
 pub fn run() -> Result {
     setup::ensure(&[setup::VULKAN, setup::SOFTWARE_DRIVER, setup::WINDOW, setup::TESTING, setup::SHADER_COMPILER])?;
@@ -14,16 +14,27 @@ pub fn run() -> Result {
     step("lints", || {
         execute(cargo("clippy", ".").args(["--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
     })?;
-    step("tests, doc tests and layering", || {
-        execute(cargo("test", ".").args(["--locked", "--workspace", "--no-fail-fast"]))
+    // Checking crates one at a time leaves cores idle, and the shaders have a build folder of their own.
+    std::thread::scope(|scope| {
+        let shaders = scope.spawn(|| step("shaders", || shaders::run(shaders::Mode::Check)));
+        let crates = step("each crate by itself", alone::run).and_then(|()| step("docs", docs));
+        crates.and(shaders.join().expect("the shader check does not panic"))
     })?;
-    step("shaders", || shaders::run(shaders::Mode::Check))
+    step("tests, doc tests and examples", || {
+        execute(cargo("test", ".").args(["--locked", "--workspace", "--no-fail-fast"]))
+    })
+}
+
+fn docs() -> Result {
+    let mut command = cargo("doc", ".");
+    command.args(["--locked", "--workspace", "--lib", "--no-deps", "--document-private-items"]);
+    execute(command.env("RUSTDOCFLAGS", "--deny warnings"))
 }
 
 fn step(name: &str, work: impl FnOnce() -> Result) -> Result {
     eprintln!("== {name}");
     let start = Instant::now();
-    work()?;
-    eprintln!("== {name}: passed in {} s", start.elapsed().as_secs());
-    Ok(())
+    let outcome = work();
+    eprintln!("== {name}: {} in {} s", if outcome.is_ok() { "passed" } else { "FAILED" }, start.elapsed().as_secs());
+    outcome
 }

@@ -1,9 +1,10 @@
 //! Holds the arrows between the crates, and keeps the heavy libraries where they belong.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 
 use serde_json::Value;
+
+use crate::{cargo, members, name, published};
 
 /// What each crate may use of ours. It may also use whatever those may use.
 const ARROWS: &[(&str, &[&str])] = &[
@@ -11,7 +12,6 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("viewport", &[]),
     ("assets", &[]),
     ("render_graph", &[]),
-    ("xtask", &[]),
     ("scene", &["assets"]),
     ("selection", &["scene"]),
     ("hierarchy", &["selection"]),
@@ -44,25 +44,9 @@ const ARROWS: &[(&str, &[&str])] = &[
     ),
 ];
 
-fn cargo(arguments: &[&str]) -> String {
-    let output = Command::new(env!("CARGO")).args(arguments).arg("--locked").output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-/// Each library crate of the workspace, with its direct dependencies other than those of its tests.
-fn libraries() -> Vec<(String, Vec<String>)> {
-    let metadata: Value = serde_json::from_str(&cargo(&["metadata", "--format-version=1", "--no-deps"])).unwrap();
-    let name = |package: &Value| package["name"].as_str().unwrap().to_owned();
-    let is_library = |package: &&Value| {
-        let folder = std::path::Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap();
-        name(package) != "editor_app" && !folder.parent().unwrap().ends_with("xtask")
-    };
-    let describe = |package: &Value| {
-        let dependencies = package["dependencies"].as_array().unwrap().iter();
-        (name(package), dependencies.filter(|dependency| dependency["kind"] != "dev").map(name).collect())
-    };
-    metadata["packages"].as_array().unwrap().iter().filter(is_library).map(describe).collect()
+/// A package's direct dependencies, other than those of its tests.
+fn dependencies(package: &Value) -> impl Iterator<Item = &str> {
+    package["dependencies"].as_array().unwrap().iter().filter(|dependency| dependency["kind"] != "dev").map(name)
 }
 
 fn allowed(folder: &str) -> BTreeSet<&'static str> {
@@ -79,22 +63,35 @@ fn pulled_in(package: &str) -> BTreeSet<String> {
 
 #[test]
 fn each_crate_uses_only_the_layers_below_it() {
-    let libraries = libraries();
-    assert!(libraries.len() > 10);
-    for (package, dependencies) in libraries {
-        let allowed = allowed(package.trim_start_matches("maquette_"));
-        for dependency in &dependencies {
+    for package in published().iter().filter(|package| name(package) != "editor_app") {
+        let allowed = allowed(name(package).trim_start_matches("maquette_"));
+        for dependency in dependencies(package) {
             let is_for_the_window = ["editor_app", "winit", "egui"].iter().any(|name| dependency.starts_with(name));
             let is_above = dependency.strip_prefix("maquette_").is_some_and(|folder| !allowed.contains(folder));
-            assert!(!is_for_the_window && !is_above, "{package} must not use {dependency}");
+            assert!(!is_for_the_window && !is_above, "{} must not use {dependency}", name(package));
         }
-        assert!(package != "xtask" || dependencies.is_empty(), "xtask must build with nothing installed");
+    }
+}
+
+#[test]
+fn xtask_builds_with_nothing_installed() {
+    let xtask = members().into_iter().find(|package| name(package) == "xtask").unwrap();
+    assert_eq!(dependencies(&xtask).next(), None);
+}
+
+#[test]
+fn building_the_editor_takes_no_cmake_or_shader_compiler() {
+    let all = pulled_in("editor_app");
+    assert!(all.contains("vulkano"));
+    for tool in ["cmake", "shaderc", "shaderc-sys", "vulkano-shaders", "bindgen"] {
+        assert!(!all.contains(tool), "the editor pulls in {tool}");
     }
 }
 
 #[test]
 fn the_portable_crates_pull_in_no_vulkan_window_or_ecs() {
-    for folder in ["mailbox", "selection", "hierarchy", "gizmo", "picking", "outline"] {
+    for folder in ["mailbox", "viewport", "assets", "snapshot", "selection", "hierarchy", "gizmo", "picking", "outline"]
+    {
         let all = pulled_in(&format!("maquette_{folder}"));
         for heavy in ["vulkano", "ash", "winit", "egui", "legion"] {
             assert!(!all.contains(heavy), "{folder} pulls in {heavy} by default");

@@ -1,0 +1,94 @@
+//! `cargo xtask dist`: the optimised editor in one archive, with its manual and the licences of all that it contains.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::process::{Result, built, capture, cargo, execute, program, root};
+
+const PAPERS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
+
+pub fn run() -> Result {
+    execute(cargo("build", "editor_app").args(["--locked", "--release"]))?;
+
+    let host = host()?;
+    let (folder, name) = (built("dist")?, format!("maquette-{}-{host}", env!("CARGO_PKG_VERSION")));
+    let stage = folder.join(&name);
+    if stage.exists() {
+        fs::remove_dir_all(&stage)?;
+    }
+    fs::create_dir_all(&stage)?;
+    copy(&built("release")?.join(program("editor_app")), &stage)?;
+    PAPERS.iter().try_for_each(|paper| copy(&root().join(paper), &stage))?;
+    fs::write(stage.join("THIRD-PARTY.txt"), notices(&host)?)?;
+
+    let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
+    execute(Command::new("tar").args(["-caf", &archive, &name]).current_dir(&folder))?;
+    println!("{}", folder.join(archive).display());
+    Ok(())
+}
+
+fn host() -> Result<String> {
+    let version = capture(Command::new("rustc").arg("-vV"))?;
+    let host = version.lines().find_map(|line| line.strip_prefix("host: "));
+    Ok(host.ok_or("rustc does not name its host".to_owned())?.to_owned())
+}
+
+/// Copies a file or a whole folder into `parent`.
+fn copy(source: &Path, parent: &Path) -> Result {
+    let target = parent.join(source.file_name().unwrap_or_default());
+    if source.is_dir() {
+        fs::create_dir(&target)?;
+        return fs::read_dir(source)?.try_for_each(|entry| copy(&entry?.path(), &target));
+    }
+    fs::copy(source, target).map(drop).map_err(|error| format!("cannot copy {}: {error}", source.display()).into())
+}
+
+/// Lists each library in the editor with its licence, then gives each licence text once, under all who ship it.
+fn notices(host: &str) -> Result<String> {
+    let tree = capture(
+        cargo("tree", "editor_app")
+            .args(["--locked", "--edges=normal,no-proc-macro", "--prefix=none"])
+            .arg("--format={p}|{l}"),
+    )?;
+    let libraries: BTreeSet<_> =
+        tree.lines().filter_map(|line| line.trim_end_matches(" (*)").split_once('|')).collect();
+    let folders = package_folders(host)?;
+
+    let mut list = String::from("The editor contains these libraries. Their licences follow.\n\n");
+    let mut texts = BTreeMap::<String, Vec<&str>>::new();
+    texts.insert(fs::read_to_string(root().join("editor_app/fonts/LICENSE.txt"))?, vec!["the Inter font"]);
+    for (library, licence) in libraries {
+        // A registry's packages are unpacked as NAME-VERSION. Ours are not.
+        let Some(folder) = folders.iter().find(|folder| folder.ends_with(library.replacen(" v", "-", 1))) else {
+            continue;
+        };
+        list += &format!("{library}: {licence}\n");
+        for file in licence_files(folder)? {
+            texts.entry(String::from_utf8_lossy(&fs::read(file)?).into_owned()).or_default().push(library);
+        }
+    }
+    let rule = "=".repeat(80);
+    Ok(texts.iter().fold(list, |all, (text, users)| format!("{all}\n{rule}\n{}\n{rule}\n\n{text}", users.join("\n"))))
+}
+
+fn package_folders(host: &str) -> Result<Vec<PathBuf>> {
+    let metadata = capture(cargo("metadata", ".").args(["--locked", "--format-version=1", "--filter-platform", host]))?;
+    let manifests = metadata.split(r#""manifest_path":""#).skip(1).filter_map(|rest| rest.split('"').next());
+    Ok(manifests.filter_map(|manifest| Some(Path::new(&manifest.replace(r"\\", r"\")).parent()?.to_owned())).collect())
+}
+
+/// The licences at the top of a package, and the text files beside any fonts that it embeds.
+fn licence_files(package: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(package)?.chain(fs::read_dir(package.join("fonts")).into_iter().flatten()) {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_licence = ["licen", "copying", "notice", "unlicense"].iter().any(|start| name.starts_with(start));
+        if path.is_file() && (is_licence || path.parent() != Some(package) && name.ends_with(".txt")) {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}

@@ -27,7 +27,7 @@ pub struct Hit {
 }
 
 /// What a token can stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pickable {
     /// An entity's mesh or icon.
     Entity(EntityId),

@@ -7,8 +7,13 @@ use crate::{SelectMode, SelectionModel};
 impl SelectionModel {
     /// Selects every entity that is neither hidden nor locked. The active entity stays so.
     pub fn select_all(&mut self, scene: &impl SceneRead) {
+        self.select_all_where(scene, |_| true);
+    }
+
+    /// [`select_all`](Self::select_all), among the entities that `is_offered` lets through.
+    pub fn select_all_where(&mut self, scene: &impl SceneRead, is_offered: impl Fn(EntityId) -> bool) {
         let active = self.active(scene);
-        self.select(scene, within_reach(scene), SelectMode::Replace);
+        self.select(scene, within_reach(scene).filter(|&id| is_offered(id)), SelectMode::Replace);
         if let Some(active) = active {
             self.set_active(scene, active);
         }
@@ -16,9 +21,15 @@ impl SelectionModel {
 
     /// Selects every entity that is not selected, hidden or locked.
     pub fn invert(&mut self, scene: &impl SceneRead) {
+        self.invert_where(scene, |_| true);
+    }
+
+    /// [`invert`](Self::invert), among the entities that `is_offered` lets through.
+    pub fn invert_where(&mut self, scene: &impl SceneRead, is_offered: impl Fn(EntityId) -> bool) {
         let mut selected = vec![false; scene.slot_count() as usize];
         self.entities(scene).for_each(|id| selected[id.index()] = true);
-        self.select(scene, within_reach(scene).filter(|id| !selected[id.index()]), SelectMode::Replace);
+        let others = within_reach(scene).filter(|&id| !selected[id.index()] && is_offered(id));
+        self.select(scene, others, SelectMode::Replace);
     }
 
     /// Replaces each selected entity with its parent. One that has none stays.

@@ -3,6 +3,7 @@
 //! Each request carries its purpose, with the modifiers of its click, because the answer comes frames later. A pick
 //! that can't be trusted changes nothing: it is not a click on the background.
 
+use foldhash::HashSet;
 use glam::Vec2;
 use maquette_picking::{Discarded, Hit, MAX_TOLERANCE, Outcome, PickQuery, Pickable, Picked, Picker};
 use maquette_scene::SceneRead;
@@ -193,12 +194,9 @@ impl EditorSession {
                 (Some(Pickable::Entity(selection.double_click_target(scene, id))), mode)
             }
             (Purpose::StepThrough(mode), Ok(_)) => {
-                let mut stack: Vec<Pickable> = Vec::new();
-                for target in hits.iter().flatten().map(|hit| for_click(hit.target)) {
-                    if !stack.contains(&target) {
-                        stack.push(target);
-                    }
-                }
+                let mut seen = HashSet::default();
+                let targets = hits.iter().flatten().map(|hit| for_click(hit.target));
+                let stack: Vec<Pickable> = targets.filter(|&target| seen.insert(target)).collect();
                 let present = selection
                     .active(scene)
                     .map(Pickable::Entity)

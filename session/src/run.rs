@@ -105,8 +105,8 @@ impl EditorSession {
             ShowAll => _ = self.show_all()?,
 
             Cancel => self.escape(),
-            SelectAll => self.select_shown(|selection, scene| selection.select_all(scene)),
-            SelectInverse => self.select_shown(|selection, scene| selection.invert(scene)),
+            SelectAll => self.select_all(),
+            SelectInverse => self.select_inverse(),
             SelectNone => self.select(None),
             SelectParent => self.select_with(|selection, scene| selection.select_parents(scene)),
             SelectChildren => self.select_with(|selection, scene| selection.select_children(scene)),

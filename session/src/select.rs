@@ -48,6 +48,7 @@ impl EditorSession {
             Modifiers { ctrl: true, .. } => RowClick::Toggle,
             _ => RowClick::Replace,
         };
+        self.picks.cancel_selecting();
         self.with_rows(|rows, selection, scene| rows.click(scene, selection, id, click));
     }
 
@@ -97,14 +98,15 @@ impl EditorSession {
         });
     }
 
-    /// Changes the selection, and drops from it what isolation leaves out, so that nothing unseen is edited by accident.
-    pub(crate) fn select_shown(&mut self, change: impl FnOnce(&mut SelectionModel, &Scene)) {
-        self.select_with(change);
-        if self.extractor.is_isolating() {
-            let unshown: Vec<_> =
-                self.selection.entities(&self.scene).filter(|&id| !self.extractor.is_shown(&self.scene, id)).collect();
-            self.selection.select(&self.scene, unshown, SelectMode::Remove);
-        }
+    /// Leaves out what isolation does, so that nothing unseen is edited by accident.
+    pub(crate) fn select_all(&mut self) {
+        self.picks.cancel_selecting();
+        self.selection.select_all_where(&self.scene, |id| self.extractor.is_shown(&self.scene, id));
+    }
+
+    pub(crate) fn select_inverse(&mut self) {
+        self.picks.cancel_selecting();
+        self.selection.invert_where(&self.scene, |id| self.extractor.is_shown(&self.scene, id));
     }
 
     /// Whether only part of the scene is shown.

@@ -176,9 +176,12 @@ impl ViewportPanel {
 }
 
 impl ContextMenu {
-    /// Lists what a click would select for each hit. The nearest is selected, unless something under the pointer is.
+    /// Lists what a click would select for each hit. The nearest is selected, unless it is in the selection.
     fn learn(&mut self, session: &mut EditorSession, hits: impl Iterator<Item = EntityId>) {
         let (scene, selection, mut targets) = (session.scene(), session.selection(), Vec::new());
+        let mut hits = hits.peekable();
+        let is_on_selection =
+            hits.peek().is_some_and(|&id| scene.ancestors(id).chain([id]).any(|id| selection.contains(id)));
         for id in hits {
             let target = selection.click_target(scene, id);
             if !targets.contains(&target) && targets.len() < STACK_SHOWN {
@@ -186,7 +189,7 @@ impl ContextMenu {
             }
         }
         (self.probe, self.stack) = (None, targets.iter().map(|&id| scene.uuid(id)).collect());
-        if !targets.is_empty() && !targets.iter().any(|&id| selection.contains(id)) {
+        if !targets.is_empty() && !is_on_selection {
             session.select([targets[0]]);
         }
     }

@@ -95,6 +95,11 @@ fn a_later_choice_overtakes_a_click_in_flight() {
         session.click_row(b, Modifiers::NONE);
     });
     assert_eq!(by_row.selected(), ["B"]);
+    let same_row = |session: &mut EditorSession| {
+        let a = session.scene().roots().next().unwrap();
+        session.click_row(a, Modifiers::NONE);
+    };
+    assert_eq!(click_c_while(same_row).selected(), ["A"]);
     assert_eq!(click_c_while(|session| session.run(Command::Cancel).unwrap()).selected(), NONE);
     let delete = |session: &mut EditorSession| {
         session.apply(Operation::Delete { entities: session.selected(), policy: DeletePolicy::Subtree }).unwrap();
@@ -138,4 +143,16 @@ fn lines_that_do_not_wait_still_apply_in_order() {
         op!(editor, "click", "at": spot(x, 0.0), "modifiers": ["ctrl"], "wait": false);
     }
     assert_eq!(editor.selected(), ["A", "C"]);
+}
+
+#[test]
+fn a_pick_that_lands_during_a_gizmo_drag_does_not_replace_the_selection() {
+    let mut editor = click_c_while(|session| {
+        session.preferences_mut().gizmo = true;
+        session.input(Input::PointerDown(spot(-3.0, 0.0).into()));
+        session.input(Input::PointerMove(spot(-3.0, 2.0).into()));
+    });
+    assert_eq!(editor.selected(), ["A"]);
+    editor.pointer("up", spot(-3.0, 2.0), &[]);
+    assert_eq!((editor.selected(), editor.vector("A", "position").y.round()), (vec!["A".to_owned()], 2.0));
 }

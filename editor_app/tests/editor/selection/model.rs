@@ -170,3 +170,46 @@ fn the_select_menu_and_its_back_and_forward_leave_undo_alone() {
     op!(editor, "key", "key": "Escape");
     assert_eq!((editor.selected().len(), editor.undo_depth()), (0, depth));
 }
+
+#[test]
+fn selecting_all_or_the_inverse_in_isolation_is_one_step_that_never_holds_what_is_left_out() {
+    let mut editor = three_cubes();
+    op!(editor, "select", "entities": ["A", "B"]);
+    editor.after("toggle_isolation");
+    op!(editor, "select", "entities": ["A"]);
+    assert_eq!(editor.after("select_inverse"), ["B"]);
+    assert_eq!(editor.after("select_all"), ["A", "B"]);
+    assert_eq!([(); 2].map(|()| editor.after("selection_back")), [["B"], ["A"]]);
+}
+
+#[test]
+fn f_frames_a_mesh_an_icon_a_proxy_or_the_grid() {
+    let mut editor = stage();
+    for (kind, x) in [("cube", -40.0), ("point_light", 30.0), ("empty", 60.0)] {
+        op!(editor, "create", "name": kind, "kind": kind, "position": [x, 5, 0]);
+    }
+    op!(editor, "add_component", "entities": ["empty"], "component": "proxy", "value": {"size": [30, 30, 30]});
+    for (name, centre) in [("cube", [-40.0, 5.0, 0.0]), ("point_light", [30.0, 5.0, 0.0]), ("empty", [60.0, 5.0, 0.0])]
+    {
+        op!(editor, "select", "entities": [name]);
+        op!(editor, "key", "key": "f");
+        assert!(editor.project(centre).abs_diff_eq(vec2(160.0, 120.0), 0.5), "{name}");
+    }
+    assert!((0.0..100.0).contains(&editor.project([60.0, 20.0, 0.0]).y), "the proxy's whole box is in view");
+    op!(editor, "select", "grid": true);
+    op!(editor, "key", "key": "f");
+    assert!(editor.project([0.0; 3]).abs_diff_eq(vec2(160.0, 120.0), 0.5));
+}
+
+#[test]
+fn delete_backspace_and_duplicate_are_one_step_each_on_the_selected_roots() {
+    let mut editor = three_cubes();
+    op!(editor, "reparent", "entities": ["B"], "parent": "A");
+    let depth = editor.undo_depth();
+    for (key, modifiers, entities) in [("Delete", &[][..], 1), ("Backspace", &[], 1), ("d", &["ctrl"], 5)] {
+        op!(editor, "select", "entities": ["B", "A"]);
+        op!(editor, "key", "key": key, "modifiers": modifiers);
+        assert_eq!((op!(editor, "status")["entities"].take(), editor.undo_depth()), (json!(entities), depth + 1));
+        op!(editor, "key", "key": "z", "modifiers": ["ctrl"]);
+    }
+}

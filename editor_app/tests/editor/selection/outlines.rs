@@ -224,3 +224,31 @@ fn outlines_cost_no_pass_without_a_selection_and_the_same_passes_for_any_selecti
     assert!(!none.iter().any(|name| name.contains("outline")) && one.iter().any(|name| name == "outline"));
     assert_eq!(one, all);
 }
+
+#[test]
+fn a_blended_surface_has_an_outline_and_hides_others_just_where_it_can_be_clicked() {
+    let (mut editor, stroke) = (half_seen_quad(AlphaMode::Blend, [20, 31]), OutlineStyle::default().active);
+    editor.block("Crate", [0.0; 3], [3.0, 1.0, 1.0]);
+    for (name, span) in [("Quad", [0.0, -2.0, 2.0, 2.0]), ("Crate", [-1.5, -0.5, 0.0, 0.5])] {
+        op!(editor, "select", "entities": [name]);
+        Shot::of(&mut editor).assert_spans(stroke, span);
+    }
+}
+
+#[test]
+fn an_outline_outlasts_a_new_epoch_of_its_scene_and_goes_with_another_scene() {
+    let (mut editor, stroke) = (three_cubes(), OutlineStyle::default().active);
+    op!(editor, "select", "entities": ["C"]);
+    let epoch = op!(editor, "status")["epoch"].take();
+    editor.editor().session.resend_scene();
+    assert_ne!(op!(editor, "status")["epoch"], epoch);
+    Shot::of(&mut editor).assert_spans(stroke, [2.5, -0.5, 3.5, 0.5]);
+
+    op!(editor, "new");
+    op!(editor, "create", "name": "Camera", "kind": "camera");
+    op!(editor, "select", "entities": ["Camera"]);
+    assert_ne!(Shot::of(&mut editor).stroked(stroke), []);
+    op!(editor, "new");
+    op!(editor, "create", "name": "In the same slot", "kind": "camera");
+    assert_eq!(Shot::of(&mut editor).stroked(stroke), []);
+}

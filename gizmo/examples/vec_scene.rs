@@ -1,10 +1,12 @@
 //! Tree rows, selection and the gizmo over an engine's own scene: here, a plain `Vec`.
 //!
+//! `cargo run --example vec_scene`
+//!
 //! All three need only [`SceneRead`], and a [`Changes`] that says which slots the engine has written.
 
 use glam::{Affine3A, Vec3};
 use maquette_gizmo::{Drag, Handle, Locator, Settings};
-use maquette_hierarchy::{Hierarchy, RowClick};
+use maquette_hierarchy::{Hierarchy, Row, RowClick};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Flags, Grid, SceneRead, Transform, Uuid};
 use maquette_selection::SelectionModel;
 use maquette_viewport::Viewport;
@@ -89,7 +91,8 @@ impl SceneRead for Level {
     }
 }
 
-fn main() {
+/// Selects and drags in a small level, and returns the lines that an outliner would then show.
+fn edit() -> Vec<String> {
     let node = |name, parent, position| Node { name, parent, transform: Transform::at(position) };
     let nodes = vec![node("Table", None, Vec3::ZERO), node("Lamp", Some(0), Vec3::Y), node("Chair", None, Vec3::Z)];
     let mut level = Level { epoch: Epoch::next(), nodes };
@@ -115,10 +118,19 @@ fn main() {
         level.nodes[id.index()].transform = transform;
     }
 
-    println!("Dragged {}", drag.readout().text);
-    for row in rows.rows(0..rows.len()) {
+    let line = |row: Row| {
         let mark = if selection.contains(row.entity) { '*' } else { ' ' };
         let name = "  ".repeat(row.depth as usize) + level.name(row.entity);
-        println!("{mark} {name:8} {:.1}", level.world(row.entity).translation);
-    }
+        format!("{mark} {name:8} x = {:.1}", level.world(row.entity).translation.x)
+    };
+    rows.rows(0..rows.len()).map(line).collect()
+}
+
+fn main() {
+    println!("{}", edit().join("\n"));
+}
+
+#[test]
+fn the_table_and_its_lamp_are_selected_and_move_once() {
+    assert_eq!(edit(), ["* Table    x = 2.0", "*   Lamp   x = 2.0", "  Chair    x = 0.0"]);
 }

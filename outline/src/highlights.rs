@@ -9,12 +9,18 @@ use maquette_selection::{SelectionModel, Target};
 use maquette_snapshot::highlight::{ACTIVE, DESCENDANT, HOVERED, SELECTED};
 use maquette_snapshot::{DrawSlots, Pending, Snapshot};
 
-/// Set on a hovered group and all below it, since a click would select the whole.
-const HOVERED_GROUP: u8 = 1 << 7;
+/// The bits that mean something to a renderer. The rest are ours.
+const DRAWN: u8 = SELECTED | ACTIVE | DESCENDANT | HOVERED;
+/// The bits that a group shares with all below it.
+const SHARED: u8 = SELECTED | ACTIVE | HOVERED;
+/// How far above those bits a byte keeps the ones that it shares.
+const SHARING_SHIFT: u32 = 4;
+/// It is itself in the selection.
+const MEMBER: u8 = DESCENDANT << SHARING_SHIFT;
 
 /// Which draw slots are outlined, and why.
 ///
-/// Hovering something that is selected changes nothing. Hovering a group lights all of it.
+/// Hovering something that is selected changes nothing. A group counts as one thing, so its parts look as it does.
 #[derive(Debug, Default)]
 pub struct Highlights {
     /// The scene instance and selection revision that the bytes are for.
@@ -47,13 +53,14 @@ impl Highlights {
         match revision.and_then(|revision| selection.changed_since(revision)) {
             Some(slots) => slots.iter().for_each(|&slot| self.refresh(scene, selection, slot)),
             None => (0..scene.slot_count()).for_each(|slot| {
-                if selection.slots().contains(slot as usize) != (self.at(slot) & SELECTED != 0) {
+                if selection.slots().contains(slot as usize) != (self.at(slot) & MEMBER != 0) {
                     self.refresh(scene, selection, slot);
                 }
             }),
         }
         if self.nonzero > 0 {
-            changes.matching(Change::STRUCTURE).for_each(|(slot, _)| self.refresh(scene, selection, slot));
+            let regrouped = changes.matching(Change::STRUCTURE | Change::FLAGS);
+            regrouped.for_each(|(slot, _)| self.refresh(scene, selection, slot));
         }
 
         let grid = if selection.is_grid_selected() { SELECTED | ACTIVE } else { 0 };
@@ -75,7 +82,7 @@ impl Highlights {
 
     /// An entity's [`highlight`](crate::highlight) bits, as of the last update.
     pub fn of(&self, id: EntityId) -> u8 {
-        self.at(id.slot()) & !HOVERED_GROUP
+        self.at(id.slot()) & DRAWN
     }
 
     fn at(&self, slot: u32) -> u8 {
@@ -90,13 +97,14 @@ impl Highlights {
             None => {}
         }
         while let Some(id) = self.stack.pop() {
-            let mut byte = scene.parent(id).map_or(0, |parent| passed_down(self.at(parent.slot())));
+            let mut own = if self.hovered == Some(id) { HOVERED } else { 0 };
             if selection.contains(id) {
-                byte |= if self.active == Some(id) { SELECTED | ACTIVE } else { SELECTED };
+                own |= if self.active == Some(id) { MEMBER | SELECTED | ACTIVE } else { MEMBER | SELECTED };
             }
-            if self.hovered == Some(id) {
-                byte |= if scene.flags(id).group { HOVERED | HOVERED_GROUP } else { HOVERED };
+            if own != 0 && scene.flags(id).group {
+                own |= (own & SHARED) << SHARING_SHIFT;
             }
+            let byte = own | scene.parent(id).map_or(0, |parent| passed_down(self.at(parent.slot())));
             if passed_down(self.set(DrawSlots::of_entity(id.slot()), byte)) != passed_down(byte) {
                 self.stack.extend(scene.children(id));
             }
@@ -117,7 +125,8 @@ impl Highlights {
 /// What the children of an entity with this byte inherit.
 fn passed_down(byte: u8) -> u8 {
     let descendant = if byte & (SELECTED | DESCENDANT) != 0 { DESCENDANT } else { 0 };
-    descendant | if byte & HOVERED_GROUP != 0 { HOVERED | HOVERED_GROUP } else { 0 }
+    let shared = (byte >> SHARING_SHIFT) & SHARED;
+    descendant | shared | (shared << SHARING_SHIFT)
 }
 
 #[cfg(test)]
@@ -152,18 +161,18 @@ mod tests {
         }
 
         fn mirrored(&self, draw_slot: u32) -> u8 {
-            self.mirror[draw_slot as usize / 4].to_le_bytes()[draw_slot as usize % 4] & !HOVERED_GROUP
+            self.mirror[draw_slot as usize / 4].to_le_bytes()[draw_slot as usize % 4] & DRAWN
         }
 
         fn expected(&self, id: EntityId) -> u8 {
             let (scene, selection) = (&self.scene, &self.selection);
             let hovered = selection.hovered_entity(scene).filter(|&hovered| !selection.contains(hovered));
-            let is_hovered = |top| top == id || scene.flags(top).group && scene.is_descendant_of(id, top);
+            let covers = |top| top == id || scene.flags(top).group && scene.is_descendant_of(id, top);
             let bits = [
-                (selection.contains(id), SELECTED),
-                (selection.active(scene) == Some(id), ACTIVE),
+                (selection.entities(scene).any(covers), SELECTED),
+                (selection.active(scene).is_some_and(covers), ACTIVE),
                 (scene.ancestors(id).any(|above| selection.contains(above)), DESCENDANT),
-                (hovered.is_some_and(is_hovered), HOVERED),
+                (hovered.is_some_and(covers), HOVERED),
             ];
             bits.iter().filter(|(set, _)| *set).map(|(_, bit)| bit).sum()
         }

@@ -14,7 +14,10 @@ fn root() -> &'static Path {
 }
 
 fn cargo(arguments: &[&str]) -> String {
-    let output = Command::new(env!("CARGO")).args(arguments).arg("--locked").output().unwrap();
+    let mut command = Command::new(env!("CARGO"));
+    // These rules are about what a user of one crate gets, however this checkout is being built.
+    command.env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION");
+    let output = command.args(arguments).arg("--locked").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }

@@ -252,3 +252,16 @@ fn an_outline_outlasts_a_new_epoch_of_its_scene_and_goes_with_another_scene() {
     op!(editor, "create", "name": "In the same slot", "kind": "camera");
     assert_eq!(Shot::of(&mut editor).stroked(stroke), []);
 }
+
+#[test]
+fn the_parts_of_a_selected_group_are_outlined_as_it_is_and_those_of_a_plain_parent_dimly() {
+    let (mut editor, style) = (three_cubes(), OutlineStyle::default());
+    op!(editor, "view", "icons": false);
+    op!(editor, "group", "entities": ["A", "B"], "name": "Pair");
+    op!(editor, "select", "entities": ["Pair"]);
+    Shot::of(&mut editor).assert_spans(style.active, [-3.5, -0.5, 0.5, 0.5]);
+    op!(editor, "select", "entities": ["Pair", "C"]);
+    Shot::of(&mut editor).assert_spans(style.selected, [-3.5, -0.5, 0.5, 0.5]);
+    editor.set("Pair", "group", false);
+    Shot::of(&mut editor).assert_spans(style.descendant, [-3.5, -0.5, 0.5, 0.5]);
+}

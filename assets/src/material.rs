@@ -53,7 +53,7 @@ impl TextureSlot {
     }
 }
 
-/// A surface. The default is a matt light grey.
+/// A surface. The default is a matt light grey; start from that, since it may gain fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Material {
@@ -89,6 +89,10 @@ pub struct Material {
     pub occlusion_texture: Option<TextureSlot>,
     /// Emitted colour.
     pub emissive_texture: Option<TextureSlot>,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Material {
@@ -110,6 +114,7 @@ impl Default for Material {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            _non_exhaustive: (),
         }
     }
 }

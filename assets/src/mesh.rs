@@ -56,6 +56,8 @@ pub struct MorphTarget {
 }
 
 /// The arrays of a mesh. An attribute is either empty or has one entry for each position; normals are never empty.
+///
+/// Start from the default, since it may gain attributes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MeshData {
     /// In metres.
@@ -79,6 +81,9 @@ pub struct MeshData {
     pub parts: Vec<Part>,
     /// Blend shapes.
     pub morph_targets: Vec<MorphTarget>,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// Why a [`MeshData`] is not a mesh.

@@ -34,7 +34,7 @@ pub enum Primitive {
 
 impl Primitive {
     /// All of them.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: &[Self] = &[
         Self::Cube,
         Self::Sphere,
         Self::Plane,
@@ -52,12 +52,12 @@ impl Primitive {
 
     /// The primitive whose mesh has this id.
     pub fn from_id(id: AssetId) -> Option<Self> {
-        Self::ALL.into_iter().find(|primitive| primitive.id() == id)
+        Self::ALL.iter().copied().find(|primitive| primitive.id() == id)
     }
 
     /// The primitive with this name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|primitive| primitive.name().eq_ignore_ascii_case(name))
+        Self::ALL.iter().copied().find(|primitive| primitive.name().eq_ignore_ascii_case(name))
     }
 
     /// The name to show.
@@ -112,7 +112,8 @@ pub(crate) fn built_ins() -> &'static [(AssetId, &'static str, Asset)] {
         let magenta =
             Material { base_color: [1.0, 0.0, 1.0, 1.0], emissive_color: [0.2, 0.0, 0.2], ..Material::default() };
         let placeholder = Primitive::Cube.build(Some(AssetId::PLACEHOLDER_MATERIAL));
-        let mut all = Vec::from(Primitive::ALL.map(|shape| (shape.id(), shape.name(), shape.build(None).into())));
+        let mut all =
+            Vec::from_iter(Primitive::ALL.iter().map(|shape| (shape.id(), shape.name(), shape.build(None).into())));
         all.push((AssetId::PLACEHOLDER_MESH, "Missing mesh", placeholder.into()));
         all.push((AssetId::PLACEHOLDER_MATERIAL, "Missing", magenta.into()));
         all

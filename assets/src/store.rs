@@ -14,6 +14,7 @@ use crate::{AssetId, Clip, Hold, Material, Mesh, Skin, Source, Texture, primitiv
 
 /// Any asset. Cloning shares the data.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Asset {
     /// Geometry.
     Mesh(Arc<Mesh>),
@@ -29,6 +30,7 @@ pub enum Asset {
 
 /// Which variant of [`Asset`] something is, or should be. It displays as `mesh`, `material` and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum AssetKind {
     /// [`Asset::Mesh`].
     Mesh,

@@ -15,13 +15,18 @@
 mod cli;
 pub mod demo;
 mod editor;
-pub mod panels;
 mod picture;
 mod script;
-pub mod shell;
-pub mod theme;
-pub mod widgets;
+mod widgets;
 mod window;
+
+// Public only for the tests and benchmarks. They are no part of the API, and change with any release.
+#[doc(hidden)]
+pub mod panels;
+#[doc(hidden)]
+pub mod shell;
+#[doc(hidden)]
+pub mod theme;
 
 pub use cli::run;
 pub use editor::{DrawError, Editor};

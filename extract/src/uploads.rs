@@ -1,7 +1,5 @@
 //! Works out which assets the GPU must gain or lose, also when the whole scene is replaced.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use maquette_assets::{Asset, AssetId, Assets};
 
@@ -19,21 +17,10 @@ impl Resident {
         let changes = ids.into_iter().filter_map(|id| match assets.get(id) {
             Some(asset) => {
                 let old = self.0.insert(id, asset.clone());
-                (!old.is_some_and(|old| is_same(&old, asset))).then(|| (id, Some(asset.clone())))
+                (!old.is_some_and(|old| old.is_shared_with(asset))).then(|| (id, Some(asset.clone())))
             }
             None => self.0.remove(&id).map(|_| (id, None)),
         });
         changes.collect()
-    }
-}
-
-fn is_same(a: &Asset, b: &Asset) -> bool {
-    match (a, b) {
-        (Asset::Mesh(a), Asset::Mesh(b)) => Arc::ptr_eq(a, b),
-        (Asset::Material(a), Asset::Material(b)) => Arc::ptr_eq(a, b),
-        (Asset::Texture(a), Asset::Texture(b)) => Arc::ptr_eq(a, b),
-        (Asset::Skin(a), Asset::Skin(b)) => Arc::ptr_eq(a, b),
-        (Asset::Clip(a), Asset::Clip(b)) => Arc::ptr_eq(a, b),
-        _ => false,
     }
 }

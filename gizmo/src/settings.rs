@@ -29,6 +29,7 @@ pub enum Space {
 /// What stays still while the selection is turned or resized.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Pivot {
     /// The active entity's origin.
     #[default]
@@ -91,6 +92,7 @@ impl Snap {
 /// How the gizmo behaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Settings {
     /// Move, turn or resize.
     pub mode: Mode,

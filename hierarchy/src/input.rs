@@ -10,6 +10,7 @@ use crate::Hierarchy;
 
 /// What a click on a row does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RowClick {
     /// Selects the row alone.
     Replace,

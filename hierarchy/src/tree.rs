@@ -87,6 +87,7 @@ impl<S: SceneRead> Hierarchy<S> {
     }
 
     /// How many rows have ever been listed: a measure of work, for tests and profiles.
+    #[doc(hidden)]
     pub fn rows_written(&self) -> u64 {
         self.rows.written
     }

@@ -224,6 +224,7 @@ fn hash_contents(asset: &Asset, of_dependency: impl Fn(AssetId) -> u32) -> u32 {
         }
         Asset::Skin(skin) => skin.joints.iter().for_each(|joint| numbers(&joint.joint_from_mesh.to_cols_array())),
         Asset::Clip(clip) => clip.channels.iter().for_each(|channel| numbers(&channel.values)),
+        _ => {}
     }
     asset.dependencies().into_iter().for_each(|id| hasher.update(&of_dependency(id).to_le_bytes()));
     hasher.digest() as u32

@@ -16,6 +16,7 @@ pub struct Answer {
 
 /// What a frame showed where a request asked.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Found {
     /// For a point, one sample at most. For a stack, one for each thing, front to back.
     Samples(Vec<Sample>),

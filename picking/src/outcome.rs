@@ -8,6 +8,7 @@ pub type Outcome = Result<Picked, Discarded>;
 
 /// What was there. Every entity in it is alive.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Picked {
     /// What is at the point, or `None` for the background.
     Point(Option<Hit>),
@@ -19,6 +20,7 @@ pub enum Picked {
 
 /// Something under the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Hit {
     /// What it is.
     pub target: Pickable,

@@ -34,7 +34,7 @@ impl Kind {
     /// Every kind, in the order of the menu.
     pub fn all() -> impl Iterator<Item = Self> {
         let others = [Self::Camera, Self::DirectionalLight, Self::PointLight, Self::SpotLight];
-        [Self::Empty].into_iter().chain(Primitive::ALL.map(Self::Mesh)).chain(others)
+        [Self::Empty].into_iter().chain(Primitive::ALL.iter().copied().map(Self::Mesh)).chain(others)
     }
 
     /// Its name for people.

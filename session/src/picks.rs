@@ -21,6 +21,7 @@ pub struct ProbeId(u64);
 
 /// How much a probe finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Depth {
     /// The nearest thing.
     Nearest,

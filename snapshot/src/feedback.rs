@@ -25,6 +25,7 @@ pub struct Stroke {
 
 /// How outlines look. Where several apply to one object, the first listed wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OutlineStyle {
     /// The active entity.
     pub active: Stroke,

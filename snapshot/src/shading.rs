@@ -47,7 +47,7 @@ pub enum ViewMode {
 
 impl ViewMode {
     /// Every mode, with its name.
-    pub const ALL: [(Self, &str); 5] = [
+    pub const ALL: &[(Self, &str)] = &[
         (Self::Lit, "Lit"),
         (Self::Wireframe, "Wireframe"),
         (Self::Normals, "Normals"),
@@ -72,7 +72,7 @@ pub enum ToneMapping {
 
 impl ToneMapping {
     /// Every curve, with its name.
-    pub const ALL: [(Self, &str); 3] = [(Self::Neutral, "Neutral"), (Self::Filmic, "Filmic"), (Self::Linear, "Linear")];
+    pub const ALL: &[(Self, &str)] = &[(Self::Neutral, "Neutral"), (Self::Filmic, "Filmic"), (Self::Linear, "Linear")];
 }
 
 /// A gradient around the scene, as radiance in linear RGB.

@@ -17,8 +17,9 @@ pub(super) const OPS: &[Op] = &[(
 
 fn shading(script: &mut Script, arguments: &Arguments) -> Reply {
     let mut shading = script.session().preferences().shading;
-    shading.mode = arguments.choice("mode", ViewMode::ALL.map(|(mode, name)| (name, mode)))?.unwrap_or(shading.mode);
-    let curves = ToneMapping::ALL.map(|(curve, name)| (name, curve));
+    shading.mode =
+        arguments.choice("mode", ViewMode::ALL.iter().map(|&(mode, name)| (name, mode)))?.unwrap_or(shading.mode);
+    let curves = ToneMapping::ALL.iter().map(|&(curve, name)| (name, curve));
     shading.tone_mapping = arguments.choice("tone_mapping", curves)?.unwrap_or(shading.tone_mapping);
     shading.exposure = within(arguments, "exposure", Shading::EXPOSURES)?.unwrap_or(shading.exposure);
     shading.sky.intensity = within(arguments, "sky_intensity", Sky::INTENSITIES)?.unwrap_or(shading.sky.intensity);

@@ -26,7 +26,8 @@ struct Bench {
 
 impl Bench {
     fn new(mode: Mode) -> Self {
-        let mut bench = Self { settings: Settings { mode, ..Settings::default() }, ..Self::default() };
+        let mut bench = Self::default();
+        bench.settings.mode = mode;
         bench.look(EYE, Vec3::ZERO, PERSPECTIVE);
         bench
     }

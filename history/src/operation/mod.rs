@@ -133,6 +133,7 @@ pub enum Operation {
 
 /// What becomes of the children of a deleted entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DeletePolicy {
     /// They are deleted too.
     #[default]

@@ -69,6 +69,7 @@ pub fn read(
         normal_texture: slot(&described.normal_texture, ColorSpace::Linear)?,
         occlusion_texture: slot(&described.occlusion_texture, ColorSpace::Linear)?,
         emissive_texture: slot(&described.emissive_texture, ColorSpace::Srgb)?,
+        ..Material::default()
     };
     maquette_scene::file::check_material(&material)?;
     Ok(material)

@@ -171,7 +171,7 @@ fn a_scene_of_ours_comes_back_with_its_meshes_materials_and_flags() {
         None,
         Material { base_color: [1.0, 0.0, 0.0, 1.0], ..Material::default() },
     );
-    for primitive in Primitive::ALL {
+    for &primitive in Primitive::ALL {
         let entity = scene.create(primitive.name()).unwrap();
         scene.insert(entity, MeshRenderer::new(primitive.id()).with_material(red)).unwrap();
         scene.set_flags(entity, Flags::DEFAULT.with_locked(true)).unwrap();
@@ -179,7 +179,7 @@ fn a_scene_of_ours_comes_back_with_its_meshes_materials_and_flags() {
     let folder = Folder::new();
     let Opened { scene: back, warnings, .. } = folder.through("out.luth", &scene);
     assert_eq!(warnings, [""; 0]);
-    for primitive in Primitive::ALL {
+    for &primitive in Primitive::ALL {
         let entity = named(&back, primitive.name());
         assert_eq!(back.get(entity), Some(&MeshRenderer::new(primitive.id()).with_material(red)));
         assert!(back.flags(entity).locked);

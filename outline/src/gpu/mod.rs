@@ -133,7 +133,7 @@ fn draw_highlighted<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>) -> Result
 }
 
 fn strokes(snapshot: &Snapshot) -> Strokes {
-    let OutlineStyle { active, selected, hovered, descendant } = snapshot.outline_style;
+    let OutlineStyle { active, selected, hovered, descendant, .. } = snapshot.outline_style;
     let by_precedence = [active, selected, hovered, descendant];
     Strokes {
         colors: by_precedence.map(|stroke| u32::from_le_bytes(stroke.color)),

@@ -9,6 +9,7 @@ use maquette_snapshot::{DrawSlots, Pose, Shape, Snapshot, Tenant};
 use rayon::prelude::*;
 
 use crate::PARALLEL_CHUNK;
+use crate::groups::Parents;
 use crate::instances::{Drawn, Instances, is_mirrored};
 use crate::isolation::Isolation;
 use crate::lights::{self, EntityLights, Lights};
@@ -42,6 +43,7 @@ struct Tables {
     /// By the scene's slot: whether it has an entry in `lights`.
     lit: Vec<bool>,
     slots: DrawSlots,
+    parents: Parents,
     isolation: Option<Isolation>,
     /// Whether `instances` and `lights` reflect the epoch and the isolation.
     is_built: bool,
@@ -67,7 +69,9 @@ impl Extractor {
         let mut stale = let_in.unwrap_or_default();
         if std::mem::replace(&mut tables.is_built, true) {
             stale.append(&mut tables.sort(scene, changes));
+            tables.parents.follow(scene, changes.matching(Change::STRUCTURE).map(|(slot, _)| slot), &mut stale);
         } else {
+            tables.parents.follow(scene, 0..scene.slot_count(), &mut Vec::new());
             stale = (0..scene.slot_count()).collect();
         }
         for slots in stale.chunks(DESCRIBED_AT_ONCE) {

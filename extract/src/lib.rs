@@ -22,6 +22,7 @@
 
 mod batches;
 mod extractor;
+mod groups;
 mod instances;
 mod isolation;
 mod lights;

@@ -44,7 +44,9 @@ pub(crate) fn forward(world_from_local: &Affine3A) -> Vec3 {
 /// A group is selected by a click on any of its parts, so it needs no icon; and one on every prop would litter a level.
 #[inline]
 pub(crate) fn is_bare_group(scene: &Scene, id: EntityId) -> bool {
-    scene.flags(id).group && matches!(look(scene, id).0, Shape::Icon(Icon::Empty))
+    scene.flags(id).group
+        && scene.first_child(Some(id)).is_some()
+        && matches!(look(scene, id).0, Shape::Icon(Icon::Empty))
 }
 
 pub(crate) fn look(scene: &Scene, id: EntityId) -> (Shape, Option<Wire>) {

@@ -150,6 +150,7 @@ fn a_model_that_can_not_be_read_places_nothing() {
 fn a_group_has_no_icon_of_its_own() {
     let mut editor = Driver::new();
     let marker = op!(editor, "create", "name": "Marker", "position": [1, 1, 0])["uuid"].take();
+    op!(editor, "create", "name": "Part", "kind": "cube", "parent": "Marker", "position": [0, -3, 0]);
     let at = editor.project([1.0, 1.0, 0.0]);
     for (is_group, picked) in [(false, &marker), (true, &Value::Null), (false, &marker)] {
         op!(editor, "set", "entities": ["Marker"], "field": "group", "value": is_group);

@@ -213,3 +213,19 @@ fn delete_backspace_and_duplicate_are_one_step_each_on_the_selected_roots() {
         op!(editor, "key", "key": "z", "modifiers": ["ctrl"]);
     }
 }
+
+#[test]
+fn a_group_is_clicked_by_its_parts_or_by_its_icon_while_it_has_none() {
+    let mut editor = stage();
+    op!(editor, "create", "name": "Group");
+    editor.set("Group", "group", true);
+    let clicks = |editor: &mut Driver| [0.0, 3.0].map(|x| editor.click(spot(x, 0.0), &[]).concat());
+    assert_eq!(clicks(&mut editor), ["Group", ""]);
+    op!(editor, "create", "name": "Part", "kind": "cube", "parent": "Group", "position": [3, 0, 0]);
+    assert_eq!(clicks(&mut editor), ["", "Group"]);
+    op!(editor, "reparent", "entities": ["Part"], "parent": null);
+    assert_eq!(clicks(&mut editor), ["Group", "Part"]);
+    op!(editor, "undo");
+    op!(editor, "delete", "entities": ["Part"]);
+    assert_eq!(clicks(&mut editor), ["Group", ""]);
+}

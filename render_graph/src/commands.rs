@@ -12,8 +12,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
-use vulkano::buffer::{IndexBuffer, Subbuffer};
-use vulkano::command_buffer::{BufferCopy, CopyBufferInfo, DrawIndexedIndirectCommand, RecordingCommandBuffer};
+use vulkano::buffer::{BufferContents, IndexBuffer, Subbuffer};
+use vulkano::command_buffer::{
+    BufferCopy, CopyBufferInfo, DispatchIndirectCommand, DrawIndexedIndirectCommand, DrawIndirectCommand,
+    RecordingCommandBuffer,
+};
 use vulkano::image::Image;
 use vulkano::image::view::ImageView;
 use vulkano::pipeline::graphics::rasterization::{CullMode, FrontFace};
@@ -195,6 +198,24 @@ impl Commands<'_> {
         Ok(())
     }
 
+    /// Draws the one `VkDrawIndirectCommand` at a byte offset, which is a multiple of four.
+    pub fn draw_indirect(&mut self, buffer: impl Into<BufferRef>, offset: u64) -> Result {
+        let record = self.record_at::<DrawIndirectCommand>(buffer, offset)?;
+        self.flush(PipelineBindPoint::Graphics)?;
+        // SAFETY: `flush` has checked and sent the state, and the record lies inside a buffer that is held.
+        unsafe { self.raw.draw_indirect(&record, 1, size_of::<DrawIndirectCommand>() as u32) }?;
+        Ok(())
+    }
+
+    /// Runs the workgroups that the `VkDispatchIndirectCommand` at a byte offset counts. It is a multiple of four.
+    pub fn dispatch_indirect(&mut self, buffer: impl Into<BufferRef>, offset: u64) -> Result {
+        let record = self.record_at::<DispatchIndirectCommand>(buffer, offset)?;
+        self.flush(PipelineBindPoint::Compute)?;
+        // SAFETY: `flush` has checked and sent the state, and the record lies inside a buffer that is held.
+        unsafe { self.raw.dispatch_indirect(&record) }?;
+        Ok(())
+    }
+
     /// Runs workgroups.
     pub fn dispatch(&mut self, groups: [u32; 3]) -> Result {
         self.flush(PipelineBindPoint::Compute)?;
@@ -236,6 +257,13 @@ impl Commands<'_> {
                 Ok(buffer)
             }
         }
+    }
+
+    fn record_at<T: BufferContents>(&mut self, buffer: impl Into<BufferRef>, offset: u64) -> Result<Subbuffer<[T]>> {
+        if !offset.is_multiple_of(4) {
+            return Err(Error::Misuse(format!("an indirect record at byte {offset} is not aligned")));
+        }
+        Ok(slice(self.hold(buffer)?, offset..offset + size_of::<T>() as u64)?.reinterpret())
     }
 
     fn check_declared(&self, target: Versioned) -> Result {

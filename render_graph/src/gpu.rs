@@ -24,6 +24,11 @@ use crate::{Error, ImageDesc, Result};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 
+/// vulkano asks a device about every extension that it has. Layers older than the driver complain of those that they
+/// don't know, which is no fault of the program's.
+const LAYERS_ARE_OLDER: [&str; 2] =
+    ["VUID-VkPhysicalDeviceProperties2-pNext-pNext", "VUID-VkPhysicalDeviceFeatures2-pNext-pNext"];
+
 const REQUIRED_FEATURES: DeviceFeatures = DeviceFeatures {
     draw_indirect_first_instance: true,
     dynamic_rendering: true,
@@ -193,6 +198,9 @@ fn listen(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>) -> Result
     // SAFETY: the callback only logs and stores text; it makes no Vulkan call.
     let callback = unsafe {
         DebugUtilsMessengerCallback::new(move |_, _, data| {
+            if data.message_id_name.is_some_and(|name| LAYERS_ARE_OLDER.contains(&name)) {
+                return;
+            }
             tracing::error!("Vulkan validation: {}", data.message);
             messages.lock().push(data.message.to_owned());
         })

@@ -34,6 +34,15 @@ impl Frame<'_> {
         Ok(buffer)
     }
 
+    /// Declares a buffer that lives within the frame, and fills it with zeros.
+    pub fn create_zeroed_buffer(&mut self, name: &str, size: u64) -> BufferHandle {
+        let mut pass = self.pass("clear");
+        let buffer = pass.create_buffer(name, size);
+        let buffer = pass.write(buffer, Access::TransferWrite);
+        pass.execute(move |commands| commands.fill_buffer(buffer, 0));
+        buffer
+    }
+
     /// Writes tightly packed texels into a rectangle of the handle's first mip level and layer.
     pub fn upload_image(
         &mut self,

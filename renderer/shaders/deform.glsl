@@ -3,6 +3,7 @@
 // A mesh's `deformation` holds its vertex count and the word at which its morphs start; then, if it is skinned, four
 // 16-bit joints and four weights a vertex; then for each target and vertex a position, and a normal and a tangent as halves.
 #include "pose.glsl"
+#include "vertex.glsl"
 
 layout(set = 1, binding = 6, std430) readonly buffer Deformation {
     uint vertex_count;
@@ -12,12 +13,6 @@ layout(set = 1, binding = 6, std430) readonly buffer Deformation {
 
 vec3 deformation_vec3(uint at) {
     return uintBitsToFloat(uvec3(deformation.words[at], deformation.words[at + 1], deformation.words[at + 2]));
-}
-
-// Takes normals where `m` takes points, up to a positive factor, and even if `m` flattens an axis.
-mat3 normal_matrix(mat3 m) {
-    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return dot(m[0], cofactors[0]) < 0.0 ? -cofactors : cofactors;
 }
 
 void deform(uint slot, inout vec3 position, inout vec3 normal, inout vec3 tangent) {

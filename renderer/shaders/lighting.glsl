@@ -6,7 +6,7 @@
 #include "scene.glsl"
 
 const float PI = 3.14159265;
-const uvec3 CLUSTERS = uvec3(16, 9, 24);
+const uvec3 CLUSTERS = uvec3(64, 36, 96);
 
 struct Lighting {
     // To x and y from -1 to 1 within a cascade, and its reversed depth.

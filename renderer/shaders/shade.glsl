@@ -18,7 +18,7 @@ layout(set = 1, binding = 5) uniform sampler2D emissive_texture;
 
 layout(set = 2, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 2, binding = 2, std430) readonly buffer Clusters {
-    uint used;
+    uvec2 used;
     uvec2 lists[CLUSTERS.x * CLUSTERS.y * CLUSTERS.z];
     uint pool[];
 } clusters;
@@ -71,7 +71,9 @@ vec3 clustered_lights(Surface surface, float depth) {
             float window = max(1.0 - share2 * share2, 0.0);
             strength = cone * cone * window * window / distance2;
         }
-        total += light.color * strength * reflect_light(surface, to_light);
+        if (strength > 0.0 && dot(surface.normal, to_light) > 0.0) {
+            total += light.color * strength * reflect_light(surface, to_light);
+        }
     }
     return total * lighting.exposure;
 }

@@ -44,6 +44,26 @@ pub struct Options<Ui> {
     pub validation: bool,
     /// Shades every snapshot in full, even if nothing shows it or nothing has changed, as a benchmark needs.
     pub continuous: bool,
+    /// How hard the GPU looks for what it need not draw.
+    pub culling: Culling,
+}
+
+/// What is dropped besides the instances outside the view. No choice changes the picture or what is picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Culling {
+    /// Instances behind large ones.
+    pub occlusion: bool,
+    /// Triangles of a few pixels that face away, fall between samples or lie behind others.
+    pub sifting: bool,
+    /// A scene with fewer triangles is drawn as it is, since looking would cost more than it saves.
+    pub least_triangles: u64,
+}
+
+impl Default for Culling {
+    fn default() -> Self {
+        Self { occlusion: true, sifting: true, least_triangles: 2_000_000 }
+    }
 }
 
 impl<Ui> Default for Options<Ui> {
@@ -54,6 +74,7 @@ impl<Ui> Default for Options<Ui> {
             wake: Arc::new(|| ()),
             validation: std::env::var_os("MAQUETTE_VALIDATION").is_some_and(|value| value == "1"),
             continuous: false,
+            culling: Culling::default(),
         }
     }
 }

@@ -45,11 +45,15 @@ pub mod shaders {
     pub fn token() -> &'static [u8] {
         spirv!("token.frag")
     }
+
+    pub(crate) fn depth() -> &'static [u8] {
+        spirv!("shadow.frag")
+    }
 }
 
 pub use event::{Capture, Event, Failure, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
-pub use handle::{Inspection, Options, Packet, Renderer, Window};
+pub use handle::{Culling, Inspection, Options, Packet, Renderer, Window};
 pub use maquette_render_graph as graph;
 pub use pipelines::SurfaceShader;
 pub use scene::{DrawList, Filter, IconList, SceneFrame};

@@ -52,6 +52,8 @@ impl SurfaceShader {
 /// What a draw needs of its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Variant {
+    /// Whether it draws single triangles that a sift kept, and not instances.
+    pub is_sifted: bool,
     pub is_icon: bool,
     pub has_alpha: bool,
     pub is_deformed: bool,
@@ -111,16 +113,16 @@ impl Pipelines {
     }
 
     pub fn bind_surface(&self, commands: &mut Commands<'_>, shader: &SurfaceShader, variant: Variant) -> Result {
-        let Variant { is_icon, has_alpha, is_deformed, textures, topology } = variant;
+        let Variant { is_sifted, is_icon, has_alpha, is_deformed, textures, topology } = variant;
         let mut constants = vec![is_icon.into(), is_deformed.into(), has_alpha.into(), textures];
         constants.resize(FIRST_PASS_CONSTANT, 0);
         constants.extend(&shader.constants);
         let polygon_mode = if is_icon { PolygonMode::Fill } else { shader.polygon_mode };
         let desc = GraphicsDesc {
-            vertex: spirv!("surface.vert"),
+            vertex: if is_sifted { spirv!("sifted.vert") } else { spirv!("surface.vert") },
             fragment: Some(shader.fragment),
             constants: &constants,
-            vertex_buffers: &[SLOTS, POSITIONS, ATTRIBUTES],
+            vertex_buffers: if is_sifted { &[] } else { &[SLOTS, POSITIONS, ATTRIBUTES] },
             topology: match topology {
                 Topology::Triangles => PrimitiveTopology::TriangleList,
                 Topology::Lines => PrimitiveTopology::LineList,

@@ -46,6 +46,10 @@ pub struct CullBatch {
     pub draw_count: u32,
     pub deformed: u32,
     pub capacity: u32,
+    pub fine_area: f32,
+    pub padding0: u32,
+    pub padding1: u32,
+    pub padding2: u32,
 }
 
 #[repr(C)]
@@ -62,10 +66,37 @@ pub struct DrawCommand {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Cull {
     pub planes: [[f32; 4]; 6],
+    pub extent: [u32; 2],
     pub slot_count: u32,
     pub batch_count: u32,
     pub skipped_bits: u32,
     pub highlighted_only: u32,
+    pub first_fine_draw: u32,
+    pub first_fine_visible: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct SiftedCommand {
+    pub vertex_count: u32,
+    pub instance_count: u32,
+    pub first_vertex: u32,
+    pub first_instance: u32,
+    pub capacity: u32,
+    pub source: u32,
+    pub replaced: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Sift {
+    pub extent: [u32; 2],
+    pub samples: u32,
+    pub snap: f32,
+    pub index: u32,
+    pub facing: f32,
+    pub double_sided: u32,
+    pub is_second_run: u32,
 }
 
 #[repr(C)]

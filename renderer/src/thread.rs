@@ -90,7 +90,7 @@ impl<Ui> Worker<Ui> {
             None => None,
         };
         Ok(Self {
-            scene: GpuScene::new(&mut graph, outbox.clone())?,
+            scene: GpuScene::new(&mut graph, options.culling, outbox.clone())?,
             canvas: Canvas::new(&mut graph, default_quality)?,
             graph,
             extensions: options.extensions,

@@ -118,7 +118,7 @@ impl Edges {
 /// Draws the tokens and depth of the highlighted instances, as if there were nothing else.
 fn draw_highlighted<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>) -> Result<(ImageHandle, ImageHandle)> {
     let extent = scene.snapshot().viewport.extent();
-    let list = scene.cull(frame, "cull for x-ray", [Default::default(), extent], Filter::Highlighted)?;
+    let list = scene.cull_nearest(frame, "cull for x-ray", [Default::default(), extent], Filter::Highlighted)?;
     let mut pass = frame.pass("x-ray");
     list.declare(&mut pass);
     let tokens = pass.create_image("x-ray tokens", ImageDesc::new(Picture::TOKENS, extent.into()));

@@ -61,7 +61,12 @@ impl Extension for PickPasses {
             if min.cmpge(max).any() {
                 continue;
             }
-            let list = scene.cull(frame, "cull for pick", [min, max], Filter::Unlocked)?;
+            let list = match request.query {
+                PickQuery::Marquee { xray: false, .. } => {
+                    scene.cull_nearest(frame, "cull for marquee", [min, max], Filter::Unlocked)?
+                }
+                _ => scene.cull(frame, "cull for pick", [min, max], Filter::Unlocked)?,
+            };
             let region = Region { list, min, size: max - min, extent };
             let tokens = snapshot.instances.len + 1;
             match request.query {

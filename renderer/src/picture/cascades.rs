@@ -4,15 +4,15 @@
 //! wrapped in a sphere, whose size doesn't change as the camera turns, and the sphere's centre is moved to a whole
 //! texel of a grid that is fixed in the world. So shadow edges stay still while the camera moves.
 
-use glam::{DMat3, DVec3, Mat4, Vec2, Vec3};
+use glam::{DMat3, DVec3, Mat4, UVec2, Vec3};
 use maquette_assets::Topology;
 use maquette_render_graph::{Frame, ImageDesc, ImageHandle, Load, Result};
 use maquette_viewport::Camera;
 
 use super::shading::{FAR, depth_test};
 use crate::resident::Layer;
-use crate::scene::{Draw, Frustum};
-use crate::{Filter, Picture, SceneFrame, SurfaceShader};
+use crate::scene::{Draw, Sight};
+use crate::{Picture, SceneFrame, SurfaceShader};
 
 /// How far towards the sun casters are looked for, in metres. Depth is reversed, so this costs no precision.
 const CASTER_REACH: f64 = 10_000.0;
@@ -84,24 +84,20 @@ pub(super) fn draw<'a>(
 ) -> Result<ImageHandle> {
     let mut casters = Vec::new();
     for (number, cascade) in (1..).zip(cascades) {
-        let frustum = Frustum::new(cascade.clip_from_eye, Vec2::NEG_ONE, Vec2::ONE);
-        let (name, commands) = (format!("cull cascade {number}"), &scene.stored.draws.commands);
-        let list = scene.cull_frustum(frame, &name, frustum, Filter::All, commands)?;
-        casters.push((list, frame.stage(&[cascade.clip_from_eye])?));
+        let sight = Sight::new(cascade.clip_from_eye, UVec2::splat(texels));
+        casters.push(scene.cull_hidden(frame, &format!("cull cascade {number}"), sight)?);
     }
     let mut pass = frame.pass("shadows");
     let atlas = pass.create_image("shadow cascades", ImageDesc::new(Picture::DEPTH, [texels * 2; 2]));
     let atlas = pass.depth(atlas, Load::Clear(FAR));
-    casters.iter().for_each(|(list, _)| list.declare(&mut pass));
-    let scene = scene.clone();
+    casters.iter().for_each(|list| list.declare(&mut pass));
     pass.execute(move |commands| {
-        let shader = SurfaceShader::new(spirv!("shadow.frag"), &[], depth_test(true));
+        let shader = SurfaceShader::new(crate::shaders::depth(), &[], depth_test(true));
         let casts = |draw: &Draw| draw.layer != Layer::Icon && draw.variant.topology == Topology::Triangles;
-        for (index, (list, projection)) in (0..).zip(casters) {
+        for (index, list) in (0..).zip(casters) {
             let corner = [index % 2 * texels, index / 2 * texels];
             commands.set_viewport(corner.map(|side| side as f32), [texels as f32; 2])?;
             commands.set_scissor(corner, [texels; 2])?;
-            scene.bind_projected(commands, projection)?;
             list.draw_shapes(commands, &shader, casts)?;
         }
         Ok(())

@@ -19,9 +19,11 @@ use super::shading::FAR;
 use crate::{Picture, SceneFrame, records};
 
 /// As `CLUSTERS` in `lighting.glsl`.
-const CLUSTERS: [u32; 3] = [16, 9, 24];
-/// The pool of lists has room for this many lights in every cluster at once.
-const MEAN_LIGHTS_PER_CLUSTER: u64 = 1024;
+const CLUSTERS: [u32; 3] = [64, 36, 96];
+/// The clusters along each side of a block, which is a workgroup of `cluster.comp`.
+const BLOCK: u32 = 4;
+/// The pool of lists has room for this many lights in every block at once, and as much again for single clusters.
+const MEAN_LIGHTS_PER_BLOCK: u64 = 1024;
 
 pub(super) struct Samplers {
     pub nearest: Arc<Sampler>,
@@ -163,9 +165,10 @@ fn cluster_depths(scene: &SceneFrame<'_>) -> (f32, f32) {
 
 fn cluster<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, record: &Subbuffer<[u8]>) -> Result<BufferHandle> {
     let count = u64::from(CLUSTERS.iter().product::<u32>());
-    let pool = count * MEAN_LIGHTS_PER_CLUSTER.min(scene.stored.lights.all.len() as u64);
+    let blocks = count / u64::from(BLOCK.pow(3));
+    let pool = 2 * MEAN_LIGHTS_PER_BLOCK * blocks;
     let clusters = frame.create_buffer("light clusters", 8 + count * 8 + pool * 4);
-    let clusters = frame.upload_buffer(clusters, 0, &[0_u32])?;
+    let clusters = frame.upload_buffer(clusters, 0, &[0_u32; 2])?;
     let (scene, record) = (scene.clone(), record.clone());
     let mut pass = frame.pass("cluster lights");
     scene.declare(&mut pass);
@@ -175,7 +178,7 @@ fn cluster<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, record: &Subbuffer
         scene.stored.pipelines.bind_compute(commands, spirv!("cluster.comp"))?;
         scene.bind(commands)?;
         commands.bind(2, &[(0, record.into()), (1, scene.buffers.lights.into()), (2, clusters.into())])?;
-        commands.dispatch([1, 1, CLUSTERS[2]])
+        commands.dispatch(CLUSTERS.map(|side| side / BLOCK))
     });
     Ok(clusters)
 }

@@ -21,6 +21,7 @@ use maquette_viewport::Viewport;
 use vulkano::image::{Image, ImageUsage};
 
 use self::lighting::Samplers;
+pub(crate) use self::shading::{FAR, depth_test};
 use crate::scene::{self, Tally};
 use crate::{Failure, Picture, SceneFrame};
 

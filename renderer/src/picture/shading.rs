@@ -1,4 +1,4 @@
-//! The passes that shade the scene, all over one culled list: opaque surfaces; then the sky, the grid, icons and
+//! The passes that shade the scene, all over what culling kept: opaque surfaces; then the sky, the grid, icons and
 //! blended surfaces; then tone mapping.
 //!
 //! Tokens and depth have one sample, at each pixel's centre, just as picks do. Where they can, they come from the
@@ -20,7 +20,7 @@ use super::lighting::{Lighting, Samplers};
 use super::occlusion;
 use crate::pipelines::Variant;
 use crate::resident::Layer;
-use crate::scene::{Binder, Draw, Tally};
+use crate::scene::{Binder, Draw, Sight, Tally};
 use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader, records};
 
 const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
@@ -29,9 +29,9 @@ const SAMPLES: u32 = 4;
 /// Behind the view modes that show no light.
 const BACKDROP: ClearValue = ClearValue::Float([0.02, 0.02, 0.022, 1.0]);
 const NO_TOKEN: ClearValue = ClearValue::Uint([0; 4]);
-pub(super) const FAR: ClearValue = ClearValue::Depth(0.0);
+pub(crate) const FAR: ClearValue = ClearValue::Depth(0.0);
 
-pub(super) fn depth_test(write: bool) -> Option<Depth> {
+pub(crate) fn depth_test(write: bool) -> Option<Depth> {
     Some(Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write })
 }
 
@@ -39,7 +39,10 @@ pub(super) fn depth_test(write: bool) -> Option<Depth> {
 #[derive(Clone)]
 struct Stage<'a> {
     scene: SceneFrame<'a>,
+    /// What is shaded.
     list: DrawList<'a>,
+    /// What may be seen at the pixels' centres.
+    at_centres: DrawList<'a>,
     lighting: Lighting<'a>,
     mode: ViewMode,
     samples: u32,
@@ -61,12 +64,18 @@ pub(super) fn draw<'a>(
     let has_occlusion = quality.ambient_occlusion && is_lit(shading.mode) && draws.has(Layer::Opaque);
     let has_prepass = samples > 1 || has_occlusion || shading.mode == ViewMode::Wireframe;
 
-    let list = scene.cull(frame, "cull", [UVec2::ZERO, extent], Filter::All)?;
+    let at_centres = scene.cull_hidden(frame, "cull", scene.sight())?;
+    let list = match shading.mode {
+        _ if !scene.is_heavy() => at_centres.clone(),
+        ViewMode::Wireframe => scene.cull(frame, "cull for wires", [UVec2::ZERO, extent], Filter::All)?,
+        _ if samples > 1 => scene.cull_hidden(frame, "cull for samples", Sight { samples, ..scene.sight() })?,
+        _ => at_centres.clone(),
+    };
     if let Some(answer) = tally {
         list.tally(frame, answer);
     }
     let lighting = Lighting::gather(frame, scene, samplers, quality, has_lit_surfaces)?;
-    let mut stage = Stage { scene: scene.clone(), list, lighting, mode: shading.mode, samples };
+    let mut stage = Stage { scene: scene.clone(), list, at_centres, lighting, mode: shading.mode, samples };
 
     let mut transient =
         |name, format| frame.create_image(name, ImageDesc::new(format, extent.into()).with_samples(samples));
@@ -102,14 +111,13 @@ impl<'a> Stage<'a> {
     fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, opaque: bool) {
         let load = |clear| if opaque { Load::Clear(clear) } else { Load::Keep };
         let mut pass = frame.pass(if opaque { "opaque tokens" } else { "translucent tokens" });
-        self.list.declare(&mut pass);
+        self.at_centres.declare(&mut pass);
         target.tokens = pass.color(target.tokens, load(NO_TOKEN));
         target.depth = pass.depth(target.depth, load(FAR));
-        let Self { scene, list, .. } = self.clone();
+        let list = self.at_centres.clone();
         pass.execute(move |commands| {
             let shader =
                 SurfaceShader::new(crate::shaders::token(), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
-            scene.bind(commands)?;
             list.draw_shapes(commands, &shader, |draw| (draw.layer == Layer::Opaque) == opaque)
         });
     }

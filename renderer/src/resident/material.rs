@@ -75,11 +75,12 @@ impl GpuMaterial {
         Ok(Self { layer: Layer::Icon, has_alpha: true, double_sided: true, ..plain })
     }
 
-    /// Descriptor set 1 for drawing a mesh with this material.
-    pub fn group_for(&self, mesh: &GpuMesh) -> Result<Arc<BindGroup>> {
-        match &mesh.deformation {
-            Some(deformation) => group(&self.bindings, deformation.clone().into()),
-            None => Ok(self.group.clone()),
+    /// Descriptor set 1 for drawing a mesh with this material, with the mesh's `arrays` if it is to be sifted.
+    pub fn group_for(&self, mesh: &GpuMesh, arrays: &[(u32, Binding)]) -> Result<Arc<BindGroup>> {
+        match (&mesh.deformation, arrays.first()) {
+            (Some(deformation), _) => group(&self.bindings, deformation.clone().into()),
+            (None, Some((_, any_buffer))) => group(&[&self.bindings, arrays].concat(), any_buffer.clone()),
+            (None, None) => Ok(self.group.clone()),
         }
     }
 

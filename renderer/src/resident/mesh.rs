@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 use maquette_assets::{Mesh, MeshData, Part, Topology};
-use maquette_render_graph::{Access, Commands, Format, RenderGraph, Result, VertexLayout};
+use maquette_render_graph::{Access, Binding, Commands, Format, Gpu, RenderGraph, Result, VertexLayout};
 use vulkano::buffer::Subbuffer;
 use vulkano::half::f16;
 
@@ -84,6 +84,14 @@ impl GpuMesh {
             attributes: section(2),
             deformation: (!deformation.is_empty()).then(|| section(3)),
         })
+    }
+
+    /// Its arrays as `mesh.glsl` declares them, unless they are too long for that or deform.
+    pub fn arrays(&self, gpu: &Gpu) -> Option<[(u32, Binding); 3]> {
+        let limit = gpu.device().physical_device().properties().max_storage_buffer_range;
+        let arrays = [(7, &self.indices), (8, &self.positions), (9, &self.attributes)];
+        let fits = arrays.iter().all(|(_, array)| array.size() <= limit.into());
+        (fits && self.deformation.is_none()).then(|| arrays.map(|(number, array)| (number, array.clone().into())))
     }
 
     pub fn bind(&self, commands: &mut Commands<'_>) -> Result {

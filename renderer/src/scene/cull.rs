@@ -1,22 +1,21 @@
-//! Culling, and drawing what it keeps.
+//! Culling: from all the instances to a [`DrawList`].
 //!
 //! A list starts as a copy of the indirect commands with no instances. One compute thread for each draw slot tests its
 //! box against the frustum, and appends the slot to its batch's range of a buffer that the vertex shader then reads
-//! as a per-instance attribute. The CPU records one indirect draw for each part of each batch.
+//! as a per-instance attribute.
+//!
+//! Where only the nearest surface matters and the scene is heavy, two more steps run: [`occluders`] finds what large
+//! things hide, and [`sift`] finds the few triangles of small things that can be seen. Both keep whatever is in doubt
+//! and remember nothing between frames, so the picture is the same without them, and any view can use them.
 
-use std::rc::Rc;
-
-use crossbeam_channel::Sender;
 use glam::{Mat4, UVec2, Vec2, Vec4};
-use maquette_assets::Topology;
-use maquette_render_graph::{Access, BufferHandle, Commands, Frame, PassBuilder, Result};
+use maquette_render_graph::{Access, BufferHandle, Frame, Result};
 use maquette_snapshot::{Icon, Instance};
+use vulkano::buffer::Subbuffer;
 
 use super::frame::clip_from_eye;
 use super::table::WORKGROUP;
-use super::{Draw, SceneFrame};
-use crate::SurfaceShader;
-use crate::pipelines::{Pipelines, Variant};
+use super::{DrawList, IconList, SceneFrame, occluders, sift};
 use crate::records::{Cull, DrawCommand};
 
 /// Which instances a list may hold.
@@ -31,44 +30,44 @@ pub enum Filter {
     Highlighted,
 }
 
-/// Six planes in eye space, facing inwards.
+/// What a list is for: the image that it will be drawn to, and the part of it that matters.
 #[derive(Clone, Copy)]
-pub(crate) struct Frustum([Vec4; 6]);
+pub(crate) struct Sight {
+    pub clip_from_eye: Mat4,
+    pub extent: UVec2,
+    /// In each pixel: one or four.
+    pub samples: u32,
+    /// The first pixel, and one past the last.
+    pub region: [UVec2; 2],
+    pub filter: Filter,
+}
 
-impl Frustum {
-    /// What a projection shows between two corners in normalised device coordinates.
-    pub fn new(clip_from_eye: Mat4, min: Vec2, max: Vec2) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));
+impl Sight {
+    pub fn new(clip_from_eye: Mat4, extent: UVec2) -> Self {
+        Self { clip_from_eye, extent, samples: 1, region: [UVec2::ZERO, extent], filter: Filter::All }
+    }
+
+    /// The six planes round the region in eye space, facing inwards.
+    fn planes(&self) -> [Vec4; 6] {
+        let [min, max] = self.region.map(|pixel| pixel.as_vec2() / self.extent.as_vec2().max(Vec2::ONE) * 2.0 - 1.0);
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_eye.row(row));
         let planes = [x - w * min.x, w * max.x - x, y - w * min.y, w * max.y - y, w - z, z];
         // An infinite far plane has no normal, and keeps everything.
-        Self(planes.map(|plane| Some(plane / plane.truncate().length()).filter(|p| p.is_finite()).unwrap_or(Vec4::W)))
+        planes.map(|plane| Some(plane / plane.truncate().length()).filter(|p| p.is_finite()).unwrap_or(Vec4::W))
     }
 }
 
-/// The instances that passed a cull, ready to be drawn by any number of passes.
-#[derive(Clone)]
-pub struct DrawList<'a> {
-    scene: SceneFrame<'a>,
-    commands: BufferHandle,
-    visible: BufferHandle,
-}
-
-/// The highlighted icons whose wire shapes may be in view.
-#[derive(Clone)]
-pub struct IconList<'a> {
-    list: DrawList<'a>,
-    indices: BufferHandle,
-}
-
-#[derive(Default)]
-pub(crate) struct Tally {
-    pub instances: u64,
-    pub visible_instances: u64,
-    pub visible_triangles: u64,
+/// Which of the instances in a frustum a pass keeps.
+#[derive(Clone, Copy)]
+enum Test {
+    Any,
+    Occluders,
+    /// Those that the occluders' tiles don't hide.
+    Unhidden(BufferHandle),
 }
 
 impl<'a> SceneFrame<'a> {
-    /// Adds a pass that finds what may cover the viewport's pixels from `min` up to `max`.
+    /// Adds a pass that finds what may cover the viewport's pixels from `min` up to `max`, at any depth.
     pub fn cull(
         &self,
         frame: &mut Frame<'a>,
@@ -76,7 +75,20 @@ impl<'a> SceneFrame<'a> {
         [min, max]: [UVec2; 2],
         filter: Filter,
     ) -> Result<DrawList<'a>> {
-        self.cull_frustum(frame, name, self.frustum([min, max]), filter, &self.stored.draws.commands)
+        let sight = Sight { region: [min, max], filter, ..self.sight() };
+        Culler::new(frame, self, sight)?.list(frame, name, Test::Any, &self.stored.draws.commands)
+    }
+
+    /// Like [`cull`](Self::cull), for a pass that keeps only the nearest surface at each pixel's centre. In a heavy
+    /// scene it leaves out most of what is hidden, which pays unless the region is only a few pixels.
+    pub fn cull_nearest(
+        &self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        region: [UVec2; 2],
+        filter: Filter,
+    ) -> Result<DrawList<'a>> {
+        self.cull_hidden(frame, name, Sight { region, filter, ..self.sight() })
     }
 
     /// Adds a pass that finds the highlighted icons whose box may be in view, to be drawn with a vertex shader that
@@ -96,184 +108,106 @@ impl<'a> SceneFrame<'a> {
         );
         let most = commands.iter().map(|command| command.index_count).max();
         let Some(most_vertices) = most.filter(|&most| most > 0) else { return Ok(None) };
-        let frustum = self.frustum([UVec2::ZERO, self.snapshot.viewport.extent()]);
-        let list = self.cull_frustum(frame, "cull icons", frustum, Filter::Highlighted, &commands)?;
+        let sight = Sight { filter: Filter::Highlighted, ..self.sight() };
+        let list = Culler::new(frame, self, sight)?.list(frame, "cull icons", Test::Any, &commands)?;
         let indices = frame.create_buffer("icon indices", u64::from(most_vertices) * 4);
         let indices = frame.upload_buffer(indices, 0, &Vec::from_iter(0..most_vertices))?;
         Ok(Some(IconList { list, indices }))
     }
 
-    fn frustum(&self, corners: [UVec2; 2]) -> Frustum {
-        let viewport = &self.snapshot.viewport;
-        let [min, max] = corners.map(|pixel| pixel.as_vec2() / viewport.extent().as_vec2().max(Vec2::ONE) * 2.0 - 1.0);
-        Frustum::new(clip_from_eye(viewport), min, max)
+    /// The whole viewport.
+    pub(crate) fn sight(&self) -> Sight {
+        Sight::new(clip_from_eye(&self.snapshot.viewport), self.snapshot.viewport.extent())
     }
 
-    pub(crate) fn cull_frustum(
-        &self,
-        frame: &mut Frame<'a>,
-        name: &str,
-        frustum: Frustum,
-        filter: Filter,
-        empty_commands: &[DrawCommand],
-    ) -> Result<DrawList<'a>> {
-        let draws = &self.stored.draws;
-        let commands = frame.create_buffer("indirect commands", size_of_val(empty_commands) as u64);
-        let commands = frame.upload_buffer(commands, 0, empty_commands)?;
-        let visible = frame.create_buffer("visible slots", u64::from(draws.instance_count) * 4);
+    /// Whether [`cull_hidden`](Self::cull_hidden) looks further than the frustum.
+    pub(crate) fn is_heavy(&self) -> bool {
+        let (culling, draws) = (self.stored.culling, &self.stored.draws);
+        (culling.occlusion || culling.sifting) && draws.triangles >= culling.least_triangles.max(1)
+    }
+
+    pub(crate) fn cull_hidden(&self, frame: &mut Frame<'a>, name: &str, sight: Sight) -> Result<DrawList<'a>> {
+        let (draws, mut culler) = (&self.stored.draws, Culler::new(frame, self, sight)?);
+        if !self.is_heavy() || sight.extent.min_element() == 0 {
+            return culler.list(frame, name, Test::Any, &draws.commands);
+        }
+        culler.has_fine = !draws.sifted.is_empty() && sift::is_possible(frame.gpu(), &sight);
+        let tiles = match self.stored.culling.occlusion {
+            true => {
+                let list = culler.list(frame, &format!("{name}: find occluders"), Test::Occluders, &draws.commands)?;
+                occluders::draw(frame, name, list, &sight)
+            }
+            false => occluders::none(frame, &sight),
+        };
+        if !culler.has_fine {
+            return culler.list(frame, name, Test::Unhidden(tiles), &draws.commands);
+        }
+        let for_fine = |&command: &DrawCommand| DrawCommand {
+            first_instance: command.first_instance + draws.instance_count,
+            ..command
+        };
+        let commands = Vec::from_iter(draws.commands.iter().copied().chain(draws.commands.iter().map(for_fine)));
+        let list = culler.list(frame, name, Test::Unhidden(tiles), &commands)?;
+        sift::run(frame, name, list, &sight, tiles)
+    }
+}
+
+/// What the passes over one sight share.
+struct Culler<'s, 'a> {
+    scene: &'s SceneFrame<'a>,
+    sight: Sight,
+    projection: Subbuffer<[u8]>,
+    /// Whether fine instances are told from the others.
+    has_fine: bool,
+}
+
+impl<'s, 'a> Culler<'s, 'a> {
+    fn new(frame: &mut Frame<'a>, scene: &'s SceneFrame<'a>, sight: Sight) -> Result<Self> {
+        Ok(Self { scene, sight, projection: frame.stage(&[sight.clip_from_eye])?, has_fine: false })
+    }
+
+    /// `empty` has a command for each draw, and then one more for each if the test sets fine instances apart.
+    fn list(&self, frame: &mut Frame<'a>, name: &str, test: Test, empty: &[DrawCommand]) -> Result<DrawList<'a>> {
+        let (scene, filter) = (self.scene.clone(), self.sight.filter);
+        let draws = &scene.stored.draws;
+        let halves = empty.len() / draws.draws.len().max(1);
+        let commands = frame.create_buffer("indirect commands", size_of_val(empty) as u64);
+        let commands = frame.upload_buffer(commands, 0, empty)?;
+        let visible = frame.create_buffer("visible slots", u64::from(draws.instance_count) * 4 * halves as u64);
+        let mut list = DrawList { scene, projection: self.projection.clone(), commands, visible, sifted: None };
         if draws.draws.is_empty() {
-            return Ok(DrawList { scene: self.clone(), commands, visible });
+            return Ok(list);
         }
         let cull = Cull {
-            planes: frustum.0.map(Vec4::into),
-            slot_count: self.snapshot.instances.len,
+            planes: self.sight.planes().map(Vec4::into),
+            extent: self.sight.extent.into(),
+            slot_count: list.scene.snapshot.instances.len,
             batch_count: draws.batches.len() as u32,
             skipped_bits: if filter == Filter::Unlocked { Instance::LOCKED } else { 0 },
             highlighted_only: (filter == Filter::Highlighted).into(),
+            first_fine_draw: if self.has_fine { draws.draws.len() as u32 } else { 0 },
+            first_fine_visible: draws.instance_count,
+        };
+        let (shader, tiles) = match test {
+            Test::Any => (spirv!("cull.comp"), None),
+            Test::Occluders => (spirv!("cull_occluders.comp"), None),
+            Test::Unhidden(tiles) => (spirv!("cull_hidden.comp"), Some(tiles)),
         };
 
-        let mut pass = frame.pass(name);
-        self.declare(&mut pass);
-        pass.read(self.buffers.batches, Access::ComputeRead);
-        let (commands, visible) =
-            (pass.write(commands, Access::ComputeWrite), pass.write(visible, Access::ComputeWrite));
-        let scene = self.clone();
-        pass.execute(move |recorder| {
-            scene.stored.pipelines.bind_compute(recorder, spirv!("cull.comp"))?;
-            scene.bind(recorder)?;
-            recorder.bind(1, &[(0, scene.buffers.batches.into()), (1, commands.into()), (2, visible.into())])?;
-            recorder.push(&cull);
-            recorder.dispatch([cull.slot_count.div_ceil(WORKGROUP), 1, 1])
+        let (mut pass, batches) = (frame.pass(name), list.scene.buffers.batches);
+        list.scene.declare(&mut pass);
+        tiles.into_iter().chain([batches]).for_each(|buffer| pass.read(buffer, Access::ComputeRead));
+        list.commands = pass.write(commands, Access::ComputeWrite);
+        list.visible = pass.write(visible, Access::ComputeWrite);
+        let filled = list.clone();
+        pass.execute(move |commands| {
+            let buffers = [batches, filled.commands, filled.visible].into_iter().chain(tiles);
+            filled.scene.stored.pipelines.bind_compute(commands, shader)?;
+            filled.bind(commands)?;
+            commands.bind(1, &Vec::from_iter((0..).zip(buffers.map(Into::into))))?;
+            commands.push(&cull);
+            commands.dispatch([cull.slot_count.div_ceil(WORKGROUP), 1, 1])
         });
-        Ok(DrawList { scene: self.clone(), commands, visible })
-    }
-}
-
-impl DrawList<'_> {
-    /// Declares the buffers that [`draw`](Self::draw) needs, the scene's included.
-    pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
-        self.scene.declare(pass);
-        if !self.scene.stored.draws.draws.is_empty() {
-            pass.read(self.commands, Access::Indirect);
-            pass.read(self.visible, Access::VertexInput);
-        }
-    }
-
-    /// Draws every mesh and icon of the list through the camera, with its own winding, culling and pose. It binds
-    /// descriptor sets 0 and 1. The shader sees only the base colour texture, and only if its alpha matters.
-    pub fn draw(&self, commands: &mut Commands<'_>, shader: &SurfaceShader) -> Result {
-        self.scene.bind(commands)?;
-        self.draw_shapes(commands, shader, |_| true)
-    }
-
-    /// Like `draw_where`, for a shader that only needs to know where surfaces are, and so has fewer variants.
-    pub(crate) fn draw_shapes(
-        &self,
-        commands: &mut Commands<'_>,
-        shader: &SurfaceShader,
-        wanted: impl Fn(&Draw) -> bool,
-    ) -> Result {
-        self.draw_where(commands, shader, |draw| {
-            let textures = draw.variant.textures & u32::from(draw.variant.has_alpha);
-            wanted(draw).then_some(Variant { textures, ..draw.variant })
-        })
-    }
-
-    /// Draws the parts to which `variant_of` gives a variant. Set 0 must be bound.
-    pub(crate) fn draw_where(
-        &self,
-        commands: &mut Commands<'_>,
-        shader: &SurfaceShader,
-        variant_of: impl Fn(&Draw) -> Option<Variant>,
-    ) -> Result {
-        let stored = self.scene.stored;
-        if !stored.draws.draws.is_empty() {
-            commands.bind_vertices(0, self.visible)?;
-        }
-        let mut binder = Binder::new(&stored.pipelines, shader);
-        for &index in &stored.draws.order {
-            let draw = &stored.draws.draws[index as usize];
-            if let Some(variant) = variant_of(draw) {
-                binder.bind(commands, draw, variant)?;
-                commands.draw_indexed_indirect(self.commands, index..index + 1)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads back how much the list holds.
-    pub(crate) fn tally(&self, frame: &mut Frame<'_>, answer: Sender<Tally>) {
-        let draws = &self.scene.stored.draws;
-        if draws.draws.is_empty() {
-            return;
-        }
-        let firsts =
-            Vec::from_iter(draws.batches.iter().filter(|batch| batch.draw_count > 0).map(|batch| batch.first_draw));
-        let is_triangles = Vec::from_iter(draws.draws.iter().map(|draw| draw.variant.topology == Topology::Triangles));
-        let instances = draws.instance_count.into();
-        frame.read_back_buffer(self.commands, 0..size_of_val(&draws.commands[..]) as u64, move |bytes| {
-            let commands: Vec<DrawCommand> = bytemuck::pod_collect_to_vec(bytes);
-            let triangles =
-                |command: &DrawCommand| u64::from(command.index_count / 3) * u64::from(command.instance_count);
-            _ = answer.send(Tally {
-                instances,
-                visible_instances: firsts.iter().map(|&first| u64::from(commands[first as usize].instance_count)).sum(),
-                visible_triangles: commands
-                    .iter()
-                    .zip(is_triangles)
-                    .filter(|pair| pair.1)
-                    .map(|pair| triangles(pair.0))
-                    .sum(),
-            });
-        });
-    }
-}
-
-impl IconList<'_> {
-    /// Declares the buffers that [`draw`](Self::draw) needs, the scene's included.
-    pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
-        self.list.declare(pass);
-        pass.read(self.indices, Access::VertexInput);
-    }
-
-    /// Draws with the pipeline that is bound, whose one vertex buffer is the draw slot, as a `uint` for each instance.
-    /// It binds descriptor set 0, and calls `before` ahead of each kind of icon.
-    pub fn draw(&self, commands: &mut Commands<'_>, mut before: impl FnMut(&mut Commands<'_>, Icon)) -> Result {
-        let DrawList { scene, commands: indirect, visible } = &self.list;
-        scene.bind(commands)?;
-        commands.bind_vertices(0, *visible)?;
-        commands.bind_indices(self.indices)?;
-        for (index, draw) in (0..).zip(&scene.stored.draws.draws) {
-            if let Some(icon) = draw.icon {
-                before(commands, icon);
-                commands.draw_indexed_indirect(*indirect, index..index + 1)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Binds what a run of draws needs, leaving out what the one before has bound.
-pub(crate) struct Binder<'a> {
-    pipelines: &'a Pipelines,
-    shader: &'a SurfaceShader,
-    last: Option<(&'a Draw, Variant)>,
-}
-
-impl<'a> Binder<'a> {
-    pub fn new(pipelines: &'a Pipelines, shader: &'a SurfaceShader) -> Self {
-        Self { pipelines, shader, last: None }
-    }
-
-    pub fn bind(&mut self, commands: &mut Commands<'_>, draw: &'a Draw, variant: Variant) -> Result {
-        let last = self.last.replace((draw, variant));
-        if last.is_none_or(|(_, last)| last != variant) {
-            self.pipelines.bind_surface(commands, self.shader, variant)?;
-        }
-        if last.is_none_or(|(last, _)| !Rc::ptr_eq(&last.mesh, &draw.mesh)) {
-            draw.mesh.bind(commands)?;
-        }
-        commands.bind_group(1, &draw.group);
-        commands.set_culling(draw.cull_mode, draw.front_face)
+        Ok(list)
     }
 }

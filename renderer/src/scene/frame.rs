@@ -53,15 +53,20 @@ impl<'a> SceneFrame<'a> {
     /// Binds descriptor set 0, which `scene.glsl` describes.
     pub fn bind(&self, commands: &mut Commands<'_>) -> Result {
         // The view's record starts with its matrix.
-        self.bind_projected(commands, self.view.clone())
+        self.bind_projected(commands, &self.view, None)
     }
 
-    /// Binds descriptor set 0, with surfaces drawn through the `clip_from_eye` that `projection` holds.
-    pub(crate) fn bind_projected(&self, commands: &mut Commands<'_>, projection: Subbuffer<[u8]>) -> Result {
+    /// Binds descriptor set 0, with the `clip_from_eye` that `projection` holds and the triangles that a sift kept.
+    pub(super) fn bind_projected(
+        &self,
+        commands: &mut Commands<'_>,
+        projection: &Subbuffer<[u8]>,
+        kept: Option<BufferHandle>,
+    ) -> Result {
         let Buffers { instances, highlights, pose_starts, poses, .. } = self.buffers;
-        let (view, projection) = (self.view.clone().into(), projection.into());
+        let (view, projection) = (self.view.clone().into(), projection.clone().into());
         let bindings = [view, instances.into(), highlights.into(), pose_starts.into(), poses.into(), projection];
-        commands.bind(0, &Vec::from_iter((0..).zip(bindings)))
+        commands.bind(0, &Vec::from_iter((0..).zip(bindings.into_iter().chain(kept.map(Into::into)))))
     }
 }
 

@@ -7,7 +7,10 @@ mod cull;
 mod draws;
 mod frame;
 mod lights;
+mod list;
+mod occluders;
 mod poses;
+mod sift;
 mod sorting;
 mod table;
 
@@ -15,19 +18,21 @@ use maquette_assets::{Asset, AssetId};
 use maquette_render_graph::{Frame, RenderGraph, Result};
 use maquette_snapshot::{Batch, Instance, Snapshot, Updates};
 
-pub(crate) use self::cull::{Binder, Frustum, Tally};
-pub use self::cull::{DrawList, Filter, IconList};
+pub use self::cull::Filter;
+pub(crate) use self::cull::Sight;
 pub(crate) use self::draws::{Draw, Draws};
 pub use self::frame::SceneFrame;
 use self::frame::{Buffers, view_record};
 use self::lights::Lights;
+pub(crate) use self::list::{Binder, Tally};
+pub use self::list::{DrawList, IconList};
 use self::poses::Poses;
 use self::sorting::Sorting;
 use self::table::Table;
 use crate::event::Outbox;
 use crate::pipelines::Pipelines;
 use crate::resident::Resident;
-use crate::{Failure, records};
+use crate::{Culling, Failure, records};
 
 pub(crate) struct GpuScene {
     pub pipelines: Pipelines,
@@ -35,6 +40,7 @@ pub(crate) struct GpuScene {
     pub draws: Draws,
     pub lights: Lights,
     pub sorting: Sorting,
+    culling: Culling,
     batches: Vec<Batch>,
     poses: Poses,
     tables: Tables,
@@ -56,7 +62,7 @@ struct Tables {
 }
 
 impl GpuScene {
-    pub fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
+    pub fn new(graph: &mut RenderGraph, culling: Culling, outbox: Outbox) -> Result<Self> {
         let table = |name| Table::new(graph.gpu(), name);
         let tables = Tables {
             instances: table("instances")?,
@@ -72,6 +78,7 @@ impl GpuScene {
             draws: Draws::default(),
             lights: Lights::default(),
             sorting: Sorting::default(),
+            culling,
             batches: Vec::new(),
             poses: Poses::default(),
             tables,
@@ -108,7 +115,7 @@ impl GpuScene {
             self.built_for = None;
         }
         if self.built_for != Some((options.icons, options.grid)) {
-            self.draws = Draws::build(graph, &mut self.resident, &self.batches, options)?;
+            self.draws = Draws::build(graph, &mut self.resident, &self.batches, options, self.culling)?;
             (self.built_for, self.draws_changed) = (Some((options.icons, options.grid)), true);
         }
         self.sorting.apply(instances, &self.draws, self.draws_changed);

@@ -1,5 +1,6 @@
 //! Draws small scenes on the real render thread, under the validation layers, and checks their pixels.
 
+mod culling;
 mod deformation;
 mod instances;
 mod lights;

@@ -1,46 +1,102 @@
-//! The `frame` suite: the editor with its render thread, drawing the whole city from an orbiting camera.
+//! The `frame` suite: the editor with its render thread, drawing a [`Set`] from an orbiting camera.
 //!
 //! Each snapshot waits until the one before has been submitted, so none is dropped, and the render thread keeps two
-//! frames in flight at most; over a run of frames, the GPU's time therefore counts too. There is no anti-aliasing,
-//! ambient occlusion, grid, gizmo or icon.
+//! frames in flight at most; over a run of frames, the GPU's time therefore counts too. Unless they are asked for, there is
+//! no anti-aliasing, ambient occlusion or icon; there is never a grid or gizmo.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use editor_app::{Editor, Script};
-use glam::{Quat, Vec2, Vec3, vec3};
-use maquette_renderer::Options;
-use maquette_scene::components::{DirectionalLight, MeshRenderer};
-use maquette_scene::{EntityId, Place, Scene, SceneRead, Transform};
+use editor_app::Editor;
+use glam::{Quat, Vec2, Vec3};
+use maquette_renderer::{Inspection, Options, Renderer, Screenshot};
+use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_session::{Depth, EditorSession, Input, Severity};
-use maquette_snapshot::Quality;
+use maquette_snapshot::{Quality, ViewMode};
 use maquette_viewport::{Lens, Placement};
 
-use crate::city::{self, City};
 use crate::measure::{Report, median, timed};
-use crate::{Result, ensure};
+use crate::sets::Set;
+use crate::shapes::Shape;
+use crate::{Result, city, ensure};
 
 const SIZE: Vec2 = Vec2::new(1920.0, 1080.0);
 const WARM_UP: usize = 6;
 const RUNS: usize = 30;
 
-struct Studio {
-    editor: Editor,
-    city: City,
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_parser = city::parse_size)]
+    entities: usize,
+    /// Adds four shadow cascades
+    #[arg(value_parser = ["shadows"])]
+    shadows: Option<String>,
+    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["icons", "street"])]
+    shape: Shape,
+    /// Draws the icons of lights and empties instead of the city
+    #[arg(long)]
+    icons: bool,
+    /// Draws the models of this folder from street level instead of the city
+    #[arg(long, value_name = "FOLDER", conflicts_with = "icons")]
+    street: Option<PathBuf>,
+    /// Adds point lights
+    #[arg(long, value_name = "COUNT", default_value_t)]
+    lights: usize,
+    /// Turns on anti-aliasing and ambient occlusion
+    #[arg(long)]
+    best: bool,
+    /// Turns off kinds of culling
+    #[arg(long, value_enum, value_delimiter = ',')]
+    without: Vec<Lever>,
+    /// Gives the GPU's time in each pass
+    #[arg(long)]
+    passes: bool,
+    /// Stops after the first case
+    #[arg(long)]
+    idle: bool,
+    /// Saves the first frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
+    /// Saves the first frame as a PNG with a colour for each instance
+    #[arg(long, value_name = "FILE")]
+    ids: Option<PathBuf>,
 }
 
-pub fn run(entities: usize, shadows: bool, screenshot: Option<PathBuf>) -> Result {
-    let report = Report { suite: "frame", entities };
-    let mut studio = Studio::new(entities, shadows)?;
-    studio.editor.start_renderer()?;
-    eprintln!("drawing on {}", studio.editor.renderer().ok_or("it has started")?.device_name());
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Lever {
+    Occlusion,
+    Sifting,
+}
 
-    for (case, roots) in studio.city.moves() {
-        (0..WARM_UP).try_for_each(|run| studio.orbit(&roots, run))?;
-        let ((), time) = timed(|| (WARM_UP..WARM_UP + RUNS).try_for_each(|run| studio.orbit(&roots, run)))?;
-        report.figure(case, time / RUNS as f64, "ms");
-        studio.editor.session.cancel();
+struct Studio {
+    editor: Editor,
+    set: Set,
+}
+
+pub fn run(arguments: &Arguments) -> Result {
+    let report = Report { suite: "frame", entities: arguments.entities };
+    let mut studio = Studio::new(arguments)?;
+    studio.editor.start_renderer()?;
+    eprintln!("drawing on {}", studio.renderer()?.device_name());
+    studio.orbit(&[], 0)?;
+    for (path, mode) in [(&arguments.ids, ViewMode::Ids), (&arguments.screenshot, ViewMode::Lit)] {
+        studio.editor.session.preferences_mut().shading.mode = mode;
+        path.as_deref().map_or(Ok(()), |path| studio.save_picture(path))?;
     }
+    if arguments.passes {
+        studio.time_passes(&report)?;
+    }
+
+    for (case, roots) in studio.set.city.moves() {
+        report.figure(case, studio.frame_time(&roots)?, "ms");
+        if arguments.idle {
+            return Ok(());
+        }
+    }
+    studio.editor.session.place_viewport(Placement::sized(0.0, 0.0))?;
+    report.figure("move_one_minimised", studio.frame_time(&[studio.set.city.middle()])?, "ms");
+    studio.editor.session.place_viewport(Placement::sized(SIZE.x, SIZE.y))?;
+    report.once("restore_and_read_back", || Ok(studio.editor.screenshot()?))?;
 
     report.figure("pick_cpu", median(RUNS, |run| studio.probe(run))?, "ms");
     let clicks = (0..RUNS).map(|run| studio.click(run)).collect::<Result<Vec<_>>>()?;
@@ -49,42 +105,71 @@ pub fn run(entities: usize, shadows: bool, screenshot: Option<PathBuf>) -> Resul
     report.figure("marquee_all_selected", studio.editor.session.selection().len() as f64, "entities");
     report.figure("marquee_all_xray", median(5, |_| studio.marquee(true))?, "ms");
     report.figure("marquee_all_xray_selected", studio.editor.session.selection().len() as f64, "entities");
+    studio.editor.session.preferences_mut().xray = false;
+    report.figure("idle_all_selected", studio.frame_time(&[])?, "ms");
+    report.figure("pick_cpu_all_selected", median(RUNS, |run| studio.probe(run))?, "ms");
     report.peak_memory();
-
-    if let Some(path) = screenshot {
-        studio.editor.session.select([studio.city.middle()]);
-        let reply = Script::new(studio.editor).execute(serde_json::json!({"op": "screenshot", "path": path}));
-        ensure(reply["ok"] == true, reply["error"].as_str().unwrap_or_default())?;
-    }
     Ok(())
 }
 
 impl Studio {
-    fn new(entities: usize, shadows: bool) -> Result<Self> {
+    fn new(arguments: &Arguments) -> Result<Self> {
         let mut scene = Scene::new();
-        let city = City::build(&mut scene, entities, Some(MeshRenderer::default()))?;
-        let shining = Transform::IDENTITY.with_quat(Quat::from_rotation_arc(Vec3::Z, vec3(1.0, 2.0, 0.5).normalize()));
-        let mut light = DirectionalLight::default();
-        (light.cast_shadows, light.shadow_distance) = (shadows, 2.5 * city.width);
-        let sun = scene.create_at(Place::ROOT, "Sun", shining)?;
-        scene.insert(sun, light)?;
+        let set = match &arguments.street {
+            Some(folder) => Set::street(&mut scene, arguments.entities, folder)?,
+            None if arguments.icons => Set::icons(&mut scene, arguments.entities)?,
+            None => Set::cubes(&mut scene, arguments.entities, arguments.shape)?,
+        };
+        set.light(&mut scene, arguments.shadows.is_some(), arguments.lights)?;
 
         let mut session = EditorSession::new(scene);
         session.place_viewport(Placement::sized(SIZE.x, SIZE.y))?;
-        session.select([city.middle()]);
+        session.select([set.city.middle()]);
         let mut quality = Quality::BEST;
-        (quality.anti_aliasing, quality.ambient_occlusion) = (false, false);
+        (quality.anti_aliasing, quality.ambient_occlusion) = (arguments.best, arguments.best);
+        let has_icons = arguments.icons || matches!(arguments.shape, Shape::Lights);
         let preferences = session.preferences_mut();
-        (preferences.grid, preferences.gizmo, preferences.icons) = (false, false, false);
+        (preferences.grid, preferences.gizmo, preferences.icons) = (false, false, has_icons);
         preferences.shading.quality = Some(quality);
 
         let mut options = Options::default();
         options.continuous = true;
-        Ok(Self { editor: Editor::with_options(session, options), city })
+        options.culling.occlusion = !arguments.without.contains(&Lever::Occlusion);
+        options.culling.sifting = !arguments.without.contains(&Lever::Sifting);
+        Ok(Self { editor: Editor::with_options(session, options), set })
+    }
+
+    fn renderer(&mut self) -> Result<&mut Renderer> {
+        Ok(self.editor.renderer().ok_or("the renderer has not started")?)
+    }
+
+    fn save_picture(&mut self, path: &Path) -> Result {
+        let Screenshot { extent: [width, height], rgba, .. } = self.editor.screenshot()?;
+        Ok(image::save_buffer(path, &rgba, width, height, image::ColorType::Rgba8)?)
+    }
+
+    /// Reports the passes of one warm frame, those that share a name together.
+    fn time_passes(&mut self, report: &Report) -> Result {
+        self.renderer()?.inspect(Some(Inspection::default()));
+        (0..WARM_UP).try_for_each(|run| self.orbit(&[], run))?;
+        let capture = self.editor.take_capture().ok_or("no frame was captured")?;
+        self.renderer()?.inspect(None);
+        let mut times = Vec::<(&str, Duration)>::new();
+        for pass in &capture.report.passes {
+            let time = pass.gpu_time.ok_or("this GPU can't time passes")?;
+            match times.iter_mut().find(|(name, _)| *name == pass.name) {
+                Some((_, total)) => *total += time,
+                None => times.push((&pass.name, time)),
+            }
+        }
+        times.iter().for_each(|(name, time)| report.figure(&format!("pass/{name}"), time.as_secs_f64() * 1e3, "ms"));
+        report.figure("drawn_instances", capture.visible_instances as f64, "instances");
+        report.figure("drawn_triangles", capture.visible_triangles as f64, "triangles");
+        Ok(())
     }
 
     fn frame(&mut self) -> Result {
-        let mailbox = self.editor.renderer().ok_or("it has started")?.mailbox();
+        let mailbox = self.renderer()?.mailbox();
         mailbox.wait_acknowledged(mailbox.next_sequence() - 1, None);
         self.editor.update(1.0 / 60.0);
         self.editor.publish(|()| {})?;
@@ -94,11 +179,19 @@ impl Studio {
         }
     }
 
+    /// The steady milliseconds of a frame of [`orbit`](Self::orbit).
+    fn frame_time(&mut self, roots: &[EntityId]) -> Result<f64> {
+        (0..WARM_UP).try_for_each(|run| self.orbit(roots, run))?;
+        let ((), time) = timed(|| (WARM_UP..WARM_UP + RUNS).try_for_each(|run| self.orbit(roots, run)))?;
+        self.editor.session.cancel();
+        Ok(time / RUNS as f64)
+    }
+
     /// One frame in which the camera and the pointer move on, and `roots` are turned as a drag would turn them.
     fn orbit(&mut self, roots: &[EntityId], run: usize) -> Result {
-        let (session, width) = (&mut self.editor.session, self.city.width);
-        let eye = Quat::from_rotation_y(0.001 * run as f32) * vec3(0.0, 0.9 * width, 1.1 * width);
-        session.move_camera(|camera, _| camera.look_at(eye, Vec3::ZERO, Vec3::Y, Lens::Perspective { fov: 45.0 }))?;
+        let (session, Set { eye, target, .. }) = (&mut self.editor.session, &self.set);
+        let eye = target + Quat::from_rotation_y(0.001 * run as f32) * (eye - target);
+        session.move_camera(|camera, _| camera.look_at(eye, *target, Vec3::Y, Lens::Perspective { fov: 45.0 }))?;
         session.input(Input::PointerMove((SIZE / 2.0 + run as f32).into()));
         if !roots.is_empty() {
             session.preview(city::turning(session.scene(), roots, run))?;
@@ -108,7 +201,7 @@ impl Studio {
 
     /// Where one of the blocks in view is, another for each run.
     fn aim(&self, run: usize) -> Result<Vec2> {
-        let (session, roots) = (&self.editor.session, &self.city.roots);
+        let (session, roots) = (&self.editor.session, &self.set.city.roots);
         let spots = roots.iter().cycle().skip(run * 31 % roots.len()).take(roots.len());
         let mut spots =
             spots.filter_map(|&root| session.viewport().project(session.scene().world(root).translation.into()));

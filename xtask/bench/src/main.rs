@@ -9,10 +9,10 @@ mod edit;
 mod frame;
 mod measure;
 mod scene;
+mod sets;
 mod shapes;
 mod soak;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -44,16 +44,7 @@ enum Suite {
         entities: usize,
     },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
-    Frame {
-        #[arg(value_parser = city::parse_size)]
-        entities: usize,
-        /// Adds four shadow cascades
-        #[arg(value_parser = ["shadows"])]
-        shadows: Option<String>,
-        /// Saves a frame as a PNG
-        #[arg(long)]
-        screenshot: Option<PathBuf>,
-    },
+    Frame(frame::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -61,7 +52,7 @@ fn main() -> ExitCode {
         Suite::Scene { entities, shape } => scene::run(entities, shape),
         Suite::Edit { entities, shape } => edit::run(entities, shape),
         Suite::Soak { entities } => soak::run(entities),
-        Suite::Frame { entities, shadows, screenshot } => frame::run(entities, shadows.is_some(), screenshot),
+        Suite::Frame(arguments) => frame::run(&arguments),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

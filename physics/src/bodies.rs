@@ -87,7 +87,8 @@ impl Bodies {
     }
 
     pub fn queue_where(&mut self, wanted: impl Fn(&Tracked) -> bool) {
-        self.queue.extend(self.by_slot.iter().flatten().filter(|tracked| wanted(tracked)).map(|tracked| tracked.id.slot()));
+        self.queue
+            .extend(self.by_slot.iter().flatten().filter(|tracked| wanted(tracked)).map(|tracked| tracked.id.slot()));
     }
 
     pub fn queue_changed(&mut self, scene: &Scene, changes: &Changes) {
@@ -98,13 +99,19 @@ impl Bodies {
                 Some(&Tracked { id, seen_world, was_active, .. }) => {
                     scene.world(id) != seen_world || scene.inherited_flags(id).active != was_active
                 }
-                None => change.contains(Change::COMPONENTS) && scene.entity_at(slot).is_some_and(|id| has_physics(scene, id)),
+                None => {
+                    change.contains(Change::COMPONENTS)
+                        && scene.entity_at(slot).is_some_and(|id| has_physics(scene, id))
+                }
             };
             if is_stale {
                 self.queue.push(slot);
             }
             if !self.shape_owners.is_empty() && change != Change::WORLD {
-                let parent = scene.entity_at(slot).filter(|_| change.intersects(Change::STRUCTURE)).and_then(|id| scene.parent(id));
+                let parent = scene
+                    .entity_at(slot)
+                    .filter(|_| change.intersects(Change::STRUCTURE))
+                    .and_then(|id| scene.parent(id));
                 let owner = |part: u32| self.shape_owners.get(&part).copied().filter(|&owner| owner != slot);
                 // A descendant with a collider of its own is no part of the shape, however it moves.
                 let is_part = self.at(slot).is_none() || is_stale;
@@ -177,7 +184,14 @@ impl Physics {
     }
 
     /// The body that the entity should have. It takes `old` if that will do.
-    fn sync(&mut self, scene: &Scene, id: EntityId, old: &mut Option<Body>, was_moved: bool, is_stepping: bool) -> Result<Body, String> {
+    fn sync(
+        &mut self,
+        scene: &Scene,
+        id: EntityId,
+        old: &mut Option<Body>,
+        was_moved: bool,
+        is_stepping: bool,
+    ) -> Result<Body, String> {
         let (role, mut collider) = role_of(scene, id)?;
         if let (RigidBodyType::Dynamic, Shape::Mesh { mesh }) = (role.body_type(), collider.shape) {
             let name = scene.name(id);
@@ -193,7 +207,8 @@ impl Physics {
         let owners = &mut self.bodies.shape_owners;
         let fingerprint = Fingerprint::of(scene, id, collider, pose, |part| _ = owners.insert(part.slot(), id.slot()));
 
-        let is_same_kind = |old: &Body| old.role.body_type() == role.body_type() && old.role.is_simulated() == role.is_simulated();
+        let is_same_kind =
+            |old: &Body| old.role.body_type() == role.body_type() && old.role.is_simulated() == role.is_simulated();
         let body = match old.take_if(|old| is_same_kind(old) && old.fingerprint.matches(&fingerprint)) {
             Some(body) => {
                 if was_moved {
@@ -224,7 +239,8 @@ impl Physics {
     }
 
     fn build(&mut self, id: EntityId, role: Role, fingerprint: Fingerprint, pose: WorldPose) -> Result<Body, String> {
-        let (shape, body_from_shape) = self.shapes.build(&fingerprint).map_err(|fault| format!("its collider {fault}"))?;
+        let (shape, body_from_shape) =
+            self.shapes.build(&fingerprint).map_err(|fault| format!("its collider {fault}"))?;
         let (handle, collider) = self.world.insert(
             RigidBodyBuilder::new(role.body_type()).pose(to_rapier(pose)).user_data(pack(id)),
             ColliderBuilder::new(shape)
@@ -258,7 +274,11 @@ impl Physics {
         collider.set_sensor(values.is_sensor);
         collider.set_friction(values.material.friction);
         collider.set_restitution(values.material.restitution);
-        if values.mass > 0.0 { collider.set_mass(values.mass) } else { collider.set_density(values.material.density) }
+        if values.mass > 0.0 {
+            collider.set_mass(values.mass)
+        } else {
+            collider.set_density(values.material.density)
+        }
         body.enable_ccd(values.motion_quality == MotionQuality::Continuous);
         body.set_gravity_scale(values.gravity_factor, true);
         body.set_linear_damping(values.linear_damping);

@@ -89,7 +89,8 @@ impl Physics {
         let start = Pose::from_translation(recovery) * *collider.position();
         let mut collisions = Vec::new();
         let controller = sweep.controller(is_standing);
-        let moved = controller.move_shape(STEP, &sweep.queries, sweep.shape, &start, wanted, |hit| collisions.push(hit));
+        let moved =
+            controller.move_shape(STEP, &sweep.queries, sweep.shape, &start, wanted, |hit| collisions.push(hit));
         let moved = Some(moved.translation).filter(|moved| moved.is_finite())?;
         let footing = sweep.footing(&(Pose::from_translation(moved) * start)).filter(|_| wanted.y <= 0.0);
 
@@ -113,8 +114,12 @@ impl Physics {
     /// Brings what is in the way up to the character's speed, as far as its mass and its strength allow.
     fn push_bodies(&mut self, collisions: &[CharacterCollision], velocity: Vec3, settings: &CharacterController) {
         let mut impulse_left = settings.max_strength * STEP;
-        for CharacterCollision { handle, hit, .. } in collisions.iter().filter(|collision| collision.hit.normal1.y.abs() < 0.7) {
-            let Some(body) = self.world.colliders[*handle].parent().filter(|&body| self.world.bodies[body].is_dynamic()) else {
+        for CharacterCollision { handle, hit, .. } in
+            collisions.iter().filter(|collision| collision.hit.normal1.y.abs() < 0.7)
+        {
+            let Some(body) =
+                self.world.colliders[*handle].parent().filter(|&body| self.world.bodies[body].is_dynamic())
+            else {
                 continue;
             };
             let body = &mut self.world.bodies[body];
@@ -128,7 +133,9 @@ impl Physics {
     }
 
     fn weigh_on(&mut self, footing: &Footing, impulse: f32) {
-        if let Some(body) = self.world.colliders[footing.collider].parent().filter(|&body| self.world.bodies[body].is_dynamic()) {
+        if let Some(body) =
+            self.world.colliders[footing.collider].parent().filter(|&body| self.world.bodies[body].is_dynamic())
+        {
             let body = &mut self.world.bodies[body];
             // More than the body can take in a step would shoot a light one out from underfoot.
             body.apply_impulse_at_point(Vec3::NEG_Y * impulse.min(body.mass() * 0.5), footing.point, true);

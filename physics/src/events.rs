@@ -47,7 +47,11 @@ impl Physics {
         self.contacts.extend(events.try_iter().filter_map(|event| {
             let mut parties = [party(event.collider1())?, party(event.collider2())?];
             parties.sort_by_key(|party| !party.is_sensor);
-            Some(Contact { entities: parties.map(|party| party.id), began: event.started(), is_trigger: event.sensor() })
+            Some(Contact {
+                entities: parties.map(|party| party.id),
+                began: event.started(),
+                is_trigger: event.sensor(),
+            })
         }));
         self.departed.clear();
     }

@@ -71,7 +71,9 @@ impl Fingerprint {
                 let part = |mesh: &Arc<Mesh>| Part { id, mesh: Arc::clone(mesh), entity_from_mesh: Affine3A::IDENTITY };
                 scene.assets().mesh(id).map(part).into_iter().collect()
             }
-            Shape::Hull { .. } | Shape::Mesh { .. } => drawn_parts(scene, id, |below| scene.has::<Collider>(below), visit),
+            Shape::Hull { .. } | Shape::Mesh { .. } => {
+                drawn_parts(scene, id, |below| scene.has::<Collider>(below), visit)
+            }
             _ => Vec::new(),
         };
         let body_from_shape = Affine3A::from_mat3(body_from_entity.into()) * entity_from_shape;
@@ -79,7 +81,8 @@ impl Fingerprint {
     }
 
     pub fn matches(&self, other: &Self) -> bool {
-        let is_same = |(a, b): (&Part, &Part)| Arc::ptr_eq(&a.mesh, &b.mesh) && a.entity_from_mesh == b.entity_from_mesh;
+        let is_same =
+            |(a, b): (&Part, &Part)| Arc::ptr_eq(&a.mesh, &b.mesh) && a.entity_from_mesh == b.entity_from_mesh;
         self.shape == other.shape
             && self.body_from_shape.abs_diff_eq(other.body_from_shape, ROUNDING * size_of_matrix(self.body_from_shape))
             && self.parts.len() == other.parts.len()
@@ -118,7 +121,9 @@ impl Shapes {
         };
         sized(Vec3::from(fingerprint.body_from_shape.translation).abs() + 1.0)?;
         let shape = match fingerprint.shape {
-            Shape::Box { half_extents } => sized(half_extents * scale).map(|half| SharedShape::cuboid(half.x, half.y, half.z))?,
+            Shape::Box { half_extents } => {
+                sized(half_extents * scale).map(|half| SharedShape::cuboid(half.x, half.y, half.z))?
+            }
             Shape::Sphere { radius } => SharedShape::ball(sized(Vec3::splat(radius * scale.max_element()))?.x),
             Shape::Capsule { radius, half_height } => {
                 // Stretching can't flatten the caps, so the whole length is what follows the scale.
@@ -131,13 +136,20 @@ impl Shapes {
         Ok((shape, to_rapier(WorldPose::of_matrix(fingerprint.body_from_shape))))
     }
 
-    fn of_meshes(&mut self, Fingerprint { shape, body_from_shape, parts }: &Fingerprint) -> Result<SharedShape, &'static str> {
+    fn of_meshes(
+        &mut self,
+        Fingerprint { shape, body_from_shape, parts }: &Fingerprint,
+    ) -> Result<SharedShape, &'static str> {
         let is_hull = matches!(shape, Shape::Hull { .. });
         let in_body = |part: &Part| Part { entity_from_mesh: *body_from_shape * part.entity_from_mesh, ..part.clone() };
         let parts: Vec<Part> = parts.iter().map(in_body).collect();
         let rounded = |part: &Part| {
             let exponent = (size_of_matrix(part.entity_from_mesh) * ROUNDING).log2().floor();
-            (part.id, exponent as i32, part.entity_from_mesh.to_cols_array().map(|x| (x / exponent.exp2()).round() as i32))
+            (
+                part.id,
+                exponent as i32,
+                part.entity_from_mesh.to_cols_array().map(|x| (x / exponent.exp2()).round() as i32),
+            )
         };
         let key = (is_hull, parts.iter().map(rounded).collect());
         if let Some(known) = self.0.get(&key) {

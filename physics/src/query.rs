@@ -81,7 +81,9 @@ impl Physics {
     }
 
     fn overlap(&self, pose: Pose, shape: &dyn Shape, filter: Filter<'_>) -> Vec<EntityId> {
-        self.query(filter, |queries| queries.intersect_shape(pose, shape).map(|(_, found)| unpack(found.user_data)).collect())
+        self.query(filter, |queries| {
+            queries.intersect_shape(pose, shape).map(|(_, found)| unpack(found.user_data)).collect()
+        })
     }
 
     fn query<T>(&self, filter: Filter<'_>, ask: impl FnOnce(QueryPipeline<'_>) -> T) -> T {

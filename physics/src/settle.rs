@@ -75,8 +75,15 @@ pub fn settle(scene: &Scene, props: &[EntityId]) -> Result<Settled, SceneError> 
 }
 
 /// Adds an entity with `id`'s world transform, the meshes that make its shape, and a body.
-fn add_body(stage: &mut Scene, scene: &Scene, id: EntityId, collider: Collider, body: RigidBody) -> Result<EntityId, SceneError> {
-    let stand_in = stage.create_at(Place::ROOT, scene.name(id), Transform::IDENTITY.split(scene.world(id)).transform)?;
+fn add_body(
+    stage: &mut Scene,
+    scene: &Scene,
+    id: EntityId,
+    collider: Collider,
+    body: RigidBody,
+) -> Result<EntityId, SceneError> {
+    let stand_in =
+        stage.create_at(Place::ROOT, scene.name(id), Transform::IDENTITY.split(scene.world(id)).transform)?;
     if matches!(collider.shape, Shape::Hull { mesh: None } | Shape::Mesh { mesh: None }) {
         let is_separate = |below| body.motion == Motion::Static && scene.has::<Collider>(below);
         for part in drawn_parts(scene, id, is_separate, |_| {}) {
@@ -118,7 +125,9 @@ fn add_surroundings(stage: &mut Scene, scene: &Scene, props: &[EntityId]) -> Res
             continue;
         }
         let collider = scene.get::<Collider>(id).copied();
-        let collider = collider.filter(|_| scene.first_child(Some(id)).is_none() || !props.iter().any(|&prop| scene.is_descendant_of(prop, id)));
+        let collider = collider.filter(|_| {
+            scene.first_child(Some(id)).is_none() || !props.iter().any(|&prop| scene.is_descendant_of(prop, id))
+        });
         if collider.is_some() || scene.parent(id).is_some_and(|parent| covered.contains(&parent)) {
             covered.insert(id);
         }

@@ -131,7 +131,9 @@ impl Physics {
     fn write_back(&mut self, tick: &mut WorldTick<'_>) {
         let (scene, Self { world, bodies, written, .. }) = (tick.scene(), &mut *self);
         let simulated = |id: EntityId| bodies.of(id).filter(|body| body.role.is_simulated());
-        written.extend(world.active_bodies().map(|(_, body)| unpack(body.user_data)).filter(|&id| simulated(id).is_some()));
+        written.extend(
+            world.active_bodies().map(|(_, body)| unpack(body.user_data)).filter(|&id| simulated(id).is_some()),
+        );
 
         // A body that sleeps must stay where it is when a body above it in the hierarchy moves.
         let mut below: Vec<EntityId> = written.iter().flat_map(|&id| scene.children(id)).collect();
@@ -154,7 +156,9 @@ impl Physics {
     fn warn_of_lost_bodies(&mut self, scene: &Scene) {
         let quarantine = self.world.quarantine();
         let bodies = quarantine.bodies().iter().map(|&handle| self.world.bodies[handle].user_data);
-        for user_data in bodies.chain(quarantine.colliders().iter().map(|&handle| self.world.colliders[handle].user_data)) {
+        for user_data in
+            bodies.chain(quarantine.colliders().iter().map(|&handle| self.world.colliders[handle].user_data))
+        {
             let name = scene.name(unpack(user_data));
             self.warnings.push(format!("\"{name}\" is no longer simulated: its motion is not finite"));
         }
@@ -163,7 +167,8 @@ impl Physics {
 
 impl System for Physics {
     fn access(&self) -> Access {
-        let access = Access::new(Stage::Physics).reads::<Collider>().reads::<RigidBody>().reads::<CharacterController>();
+        let access =
+            Access::new(Stage::Physics).reads::<Collider>().reads::<RigidBody>().reads::<CharacterController>();
         access.writes::<Transform>().writes::<Characters>().while_editing()
     }
 

@@ -78,7 +78,14 @@ struct Registered {
 impl Registered {
     fn tick(&mut self, scene: &Scene, cells: &Cells, mode: Mode) {
         if mode == Mode::Play || self.access.runs_while_editing {
-            let mut tick = WorldTick { scene, cells, mode, system: self.handle.key, access: &self.access, writes: &mut self.writes };
+            let mut tick = WorldTick {
+                scene,
+                cells,
+                mode,
+                system: self.handle.key,
+                access: &self.access,
+                writes: &mut self.writes,
+            };
             self.handle.with(cells, |system| system.tick(&mut tick));
         }
     }
@@ -127,7 +134,8 @@ impl Systems {
         if let Some((key, _)) = cells.0.iter().find(|(key, _)| !seen.insert(key.id)) {
             return Err(ScheduleError::Duplicate(key.name));
         }
-        let order = schedule::waves(&systems.iter().map(|system| (system.handle.key, &system.access)).collect::<Vec<_>>())?;
+        let order =
+            schedule::waves(&systems.iter().map(|system| (system.handle.key, &system.access)).collect::<Vec<_>>())?;
         let mut systems: Vec<_> = systems.into_iter().map(Some).collect();
         let waves = order.iter().map(|wave| wave.iter().filter_map(|&index| systems[index].take()).collect()).collect();
         Ok(Runtime { cells, waves, unspent_seconds: 0.0, warned: HashSet::new() })

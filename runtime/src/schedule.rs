@@ -31,7 +31,8 @@ pub(crate) fn waves(systems: &[(Key, &Access)]) -> Result<Vec<Vec<usize>>, Sched
         let ((first_key, first), (second_key, second)) = (systems[first], systems[second]);
         first.stage < second.stage || first.before.contains(&second_key) || second.after.contains(&first_key)
     };
-    let mut precedes: Vec<Vec<bool>> = all().map(|first| all().map(|second| is_stated(first, second)).collect()).collect();
+    let mut precedes: Vec<Vec<bool>> =
+        all().map(|first| all().map(|second| is_stated(first, second)).collect()).collect();
     for via in all() {
         let onward = precedes[via].clone();
         for row in precedes.iter_mut().filter(|row| row[via]) {
@@ -43,10 +44,15 @@ pub(crate) fn waves(systems: &[(Key, &Access)]) -> Result<Vec<Vec<usize>>, Sched
         if precedes[first][first] {
             return Err(ScheduleError::Cycle(key.name));
         }
-        for second in (first + 1..systems.len()).filter(|&second| !precedes[first][second] && !precedes[second][first]) {
+        for second in (first + 1..systems.len()).filter(|&second| !precedes[first][second] && !precedes[second][first])
+        {
             let (other_key, other) = systems[second];
             if let Some(contested) = access.conflict(other) {
-                return Err(ScheduleError::Conflict { first: key.name, second: other_key.name, contested: contested.name });
+                return Err(ScheduleError::Conflict {
+                    first: key.name,
+                    second: other_key.name,
+                    contested: contested.name,
+                });
             }
         }
     }

@@ -33,7 +33,7 @@ impl Debugger {
         }
         let total: f64 = capture.report.passes.iter().map(milliseconds).sum();
         ui.weak(format!(
-            "{total:.2} ms on the GPU  ·  {} of {} instances in view  ·  {} triangles  ·  {} meshes  ·  {} textures",
+            "{total:.2} ms on the GPU  ·  {} of {} instances drawn  ·  {} triangles  ·  {} meshes  ·  {} textures",
             thousands(capture.visible_instances as usize),
             thousands(capture.instances as usize),
             thousands(capture.visible_triangles as usize),

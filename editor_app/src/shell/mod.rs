@@ -19,6 +19,7 @@ mod palette;
 mod preferences;
 mod search;
 mod settings;
+mod shading;
 mod status;
 mod thumbnails;
 mod toolbar;
@@ -30,6 +31,7 @@ use std::path::Path;
 use egui::{Context, TextureId, Ui, ViewportCommand};
 use maquette_renderer::{Capture, Inspection};
 use maquette_session::{Command, EditorSession, Request, Severity};
+use maquette_snapshot::Quality;
 
 use self::action::Action;
 use self::assets::AssetPanel;
@@ -112,6 +114,11 @@ impl Shell {
         if file.is_none() {
             session.find_unsaved();
         }
+    }
+
+    /// Says what the renderer draws with until the user chooses, for the shading menu to show.
+    pub(crate) fn set_default_quality(&mut self, quality: Quality) {
+        self.viewport.default_quality = quality;
     }
 
     /// Runs one frame. The context needs [`theme::install`](crate::theme::install).

@@ -9,12 +9,13 @@ use glam::Vec2;
 use maquette_scene::{EntityId, SceneRead, Uuid};
 use maquette_session::Command::{self, *};
 use maquette_session::{Depth, EditorSession, ProbeId};
+use maquette_snapshot::Quality;
 use maquette_viewport::{AxisView, Placement};
 
 use super::action::Action;
 use super::menus::{self, Menu};
 use super::navigation::{Navigation, Surroundings};
-use super::{Settings, VIEWPORT_TEXTURE, view_axes};
+use super::{Settings, VIEWPORT_TEXTURE, shading, view_axes};
 use crate::theme;
 use crate::widgets::{Icon, glyph};
 
@@ -33,6 +34,7 @@ pub(super) struct ViewportPanel {
     navigation: Navigation,
     menu: Option<ContextMenu>,
     was_covered: bool,
+    pub default_quality: Quality,
 }
 
 impl ViewportPanel {
@@ -124,7 +126,7 @@ impl ViewportPanel {
             painter.galley(place.min, text, theme::TEXT);
         }
         if area.width() > 300.0 && area.height() > 120.0 {
-            chips(context, area, session, actions);
+            chips(context, area, session, actions, self.default_quality);
             axes(context, area, session);
         }
         self.context_menu(context, session, actions);
@@ -199,8 +201,8 @@ fn floating(name: &str, at: Pos2) -> Area {
     Area::new(Id::unique(name)).order(Order::Middle).fixed_pos(at).constrain(false).fade_in(false)
 }
 
-/// The row of labels at the top left: the view's name, and each mode that is on with a way out of it.
-fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>) {
+/// The row of labels at the top left: the view's name, its shading, and each mode that is on with a way out of it.
+fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>, quality: Quality) {
     floating("viewport chips", area.min + vec2(8.0, 8.0)).show(context, |ui| {
         ui.horizontal(|ui| {
             let chip = |icon, text: String| {
@@ -212,6 +214,8 @@ fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &m
                 Menu { session, layout: &Default::default(), actions }
                     .groups(ui, &[&[ToggleOrthographic, LookThroughCamera], sides]);
             });
+            let look = ui.add(chip(Icon::Contrast, shading::mode_name(session).to_owned())).accessible_name("Shading");
+            shading::menu(&look, session, quality);
             let mode = |icon, text| chip(icon, text).fill(theme::SELECTED).right_text(glyph(Icon::X));
             if session.is_isolating() && ui.add(mode(Icon::ScanEye, "Isolated".to_owned())).clicked() {
                 actions.push(ToggleIsolation.into());

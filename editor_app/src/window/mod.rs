@@ -159,6 +159,7 @@ impl OpenWindow {
         let mut editor = Editor::with_options(session, renderer_options(&window, &proxy));
         editor.start_renderer()?;
         editor.renderer().into_iter().for_each(|renderer| shell.set_device_name(renderer.device_name()));
+        editor.renderer().into_iter().for_each(|renderer| shell.set_default_quality(renderer.default_quality()));
         shell.start(&mut editor.session, file);
 
         let (context, repaints) = (egui::Context::default(), proxy.clone());

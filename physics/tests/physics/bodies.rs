@@ -36,7 +36,13 @@ fn each_shape_rests_at_the_height_that_its_scale_offset_and_rotation_give() {
     let cases = [
         (CUBE, Vec3::new(3.0, 2.0, -3.0), Vec3::ZERO, Vec3::ZERO, 1.0),
         (CUBE, Vec3::splat(2.0), Vec3::Y * 0.25, Vec3::ZERO, 0.5),
-        (Shape::Box { half_extents: Vec3::new(0.2, 1.0, 1.0) }, Vec3::new(1.0, 2.0, 1.0), Vec3::ZERO, Vec3::Z * 90.0, 0.4),
+        (
+            Shape::Box { half_extents: Vec3::new(0.2, 1.0, 1.0) },
+            Vec3::new(1.0, 2.0, 1.0),
+            Vec3::ZERO,
+            Vec3::Z * 90.0,
+            0.4,
+        ),
         (BALL, Vec3::splat(3.0), Vec3::ZERO, Vec3::ZERO, 1.5),
         (capsule, Vec3::splat(2.0), Vec3::ZERO, Vec3::X * 90.0, 0.5),
         (Shape::Hull { mesh: cube }, Vec3::new(-2.0, 0.5, 2.0), Vec3::ZERO, Vec3::ZERO, 0.25),
@@ -48,7 +54,10 @@ fn each_shape_rests_at_the_height_that_its_scale_offset_and_rotation_give() {
     let bodies = cases.map(|(shape, scale, offset, rotation, height)| {
         x += 6.0;
         let id = level.body(at(x, 3.0, 1.0).with_scale(scale), shape, |_| {});
-        level.scene.update(id, |collider: &mut Collider| (collider.offset, collider.rotation) = (offset, rotation)).unwrap();
+        level
+            .scene
+            .update(id, |collider: &mut Collider| (collider.offset, collider.rotation) = (offset, rotation))
+            .unwrap();
         (id, scale, height)
     });
     level.step(150);
@@ -63,11 +72,15 @@ fn each_shape_rests_at_the_height_that_its_scale_offset_and_rotation_give() {
 fn friction_restitution_mass_and_density_have_their_effects() {
     let mut level = Level::with_floor();
     let slid = [0.5, 0.125].map(|friction| {
-        level.body(at(0.0, 0.5, friction * 20.0), CUBE, |body| (body.linear_velocity, body.material.friction) = (Vec3::X * 4.0, friction))
+        level.body(at(0.0, 0.5, friction * 20.0), CUBE, |body| {
+            (body.linear_velocity, body.material.friction) = (Vec3::X * 4.0, friction)
+        })
     });
     let bouncy = level.body(at(-5.0, 4.5, 0.0), BALL, |body| body.material.restitution = 0.5);
     let weighed = [(4.0, 1000.0), (0.0, 8.0)].map(|(mass, density)| {
-        level.body(at(mass * 5.0, 9.0, -9.0), CUBE, |body| (body.mass, body.material.density, body.gravity_factor) = (mass, density, 0.0))
+        level.body(at(mass * 5.0, 9.0, -9.0), CUBE, |body| {
+            (body.mass, body.material.density, body.gravity_factor) = (mass, density, 0.0)
+        })
     });
     level.step(60);
     let highest = (0..60).map(|_| (level.step(1), level.position(bouncy).y).1).fold(0.0, f32::max);
@@ -85,7 +98,9 @@ fn friction_restitution_mass_and_density_have_their_effects() {
 fn only_a_continuous_bullet_is_stopped_by_a_thin_moving_body() {
     let end = |quality| {
         let mut level = Level::empty();
-        level.body(at(7.3, 0.0, 0.0).with_scale(Vec3::new(0.05, 4.0, 4.0)), CUBE, |body| body.motion = Motion::Kinematic);
+        level.body(at(7.3, 0.0, 0.0).with_scale(Vec3::new(0.05, 4.0, 4.0)), CUBE, |body| {
+            body.motion = Motion::Kinematic
+        });
         let bullet = level.body(Transform::IDENTITY.with_scale(Vec3::splat(0.1)), BALL, |body| {
             (body.linear_velocity, body.gravity_factor, body.motion_quality) = (Vec3::X * 300.0, 0.0, quality)
         });
@@ -98,8 +113,12 @@ fn only_a_continuous_bullet_is_stopped_by_a_thin_moving_body() {
 #[test]
 fn different_high_layers_pass_through_each_other_until_told_to_meet() {
     let mut level = Level::with_floor();
-    level.body(at(0.0, 1.0, 0.0).with_scale(Vec3::new(20.0, 0.2, 20.0)), CUBE, |body| (body.motion, body.layer) = (Motion::Static, 3));
-    let bodies = [1, 3, 4].map(|layer| level.body(at(f32::from(layer) * 2.0, 2.0, 0.0), Shape::Sphere { radius: 0.3 }, |body| body.layer = layer));
+    level.body(at(0.0, 1.0, 0.0).with_scale(Vec3::new(20.0, 0.2, 20.0)), CUBE, |body| {
+        (body.motion, body.layer) = (Motion::Static, 3)
+    });
+    let bodies = [1, 3, 4].map(|layer| {
+        level.body(at(f32::from(layer) * 2.0, 2.0, 0.0), Shape::Sphere { radius: 0.3 }, |body| body.layer = layer)
+    });
     level.step(90);
     assert_eq!(bodies.map(|id| level.position(id).y > 1.0), [true, true, false]);
     level.physics().set_layers_meet(3, 1, false);
@@ -125,7 +144,8 @@ fn a_sensor_reports_entering_and_leaving_and_blocks_nothing() {
 fn a_kinematic_body_follows_its_transform_or_its_velocity_and_carries_its_load() {
     let mut level = Level::empty();
     let lift = level.body(at(0.0, 0.0, 0.0), CUBE, |body| body.motion = Motion::Kinematic);
-    let belt = level.body(at(0.0, 0.0, 5.0), CUBE, |body| (body.motion, body.linear_velocity) = (Motion::Kinematic, Vec3::X * 0.5));
+    let belt = level
+        .body(at(0.0, 0.0, 5.0), CUBE, |body| (body.motion, body.linear_velocity) = (Motion::Kinematic, Vec3::X * 0.5));
     let loads = [0.0, 5.0].map(|z| level.body(at(0.0, 1.0, z), CUBE, |_| {}));
     for step in 1..=120 {
         level.scene.set_transform(lift, at(0.0, step as f32 / 60.0, 0.0)).unwrap();
@@ -143,7 +163,8 @@ fn a_body_moves_the_same_under_any_parent() {
         let id = level.body(at(0.0, 2.0, 0.0), CUBE, |body| body.linear_velocity = Vec3::X * 2.0);
         if let Some(transform) = parent {
             let parent = level.body(transform, BALL, |body| {
-                (body.motion, body.angular_velocity) = (if parent_falls { Motion::Dynamic } else { Motion::Static }, Vec3::ONE)
+                (body.motion, body.angular_velocity) =
+                    (if parent_falls { Motion::Dynamic } else { Motion::Static }, Vec3::ONE)
             });
             level.scene.set_parent(id, Some(parent)).unwrap();
             let local = Transform::IDENTITY.split(transform.matrix().inverse() * at(0.0, 2.0, 0.0).matrix());
@@ -218,8 +239,11 @@ fn sleeping_bodies_and_editing_cost_no_work_for_each_body() {
 fn two_runs_give_the_same_bits() {
     let run = || {
         let mut level = Level::with_floor();
-        let tumbling = |index: usize| at(index as f32 % 3.0 * 0.4, 1.0 + index as f32 * 1.5, 0.0).with_rotation(Vec3::splat(index as f32 * 17.0));
-        let bodies: Vec<_> = (0..20).map(|index| level.body(tumbling(index), [CUBE, BALL][index % 2], |_| {})).collect();
+        let tumbling = |index: usize| {
+            at(index as f32 % 3.0 * 0.4, 1.0 + index as f32 * 1.5, 0.0).with_rotation(Vec3::splat(index as f32 * 17.0))
+        };
+        let bodies: Vec<_> =
+            (0..20).map(|index| level.body(tumbling(index), [CUBE, BALL][index % 2], |_| {})).collect();
         level.step(200);
         (bodies.iter().map(|&id| level.scene.transform(id)).collect::<Vec<_>>(), level.contacts)
     };

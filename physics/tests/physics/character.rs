@@ -61,7 +61,8 @@ fn it_falls_lands_walks_at_its_speed_and_stops_at_a_wall() {
 fn a_jump_reaches_its_closed_form_height_and_only_starts_from_the_ground() {
     for (jump_speed, gravity_factor) in [(6.0, 1.0), (3.0, 0.5)] {
         let mut level = Level::with_floor();
-        let id = level.character(|settings| (settings.jump_speed, settings.gravity_factor) = (jump_speed, gravity_factor));
+        let id =
+            level.character(|settings| (settings.jump_speed, settings.gravity_factor) = (jump_speed, gravity_factor));
         level.step(5);
         let heights = (0..120).map(|step| {
             level.motion(id).jump_queued = step < 30;
@@ -103,7 +104,9 @@ fn it_walks_up_stairs_no_higher_than_its_step_height() {
     for (step_height, rise, speed) in [(0.35, 0.2, 5.0), (0.35, 0.3, 1.5), (0.35, 0.6, 5.0), (0.7, 0.6, 5.0)] {
         let mut level = Level::with_floor();
         for stair in 1..=4 {
-            level.block(at(21.0 + stair as f32 * 0.5, rise * (stair as f32 - 0.5), 0.0).with_scale(Vec3::new(40.0, rise, 4.0)));
+            level.block(
+                at(21.0 + stair as f32 * 0.5, rise * (stair as f32 - 0.5), 0.0).with_scale(Vec3::new(40.0, rise, 4.0)),
+            );
         }
         let id = level.character(|settings| settings.step_height = step_height);
         let expected = STANDING + if rise < step_height { 4.0 * rise } else { 0.0 };
@@ -171,7 +174,12 @@ fn it_trips_triggers_passes_other_layers_and_rides_platforms() {
     level.body(at(4.0, 1.0, 0.0), CUBE, |body| (body.motion, body.layer) = (Motion::Static, 5));
     let id = level.character(|settings| settings.layer = 4);
     assert_near(level.walk(id, 6.0, 60).x, 6.0, 0.05);
-    let tripped: Vec<_> = level.contacts.iter().filter(|contact| contact.is_trigger).map(|contact| (contact.entities, contact.began)).collect();
+    let tripped: Vec<_> = level
+        .contacts
+        .iter()
+        .filter(|contact| contact.is_trigger)
+        .map(|contact| (contact.entities, contact.began))
+        .collect();
     assert_eq!(tripped, [([trigger, id], true), ([trigger, id], false)]);
 
     let mut level = Level::empty();

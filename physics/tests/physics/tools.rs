@@ -38,7 +38,8 @@ fn rays_and_overlaps_see_what_their_filter_lets_through() {
     let hit = first(10.0, Filter::default()).unwrap();
     assert_eq!((hit.entity, hit.distance, hit.point.x, hit.normal), (near, 3.5, 3.5, Vec3::NEG_X));
     let not_near = |id| id != near;
-    let filters = [Filter::default().with_sensors(), Filter::default().layers(1 << 5), Filter::default().only(&not_near)];
+    let filters =
+        [Filter::default().with_sensors(), Filter::default().layers(1 << 5), Filter::default().only(&not_near)];
     assert_eq!(filters.map(|filter| first(10.0, filter).unwrap().entity), [sensor, far, far]);
     assert!(first(3.0, Filter::default()).is_none());
 
@@ -66,8 +67,16 @@ fn a_fitted_collider_has_the_bounds_of_what_is_drawn_below_the_entity() {
         let part = level.mesh(Place::under(group), Primitive::Cube, at(0.0, 0.5, 0.0));
         level.fit(group, shape);
         let bounds = level.wireframe_bounds(group);
-        let expected = level.scene.assets().mesh_or_placeholder(Primitive::Cube.id()).bounds().transformed(&level.scene.world(part));
-        assert!(bounds.min.abs_diff_eq(expected.min, 1e-3) && bounds.max.abs_diff_eq(expected.max, 1e-3), "{shape:?}: {bounds:?}");
+        let expected = level
+            .scene
+            .assets()
+            .mesh_or_placeholder(Primitive::Cube.id())
+            .bounds()
+            .transformed(&level.scene.world(part));
+        assert!(
+            bounds.min.abs_diff_eq(expected.min, 1e-3) && bounds.max.abs_diff_eq(expected.max, 1e-3),
+            "{shape:?}: {bounds:?}"
+        );
     }
 }
 

@@ -65,7 +65,8 @@ fn a_conflict_with_no_order_a_cycle_and_a_duplicate_are_errors_that_name_the_sys
     assert!(["Rule<0>", "Rule<1>", "PointLight"].iter().all(|name| conflict.contains(name)), "{conflict}");
     let peeking = build(|systems| systems.add(idle::<0>(gameplay())).add(idle::<1>(gameplay().reads::<Rule<0>>())));
     assert!(matches!(peeking, Err(ScheduleError::Conflict { .. })), "a system writes itself");
-    let cycle = build(|systems| systems.add(idle::<0>(gameplay().after::<Rule<1>>())).add(idle::<1>(Access::new(Stage::Late))));
+    let cycle =
+        build(|systems| systems.add(idle::<0>(gameplay().after::<Rule<1>>())).add(idle::<1>(Access::new(Stage::Late))));
     assert!(message(cycle).contains("before itself"));
     assert!(message(build(|systems| systems.add(PlayerController).add(PlayerController))).contains("twice"));
 }
@@ -88,7 +89,8 @@ fn a_write_shows_in_the_next_wave_and_in_the_journal_and_a_command_only_after_th
     });
     let reader = rule::<1>(Access::new(Stage::Late).writes::<Vec<f32>>(), move |tick| {
         let scene = tick.scene();
-        let seen = [scene.world(lamp).translation.y, scene.get::<PointLight>(lamp).unwrap().intensity, scene.len() as f32];
+        let seen =
+            [scene.world(lamp).translation.y, scene.get::<PointLight>(lamp).unwrap().intensity, scene.len() as f32];
         tick.write::<Vec<f32>>().unwrap().extend(seen);
         assert!(tick.read::<Controls>().is_none(), "it is not declared");
     });
@@ -104,7 +106,9 @@ fn an_undeclared_or_invalid_write_is_dropped_with_one_warning() {
     let id = scene.create("Prop").unwrap();
     let mut runtime = build(|systems| {
         systems.add(rule::<0>(gameplay(), move |tick| tick.set_transform(id, Transform::at(Vec3::X))));
-        systems.add(rule::<1>(gameplay().writes::<Transform>(), move |tick| tick.set_transform(id, Transform::at(Vec3::NAN))))
+        systems.add(rule::<1>(gameplay().writes::<Transform>(), move |tick| {
+            tick.set_transform(id, Transform::at(Vec3::NAN))
+        }))
     })
     .unwrap();
     let warnings = runtime.tick(&mut scene, Mode::Play);
@@ -185,7 +189,9 @@ fn the_controls_turn_the_player_tilt_its_camera_and_leave_other_characters_alone
         runtime.tick(&mut scene, Mode::Play);
     }
     let characters = runtime.get::<Characters>().unwrap();
-    assert!(characters.get(player).desired_velocity.abs_diff_eq(Vec3::X * 5.0, 1e-4) && characters.get(player).jump_queued);
+    assert!(
+        characters.get(player).desired_velocity.abs_diff_eq(Vec3::X * 5.0, 1e-4) && characters.get(player).jump_queued
+    );
     assert_eq!((scene.transform(player).rotation.y, scene.transform(eye).rotation.x), (-90.0, 89.0));
     assert_eq!((characters.get(guard), scene.transform(guard)), (Default::default(), Transform::IDENTITY));
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Component, Hint};
 
-const LAYER: Hint = Hint::new("layer").help("Layers 0 and 1 meet every layer. Two different higher ones pass through each other.");
+const LAYER: Hint =
+    Hint::new("layer").help("Layers 0 and 1 meet every layer. Two different higher ones pass through each other.");
 
 /// The shape with which an entity collides. It follows the entity's world transform, scale included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,79 @@
+//! The viewport's shading menu: the view mode, exposure, and the features that trade speed for looks.
+
+use egui::{Button, DragValue, Grid, Popup, PopupCloseBehavior, Response, Ui};
+use maquette_session::EditorSession;
+use maquette_snapshot::{Quality, Shading, Sky, ToneMapping, ViewMode};
+
+use super::menus;
+
+const SHADOW_RESOLUTIONS: [(u32, &str); 4] = [(0, "Off"), (1024, "Low"), (2048, "Medium"), (4096, "High")];
+
+pub(super) fn mode_name(session: &EditorSession) -> &'static str {
+    let shown = session.preferences().shading.mode;
+    ViewMode::ALL.into_iter().find(|(mode, _)| *mode == shown).map_or("", |(_, name)| name)
+}
+
+/// Opens under `button`. `default_quality` is what the renderer uses until the user chooses.
+pub(super) fn menu(button: &Response, session: &mut EditorSession, default_quality: Quality) {
+    let mut shading = session.preferences().shading;
+    Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        for (mode, name) in ViewMode::ALL {
+            if menus::row(ui, None, name, "", mode == shading.mode).clicked() {
+                shading.mode = mode;
+                ui.close();
+            }
+        }
+        ui.separator();
+        let mut quality = shading.quality.unwrap_or(default_quality);
+        Grid::new("shading").spacing([16.0, 6.0]).show(ui, |ui| {
+            light(ui, &mut shading);
+            features(ui, &mut quality);
+        });
+        if quality != shading.quality.unwrap_or(default_quality) {
+            shading.quality = Some(quality);
+        }
+        ui.separator();
+        if menus::row(ui, None, "Reset Shading", "", false).clicked() {
+            shading = Shading::default();
+        }
+    });
+    if shading != session.preferences().shading {
+        session.preferences_mut().shading = shading;
+    }
+}
+
+fn light(ui: &mut Ui, shading: &mut Shading) {
+    let exposure = DragValue::new(&mut shading.exposure).range(Shading::EXPOSURES).speed(0.05).suffix(" stops");
+    number(ui, "Exposure", exposure);
+    number(ui, "Sky light", DragValue::new(&mut shading.sky.intensity).range(Sky::INTENSITIES).speed(0.01).suffix("×"));
+    choice(ui, "Tone mapping", &mut shading.tone_mapping, &ToneMapping::ALL);
+}
+
+fn features(ui: &mut Ui, quality: &mut Quality) {
+    choice(ui, "Shadows", &mut quality.shadow_resolution, &SHADOW_RESOLUTIONS);
+    let switches =
+        [("Anti-aliasing", &mut quality.anti_aliasing), ("Ambient occlusion", &mut quality.ambient_occlusion)];
+    for (name, is_on) in switches {
+        ui.weak(name);
+        ui.checkbox(is_on, "").accessible_name(name);
+        ui.end_row();
+    }
+}
+
+fn number(ui: &mut Ui, name: &str, field: DragValue<'_>) {
+    ui.weak(name);
+    ui.add(field.max_decimals(2)).accessible_name(name);
+    ui.end_row();
+}
+
+fn choice<T: Copy + PartialEq>(ui: &mut Ui, name: &str, chosen: &mut T, choices: &[(T, &str)]) {
+    ui.weak(name);
+    ui.horizontal(|ui| {
+        for &(value, label) in choices {
+            if ui.add(Button::selectable(value == *chosen, label)).clicked() {
+                *chosen = value;
+            }
+        }
+    });
+    ui.end_row();
+}

@@ -14,9 +14,9 @@ use vulkano::image::{Image, ImageSubresourceLayers};
 use vulkano::memory::allocator::MemoryTypeFilter;
 
 use crate::executor::Readback;
-use crate::{Access, BufferHandle, BufferRef, Commands, Error, Frame, ImageHandle, Result};
+use crate::{Access, BufferHandle, BufferRef, Commands, Error, Frame, Handle, ImageHandle, PassBuilder, Result};
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
     /// Writes `data` into a buffer at a byte offset.
     pub fn upload_buffer<T: NoUninit>(
         &mut self,
@@ -28,7 +28,7 @@ impl Frame<'_> {
             return Ok(buffer);
         }
         let (staged, size) = (self.stage(data)?, size_of_val(data) as u64);
-        let mut pass = self.pass("upload");
+        let mut pass = self.pass_on("upload", buffer);
         let buffer = pass.write(buffer, Access::TransferWrite);
         pass.execute(move |commands| commands.copy_buffer(staged, buffer, [(0, offset, size)]));
         Ok(buffer)
@@ -36,7 +36,7 @@ impl Frame<'_> {
 
     /// Declares a buffer that lives within the frame, and fills it with zeros.
     pub fn create_zeroed_buffer(&mut self, name: &str, size: u64) -> BufferHandle {
-        let mut pass = self.pass("clear");
+        let mut pass = self.pass(&format!("clear {name}"));
         let buffer = pass.create_buffer(name, size);
         let buffer = pass.write(buffer, Access::TransferWrite);
         pass.execute(move |commands| commands.fill_buffer(buffer, 0));
@@ -52,7 +52,7 @@ impl Frame<'_> {
         texels: &[u8],
     ) -> Result<ImageHandle> {
         let staged = self.stage(texels)?;
-        let mut pass = self.pass("upload");
+        let mut pass = self.pass_on("upload", image);
         let written = pass.write(image, Access::TransferWrite);
         pass.execute(move |commands| commands.copy_buffer_to_image(staged, image, offset, extent));
         Ok(written)
@@ -109,9 +109,15 @@ impl Frame<'_> {
         });
     }
 
+    /// Starts a pass that is named for what it does to a resource.
+    fn pass_on(&mut self, verb: &str, resource: impl Handle) -> PassBuilder<'_, 'a> {
+        let name = self.graph.resources.get(resource.raw().resource).map_or("", |resource| &resource.name);
+        self.pass(&format!("{verb} {name}"))
+    }
+
     fn read_back(
         &mut self,
-        source: impl crate::Handle,
+        source: impl Handle,
         size: u64,
         deliver: impl FnOnce(&[u8]) + Send + 'static,
         copy: impl FnOnce(&mut Commands<'_>, Subbuffer<[u8]>) -> Result + 'static,
@@ -121,7 +127,7 @@ impl Frame<'_> {
         if let Ok(host) = &host {
             self.readbacks.push(Readback { host: host.clone(), size: size as usize, deliver: Box::new(deliver) });
         }
-        let mut pass = self.pass("readback");
+        let mut pass = self.pass_on("read back", source);
         pass.read(source, Access::TransferRead);
         pass.keep();
         pass.execute(move |commands| copy(commands, host?));

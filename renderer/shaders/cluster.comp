@@ -1,5 +1,5 @@
 // Lists, for each cluster of the view frustum, the lights that reach it. A workgroup first lists the lights of a block
-// of four by four by four clusters. If they are many, each thread then picks out those of its own cluster.
+// of four by four by four clusters. Each thread then picks out those of its own cluster.
 //
 // The lists share one pool, so a crowded block can have as many as it needs. A cluster for whose own list there is no
 // room uses its block's.
@@ -15,13 +15,11 @@ layout(set = 2, binding = 2, std430) coherent buffer Clusters {
     // By the blocks' lists and by the clusters', which have half of the pool each.
     uvec2 used;
     // Where each cluster's list starts in the pool, and its length.
-    uvec2 lists[CLUSTERS.x * CLUSTERS.y * CLUSTERS.z];
+    uvec2 lists[MOST_CLUSTERS];
     uint pool[];
 } clusters;
 
 const uint THREADS = 64;
-// A block with no more lights than this is not worth dividing.
-const uint FEW = 4;
 
 shared uint subgroup_counts[THREADS];
 shared uvec2 block_list;
@@ -31,7 +29,7 @@ mat2x3 bounds_of(uvec3 first, uvec3 end) {
     // The first slice also holds whatever lies before it. No light with a range reaches past the last.
     float near = first.z == 0 ? (view.orthographic != 0 ? -1e9 : 0.0) : depth_at(float(first.z));
     float far = depth_at(float(end.z));
-    vec4 ndc = vec4(first.xy, end.xy) / vec4(CLUSTERS.xyxy) * 2.0 - 1.0;
+    vec4 ndc = vec4(first.xy, end.xy) / vec4(lighting.clusters.xyxy) * 2.0 - 1.0;
     vec4 sides = vec4(ndc.x, -ndc.w, ndc.z, -ndc.y) * view.half_size.xyxy;
     vec2 spread = view.orthographic != 0 ? vec2(1.0) : vec2(near, far);
     return mat2x3(min(sides.xy * spread.x, sides.xy * spread.y), -far, max(sides.zw * spread.x, sides.zw * spread.y), -near);
@@ -100,7 +98,5 @@ uvec2 list_cluster(uvec2 block, uint room) {
 void main() {
     uint room = uint(clusters.pool.length()) / 2;
     list_block(room);
-    uvec3 cell = gl_GlobalInvocationID;
-    uvec2 block = block_list;
-    clusters.lists[(cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x] = block.y > FEW ? list_cluster(block, room) : block;
+    clusters.lists[cluster_index(gl_GlobalInvocationID)] = list_cluster(block_list, room);
 }

@@ -6,7 +6,7 @@
 #include "scene.glsl"
 
 const float PI = 3.14159265;
-const uvec3 CLUSTERS = uvec3(64, 36, 96);
+const uint MOST_CLUSTERS = 64 * 36 * 96;
 
 struct Lighting {
     // To x and y from -1 to 1 within a cascade, and its reversed depth.
@@ -28,9 +28,10 @@ struct Lighting {
     float cluster_scale;
     vec3 ground;
     uint light_count;
+    // How many there are across, down and in depth.
+    uvec3 clusters;
     // The light that is the sun, which the clusters leave out.
     uint sun_index;
-    uint padding0, padding1, padding2;
 };
 
 // A point or spot light, or with a range of zero a directional one.
@@ -56,6 +57,10 @@ vec3 sky(vec3 direction, float blur, vec3 ground) {
     vec3 below = mix(ground, lighting.horizon, 0.3 * haze * haze * haze * (1.0 - blur));
     float width = mix(0.02, 1.3, blur);
     return mix(below, above, smoothstep(-width, width, up));
+}
+
+uint cluster_index(uvec3 cell) {
+    return (cell.z * lighting.clusters.y + cell.y) * lighting.clusters.x + cell.x;
 }
 
 // The slice of clusters at a view depth, and its inverse.

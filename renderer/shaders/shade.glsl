@@ -19,7 +19,7 @@ layout(set = 1, binding = 5) uniform sampler2D emissive_texture;
 layout(set = 2, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 2, binding = 2, std430) readonly buffer Clusters {
     uvec2 used;
-    uvec2 lists[CLUSTERS.x * CLUSTERS.y * CLUSTERS.z];
+    uvec2 lists[MOST_CLUSTERS];
     uint pool[];
 } clusters;
 layout(set = 2, binding = 4) uniform sampler2D ambient_occlusion;
@@ -55,8 +55,9 @@ float filtered_roughness(float roughness, vec3 normal) {
 }
 
 vec3 clustered_lights(Surface surface, float depth) {
-    uvec3 cell = uvec3(clamp(vec3(gl_FragCoord.xy / view.extent * vec2(CLUSTERS.xy), slice_at(depth)), vec3(0.0), vec3(CLUSTERS - 1)));
-    uvec2 list = clusters.lists[(cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x];
+    vec3 counts = vec3(lighting.clusters);
+    uvec3 cell = uvec3(clamp(vec3(gl_FragCoord.xy / view.extent * counts.xy, slice_at(depth)), vec3(0.0), counts - 1.0));
+    uvec2 list = clusters.lists[cluster_index(cell)];
     vec3 total = vec3(0.0);
     for (uint i = 0; i < list.y; i++) {
         Light light = lights[clusters.pool[list.x + i]];

@@ -122,10 +122,8 @@ pub struct Lighting {
     pub cluster_scale: f32,
     pub ground: [f32; 3],
     pub light_count: u32,
+    pub clusters: [u32; 3],
     pub sun_index: u32,
-    pub padding0: u32,
-    pub padding1: u32,
-    pub padding2: u32,
 }
 
 #[repr(C)]

@@ -18,8 +18,11 @@ use super::cascades;
 use super::shading::FAR;
 use crate::{Picture, SceneFrame, records};
 
-/// As `CLUSTERS` in `lighting.glsl`.
-const CLUSTERS: [u32; 3] = [64, 36, 96];
+/// As `MOST_CLUSTERS` in `lighting.glsl`.
+const MOST_CLUSTERS: [u32; 3] = [64, 36, 96];
+/// Enough for a few lights, and far quicker to list on a software driver.
+const FEW_CLUSTERS: [u32; 3] = [16, 12, 24];
+const FEW_LIGHTS: usize = 256;
 /// The clusters along each side of a block, which is a workgroup of `cluster.comp`.
 const BLOCK: u32 = 4;
 /// The pool of lists has room for this many lights in every block at once, and as much again for single clusters.
@@ -81,7 +84,8 @@ impl<'a> Lighting<'a> {
             (&scene.stored.lights, &scene.snapshot.viewport, scene.snapshot.options.shading);
         let exposure = shading.exposure.clamp(*Shading::EXPOSURES.start(), *Shading::EXPOSURES.end()).exp2();
         let sky = |color: Vec3| (color * shading.sky.intensity * exposure).clamp(Vec3::ZERO, Vec3::splat(6e4)).into();
-        let (cluster_near, cluster_scale) = cluster_depths(scene);
+        let counts = if lights.all.len() > FEW_LIGHTS { MOST_CLUSTERS } else { FEW_CLUSTERS };
+        let (cluster_near, cluster_scale) = cluster_depths(scene, counts[2] as f32);
         let mut record = records::Lighting {
             exposure,
             zenith: sky(shading.sky.zenith),
@@ -91,6 +95,7 @@ impl<'a> Lighting<'a> {
             cluster_near,
             cluster_scale,
             light_count: lights.all.len() as u32,
+            clusters: counts,
             sun_index: lights.sun_index.map_or(u32::MAX, |index| index as u32),
             ..Zeroable::zeroed()
         };
@@ -118,7 +123,8 @@ impl<'a> Lighting<'a> {
             }
         }
         let record = frame.stage(&[record])?;
-        let clusters = (is_needed && lights.need_clusters()).then(|| cluster(frame, scene, &record)).transpose()?;
+        let clusters =
+            (is_needed && lights.need_clusters()).then(|| cluster(frame, scene, &record, counts)).transpose()?;
         Ok(Self { scene: scene.clone(), samplers, record, shadows, clusters, occlusion: None })
     }
 
@@ -148,13 +154,13 @@ impl<'a> Lighting<'a> {
 }
 
 /// Spreads the slices of clusters over just the depths that lights reach.
-fn cluster_depths(scene: &SceneFrame<'_>) -> (f32, f32) {
+fn cluster_depths(scene: &SceneFrame<'_>, slices: f32) -> (f32, f32) {
     let (camera, reach) = (scene.snapshot.viewport.camera(), scene.stored.lights.reach);
     if reach.is_empty() {
         return (1.0, 1.0);
     }
     let in_view = reach.transformed(&Affine3A::from_mat4(camera.view_from_world()));
-    let (near, far, slices) = ((-in_view.max.z).max(camera.projection.near()), -in_view.min.z, CLUSTERS[2] as f32);
+    let (near, far) = ((-in_view.max.z).max(camera.projection.near()), -in_view.min.z);
     if camera.is_orthographic() {
         return (near, slices / (far - near).max(1e-3));
     }
@@ -163,8 +169,13 @@ fn cluster_depths(scene: &SceneFrame<'_>) -> (f32, f32) {
     (near, slices / (far / near).max(1.01).log2())
 }
 
-fn cluster<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, record: &Subbuffer<[u8]>) -> Result<BufferHandle> {
-    let count = u64::from(CLUSTERS.iter().product::<u32>());
+fn cluster<'a>(
+    frame: &mut Frame<'a>,
+    scene: &SceneFrame<'a>,
+    record: &Subbuffer<[u8]>,
+    counts: [u32; 3],
+) -> Result<BufferHandle> {
+    let count = u64::from(MOST_CLUSTERS.iter().product::<u32>());
     let blocks = count / u64::from(BLOCK.pow(3));
     let pool = 2 * MEAN_LIGHTS_PER_BLOCK * blocks;
     let clusters = frame.create_buffer("light clusters", 8 + count * 8 + pool * 4);
@@ -178,7 +189,7 @@ fn cluster<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, record: &Subbuffer
         scene.stored.pipelines.bind_compute(commands, spirv!("cluster.comp"))?;
         scene.bind(commands)?;
         commands.bind(2, &[(0, record.into()), (1, scene.buffers.lights.into()), (2, clusters.into())])?;
-        commands.dispatch(CLUSTERS.map(|side| side / BLOCK))
+        commands.dispatch(counts.map(|side| side / BLOCK))
     });
     Ok(clusters)
 }

@@ -90,8 +90,10 @@ fn a_thousand_clustered_lights_give_what_a_plain_sum_gives() {
     const RANGE: f32 = 1.5;
     let (mut studio, mut random) = (wall(), fastrand::Rng::with_seed(3));
     let mut number = |most: f32| (random.f32() * 2.0 - 1.0) * most;
-    studio.lights = Vec::from_iter((0..1000).map(|_| lamp(Vec3::new(number(12.0), number(12.0), 0.9), 0.4, RANGE)));
-    for projection in [perspective(), orthographic(14.0)] {
+    let lamps = Vec::from_iter((0..1000).map(|_| lamp(Vec3::new(number(12.0), number(12.0), 0.9), 0.4, RANGE)));
+    // Few lights get coarser clusters.
+    for (projection, count) in [(perspective(), 1000), (orthographic(14.0), 1000), (perspective(), 200)] {
+        studio.lights = lamps[..count].to_vec();
         studio.look(Vec3::new(5.0, 3.0, 14.0), Vec3::ZERO, projection);
         let shot = studio.shoot();
         for pixel in (0..128 * 96).step_by(37).map(|index| [index % 128, index / 128]) {

@@ -123,7 +123,15 @@ fn a_feature_that_the_scene_does_not_use_costs_no_pass() {
     let plain = studio.passes();
     assert_eq!(
         Vec::from_iter(&plain),
-        ["blit", "cull", "opaque", "readback", "sky and translucent", "tone map", "upload"]
+        [
+            "blit",
+            "cull",
+            "opaque",
+            "read back indirect commands",
+            "sky and translucent",
+            "tone map",
+            "upload indirect commands"
+        ]
     );
 
     studio.lights = vec![sun(Vec3::NEG_Y, 1.0, true), light(LightKind::Point { range: 1.0 }, Vec3::ZERO, Vec3::Y, 1.0)];

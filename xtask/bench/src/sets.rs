@@ -90,7 +90,7 @@ impl Set {
 
 fn lamp(index: usize, range: f32) -> PointLight {
     let mut light = PointLight::default();
-    (light.color, light.intensity, light.range) = (Vec3::AXES[index % 3] * 0.7 + 0.3, 5.0, range);
+    (light.color, light.range) = (Vec3::AXES[index % 3] * 0.7 + 0.3, range);
     light
 }
 

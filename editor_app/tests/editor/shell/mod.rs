@@ -5,6 +5,7 @@ mod context_menu;
 mod files;
 mod keys;
 mod settings;
+mod shading;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

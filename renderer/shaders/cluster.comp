@@ -4,11 +4,12 @@
 // The lists share one pool, so a crowded block can have as many as it needs. A cluster for whose own list there is no
 // room uses its block's.
 #version 460
-#extension GL_KHR_shader_subgroup_arithmetic : require
 
 #include "lighting.glsl"
 
-layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
+const uint SIDE = 4, THREADS = SIDE * SIDE * SIDE;
+
+layout(local_size_x = THREADS) in;
 
 layout(set = 2, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 2, binding = 2, std430) coherent buffer Clusters {
@@ -19,9 +20,8 @@ layout(set = 2, binding = 2, std430) coherent buffer Clusters {
     uint pool[];
 } clusters;
 
-const uint THREADS = 64;
-
-shared uint subgroup_counts[THREADS];
+// How many lights each thread has found, and then where they go in the list.
+shared uint places[THREADS];
 shared uvec2 block_list;
 
 // The corners in view space of a box round the clusters from `first` up to `end`.
@@ -43,28 +43,26 @@ bool reaches(uint index, mat2x3 bounds) {
 }
 
 void list_block(uint room) {
-    mat2x3 bounds = bounds_of(gl_WorkGroupID * gl_WorkGroupSize, (gl_WorkGroupID + 1) * gl_WorkGroupSize);
+    mat2x3 bounds = bounds_of(gl_WorkGroupID * SIDE, (gl_WorkGroupID + 1) * SIDE);
     uint count = 0;
     for (uint index = gl_LocalInvocationIndex; index < lighting.light_count; index += THREADS) {
         count += uint(reaches(index, bounds));
     }
     // Places follow from sums and not from atomics, so that lights are added in the same order in every frame.
-    uint at = subgroupExclusiveAdd(count), of_subgroup = subgroupAdd(count);
-    if (subgroupElect()) {
-        subgroup_counts[gl_SubgroupID] = of_subgroup;
-    }
+    places[gl_LocalInvocationIndex] = count;
     barrier();
     if (gl_LocalInvocationIndex == 0) {
         uint total = 0;
-        for (uint subgroup = 0; subgroup < gl_NumSubgroups; subgroup++) {
-            total += atomicExchange(subgroup_counts[subgroup], total);
+        for (uint thread = 0; thread < THREADS; thread++) {
+            uint found = places[thread];
+            places[thread] = total;
+            total += found;
         }
         uint first = min(atomicAdd(clusters.used.x, min(total, room)), room);
         block_list = uvec2(first, min(total, room - first));
     }
     barrier();
-    at += subgroup_counts[gl_SubgroupID];
-    uint end = min(at + count, block_list.y);
+    uint at = places[gl_LocalInvocationIndex], end = min(at + count, block_list.y);
     for (uint index = gl_LocalInvocationIndex; index < lighting.light_count && at < end; index += THREADS) {
         if (reaches(index, bounds)) {
             clusters.pool[block_list.x + at++] = index;
@@ -74,8 +72,8 @@ void list_block(uint room) {
     barrier();
 }
 
-uvec2 list_cluster(uvec2 block, uint room) {
-    mat2x3 bounds = bounds_of(gl_GlobalInvocationID, gl_GlobalInvocationID + 1);
+uvec2 list_cluster(uvec3 cell, uvec2 block, uint room) {
+    mat2x3 bounds = bounds_of(cell, cell + 1);
     uint count = 0;
     for (uint at = block.x; at < block.x + block.y; at++) {
         count += uint(reaches(clusters.pool[at], bounds));
@@ -98,5 +96,6 @@ uvec2 list_cluster(uvec2 block, uint room) {
 void main() {
     uint room = uint(clusters.pool.length()) / 2;
     list_block(room);
-    clusters.lists[cluster_index(gl_GlobalInvocationID)] = list_cluster(block_list, room);
+    uvec3 cell = gl_WorkGroupID * SIDE + gl_LocalInvocationIndex / uvec3(1, SIDE, SIDE * SIDE) % SIDE;
+    clusters.lists[cluster_index(cell)] = list_cluster(cell, block_list, room);
 }

@@ -10,14 +10,14 @@ const SHADOW_RESOLUTIONS: [(u32, &str); 4] = [(0, "Off"), (1024, "Low"), (2048, 
 
 pub(super) fn mode_name(session: &EditorSession) -> &'static str {
     let shown = session.preferences().shading.mode;
-    ViewMode::ALL.into_iter().find(|(mode, _)| *mode == shown).map_or("", |(_, name)| name)
+    ViewMode::ALL.iter().find(|(mode, _)| *mode == shown).map_or("", |(_, name)| name)
 }
 
 /// Opens under `button`. `default_quality` is what the renderer uses until the user chooses.
 pub(super) fn menu(button: &Response, session: &mut EditorSession, default_quality: Quality) {
     let mut shading = session.preferences().shading;
     Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-        for (mode, name) in ViewMode::ALL {
+        for &(mode, name) in ViewMode::ALL {
             if menus::row(ui, None, name, "", mode == shading.mode).clicked() {
                 shading.mode = mode;
                 ui.close();
@@ -46,7 +46,7 @@ fn light(ui: &mut Ui, shading: &mut Shading) {
     let exposure = DragValue::new(&mut shading.exposure).range(Shading::EXPOSURES).speed(0.05).suffix(" stops");
     number(ui, "Exposure", exposure);
     number(ui, "Sky light", DragValue::new(&mut shading.sky.intensity).range(Sky::INTENSITIES).speed(0.01).suffix("×"));
-    choice(ui, "Tone mapping", &mut shading.tone_mapping, &ToneMapping::ALL);
+    choice(ui, "Tone mapping", &mut shading.tone_mapping, ToneMapping::ALL);
 }
 
 fn features(ui: &mut Ui, quality: &mut Quality) {

@@ -6,7 +6,7 @@ use std::fmt;
 
 use maquette_assets::{AssetId, AssetKind, Assets};
 use maquette_scene::components::{
-    Animation, CharacterController, Collider, MeshRenderer, Motion, RigidBody, Shape, Skeleton,
+    Animation, CharacterController, Collider, Foreign, MeshRenderer, Motion, RigidBody, Shape, Skeleton,
 };
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 
@@ -116,5 +116,12 @@ pub(crate) fn left_out(scene: &Scene, kept: &[&str], format: &str) -> Vec<String
             *counts.entry(kind.name()).or_default() += 1;
         }
     }
-    counts.iter().map(|(name, count)| format!("{format} has no {name} component; {count} left out")).collect()
+    let unknown = scene.entities().filter(|&id| scene.has::<Foreign>(id)).count();
+    let unknown = (unknown > 0)
+        .then(|| format!("{format} can't hold unknown components and fields; {unknown} entities lose theirs"));
+    counts
+        .iter()
+        .map(|(name, count)| format!("{format} has no {name} component; {count} left out"))
+        .chain(unknown)
+        .collect()
 }

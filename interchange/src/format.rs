@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_assets::AssetId;
 use maquette_scene::file::{self, FileError, Fingerprint, normalise};
 use maquette_scene::{Registry, Scene};
 
 use crate::error::Flaw;
-use crate::{AssetFile, Error, Model, Progress, Watcher, faults, gltf, luth};
+use crate::{AssetFile, Error, Model, Progress, Watcher, gltf, luth};
 
 /// A kind of file that holds a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,9 +107,8 @@ fn from_file_error(error: FileError) -> Error {
 }
 
 impl Opened {
-    /// Loads each asset that is declared but missing, as after [`open`] when more entities were replayed or pasted
-    /// into the scene. What can't be loaded is added to the warnings, unless it is there already.
-    pub fn load_missing(&mut self, progress: &Progress) -> Result<(), Error> {
+    /// Loads each asset that is declared but missing. What can't be loaded is a warning.
+    fn load_missing(&mut self, progress: &Progress) -> Result<(), Error> {
         let assets = self.scene.assets();
         let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
         let share = 1.0 / paths.len() as f32;
@@ -121,11 +119,6 @@ impl Opened {
                 file => _ = self.take_in(&path, file),
             }
         }
-        let is_undeclared = |(id, _): &(AssetId, String)| !self.scene.assets().contains(*id);
-        let undeclared: Vec<_> = faults::missing_assets(&self.scene).filter(is_undeclared).collect();
-        self.warnings.extend(undeclared.into_iter().map(|(_, warning)| warning));
-        let mut seen = BTreeSet::new();
-        self.warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(())
     }
 

@@ -333,6 +333,8 @@ impl Shell {
     /// user's home folder. Returns what to tell the user.
     pub fn rescue(&mut self, session: &mut EditorSession) -> String {
         session.enable_viewport(false);
+        // A field that was being scrubbed will never be let go, and saving waits for that.
+        session.commit();
         let name = self.files.name(session);
         let folder = dirs::home_dir().unwrap_or_else(std::env::temp_dir);
         let spare = (1..)

@@ -51,6 +51,27 @@ fn clicking_about_changes_no_byte_and_moving_a_prop_changes_one_line() {
     assert_eq!((changed, moved.lines().count()), (1, before.lines().count()), "{replies:?}");
 }
 
+#[test]
+fn an_unknown_component_an_unknown_field_and_a_missing_mesh_give_a_warning_each_and_are_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("props.scene.ron");
+    let cube = MeshRenderer::default().mesh.to_string();
+    let text = write_props(&path, 50)
+        .replacen(&cube, "c0000000-0000-4000-8000-000000000001", 1)
+        .replacen(&format!("{cube}\", material: None"), &format!("{cube}\", material: None, lod: 2"), 1)
+        .replacen("mesh: (", "fog: (density: 0.5), mesh: (", 1);
+    fs::write(&path, &text).unwrap();
+    let mut editor = Driver::new();
+    let warnings = op!(editor, "open", "path": path)["warnings"].take();
+    assert_eq!(warnings.as_array().unwrap().len(), 3, "{warnings}");
+    op!(editor, "rename", "entity": "Prop 49", "name": "Keg");
+    op!(editor, "save");
+    assert_eq!(fs::read_to_string(&path).unwrap(), text.replace("Prop 49", "Keg"));
+
+    let warnings = op!(editor, "save", "path": folder.path().join("props.glb"))["warnings"].to_string();
+    assert!(warnings.contains("unknown components and fields; 2 entities"), "{warnings}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_save_that_fails_after_four_kilobytes_leaves_the_old_file_an_error_and_a_dirty_scene() {

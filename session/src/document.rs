@@ -72,7 +72,8 @@ impl EditorSession {
         self.document.recovery = Some(Recovery::new(folder));
     }
 
-    /// Makes replacing an untitled scene delete its recovery log, for a host that never asks about unsaved edits.
+    /// Makes replacing a scene that has no [file of its own](Self::path) delete its recovery log, for a host that
+    /// never asks about unsaved edits.
     pub fn discard_untitled_on_leaving(&mut self) {
         self.document.discards_untitled = true;
     }
@@ -131,7 +132,7 @@ impl EditorSession {
         self.cancel_gesture();
         self.cancel();
         self.placing = None;
-        let is_scratch = self.document.discards_untitled && self.origin().is_none() && !self.document.is_recovered;
+        let is_scratch = self.document.discards_untitled && self.path().is_none() && !self.document.is_recovered;
         if is_scratch || !self.is_dirty() {
             self.history.discard_log();
         }

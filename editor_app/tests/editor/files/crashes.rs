@@ -150,8 +150,12 @@ fn a_script_that_only_looks_at_recovered_untitled_work_leaves_it_recoverable() {
 }
 
 #[test]
-fn edits_that_were_all_undone_are_not_offered_after_an_orderly_end() {
+fn an_orderly_end_leaves_no_offer_of_undone_edits_or_of_a_scripts_edits_to_a_model() {
     let folder = tempfile::tempdir().unwrap();
+    write_kit(&folder.path().join("kit.glb"), &[("Prop", "cone")]);
+    for _ in 0..2 {
+        assert_eq!(run(folder.path(), &[open("kit.glb"), create("Scratch")])[0]["recoverable"], 0);
+    }
     run(folder.path(), &[json!({"op": "save", "path": LEVEL}), create("A"), json!({"op": "undo"})]);
     assert_eq!(run(folder.path(), &[open(LEVEL)])[0]["recoverable"], 0);
 }

@@ -1,10 +1,11 @@
 //! A session joined to a render thread. The window, scripts, thumbnails and benchmarks all run on this.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, never};
 use maquette_outline::OutlinePasses;
-use maquette_picking::{Answer, PickPasses};
+use maquette_picking::{Answer, Found, PickPasses};
 use maquette_renderer::{Capture, Event, Failure, Options, Renderer, Screenshot};
 use maquette_session::{EditorSession, Severity};
 use maquette_snapshot::Stamp;
@@ -30,6 +31,7 @@ pub struct Editor<Ui = ()> {
     /// Why a frame was skipped, since someone last asked.
     skipped: Option<DrawError>,
     last_skip_reported: Option<DrawError>,
+    has_undrawn_pick: bool,
     screenshots_asked: u64,
     screenshot: Option<Screenshot>,
     capture: Option<Box<Capture>>,
@@ -53,6 +55,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             failure: None,
             skipped: None,
             last_skip_reported: None,
+            has_undrawn_pick: false,
             screenshots_asked: 0,
             screenshot: None,
             capture: None,
@@ -96,7 +99,10 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
 
     /// Takes in what the render thread has sent, and runs the session's mutation phase.
     pub fn update(&mut self, seconds: f32) {
-        self.answers.try_iter().for_each(|answer| self.session.answer(answer));
+        for answer in self.answers.try_iter() {
+            self.has_undrawn_pick |= answer.found == Found::NotDrawn;
+            self.session.answer(answer);
+        }
         while let Some(event) = self.renderer.as_ref().and_then(|renderer| renderer.events().try_recv().ok()) {
             self.handle(event);
         }
@@ -126,9 +132,12 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
     /// Runs frames until no pick is in flight or wanted.
     pub fn settle(&mut self) -> Result<(), DrawError> {
         self.update(0.0);
-        self.skipped = None;
+        (self.skipped, self.has_undrawn_pick) = (None, false);
         while self.session.is_picking() {
             self.draw_and_wait()?;
+            if std::mem::take(&mut self.has_undrawn_pick) {
+                self.wait_for_cause()?;
+            }
         }
         Ok(())
     }
@@ -169,6 +178,21 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
         self.wait()
     }
 
+    /// A failing frame answers its picks before the thread can say why. It has said so by the time it takes another.
+    fn wait_for_cause(&mut self) -> Result<(), DrawError> {
+        self.publish(|_| {})?;
+        loop {
+            let mailbox = self.renderer.as_mut().expect("it has just published").mailbox();
+            let latest = mailbox.next_sequence() - 1;
+            mailbox.wait_acknowledged(latest, Some(Duration::from_millis(10)));
+            let is_taken = mailbox.acknowledged() >= latest;
+            self.take_in()?;
+            if is_taken {
+                return Ok(());
+            }
+        }
+    }
+
     /// Sleeps until the render thread says something, and takes that in.
     fn wait(&mut self) -> Result<(), DrawError> {
         if let Some(renderer) = &self.renderer {
@@ -177,6 +201,10 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             select.recv(&self.answers);
             select.ready();
         }
+        self.take_in()
+    }
+
+    fn take_in(&mut self) -> Result<(), DrawError> {
         self.update(0.0);
         self.failure.clone().or(self.skipped.take()).map_or(Ok(()), Err)
     }

@@ -3,9 +3,10 @@
 //! Only an entity with a playhead is posed; the rest show as they are saved. Moving a playhead only marks it, and
 //! [`Animator::pose`] samples the marked ones, so it does not matter how often that happens within a frame.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
+use glam::Affine3A;
 use maquette_assets::{Aabb, AssetId};
 use maquette_scene::components::{Animation, MeshRenderer};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
@@ -27,6 +28,8 @@ pub struct Animator {
     /// While the level is played: the entities whose `playing` is set.
     playing: Option<HashSet<EntityId>>,
     deformed: Deformed,
+    /// The entities whose deformation has changed since they were last [taken](Self::take_deformed).
+    pub(crate) untaken: BTreeSet<EntityId>,
     epoch: Option<Epoch>,
     assets_revision: u64,
 }
@@ -141,6 +144,13 @@ impl Animator {
 
     /// Gives the scene the poses of the playheads that have moved.
     pub fn pose(&mut self, scene: &mut Scene) {
+        let mut poses = Vec::new();
+        self.sample_poses(scene, |id, pose| poses.push((id, pose)));
+        // What a clip has let go of may be dead.
+        poses.into_iter().for_each(|(id, pose)| _ = scene.set_pose(id, pose));
+    }
+
+    pub(crate) fn sample_poses(&mut self, scene: &Scene, mut set_pose: impl FnMut(EntityId, Option<Affine3A>)) {
         self.follow(scene);
         let mut gone = Vec::new();
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| !player.is_bound) {
@@ -158,13 +168,13 @@ impl Animator {
         for target in self.released.drain(..) {
             self.posers.remove(&target.slot());
             self.deformed.play_weights(target, None);
-            scene.set_pose(target, None).ok();
+            set_pose(target, None);
         }
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| pose_all || !player.is_posed) {
             player.is_posed = true;
             let Some(clip) = scene.assets().clip(player.playhead.clip).cloned() else { continue };
             player.playhead.time = player.playhead.time.min(clip.duration());
-            player.pose(scene, &clip, &mut self.deformed);
+            player.pose(scene, &clip, &mut self.deformed, &mut set_pose);
             self.posers.extend(player.targets.iter().map(|(target, _)| (target.slot(), id)));
         }
     }
@@ -193,6 +203,11 @@ impl Animator {
         self.players.values_mut().for_each(|player| player.is_posed &= player.is_bound);
         self.deformed.update(scene, changes);
         self.deformed.changed()
+    }
+
+    /// For an animator that runs as a system: the entities whose deformation has changed since the last call.
+    pub fn take_deformed(&mut self) -> BTreeSet<EntityId> {
+        std::mem::take(&mut self.untaken)
     }
 
     /// Starts afresh on another scene, or another epoch of this one.

@@ -31,12 +31,14 @@
 //!
 //! Clips move entities through [`Scene::set_pose`](maquette_scene::Scene::set_pose). Skinned and morphed meshes get a
 //! [`Deformation`], which a renderer applies on the GPU; those follow their joints whether or not a clip plays.
+//! A game adds the [`Animator`] to its `maquette_runtime` systems instead of calling it.
 
 mod animator;
 mod deformation;
 mod deformed;
 mod playhead;
 mod sample;
+mod system;
 
 pub use animator::Animator;
 pub use deformation::Deformation;

@@ -69,7 +69,13 @@ impl Player {
     }
 
     /// What no channel sets comes from the entity's own transform.
-    pub fn pose(&self, scene: &mut Scene, clip: &Clip, deformed: &mut Deformed) {
+    pub fn pose(
+        &self,
+        scene: &Scene,
+        clip: &Clip,
+        deformed: &mut Deformed,
+        mut set_pose: impl FnMut(EntityId, Option<Affine3A>),
+    ) {
         let mut value = Vec::new();
         for (entity, channels) in &self.targets {
             if !scene.is_alive(*entity) {
@@ -95,7 +101,7 @@ impl Player {
                     position.unwrap_or(own.position),
                 )
             });
-            scene.set_pose(*entity, pose.filter(Affine3A::is_finite)).expect("the entity is alive and the pose finite");
+            set_pose(*entity, pose.filter(Affine3A::is_finite));
         }
     }
 }

@@ -1,14 +1,16 @@
 //! The built-in level: a walled garden on a plinth, made only of the primitives. It is meant to be taken apart, so it
 //! has a little of everything: groups, shared materials, lights, cameras, colliders, loose crates and a player.
+//! In Play, walking into the pavilion sets off a fountain of glowing balls.
 
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use maquette_assets::{AssetId, Material, Primitive};
 use maquette_scene::components::{
-    Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, RigidBody, Shape,
+    Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, RigidBody, SensorSwitch,
+    Shape,
 };
-use maquette_scene::{Component, EntityId, Flags, Place, Registry, Scene, Transform};
+use maquette_scene::{Component, EntityId, EntityRef, Flags, Place, Registry, Scene, SceneRead, Transform};
 
 /// Where the editor's camera starts.
 pub const EYE: Vec3 = vec3(20.5, 16.0, 27.0);
@@ -56,6 +58,7 @@ const WATER: Paint = Paint { roughness: 0.08, ..matt("Water", 0x2389ab) };
 const IRON: Paint = Paint { roughness: 0.5, metallic: 0.6, ..matt("Iron", 0x33363d) };
 const BRASS: Paint = Paint { roughness: 0.28, metallic: 1.0, ..matt("Brass", 0xf5c35a) };
 const FLAME: Paint = Paint { glow: 4.0, ..matt("Lamp glass", 0xffc070) };
+const SPARK: Paint = Paint { glow: 3.0, ..matt("Spark", 0x58d0ff) };
 
 const VALID: &str = "the demo level's values are valid";
 
@@ -85,7 +88,10 @@ impl Builder {
         self.attach(player, |collider: &mut Collider| {
             collider.shape = Shape::Capsule { radius: 0.5, half_height: 0.5 }
         });
-        self.attach(player, |_: &mut CharacterController| {});
+        self.attach(player, |settings: &mut CharacterController| settings.max_strength = 400.0);
+        let eyes =
+            self.scene.create_at(Place::under(player), "Player camera", Transform::at(Vec3::Y * 0.8)).expect(VALID);
+        self.attach(eyes, |lens: &mut Camera| lens.fov = 65.0);
     }
 
     fn ground(&mut self) {
@@ -94,6 +100,20 @@ impl Builder {
             level.block("Courtyard", PAVING, [0.0, -0.3, 0.0], [24.0, 0.32, 22.0]);
             level.block("West lawn", GRASS, [-6.8, 0.0, 5.2], [8.0, 0.1, 9.2]);
             level.block("East lawn", GRASS, [8.4, 0.0, -5.4], [5.2, 0.1, 7.6]);
+            level.folder("Bounds", |level| {
+                for (name, x, z) in
+                    [("East", 12.3, 0.0), ("West", -12.3, 0.0), ("South", 0.0, 11.3), ("North", 0.0, -11.3)]
+                {
+                    // Its origin is buried in the plinth, and its icon with it.
+                    let fence = level.empty(&format!("{name} bound"), Transform::at(vec3(x * 0.7, -0.6, z * 0.7)));
+                    let half_extents = if x == 0.0 { vec3(12.6, 5.0, 0.3) } else { vec3(0.3, 5.0, 11.6) };
+                    level.make_body(fence, Shape::Box { half_extents }, Motion::Static);
+                    level
+                        .scene
+                        .update(fence, |collider: &mut Collider| collider.offset = vec3(x * 0.3, 5.0, z * 0.3))
+                        .expect(VALID);
+                }
+            });
             for step in 0..7 {
                 let z = 9.9 - step as f32 * 1.45;
                 level.ornament(
@@ -200,7 +220,34 @@ impl Builder {
             let trigger = level.empty("Pavilion trigger", Transform::at(centre + vec3(0.0, 1.0, 2.0)));
             level.attach(trigger, |collider: &mut Collider| collider.shape = Shape::Box { half_extents: Vec3::ONE });
             level.attach(trigger, |body: &mut RigidBody| (body.motion, body.is_sensor) = (Motion::Static, true));
+            let surprise = level.surprise(centre);
+            let target = Some(EntityRef(level.scene.uuid(surprise)));
+            level.attach(trigger, |switch: &mut SensorSwitch| (switch.target, switch.once) = (target, true));
         });
+    }
+
+    /// Hidden until the trigger shows it: a light, and a ring of balls that leap from the orrery.
+    fn surprise(&mut self, centre: Vec3) -> EntityId {
+        const BALLS: usize = 16;
+        let surprise = self.within("Surprise", Transform::at(centre + Vec3::Y * 1.6), |level| {
+            let glow = level.empty("Glow", Transform::at(Vec3::Y * 1.4));
+            level.attach(glow, |light: &mut PointLight| {
+                (light.color, light.intensity, light.range) = (vec3(0.3, 0.8, 1.0), 40.0, 9.0)
+            });
+            for index in 0..BALLS {
+                let (sin, cos) = (index as f32 * std::f32::consts::TAU / BALLS as f32).sin_cos();
+                let at = Transform::at(vec3(sin, 0.0, cos) * 0.65).with_scale(Vec3::splat(0.22));
+                let ball = level.shape(&format!("Spark {}", index + 1), Primitive::Sphere, SPARK, at);
+                level.attach(ball, |collider: &mut Collider| collider.shape = Shape::Sphere { radius: 0.5 });
+                level.attach(ball, |body: &mut RigidBody| {
+                    body.linear_velocity = vec3(sin * 0.7, 2.0 + (index % 3) as f32 * 0.5, cos * 0.7);
+                    (body.mass, body.gravity_factor, body.angular_damping) = (0.3, 0.25, 1.5);
+                    body.material.restitution = 0.8;
+                });
+            }
+        });
+        self.scene.set_flags(surprise, Flags::DEFAULT.with_group(true).with_active(false)).expect(VALID);
+        surprise
     }
 
     fn pool(&mut self) {

@@ -1,7 +1,7 @@
 //! The Maquette scene editor: its window, its command line and its script protocol.
 //!
-//! A game builds an editor that knows its own components by passing a registry to [`run`]. A [`Script`] drives the
-//! same editor with no window:
+//! A game builds an editor that knows its own components by passing a registry to [`run`], and one that plays by its
+//! own rules with [`run_with_systems`]. A [`Script`] drives the same editor with no window:
 //!
 //! ```
 //! use editor_app::{Editor, Script};
@@ -28,6 +28,6 @@ pub mod shell;
 #[doc(hidden)]
 pub mod theme;
 
-pub use cli::run;
+pub use cli::{run, run_with_systems};
 pub use editor::{DrawError, Editor};
 pub use script::Script;

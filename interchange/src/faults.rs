@@ -6,7 +6,7 @@ use std::fmt;
 
 use maquette_assets::{AssetId, AssetKind, Assets};
 use maquette_scene::components::{
-    Animation, CharacterController, Collider, Foreign, MeshRenderer, Motion, RigidBody, Shape, Skeleton,
+    Animation, CharacterController, Collider, Foreign, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
 };
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 
@@ -84,6 +84,9 @@ fn check_physics(scene: &Scene, id: EntityId, report: &mut impl FnMut(&str)) {
             report("a dynamic body can't have a mesh collider; use a hull")
         }
         _ => {}
+    }
+    if scene.has::<SensorSwitch>(id) && !scene.get::<RigidBody>(id).is_some_and(|body| body.is_sensor) {
+        report("sensor_switch needs a rigid_body that is a sensor");
     }
     if scene.has::<CharacterController>(id) && !matches!(shape, Some(Shape::Capsule { .. })) {
         report("character_controller needs a capsule collider");

@@ -21,11 +21,17 @@ use crate::geometry::{Fingerprint, MAX_METRES, to_rapier};
 pub(crate) enum Role {
     Body(RigidBody),
     Character(CharacterController),
+    /// A collider by itself. It meets nothing, and is built only so that its wireframe can be drawn.
+    Outline,
 }
 
 impl Role {
     fn body_type(&self) -> RigidBodyType {
-        let Self::Body(body) = self else { return RigidBodyType::KinematicPositionBased };
+        let body = match self {
+            Self::Body(body) => body,
+            Self::Character(_) => return RigidBodyType::KinematicPositionBased,
+            Self::Outline => return RigidBodyType::Fixed,
+        };
         match body.motion {
             Motion::Static => RigidBodyType::Fixed,
             Motion::Dynamic => RigidBodyType::Dynamic,
@@ -92,8 +98,15 @@ impl Bodies {
     }
 
     pub fn queue_changed(&mut self, scene: &Scene, changes: &Changes) {
-        let kinds = if self.by_slot.is_empty() { Change::COMPONENTS } else { Change::all() };
-        for (slot, change) in changes.matching(kinds) {
+        if self.by_slot.is_empty() {
+            // Any physics component is new, and asking for those costs nothing where there are none.
+            if changes.kinds().contains(Change::COMPONENTS) {
+                self.queue.clear();
+                self.queue_all(scene);
+            }
+            return;
+        }
+        for (slot, change) in changes.matching(Change::all()) {
             let is_stale = match self.at(slot) {
                 Some(_) if change.intersects(Change::COMPONENTS | Change::DESTROYED) => true,
                 Some(&Tracked { id, seen_world, was_active, .. }) => {
@@ -143,8 +156,8 @@ fn role_of(scene: &Scene, id: EntityId) -> Result<(Role, Collider), String> {
         }
         (Some(_), ..) => Err("a character needs a capsule collider".into()),
         (None, Some(&body), Some(collider)) => Ok((Role::Body(body), collider)),
-        (None, Some(_), None) => Err("its rigid body needs a collider".into()),
-        (None, None, _) => Err("its collider needs a rigid body; a static one will do".into()),
+        (None, None, Some(collider)) => Ok((Role::Outline, collider)),
+        (None, _, None) => Err("its rigid body needs a collider".into()),
     }
 }
 
@@ -152,8 +165,10 @@ impl Physics {
     /// Builds, tunes, moves and destroys what is queued.
     pub(crate) fn drain_queue(&mut self, scene: &Scene, is_stepping: bool) {
         let mut queue = std::mem::take(&mut self.bodies.queue);
-        // In a fixed order, so that two runs solve their contacts alike.
-        queue.sort_unstable();
+        // In a fixed order, so that two runs solve their contacts alike. Dynamic bodies come last: rapier lets a thin
+        // hull sink into a mesh that was built after it.
+        let is_dynamic = |id| scene.get::<RigidBody>(id).is_some_and(|body| body.motion == Motion::Dynamic);
+        queue.sort_by_cached_key(|&slot| (scene.entity_at(slot).is_some_and(is_dynamic), slot));
         queue.dedup();
         for slot in queue {
             self.statistics.entities_synced += 1;
@@ -193,6 +208,11 @@ impl Physics {
         is_stepping: bool,
     ) -> Result<Body, String> {
         let (role, mut collider) = role_of(scene, id)?;
+        if role == Role::Outline {
+            let name = scene.name(id);
+            self.warnings
+                .push(format!("\"{name}\" is not simulated: its collider needs a rigid body; a static one will do"));
+        }
         if let (RigidBodyType::Dynamic, Shape::Mesh { mesh }) = (role.body_type(), collider.shape) {
             let name = scene.name(id);
             self.warnings.push(format!("\"{name}\" is dynamic, so its mesh collider is replaced by its convex hull"));
@@ -235,6 +255,8 @@ impl Physics {
             self.destroy(body);
             return Err("a dynamic body needs a volume, and a mass or a density".into());
         }
+        // Or an impulse before the next step would meet the mass that the body had before it was tuned.
+        self.world.bodies[body.handle].recompute_mass_properties_from_colliders(&self.world.colliders);
         Ok(body)
     }
 
@@ -258,7 +280,9 @@ impl Physics {
     /// Gives a body the values of `role`. Velocities are only set where they differ from the `earlier` ones.
     fn tune(&mut self, Body { handle, collider, .. }: &Body, role: Role, earlier: Option<Role>) {
         let (body, collider) = (&mut self.world.bodies[*handle], &mut self.world.colliders[*collider]);
-        let (Role::Body(RigidBody { layer, .. }) | Role::Character(CharacterController { layer, .. })) = role;
+        let (Role::Body(RigidBody { layer, .. }) | Role::Character(CharacterController { layer, .. })) = role else {
+            return collider.set_collision_groups(InteractionGroups::none());
+        };
         let layer = usize::from(layer).min(self.layers.len() - 1);
         let groups = [1 << layer, self.layers[layer]].map(Group::from_bits_retain);
         collider.set_collision_groups(InteractionGroups::new(groups[0], groups[1], InteractionTestMode::And));

@@ -1,4 +1,4 @@
-//! Walks a capsule through the level, with rapier's sweep-and-slide for slopes and steps.
+//! Walks a capsule through the level, and lets it push, weigh on and ride other bodies.
 //!
 //! The capsule is put in its new place rather than driven there. A moving kinematic body would shove any mass aside; as
 //! it is, the only force that a character exerts is the one worked out here.
@@ -7,41 +7,20 @@ use glam::Vec3;
 use maquette_runtime::{CharacterMotion, Characters, Ground, STEP};
 use maquette_scene::components::CharacterController;
 use maquette_scene::{Scene, SceneRead};
-use rapier3d::control::{CharacterAutostep, CharacterCollision, CharacterLength, KinematicCharacterController};
-use rapier3d::parry::query::{self, ShapeCastOptions};
-use rapier3d::prelude::{ColliderHandle, Pose, QueryFilter, QueryPipeline, Ray, RigidBodyHandle, Shape};
+use rapier3d::prelude::{ColliderHandle, Pose, QueryFilter, RigidBody, RigidBodyHandle, RigidBodyType};
 
 use crate::bodies::Role;
 use crate::geometry::MAX_METRES;
+use crate::sweep::{Footing, Obstacle, Sweep};
 use crate::{GRAVITY, Physics};
 
-/// The sweep needs some gap to be stable, in metres.
-const MIN_PADDING: f32 = 0.002;
 /// How far beyond its padding the ground may be for a character to stand on it, in metres.
 const GROUND_REACH: f32 = 0.03;
-/// The narrowest tread that a character steps up onto, in metres.
-const MIN_TREAD: f32 = 0.05;
-/// So that a slope exactly at the limit can be walked, in radians.
-const SLOPE_SLACK: f32 = 2e-3;
 
 /// What a character carries from step to step.
 #[derive(Default)]
 pub(crate) struct Walker {
     vertical_speed: f32,
-}
-
-/// What is under a character's feet.
-struct Footing {
-    ground: Ground,
-    collider: ColliderHandle,
-    point: Vec3,
-}
-
-/// One character against everything that can block it.
-struct Sweep<'a> {
-    queries: QueryPipeline<'a>,
-    shape: &'a dyn Shape,
-    settings: CharacterController,
 }
 
 impl Physics {
@@ -71,59 +50,77 @@ impl Physics {
     ) -> Option<()> {
         let collider = &self.world.colliders[handle];
         let filter = QueryFilter::new().exclude_sensors().exclude_rigid_body(body).groups(collider.collision_groups());
-        let sweep = Sweep { queries: self.world.query_pipeline_with_filter(filter), shape: collider.shape(), settings };
+        let (queries, start) = (self.world.query_pipeline_with_filter(filter), *collider.position());
+        let sweep = Sweep { queries, shape: collider.shape(), start, settings };
+        let is_firm = |footing: &Footing| footing.ground == Ground::OnGround;
 
-        let is_standing = motion.ground == Ground::OnGround;
+        let recovery = sweep.way_out() * settings.penetration_recovery_speed.min(1.0);
+        let pull = GRAVITY * settings.gravity_factor * STEP;
+        let mut floor =
+            sweep.footing(recovery, GROUND_REACH).filter(|floor| is_firm(floor) && walker.vertical_speed <= 0.0);
         let wants_to_jump = std::mem::take(&mut motion.jump_queued);
-        if is_standing {
+        if floor.is_some() {
             walker.vertical_speed = if wants_to_jump { settings.jump_speed } else { 0.0 };
         }
-        let pull = GRAVITY * settings.gravity_factor * STEP;
-        let wanted = motion.desired_velocity.with_y(walker.vertical_speed - pull / 2.0) * STEP;
-        walker.vertical_speed -= pull;
-        if !(collider.translation() + wanted).abs().cmplt(Vec3::splat(MAX_METRES)).all() {
+        let (stride, rise) = (motion.desired_velocity.with_y(0.0) * STEP, (walker.vertical_speed - pull / 2.0) * STEP);
+        if !(start.translation + stride.with_y(rise)).abs().cmplt(Vec3::splat(MAX_METRES)).all() {
             return None;
         }
+        floor.take_if(|_| rise > 0.0);
 
-        let recovery = sweep.way_out(collider.position()) * settings.penetration_recovery_speed.min(1.0);
-        let start = Pose::from_translation(recovery) * *collider.position();
-        let mut collisions = Vec::new();
-        let controller = sweep.controller(is_standing);
-        let moved =
-            controller.move_shape(STEP, &sweep.queries, sweep.shape, &start, wanted, |hit| collisions.push(hit));
-        let moved = Some(moved.translation).filter(|moved| moved.is_finite())?;
-        let footing = sweep.footing(&(Pose::from_translation(moved) * start)).filter(|_| wanted.y <= 0.0);
-
-        // Whatever stopped a rise or a fall took that speed away.
-        if !collisions.is_empty() && moved.y.abs() < wanted.y.abs() / 2.0 {
-            walker.vertical_speed = 0.0;
+        let mut obstacles = Vec::new();
+        let mut at = sweep.walk(recovery, stride, floor, &mut obstacles);
+        let mut footing = floor
+            .and_then(|_| sweep.footing(at, settings.predictive_contact_distance.max(GROUND_REACH)))
+            .filter(is_firm);
+        if footing.is_none() {
+            let fallen = sweep.fall(at, rise);
+            // Whatever stopped a rise or a fall took that speed away.
+            let is_stopped = (fallen.y - at.y) * rise.signum() < rise.abs() * 0.02;
+            walker.vertical_speed = if is_stopped { 0.0 } else { walker.vertical_speed - pull };
+            (at, footing) = (fallen, sweep.footing(fallen, GROUND_REACH).filter(|_| rise <= 0.0));
         }
-        motion.velocity = moved / STEP;
-        motion.ground = footing.as_ref().map_or(Ground::InAir, |footing| footing.ground);
-
-        self.push_bodies(&collisions, motion.desired_velocity, &settings);
-        if let Some(footing) = footing {
-            self.weigh_on(&footing, settings.mass * pull);
+        if let Some(footing) = footing.filter(is_firm) {
+            at += self.carriage(&footing) - Vec3::Y * footing.drop;
         }
-        if recovery + moved != Vec3::ZERO {
-            self.teleport(body, handle, Pose::from_translation(recovery + moved) * *self.world.bodies[body].position());
+        let at = Some(at).filter(|at| at.is_finite())?;
+        motion.velocity = (at - recovery) / STEP;
+        motion.ground = footing.map_or(Ground::InAir, |footing| footing.ground);
+
+        self.push_bodies(&obstacles, motion.desired_velocity, &settings);
+        if let Some(footing) = footing
+            && let Some(body) = self.dynamic_body(footing.collider)
+        {
+            // More than the body can take in a step would shoot a light one out from underfoot.
+            let weight = (settings.mass * pull).min(body.mass() * 0.5);
+            body.apply_impulse_at_point(Vec3::NEG_Y * weight, footing.point, true);
+        }
+        if at != Vec3::ZERO {
+            self.teleport(body, handle, Pose::from_translation(at) * *self.world.bodies[body].position());
         }
         Some(())
     }
 
+    /// How far a kinematic platform will carry what stands on it in the coming step.
+    fn carriage(&self, &Footing { collider, point, .. }: &Footing) -> Vec3 {
+        let Some(body) = self.world.colliders[collider].parent().map(|body| &self.world.bodies[body]) else {
+            return Vec3::ZERO;
+        };
+        match body.body_type() {
+            RigidBodyType::KinematicVelocityBased => body.velocity_at_point(point) * STEP,
+            RigidBodyType::KinematicPositionBased if body.next_position() != body.position() => {
+                body.next_position().transform_point(body.position().inverse_transform_point(point)) - point
+            }
+            _ => Vec3::ZERO,
+        }
+    }
+
     /// Brings what is in the way up to the character's speed, as far as its mass and its strength allow.
-    fn push_bodies(&mut self, collisions: &[CharacterCollision], velocity: Vec3, settings: &CharacterController) {
+    fn push_bodies(&mut self, obstacles: &[Obstacle], velocity: Vec3, settings: &CharacterController) {
         let mut impulse_left = settings.max_strength * STEP;
-        for CharacterCollision { handle, hit, .. } in
-            collisions.iter().filter(|collision| collision.hit.normal1.y.abs() < 0.7)
-        {
-            let Some(body) =
-                self.world.colliders[*handle].parent().filter(|&body| self.world.bodies[body].is_dynamic())
-            else {
-                continue;
-            };
-            let body = &mut self.world.bodies[body];
-            let direction = -hit.normal1.with_y(0.0).normalize_or_zero();
+        for &(collider, normal) in obstacles {
+            let Some(body) = self.dynamic_body(collider) else { continue };
+            let direction = -normal.with_y(0.0).normalize_or_zero();
             let closing_speed = (velocity - body.linvel()).dot(direction).max(0.0);
             let reduced_mass = body.mass() * settings.mass / (body.mass() + settings.mass).max(f32::MIN_POSITIVE);
             let impulse = (closing_speed * reduced_mass).min(impulse_left);
@@ -132,69 +129,8 @@ impl Physics {
         }
     }
 
-    fn weigh_on(&mut self, footing: &Footing, impulse: f32) {
-        if let Some(body) =
-            self.world.colliders[footing.collider].parent().filter(|&body| self.world.bodies[body].is_dynamic())
-        {
-            let body = &mut self.world.bodies[body];
-            // More than the body can take in a step would shoot a light one out from underfoot.
-            body.apply_impulse_at_point(Vec3::NEG_Y * impulse.min(body.mass() * 0.5), footing.point, true);
-        }
-    }
-}
-
-impl Sweep<'_> {
-    fn padding(&self) -> f32 {
-        self.settings.padding.max(MIN_PADDING)
-    }
-
-    fn max_slope(&self) -> f32 {
-        self.settings.max_slope_angle.to_radians() + SLOPE_SLACK
-    }
-
-    fn controller(&self, is_standing: bool) -> KinematicCharacterController {
-        let autostep = CharacterAutostep {
-            max_height: CharacterLength::Absolute(self.settings.step_height),
-            min_width: CharacterLength::Absolute(MIN_TREAD),
-            include_dynamic_bodies: false,
-        };
-        KinematicCharacterController {
-            offset: CharacterLength::Absolute(self.padding()),
-            autostep: (is_standing && self.settings.step_height > 0.0).then_some(autostep),
-            max_slope_climb_angle: self.max_slope(),
-            min_slope_slide_angle: self.max_slope(),
-            snap_to_ground: is_standing.then_some(CharacterLength::Absolute(self.settings.predictive_contact_distance)),
-            ..KinematicCharacterController::default()
-        }
-    }
-
-    /// The move that ends the character's overlaps.
-    fn way_out(&self, pose: &Pose) -> Vec3 {
-        self.queries.intersect_aabb_conservative(self.shape.compute_aabb(pose)).fold(Vec3::ZERO, |way, (_, other)| {
-            let moved = Pose::from_translation(way) * *pose;
-            match query::contact(&moved, self.shape, other.position(), other.shape(), 0.0) {
-                Ok(Some(contact)) if contact.dist < 0.0 => way + contact.normal1 * (contact.dist - self.padding()),
-                _ => way,
-            }
-        })
-    }
-
-    fn footing(&self, pose: &Pose) -> Option<Footing> {
-        let options = ShapeCastOptions {
-            max_time_of_impact: GROUND_REACH,
-            target_distance: self.padding(),
-            stop_at_penetration: false,
-            compute_impact_geometry_on_penetration: true,
-        };
-        let (collider, hit) = self.queries.cast_shape(pose, Vec3::NEG_Y, self.shape, options)?;
-        let is_walkable = |normal: Vec3| normal.y >= self.max_slope().cos();
-        // On the edge of a step the contact is slanted, but the surface just beyond it is not.
-        let beyond = hit.witness1 - hit.normal1.with_y(0.0).normalize_or_zero() * 0.01 + Vec3::Y * 0.1;
-        let is_on_a_ledge = || {
-            let surface = self.queries.cast_ray_and_get_normal(&Ray::new(beyond, Vec3::NEG_Y), 0.15, true);
-            surface.is_some_and(|(_, surface)| surface.time_of_impact > 0.0 && is_walkable(surface.normal))
-        };
-        let ground = if is_walkable(hit.normal1) || is_on_a_ledge() { Ground::OnGround } else { Ground::OnSteepGround };
-        (hit.normal1.y > 0.01).then_some(Footing { ground, collider, point: hit.witness1 })
+    fn dynamic_body(&mut self, collider: ColliderHandle) -> Option<&mut RigidBody> {
+        let body = self.world.colliders[collider].parent().filter(|&body| self.world.bodies[body].is_dynamic())?;
+        Some(&mut self.world.bodies[body])
     }
 }

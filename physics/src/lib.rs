@@ -33,6 +33,8 @@ mod fit;
 mod geometry;
 mod query;
 mod settle;
+mod sweep;
+mod switches;
 mod system;
 mod wireframe;
 
@@ -40,4 +42,5 @@ pub use events::Contact;
 pub use fit::{FitShape, fit_collider};
 pub use query::{Filter, RayHit};
 pub use settle::{Settled, settle};
+pub use switches::SensorSwitches;
 pub use system::{GRAVITY, Physics, Statistics};

@@ -3,11 +3,11 @@
 use glam::Vec3;
 use maquette_runtime::WorldPose;
 use maquette_scene::EntityId;
-use rapier3d::prelude::{Ball, Collider, Cuboid, Pose, QueryFilter, QueryPipeline, Ray, Shape};
+use rapier3d::prelude::{Aabb, Ball, Collider, Cuboid, Pose, QueryFilter, QueryPipeline, Ray, Shape};
 
 use crate::Physics;
 use crate::bodies::unpack;
-use crate::geometry::to_rapier;
+use crate::geometry::{MAX_METRES, to_rapier};
 
 /// Which bodies a query sees. The default is the solid ones on every layer.
 #[derive(Clone, Copy)]
@@ -78,6 +78,21 @@ impl Physics {
     /// The bodies that reach into a box, in no promised order.
     pub fn overlap_box(&self, pose: WorldPose, half_extents: Vec3, filter: Filter<'_>) -> Vec<EntityId> {
         self.overlap(to_rapier(pose), &Cuboid::new(half_extents), filter)
+    }
+
+    /// Up to `limit` bodies from round a point: all within the largest of some cubes about it that holds no more. Its
+    /// cost follows `limit`, and not the number of bodies.
+    pub fn nearest(&self, centre: Vec3, limit: usize) -> Vec<EntityId> {
+        let (queries, mut nearest, mut reach) = (self.world.query_pipeline(), Vec::new(), 2.0);
+        while reach < 4.0 * MAX_METRES && nearest.len() < self.world.colliders.len() {
+            let within = queries.intersect_aabb_conservative(Aabb::from_half_extents(centre, Vec3::splat(reach)));
+            let within: Vec<_> = within.take(limit + 1).map(|(_, found)| unpack(found.user_data)).collect();
+            if within.len() > limit {
+                return if nearest.is_empty() { within[..limit].to_vec() } else { nearest };
+            }
+            (nearest, reach) = (within, reach * 1.5);
+        }
+        nearest
     }
 
     fn overlap(&self, pose: Pose, shape: &dyn Shape, filter: Filter<'_>) -> Vec<EntityId> {

@@ -12,8 +12,8 @@ use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform};
 use crate::Physics;
 use crate::geometry::drawn_parts;
 
-/// Twenty seconds.
-const MAX_STEPS: usize = 1200;
+/// A minute, which is a fall of nearly 400 m.
+const MAX_STEPS: usize = 3600;
 /// How far sideways from the props something may be and still catch one, in metres.
 const REACH: f32 = 20.0;
 
@@ -106,8 +106,8 @@ fn collider_of(shape: Shape) -> Collider {
 fn add_prop(stage: &mut Scene, scene: &Scene, prop: EntityId) -> Result<EntityId, SceneError> {
     let own = scene.get::<Collider>(prop).copied().filter(|collider| !matches!(collider.shape, Shape::Mesh { .. }));
     let mut body = RigidBody::default();
-    // So that round things stop near where they land.
-    body.angular_damping = 2.0;
+    // So that things land gently, and stop near where they land.
+    (body.linear_damping, body.angular_damping) = (1.5, 2.0);
     add_body(stage, scene, prop, own.unwrap_or(collider_of(Shape::Hull { mesh: None })), body)
 }
 

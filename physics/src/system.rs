@@ -1,9 +1,11 @@
 //! The physics system: drain the queue, move characters, step, and write back what moved.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::Vec3;
+use maquette_assets::{AssetId, Mesh};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
@@ -53,6 +55,8 @@ pub struct Physics {
     written: Vec<EntityId>,
     epoch: Option<Epoch>,
     assets_revision: u64,
+    /// The scene's meshes at that revision.
+    meshes: Vec<(AssetId, Arc<Mesh>)>,
 }
 
 impl Default for Physics {
@@ -80,6 +84,7 @@ impl Physics {
             written: Vec::new(),
             epoch: None,
             assets_revision: 0,
+            meshes: Vec::new(),
         }
     }
 
@@ -97,6 +102,11 @@ impl Physics {
     /// How much work it has done.
     pub fn statistics(&self) -> Statistics {
         self.statistics
+    }
+
+    /// Whether it has no bodies.
+    pub fn is_empty(&self) -> bool {
+        self.world.bodies.is_empty()
     }
 
     /// How many bodies are awake.
@@ -119,10 +129,22 @@ impl Physics {
 
     fn follow_scene(&mut self, scene: &Scene) {
         let assets_revision = scene.assets().revision();
+        let meshes = || scene.assets().meshes().map(|(id, mesh)| (id, Arc::clone(mesh))).collect::<Vec<_>>();
         if self.epoch != Some(scene.epoch()) {
-            *self = Self { layers: self.layers, epoch: Some(scene.epoch()), assets_revision, ..Self::new() };
+            *self = Self {
+                layers: self.layers,
+                epoch: Some(scene.epoch()),
+                assets_revision,
+                meshes: meshes(),
+                ..Self::new()
+            };
             self.bodies.queue_all(scene);
         } else if std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
+            let earlier = std::mem::replace(&mut self.meshes, meshes());
+            let address = |(id, mesh): &(AssetId, Arc<Mesh>)| (*id, Arc::as_ptr(mesh));
+            if earlier.iter().map(address).eq(self.meshes.iter().map(address)) {
+                return;
+            }
             self.shapes.clear();
             self.bodies.queue_where(|tracked| tracked.body.as_ref().is_none_or(|body| body.fingerprint.uses_meshes()));
         }

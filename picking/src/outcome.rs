@@ -28,6 +28,13 @@ pub struct Hit {
     pub point: Vec3,
 }
 
+impl Hit {
+    /// A hit that was found some other way, such as by a ray cast.
+    pub const fn new(target: Pickable, point: Vec3) -> Self {
+        Self { target, point }
+    }
+}
+
 /// What a token can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pickable {

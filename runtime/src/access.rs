@@ -12,6 +12,8 @@ pub enum Stage {
     Gameplay,
     /// Moves bodies and characters.
     Physics,
+    /// Plays clips.
+    Animation,
     /// Whatever follows from the step's movement, such as reacting to contacts or trailing a camera.
     Late,
 }

@@ -41,6 +41,7 @@
 //! methods after the wave, in the order of registration, so threads never change the result.
 
 mod access;
+mod cast;
 mod characters;
 mod commands;
 mod player;
@@ -52,7 +53,7 @@ mod tick;
 pub use access::{Access, Stage};
 pub use characters::{CharacterMotion, Characters, Ground};
 pub use commands::WorldCommands;
-pub use player::{Controls, PlayerController};
+pub use player::{Controls, Player, PlayerController};
 pub use pose::WorldPose;
 pub use runtime::{MAX_STEPS_A_FRAME, Mode, Runtime, STEP, System, Systems};
 pub use schedule::ScheduleError;

@@ -4,11 +4,12 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::ops::Deref;
 
-use maquette_scene::{Changes, Scene};
+use maquette_scene::{Actor, Changes, Component, Scene};
 use parking_lot::{RwLock, RwLockReadGuard};
 use rayon::prelude::*;
 
 use crate::access::{Access, Key};
+use crate::cast::Cast;
 use crate::schedule::{self, ScheduleError};
 use crate::tick::{Writes, refusals};
 use crate::{Characters, Controls, WorldTick};
@@ -54,6 +55,10 @@ impl Cells {
     pub fn get(&self, key: Key) -> Option<&RwLock<Box<Value>>> {
         self.0.iter().find(|(present, _)| *present == key).map(|(_, cell)| cell)
     }
+
+    fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        self.0.iter_mut().find(|(key, _)| *key == Key::of::<T>())?.1.get_mut().downcast_mut()
+    }
 }
 
 /// Finds a system among the cells.
@@ -76,8 +81,16 @@ struct Registered {
 }
 
 impl Registered {
-    fn tick(&mut self, scene: &Scene, cells: &Cells, mode: Mode) {
-        if mode == Mode::Play || self.access.runs_while_editing {
+    fn runs_in(&self, mode: Mode) -> bool {
+        mode == Mode::Play || self.access.runs_while_editing
+    }
+
+    /// Tells it of the changes that nobody has taken from the scene yet, and ticks it.
+    fn tick(&mut self, scene: &Scene, pending: &Changes, cells: &Cells, mode: Mode) {
+        if self.runs_in(mode) {
+            if !pending.is_empty() {
+                self.handle.with(cells, |system| system.observe(scene, pending));
+            }
             let mut tick = WorldTick {
                 scene,
                 cells,
@@ -95,6 +108,7 @@ impl Registered {
 pub struct Systems {
     cells: Cells,
     systems: Vec<Registered>,
+    cast: Cast,
 }
 
 impl Default for Systems {
@@ -106,7 +120,7 @@ impl Default for Systems {
 impl Systems {
     /// No systems, and the resources [`Controls`] and [`Characters`].
     pub fn new() -> Self {
-        let mut systems = Self { cells: Cells::default(), systems: Vec::new() };
+        let mut systems = Self { cells: Cells::default(), systems: Vec::new(), cast: Cast::default() };
         systems.add_resource(Controls::default()).add_resource(Characters::default());
         systems
     }
@@ -127,9 +141,28 @@ impl Systems {
         self
     }
 
+    /// Has each entity with a `C` fronted in Play by the actor that `make` gives for it, from the first step that finds
+    /// the component until it is removed. An entity has one actor: that of the first such component that was added here.
+    pub fn add_actor<C: Component, A: Actor>(&mut self, make: impl Fn(&C) -> A + Send + Sync + 'static) -> &mut Self {
+        self.cast.add(make);
+        self
+    }
+
+    /// A system or resource that has been added, to set up.
+    pub fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
+        self.cells.get_mut()
+    }
+
+    /// Takes out a system, so that another can do its job.
+    pub fn remove<S: System>(&mut self) -> &mut Self {
+        self.systems.retain(|system| system.handle.key != Key::of::<S>());
+        self.cells.0.retain(|(key, _)| *key != Key::of::<S>());
+        self
+    }
+
     /// Works out the waves.
     pub fn build(self) -> Result<Runtime, ScheduleError> {
-        let Self { cells, systems } = self;
+        let Self { cells, systems, cast } = self;
         let mut seen = HashSet::new();
         if let Some((key, _)) = cells.0.iter().find(|(key, _)| !seen.insert(key.id)) {
             return Err(ScheduleError::Duplicate(key.name));
@@ -138,7 +171,7 @@ impl Systems {
             schedule::waves(&systems.iter().map(|system| (system.handle.key, &system.access)).collect::<Vec<_>>())?;
         let mut systems: Vec<_> = systems.into_iter().map(Some).collect();
         let waves = order.iter().map(|wave| wave.iter().filter_map(|&index| systems[index].take()).collect()).collect();
-        Ok(Runtime { cells, waves, unspent_seconds: 0.0, warned: HashSet::new() })
+        Ok(Runtime { cells, waves, cast, unspent_seconds: 0.0, warned: HashSet::new() })
     }
 }
 
@@ -146,6 +179,7 @@ impl Systems {
 pub struct Runtime {
     cells: Cells,
     waves: Vec<Vec<Registered>>,
+    cast: Cast,
     unspent_seconds: f32,
     warned: HashSet<String>,
 }
@@ -158,7 +192,7 @@ impl Runtime {
 
     /// The system or resource of this type, to change.
     pub fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
-        self.cells.0.iter_mut().find_map(|(_, cell)| cell.get_mut().downcast_mut())
+        self.cells.get_mut()
     }
 
     /// The type names of the systems in each wave.
@@ -177,6 +211,7 @@ impl Runtime {
 
     /// Tells the systems what has changed. Call it with every [`Changes`] that is taken from the scene.
     pub fn observe(&mut self, scene: &Scene, changes: &Changes) {
+        self.cast.observe(scene, changes);
         for system in self.waves.iter().flatten() {
             system.handle.with(&self.cells, |system| system.observe(scene, changes));
         }
@@ -185,23 +220,21 @@ impl Runtime {
     /// Runs actors, then each wave, then the commands. It gives the warnings that it has not given before.
     pub fn tick(&mut self, scene: &mut Scene, mode: Mode) -> Vec<String> {
         if mode == Mode::Play {
+            self.cast.update(scene);
             scene.tick_actors(STEP);
         }
-        let mut scene_has_changed = true;
-        for index in 0..self.waves.len() {
-            if std::mem::take(&mut scene_has_changed) {
-                let changes = scene.pending_changes();
-                self.observe(scene, &changes);
+        let mut untaken = None;
+        for wave in self.waves.iter_mut().filter(|wave| wave.iter().any(|system| system.runs_in(mode))) {
+            let pending = &*untaken.get_or_insert_with(|| scene.pending_changes());
+            match &mut wave[..] {
+                [only] => only.tick(scene, pending, &self.cells, mode),
+                wave => wave.par_iter_mut().for_each(|system| system.tick(scene, pending, &self.cells, mode)),
             }
-            match &mut self.waves[index][..] {
-                [only] => only.tick(scene, &self.cells, mode),
-                wave => wave.par_iter_mut().for_each(|system| system.tick(scene, &self.cells, mode)),
-            }
-            for system in self.waves[index].iter_mut().filter(|system| system.writes.is_pending) {
+            for system in wave.iter_mut().filter(|system| system.writes.is_pending) {
                 system.writes.merge(scene, system.handle.key);
                 scene.propagate();
                 system.handle.with(&self.cells, |system| system.merged(scene));
-                scene_has_changed = true;
+                untaken = None;
             }
         }
 

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
+use glam::Affine3A;
 use maquette_scene::{Component, EntityId, Scene, SceneError, Transform};
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
@@ -15,6 +16,7 @@ use crate::{Mode, STEP, WorldCommands, WorldPose, pose};
 pub(crate) struct Writes {
     transforms: Vec<(EntityId, Transform)>,
     poses: Vec<(EntityId, WorldPose)>,
+    shown_at: Vec<(EntityId, Option<Affine3A>)>,
     components: WorldCommands,
     pub commands: WorldCommands,
     pub warnings: Vec<String>,
@@ -26,6 +28,9 @@ impl Writes {
         let mut refused = refusals(&mut self.warnings, system);
         for (id, transform) in self.transforms.drain(..) {
             scene.set_transform(id, transform).unwrap_or_else(&mut refused);
+        }
+        for (id, parent_from_local) in self.shown_at.drain(..) {
+            scene.set_pose(id, parent_from_local).unwrap_or_else(&mut refused);
         }
         pose::write_all(scene, &self.poses, &mut refused);
         self.components.flush(scene, refused);
@@ -92,6 +97,13 @@ impl<'a> WorldTick<'a> {
     pub fn set_world_pose(&mut self, id: EntityId, pose: WorldPose) {
         if self.may_write::<Transform>() {
             self.writes.poses.push((id, pose));
+        }
+    }
+
+    /// Shows an entity [in place of its transform](Scene::set_pose) after this wave, as a clip does.
+    pub fn set_pose(&mut self, id: EntityId, parent_from_local: Option<Affine3A>) {
+        if self.may_write::<Transform>() {
+            self.writes.shown_at.push((id, parent_from_local));
         }
     }
 

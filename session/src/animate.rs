@@ -5,8 +5,8 @@
 use maquette_animation::Playhead;
 use maquette_assets::AssetId;
 use maquette_history::{DeletePolicy, Operation};
+use maquette_scene::EntityId;
 use maquette_scene::components::Animation;
-use maquette_scene::{Changes, EntityId};
 use maquette_snapshot::Pose;
 
 use crate::{EditorSession, SessionError};
@@ -30,12 +30,12 @@ pub enum Preview {
 impl EditorSession {
     /// Where the entity is in its clip; `None` if it shows as it is saved.
     pub fn playhead(&self, id: EntityId) -> Option<Playhead> {
-        self.animator.playhead(id)
+        self.systems.animator().playhead(id)
     }
 
     /// Changes what is shown of an entity's [`Animation`].
     pub fn preview_clip(&mut self, id: EntityId, change: Preview) -> Result<(), SessionError> {
-        let Self { animator, scene, .. } = self;
+        let (animator, scene) = (self.systems.animator_mut(), &self.scene);
         let saved = scene.get::<Animation>(id).ok_or(SessionError::NoClip)?.clip;
         let clip = match change {
             Preview::Choose(clip) => Some(clip),
@@ -55,18 +55,19 @@ impl EditorSession {
 
     /// Whether a preview is running. While the level is played, its steps move the clips instead.
     pub(crate) fn is_previewing(&self) -> bool {
-        !self.animator.is_playing_level() && self.animator.is_running()
+        self.play.is_none() && self.systems.animator().is_running()
     }
 
     pub(crate) fn advance_previews(&mut self, seconds: f32) {
         if self.is_previewing() {
-            self.animator.advance(&self.scene, seconds);
+            self.systems.animator_mut().advance(&self.scene, seconds);
         }
     }
 
-    pub(crate) fn deform(&mut self, changes: &Changes) {
-        for id in self.animator.update(&self.scene, changes).to_vec() {
-            let pose = self.animator.deformation(id).map(|deformation| Pose {
+    pub(crate) fn deform(&mut self) {
+        let animator = self.systems.animator_mut();
+        for id in animator.take_deformed() {
+            let pose = animator.deformation(id).map(|deformation| Pose {
                 joints: deformation.joints.clone(),
                 weights: deformation.weights.clone(),
                 bounds: [deformation.bounds.min, deformation.bounds.max],
@@ -86,20 +87,24 @@ impl EditorSession {
                 | Operation::Ungroup(_)
                 | Operation::Delete { policy: DeletePolicy::ReparentChildren, .. }
         );
-        if keeps_world && !self.animator.is_playing_level() {
-            self.animator.stop();
-            self.propagate();
+        if keeps_world && self.play.is_none() {
+            self.end_previews();
         }
+    }
+
+    pub(crate) fn end_previews(&mut self) {
+        self.systems.animator_mut().stop();
+        self.propagate();
     }
 
     /// Ends the previews that pose the selection, since they would hide a drag. Says whether there were any.
     pub(crate) fn rest_previews_of_selection(&mut self) -> bool {
-        if self.animator.is_playing_level() {
+        if self.play.is_some() {
             return false;
         }
-        let roots = self.selection.roots(&self.scene);
-        let posers: Vec<_> = roots.iter().filter_map(|&id| self.animator.poser(id)).collect();
-        posers.iter().for_each(|&poser| self.animator.rest(poser));
+        let (roots, animator) = (self.selection.roots(&self.scene), self.systems.animator_mut());
+        let posers: Vec<_> = roots.iter().filter_map(|&id| animator.poser(id)).collect();
+        posers.iter().for_each(|&poser| animator.rest(poser));
         self.propagate();
         !posers.is_empty()
     }

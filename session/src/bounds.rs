@@ -13,7 +13,8 @@ impl EditorSession {
     pub fn drawn_bounds(&self, root: EntityId) -> Option<Aabb> {
         let scene = &self.scene;
         let drawn = scene.subtree(root).filter(|&id| scene.inherited_flags(id).active);
-        let bounds = drawn.map(|id| self.animator.tight_bounds(scene, id)).fold(Aabb::EMPTY, Aabb::union);
+        let animator = self.systems.animator();
+        let bounds = drawn.map(|id| animator.tight_bounds(scene, id)).fold(Aabb::EMPTY, Aabb::union);
         (!bounds.is_empty()).then_some(bounds)
     }
 }

@@ -73,6 +73,15 @@ commands! {
     CyclePivot "cycle_pivot" "Next Pivot" ["P"];
     ToggleSnap "toggle_snap" "Snapping" ["Shift+S"];
 
+    Play "play" "Play" ["F5"];
+    Pause "pause" "Pause" ["F6"];
+    Step "step" "Step" ["F7"];
+    Stop "stop" "Stop" ["F8"];
+    StopKeeping "stop_keeping" "Stop and Keep Selected Transforms" ["Shift+F8"];
+    Settle "settle" "Let Fall and Settle" ["Shift+End"];
+    ToggleColliders "toggle_colliders" "Show All Colliders" ["C"];
+    ToggleColliderSelection "toggle_collider_selection" "Select by Collider" [];
+
     Frame "frame" "Frame Selection" ["F"];
     FrameAll "frame_all" "Frame All" ["Shift+F"];
     ToggleIsolation "toggle_isolation" "Isolate Selection" ["I"];

@@ -64,7 +64,7 @@ impl EditorSession {
 
     /// Whether the scene differs from the state that was opened or last saved.
     pub fn is_dirty(&self) -> bool {
-        self.history.is_dirty()
+        self.authored_history().is_dirty()
     }
 
     /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
@@ -118,7 +118,7 @@ impl EditorSession {
             let history = origin.start_history(recovery.as_ref(), &scene)?;
             Ok(move |session: &mut Self| {
                 if abandon {
-                    session.history.discard_log();
+                    session.authored_history_mut().discard_log();
                 }
                 session.publish(scene, history, origin, watcher);
                 session.warn_all(warnings);
@@ -132,6 +132,7 @@ impl EditorSession {
         self.cancel_gesture();
         self.cancel();
         self.placing = None;
+        self.leave_play();
         let is_scratch = self.document.discards_untitled && self.path().is_none() && !self.document.is_recovered;
         if is_scratch || !self.is_dirty() {
             self.history.discard_log();
@@ -170,15 +171,15 @@ impl EditorSession {
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
         if Format::of(&path)? != Format::Scene {
-            let over_origin = replaced.map(|_| self.history.begin_export());
+            let over_origin = replaced.map(|_| self.authored_history().begin_export());
             self.export(&path, expected, over_origin);
             return Ok(());
         }
-        let job = self.history.begin_save(&self.scene, &path, expected)?;
+        let job = self.authored_history().begin_save(self.authored_scene(), &path, expected)?;
         self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
             let saved = job.run(progress)?;
             Ok(move |session: &mut Self| {
-                let version = session.history.finish_save(saved);
+                let version = session.authored_history_mut().finish_save(saved);
                 session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
                 session.document.origin = Origin::File(version);
                 session.document.unsaved.clear();
@@ -189,7 +190,7 @@ impl EditorSession {
     }
 
     fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
-        let (document, assets) = (file::Document::of(&self.scene), self.scene.assets().clone());
+        let (document, assets) = (file::Document::of(self.authored_scene()), self.authored_scene().assets().clone());
         let (registry, target) = (self.scene.registry().clone(), path.to_owned());
         self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
             let mut copy = document.into_scene(&registry)?;
@@ -266,7 +267,7 @@ impl EditorSession {
     /// Deletes the open scene's recovery log, for when the user leaves it and chooses not to save.
     pub fn abandon_edits(&mut self) {
         self.drain_tasks();
-        self.history.discard_log();
+        self.authored_history_mut().discard_log();
     }
 
     fn take_unsaved(&mut self) -> Option<Unsaved> {

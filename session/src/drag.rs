@@ -38,7 +38,7 @@ impl EditorSession {
 
     /// The gizmo, if it is switched on and there is something for it to move.
     pub fn gizmo(&mut self) -> Option<Gizmo> {
-        let settings = self.preferences.gizmo.then_some(self.gizmo_settings)?;
+        let settings = (self.preferences.gizmo && !self.is_player_view()).then_some(self.gizmo_settings)?;
         self.locator.locate(&self.scene, &self.selection, self.scene.grid(), settings)
     }
 

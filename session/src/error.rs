@@ -36,6 +36,12 @@ pub enum SessionError {
     /// A clip was to be shown on an entity that has none.
     #[error("the entity has no animation with a loaded clip")]
     NoClip,
+    /// Something that only makes sense in Play was asked for while editing.
+    #[error("the level is not being played; start Play first")]
+    NotPlaying,
+    /// A game's systems can't run together.
+    #[error(transparent)]
+    Systems(#[from] maquette_runtime::ScheduleError),
     /// A background task panicked.
     #[error("{0} failed because of a fault in the editor")]
     TaskPanicked(String),

@@ -75,6 +75,10 @@ pub struct Preferences {
     pub gizmo: bool,
     /// Outlines and the marquee reach through whatever is in front.
     pub xray: bool,
+    /// Draw the wireframes of all colliders, and not only the selection's.
+    pub colliders: bool,
+    /// A click casts a ray against the colliders, in place of looking at what is drawn.
+    pub select_by_collider: bool,
     /// Turn each model that is placed on a floor by a random angle.
     pub random_yaw: bool,
     /// How many logical pixels a click may be off a thin thing; 0 is exact.
@@ -92,6 +96,8 @@ impl Default for Preferences {
             grid: true,
             gizmo: true,
             xray: false,
+            colliders: false,
+            select_by_collider: false,
             random_yaw: false,
             pick_tolerance: 3.0,
             shading: Shading::default(),

@@ -61,6 +61,10 @@ impl EditorSession {
     /// Starts reloading the assets whose files have changed. It costs a `stat` for each file in use, so call it when
     /// the window gains the focus or about once a second, and not each frame.
     pub fn reload_changed_assets(&mut self) {
+        // They would reach only the copy that is played, so they wait for Stop.
+        if self.play.is_some() {
+            return;
+        }
         for path in self.document.watcher.changed(self.scene.assets()) {
             self.load_assets("Reloading", path);
         }

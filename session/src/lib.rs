@@ -16,6 +16,7 @@
 //! ```
 
 mod animate;
+mod bodies;
 mod bounds;
 mod command;
 mod create;
@@ -30,13 +31,16 @@ mod keymap;
 mod names;
 mod picks;
 mod placing;
+mod play;
 mod pointer;
 mod run;
 mod select;
 mod session;
 mod surfaces;
+mod systems;
 mod tasks;
 mod view;
+mod wireframes;
 
 pub use animate::Preview;
 pub use command::Command;
@@ -48,5 +52,6 @@ pub use input::{Chord, Input, Modifiers, Pointer, UnknownKey};
 pub use keymap::Keymap;
 pub use maquette_animation::Playhead;
 pub use picks::{Depth, ProbeId};
+pub use play::PlayState;
 pub use session::EditorSession;
 pub use tasks::{Task, TaskKind};

@@ -123,6 +123,14 @@ impl EditorSession {
     }
 
     pub(crate) fn request_pick(&mut self, query: PickQuery, purpose: Purpose) {
+        if let PickQuery::Point { pixel, .. } | PickQuery::Stack { pixel, .. } = query
+            && self.preferences.select_by_collider
+            && !matches!(purpose, Purpose::Probe(_))
+        {
+            let depth = if matches!(query, PickQuery::Stack { .. }) { Depth::Stack } else { Depth::Nearest };
+            let hits = self.colliders_at(pixel, depth);
+            return self.resolve_pick(purpose, Ok(Picked::Stack(hits)));
+        }
         self.picks.picker.request(query, self.scene.epoch(), &self.view.viewport, purpose);
     }
 

@@ -6,7 +6,7 @@ use maquette_selection::SelectMode;
 use maquette_viewport::AxisView;
 
 use crate::Command::{self, *};
-use crate::{EditorSession, Request, SessionError};
+use crate::{EditorSession, PlayState, Request, SessionError};
 
 impl EditorSession {
     /// Whether a command applies now. While a transaction is open, only those that steer it or the view do.
@@ -28,11 +28,14 @@ impl EditorSession {
             | Group
             | Ungroup
             | DropToFloor
+            | Settle
             | ToggleHidden
             | ToggleLocked
             | SelectParent
             | SelectChildren
             | SelectSameMesh => !self.selection.is_empty(),
+            Pause | Step | Stop => self.play.is_some(),
+            StopKeeping => self.play.is_some() && !self.selection.is_empty(),
             SelectionBack => self.selection.can_go_back(),
             SelectionForward => self.selection.can_go_forward(),
             ToggleIsolation => self.is_isolating() || !self.selection.is_empty(),
@@ -51,6 +54,10 @@ impl EditorSession {
             ToggleSpace => space == Space::Local,
             ToggleSnap => snap.enabled,
             ToggleIsolation => self.is_isolating(),
+            Play => self.play.is_some(),
+            Pause => self.play_state() == PlayState::Paused,
+            ToggleColliders => self.preferences.colliders,
+            ToggleColliderSelection => self.preferences.select_by_collider,
             ToggleXray => self.preferences.xray,
             ToggleGrid => self.preferences.grid,
             ToggleIcons => self.preferences.icons,
@@ -125,6 +132,11 @@ impl EditorSession {
                 settings.pivot = after(settings.pivot, [Pivot::Active, Pivot::Center, Pivot::EachOrigin]);
             }),
             ToggleSnap => self.adjust_gizmo(|settings| settings.snap.enabled ^= true),
+
+            Play | Pause | Step | Stop | StopKeeping => self.run_play_command(command)?,
+            Settle => _ = self.settle(&self.selected())?,
+            ToggleColliders => self.preferences_mut().colliders ^= true,
+            ToggleColliderSelection => self.preferences_mut().select_by_collider ^= true,
 
             Frame => self.frame_selection(),
             FrameAll => self.frame_all(),

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use maquette_animation::Animator;
 use maquette_assets::{Asset, AssetId};
 use maquette_extract::Extractor;
 use maquette_gizmo::{Locator, Settings};
@@ -18,11 +17,13 @@ use crate::document::Document;
 use crate::names::NameIndex;
 use crate::picks::Picks;
 use crate::placing::Placing;
+use crate::play::Play;
 use crate::pointer::PointerState;
 use crate::surfaces::Surfaces;
+use crate::systems::Registered;
 use crate::tasks::Tasks;
 use crate::view::View;
-use crate::{Input, Keymap, Notice, Preferences, Request};
+use crate::{Input, Keymap, Notice, PlayState, Preferences, Request};
 
 /// An open scene and all that is needed to edit it, with no window and no GPU.
 ///
@@ -44,7 +45,8 @@ pub struct EditorSession {
     pub(crate) surfaces: Surfaces,
     pub(crate) locator: Locator,
     pub(crate) gizmo_settings: Settings,
-    pub(crate) animator: Animator,
+    pub(crate) systems: Registered,
+    pub(crate) play: Option<Play>,
     pub(crate) extractor: Extractor,
     pub(crate) highlights: Highlights,
     pub(crate) preferences: Preferences,
@@ -75,7 +77,8 @@ impl EditorSession {
             surfaces: Surfaces::default(),
             locator: Locator::default(),
             gizmo_settings: Settings::default(),
-            animator: Animator::default(),
+            systems: Registered::default(),
+            play: None,
             extractor: Extractor::default(),
             highlights: Highlights::default(),
             preferences: Preferences::default(),
@@ -101,7 +104,7 @@ impl EditorSession {
     }
 
     /// The mutation phase, `seconds` after the last: finished picks, then input and the transactions that it drives,
-    /// then propagation. It costs next to nothing when nothing has happened.
+    /// then propagation, and only then the systems. It costs next to nothing when nothing has happened.
     pub fn update(&mut self, seconds: f32) {
         self.resolve_picks();
         self.poll_tasks();
@@ -115,7 +118,12 @@ impl EditorSession {
         self.view.controller.update(seconds);
         self.advance_previews(seconds);
         self.propagate();
+        self.run_systems(seconds);
         self.update_placing();
+        // A ray is answered at once, so nobody need wait for a frame.
+        if self.preferences.select_by_collider {
+            self.request_hover();
+        }
     }
 
     /// Fills the snapshot numbered `stamp`, and returns the assets that the renderer must load or (for `None`) free
@@ -126,6 +134,8 @@ impl EditorSession {
         snapshot.stamp = stamp;
         snapshot.viewport = self.view.viewport;
         snapshot.options = self.preferences.view_options();
+        snapshot.options.icons &= !self.is_player_view();
+        snapshot.options.grid &= self.first_person().is_none();
         self.write_overlay(&mut snapshot.overlay);
         self.extractor.write(&self.scene, snapshot);
         self.highlights.write(snapshot);
@@ -145,14 +155,15 @@ impl EditorSession {
     /// Whether another frame is needed even if no event comes.
     pub fn is_animating(&self) -> bool {
         let has_input = self.inputs.front().is_some_and(|input| !self.waits_for_picks(input));
-        self.view.controller.is_easing() || self.is_previewing() || self.picks.picker.has_unsent() || has_input
+        let is_moving = self.is_previewing() || self.play_state() == PlayState::Playing;
+        self.view.controller.is_easing() || is_moving || self.picks.picker.has_unsent() || has_input
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.
     pub(crate) fn propagate(&mut self) {
         self.cancel_invalid_drag();
         self.scene.assets_mut().collect();
-        self.animator.pose(&mut self.scene);
+        self.systems.animator_mut().pose(&mut self.scene);
         let changes = self.scene.take_changes();
         let assets_revision = self.scene.assets().revision();
         if !changes.is_empty() || std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
@@ -165,15 +176,16 @@ impl EditorSession {
         self.locator.update(&self.selection, &changes);
         self.extractor.update(&self.scene, &changes);
         self.highlights.update(&self.scene, &changes, &self.selection);
-        self.deform(&changes);
+        self.systems.runtime.observe(&self.scene, &changes);
+        self.deform();
         self.sync_camera();
         // The changes may have been to a clip that is showing, or to what it moves.
-        if self.animator.needs_posing() {
+        if self.systems.animator_mut().needs_posing() {
             self.propagate();
         }
     }
 
-    /// The open scene. It changes only through [`apply`](Self::apply) and its kin.
+    /// The open scene, or in Play its copy. It changes only through [`apply`](Self::apply) and its kin, and by steps.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }

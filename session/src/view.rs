@@ -97,17 +97,16 @@ impl EditorSession {
             self.frame_all();
         } else {
             let roots = self.selection.roots(&self.scene);
-            self.frame(bounds::framing(
-                &self.scene,
-                &self.animator,
-                roots.iter().flat_map(|&root| self.scene.subtree(root)),
-            ));
+            let entities = roots.iter().flat_map(|&root| self.scene.subtree(root));
+            let bounds = bounds::framing(&self.scene, &self.systems.animator(), entities);
+            self.frame(bounds);
         }
     }
 
     pub(crate) fn frame_all(&mut self) {
         let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id));
-        self.frame(bounds::framing(&self.scene, &self.animator, shown));
+        let bounds = bounds::framing(&self.scene, &self.systems.animator(), shown);
+        self.frame(bounds);
     }
 
     fn frame(&mut self, bounds: Aabb) {

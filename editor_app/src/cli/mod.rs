@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
+use maquette_runtime::Systems;
 use maquette_scene::{Registry, Scene};
 use maquette_session::EditorSession;
 use tracing_subscriber::EnvFilter;
@@ -60,6 +61,11 @@ type Verdict = Result<bool, Box<dyn Error>>;
 
 /// Runs the editor with the process's arguments. A game passes a registry with its own components.
 pub fn run(registry: Registry) -> ExitCode {
+    run_with_systems(registry, |_| {})
+}
+
+/// Like [`run`], and Play also runs the systems and actors that `set_up` adds. See [`EditorSession::set_systems`].
+pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> ExitCode {
     let Arguments { file, command } = Arguments::parse();
     let filter = EnvFilter::try_from_env("MAQUETTE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,winit=error"));
     // A program that embeds the editor may have set up logging already.
@@ -74,14 +80,14 @@ pub fn run(registry: Registry) -> ExitCode {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 
     let registry = Arc::new(registry);
-    let session = || EditorSession::new(Scene::with_registry(registry.clone()));
-    let verdict = match command {
-        None => edit(session(), file.as_deref()),
-        Some(Command::Script { file }) => script(session(), file.as_deref()),
-        Some(Command::Render(arguments)) => render::run(session(), &arguments),
+    let mut session = EditorSession::new(Scene::with_registry(registry.clone()));
+    let verdict = session.set_systems(set_up).map_err(Into::into).and_then(|()| match command {
+        None => edit(session, file.as_deref()),
+        Some(Command::Script { file }) => script(session, file.as_deref()),
+        Some(Command::Render(arguments)) => render::run(session, &arguments),
         Some(Command::Convert { input, output }) => files::convert(&registry, &input, &output),
         Some(Command::Validate { file }) => files::validate(&registry, &file),
-    };
+    });
     match verdict {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),

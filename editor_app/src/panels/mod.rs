@@ -26,7 +26,7 @@ const PHYSICS: Color32 = Color32::from_rgb(0x7f, 0xd3, 0xa8);
 const GROUP: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x70);
 
 /// Icons by component name. An entity wears that of the first that it has.
-const EMBLEMS: [(&str, Icon, Color32); 12] = [
+const EMBLEMS: [(&str, Icon, Color32); 13] = [
     ("camera", Icon::Video, CAMERA),
     ("directional_light", Icon::Sun, LIGHT),
     ("point_light", Icon::Lightbulb, LIGHT),
@@ -36,6 +36,7 @@ const EMBLEMS: [(&str, Icon, Color32); 12] = [
     ("animation", Icon::Film, CAMERA),
     ("skeleton", Icon::Bone, CAMERA),
     ("morph", Icon::Blend, CAMERA),
+    ("sensor_switch", Icon::ToggleRight, PHYSICS),
     ("rigid_body", Icon::Weight, PHYSICS),
     ("collider", Icon::Shield, PHYSICS),
     ("proxy", Icon::SquareDashed, MESH),

@@ -8,6 +8,7 @@ mod arguments;
 mod edit;
 mod files;
 mod lines;
+mod play;
 mod query;
 mod shading;
 mod viewport;
@@ -28,7 +29,7 @@ type Reply = Result<Value, Refusal>;
 /// An op's name, its arguments and its function.
 type Op = (&'static str, &'static [&'static str], fn(&mut Script, &Arguments) -> Reply);
 
-const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS, animate::OPS];
+const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS, animate::OPS, play::OPS];
 
 /// Drives an [`Editor`] by the script protocol.
 pub struct Script {

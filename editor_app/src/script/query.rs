@@ -35,7 +35,7 @@ fn status(script: &mut Script, _: &Arguments) -> Reply {
         "dirty": session.is_dirty(),
         "undo_depth": session.history().undo_depth(),
         "redo_depth": session.history().redo_depth(),
-        "mode": "edit",
+        "mode": super::play::mode(session),
         "epoch": session.scene().epoch().get(),
     }))
 }

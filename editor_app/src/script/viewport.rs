@@ -15,7 +15,7 @@ use crate::picture;
 
 pub(super) const OPS: &[Op] = &[
     ("viewport", &["size", "origin", "scale_factor", "aspect"], viewport),
-    ("view", &["icons", "grid", "gizmo", "xray", "pick_tolerance"], view),
+    ("view", &["icons", "grid", "gizmo", "xray", "colliders", "select_by_collider", "pick_tolerance"], view),
     ("camera", &["eye", "target", "up", "fov", "ortho_height"], camera),
     ("project", &["point"], project),
     ("pick", &["at", "all"], pick),
@@ -48,6 +48,8 @@ fn view(script: &mut Script, arguments: &Arguments) -> Reply {
         ("grid", &mut preferences.grid),
         ("gizmo", &mut preferences.gizmo),
         ("xray", &mut preferences.xray),
+        ("colliders", &mut preferences.colliders),
+        ("select_by_collider", &mut preferences.select_by_collider),
     ];
     for (name, switch) in switches {
         *switch = arguments.get(name)?.unwrap_or(*switch);

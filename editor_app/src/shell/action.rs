@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use egui::Context;
 use glam::Vec2;
 use maquette_assets::Primitive;
+use maquette_physics::FitShape;
+use maquette_scene::components::Motion;
 use maquette_session::{Command, EditorSession, Kind};
 
 use super::files::{Departure, Purpose};
 use super::layout::{Layout, Tab};
 use super::preferences::PreferencesDialog;
-use super::{Dialog, Settings, Shell};
+use super::{Dialog, Settings, Shell, play};
 use crate::widgets::Icon;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,8 @@ pub(super) enum Action {
     Run(Command),
     /// On what is at a window position, or else where the camera looks.
     Create(Kind, Option<Vec2>),
+    /// Colliders for the selection.
+    Fit(FitShape, Motion),
     OpenRecent(PathBuf),
     OpenDemo,
     ChooseAssetFolder,
@@ -47,6 +51,7 @@ impl Action {
         let commands = Command::ALL.iter().copied().filter(|&command| command != Command::Palette).map(Self::Run);
         commands
             .chain(Kind::all().map(|kind| Self::Create(kind, None)))
+            .chain(play::fits())
             .chain([Self::OpenDemo, Self::ChooseAssetFolder, Self::Preferences, Self::Shortcuts])
             .chain(Self::window_layout())
             .chain(settings.recent.iter().map(|scene| Self::OpenRecent(scene.path.clone())))
@@ -57,6 +62,7 @@ impl Action {
         match self {
             Self::Run(command) => command.label(),
             Self::Create(kind, _) => kind.label(),
+            Self::Fit(shape, _) => play::shape_name(*shape),
             Self::OpenRecent(path) => return path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             Self::OpenDemo => "Open Demo Level",
             Self::ChooseAssetFolder => "Choose Asset Folder…",
@@ -75,6 +81,7 @@ impl Action {
         let label = self.label();
         match self {
             Self::Create(..) => format!("Add {label}"),
+            Self::Fit(_, motion) => format!("Fit {} {label} Collider", play::motion_name(*motion)),
             Self::OpenRecent(_) => format!("Open Recent: {label}"),
             Self::ToggleHierarchy | Self::ToggleInspector | Self::ToggleTab(_) => format!("Show or Hide {label}"),
             _ => label,
@@ -87,7 +94,11 @@ impl Action {
     }
 
     pub fn is_enabled(&self, session: &EditorSession) -> bool {
-        !matches!(self, Self::Run(command) if !session.can_run(*command))
+        match self {
+            Self::Run(command) => session.can_run(*command),
+            Self::Fit(..) => !session.selection().is_empty(),
+            _ => true,
+        }
     }
 
     pub fn is_on(&self, session: &EditorSession, layout: &Layout) -> Option<bool> {
@@ -136,6 +147,10 @@ pub(crate) fn command_icon(command: Command) -> Option<Icon> {
         Command::Rotate => Icon::RotateCw,
         Command::Scale => Icon::Scaling,
         Command::ToggleSnap => Icon::Magnet,
+        Command::Play => Icon::Play,
+        Command::Pause => Icon::Pause,
+        Command::Step => Icon::StepForward,
+        Command::Stop => Icon::Square,
         Command::Frame => Icon::Focus,
         Command::FrameAll => Icon::Maximize,
         Command::ToggleIsolation => Icon::ScanEye,
@@ -177,6 +192,10 @@ impl Shell {
             Action::Create(kind, at) => {
                 let spot = at.and_then(|at| session.spot_at(at));
                 let result = session.create(kind, spot);
+                session.report(result);
+            }
+            Action::Fit(shape, motion) => {
+                let result = session.fit_colliders(&session.selected(), shape, motion);
                 session.report(result);
             }
             Action::OpenRecent(path) => self.leave(session, Departure::Open(path)),

@@ -137,6 +137,7 @@ pub(super) fn bar(
                 &[&[LookThroughCamera, AlignCameraToView], &[ToggleGrid, ToggleIcons, ToggleGizmo, ToggleXray]],
             );
         });
+        ui.menu_button("Play", |ui| menu.play(ui));
         ui.menu_button("Window", |ui| {
             Action::window_layout().for_each(|action| menu.item(ui, action));
             menu.groups(ui, &[&[], &[Palette]]);

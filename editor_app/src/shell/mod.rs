@@ -16,6 +16,7 @@ pub(crate) mod menus;
 mod navigation;
 mod notices;
 mod palette;
+mod play;
 mod preferences;
 mod search;
 mod settings;
@@ -41,6 +42,7 @@ use self::files::{Departure, Files, Prompt};
 use self::keyboard::Keyboard;
 use self::notices::Notices;
 use self::palette::Palette;
+use self::play::PlayerInput;
 use self::preferences::PreferencesDialog;
 pub use self::settings::Folders;
 use self::settings::Settings;
@@ -71,6 +73,7 @@ pub struct Shell {
     debugger: Debugger,
     viewport: ViewportPanel,
     keyboard: Keyboard,
+    player: PlayerInput,
     notices: Notices,
     files: Files,
     dialog: Option<Dialog>,
@@ -97,6 +100,7 @@ impl Shell {
             debugger: Debugger::default(),
             viewport: ViewportPanel::default(),
             keyboard: Keyboard::default(),
+            player: PlayerInput::default(),
             notices,
             files: Files::default(),
             dialog: None,
@@ -126,9 +130,10 @@ impl Shell {
         let context = ui.ctx().clone();
         let is_first_pass = context.current_pass_index() == 0;
         let seconds = if is_first_pass { context.input(|input| input.stable_dt).min(LONGEST_STEP) } else { 0.0 };
+        self.player.take(&context, session, self.dialog.is_none());
         session.update(seconds);
         self.follow_files(&context, session);
-        session.enable_viewport(self.dialog.is_none() && !files::is_opening(session));
+        session.enable_viewport(self.dialog.is_none() && !files::is_opening(session) && !session.is_player_view());
 
         let area = self.lay_out(ui, session);
         self.viewport.take_input(ui, area, session, &mut self.settings, seconds);
@@ -140,6 +145,7 @@ impl Shell {
         session.update(0.0);
 
         self.viewport.paint(ui, area, session, &mut self.actions);
+        self.player.show(ui, area, session);
         self.show_dialog(&context, session);
         for action in std::mem::take(&mut self.actions) {
             self.perform(&context, session, action);
@@ -163,6 +169,11 @@ impl Shell {
     pub fn request_quit(&mut self, session: &mut EditorSession) {
         session.enable_viewport(false);
         self.leave(session, Departure::Quit);
+    }
+
+    /// Whether the player has the mouse, so that the window should hold it in place and send only its raw motion.
+    pub fn holds_pointer(&self) -> bool {
+        self.player.has_control
     }
 
     /// Whether the window should close now.

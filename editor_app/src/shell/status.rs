@@ -46,7 +46,11 @@ impl Shell {
         } else {
             ("Middle-drag", "Shift+middle-drag")
         };
-        if self.viewport.is_flying() {
+        if self.player.has_control {
+            vec![("W A S D", "walk"), ("Space", "jump"), ("Mouse", "look"), ("Esc", "free the mouse")]
+        } else if session.is_player_view() {
+            vec![("Click", "take control"), (orbit, "watch from the editor's camera")]
+        } else if self.viewport.is_flying() {
             vec![("W A S D", "fly"), ("Q E", "down, up"), ("Shift", "faster"), ("Wheel", "speed")]
         } else if session.drag_readout().is_some() {
             vec![("Ctrl", "snap"), ("0–9", "type an amount"), ("Enter", "accept"), ("Esc", "cancel")]

@@ -28,6 +28,8 @@ pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<A
         gizmo_settings(ui, session, actions);
         divider(ui);
         buttons(ui, session, actions, &[DropToFloor, Frame]);
+        divider(ui);
+        buttons(ui, session, actions, &[Play, Pause, Step, Stop]);
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if ui.available_width() > 420.0 {

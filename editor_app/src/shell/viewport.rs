@@ -127,7 +127,9 @@ impl ViewportPanel {
         }
         if area.width() > 300.0 && area.height() > 120.0 {
             chips(context, area, session, actions, self.default_quality);
-            axes(context, area, session);
+            if !session.is_player_view() {
+                axes(context, area, session);
+            }
         }
         self.context_menu(context, session, actions);
         self.was_covered = self.menu.is_some() || Popup::is_any_open(context);

@@ -18,9 +18,9 @@ use maquette_renderer::{Inspection, Options};
 use maquette_session::{EditorSession, Severity};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
+use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{CursorGrabMode, Window, WindowId};
 
 use self::painter::{Textures, UiFrame, UiPainter};
 use self::queue::EventQueue;
@@ -86,6 +86,14 @@ impl ApplicationHandler<Wake> for Application {
         self.open.iter_mut().for_each(|open| open.handle(&event));
     }
 
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (Some(open), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.open, event)
+            && open.holds_pointer
+        {
+            open.input.egui_input_mut().events.push(egui::Event::MouseMoved(egui::vec2(x as f32, y as f32)));
+        }
+    }
+
     fn user_event(&mut self, _: &ActiveEventLoop, Wake(when): Wake) {
         self.open.iter_mut().for_each(|open| open.schedule(when));
     }
@@ -126,6 +134,7 @@ struct OpenWindow {
     /// What the title bar says while nothing can be drawn.
     distress: Option<String>,
     is_abandoned: bool,
+    holds_pointer: bool,
 }
 
 impl OpenWindow {
@@ -190,6 +199,7 @@ impl OpenWindow {
             restarted: None,
             distress: None,
             is_abandoned: false,
+            holds_pointer: false,
         })
     }
 
@@ -202,6 +212,14 @@ impl OpenWindow {
         match event {
             // No prompt can be shown. Unsaved edits stay in the recovery log, for the next run to offer.
             WindowEvent::CloseRequested if self.distress.is_some() => self.is_abandoned = true,
+            // Where the pointer can only be confined, it still wanders over the panels.
+            WindowEvent::CursorMoved { .. }
+            | WindowEvent::MouseWheel { .. }
+            | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+                if self.holds_pointer =>
+            {
+                return;
+            }
             WindowEvent::Destroyed => self.is_abandoned = true,
             WindowEvent::CloseRequested => self.shell.request_quit(&mut self.editor.session),
             WindowEvent::Focused(false) => self.shell.save_settings(&self.editor.session),
@@ -247,6 +265,7 @@ impl OpenWindow {
                 self.schedule(Instant::now());
             }
         }
+        self.hold_pointer(self.shell.holds_pointer());
         self.set_title(self.shell.title(&self.editor.session));
         if self.shell.inspection() != self.inspection {
             self.inspection = self.shell.inspection();
@@ -280,7 +299,21 @@ impl OpenWindow {
         }
     }
 
+    fn hold_pointer(&mut self, hold: bool) {
+        if std::mem::replace(&mut self.holds_pointer, hold) == hold {
+            return;
+        }
+        // Each platform has one of the two ways.
+        let ways = if hold { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
+        if !ways.iter().any(|&way| self.window.set_cursor_grab(way).is_ok()) {
+            tracing::warn!("the window system will not hold the pointer in place");
+        }
+        self.window.set_cursor_visible(!hold);
+        self.input.egui_input_mut().events.extend(hold.then_some(egui::Event::PointerGone));
+    }
+
     fn frame_without_drawing(&mut self) {
+        self.hold_pointer(false);
         let is_save = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::S, pressed: true, modifiers, .. } if modifiers.command);
         if self.input.take_egui_input(&self.window).events.iter().any(is_save) {
             self.distress = Some(self.shell.rescue(&mut self.editor.session));

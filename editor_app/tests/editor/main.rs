@@ -10,6 +10,7 @@ mod files;
 mod gizmo;
 mod panels;
 mod placing;
+mod play;
 mod selection;
 mod shading;
 mod shell;

@@ -124,3 +124,28 @@ fn with_no_display_no_driver_or_no_file_there_is_one_message_that_names_the_reme
     }
     assert!(!fs::exists(desktop.path("config")).unwrap());
 }
+
+#[test]
+fn in_play_the_mouse_turns_the_view_and_the_keys_walk() {
+    let (desktop, mut editor) = (desktop(), Driver::new());
+    op!(editor, "open", "path": desktop.path(LEVEL));
+    op!(editor, "create", "name": "Ghost", "kind": "camera", "position": [0, 0, 30]);
+    op!(editor, "add_component", "entities": ["Ghost"], "component": "collider", "value": {"shape": {"capsule": {"radius": 0.4, "half_height": 0.5}}});
+    op!(editor, "add_component", "entities": ["Ghost"], "component": "character_controller", "value": {"gravity_factor": 0, "move_speed": 1});
+    op!(editor, "save");
+    let mut window = desktop.open(LEVEL);
+    let edited = find_crate(&desktop, &mut window);
+    let seen = || pixels(&desktop, |[red, green, blue]| red > 200 && green < 90 && blue > 200);
+    let left_edge = || seen().iter().map(|at| at.x).min();
+    let size = seen().len();
+
+    window.act("key F5");
+    let start = window.wait_for("the player's view", |_| left_edge().filter(|_| seen().len() < size / 2));
+    window.act("mousemove_relative 40 0");
+    let turned = window.wait_for("a turn", |_| left_edge().filter(|&edge| edge < start - 20));
+    window.act("keydown a");
+    window.wait_for("a sidestep", |_| left_edge().filter(|&edge| edge > turned + 5));
+    window.act("keyup a key F8");
+    assert_eq!(find_crate(&desktop, &mut window), edited);
+    window.wait_for_title(LEVEL);
+}

@@ -160,7 +160,9 @@ fn a_kinematic_body_follows_its_transform_or_its_velocity_and_carries_its_load()
 fn a_body_moves_the_same_under_any_parent() {
     let run = |parent: Option<Transform>, parent_falls: bool| {
         let mut level = Level::with_floor();
-        let id = level.body(at(0.0, 2.0, 0.0), CUBE, |body| body.linear_velocity = Vec3::X * 2.0);
+        let id = level.body(at(0.0, 2.0, 0.0), CUBE, |body| {
+            (body.linear_velocity, body.material.friction) = (Vec3::X * 2.0, 0.0)
+        });
         if let Some(transform) = parent {
             let parent = level.body(transform, BALL, |body| {
                 (body.motion, body.angular_velocity) =
@@ -221,10 +223,11 @@ fn sleeping_bodies_and_editing_cost_no_work_for_each_body() {
     let mut level = Level::with_floor();
     let bodies: Vec<_> = (0..50).map(|index| level.body(at(index as f32 * 1.5, 0.6, 0.0), CUBE, |_| {})).collect();
     (0..5).for_each(|_| level.tick(Mode::Edit));
+    let synced = level.physics().statistics().entities_synced + 1;
     level.scene.set_transform(bodies[0], at(0.0, 0.6, 8.0)).unwrap();
-    level.tick(Mode::Edit);
+    (0..5).for_each(|_| level.tick(Mode::Edit));
     let work = level.physics().statistics();
-    assert_eq!((work.steps, work.entities_synced, work.bodies_built, work.poses_written), (0, 52, 51, 0));
+    assert_eq!((work.steps, work.entities_synced, work.bodies_built, work.poses_written), (0, synced, 51, 0));
     let hit = level.physics().cast_ray(Vec3::new(0.0, 5.0, 8.0), Vec3::NEG_Y, 10.0, Filter::default()).unwrap();
     assert_eq!(hit.entity, bodies[0]);
 
@@ -232,7 +235,7 @@ fn sleeping_bodies_and_editing_cost_no_work_for_each_body() {
     let asleep = level.physics().statistics();
     level.step(10);
     let later = level.physics().statistics();
-    assert_eq!((later.entities_synced, later.poses_written), (52, asleep.poses_written));
+    assert_eq!((later.entities_synced, later.poses_written), (synced, asleep.poses_written));
 }
 
 #[test]
@@ -283,4 +286,26 @@ fn a_bad_body_gets_a_warning_with_its_name_and_the_rest_play_on() {
     }
     assert_eq!(level.warnings.len(), cases.len(), "{:#?}", level.warnings);
     [sound, with_mesh].into_iter().for_each(|id| assert_near(level.position(id).y, 0.5, 0.01));
+}
+
+#[test]
+fn a_coin_rests_on_a_mesh_the_same_way_whichever_comes_first_in_the_scene() {
+    let run = |floor_index: usize| {
+        let mut level = Level::empty();
+        let ids = [0, 1].map(|index| {
+            if index == floor_index {
+                let tiles = Shape::Mesh { mesh: Some(Primitive::Cube.id()) };
+                level.body(at(0.0, -0.1, 0.0).with_scale(Vec3::new(4.0, 0.2, 4.0)), tiles, |body| {
+                    body.motion = Motion::Static
+                })
+            } else {
+                let disc = Shape::Hull { mesh: Some(Primitive::Cylinder.id()) };
+                level.body(at(0.3, 2.0, 0.2).with_scale(Vec3::new(0.36, 0.12, 0.36)), disc, |_| {})
+            }
+        });
+        level.step(200);
+        level.position(ids[1 - floor_index])
+    };
+    assert_eq!(run(0), run(1));
+    assert_near(run(1).y, 0.06, 0.005);
 }

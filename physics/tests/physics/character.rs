@@ -189,3 +189,64 @@ fn it_trips_triggers_passes_other_layers_and_rides_platforms() {
     let carried = level.walk(id, 0.0, 120);
     assert!(carried.abs_diff_eq(Vec3::new(2.0, STANDING + 1.0, 0.0), 0.1), "{carried}");
 }
+
+#[test]
+fn it_keeps_its_speed_in_every_step_on_a_wide_floor_and_along_a_wall() {
+    let mut level = Level::with_floor();
+    level.block(at(0.0, 2.0, -1.5).with_scale(Vec3::new(180.0, 4.0, 1.0)));
+    let id = level.character(|_| {});
+    level.motion(id).desired_velocity = Vec3::new(4.0, 0.0, -3.0);
+    for step in 0..900 {
+        level.step(1);
+        let motion = *level.motion(id);
+        assert!(
+            motion.ground == Ground::OnGround && (motion.velocity.x - 4.0).abs() < 0.2,
+            "{motion:?} in step {step}"
+        );
+    }
+    assert!(level.position(id).abs_diff_eq(Vec3::new(60.0, STANDING, -0.58), 0.05), "{}", level.position(id));
+}
+
+#[test]
+fn it_rides_a_platform_that_is_moved_by_its_transform() {
+    let mut level = Level::empty();
+    let deck = |seconds: f32| at(seconds, -0.5 - seconds, 0.0).with_scale(Vec3::new(4.0, 1.0, 4.0));
+    let lift = level.body(deck(0.0), CUBE, |body| body.motion = Motion::Kinematic);
+    let id = level.character(|_| {});
+    for step in 0..=120 {
+        level.scene.set_transform(lift, deck(step as f32 / 60.0)).unwrap();
+        level.step(1);
+        assert_eq!(level.motion(id).ground, Ground::OnGround);
+    }
+    assert!(level.position(id).abs_diff_eq(Vec3::new(2.0, STANDING - 2.0, 0.0), 0.02), "{}", level.position(id));
+}
+
+#[test]
+fn it_walks_over_a_floor_of_triangles_and_stops_in_a_corner() {
+    let mut level = Level::empty();
+    let tiles = Shape::Mesh { mesh: Some(maquette_assets::Primitive::Plane.id()) };
+    for index in 0..8 {
+        level.body(at(index as f32 * 2.0, 0.0, 0.0).with_scale(Vec3::new(2.0, 1.0, 8.0)), tiles, |body| {
+            body.motion = Motion::Static
+        });
+    }
+    for yaw in [-30.0, 30.0] {
+        level.block(at(12.0, 1.0, 0.0).with_rotation(Vec3::Y * yaw).with_scale(Vec3::new(8.0, 2.0, 0.2)));
+    }
+    let id = level.character(|_| {});
+    assert_near(level.walk(id, 5.0, 60).x, 5.0, 0.02);
+    let cornered = level.walk(id, 5.0, 120);
+    assert!(cornered.abs_diff_eq(Vec3::new(12.0 - 0.52 * 2.0, STANDING, 0.0), 0.02), "{cornered}");
+    assert!(level.walk(id, 5.0, 30).abs_diff_eq(cornered, 0.005));
+}
+
+#[test]
+fn it_stands_at_its_padding_wherever_it_walks_on_a_wide_floor() {
+    let mut level = Level::with_floor();
+    let id = level.character(|_| {});
+    for step in 0..300 {
+        level.motion(id).desired_velocity = glam::Quat::from_rotation_y(step as f32 * 0.02) * Vec3::X * 5.0;
+        level.step(1);
+        assert_near(level.position(id).y, STANDING, 1e-3);
+    }
+}

@@ -116,3 +116,28 @@ fn props_with_no_colliders_settle_on_meshes_and_on_each_other() {
     }
     assert_near(level.scene.transform(tilted).rotation.z, 0.0, 0.5);
 }
+
+#[test]
+fn a_collider_with_no_rigid_body_is_drawn_and_meets_nothing_until_it_has_one() {
+    let mut level = Level::empty();
+    let shelf = level.shape("Shelf", at(0.0, 0.0, 0.0), crate::CUBE);
+    let [first, second] = [1.1, 9.0].map(|height| level.body(at(0.0, height, 0.0), BALL, |_| {}));
+    assert_near(level.wireframe_bounds(shelf).max.y, 0.5, 1e-4);
+    level.step(50);
+    assert!(level.position(first).y < -2.0 && level.warnings[0].contains("needs a rigid body"));
+    level.scene.insert(shelf, RigidBody::default()).unwrap();
+    level.tune(shelf, |body| body.motion = Motion::Static);
+    level.step(120);
+    assert_near(level.position(second).y, 1.0, 0.02);
+}
+
+#[test]
+fn the_nearest_bodies_are_found_without_the_rest() {
+    let mut level = Level::empty();
+    let row: Vec<_> = (0..200).map(|index| level.block(at(index as f32 * 2.0, 0.0, 0.0))).collect();
+    level.tick(Mode::Edit);
+    let mut nearest = level.physics().nearest(Vec3::ZERO, 20);
+    nearest.sort();
+    assert!((10..=20).contains(&nearest.len()) && row.starts_with(&nearest), "{nearest:?}");
+    assert_eq!(level.physics().nearest(Vec3::ZERO, 500).len(), 200);
+}

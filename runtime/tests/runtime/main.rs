@@ -68,7 +68,7 @@ fn a_conflict_with_no_order_a_cycle_and_a_duplicate_are_errors_that_name_the_sys
     let cycle =
         build(|systems| systems.add(idle::<0>(gameplay().after::<Rule<1>>())).add(idle::<1>(Access::new(Stage::Late))));
     assert!(message(cycle).contains("before itself"));
-    assert!(message(build(|systems| systems.add(PlayerController).add(PlayerController))).contains("twice"));
+    assert!(message(build(|systems| systems.add(idle::<0>(gameplay())).add(idle::<0>(gameplay())))).contains("twice"));
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn the_controls_turn_the_player_tilt_its_camera_and_leave_other_characters_alone
     let eye = scene.create_at(Place::under(player), "Eye", Transform::at(Vec3::Y)).unwrap();
     scene.insert(eye, Camera::default()).unwrap();
     [guard, player].into_iter().for_each(|id| scene.insert(id, CharacterController::default()).unwrap());
-    let mut runtime = build(|systems| systems.add(PlayerController)).unwrap();
+    let mut runtime = build(|systems| systems.add(PlayerController::default())).unwrap();
     let controls = runtime.get_mut::<Controls>().unwrap();
     (controls.walk, controls.look, controls.jump) = (Vec2::Y * 3.0, Vec2::new(90.0, 200.0), true);
     for _ in 0..2 {
@@ -194,4 +194,81 @@ fn the_controls_turn_the_player_tilt_its_camera_and_leave_other_characters_alone
     );
     assert_eq!((scene.transform(player).rotation.y, scene.transform(eye).rotation.x), (-90.0, 89.0));
     assert_eq!((characters.get(guard), scene.transform(guard)), (Default::default(), Transform::IDENTITY));
+}
+
+#[test]
+fn a_camera_that_no_character_carries_trails_the_first_and_sets_its_heading() {
+    let mut scene = Scene::new();
+    let player = scene.create("Player").unwrap();
+    let beside = Transform::at(Vec3::X * 4.0).with_rotation(Vec3::Y * 90.0);
+    let camera = scene.create_at(Place::ROOT, "Camera", beside).unwrap();
+    scene.insert(camera, Camera::default()).unwrap();
+    scene.insert(player, CharacterController::default()).unwrap();
+    let mut runtime = build(|systems| systems.add(PlayerController::default())).unwrap();
+    runtime.get_mut::<Controls>().unwrap().walk = Vec2::Y;
+    runtime.tick(&mut scene, Mode::Play);
+    assert!(runtime.get::<Characters>().unwrap().get(player).desired_velocity.abs_diff_eq(Vec3::X * -5.0, 1e-4));
+    assert_eq!(scene.transform(camera), beside);
+
+    scene.set_transform(player, Transform::at(Vec3::Y)).unwrap();
+    runtime.get_mut::<Controls>().unwrap().look = Vec2::new(90.0, -30.0);
+    runtime.tick(&mut scene, Mode::Play);
+    let Transform { position, rotation, .. } = scene.transform(camera);
+    assert!(position.abs_diff_eq(Vec3::new(0.0, 1.0, 4.0), 1e-4), "{position}");
+    assert!(rotation.abs_diff_eq(Vec3::X * -30.0, 0.05), "{rotation}");
+}
+
+#[test]
+fn an_entity_has_its_actor_in_play_for_as_long_as_it_has_the_component() {
+    struct Flicker(f32, Arc<Mutex<Vec<String>>>);
+    impl Actor for Flicker {
+        fn create(&mut self, entity: EntityMut<'_>) {
+            self.1.lock().unwrap().push(format!("+{} {}", entity.read().name(), self.0));
+        }
+
+        fn destroy(&mut self, entity: Entity<'_>) {
+            self.1.lock().unwrap().push(format!("-{}", entity.name()));
+        }
+    }
+    let (mut scene, calls) = (Scene::new(), Arc::<Mutex<Vec<String>>>::default());
+    let [early, late] = ["Early", "Late"].map(|name| scene.create(name).unwrap());
+    let mut light = PointLight::default();
+    light.range = 3.0;
+    scene.insert(early, light).unwrap();
+    let log = Arc::clone(&calls);
+    let mut runtime =
+        build(|systems| systems.add_actor(move |light: &PointLight| Flicker(light.range, log.clone()))).unwrap();
+    let mut tick = |scene: &mut Scene, mode| {
+        runtime.tick(scene, mode);
+        let changes = scene.take_changes();
+        runtime.observe(scene, &changes);
+        std::mem::take(&mut *calls.lock().unwrap())
+    };
+    assert_eq!(tick(&mut scene, Mode::Edit), [""; 0]);
+    assert_eq!(tick(&mut scene, Mode::Play), ["+Early 3"]);
+    scene.insert(late, light).unwrap();
+    scene.insert(early, Camera::default()).unwrap();
+    assert_eq!(tick(&mut scene, Mode::Play), ["+Late 3"]);
+    scene.remove::<PointLight>(early);
+    assert_eq!(tick(&mut scene, Mode::Play), ["-Early"]);
+    scene.detach_actors();
+    assert_eq!(tick(&mut scene, Mode::Play), ["-Late"]);
+}
+
+#[test]
+fn the_systems_of_one_wave_run_at_the_same_time() {
+    let barrier = Arc::new(std::sync::Barrier::new(2));
+    let (first, second, met) = (barrier.clone(), barrier, Arc::new(AtomicUsize::new(0)));
+    let count = met.clone();
+    let mut runtime = build(|systems| {
+        systems.add(rule::<0>(gameplay(), move |_| _ = first.wait()));
+        systems.add(rule::<1>(gameplay(), move |_| {
+            second.wait();
+            count.fetch_add(1, Ordering::Relaxed);
+        }))
+    })
+    .unwrap();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    pool.install(|| runtime.tick(&mut Scene::new(), Mode::Play));
+    assert_eq!(met.load(Ordering::Relaxed), 1);
 }

@@ -12,7 +12,9 @@ pub use camera::{Camera, Projection};
 pub use foreign::{Foreign, Residue};
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use mesh::{MeshRenderer, Proxy};
-pub use physics::{CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, Shape};
+pub use physics::{
+    CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, SensorSwitch, Shape,
+};
 
 use crate::{RegisterError, Registry};
 
@@ -20,6 +22,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
     registry.register::<MeshRenderer>()?.register::<Proxy>()?.register::<Camera>()?;
     registry.register::<DirectionalLight>()?.register::<PointLight>()?.register::<SpotLight>()?;
     registry.register::<Collider>()?.register::<RigidBody>()?.register::<CharacterController>()?;
+    registry.register::<SensorSwitch>()?;
     registry.register::<Animation>()?.register::<Skeleton>()?.register::<Morph>()?;
     registry.register::<Residue>()?.register::<Foreign>()?;
     Ok(())

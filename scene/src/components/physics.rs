@@ -4,7 +4,7 @@ use glam::Vec3;
 use maquette_assets::{AssetId, AssetKind};
 use serde::{Deserialize, Serialize};
 
-use crate::{Component, Hint};
+use crate::{Component, EntityRef, Hint};
 
 const LAYER: Hint =
     Hint::new("layer").help("Layers 0 and 1 meet every layer. Two different higher ones pass through each other.");
@@ -238,5 +238,24 @@ impl Component for CharacterController {
         LAYER,
         Hint::new("move_speed").at_least(0.0).unit("m/s"),
         Hint::new("jump_speed").at_least(0.0).unit("m/s"),
+    ];
+}
+
+/// Makes a sensor show a hidden entity, or hide a shown one, while any body or character is in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SensorSwitch {
+    /// The entity whose `active` flag is flipped.
+    pub target: Option<EntityRef>,
+    /// It stays flipped when the sensor is empty again.
+    pub once: bool,
+}
+
+impl Component for SensorSwitch {
+    const NAME: &'static str = "sensor_switch";
+    const HINTS: &'static [Hint] = &[
+        Hint::new("target").help("Shown if it is hidden, or else hidden, while something is in this sensor."),
+        Hint::new("once").help("The target stays that way when the sensor is empty again."),
     ];
 }

@@ -40,6 +40,13 @@ impl Scene {
         }
     }
 
+    /// Ends every actor, as when a level stops.
+    pub fn detach_actors(&mut self) {
+        for (id, mut actor) in std::mem::take(&mut self.actors) {
+            actor.destroy(Entity { scene: self, id });
+        }
+    }
+
     /// Whether an actor fronts the entity.
     pub fn has_actor(&self, id: EntityId) -> bool {
         self.actors.contains_key(&id)

@@ -1,6 +1,6 @@
 //! The benchmarks behind `cargo xtask bench`. Each figure is one line of JSON on standard output.
 //!
-//! Every suite works on the same city of cubes, through the code that the editor itself runs, and checks that the work
+//! Every suite but `physics` works on the same city of cubes, through the code that the editor itself runs, and checks that the work
 //! was done: a case that had no effect is an error, not a fast time.
 
 mod city;
@@ -8,6 +8,7 @@ mod desk;
 mod edit;
 mod frame;
 mod measure;
+mod physics;
 mod scene;
 mod sets;
 mod shapes;
@@ -43,6 +44,11 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
+    /// Falling, sleeping and edited boxes, beside bare rapier
+    Physics {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
     Frame(frame::Arguments),
 }
@@ -51,6 +57,7 @@ fn main() -> ExitCode {
     let outcome = match Suite::parse() {
         Suite::Scene { entities, shape } => scene::run(entities, shape),
         Suite::Edit { entities, shape } => edit::run(entities, shape),
+        Suite::Physics { entities } => physics::run(entities),
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
     };

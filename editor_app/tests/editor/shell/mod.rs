@@ -4,6 +4,7 @@ mod assets;
 mod context_menu;
 mod files;
 mod keys;
+mod play;
 mod settings;
 mod shading;
 

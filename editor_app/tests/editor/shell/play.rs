@@ -1,0 +1,56 @@
+//! Playing from the toolbar, and who has the keys meanwhile.
+
+use egui::{Event, Key, vec2};
+use glam::Vec3;
+use maquette_scene::SceneRead;
+use maquette_scene::components::{Motion, RigidBody};
+use maquette_session::PlayState;
+
+use super::{App, Project};
+
+impl App {
+    fn player_after(&mut self, key: Key, frames: usize) -> Vec3 {
+        self.0.key_down(key);
+        self.0.run_steps(frames);
+        self.0.key_up(key);
+        self.0.step();
+        let player = self.session().player().unwrap().character;
+        self.session().scene().world(player).translation.into()
+    }
+}
+
+#[test]
+fn the_player_has_the_keys_and_the_mouse_from_play_until_escape_and_again_after_a_click() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.run_command("Open Demo Level");
+    let tool = app.session().gizmo_settings().mode;
+    app.click("Play (F5)");
+    assert!(app.shell().holds_pointer() && app.session().is_player_view());
+
+    assert!(app.player_after(Key::S, 12).z > 9.3 && app.session().gizmo_settings().mode == tool);
+    app.0.event(Event::MouseMoved(vec2(750.0, 0.0)));
+    assert!(app.player_after(Key::W, 6).x > 0.4);
+    let jumped = app.player_after(Key::Space, 20);
+    assert!(jumped.y > 2.0 && app.session().play_state() == PlayState::Playing);
+
+    app.press("Escape");
+    assert!(!app.shell().holds_pointer() && (app.player_after(Key::W, 6).x - jumped.x).abs() < 0.01);
+    let middle = app.find("Viewport");
+    app.click_at(middle);
+    assert!(app.shell().holds_pointer() && !app.session().is_selecting());
+    app.press("F6");
+    assert!(!app.shell().holds_pointer() && app.shows("Paused"));
+    app.click("Stop (F8)");
+    assert_eq!((app.session().play_state(), app.session().looking_through()), (PlayState::Editing, None));
+}
+
+#[test]
+fn the_palette_fits_a_collider_to_the_selection() {
+    let project = Project::new();
+    let mut app = project.open();
+    let table = app.session().find_by_name("Table")[0];
+    app.session().select([table]);
+    app.run_command("Fit Kinematic Box Collider");
+    assert_eq!(app.session().scene().get::<RigidBody>(table).map(|body| body.motion), Some(Motion::Kinematic));
+}

@@ -1,0 +1,258 @@
+//! Play, Pause, Step and Stop.
+//!
+//! Play sets the authored scene aside with its history, and opens a copy whose history has no recovery log. Nothing
+//! that happens in Play can reach what was set aside, so Stop is exact by construction: it drops the copy.
+
+use foldhash::HashSet;
+use maquette_history::{History, Operation, Outcome};
+use maquette_runtime::{Controls, Mode, Player, PlayerController};
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
+use maquette_selection::SelectMode;
+
+use crate::{Command, EditorSession, SessionError};
+
+/// Whether the level is being edited or played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayState {
+    /// The scene is the authored one, and nothing steps.
+    Editing,
+    /// The scene is a copy, which steps with the clock.
+    Playing,
+    /// The scene is a copy, which steps only when told to.
+    Paused,
+}
+
+/// What Stop gives back.
+pub(crate) struct Play {
+    scene: Scene,
+    history: History,
+    selected: Vec<Uuid>,
+    active: Option<Uuid>,
+    is_grid_selected: bool,
+    looking_through: Option<Uuid>,
+    is_paused: bool,
+    /// As of the last step.
+    player: Option<Player>,
+}
+
+impl EditorSession {
+    /// Whether the level is being edited or played.
+    pub fn play_state(&self) -> PlayState {
+        match &self.play {
+            None => PlayState::Editing,
+            Some(Play { is_paused: false, .. }) => PlayState::Playing,
+            Some(Play { is_paused: true, .. }) => PlayState::Paused,
+        }
+    }
+
+    /// The scene that is saved: in Play, the one that Stop will give back.
+    pub fn authored_scene(&self) -> &Scene {
+        self.play.as_ref().map_or(&self.scene, |play| &play.scene)
+    }
+
+    pub(crate) fn authored_history(&self) -> &History {
+        self.play.as_ref().map_or(&self.history, |play| &play.history)
+    }
+
+    pub(crate) fn authored_history_mut(&mut self) -> &mut History {
+        self.play.as_mut().map_or(&mut self.history, |play| &mut play.history)
+    }
+
+    /// Starts playing a copy of the scene, seen through the player's camera; or resumes. The copy can be edited, with
+    /// an undo history of its own. Bodies that can't be simulated become notices.
+    pub fn play(&mut self) -> Result<(), SessionError> {
+        if let Some(play) = &mut self.play {
+            play.is_paused = false;
+            return Ok(());
+        }
+        self.end_interactions();
+        self.end_previews();
+        let copy = copy_of(&self.scene)?;
+        self.systems.restart()?;
+
+        let uuid = |id| self.scene.uuid(id);
+        let (active, looking_through) =
+            (self.selection.active(&self.scene).map(uuid), self.looking_through().map(uuid));
+        self.play = Some(Play {
+            selected: self.selected(),
+            active,
+            is_grid_selected: self.selection.is_grid_selected(),
+            looking_through,
+            scene: std::mem::replace(&mut self.scene, copy),
+            history: std::mem::take(&mut self.history),
+            is_paused: false,
+            player: None,
+        });
+        self.systems.animator_mut().play(&self.scene);
+        self.scene_revision += 1;
+        self.tick(Mode::Edit);
+        self.look_through_player();
+        Ok(())
+    }
+
+    /// Stops the clock, if the level is being played.
+    pub fn pause(&mut self) {
+        self.play.iter_mut().for_each(|play| play.is_paused = true);
+    }
+
+    /// Takes one fixed step, whether or not Play is paused.
+    pub fn step(&mut self) -> Result<(), SessionError> {
+        self.play.as_ref().ok_or(SessionError::NotPlaying)?;
+        self.tick(Mode::Play);
+        Ok(())
+    }
+
+    /// Ends Play, if it is on, and gives back the scene, the history and the selection as they were before it.
+    pub fn stop(&mut self) {
+        if self.play.is_some() {
+            self.end_interactions();
+        }
+        let Some(Play { selected, active, is_grid_selected, looking_through, .. }) = self.leave_play() else { return };
+        self.scene_revision += 1;
+        self.propagate();
+        let (scene, selection) = (&self.scene, &mut self.selection);
+        if is_grid_selected {
+            selection.select_grid(SelectMode::Replace);
+        } else {
+            selection.select_uuids(scene, selected, SelectMode::Replace);
+        }
+        active.and_then(|uuid| scene.find(uuid)).into_iter().for_each(|id| selection.set_active(scene, id));
+        self.look_through(looking_through.and_then(|uuid| self.scene.find(uuid)));
+    }
+
+    /// Like [`stop`](Self::stop), and then puts `entities` where Play left them in the world, as one undo step, and
+    /// selects them.
+    pub fn stop_keeping(&mut self, entities: &[Uuid]) -> Result<Outcome, SessionError> {
+        let authored = &self.play.as_ref().ok_or(SessionError::NotPlaying)?.scene;
+        let (kept, new): (Vec<Uuid>, Vec<Uuid>) = entities.iter().partition(|&&uuid| authored.find(uuid).is_some());
+        let transforms = kept_transforms(authored, &self.scene, &kept)?;
+        let lost = new.iter().filter_map(|&uuid| self.scene.find(uuid)).map(|id| self.scene.name(id));
+        let warnings: Vec<_> = lost.map(|name| format!("\"{name}\" was made in Play, so it can't be kept")).collect();
+        self.stop();
+        self.warn_all(warnings);
+        self.selection.select_uuids(&self.scene, kept, SelectMode::Replace);
+        let operations = vec![Operation::SetTransforms(transforms)];
+        self.apply(Operation::Batch { label: "Keep simulated transforms".to_owned(), operations })
+    }
+
+    /// The first character that the [controls](Self::controls_mut) steer, in Play.
+    pub fn player(&self) -> Option<Player> {
+        self.play.as_ref()?.player.filter(|player| self.scene.is_alive(player.character))
+    }
+
+    /// The player's input for the coming steps, in Play.
+    pub fn controls_mut(&mut self) -> Option<&mut Controls> {
+        self.play.as_ref().and(self.systems.runtime.get_mut())
+    }
+
+    /// Shows the player's view, if it has a camera.
+    pub fn look_through_player(&mut self) {
+        if let Some(camera) = self.player().and_then(|player| player.camera) {
+            self.look_through(Some(camera));
+        }
+    }
+
+    /// Whether the level is running and seen as its player sees it, with no icons or gizmo.
+    pub fn is_player_view(&self) -> bool {
+        let camera = self.player().and_then(|player| player.camera);
+        self.play_state() == PlayState::Playing && camera.is_some() && camera == self.looking_through()
+    }
+
+    /// The player's character, if the view is from within it.
+    pub(crate) fn first_person(&self) -> Option<EntityId> {
+        let Player { character, camera, .. } = self.player().filter(|_| self.is_player_view())?;
+        camera
+            .filter(|&camera| camera == character || self.scene.is_descendant_of(camera, character))
+            .map(|_| character)
+    }
+
+    pub(crate) fn run_play_command(&mut self, command: Command) -> Result<(), SessionError> {
+        match (command, self.play_state()) {
+            (Command::Play, _) | (Command::Pause, PlayState::Paused) => self.play()?,
+            (Command::Pause, _) => self.pause(),
+            (Command::Step, _) => {
+                self.pause();
+                self.step()?;
+            }
+            (Command::StopKeeping, _) => _ = self.stop_keeping(&self.selected())?,
+            _ => self.stop(),
+        }
+        Ok(())
+    }
+
+    /// Takes the steps that `seconds` make due; or else lets the systems that run while editing catch up.
+    pub(crate) fn run_systems(&mut self, seconds: f32) {
+        if self.play_state() == PlayState::Playing {
+            (0..self.systems.runtime.steps_due(seconds)).for_each(|_| self.tick(Mode::Play));
+        } else {
+            self.catch_up_systems();
+        }
+    }
+
+    /// Brings bodies up to date with edits. While the clock runs, the next step does that.
+    pub(crate) fn catch_up_systems(&mut self) {
+        if self.play_state() != PlayState::Playing {
+            let warnings = self.systems.runtime.tick(&mut self.scene, Mode::Edit);
+            // A body that is half set up is no fault until Play, whose fresh systems will say so again.
+            if self.play.is_some() {
+                self.warn_all(warnings);
+            }
+        }
+    }
+
+    fn tick(&mut self, mode: Mode) {
+        let warnings = self.systems.runtime.tick(&mut self.scene, mode);
+        self.warn_all(warnings);
+        let player = PlayerController::players(&self.scene).first().copied();
+        self.play.iter_mut().for_each(|play| play.player = player);
+        self.propagate();
+    }
+
+    /// Swaps the authored scene back in, under a new epoch, and returns the rest with the copy in its place.
+    pub(crate) fn leave_play(&mut self) -> Option<Play> {
+        let mut play = self.play.take()?;
+        self.scene.detach_actors();
+        std::mem::swap(&mut self.scene, &mut play.scene);
+        std::mem::swap(&mut self.history, &mut play.history);
+        self.scene.raise_epoch();
+        let restarted = self.systems.restart();
+        self.report(restarted);
+        Some(play)
+    }
+
+    /// Ends all that was begun on this scene and would otherwise finish on the other.
+    fn end_interactions(&mut self) {
+        self.cancel_gesture();
+        self.cancel();
+        self.placing = None;
+        self.drain_tasks();
+        self.cancel_picks();
+    }
+}
+
+fn copy_of(scene: &Scene) -> Result<Scene, SceneError> {
+    let mut copy = Scene::with_registry(scene.registry().clone());
+    *copy.assets_mut() = scene.assets().clone();
+    copy.restore(&scene.capture(&scene.roots().collect::<Vec<_>>())?)?;
+    copy.set_grid(scene.grid())?;
+    Ok(copy)
+}
+
+/// The local transforms in `authored` that put `kept` where they are in `played`, even if a parent moved and is not kept.
+fn kept_transforms(authored: &Scene, played: &Scene, kept: &[Uuid]) -> Result<Vec<(Uuid, Transform)>, SceneError> {
+    let is_kept: HashSet<Uuid> = kept.iter().copied().collect();
+    let played_world = |id: EntityId| played.parent_world(id) * played.transform(id).matrix();
+    let keep = |&uuid: &Uuid| {
+        let (id, played_id) = (authored.require(uuid)?, played.require(uuid)?);
+        let mut world_from_parent = authored.parent_world(id);
+        if let Some(above) = authored.ancestors(id).find(|&above| is_kept.contains(&authored.uuid(above))) {
+            let moved = played_world(played.require(authored.uuid(above))?) * authored.world(above).inverse();
+            world_from_parent = moved * world_from_parent;
+        }
+        let local = played.transform(played_id);
+        let solved = (!world_from_parent.abs_diff_eq(played.parent_world(played_id), 1e-4))
+            .then(|| local.split(world_from_parent.inverse() * played_world(played_id)).transform);
+        Ok((uuid, solved.filter(Transform::is_finite).unwrap_or(local)))
+    };
+    kept.iter().map(keep).collect()
+}

@@ -1,0 +1,73 @@
+//! The session's registry of systems.
+//!
+//! A step propagates transforms, and then runs actors, the player controller, a game's rules, physics and animation.
+//! All but physics are gated to Play. Cameras, lights, drawing and picking follow once a frame, in that order, when the
+//! session propagates and writes its snapshot: they change nothing in the scene, so they need no wave.
+
+use std::ops::Deref;
+
+use maquette_animation::Animator;
+use maquette_physics::{Physics, SensorSwitches};
+use maquette_runtime::{PlayerController, Runtime, ScheduleError, Systems};
+
+use crate::EditorSession;
+
+type SetUp = dyn Fn(&mut Systems) + Send + Sync;
+
+pub(crate) struct Registered {
+    pub runtime: Runtime,
+    /// Adds a game's own. It is kept because each Play starts with fresh systems.
+    set_up: Box<SetUp>,
+}
+
+impl Default for Registered {
+    fn default() -> Self {
+        Self::new(Box::new(|_| {})).expect("the built-in systems don't conflict")
+    }
+}
+
+impl Registered {
+    fn new(set_up: Box<SetUp>) -> Result<Self, ScheduleError> {
+        Ok(Self { runtime: build(&set_up)?, set_up })
+    }
+
+    pub fn restart(&mut self) -> Result<(), ScheduleError> {
+        self.runtime = build(&self.set_up)?;
+        Ok(())
+    }
+
+    pub fn animator(&self) -> impl Deref<Target = Animator> {
+        self.runtime.get().expect("the animator is added last")
+    }
+
+    pub fn animator_mut(&mut self) -> &mut Animator {
+        self.runtime.get_mut().expect("the animator is added last")
+    }
+}
+
+fn build(set_up: &SetUp) -> Result<Runtime, ScheduleError> {
+    let mut systems = Systems::new();
+    systems.add(PlayerController::default()).add(Physics::new()).add(SensorSwitches::default());
+    set_up(&mut systems);
+    // Previews need it, so a game can't take it away.
+    systems.add(Animator::default());
+    systems.build()
+}
+
+impl EditorSession {
+    /// Gives the session a game's own systems, resources and actors, and stops Play. `set_up` is called now and at each
+    /// Play and Stop, with the player controller and physics already added.
+    pub fn set_systems(&mut self, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> Result<(), ScheduleError> {
+        let systems = Registered::new(Box::new(set_up))?;
+        self.stop();
+        self.end_previews();
+        self.systems = systems;
+        self.propagate();
+        Ok(())
+    }
+
+    /// The systems and resources, to look up by type.
+    pub fn runtime(&self) -> &Runtime {
+        &self.systems.runtime
+    }
+}

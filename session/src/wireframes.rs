@@ -1,0 +1,93 @@
+//! Collider wireframes, over the picture: the selection's, or on request all that are near the view.
+//!
+//! They show the shapes that are really simulated. Both lists are capped, so a frame's cost is too.
+
+use glam::{Mat4, Vec2, Vec3};
+use maquette_physics::Physics;
+use maquette_scene::SceneRead;
+use maquette_scene::components::{MeshRenderer, Motion, RigidBody};
+use maquette_snapshot::Overlay;
+use maquette_viewport::Viewport;
+
+use crate::EditorSession;
+
+/// How many entities in and below the selection are looked at.
+const MAX_SELECTED: usize = 2000;
+const MAX_NEARBY: usize = 400;
+/// About 20,000 line segments.
+const MAX_VERTICES: usize = 360_000;
+
+const STILL: [u8; 4] = [110, 230, 150, 190];
+const MOVING: [u8; 4] = [90, 215, 255, 220];
+const SENSOR: [u8; 4] = [255, 205, 80, 220];
+
+impl EditorSession {
+    pub(crate) fn draw_wireframes(&mut self, overlay: &mut Overlay) {
+        if self.systems.runtime.get::<Physics>().is_none_or(|physics| physics.is_empty()) {
+            return;
+        }
+        self.catch_up_systems();
+        let (scene, Some(physics)) = (&self.scene, self.systems.runtime.get::<Physics>()) else { return };
+        let mut shown = Vec::new();
+        if self.preferences.colliders {
+            let eye = self.looking_through().map(|camera| scene.world(camera).translation.into());
+            shown = physics.nearest(eye.unwrap_or(self.view.controller.target()), MAX_NEARBY);
+        } else if let Some(player) = self.player().filter(|_| self.is_player_view()) {
+            // Or there would be nothing to steer.
+            let is_unseen = |&character: &_| !scene.subtree(character).any(|id| scene.has::<MeshRenderer>(id));
+            shown.extend(Some(player.character).filter(is_unseen));
+        } else if self.preferences.icons {
+            shown.extend(self.selection.entities(scene).flat_map(|id| scene.subtree(id)).take(MAX_SELECTED));
+            shown.sort_unstable();
+            shown.dedup();
+        }
+
+        let pen = Pen::new(&self.view.viewport);
+        let own_capsule = self.first_person();
+        for id in shown.into_iter().filter(|&id| scene.is_alive(id) && self.extractor.is_shown(scene, id)) {
+            let color = match scene.get::<RigidBody>(id) {
+                _ if Some(id) == own_capsule || overlay.vertices.len() > MAX_VERTICES => continue,
+                Some(RigidBody { is_sensor: true, .. }) => SENSOR,
+                Some(RigidBody { motion: Motion::Static, .. }) => STILL,
+                _ => MOVING,
+            };
+            physics.wireframe(id, |line| {
+                for ends in line.windows(2).filter_map(|pair| pen.project(pair[0], pair[1])) {
+                    overlay.line(&ends, pen.viewport.scale_factor(), color);
+                }
+            });
+        }
+    }
+}
+
+struct Pen<'a> {
+    viewport: &'a Viewport,
+    clip_from_world: Mat4,
+}
+
+impl<'a> Pen<'a> {
+    fn new(viewport: &'a Viewport) -> Self {
+        Self { viewport, clip_from_world: viewport.clip_from_world() }
+    }
+
+    /// The ends, in the image, of the part of a segment that is in view.
+    fn project(&self, from: Vec3, to: Vec3) -> Option<[Vec2; 2]> {
+        let camera = self.viewport.camera();
+        let inside = |point: Vec3| {
+            let clip = self.clip_from_world * point.extend(1.0);
+            let beyond_near = camera.depth(point) - camera.projection.near();
+            [beyond_near, clip.w - clip.x, clip.w + clip.x, clip.w - clip.y, clip.w + clip.y]
+        };
+        let (mut start, mut end) = (0.0_f32, 1.0_f32);
+        for (a, b) in inside(from).into_iter().zip(inside(to)) {
+            match (a < 0.0, b < 0.0) {
+                (true, true) => return None,
+                (true, false) => start = start.max(a / (a - b)),
+                (false, true) => end = end.min(a / (a - b)),
+                (false, false) => {}
+            }
+        }
+        let at = |share| Some(self.viewport.image_from_window(self.viewport.project(from.lerp(to, share))?));
+        Some([at(start)?, at(end)?]).filter(|[first, last]| start < end && first != last)
+    }
+}

@@ -17,28 +17,45 @@ use crate::step::{OwnMaterial, Property};
 
 pub(crate) type Digest = Wrapping<u64>;
 
-/// Chains the one-shot hash, which is much quicker on short inputs than the streaming one.
-struct Chain(u64);
+/// Gathers the bytes for the one-shot hash, which is much quicker on short inputs than the streaming one.
+struct Gathered {
+    seed: u64,
+    bytes: [u8; 64],
+    len: usize,
+}
 
-impl Hasher for Chain {
+impl Hasher for Gathered {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = xxh3_64_with_seed(bytes, self.0);
+        match self.bytes.get_mut(self.len..self.len + bytes.len()) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.len += bytes.len();
+            }
+            None => (self.seed, self.len) = (xxh3_64_with_seed(bytes, self.finish()), 0),
+        }
     }
 
+    #[inline]
     fn finish(&self) -> u64 {
-        self.0
+        xxh3_64_with_seed(&self.bytes[..self.len], self.seed)
     }
 }
 
 fn term(kind: u8, value: impl Hash) -> Digest {
-    let mut hasher = Chain(kind.into());
+    let mut hasher = Gathered { seed: kind.into(), bytes: [0; 64], len: 0 };
     value.hash(&mut hasher);
     Wrapping(hasher.finish())
 }
 
 /// The file does not tell −0 from 0, so neither does this.
-fn bits(Transform { position, rotation, scale }: Transform) -> [[u32; 3]; 3] {
-    [position, rotation, scale].map(|vector| (vector + Vec3::ZERO).to_array().map(f32::to_bits))
+fn bits(Transform { position, rotation, scale }: Transform) -> [u32; 9] {
+    let numbers = [position, rotation, scale].map(|vector| (vector + Vec3::ZERO).to_array());
+    std::array::from_fn(|index| numbers.as_flattened()[index].to_bits())
+}
+
+pub(crate) fn transform(entity: Uuid, transform: Transform) -> Digest {
+    term(b't', (entity.as_u128(), bits(transform)))
 }
 
 fn component(value: &ComponentValue) -> Digest {
@@ -63,7 +80,7 @@ pub(crate) fn property(scene: &Scene, id: EntityId, property: &Property) -> Dige
     let uuid = scene.uuid(id);
     match property {
         Property::Place(anchor) => between(anchor.parent, previous_sibling(scene, id), uuid, anchor.before),
-        Property::Transform(transform) => term(b't', (uuid.as_u128(), bits(*transform))),
+        Property::Transform(value) => transform(uuid, *value),
         Property::Name(name) => term(b'n', (uuid.as_u128(), name)),
         Property::Flags(flags) => term(b'f', (uuid.as_u128(), flags)),
         Property::Component(_, Some(value)) => term(b'c', (uuid.as_u128(), component(value))),
@@ -90,7 +107,7 @@ pub(crate) fn entities(scene: &Scene, record: &Subtrees) -> Digest {
                 between(anchor.parent, previous, row.uuid, anchor.before)
             }
         };
-        sum += term(b't', (key, bits(row.transform))) + term(b'n', (key, row.name)) + term(b'f', (key, row.flags));
+        sum += transform(row.uuid, row.transform) + term(b'n', (key, row.name)) + term(b'f', (key, row.flags));
         for value in record.components(index) {
             let hash = latest.filter(|(known, _)| *known == value).map_or_else(|| component(value), |(_, hash)| hash);
             latest = Some((value, hash));

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use maquette_scene::Scene;
 
 use crate::digest::Digest;
+use crate::drag::Dragged;
 use crate::edit::{Done, Edit};
 use crate::recovery::{Action, Log};
 use crate::step::Direction;
@@ -24,6 +25,7 @@ struct Transaction {
     /// What previews start from.
     base: Done,
     preview: Done,
+    dragged: Dragged,
 }
 
 /// The undo history of one scene. Every edit to that scene must go through it.
@@ -85,7 +87,10 @@ impl History {
     /// Takes back the last preview and shows this operation in its place, so that errors never add up. If the
     /// operation is refused, the last preview stays.
     pub fn preview(&mut self, scene: &mut Scene, operation: Operation) -> Result<Outcome, HistoryError> {
-        let Transaction { preview, .. } = self.transaction.as_mut().ok_or(HistoryError::NoTransaction)?;
+        let Transaction { preview, dragged, .. } = self.transaction.as_mut().ok_or(HistoryError::NoTransaction)?;
+        if matches!(&operation, Operation::SetTransforms(transforms) if dragged.amend(scene, preview, transforms)) {
+            return Ok(preview.outcome.clone());
+        }
         preview.steps.run_leniently(scene, Direction::Backward);
         *preview = Edit::run(scene, |edit| operation.run(edit))
             .inspect_err(|_| preview.steps.run_leniently(scene, Direction::Forward))?;
@@ -94,7 +99,7 @@ impl History {
 
     /// Makes the last preview part of what later previews start from, as when a drag begins by duplicating.
     pub fn keep_preview(&mut self) {
-        if let Some(Transaction { base, preview }) = &mut self.transaction {
+        if let Some(Transaction { base, preview, .. }) = &mut self.transaction {
             base.append(std::mem::take(preview));
         }
     }

@@ -25,6 +25,7 @@
 //! on those steps.
 
 mod digest;
+mod drag;
 mod edit;
 mod error;
 mod field;

@@ -38,6 +38,11 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// `any` must be the union of the entries' changes.
+    pub(crate) fn new(entries: Vec<(u32, Change)>, any: Change) -> Self {
+        Self { entries, any }
+    }
+
     /// How many slots were touched.
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -70,6 +75,6 @@ impl FromIterator<(u32, Change)> for Changes {
     fn from_iter<I: IntoIterator<Item = (u32, Change)>>(entries: I) -> Self {
         let entries: Vec<_> = entries.into_iter().collect();
         let any = entries.iter().fold(Change::empty(), |any, &(_, change)| any | change);
-        Self { entries, any }
+        Self::new(entries, any)
     }
 }

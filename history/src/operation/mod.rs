@@ -8,6 +8,7 @@ use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, 
 use serde_json::Value;
 
 pub use self::structure::copy;
+pub(crate) use self::values::Motion;
 use crate::HistoryError;
 use crate::edit::Edit;
 use crate::step::Property;
@@ -217,10 +218,14 @@ fn resolve<'a>(scene: &Scene, entities: impl IntoIterator<Item = &'a Uuid>) -> R
     entities.into_iter().map(|&uuid| scene.require(uuid)).collect()
 }
 
-/// Labels the entry as `action`, followed by the entity's name or by how many there are.
 fn label(edit: &mut Edit<'_>, action: &str, ids: &[EntityId]) {
-    edit.done.label = match ids {
-        [only] => format!("{action} {}", edit.scene.name(*only)),
+    edit.done.label = labelled(edit.scene, action, ids);
+}
+
+/// `action`, followed by the entity's name or by how many there are.
+pub(crate) fn labelled(scene: &Scene, action: &str, ids: &[EntityId]) -> String {
+    match ids {
+        [only] => format!("{action} {}", scene.name(*only)),
         _ => format!("{action} {} entities", ids.len()),
-    };
+    }
 }

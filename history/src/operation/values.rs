@@ -14,23 +14,38 @@ use crate::step::Property;
 
 type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
 
+/// What setting some transforms does to them, for the label.
+#[derive(Default)]
+pub(crate) struct Motion {
+    rotated: bool,
+    scaled: bool,
+}
+
+impl Motion {
+    pub fn include(&mut self, before: &Transform, after: &Transform) {
+        self.rotated |= before.rotation != after.rotation;
+        self.scaled |= before.scale != after.scale;
+    }
+
+    pub fn action(&self) -> &'static str {
+        match (self.rotated, self.scaled) {
+            (false, false) => "Move",
+            (true, false) => "Rotate",
+            (false, true) => "Scale",
+            (true, true) => "Transform",
+        }
+    }
+}
+
 pub(super) fn set_transforms(edit: &mut Edit<'_>, transforms: Vec<(Uuid, Transform)>) -> Result {
     let ids = resolve(edit.scene, transforms.iter().map(|(entity, _)| entity))?;
-    let (mut rotated, mut scaled) = (false, false);
+    let mut motion = Motion::default();
     edit.done.steps.list.reserve(ids.len());
     for (&id, (_, transform)) in ids.iter().zip(transforms) {
-        let present = edit.scene.transform(id);
-        rotated |= present.rotation != transform.rotation;
-        scaled |= present.scale != transform.scale;
+        motion.include(&edit.scene.transform(id), &transform);
         edit.set(id, Property::Transform(transform))?;
     }
-    let action = match (rotated, scaled) {
-        (false, false) => "Move",
-        (true, false) => "Rotate",
-        (false, true) => "Scale",
-        (true, true) => "Transform",
-    };
-    label(edit, action, &ids);
+    label(edit, motion.action(), &ids);
     Ok(())
 }
 

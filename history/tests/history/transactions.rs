@@ -74,3 +74,33 @@ fn cancelling_restores_the_rest_when_a_target_has_died() {
     editor.history.cancel(&mut editor.scene);
     assert_eq!(editor.field(a, "position.x"), 0.0);
 }
+
+#[test]
+fn a_drag_ends_as_its_last_preview_alone_would() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let mut editor = Editor::default();
+        let props = editor.empties(None, ["A", "B", "C"]);
+        let (before, depth) = (text_of(&editor.scene), editor.history.undo_depth());
+        let mut previews = Vec::new();
+        editor.history.begin().unwrap();
+        for _ in 0..6 {
+            let count = random.usize(2..=3);
+            let mut coin = || Vec3::Y * f32::from(random.u8(..2));
+            let mut pose = |&prop| (prop, Transform::at(coin()).with_rotation(coin()));
+            let transforms = Vec::from_iter(props[..count].iter().map(&mut pose));
+            editor.history.preview(&mut editor.scene, Operation::SetTransforms(transforms.clone())).unwrap();
+            previews.push(transforms);
+        }
+        let refused = props.map(|prop| (prop, Transform::at(Vec3::NAN))).to_vec();
+        assert!(editor.history.preview(&mut editor.scene, Operation::SetTransforms(refused)).is_err());
+        let changed = editor.history.commit(&editor.scene).changed;
+        let dragged = (changed, text_of(&editor.scene), editor.history.label(depth).map(str::to_owned));
+
+        editor.history.jump_to(&mut editor.scene, depth).unwrap();
+        assert_eq!(text_of(&editor.scene), before);
+        let last = Operation::SetTransforms(previews.pop().unwrap());
+        let changed = editor.history.apply(&mut editor.scene, last).unwrap().changed;
+        assert_eq!(dragged, (changed, text_of(&editor.scene), editor.history.label(depth).map(str::to_owned)));
+    }
+}

@@ -6,9 +6,11 @@
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
+use std::ops::Range;
 use std::path::Path;
 
 use glam::Vec3;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::disk::relative_path;
@@ -20,6 +22,9 @@ use crate::{Component, ComponentValue, Grid, Row, Subtrees, Uuid};
 
 /// About how long an entity's line is.
 const LINE_BYTES: usize = 256;
+const LINES_PER_JOB: usize = 256;
+/// Bounds the text that is held twice, and how long a cancelled save goes on.
+const JOBS_PER_ROUND: usize = 64;
 const ENTITY_FIELDS: [&str; 10] =
     ["uuid", "name", "parent", "position", "rotation", "scale", "active", "locked", "group", Foreign::NAME];
 const SECTIONS: [&str; 5] = ["version", "grid", "assets", "materials", "entities"];
@@ -80,21 +85,34 @@ fn uuid(out: &mut String, uuid: Uuid) {
 }
 
 fn entity_list(out: &mut String, entities: &Subtrees, progress: &Progress) -> Result<(), FileError> {
-    let mut latest = Latest::default();
     *out += "    entities: [\n";
-    for index in 0..entities.len() {
+    let starts = Vec::from_iter((0..entities.len()).step_by(LINES_PER_JOB));
+    for round in starts.chunks(JOBS_PER_ROUND) {
         if progress.is_cancelled() {
             return Err(FileError::Cancelled);
         }
-        progress.set_fraction(index as f32 / entities.len() as f32);
-        let row = entities.row(index);
-        own_fields(out, row, row.parent.map(|parent| entities.row(parent).uuid));
-        components(out, entities.components(index), &mut latest)
-            .map_err(|error| FileError::Unwritable(format!("\"{}\": {error}", row.name)))?;
-        *out += "),\n\n";
+        progress.set_fraction(round[0] as f32 / entities.len() as f32);
+        let job = |&start: &usize| lines(entities, start..entities.len().min(start + LINES_PER_JOB));
+        // A small edit's record for the recovery log should wake no thread.
+        let parts: Vec<_> = if let [only] = round { vec![job(only)] } else { round.par_iter().map(job).collect() };
+        for part in parts {
+            *out += &part?;
+        }
     }
     *out += "    ],\n";
     Ok(())
+}
+
+fn lines(entities: &Subtrees, rows: Range<usize>) -> Result<String, FileError> {
+    let (mut out, mut latest) = (String::with_capacity(LINE_BYTES * rows.len()), Latest::default());
+    for index in rows {
+        let row = entities.row(index);
+        own_fields(&mut out, row, row.parent.map(|parent| entities.row(parent).uuid));
+        components(&mut out, entities.components(index), &mut latest)
+            .map_err(|error| FileError::Unwritable(format!("\"{}\": {error}", row.name)))?;
+        out += "),\n\n";
+    }
+    Ok(out)
 }
 
 fn own_fields(out: &mut String, Row { uuid: id, name, transform, flags, .. }: Row<'_>, parent: Option<Uuid>) {

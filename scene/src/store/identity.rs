@@ -9,6 +9,10 @@ use uuid::Uuid;
 use super::put;
 use crate::EntityId;
 
+/// How many new entities wait to be indexed together. Each insertion into a large table misses the cache, and in a
+/// tight loop the processor overlaps those misses.
+const INDEXED_AT_ONCE: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Identity {
     /// Odd while the slot is taken.
@@ -16,12 +20,13 @@ pub(super) struct Identity {
     uuids: Vec<Uuid>,
     free: Vec<u32>,
     by_uuid: HashTable<Indexed>,
+    unindexed: Vec<Indexed>,
     hasher: RandomState,
 }
 
 /// An entry of the index. The UUID is not stored twice, but its hash is kept: looking UUIDs up to grow the table
 /// was a quarter of the time to build a million entities.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Indexed {
     slot: u32,
     hash: u32,
@@ -34,7 +39,7 @@ fn widen(hash: u32) -> u64 {
 
 impl Identity {
     pub fn len(&self) -> usize {
-        self.by_uuid.len()
+        self.by_uuid.len() + self.unindexed.len()
     }
 
     pub fn slot_count(&self) -> u32 {
@@ -58,11 +63,13 @@ impl Identity {
 
     pub fn find(&self, uuid: Uuid) -> Option<EntityId> {
         let hash = self.hash(uuid);
-        self.at(self.by_uuid.find(widen(hash), |entry| entry.hash == hash && self.uuid(entry.slot) == uuid)?.slot)
+        let is_it = |entry: &Indexed| entry.hash == hash && self.uuid(entry.slot).as_u128() == uuid.as_u128();
+        let entry = self.by_uuid.find(widen(hash), is_it).or_else(|| self.unindexed.iter().find(|entry| is_it(entry)));
+        self.at(entry?.slot)
     }
 
     pub fn reserve(&mut self, additional: usize) {
-        self.by_uuid.reserve(additional, |entry| widen(entry.hash));
+        self.by_uuid.reserve(additional + self.unindexed.len(), |entry| widen(entry.hash));
     }
 
     /// Gives a slot to a UUID that has none: the one freed last, or else a new one at the end.
@@ -71,12 +78,21 @@ impl Identity {
         let generation = self.generations.get(slot as usize).map_or(1, |free| free + 1);
         put(&mut self.generations, slot, generation);
         put(&mut self.uuids, slot, uuid);
-        let hash = self.hash(uuid);
-        self.by_uuid.insert_unique(widen(hash), Indexed { slot, hash }, |entry| widen(entry.hash));
+        self.unindexed.push(Indexed { slot, hash: self.hash(uuid) });
+        if self.unindexed.len() == INDEXED_AT_ONCE {
+            self.index();
+        }
         EntityId::new(slot, generation)
     }
 
+    fn index(&mut self) {
+        for entry in self.unindexed.drain(..) {
+            self.by_uuid.insert_unique(widen(entry.hash), entry, |entry| widen(entry.hash));
+        }
+    }
+
     pub fn release(&mut self, slot: u32) {
+        self.index();
         let hash = widen(self.hash(self.uuid(slot)));
         self.by_uuid.find_entry(hash, |entry| entry.slot == slot).expect("a living entity is indexed").remove();
         let generation = &mut self.generations[slot as usize];

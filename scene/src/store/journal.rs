@@ -1,31 +1,71 @@
 //! Records each written slot once, at the write.
 
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
 use crate::{Change, Changes};
+
+/// Draining fewer slots than this takes less time than waking another thread.
+const SHARED_DRAIN: usize = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Journal {
-    by_slot: Vec<Change>,
+    /// Atomic so that threads can record side by side, each in slots of its own.
+    by_slot: Vec<AtomicU8>,
     touched: Vec<u32>,
+    kinds: Change,
 }
 
 impl Journal {
     #[inline]
     pub fn record(&mut self, slot: u32, change: Change) {
         if slot as usize == self.by_slot.len() {
-            self.by_slot.push(Change::empty());
+            self.by_slot.push(AtomicU8::new(0));
         }
-        let recorded = &mut self.by_slot[slot as usize];
-        if recorded.is_empty() {
+        if self.mark(slot, change) {
             self.touched.push(slot);
         }
-        *recorded |= change;
+        self.kinds |= change;
+    }
+
+    /// The half of [`record`](Self::record) that any thread can do. True if the slot must be [listed](Self::list).
+    #[inline]
+    pub fn mark(&self, slot: u32, change: Change) -> bool {
+        let recorded = &self.by_slot[slot as usize];
+        let before = recorded.load(Relaxed);
+        recorded.store(before | change.bits(), Relaxed);
+        before == 0
+    }
+
+    /// The other half, for slots that were marked with `change`.
+    pub fn list(&mut self, slots: &[u32], change: Change) {
+        self.touched.extend_from_slice(slots);
+        self.kinds |= change;
     }
 
     pub fn peek(&self) -> Changes {
-        self.touched.iter().map(|&slot| (slot, self.by_slot[slot as usize])).collect()
+        Changes::new(self.touched.iter().map(|&slot| self.entry(slot)).collect(), self.kinds)
     }
 
     pub fn drain(&mut self) -> Changes {
-        self.touched.drain(..).map(|slot| (slot, std::mem::take(&mut self.by_slot[slot as usize]))).collect()
+        let take = |&slot: &u32| {
+            let entry = self.entry(slot);
+            self.by_slot[slot as usize].store(0, Relaxed);
+            entry
+        };
+        let entries = if self.touched.len() > SHARED_DRAIN {
+            self.touched.par_iter().with_min_len(SHARED_DRAIN / 2).map(take).collect()
+        } else {
+            self.touched.iter().map(take).collect()
+        };
+        self.touched.clear();
+        Changes::new(entries, std::mem::take(&mut self.kinds))
+    }
+
+    #[inline]
+    fn entry(&self, slot: u32) -> (u32, Change) {
+        (slot, Change::from_bits_retain(self.by_slot[slot as usize].load(Relaxed)))
     }
 }

@@ -157,13 +157,7 @@ impl Scene {
     /// that changed, and their descendants.
     pub fn propagate(&mut self) -> usize {
         let Self { placements, forest, identity, journal, .. } = self;
-        let mut visited = 0;
-        let record = |slots: &[u32]| {
-            visited += slots.len();
-            slots.iter().for_each(|&slot| journal.record(slot, Change::WORLD));
-        };
-        placements.propagate(forest, |slot| identity.at(slot).is_some(), record);
-        visited
+        placements.propagate(forest, journal, |slot| identity.at(slot).is_some())
     }
 
     /// Propagates, and hands over all that changed since the last call.

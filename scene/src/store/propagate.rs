@@ -1,32 +1,42 @@
-//! World transforms and inherited flags, worked out level by level below what changed.
+//! World transforms and inherited flags, worked out from parent to child below what changed.
 //!
-//! The first level is the changed entities that have no changed ancestor; each next level is the children of the one
-//! before. Entities of a level only read parents from an earlier one, so a large level is split across threads.
+//! Work starts at the changed entities that have no changed ancestor. A thread goes depth first, which is the order in
+//! which loading lays slots out, so it streams through memory. After each stint it hands part of what it has left to
+//! the others. What is left is always a set of separate subtrees, so no two threads meet.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use glam::{Affine3A, Quat};
-use rayon::prelude::*;
+use glam::{Affine3A, Quat, Vec3};
 
 use super::forest::{Forest, NONE};
+use super::journal::Journal;
 use super::put;
-use crate::{Flags, Transform};
+use crate::{Change, Flags, Transform};
 
-/// A job of this many entities takes some tens of microseconds, well above what rayon spends on handing it out.
-const JOB_SIZE: usize = 2048;
+/// This many entities take some tens of microseconds, well above what rayon spends on handing out a job.
+const STINT: usize = 4096;
 
-/// What an entity says of itself.
+/// What propagation needs of a transform. The quaternion saves the trigonometry whenever only an ancestor moved.
 #[derive(Clone, Copy)]
 struct Local {
-    transform: Transform,
-    /// Saves the trigonometry whenever only an ancestor moved. An array, since `Quat` would pad the record.
+    position: Vec3,
+    /// An array, since `Quat` would pad the record.
     quat: [f32; 4],
+    scale: Vec3,
+}
+
+impl Local {
+    #[inline]
+    fn of(transform: &Transform) -> Self {
+        Self { position: transform.position, quat: transform.quat().to_array(), scale: transform.scale }
+    }
 }
 
 /// A matrix that threads can write side by side. Relaxed atomics compile to plain moves, and need no `unsafe`;
-/// rayon's join at the end of a level publishes them to the next.
+/// handing a job to rayon publishes them to the thread that takes it.
 #[derive(Default)]
 struct SharedMatrix([AtomicU64; 6]);
 
@@ -56,6 +66,8 @@ enum Mark {
 #[derive(Default)]
 pub(super) struct Placements {
     locals: Vec<Local>,
+    /// The angles as they were typed.
+    rotations: Vec<Vec3>,
     /// Matrices that stand in for a few entities' transforms.
     poses: HashMap<u32, Affine3A>,
     flags: Vec<Flags>,
@@ -67,7 +79,8 @@ pub(super) struct Placements {
 
 impl Placements {
     pub fn reset(&mut self, slot: u32, transform: Transform, flags: Flags) {
-        put(&mut self.locals, slot, Local { transform, quat: transform.quat().to_array() });
+        put(&mut self.locals, slot, Local::of(&transform));
+        put(&mut self.rotations, slot, transform.rotation);
         self.poses.remove(&slot);
         put(&mut self.flags, slot, flags);
         put(&mut self.worlds, slot, SharedMatrix::default());
@@ -80,7 +93,8 @@ impl Placements {
 
     #[inline]
     pub fn transform(&self, slot: u32) -> Transform {
-        self.locals[slot as usize].transform
+        let Local { position, scale, .. } = self.locals[slot as usize];
+        Transform { position, rotation: self.rotations[slot as usize], scale }
     }
 
     #[inline]
@@ -99,7 +113,8 @@ impl Placements {
     }
 
     pub fn set_transform(&mut self, slot: u32, transform: Transform) {
-        self.locals[slot as usize] = Local { transform, quat: transform.quat().to_array() };
+        self.locals[slot as usize] = Local::of(&transform);
+        self.rotations[slot as usize] = transform.rotation;
         self.invalidate(slot);
     }
 
@@ -124,49 +139,32 @@ impl Placements {
         }
     }
 
-    /// Brings every derived value up to date, handing `updated` the slots as they are done.
-    pub fn propagate(&mut self, forest: &Forest, is_alive: impl Fn(u32) -> bool, mut updated: impl FnMut(&[u32])) {
-        let mut level = vec![self.take_topmost_dirty(forest, is_alive)];
-        let update = |job: &[u32]| self.update(forest, job);
-        while !level.is_empty() {
-            level.iter().for_each(|slots| updated(slots));
-            level = if level.iter().map(Vec::len).sum::<usize>() > JOB_SIZE {
-                level.par_iter().flat_map(|slots| slots.par_chunks(JOB_SIZE).map(update)).collect()
-            } else {
-                level.iter().map(|slots| update(slots)).collect()
-            };
-            level.retain(|slots| !slots.is_empty());
+    /// Brings every derived value up to date, journals the entities that it visits, and returns how many they are.
+    pub fn propagate(&mut self, forest: &Forest, journal: &mut Journal, is_alive: impl Fn(u32) -> bool) -> usize {
+        if self.dirty.is_empty() {
+            return 0;
         }
+        let mut pending = self.take_topmost_dirty(forest, is_alive);
+        pending.reverse();
+        let descent = Descent { placements: self, forest, journal, stints: Mutex::default() };
+        // Most edits end here, and wake no thread.
+        descent.stint(&mut pending);
+        if !pending.is_empty() {
+            rayon::in_place_scope(|scope| descent.share(scope, pending));
+        }
+        let stints = descent.stints.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for stint in stints.iter().filter(|stint| stint.visited > 0) {
+            journal.list(&stint.unlisted, Change::WORLD);
+        }
+        stints.iter().map(|stint| stint.visited).sum()
     }
 
-    /// Updates `slots` from their parents, and returns their children.
-    fn update(&self, forest: &Forest, slots: &[u32]) -> Vec<u32> {
-        let mut children = Vec::new();
-        let (mut parent, mut world_from_parent, mut parent_flags) = (NONE, Affine3A::IDENTITY, Flags::DEFAULT);
-        for &slot in slots {
-            let links = forest.links(slot);
-            // Siblings come in runs.
-            if links.parent != parent {
-                parent = links.parent;
-                (world_from_parent, parent_flags) = match parent {
-                    NONE => (Affine3A::IDENTITY, Flags::DEFAULT),
-                    _ => (self.world(parent), self.inherited_flags(parent)),
-                };
-            }
-            let parent_from_local = self.poses.get(&slot).copied().unwrap_or_else(|| {
-                let Local { transform, quat } = self.locals[slot as usize];
-                Affine3A::from_scale_rotation_translation(transform.scale, Quat::from_array(quat), transform.position)
-            });
-            self.worlds[slot as usize].store(world_from_parent * parent_from_local);
-            self.inherited[slot as usize].store(pack(self.flags(slot).under(parent_flags)), Relaxed);
-
-            let mut child = links.first_child;
-            while child != NONE {
-                children.push(child);
-                child = forest.links(child).next;
-            }
-        }
-        children
+    #[inline]
+    fn parent_from_local(&self, slot: u32) -> Affine3A {
+        self.poses.get(&slot).copied().unwrap_or_else(|| {
+            let Local { position, quat, scale } = self.locals[slot as usize];
+            Affine3A::from_scale_rotation_translation(scale, Quat::from_array(quat), position)
+        })
     }
 
     /// Clears the dirty list, keeping the living entities that have no dirty ancestor. Each climb leaves its answer
@@ -192,6 +190,74 @@ impl Placements {
         }
         dirty.drain(..).chain(climbed).for_each(|slot| marks[slot as usize] = Mark::Clean);
         topmost
+    }
+}
+
+/// One propagation, as its threads share it.
+struct Descent<'a> {
+    placements: &'a Placements,
+    forest: &'a Forest,
+    journal: &'a Journal,
+    stints: Mutex<Vec<Stint>>,
+}
+
+struct Stint {
+    visited: usize,
+    /// Those of them that are new to the journal.
+    unlisted: Vec<u32>,
+}
+
+impl Descent<'_> {
+    /// Updates the subtrees in `pending`, with the help of any idle thread.
+    fn share<'scope>(&'scope self, scope: &rayon::Scope<'scope>, mut pending: Vec<u32>) {
+        while !pending.is_empty() {
+            let kept = pending.len().div_ceil(2).min(STINT / 2);
+            let spare = pending.len() - kept;
+            for part in pending[..spare].chunks(kept).map(<[u32]>::to_vec) {
+                scope.spawn(move |scope| self.share(scope, part));
+            }
+            pending.drain(..spare);
+            self.stint(&mut pending);
+        }
+    }
+
+    /// Updates up to [`STINT`] entities from the end of `pending`, leaving in it the subtrees that are still to do.
+    fn stint(&self, pending: &mut Vec<u32>) {
+        let Self { placements, forest, journal, .. } = self;
+        let mut stint = Stint { visited: 0, unlisted: Vec::with_capacity(STINT) };
+        let (mut parent, mut world_from_parent, mut parent_flags) = (NONE, Affine3A::IDENTITY, Flags::DEFAULT);
+        while stint.visited < STINT
+            && let Some(slot) = pending.pop()
+        {
+            let links = forest.links(slot);
+            // Siblings come in runs.
+            if links.parent != parent {
+                parent = links.parent;
+                (world_from_parent, parent_flags) = match parent {
+                    NONE => (Affine3A::IDENTITY, Flags::DEFAULT),
+                    _ => (placements.world(parent), placements.inherited_flags(parent)),
+                };
+            }
+            let world_from_local = world_from_parent * placements.parent_from_local(slot);
+            let flags = placements.flags(slot).under(parent_flags);
+            placements.worlds[slot as usize].store(world_from_local);
+            placements.inherited[slot as usize].store(pack(flags), Relaxed);
+            stint.visited += 1;
+            if journal.mark(slot, Change::WORLD) {
+                stint.unlisted.push(slot);
+            }
+
+            let mut child = links.last_child;
+            if child != NONE {
+                // Its first child is next, and reading back what was only just stored would stall.
+                (parent, world_from_parent, parent_flags) = (slot, world_from_local, flags);
+            }
+            while child != NONE {
+                pending.push(child);
+                child = forest.links(child).previous;
+            }
+        }
+        self.stints.lock().unwrap_or_else(PoisonError::into_inner).push(stint);
     }
 }
 

@@ -153,7 +153,12 @@ impl Subtrees {
     }
 
     fn component_range(&self, row: usize) -> std::ops::Range<usize> {
-        let start = self.components.partition_point(|&(owner, _)| (owner as usize) < row);
+        let is_earlier = |&(owner, _): &(u32, _)| (owner as usize) < row;
+        // A record is mostly built row by row.
+        let start = match self.components.last() {
+            Some(last) if is_earlier(last) => self.components.len(),
+            _ => self.components.partition_point(is_earlier),
+        };
         start..start + self.components[start..].iter().take_while(|&&(owner, _)| owner as usize == row).count()
     }
 

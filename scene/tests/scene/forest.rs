@@ -93,6 +93,28 @@ fn propagation_visits_only_what_lies_below_a_change_and_that_once() {
 }
 
 #[test]
+fn a_propagation_that_threads_share_reaches_and_journals_everyone_once() {
+    // Wide, bushy and stringy.
+    for reach in [usize::MAX, 1000, 3] {
+        let (mut scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(1));
+        let mut ids = vec![(scene.create("Root").unwrap(), 0.0)];
+        for count in 1..70_000_usize {
+            let index = if reach == usize::MAX { 0 } else { random.usize(count.saturating_sub(reach)..count) };
+            let (parent, depth) = ids[index];
+            ids.push((child(&mut scene, parent, "Twig"), depth + 1.0));
+        }
+        scene.take_changes();
+        scene.set_transform(ids[0].0, Transform::at(Vec3::X)).unwrap();
+        assert_eq!(scene.propagate(), ids.len());
+        assert!(ids.iter().all(|&(id, depth)| scene.world(id).translation.to_array() == [1.0, depth, 0.0]));
+        let mut slots = Vec::from_iter(scene.take_changes().entries().iter().map(|&(slot, _)| slot));
+        slots.sort_unstable();
+        assert!(slots.into_iter().eq(0..70_000));
+        assert!(scene.take_changes().is_empty());
+    }
+}
+
+#[test]
 fn a_pose_moves_the_subtree_and_leaves_the_transform() {
     let mut scene = Scene::new();
     let arm = scene.create("Arm").unwrap();

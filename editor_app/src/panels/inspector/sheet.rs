@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
+use glam::BVec3;
 use maquette_history::read_field;
-use maquette_scene::{ComponentValue, EntityId, Scene, SceneRead};
+use maquette_scene::{ComponentValue, EntityId, Flags, Scene, SceneRead, Transform};
 use maquette_selection::SelectionModel;
 use serde_json::Value;
 
@@ -42,7 +43,7 @@ impl Sheet {
 
         let mut holders = vec![0; scene.registry().types().len()];
         for kind in others.iter().chain([&active]).flat_map(|&id| scene.component_types(id)) {
-            let index = scene.registry().types().iter().position(|other| other.name() == kind.name());
+            let index = scene.registry().types().iter().position(|other| std::ptr::eq(other, kind));
             index.into_iter().for_each(|index| holders[index] += 1);
         }
         for (kind, holders) in scene.registry().types().iter().zip(holders).filter(|(kind, _)| !kind.is_internal()) {
@@ -56,21 +57,22 @@ impl Sheet {
     }
 
     fn compare_own_fields(&mut self, scene: &Scene, active: EntityId, others: &[EntityId]) {
-        let mut note = |path: String, same: &dyn Fn(EntityId) -> bool| {
-            if !others.iter().all(|&id| same(id)) {
-                self.mixed.insert(path);
+        let flags = |flags: Flags| [flags.active, flags.locked, flags.group];
+        let vectors = |transform: Transform| [transform.position, transform.rotation, transform.scale];
+        let (our_flags, our_vectors) = (flags(scene.flags(active)), vectors(scene.transform(active)));
+        let (mut flags_differ, mut axes_differ) = ([false; 3], [BVec3::FALSE; 3]);
+        for &id in others {
+            let (flags, vectors) = (flags(scene.flags(id)), vectors(scene.transform(id)));
+            for index in 0..3 {
+                flags_differ[index] |= flags[index] != our_flags[index];
+                axes_differ[index] |= vectors[index].cmpne(our_vectors[index]);
             }
-        };
-        note("name".into(), &|id| scene.name(id) == scene.name(active));
-        let flags = |id| [scene.flags(id).active, scene.flags(id).locked, scene.flags(id).group];
-        let vectors = |id| [scene.transform(id).position, scene.transform(id).rotation, scene.transform(id).scale];
+        }
+        self.mixed.extend(others.iter().any(|&id| scene.name(id) != scene.name(active)).then(|| "name".into()));
         for index in 0..3 {
-            note(OWN_FIELDS[1 + index].into(), &|id| flags(id)[index] == flags(active)[index]);
-            for (axis, letter) in ["x", "y", "z"].into_iter().enumerate() {
-                note(join(OWN_FIELDS[4 + index], letter), &|id| {
-                    vectors(id)[index][axis] == vectors(active)[index][axis]
-                });
-            }
+            self.mixed.extend(flags_differ[index].then(|| OWN_FIELDS[1 + index].into()));
+            let axes = ["x", "y", "z"].into_iter().enumerate().filter(|&(axis, _)| axes_differ[index].test(axis));
+            self.mixed.extend(axes.map(|(_, letter)| join(OWN_FIELDS[4 + index], letter)));
         }
     }
 

@@ -191,7 +191,10 @@ impl<'a> FieldPath<'a> {
         let owner = if depth == 0 { "it".to_owned() } else { self.steps[..depth].join(".") };
         let hint = match value {
             Value::Object(fields) => format!("{owner} has {}", fields.keys().cloned().collect::<Vec<_>>().join(", ")),
-            Value::Array(items) => format!("{owner} has {} elements, named x, y, z, w or from 0", items.len()),
+            Value::Array(items) => match items.len() {
+                count @ 2..=4 => format!("{owner} has {}", ["x", "y", "z", "w"][..count].join(", ")),
+                count => format!("{owner} has {count} elements, numbered from 0"),
+            },
             _ => format!("{owner} has no fields"),
         };
         HistoryError::UnknownField { path: self.text.to_owned(), hint }

@@ -3,7 +3,9 @@
 use glam::Vec3;
 use maquette_assets::Primitive;
 use maquette_history::Operation;
-use maquette_scene::components::{Camera, DirectionalLight, MeshRenderer, PointLight, SpotLight};
+use maquette_scene::components::{
+    Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Shape, SpotLight,
+};
 use maquette_scene::{Anchor, Component, ComponentValue, SceneRead, Transform, validate_name};
 
 use crate::{EditorSession, SessionError};
@@ -28,12 +30,14 @@ pub enum Kind {
     PointLight,
     /// A spot light.
     SpotLight,
+    /// A capsule that walks in Play.
+    Player,
 }
 
 impl Kind {
     /// Every kind, in the order of the menu.
     pub fn all() -> impl Iterator<Item = Self> {
-        let others = [Self::Camera, Self::DirectionalLight, Self::PointLight, Self::SpotLight];
+        let others = [Self::Camera, Self::DirectionalLight, Self::PointLight, Self::SpotLight, Self::Player];
         [Self::Empty].into_iter().chain(Primitive::ALL.iter().copied().map(Self::Mesh)).chain(others)
     }
 
@@ -46,6 +50,7 @@ impl Kind {
             Self::DirectionalLight => "Directional Light",
             Self::PointLight => "Point Light",
             Self::SpotLight => "Spot Light",
+            Self::Player => "Player",
         }
     }
 
@@ -66,6 +71,12 @@ impl Kind {
             Self::DirectionalLight => only(DirectionalLight::default()),
             Self::PointLight => only(PointLight::default()),
             Self::SpotLight => only(SpotLight::default()),
+            Self::Player => {
+                let mut collider = Collider::default();
+                collider.shape = Shape::Capsule { radius: 0.5, half_height: 0.5 };
+                let body = MeshRenderer::new(Primitive::Capsule.id());
+                [only(body), only(collider), only(CharacterController::default())].concat()
+            }
         };
         Operation::Create { name: name.into(), at, transform, components }
     }
@@ -77,8 +88,9 @@ impl Kind {
             Self::Empty => above(0.0),
             Self::Mesh(primitive) => above(-session.scene.assets().mesh_or_placeholder(primitive.id()).bounds().min.y),
             Self::Camera => Transform::IDENTITY.split(session.world_from_view()).transform,
-            Self::DirectionalLight => above(4.0).with_rotation(Vec3::new(-50.0, 30.0, 0.0)),
+            Self::DirectionalLight => above(4.0).with_rotation(Vec3::new(-50.0, -35.0, 0.0)),
             Self::PointLight => above(2.5),
+            Self::Player => above(1.05),
             Self::SpotLight => above(4.0).with_rotation(Vec3::new(-90.0, 0.0, 0.0)),
         }
     }

@@ -79,15 +79,21 @@ impl EditorSession {
     /// Adds every entity that can be clicked and draws one of the selected meshes.
     pub(crate) fn select_same_mesh(&mut self) {
         let scene = &self.scene;
-        let meshes: HashSet<_> =
-            self.selection.entities(scene).filter_map(|id| Some(scene.get::<MeshRenderer>(id)?.mesh)).collect();
+        let mesh_of = |id| Some(scene.get::<MeshRenderer>(id)?.mesh);
+        let is_group = |id: &EntityId| scene.flags(*id).group;
+        let meshes: HashSet<_> = self.selection.entities(scene).filter_map(mesh_of).collect();
+        // A selected group stands for its parts, and finds the groups that have such a part.
+        let groups = self.selection.roots(scene).iter().copied().filter(is_group).collect::<Vec<_>>();
+        let parts: HashSet<_> = groups.into_iter().flat_map(|id| scene.descendants(id)).filter_map(mesh_of).collect();
         let mut same = Vec::new();
         scene.for_each::<MeshRenderer>(|id, renderer| {
-            if meshes.contains(&renderer.mesh)
-                && self.extractor.is_shown(scene, id)
-                && !scene.inherited_flags(id).locked
-            {
+            if !self.extractor.is_shown(scene, id) || scene.inherited_flags(id).locked {
+                return;
+            }
+            if meshes.contains(&renderer.mesh) {
                 same.push(id);
+            } else if parts.contains(&renderer.mesh) {
+                same.push(scene.ancestors(id).find(is_group).unwrap_or(id));
             }
         });
         scene.sort_document_order(&mut same);

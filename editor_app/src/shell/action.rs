@@ -177,6 +177,7 @@ pub(crate) fn kind_icon(kind: Kind) -> Icon {
         Kind::DirectionalLight => Icon::Sun,
         Kind::PointLight => Icon::Lightbulb,
         Kind::SpotLight => Icon::LampCeiling,
+        Kind::Player => Icon::PersonStanding,
         _ => Icon::Axis3d,
     }
 }

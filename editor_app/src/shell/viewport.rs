@@ -121,7 +121,7 @@ impl ViewportPanel {
                 false => "Drag a model in from Assets, or right-click to add a shape",
             };
             let text = painter.layout_no_wrap(hint.to_owned(), theme::body(), theme::TEXT);
-            let place = Align2::CENTER_BOTTOM.anchor_size(area.center_bottom() - vec2(0.0, 24.0), text.size());
+            let place = Align2::CENTER_CENTER.anchor_size(area.center().lerp(area.center_top(), 0.4), text.size());
             painter.rect_filled(place.expand2(vec2(12.0, 6.0)), 12, Color32::from_black_alpha(150));
             painter.galley(place.min, text, theme::TEXT);
         }

@@ -156,7 +156,7 @@ impl OpenWindow {
                 settings.window_size[0].min(room.width),
                 settings.window_size[1].min(room.height),
             ))
-            .with_min_inner_size(LogicalSize::new(800.0, 480.0))
+            .with_min_inner_size(LogicalSize::new(840.0, 480.0))
             .with_maximized(settings.maximized)
             .with_theme(Some(winit::window::Theme::Dark));
         // The desktop groups windows by this name. It serves X11 and Wayland alike.

@@ -157,3 +157,13 @@ fn a_group_has_no_icon_of_its_own() {
         assert_eq!(&op!(editor, "pick", "at": at)["entity"], picked);
     }
 }
+
+#[test]
+fn select_same_mesh_finds_the_other_copies_of_a_placed_model() {
+    let (mut editor, model, _folder) = room();
+    for z in [-2.0, 0.0, 2.0] {
+        place(&mut editor, &model, [3.0, 0.0, z]);
+    }
+    op!(editor, "command", "name": "select_same_mesh");
+    assert_eq!(editor.selected(), ["book 3", "book", "book 2"]);
+}

@@ -7,6 +7,7 @@ mod corpus;
 mod dist;
 mod process;
 mod run;
+mod screenshots;
 mod setup;
 mod shaders;
 mod test;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   run [ARGUMENTS]       install what is missing, build the editor and start it
   test                  install what is missing, then run every check that CI runs
   shaders [--check]     compile the GLSL to SPIR-V and check the GPU records against it
+  screenshots [EDITOR]  remake the pictures in docs/images
   bench SUITE N         run the scene, edit or frame benchmarks on N entities
   corpus DIR            check the models and scenes in a folder
   dist                  build the editor and pack it into an archive under target/dist";
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
         Some(("test", [])) => test::run(),
         Some(("shaders", [])) => shaders::run(shaders::Mode::Write),
         Some(("shaders", [flag])) if flag == "--check" => shaders::run(shaders::Mode::Check),
+        Some(("screenshots", editor @ ([] | [_]))) => screenshots::run(editor.first()),
         Some(("bench", rest)) => bench::run(rest),
         Some(("corpus", rest)) => corpus::run(rest),
         Some(("dist", [])) => dist::run(),

@@ -54,7 +54,7 @@ impl Physics {
         let sweep = Sweep { queries, shape: collider.shape(), start, settings };
         let is_firm = |footing: &Footing| footing.ground == Ground::OnGround;
 
-        let recovery = sweep.way_out() * settings.penetration_recovery_speed.min(1.0);
+        let recovery = sweep.way_out(Vec3::ZERO) * settings.penetration_recovery_speed.min(1.0);
         let pull = GRAVITY * settings.gravity_factor * STEP;
         let mut floor =
             sweep.footing(recovery, GROUND_REACH).filter(|floor| is_firm(floor) && walker.vertical_speed <= 0.0);
@@ -70,6 +70,10 @@ impl Physics {
 
         let mut obstacles = Vec::new();
         let mut at = sweep.walk(recovery, stride, floor, &mut obstacles);
+        if recovery == Vec3::ZERO && settings.penetration_recovery_speed > 0.0 {
+            // A cast that grazes a large shape can miss it.
+            at = sweep.way_out(at);
+        }
         let mut footing = floor
             .and_then(|_| sweep.footing(at, settings.predictive_contact_distance.max(GROUND_REACH)))
             .filter(is_firm);

@@ -8,7 +8,7 @@ use glam::Vec3;
 use maquette_runtime::Ground;
 use maquette_scene::components::CharacterController;
 use rapier3d::parry::query::{self, ShapeCastHit, ShapeCastOptions};
-use rapier3d::prelude::{ColliderHandle, Pose, QueryPipeline, Ray, Shape};
+use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Cuboid, Pose, QueryPipeline, Ray, Shape};
 
 /// A cast needs some gap to be stable, in metres.
 const MIN_PADDING: f32 = 0.002;
@@ -18,6 +18,8 @@ const NUDGE: f32 = 2e-4;
 const SLOPE_SLACK: f32 = 2e-3;
 /// How far off a cast against a shape some hundreds of metres wide can be, in metres.
 const CAST_ERROR: f32 = 0.03;
+/// How much of a box is kept beyond all that a cast could touch, in metres.
+const CROP_MARGIN: f32 = 0.25;
 const MAX_SLIDES: usize = 6;
 /// The normals of large shapes are inexact, so a slide may meet the same surface again. It then veers off by this share
 /// of its length, and by more each time.
@@ -45,10 +47,10 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// The move that ends the character's overlaps.
-    pub fn way_out(&self) -> Vec3 {
-        let near = self.queries.intersect_aabb_conservative(self.shape.compute_aabb(&self.start));
-        near.fold(Vec3::ZERO, |way, (_, other)| {
+    /// The place near `at` that is clear of overlaps.
+    pub fn way_out(&self, at: Vec3) -> Vec3 {
+        let near = self.queries.intersect_aabb_conservative(self.shape.compute_aabb(&self.pose(at)));
+        near.fold(at, |way, (_, other)| {
             match query::contact(&self.pose(way), self.shape, other.position(), other.shape(), 0.0) {
                 Ok(Some(contact)) if contact.dist < 0.0 => way + contact.normal1 * (contact.dist - self.padding()),
                 _ => way,
@@ -157,7 +159,20 @@ impl Sweep<'_> {
             stop_at_penetration: false,
             compute_impact_geometry_on_penetration: true,
         };
-        self.queries.cast_shape(&self.pose(at), by.normalize(), self.shape, options)
+        let (pose, margin) = (self.pose(at), Vec3::splat(self.padding() + CROP_MARGIN));
+        let bounds = self.shape.compute_aabb(&pose);
+        let near = Aabb::new(bounds.mins + by.min(Vec3::ZERO) - margin, bounds.maxs + by.max(Vec3::ZERO) + margin);
+        let hits = self.queries.intersect_aabb_conservative(near).filter_map(|(handle, collider)| {
+            let cropped = crop(collider, &near);
+            let (place, other) = match &cropped {
+                Some((place, cuboid)) => (place, cuboid as &dyn Shape),
+                None => (collider.position(), collider.shape()),
+            };
+            let hit =
+                query::cast_shapes(place, Vec3::ZERO, other, &pose, by.normalize(), self.shape, options).ok()??;
+            Some((handle, hit.transform1_by(place)))
+        });
+        hits.min_by(|(_, a), (_, b)| a.time_of_impact.total_cmp(&b.time_of_impact))
     }
 
     fn pose(&self, at: Vec3) -> Pose {
@@ -171,6 +186,13 @@ impl Sweep<'_> {
     fn is_walkable(&self, normal: Vec3) -> bool {
         normal.y >= (self.settings.max_slope_angle.to_radians() + SLOPE_SLACK).cos().max(0.01)
     }
+}
+
+/// The part of a box that is near the character. Casts lose precision with size, and floors and walls are large.
+fn crop(collider: &Collider, near: &Aabb) -> Option<(Pose, Cuboid)> {
+    let whole = collider.shape().as_cuboid()?.local_aabb();
+    let part = near.transform_by(&collider.position().inverse()).intersection(&whole)?;
+    Some((*collider.position() * Pose::from_translation(part.center()), Cuboid::new(part.half_extents())))
 }
 
 /// Turns a move along a surface, or along the crease between that and the `earlier` one, which it replaces.

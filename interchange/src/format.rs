@@ -76,6 +76,11 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
             let loaded = progress.stage(0.0..0.5, || file::load(path, registry, progress)).map_err(from_file_error)?;
             (opened.scene, opened.warnings, opened.mended, opened.fingerprint) =
                 (loaded.scene, loaded.warnings, loaded.mended, Some(loaded.fingerprint));
+            opened.warnings.extend(match opened.scene.conflicts().len() {
+                0 => None,
+                1 => Some("the scene has a merge conflict to resolve".to_owned()),
+                count => Some(format!("the scene has {count} merge conflicts to resolve")),
+            });
             progress.stage(0.5..1.0, || opened.load_missing(progress))?;
         }
         Format::Gltf | Format::Glb => {

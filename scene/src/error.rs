@@ -44,4 +44,7 @@ pub enum SceneError {
     /// These two components can't be on one entity.
     #[error("an entity can't have both {0} and {1}")]
     Excluded(&'static str, &'static str),
+    /// The scene's list of merge conflicts has no such index.
+    #[error("there is no conflict {0}")]
+    UnknownConflict(usize),
 }

@@ -1,12 +1,13 @@
 //! What a file says about assets: where to find those that have a source, and the materials made in the editor.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maquette_assets::{AssetId, Assets, Material, Source};
 use serde::{Deserialize, Serialize};
 
+use super::disk::{normalise, relative_path};
 use crate::{SceneError, Subtrees};
 
 /// Enough about some assets to find or rebuild them in another [`Assets`].
@@ -38,6 +39,20 @@ impl AssetTable {
     /// Whether it has no entries.
     pub fn is_empty(&self) -> bool {
         self.sources.is_empty() && self.materials.is_empty()
+    }
+
+    /// The file of each asset that has a source.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.values().map(|(path, _)| path.as_path())
+    }
+
+    /// For a [detached](super::Document::parse_detached) table whose relative paths count from the folder `from`: makes them
+    /// count from `to`, or absolute for `None`.
+    pub fn rebase(&mut self, from: &Path, to: Option<&Path>) {
+        for (path, _) in self.sources.values_mut().filter(|(path, _)| path.is_relative()) {
+            let absolute = normalise(&from.join(&*path));
+            *path = to.map(|to| relative_path(&normalise(to), &absolute).into()).unwrap_or(absolute);
+        }
     }
 
     /// Adds the entries that `assets` lacks, under the same ids. Those with a source are missing until loaded.

@@ -19,6 +19,8 @@
 //! [missing](maquette_assets::Assets::missing). To save on another thread, take a [`Document`] on this one.
 
 mod asset_table;
+mod compound;
+mod conflict;
 mod disk;
 mod error;
 mod link;
@@ -36,6 +38,9 @@ use std::sync::Arc;
 use maquette_assets::Assets;
 
 pub use self::asset_table::{AssetTable, check_material};
+pub use self::compound::{Compound, uuids_in};
+pub(crate) use self::conflict::Conflicts;
+pub use self::conflict::{Conflict, Dispute};
 pub use self::disk::{Fingerprint, normalise, write_atomically};
 pub use self::error::FileError;
 pub use self::progress::Progress;
@@ -61,6 +66,8 @@ pub struct Document {
     pub grid: Grid,
     /// What the file holds outside its entities that this release does not know.
     pub foreign: Foreign,
+    /// What merges have left to decide.
+    pub conflicts: Vec<Arc<Conflict>>,
 }
 
 impl Document {
@@ -68,9 +75,18 @@ impl Document {
     pub fn of(scene: &Scene) -> Self {
         Self {
             entities: scene.capture(&scene.roots().collect::<Vec<_>>()).expect("the roots are alive"),
-            assets: AssetTable::of(scene.assets(), scene.used_assets()),
+            conflicts: scene.conflicts().cloned().collect(),
+            ..Self::settings_of(scene)
+        }
+    }
+
+    /// A copy of what is saved of `scene`, without its entities and its conflicts.
+    pub fn settings_of(scene: &Scene) -> Self {
+        Self {
+            assets: AssetTable::of(scene.assets(), scene.used_assets().chain(scene.assets_of_conflicts())),
             grid: scene.grid(),
             foreign: scene.foreign.clone(),
+            ..Self::default()
         }
     }
 
@@ -87,12 +103,30 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<(Self, Vec<String>), FileError> {
-        Self::read(text, path, registry, progress).map(|(document, remarks)| (document, remarks.warnings))
+        let (document, remarks) = Self::read(text, path, Some(&folder_of(path)), registry, progress)?;
+        Ok((document, remarks.warnings))
     }
 
-    fn read(text: &str, path: &Path, registry: &Registry, progress: &Progress) -> Result<(Self, Remarks), FileError> {
+    /// Like [`parse`](Self::parse), for a copy that is away from its folder: the paths of assets stay as they are
+    /// spelled, and [`to_text`](Self::to_text) with no path writes them back so.
+    pub fn parse_detached(
+        text: &str,
+        name: &Path,
+        registry: &Registry,
+        progress: &Progress,
+    ) -> Result<Self, FileError> {
+        Self::read(text, name, None, registry, progress).map(|(document, _)| document)
+    }
+
+    fn read(
+        text: &str,
+        path: &Path,
+        folder: Option<&Path>,
+        registry: &Registry,
+        progress: &Progress,
+    ) -> Result<(Self, Remarks), FileError> {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        read::document(text, &folder_of(path), registry, progress).map_err(|fault| {
+        read::document(text, folder, registry, progress).map_err(|fault| {
             if progress.is_cancelled() {
                 return FileError::Cancelled;
             }
@@ -113,6 +147,7 @@ impl Document {
         scene.restore(&self.entities)?;
         scene.set_grid(self.grid)?;
         scene.foreign = self.foreign;
+        self.conflicts.into_iter().for_each(|conflict| scene.insert_conflict(usize::MAX, conflict));
         scene.propagate();
         Ok(scene)
     }
@@ -141,7 +176,8 @@ pub struct Loaded {
 /// Reads the file at `path` into a new scene. It can run on any thread.
 pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Loaded, FileError> {
     let (text, fingerprint) = read_text(path)?;
-    let (document, Remarks { warnings, mended }) = Document::read(&text, path, registry, progress)?;
+    let (document, Remarks { warnings, mended }) =
+        Document::read(&text, path, Some(&folder_of(path)), registry, progress)?;
     drop(text);
     let scene = document.into_scene(registry).map_err(|error| FileError::invalid(path, "", error.to_string()))?;
     if progress.is_cancelled() {
@@ -169,7 +205,8 @@ pub fn save_text(text: &str, path: &Path, expected: Option<Fingerprint>) -> Resu
     write_atomically(path, |file| file.write_all(text.as_bytes())).map_err(failed)
 }
 
-fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
+/// The text of a scene file, if it is within the limits, and its fingerprint.
+pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
     let failed = |source| FileError::Read { path: path.to_owned(), source };
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {

@@ -27,7 +27,7 @@ const MAX_FIELDS: usize = 1024;
 
 pub(super) fn document<'a>(
     text: &'a str,
-    folder: &Path,
+    folder: Option<&Path>,
     registry: &Registry,
     progress: &Progress,
 ) -> Parsed<'a, (Document, Remarks)> {
@@ -51,6 +51,7 @@ pub(super) fn document<'a>(
         "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, folder)),
         "materials" => reader.table(scanner, Reader::material),
         "entities" => scanner.items(b'[', |scanner| reader.entity(scanner)).map(drop),
+        "conflicts" => super::conflict::read(scanner, &mut reader.document.conflicts),
         _ => reader.keep(name.to_owned(), scanner.value()?),
     })?;
     if scanner.peek()?.is_some() {
@@ -85,7 +86,7 @@ fn check_version(mut scanner: Scanner<'_>) -> Parsed<'_, ()> {
 }
 
 /// Like [`Scanner::fields`], but refuses a name that comes twice.
-fn distinct_fields<'a>(
+pub(super) fn distinct_fields<'a>(
     scanner: &mut Scanner<'a>,
     mut field: impl FnMut(&'a str, &mut Scanner<'a>) -> Parsed<'a, ()>,
 ) -> Parsed<'a, ()> {
@@ -102,7 +103,7 @@ fn distinct_fields<'a>(
     })
 }
 
-fn uuid(text: &str) -> Parsed<'_, Uuid> {
+pub(super) fn uuid(text: &str) -> Parsed<'_, Uuid> {
     Uuid::try_parse(&string(text)?).or_else(|error| fault(text, format!("this is not a UUID: {error}")))
 }
 
@@ -167,7 +168,7 @@ impl<'a> Reader<'a, '_> {
         end.map(drop)
     }
 
-    fn source(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: &Path) -> Parsed<'a, ()> {
+    fn source(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: Option<&Path>) -> Parsed<'a, ()> {
         let (at, mut path, mut item) = (scanner.rest, None, String::new());
         distinct_fields(scanner, |name, scanner| {
             let value = scanner.value()?;
@@ -175,7 +176,10 @@ impl<'a> Reader<'a, '_> {
                 "path" if value.contains("://") => {
                     return fault(value, "assets are files; network URIs are never fetched");
                 }
-                "path" => path = Some(normalise(&folder.join(string(value)?.replace('\\', "/")))),
+                "path" => {
+                    let spelled = string(value)?.replace('\\', "/");
+                    path = Some(folder.map_or_else(|| (&spelled).into(), |folder| normalise(&folder.join(&spelled))));
+                }
                 "item" => item = string(value)?.into_owned(),
                 _ => self.keep(format!("assets.{id}.{name}"), value)?,
             }

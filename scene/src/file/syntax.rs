@@ -18,6 +18,9 @@ use crate::{Component, ComponentValue};
 /// How deeply brackets may nest inside one value. The entity list is flat, so this does not limit the hierarchy.
 const MAX_NESTING: usize = 32;
 
+/// How many brackets of the file's own may stand around a value.
+const MAX_WRAPPING: usize = 4;
+
 const MAY_AFFECT_BRACKETS: [bool; 256] = {
     let (marks, mut table, mut index) = (b"()[]{}\"'/#", [false; 256], 0);
     while index < marks.len() {
@@ -135,11 +138,17 @@ pub(super) fn tidy(text: &str) -> Parsed<'_, String> {
 #[derive(Clone)]
 pub(super) struct Scanner<'a> {
     pub rest: &'a str,
+    deepest: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text }
+        Self { rest: text, deepest: MAX_NESTING }
+    }
+
+    /// For text that may hold values at the limit of nesting, such as a whole entity.
+    pub fn around_values(text: &'a str) -> Self {
+        Self { rest: text, deepest: MAX_NESTING + MAX_WRAPPING }
     }
 
     fn take(&mut self, length: usize) -> &'a str {
@@ -219,10 +228,10 @@ impl<'a> Scanner<'a> {
 
     /// Skips from an opening bracket to just past its partner.
     fn brackets(&mut self) -> Parsed<'a, ()> {
-        let (mut closers, mut depth) = ([0; MAX_NESTING], 0);
+        let (mut closers, mut depth) = ([0; MAX_NESTING + MAX_WRAPPING], 0);
         loop {
             match self.peek()? {
-                Some(b'(' | b'[' | b'{') if depth == MAX_NESTING => {
+                Some(b'(' | b'[' | b'{') if depth == self.deepest => {
                     return fault(self.rest, format!("brackets nest more than {MAX_NESTING} deep"));
                 }
                 Some(opener @ (b'(' | b'[' | b'{')) => {

@@ -27,10 +27,10 @@ const LINES_PER_JOB: usize = 256;
 const JOBS_PER_ROUND: usize = 64;
 const ENTITY_FIELDS: [&str; 10] =
     ["uuid", "name", "parent", "position", "rotation", "scale", "active", "locked", "group", Foreign::NAME];
-const SECTIONS: [&str; 5] = ["version", "grid", "assets", "materials", "entities"];
+const SECTIONS: [&str; 6] = ["version", "grid", "assets", "materials", "entities", "conflicts"];
 
 pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
-    let Document { entities, assets, grid, foreign } = document;
+    let Document { entities, assets, grid, foreign, conflicts } = document;
     let mut out = String::with_capacity(LINE_BYTES * (entities.len() + 4));
     _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {VERSION},\n\n");
     out += &format!("    grid: {},\n\n", with_unknown(grid_text(grid), "grid.", foreign));
@@ -41,7 +41,10 @@ pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Pr
 
     out += "    assets: {\n";
     for (id, (path, item)) in &assets.sources {
-        let path = relative_path(folder.unwrap_or(Path::new("")), path);
+        let path = match folder {
+            Some(folder) => relative_path(folder, path),
+            None => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        };
         let text = format!("(path: {}, item: {})", quote(&path), quote(item));
         _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text, &format!("assets.{id}."), foreign));
     }
@@ -53,6 +56,7 @@ pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Pr
     }
     out += "    },\n\n";
     entity_list(&mut out, entities, progress)?;
+    super::conflict::write(&mut out, conflicts);
     Ok(out + ")\n")
 }
 

@@ -44,6 +44,7 @@ pub struct Scene {
     grid: Grid,
     /// What its file held outside the entities that this release does not know.
     pub(crate) foreign: crate::components::Foreign,
+    pub(crate) conflicts: crate::file::Conflicts,
 }
 
 impl Scene {
@@ -68,6 +69,7 @@ impl Scene {
             assets: Assets::new(),
             grid: Grid::default(),
             foreign: Default::default(),
+            conflicts: Default::default(),
         }
     }
 
@@ -106,6 +108,16 @@ impl Scene {
         check_transform(&grid.transform())?;
         self.grid = grid;
         Ok(())
+    }
+
+    /// What the scene's file held outside its entities that this release does not know.
+    pub fn foreign(&self) -> &crate::components::Foreign {
+        &self.foreign
+    }
+
+    /// Replaces what [`foreign`](Self::foreign) gives.
+    pub fn set_foreign(&mut self, foreign: crate::components::Foreign) {
+        self.foreign = foreign;
     }
 
     /// Renames an entity, by the rules of [`validate_name`].

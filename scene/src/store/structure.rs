@@ -64,6 +64,7 @@ impl Scene {
         }
         self.grid = Grid::default();
         self.foreign = Default::default();
+        self.conflicts.clear();
         self.raise_epoch();
     }
 

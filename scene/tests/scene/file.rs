@@ -83,6 +83,25 @@ fn the_version_1_fixture_holds_every_component_and_saves_to_the_same_bytes() {
 }
 
 #[test]
+fn conflicts_are_kept_with_their_unknown_fields_and_the_assets_that_only_they_name() {
+    let (scene, _) = open(VERSION_1);
+    let mass = &scene.conflict(2).unwrap().values[0];
+    assert_eq!((mass.entity, mass.theirs.as_deref()), (Some(scene.uuid(named(&scene, "Crate"))), Some("30.0")));
+
+    let text =
+        edited(&edited(&sample(), "theirs: 30.0", "theirs: 30.0, by: [1]"), ", values:", ", urgent: true, values:");
+    let text =
+        edited(&text, "(9.0, 0.0, 0.0)", "(9.0, 0.0, 0.0), mesh: (mesh: \"b0000000-0000-4000-8000-000000000001\")");
+    let (mut scene, _) = open(&text);
+    assert_eq!(text_of(&scene), text);
+    scene.destroy(named(&scene, "Wall")).unwrap();
+    scene.assets_mut().collect();
+    assert!(text_of(&scene).contains("wall.glb"));
+    scene.remove_conflict(0);
+    assert!(!text_of(&scene).contains("wall.glb"));
+}
+
+#[test]
 fn a_plain_serde_reader_takes_the_file() {
     #[derive(Deserialize)]
     struct Level {
@@ -129,7 +148,7 @@ fn a_reformatted_or_commented_file_loads_like_a_clean_one() {
         format!("// The first room\n/* (version: 9 /* nested */ */{clean}// no line break at the end"),
         clean.replace(", ", " ,\n\t/* ), */ ").replace(": ", " : // \"\n").replace("))", "),)"),
         clean.replace(", ", ",").replace(": ", ":").replace('\n', ""),
-        clean.replace("(uuid", "Entity (uuid").replace("\n(", "\nScene(").replace("a0000000-", "A0000000-"),
+        clean.replace("(uuid", "Entity (uuid").replace("\n(", "\nScene(").replace(" \"a0000", " \"A0000"),
         clean
             .split_once('\n')
             .unwrap()
@@ -248,8 +267,9 @@ fn bad_input_is_refused_with_file_place_and_cause() {
         ("\"Player\"", "\"Player\", rigid_body: ()", 36, "can't have both"),
         ("../kit/wall.glb", "https://example.invalid/wall.glb", 10, "never fetched"),
         ("entities: [\n", "entities: [\n<<<<<<< HEAD\n", 28, "conflict marker"),
+        ("field: \"rigid_body.mass\"", "field: \"a\", field: \"b\"", 65, "given twice"),
         ("group:", &deep, 28, "nest more than"),
-        ("    ],\n)", "    ],\n))", 53, "expected the end of the file"),
+        ("    ],\n)", "    ],\n))", 69, "expected the end of the file"),
     ];
     for (from, to, line, words) in cases {
         let message = open_with(&edited(VERSION_1, from, to), Registry::new()).unwrap_err().to_string();

@@ -9,7 +9,9 @@ use std::hash::{Hash, Hasher};
 use std::num::Wrapping;
 
 use glam::Vec3;
-use maquette_assets::AssetId;
+use maquette_assets::{AssetId, Source};
+use maquette_scene::components::Foreign;
+use maquette_scene::file::Conflict;
 use maquette_scene::{ComponentValue, EntityId, Grid, Scene, SceneRead, Subtrees, Transform, Uuid};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -123,4 +125,16 @@ pub(crate) fn grid(grid: Grid) -> Digest {
 
 pub(crate) fn material(id: AssetId, material: &OwnMaterial) -> Digest {
     material.as_ref().map_or(Wrapping(0), |material| term(b'm', (id, serde_json::to_string(material).ok())))
+}
+
+pub(crate) fn source(id: AssetId, source: Option<&Source>) -> Digest {
+    term(b's', (id, source))
+}
+
+pub(crate) fn foreign(foreign: &Foreign) -> Digest {
+    foreign.entries.iter().map(|entry| term(b'u', entry)).sum()
+}
+
+pub(crate) fn conflict(conflict: &Conflict) -> Digest {
+    term(b'k', conflict)
 }

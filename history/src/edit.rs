@@ -1,6 +1,10 @@
 //! The only way by which operations write to a scene: each write is recorded as a step.
 
-use maquette_assets::AssetId;
+use std::sync::Arc;
+
+use maquette_assets::{AssetId, Source};
+use maquette_scene::components::Foreign;
+use maquette_scene::file::Conflict;
 use maquette_scene::{EntityId, Grid, Scene, SceneError, SceneRead, Subtrees};
 
 use crate::step::{Direction, OwnMaterial, Property, Step, Steps, root_uuids};
@@ -101,6 +105,29 @@ impl<'a> Edit<'a> {
         let before = self.own_material(id);
         let drift = digest::material(id, &after) - digest::material(id, &before);
         self.perform(Step::Material { id, before, after }, drift)
+    }
+
+    pub fn set_source(&mut self, id: AssetId, after: Option<Source>) -> Result<(), SceneError> {
+        let before = self.scene.assets().source(id).cloned();
+        let drift = digest::source(id, after.as_ref()) - digest::source(id, before.as_ref());
+        self.perform(Step::Source { id, before: before.map(Box::new), after: after.map(Box::new) }, drift)
+    }
+
+    pub fn set_foreign(&mut self, after: Foreign) -> Result<(), SceneError> {
+        let before = self.scene.foreign().clone();
+        let drift = digest::foreign(&after) - digest::foreign(&before);
+        self.perform(Step::Foreign { before: Box::new(before), after: Box::new(after) }, drift)
+    }
+
+    pub fn insert_conflict(&mut self, index: usize, conflict: Arc<Conflict>) -> Result<(), SceneError> {
+        let (index, drift) = (index.min(self.scene.conflicts().len()), digest::conflict(&conflict));
+        self.perform(Step::Conflict { index, conflict, appear: Direction::Forward }, drift)
+    }
+
+    pub fn remove_conflict(&mut self, index: usize) -> Result<(), SceneError> {
+        let conflict = Arc::clone(self.scene.conflict(index).ok_or(SceneError::UnknownConflict(index))?);
+        let drift = -digest::conflict(&conflict);
+        self.perform(Step::Conflict { index, conflict, appear: Direction::Backward }, drift)
     }
 
     fn perform(&mut self, step: Step, drift: digest::Digest) -> Result<(), SceneError> {

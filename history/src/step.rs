@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::num::Wrapping;
 use std::sync::Arc;
 
-use maquette_assets::{AssetId, Hold, Material};
+use maquette_assets::{AssetId, Hold, Material, Source};
+use maquette_scene::components::Foreign;
+use maquette_scene::file::Conflict;
 use maquette_scene::{
     Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid,
 };
@@ -94,6 +96,22 @@ pub(crate) enum Step {
         before: OwnMaterial,
         after: OwnMaterial,
     },
+    /// Boxed, like the next, so that rare steps don't make every step larger.
+    Source {
+        id: AssetId,
+        before: Option<Box<Source>>,
+        after: Option<Box<Source>>,
+    },
+    Foreign {
+        before: Box<Foreign>,
+        after: Box<Foreign>,
+    },
+    /// A merge conflict enters the scene's list when this runs in the direction `appear`, and leaves in the other.
+    Conflict {
+        index: usize,
+        conflict: Arc<Conflict>,
+        appear: Direction,
+    },
 }
 
 impl Step {
@@ -116,6 +134,24 @@ impl Step {
                 }
                 Ok(())
             }
+            Self::Source { id, before, after } => {
+                match direction.choose(before, after) {
+                    Some(source) => scene.assets_mut().declare(*id, Source::clone(source)),
+                    None => scene.assets_mut().remove(*id),
+                }
+                Ok(())
+            }
+            Self::Foreign { before, after } => {
+                scene.set_foreign(Foreign::clone(direction.choose(before, after)));
+                Ok(())
+            }
+            Self::Conflict { index, conflict, appear } if *appear == direction => {
+                scene.insert_conflict(*index, Arc::clone(conflict));
+                Ok(())
+            }
+            Self::Conflict { index, .. } => {
+                scene.remove_conflict(*index).map(drop).ok_or(SceneError::UnknownConflict(*index))
+            }
         }
     }
 
@@ -135,7 +171,9 @@ impl Step {
                 }
             }
             Self::Entities { record, .. } => record.assets().into_iter().for_each(found),
-            Self::Grid { .. } => {}
+            Self::Grid { .. } | Self::Foreign { .. } => {}
+            Self::Source { id, .. } => found(*id),
+            Self::Conflict { conflict, .. } => conflict.mentions().map(AssetId::from_uuid).for_each(found),
             Self::Material { id, before, after } => {
                 found(*id);
                 let slots = before.iter().chain(after).flat_map(|(_, material)| material.slots()).flatten();
@@ -150,6 +188,15 @@ impl Step {
             Self::Entities { record, .. } => size_of::<Subtrees>() + record.size_in_bytes(),
             Self::Grid { .. } => 0,
             Self::Material { .. } => size_of::<Material>(),
+            Self::Source { .. } => 2 * size_of::<Source>(),
+            Self::Foreign { before, after } => {
+                before.entries.iter().chain(&after.entries).map(|(_, text)| text.len()).sum()
+            }
+            Self::Conflict { conflict, .. } => {
+                let texts =
+                    conflict.values.iter().flat_map(|value| [&value.base, &value.ours, &value.theirs]).flatten();
+                size_of_val(&*conflict.values) + texts.map(String::len).sum::<usize>()
+            }
         }
     }
 }
@@ -212,9 +259,11 @@ impl Steps {
         for step in &mut self.list {
             match step {
                 Step::Set { before, after, .. } => std::mem::swap(before, after),
-                Step::Entities { appear, .. } => *appear = appear.reversed(),
+                Step::Entities { appear, .. } | Step::Conflict { appear, .. } => *appear = appear.reversed(),
                 Step::Grid { before, after } => std::mem::swap(before, after),
                 Step::Material { before, after, .. } => std::mem::swap(before, after),
+                Step::Source { before, after, .. } => std::mem::swap(before, after),
+                Step::Foreign { before, after } => std::mem::swap(before, after),
             }
         }
     }

@@ -3,7 +3,10 @@
 mod structure;
 mod values;
 
-use maquette_assets::{AssetId, Material};
+use std::sync::Arc;
+
+use maquette_assets::{AssetId, Material, Source};
+use maquette_scene::components::Foreign;
 use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
@@ -123,6 +126,16 @@ pub enum Operation {
         /// Its new value.
         value: Value,
     },
+    /// Gives entities the name, transform, flags and components of the row with their UUID, and leaves them in place.
+    Overwrite(Subtrees),
+    /// Replaces the name and the value of a material made in the editor.
+    SetMaterial(AssetId, String, Arc<Material>),
+    /// Says where an asset is. If that is somewhere new, it is missing until an importer loads it.
+    SetSource(AssetId, Source),
+    /// Replaces what the scene holds outside its entities that this release does not know.
+    SetForeign(Foreign),
+    /// Takes a merge conflict off the scene's list, by its index, and leaves the values as they are.
+    RemoveConflict(usize),
     /// Several operations as one: all happen, or none.
     Batch {
         /// What the history calls it.
@@ -205,6 +218,24 @@ impl Operation {
                 values::create_material(edit, id, name, *material, &assign_to)
             }
             Self::SetMaterialField { id, path, value } => values::set_material_field(edit, id, &path, &value),
+            Self::Overwrite(record) => values::overwrite(edit, &record),
+            Self::SetMaterial(id, name, material) => {
+                edit.own_material(id).ok_or(HistoryError::NotEditable(id))?;
+                edit.done.label = format!("Edit {name}");
+                Ok(edit.set_material(id, Some((name, material)))?)
+            }
+            Self::SetSource(id, source) => {
+                edit.done.label = format!("Relink {}", source.name());
+                Ok(edit.set_source(id, Some(source))?)
+            }
+            Self::SetForeign(foreign) => {
+                edit.done.label = "Edit the scene's settings".to_owned();
+                Ok(edit.set_foreign(foreign)?)
+            }
+            Self::RemoveConflict(index) => {
+                edit.done.label = "Dismiss a conflict".to_owned();
+                Ok(edit.remove_conflict(index)?)
+            }
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use maquette_assets::{AssetId, Material};
-use maquette_scene::{ComponentValue, SceneError, SceneRead, Schema, Transform, Uuid};
+use maquette_scene::{ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
 use super::{label, resolve};
@@ -83,6 +83,26 @@ pub(super) fn set_components(edit: &mut Edit<'_>, components: Vec<(Uuid, Compone
         edit.set(id, Property::Component(value.name(), Some(value)))?;
     }
     ids.dedup();
+    label(edit, "Edit", &ids);
+    Ok(())
+}
+
+pub(super) fn overwrite(edit: &mut Edit<'_>, record: &Subtrees) -> Result {
+    let mut ids = Vec::with_capacity(record.len());
+    for index in 0..record.len() {
+        let row = record.row(index);
+        let id = edit.scene.require(row.uuid)?;
+        let names = edit.scene.component_types(id).map(|kind| kind.name());
+        let dropped: Vec<_> =
+            names.filter(|&name| record.components(index).all(|value| value.name() != name)).collect();
+        // Those that go come first, since they may exclude those that come.
+        let components = dropped.into_iter().map(|name| Property::Component(name, None));
+        let components = components
+            .chain(record.components(index).map(|value| Property::Component(value.name(), Some(value.clone()))));
+        let own = [Property::Name(row.name.to_owned()), Property::Transform(row.transform), Property::Flags(row.flags)];
+        own.into_iter().chain(components).try_for_each(|property| edit.set(id, property))?;
+        ids.push(id);
+    }
     label(edit, "Edit", &ids);
     Ok(())
 }

@@ -4,11 +4,13 @@
 //! and makes no new UUID.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::Vec3;
-use maquette_assets::AssetId;
-use maquette_scene::file::{AssetTable, Document, FileError, Fingerprint, Progress};
+use maquette_assets::{AssetId, Source};
+use maquette_scene::components::Foreign;
+use maquette_scene::file::{AssetTable, Conflict, Document, FileError, Fingerprint, Progress};
 use maquette_scene::{Anchor, Flags, Grid, Scene, Transform, Uuid};
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +74,11 @@ pub(super) enum Write<'a> {
     Remove(Vec<Uuid>),
     Grid(Vec3, Vec3),
     Material(AssetId, OwnMaterial),
+    /// An asset's file and item.
+    Source(AssetId, Option<(PathBuf, String)>),
+    Foreign(Foreign),
+    /// The conflict to put at a place in the list; with none, the one there goes.
+    Conflict(usize, Option<Arc<Conflict>>),
 }
 
 impl<'a> Record<'a> {
@@ -111,6 +118,14 @@ impl<'a> Write<'a> {
                 Self::Grid(grid.origin, grid.rotation)
             }
             Step::Material { id, before, after } => Self::Material(*id, direction.choose(before, after).clone()),
+            Step::Source { id, before, after } => {
+                let source = direction.choose(before, after).as_ref();
+                Self::Source(*id, source.map(|source| (source.path.clone(), source.item.clone())))
+            }
+            Step::Foreign { before, after } => Self::Foreign(Foreign::clone(direction.choose(before, after))),
+            Step::Conflict { index, conflict, appear } => {
+                Self::Conflict(*index, (*appear == direction).then(|| Arc::clone(conflict)))
+            }
         })
     }
 
@@ -140,6 +155,12 @@ impl<'a> Write<'a> {
             }
             Self::Grid(origin, rotation) => return Ok(edit.set_grid(Grid::new(origin, rotation))?),
             Self::Material(id, material) => return Ok(edit.set_material(id, material)?),
+            Self::Source(id, source) => {
+                return Ok(edit.set_source(id, source.map(|(path, item)| Source::new(path, item)))?);
+            }
+            Self::Foreign(foreign) => return Ok(edit.set_foreign(foreign)?),
+            Self::Conflict(index, Some(conflict)) => return Ok(edit.insert_conflict(index, conflict)?),
+            Self::Conflict(index, None) => return Ok(edit.remove_conflict(index)?),
         };
         Ok(edit.set(edit.scene.require(entity)?, property)?)
     }

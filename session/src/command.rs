@@ -37,6 +37,15 @@ commands! {
     SaveAs "save_as" "Save As…" ["Ctrl+Shift+S"];
     Import "import" "Import Model…" ["Ctrl+I"];
     Export "export" "Export…" ["Ctrl+E"];
+    CompareWithCommit "compare_with_commit" "Compare with Last Commit" [];
+    CompareWithFile "compare_with_file" "Compare with File…" [];
+    StopComparing "stop_comparing" "Stop Comparing" [];
+    NextConflict "next_conflict" "Next Conflict" ["N"];
+    PreviousConflict "previous_conflict" "Previous Conflict" ["Shift+N"];
+    KeepOurs "keep_ours" "Keep Ours" [];
+    TakeTheirs "take_theirs" "Take Theirs" [];
+    KeepAllOurs "keep_all_ours" "Keep Ours for All Conflicts" [];
+    TakeAllTheirs "take_all_theirs" "Take Theirs for All Conflicts" [];
     Quit "quit" "Quit" ["Ctrl+Q"];
 
     Undo "undo" "Undo" ["Ctrl+Z"];

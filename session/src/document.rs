@@ -146,6 +146,7 @@ impl EditorSession {
             is_recovered: false,
             ..std::mem::take(&mut self.document)
         };
+        self.review = Default::default();
         self.selection.reset();
         self.hierarchy = Default::default();
         self.scene_revision += 1;

@@ -24,6 +24,12 @@ pub enum SessionError {
     /// The scene has no file of its own to save to.
     #[error("the scene has no .scene.ron file yet, so saving needs a path")]
     Untitled,
+    /// Another version of the scene could not be read, or a side of a conflict could not be taken.
+    #[error(transparent)]
+    Merge(#[from] maquette_merge::MergeError),
+    /// The scene has no file whose commits it could be compared with.
+    #[error("the scene has no file yet, so it has no commit to compare with")]
+    NeverSaved,
     /// The file has changed since the unsaved edits to it were found.
     #[error("{} has changed, so the unsaved edits no longer apply to it", .0.display())]
     Outdated(PathBuf),

@@ -178,6 +178,7 @@ impl EditorSession {
     pub(crate) fn write_overlay(&mut self, overlay: &mut Overlay) {
         overlay.clear();
         self.draw_wireframes(overlay);
+        self.draw_review(overlay);
         self.draw_gizmo(overlay);
         if let Gesture::Marquee(press) = &self.pointer.gesture {
             let viewport = &self.view.viewport;

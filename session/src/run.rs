@@ -36,6 +36,12 @@ impl EditorSession {
             | SelectSameMesh => !self.selection.is_empty(),
             Pause | Step | Stop => self.play.is_some(),
             StopKeeping => self.play.is_some() && !self.selection.is_empty(),
+            CompareWithCommit => self.play.is_none() && self.path().is_some(),
+            CompareWithFile => self.play.is_none(),
+            StopComparing => self.compared_with().is_some(),
+            NextConflict | PreviousConflict | KeepOurs | TakeTheirs | KeepAllOurs | TakeAllTheirs => {
+                self.current_conflict().is_some()
+            }
             SelectionBack => self.selection.can_go_back(),
             SelectionForward => self.selection.can_go_forward(),
             ToggleIsolation => self.is_isolating() || !self.selection.is_empty(),
@@ -92,6 +98,13 @@ impl EditorSession {
             Save if self.path().is_some() => self.save(None)?,
             New | Open | Save | SaveAs | Import | Export | Quit | Paste | Rename | Palette => {
                 self.requests.push(Request::Host(command))
+            }
+
+            CompareWithFile => self.requests.push(Request::Host(command)),
+            CompareWithCommit => self.compare_with_commit("HEAD")?,
+            StopComparing => self.stop_comparing(),
+            NextConflict | PreviousConflict | KeepOurs | TakeTheirs | KeepAllOurs | TakeAllTheirs => {
+                self.run_conflict_command(command)?
             }
 
             Undo => _ = self.undo()?,

@@ -13,6 +13,7 @@ use maquette_scene::Scene;
 use maquette_selection::SelectionModel;
 use maquette_snapshot::{Snapshot, Stamp};
 
+use crate::compare::Review;
 use crate::document::Document;
 use crate::names::NameIndex;
 use crate::picks::Picks;
@@ -35,6 +36,7 @@ pub struct EditorSession {
     pub(crate) history: History,
     pub(crate) document: Document,
     pub(crate) tasks: Tasks,
+    pub(crate) review: Review,
     pub(crate) selection: SelectionModel,
     pub(crate) hierarchy: Hierarchy<Scene>,
     pub(crate) names: NameIndex,
@@ -67,6 +69,7 @@ impl EditorSession {
             history: History::default(),
             document: Document::default(),
             tasks: Tasks::new(),
+            review: Review::default(),
             selection: SelectionModel::new(),
             hierarchy: Hierarchy::new(),
             names: NameIndex::default(),
@@ -172,6 +175,7 @@ impl EditorSession {
         self.selection.repair(&self.scene, &changes);
         self.hierarchy.update(&self.scene, &changes);
         self.names.update(&self.scene, &changes);
+        self.update_review(&changes);
         self.surfaces.update(&changes);
         self.locator.update(&self.selection, &changes);
         self.extractor.update(&self.scene, &changes);

@@ -60,18 +60,19 @@ impl EditorSession {
     }
 }
 
-struct Pen<'a> {
+/// Projects lines of the world into the image.
+pub(crate) struct Pen<'a> {
     viewport: &'a Viewport,
     clip_from_world: Mat4,
 }
 
 impl<'a> Pen<'a> {
-    fn new(viewport: &'a Viewport) -> Self {
+    pub fn new(viewport: &'a Viewport) -> Self {
         Self { viewport, clip_from_world: viewport.clip_from_world() }
     }
 
     /// The ends, in the image, of the part of a segment that is in view.
-    fn project(&self, from: Vec3, to: Vec3) -> Option<[Vec2; 2]> {
+    pub fn project(&self, from: Vec3, to: Vec3) -> Option<[Vec2; 2]> {
         let camera = self.viewport.camera();
         let inside = |point: Vec3| {
             let clip = self.clip_from_world * point.extend(1.0);

@@ -24,6 +24,7 @@ pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
             let is_fault = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));
             print_warnings(opened.warnings.iter().filter(|warning| !is_fault(warning)));
             let remaining = faults(&opened.scene).into_iter().map(|fault| fault.to_string());
+            let remaining = remaining.chain(opened.scene.conflicts().map(|conflict| format!("conflict: {conflict}")));
             opened.mended.into_iter().chain(remaining).map(|fault| format!("{}: {fault}", path.display())).collect()
         }
         // Contents that can't be loaded are a fault of the file, and not a failure to look at it.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod files;
+mod merge;
 mod render;
 
 use std::error::Error;
@@ -49,11 +50,13 @@ enum Command {
         /// A .scene.ron, .luth, .gltf or .glb file
         output: PathBuf,
     },
-    /// Lists a scene's faults: bad values, missing assets and dangling references
+    /// Lists a scene's faults: bad values, missing assets, dangling references and merge conflicts
     Validate {
         /// A .scene.ron, .luth, .gltf or .glb file
         file: PathBuf,
     },
+    #[command(flatten)]
+    Merge(merge::Command),
 }
 
 /// Whether a command that ran to its end found all well. An error means that it could not run.
@@ -87,6 +90,7 @@ pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send
         Some(Command::Render(arguments)) => render::run(session, &arguments),
         Some(Command::Convert { input, output }) => files::convert(&registry, &input, &output),
         Some(Command::Validate { file }) => files::validate(&registry, &file),
+        Some(Command::Merge(command)) => merge::run(&registry, command),
     });
     match verdict {
         Ok(true) => ExitCode::SUCCESS,

@@ -1,14 +1,16 @@
-//! The panels that show the scene: the hierarchy, the inspector and the history.
+//! The panels that show the scene: the hierarchy, the inspector, the history and the comparison.
 //!
 //! Each reads an [`EditorSession`](maquette_session::EditorSession) and calls its methods, and keeps only what is about
 //! its own look, such as how far it is scrolled. None does work that grows with the scene.
 
+mod compare;
 mod entry;
 mod hierarchy;
 mod history;
 mod inspector;
 mod list;
 
+pub use compare::ComparePanel;
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Pos2, Rect, Ui};
 pub use hierarchy::HierarchyPanel;

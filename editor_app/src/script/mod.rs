@@ -5,6 +5,7 @@
 
 mod animate;
 mod arguments;
+mod compare;
 mod edit;
 mod files;
 mod lines;
@@ -29,7 +30,8 @@ type Reply = Result<Value, Refusal>;
 /// An op's name, its arguments and its function.
 type Op = (&'static str, &'static [&'static str], fn(&mut Script, &Arguments) -> Reply);
 
-const OPS: &[&[Op]] = &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS, animate::OPS, play::OPS];
+const OPS: &[&[Op]] =
+    &[files::OPS, edit::OPS, query::OPS, viewport::OPS, shading::OPS, animate::OPS, play::OPS, compare::OPS];
 
 /// Drives an [`Editor`] by the script protocol.
 pub struct Script {

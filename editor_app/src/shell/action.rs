@@ -130,6 +130,8 @@ pub(crate) fn command_icon(command: Command) -> Option<Icon> {
         Command::Save => Icon::Save,
         Command::Import => Icon::Import,
         Command::Export => Icon::Share,
+        Command::CompareWithCommit => Icon::GitCommitHorizontal,
+        Command::CompareWithFile => Icon::FileDiff,
         Command::Undo => Icon::Undo2,
         Command::Redo => Icon::Redo2,
         Command::Cut => Icon::Scissors,

@@ -37,6 +37,7 @@ pub(super) enum Purpose {
     Import,
     Export,
     AssetFolder,
+    Compare,
 }
 
 pub(super) enum Prompt {
@@ -78,6 +79,7 @@ impl Shell {
             Command::Open => self.choose_file(session, Purpose::Open),
             Command::Save | Command::SaveAs => self.choose_file(session, Purpose::SaveAs),
             Command::Import => self.choose_file(session, Purpose::Import),
+            Command::CompareWithFile => self.choose_file(session, Purpose::Compare),
             Command::Export => self.choose_file(session, Purpose::Export),
             other => tracing::debug!(?other, "the window has no answer to a command"),
         }
@@ -234,6 +236,7 @@ impl Shell {
             Purpose::SaveAs => (("Save the scene", "Save"), Mode::Save, &[".scene.ron"]),
             Purpose::Import => (("Import a model", "Import"), Mode::Open, MODEL_ENDINGS),
             Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".gltf", ".luth"]),
+            Purpose::Compare => (("Compare with another version", "Compare"), Mode::Open, &[".scene.ron"]),
             Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
         };
         let folder = match purpose {
@@ -263,6 +266,7 @@ impl Shell {
                     (Transform::at(session.spot_in_view()), true, true);
                 session.import(path, options);
             }
+            Purpose::Compare => session.compare_with_file(path),
             Purpose::AssetFolder => {
                 self.assets.set_folder(path.to_owned());
                 self.settings.asset_folder = path.to_str().map(PathBuf::from);

@@ -8,6 +8,7 @@ use maquette_session::EditorSession;
 use serde::{Deserialize, Serialize};
 
 use super::{Shell, menus, toolbar};
+use crate::panels::ComparePanel;
 use crate::theme;
 use crate::widgets::{Icon, glyph, icon_button, panel_header};
 
@@ -16,7 +17,7 @@ const GAP: i8 = 2;
 /// What the panels must leave for the viewport, in points.
 const LEAST_VIEWPORT: f32 = 160.0;
 /// A dock that is narrower names only the tab that is showing.
-const ROOMY_DOCK: f32 = 720.0;
+const ROOMY_DOCK: f32 = 780.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pane {
@@ -29,17 +30,19 @@ pub(super) struct Pane {
 pub(super) enum Tab {
     Assets,
     History,
+    Compare,
     Log,
     Frame,
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Assets, Self::History, Self::Log, Self::Frame];
+    pub const ALL: [Self; 5] = [Self::Assets, Self::History, Self::Compare, Self::Log, Self::Frame];
 
     pub fn face(self) -> (Icon, &'static str) {
         match self {
             Self::Assets => (Icon::Package, "Assets"),
             Self::History => (Icon::RotateCcw, "History"),
+            Self::Compare => (Icon::GitCompare, "Compare"),
             Self::Log => (Icon::ScrollText, "Log"),
             Self::Frame => (Icon::Activity, "Frame Debugger"),
         }
@@ -86,9 +89,13 @@ impl Shell {
         bar(Panel::bottom("status"), 0, 2).show(ui, |ui| self.status_bar(ui, session));
 
         let mut layout = self.settings.layout.clone();
+        if self.compare.has_news(session) {
+            (layout.dock.is_open, layout.tab) = (true, Tab::Compare);
+        }
         let widest = (ui.available_width() - LEAST_VIEWPORT) / 2.0;
         pane(ui, (Panel::left, "hierarchy"), &mut layout.hierarchy, 170.0..=widest, |ui| {
             panel_header(ui, Icon::ListTree, "Hierarchy", |_| {});
+            self.compare.removed_rows(ui, session);
             self.hierarchy.ui(ui, session);
         });
         pane(ui, (Panel::right, "inspector"), &mut layout.inspector, 240.0..=widest, |ui| {
@@ -126,6 +133,7 @@ impl Shell {
                 stays_open = !icon_button(ui, Icon::X, "Close the dock").clicked();
                 match shown {
                     Tab::Assets => self.assets.header(ui, session, &mut self.actions),
+                    Tab::Compare => ComparePanel::header(ui, session),
                     Tab::Log if icon_button(ui, Icon::Eraser, "Clear the log").clicked() => self.notices.clear(),
                     _ => {}
                 }
@@ -134,6 +142,7 @@ impl Shell {
         match shown {
             Tab::Assets => self.assets.ui(ui, session, &mut self.actions),
             Tab::History => self.history.ui(ui, session),
+            Tab::Compare => self.compare.ui(ui, session),
             Tab::Log => self.notices.show_log(ui),
             Tab::Frame => self.debugger.ui(ui),
         }

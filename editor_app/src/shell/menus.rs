@@ -109,6 +109,13 @@ pub(super) fn bar(
             menu.item(ui, Action::OpenDemo);
             menu.groups(ui, &[&[], &[Save, SaveAs], &[Import, Export]]);
             menu.item(ui, Action::ChooseAssetFolder);
+            submenu(ui, "Compare", |ui| {
+                menu.groups(
+                    ui,
+                    &[&[CompareWithCommit, CompareWithFile, StopComparing], &[NextConflict, PreviousConflict]],
+                );
+                menu.groups(ui, &[&[], &[KeepOurs, TakeTheirs], &[KeepAllOurs, TakeAllTheirs]]);
+            });
             menu.groups(ui, &[&[], &[Quit]]);
         });
         ui.menu_button("Edit", |ui| {

@@ -47,7 +47,7 @@ use self::preferences::PreferencesDialog;
 pub use self::settings::Folders;
 use self::settings::Settings;
 use self::viewport::ViewportPanel;
-use crate::panels::{HierarchyPanel, HistoryPanel, InspectorPanel};
+use crate::panels::{ComparePanel, HierarchyPanel, HistoryPanel, InspectorPanel};
 
 /// The texture under which the painter finds the renderer's picture.
 pub(crate) const VIEWPORT_TEXTURE: TextureId = TextureId::User(0);
@@ -69,6 +69,7 @@ pub struct Shell {
     hierarchy: HierarchyPanel,
     inspector: InspectorPanel,
     history: HistoryPanel,
+    compare: ComparePanel,
     assets: AssetPanel,
     debugger: Debugger,
     viewport: ViewportPanel,
@@ -97,6 +98,7 @@ impl Shell {
             hierarchy: HierarchyPanel::default(),
             inspector: InspectorPanel::default(),
             history: HistoryPanel::default(),
+            compare: ComparePanel::default(),
             debugger: Debugger::default(),
             viewport: ViewportPanel::default(),
             keyboard: Keyboard::default(),

@@ -8,6 +8,7 @@ use super::Shell;
 use super::action::Action;
 use super::layout::Tab;
 use crate::theme;
+pub(super) use crate::widgets::count;
 use crate::widgets::{Icon, glyph, thousands};
 
 impl Shell {
@@ -103,8 +104,4 @@ fn describe_selection(session: &EditorSession) -> Option<String> {
         1 => selection.active(scene).map(|id| scene.name(id).chars().take(40).collect()),
         many => Some(format!("{} selected", thousands(many))),
     }
-}
-
-pub(super) fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{} {}", thousands(number), if number == 1 { one } else { many })
 }

@@ -8,6 +8,7 @@ mod driver;
 mod editing;
 mod files;
 mod gizmo;
+mod merging;
 mod panels;
 mod placing;
 mod play;

@@ -8,6 +8,7 @@ mod desk;
 mod edit;
 mod frame;
 mod measure;
+mod merge;
 mod physics;
 mod scene;
 mod sets;
@@ -49,6 +50,11 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
+    /// Merges and a diff of scene files, beside opening one
+    Merge {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
     Frame(frame::Arguments),
 }
@@ -60,6 +66,7 @@ fn main() -> ExitCode {
         Suite::Physics { entities } => physics::run(entities),
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
+        Suite::Merge { entities } => merge::run(entities),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

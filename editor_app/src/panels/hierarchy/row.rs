@@ -7,7 +7,7 @@ use maquette_scene::{SceneRead, Uuid, validate_name};
 use maquette_session::EditorSession;
 
 use crate::panels::entry::{Drafts, Typed};
-use crate::panels::{entity_emblem, paint_chevron, paint_text};
+use crate::panels::{compare, entity_emblem, paint_chevron, paint_text};
 use crate::theme;
 use crate::widgets::{self, Icon};
 
@@ -114,8 +114,18 @@ impl RowView<'_> {
             }
             return;
         }
-        let right = self.switches(ui, id, is_pointed_at, emit);
-        let color = tone(if is_selected { theme::TEXT_STRONG } else { theme::TEXT });
+        let mut right = self.switches(ui, id, is_pointed_at, emit);
+        let badge = compare::badge(self.session, entity);
+        if let Some((icon, color, meaning)) = badge {
+            right -= SWITCH;
+            let rect = Rect::from_x_y_ranges(right..=right + SWITCH, self.rect.y_range());
+            widgets::paint_icon(ui.painter(), rect.center(), icon, 12.0, color);
+            ui.interact(rect, id.with("badge"), Sense::hover())
+                .on_hover_text(meaning)
+                .widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{name}: {meaning}")));
+        }
+        let color =
+            tone(if is_selected { theme::TEXT_STRONG } else { badge.map_or(theme::TEXT, |(_, color, _)| color) });
         if paint_text(ui, text.with_max_x(right), Align2::LEFT_CENTER, name, color) {
             response.on_hover_text(name);
         }

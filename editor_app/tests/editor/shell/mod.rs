@@ -1,6 +1,7 @@
 //! The whole interface, driven by pointer and keyboard with no window.
 
 mod assets;
+mod compare;
 mod context_menu;
 mod files;
 mod keys;

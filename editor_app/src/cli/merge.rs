@@ -1,0 +1,115 @@
+//! `diff` and `merge`, and what makes them git's drivers.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use maquette_merge::{Change, MergeError, diff, diff_files, git, load_version, merge_files};
+use maquette_scene::{Registry, Scene};
+use serde_json::json;
+
+use super::Verdict;
+use crate::widgets::count;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Lists what changed from one scene to another, by entity and field
+    Diff {
+        /// The older .scene.ron file
+        a: PathBuf,
+        /// The newer one
+        b: PathBuf,
+        /// Prints one JSON object, for other programs
+        #[arg(long)]
+        json: bool,
+    },
+    /// Merges two scenes that were edited from the same one
+    Merge {
+        /// What both sides started from
+        base: PathBuf,
+        /// Our side, which stands in a conflict
+        ours: PathBuf,
+        /// Their side
+        theirs: PathBuf,
+        /// Where to write the result, in place of OURS
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+    },
+    /// Makes this program git's merge and diff driver for the scenes of a repository
+    GitSetup {
+        /// A folder of the repository
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Is what git runs for a diff, with the arguments of an external diff program
+    #[command(hide = true)]
+    GitDiff { arguments: Vec<OsString> },
+}
+
+pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
+    match command {
+        Command::Diff { a, b, json } => {
+            let changes = diff_files(&a, &b, registry)?;
+            match json {
+                true => print([json!({ "changes": Vec::from_iter(changes.iter().map(Change::to_json)) })])?,
+                false => print(&changes)?,
+            }
+            Ok(changes.is_empty())
+        }
+        Command::Merge { base, ours, theirs, output } => {
+            let merged = merge_files([&base, &ours, &theirs], output.as_ref().unwrap_or(&ours), registry)?;
+            print(merged.conflicts().iter().map(|conflict| format!("conflict: {conflict}")))?;
+            let (found, inherited) = (merged.conflicts().len(), merged.inherited);
+            if inherited > 0 {
+                eprintln!("warning: an earlier merge left {} in the scene", count(inherited, "conflict", "conflicts"));
+            }
+            if found > 0 {
+                let found = count(found, "conflict", "conflicts");
+                print([format!("{found}. Ours stands, and the scene keeps theirs: open it in the editor to choose.")])?;
+            }
+            Ok(found == 0)
+        }
+        Command::GitSetup { folder } => {
+            let attributes = git::set_up(&folder, &std::env::current_exe()?)?;
+            let advice = format!("Commit {}, and run this once in each clone.", attributes.display());
+            print(["Git now merges and compares *.scene.ron files by entity and field.", &advice])?;
+            Ok(true)
+        }
+        Command::GitDiff { arguments } => git_diff(registry, &arguments),
+    }
+}
+
+/// Any status but 0 would make git give up the rest of its diff.
+fn git_diff(registry: &Arc<Registry>, arguments: &[OsString]) -> Verdict {
+    let (name, old, new, new_name) = match arguments {
+        [name] => {
+            return Ok(print([format!("{} is not merged yet; `validate` lists its conflicts", name.display())])
+                .map(|()| true)?);
+        }
+        [name, old, _, _, new, _, _] => (name, old, new, name),
+        [name, old, _, _, new, _, _, new_name, _] => (name, old, new, new_name),
+        _ => return Err("git-diff takes the arguments that git gives it; to compare two files, use diff".into()),
+    };
+    let load = |path: &OsString| match path == "/dev/null" {
+        true => Ok(Scene::with_registry(Arc::clone(registry))),
+        false => load_version(Path::new(path), Path::new(new_name), registry),
+    };
+    let changes: Result<_, MergeError> = load(old).and_then(|old| diff(old, &load(new)?));
+    print([format!("diff --scene a/{} b/{}", name.display(), new_name.display())])?;
+    match changes {
+        Ok(changes) if changes.is_empty() => print(["no entity or setting differs"])?,
+        Ok(changes) => print(changes)?,
+        Err(error) => print([format!("{error}; `git diff --no-ext-diff` shows the text")])?,
+    }
+    Ok(true)
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> io::Result<()> {
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    match lines.into_iter().try_for_each(|line| writeln!(output, "{line}")).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,114 @@
+//! One line of a diff.
+
+use std::fmt;
+
+use maquette_assets::AssetId;
+use maquette_scene::file::uuids_in;
+use maquette_scene::{Scene, SceneRead, Uuid};
+use serde_json::{Value, json};
+
+use crate::entity::quoted;
+use crate::to_json;
+
+/// What kind of thing happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// The entity is new.
+    Added,
+    /// The entity is gone.
+    Removed,
+    /// The entity has another name.
+    Renamed,
+    /// The entity has another parent, or another place among its siblings.
+    Moved,
+    /// A field has another value, or was added or removed.
+    Changed,
+}
+
+impl fmt::Display for ChangeKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
+            Self::Moved => "moved",
+            Self::Changed => "changed",
+        })
+    }
+}
+
+/// One difference between two scenes. It displays as a line for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// What happened.
+    pub kind: ChangeKind,
+    /// The entity; none for the grid, a material or another setting.
+    pub entity: Option<Uuid>,
+    /// The name of the entity or the setting.
+    pub name: String,
+    /// A path such as `position` or `point_light.range`; `after` for the sibling that it follows; empty for a whole
+    /// entity.
+    pub field: String,
+    /// The old value as RON, if there was one.
+    pub before: Option<String>,
+    /// The new value as RON, if there is one.
+    pub after: Option<String>,
+    /// The change in words, with names in place of UUIDs.
+    pub summary: String,
+}
+
+impl Change {
+    /// `{kind, uuid, name, field, before, after}`. A value that is not there is left out.
+    pub fn to_json(&self) -> Value {
+        let mut json = json!({ "kind": self.kind.to_string(), "uuid": self.entity, "name": self.name });
+        if !self.field.is_empty() {
+            json["field"] = self.field.clone().into();
+        }
+        for (key, text) in [("before", &self.before), ("after", &self.after)] {
+            if let Some(text) = text {
+                json[key] = to_json(text);
+            }
+        }
+        json
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:8}\"{}\"", self.kind, self.name)?;
+        if let Some(uuid) = self.entity {
+            write!(f, " ({uuid})")?;
+        }
+        write!(f, ": {}", self.summary)
+    }
+}
+
+/// A value's RON with the names of the scene's entities and assets in place of their UUIDs.
+pub fn with_names(text: &str, scene: &Scene) -> String {
+    let (mut named, mut rest) = (String::new(), text);
+    for uuid in uuids_in(text) {
+        let name = scene.find(uuid).map(|id| scene.name(id)).or_else(|| scene.assets().name(AssetId::from_uuid(uuid)));
+        if let Some((before, after)) = rest.split_once(&quoted(uuid)) {
+            named.extend([before, "\"", name.unwrap_or(&uuid.to_string()), "\""]);
+            rest = after;
+        }
+    }
+    named + rest
+}
+
+/// `field: old -> new`, in which each value is named as its own scene has it.
+pub(crate) fn summary(field: &str, texts: [Option<&str>; 2], scenes: [&Scene; 2]) -> String {
+    let [mut before, mut after] = [0, 1].map(|side| texts[side].map(|text| with_names(text, scenes[side])));
+    // Namesakes can only be told apart by their UUIDs.
+    if before == after {
+        [before, after] = texts.map(|text| text.map(str::to_owned));
+    }
+    let words = match (before, after) {
+        (Some(before), Some(after)) => format!("{field} {before} -> {after}"),
+        (None, after) => format!("{field} added: {}", after.unwrap_or_default()),
+        (Some(before), None) => format!("{field} removed, was {before}"),
+    };
+    words.trim_start().to_owned()
+}

@@ -1,0 +1,103 @@
+//! The three-way merge: settings, then which entities there are and where, then their order and their values.
+
+mod settings;
+mod structure;
+mod values;
+mod versions;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use maquette_scene::file::{Conflict, Dispute, Document};
+use maquette_scene::{Registry, Subtrees};
+
+use self::settings::Settings;
+use self::structure::Structure;
+use self::values::Values;
+use self::versions::{Node, TOP, Versions, listing};
+use crate::entity::NEXT_SIBLINGS;
+use crate::{BASE, MergeError, OURS, THEIRS, order};
+
+/// What a merge gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The scene, which is valid whatever conflicts it holds.
+    pub document: Document,
+    /// How many of its conflicts were there before: an earlier merge left them, and neither side has resolved them.
+    pub inherited: usize,
+}
+
+impl Merged {
+    /// The conflicts that this merge found.
+    pub fn conflicts(&self) -> &[Arc<Conflict>] {
+        &self.document.conflicts[self.inherited..]
+    }
+}
+
+/// Merges two scenes that were both edited from `base`. The registry decides which merged values are valid.
+///
+/// It does not recurse on the depth of the forest, and takes linear time but for sorting lists of siblings that were
+/// reordered. It fails only if a component or a setting can't be written and read back.
+pub fn merge(base: &Document, ours: &Document, theirs: &Document, registry: &Registry) -> Result<Merged, MergeError> {
+    let (documents, mut found) = ([base, ours, theirs], Vec::new());
+    let settings = Settings::merge(documents, &mut found)?;
+    let versions = Versions::new(documents);
+    let (structure, deletions) = structure::merge(&versions, &mut found)?;
+    let values = Values { versions: &versions, registry, assets: &settings.assets() };
+
+    let mut entities = Subtrees::new();
+    let mut pending = vec![(TOP, None)];
+    while let Some((node, parent)) = pending.pop() {
+        let row = match node {
+            TOP => None,
+            _ => Some(values.merge(node, structure.pinned[node], &mut found)?.push(&mut entities, parent)?),
+        };
+        pending.extend(children(&versions, &structure, node, &mut found).into_iter().rev().map(|child| (child, row)));
+    }
+
+    let mut conflicts = unresolved(documents);
+    let inherited = conflicts.len();
+    conflicts.extend(found.into_iter().chain(deletions).map(Arc::new));
+    Ok(Merged { document: settings.into_document(entities, conflicts, registry)?, inherited })
+}
+
+/// The conflicts of earlier merges that neither side has resolved.
+fn unresolved(documents: [&Document; 3]) -> Vec<Arc<Conflict>> {
+    let lists = documents.map(|document| &document.conflicts);
+    if let Some(list) = crate::agreed(Some(lists[BASE]), lists[OURS], lists[THEIRS]) {
+        return list.clone();
+    }
+    let [base, ours, theirs] = lists.map(|list| list.iter().collect::<HashSet<_>>());
+    let kept = lists[OURS].iter().filter(|conflict| theirs.contains(conflict) || !base.contains(conflict));
+    let added = lists[THEIRS].iter().filter(|conflict| !ours.contains(conflict) && !base.contains(conflict));
+    kept.chain(added).cloned().collect()
+}
+
+/// The children of `parent`, in their merged order.
+fn children(versions: &Versions<'_>, structure: &Structure, parent: Node, conflicts: &mut Vec<Conflict>) -> Vec<Node> {
+    let lists = versions.children.each_ref().map(|children| {
+        children[parent].iter().copied().filter(|&child| structure.parents[child] == Some(parent)).collect::<Vec<_>>()
+    });
+    let lists = lists.each_ref().map(Vec::as_slice);
+    let (ours, is_disputed) = order::merge(lists, OURS);
+    if is_disputed {
+        conflicts.extend(order_conflict(versions, [lists[BASE], &ours, &order::merge(lists, THEIRS).0]));
+    }
+    ours
+}
+
+/// The fewest moves that turn the order in which ours wins into the one in which theirs does.
+fn order_conflict(versions: &Versions<'_>, orders: [&[Node]; 3]) -> Option<Conflict> {
+    let ranks = orders.map(|order| order.iter().copied().zip(0..).collect::<HashMap<Node, usize>>());
+    let stays = order::longest_rising(&orders[THEIRS].iter().map(|node| ranks[OURS][node]).collect::<Vec<_>>());
+    let moved: Vec<Node> =
+        orders[THEIRS].iter().zip(stays).filter(|(_, stays)| !stays).map(|(&node, _)| node).collect();
+    let dispute = |node: &Node| {
+        let next = |side: usize| Some(versions.list(orders[side].get(ranks[side].get(node)? + 1).copied()));
+        Dispute::new(Some(versions.uuid(*node)), NEXT_SIBLINGS, [BASE, OURS, THEIRS].map(next))
+    };
+    let names = listing(moved.iter().map(|&node| format!("\"{}\"", versions.name(node))));
+    let cause = format!("both sides reordered the siblings, and put {names} in different places");
+    Some(Conflict::new(versions.name(*moved.first()?), cause, moved.iter().map(dispute).collect()))
+}

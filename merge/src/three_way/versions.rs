@@ -1,0 +1,176 @@
+//! The three versions side by side. Each UUID becomes a *node*, a small number that indexes the merge's tables.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+use maquette_scene::file::{Dispute, Document};
+use maquette_scene::{Row, Subtrees, Uuid};
+
+use crate::entity::{Entity, NEXT_SIBLINGS, TRANSFORM, brief, quoted};
+use crate::fields::{Fields, head};
+use crate::{BASE, MergeError, OURS, THEIRS};
+
+pub(super) type Node = usize;
+/// The node that stands for the top level, and is the parent of every root.
+pub(super) const TOP: Node = 0;
+
+pub(super) struct Versions<'a> {
+    records: [&'a Subtrees; 3],
+    by_uuid: HashMap<u128, Node>,
+    /// Each node's row in each version.
+    rows: Vec<[Option<u32>; 3]>,
+    /// Each version's nodes, parents first.
+    pub nodes: [Vec<Node>; 3],
+    /// Each version's children of each node.
+    pub children: [Vec<Vec<Node>>; 3],
+    /// Each version's next sibling of each node, and the next that both sides have under that parent.
+    following: OnceCell<[Vec<[Option<Node>; 2]>; 3]>,
+    /// The fields, by their first step, whose conflict in the base both sides have settled. What the base holds
+    /// there was never agreed on, so a side that kept it made a choice too.
+    settled: HashMap<Node, HashSet<&'a str>>,
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(documents: [&'a Document; 3]) -> Self {
+        let records = documents.map(|document| &document.entities);
+        let (mut by_uuid, mut rows) = (HashMap::with_capacity(records[OURS].len()), vec![[None; 3]]);
+        let nodes = [BASE, OURS, THEIRS].map(|side| {
+            let node_of = |row: usize| {
+                let node = *by_uuid.entry(records[side].row(row).uuid.as_u128()).or_insert(rows.len());
+                rows.resize(rows.len().max(node + 1), [None; 3]);
+                rows[node][side] = Some(row as u32);
+                node
+            };
+            (0..records[side].len()).map(node_of).collect::<Vec<_>>()
+        });
+        let children = [BASE, OURS, THEIRS].map(|side| {
+            let mut children = vec![Vec::new(); rows.len()];
+            for (row, &node) in nodes[side].iter().enumerate() {
+                children[records[side].row(row).parent.map_or(TOP, |parent| nodes[side][parent])].push(node);
+            }
+            children
+        });
+
+        let open: HashSet<_> = documents[OURS].conflicts.iter().chain(&documents[THEIRS].conflicts).collect();
+        let mut settled = HashMap::<_, HashSet<_>>::new();
+        let closed = documents[BASE].conflicts.iter().filter(|conflict| !open.contains(conflict));
+        for dispute in closed.flat_map(|conflict| &conflict.values) {
+            if let Some(&node) = dispute.entity.and_then(|uuid| by_uuid.get(&uuid.as_u128())) {
+                settled.entry(node).or_default().insert(head(&dispute.field));
+            }
+        }
+        Self { records, by_uuid, rows, nodes, children, following: OnceCell::new(), settled }
+    }
+
+    /// How many nodes there are, with [`TOP`].
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn find(&self, uuid: Uuid) -> Option<Node> {
+        self.by_uuid.get(&uuid.as_u128()).copied()
+    }
+
+    pub fn has(&self, side: usize, node: Node) -> bool {
+        self.rows[node][side].is_some()
+    }
+
+    pub fn row(&self, side: usize, node: Node) -> Option<Row<'a>> {
+        Some(self.records[side].row(self.rows[node][side]? as usize))
+    }
+
+    pub fn entity(&self, side: usize, node: Node) -> Option<Entity<'a>> {
+        Some(Entity::in_record(self.records[side], self.rows[node][side]? as usize))
+    }
+
+    /// The node's parent in a version that has it.
+    pub fn parent(&self, side: usize, node: Node) -> Option<Node> {
+        Some(self.row(side, node)?.parent.map_or(TOP, |parent| self.nodes[side][parent]))
+    }
+
+    fn any_row(&self, node: Node) -> Row<'a> {
+        [OURS, THEIRS, BASE].into_iter().find_map(|side| self.row(side, node)).expect("a node is in some version")
+    }
+
+    pub fn uuid(&self, node: Node) -> Uuid {
+        self.any_row(node).uuid
+    }
+
+    pub fn name(&self, node: Node) -> &'a str {
+        self.any_row(node).name
+    }
+
+    /// A parent's name, for a sentence.
+    pub fn place_name(&self, parent: Node) -> String {
+        if parent == TOP { "the top level".to_owned() } else { format!("\"{}\"", self.name(parent)) }
+    }
+
+    /// Whether a field can be merged against the base.
+    pub fn has_base(&self, node: Node, field: &str) -> bool {
+        !self.settled.get(&node).is_some_and(|fields| fields.contains(field))
+    }
+
+    pub fn has_settled_conflict(&self, node: Node) -> bool {
+        self.settled.contains_key(&node)
+    }
+
+    pub fn fields(&self, node: Node) -> Result<[Option<Fields>; 3], MergeError> {
+        let [base, ours, theirs] =
+            [BASE, OURS, THEIRS].map(|side| self.entity(side, node).map(|entity| entity.fields()));
+        Ok([base.transpose()?, ours.transpose()?, theirs.transpose()?])
+    }
+
+    /// Each version's whole entity.
+    pub fn dispute_whole(&self, node: Node) -> Result<Dispute, MergeError> {
+        Ok(Dispute::new(Some(self.uuid(node)), "", self.fields(node)?.map(|fields| fields.map(brief))))
+    }
+
+    /// Each version's place among its siblings.
+    pub fn dispute_place(&self, node: Node) -> Dispute {
+        let following = self.following.get_or_init(|| [BASE, OURS, THEIRS].map(|side| self.find_following(side)));
+        let places = [BASE, OURS, THEIRS].map(|side| {
+            let [next, common] = following[side][node];
+            self.has(side, node).then(|| self.list(next.into_iter().chain(common.filter(|_| common != next))))
+        });
+        Dispute::new(Some(self.uuid(node)), NEXT_SIBLINGS, places)
+    }
+
+    /// Each version's parent and place, and the transform with them, since it is relative to the parent.
+    pub fn dispute_placement(&self, node: Node) -> Result<Vec<Dispute>, MergeError> {
+        let (uuid, fields) = (self.uuid(node), self.fields(node)?);
+        let all = ["parent"].into_iter().chain(TRANSFORM).map(|path| dispute(Some(uuid), path, &fields));
+        Ok(all.filter(|dispute| dispute.ours != dispute.theirs).chain([self.dispute_place(node)]).collect())
+    }
+
+    /// The text of a list of entities.
+    pub fn list(&self, nodes: impl IntoIterator<Item = Node>) -> String {
+        format!("[{}]", nodes.into_iter().map(|node| quoted(self.uuid(node))).collect::<Vec<_>>().join(", "))
+    }
+
+    fn find_following(&self, side: usize) -> Vec<[Option<Node>; 2]> {
+        let mut following = vec![[None; 2]; self.len()];
+        for siblings in &self.children[side] {
+            let mut after = [None; 2];
+            for &node in siblings.iter().rev() {
+                following[node] = after;
+                let is_common = self.parent(OURS, node) == self.parent(THEIRS, node);
+                after = [Some(node), if is_common { Some(node) } else { after[1] }];
+            }
+        }
+        following
+    }
+}
+
+/// Each version's value at `path`.
+pub(super) fn dispute(entity: Option<Uuid>, path: &str, versions: &[Option<Fields>; 3]) -> Dispute {
+    Dispute::new(entity, path, versions.each_ref().map(|fields| fields.as_ref()?.get(path)))
+}
+
+/// `a`, `a and b`, or `a, b and c`. A long list is cut short.
+pub(super) fn listing(words: impl ExactSizeIterator<Item = String>) -> String {
+    const MOST: usize = 5;
+    let more = words.len().saturating_sub(MOST);
+    let mut words: Vec<String> = words.take(MOST).chain((more > 0).then(|| format!("{more} more"))).collect();
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
+}

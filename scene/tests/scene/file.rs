@@ -155,7 +155,7 @@ fn a_reformatted_or_commented_file_loads_like_a_clean_one() {
             .1
             .replace("aspect: 1.5", "aspect: Some(1.5)")
             .replace("(1.0, 0.0, -2.5)", "(1, 0, -25e-1)"),
-        edited(&edited(&clean, "version: 1,", ""), "    ],\n", "], version: 1"),
+        edited(&edited(&clean, "version: 1,", ""), "    ],\n", "], version: 1,"),
         edited(&edited(&clean, "../kit/", r"..\\kit\\"), "\"Room\"", "r#\"Room\"#, parent: None"),
         lines.join("\n"),
     ];

@@ -27,6 +27,7 @@ pub const TESTING: &[Package] = &[
     ("vulkan-validationlayers", "the Vulkan validation layers"),
     ("xvfb", "a virtual display for the window test"),
     ("xdotool", "input for the window test"),
+    ("git", "the tests of the merge driver"),
 ];
 
 pub const SHADER_COMPILER: &[Package] = &[

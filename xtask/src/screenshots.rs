@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::process::{Result, built, cargo, execute, root};
 use crate::setup;
 
-const STEPS: &str = include_str!("screenshots.txt");
+const STEPS: &str = "xtask/src/screenshots.txt";
 const SCREEN: &str = "1400x840x24";
 const SETTINGS: &str = r#"{"editing": {"shading": {"quality": {}}}}"#;
 
@@ -26,7 +26,8 @@ pub fn run(editor: Option<&String>) -> Result {
             built("debug")?.join("editor_app")
         }
     };
-    prepare(&home).map_err(|error| format!("cannot prepare {}: {error}", home.display()))?;
+    let steps = fs::read_to_string(root().join(STEPS))?;
+    prepare(&home, &steps).map_err(|error| format!("cannot prepare {}: {error}", home.display()))?;
 
     let mut server = Command::new("Xvfb");
     server.args(["-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"]);
@@ -37,20 +38,20 @@ pub fn run(editor: Option<&String>) -> Result {
     execute(studio.command(&editor).args(["script", "../kit.jsonl"]).stdout(Stdio::null()))?;
     let editor = Process::start(&mut studio.command(&editor))?;
     studio.xdotool("search --sync --onlyvisible --class maquette windowfocus --sync")?;
-    for step in STEPS.lines().filter(|line| !line.is_empty() && !line.starts_with(['#', '{'])) {
+    for step in steps.lines().filter(|line| !line.is_empty() && !line.starts_with(['#', '{'])) {
         editor.wait_until_asleep()?;
         studio.take(step)?;
     }
     Ok(())
 }
 
-fn prepare(home: &Path) -> std::io::Result<()> {
+fn prepare(home: &Path, steps: &str) -> std::io::Result<()> {
     _ = fs::remove_dir_all(home);
     for folder in [home.join("maquette"), home.join("models"), root().join("docs/images")] {
         fs::create_dir_all(folder)?;
     }
     fs::write(home.join("maquette/settings.json"), SETTINGS)?;
-    let script: Vec<_> = STEPS.lines().filter(|line| line.starts_with('{')).collect();
+    let script: Vec<_> = steps.lines().filter(|line| line.starts_with('{')).collect();
     fs::write(home.join("kit.jsonl"), script.join("\n"))
 }
 

@@ -7,6 +7,10 @@ use std::collections::HashSet;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform};
+use rayon::prelude::*;
+
+/// Enough poses to be worth waking a thread for.
+const SOLVED_AT_ONCE: usize = 512;
 
 /// A position and a rotation in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,13 +92,27 @@ pub(crate) fn write_all(scene: &mut Scene, poses: &[(EntityId, WorldPose)], mut 
     }
     for level in levels {
         scene.propagate();
-        // Siblings come in runs.
-        let mut frame = (None, Frame::new(Affine3A::IDENTITY));
-        for (id, pose) in level {
-            if frame.0 != scene.parent(id) {
-                frame = (scene.parent(id), Frame::new(scene.parent_world(id)));
-            }
-            scene.set_transform(id, frame.1.local(pose, scene.transform(id))).unwrap_or_else(&mut refused);
+        // Finding Euler angles is most of what a moving body costs us, so it is shared among threads.
+        let solved: Vec<_> = if level.len() > SOLVED_AT_ONCE {
+            level.par_chunks(SOLVED_AT_ONCE).map(|poses| solve(scene, poses)).collect()
+        } else {
+            vec![solve(scene, &level)]
+        };
+        for (&(id, _), local) in level.iter().zip(solved.into_iter().flatten()) {
+            scene.set_transform(id, local).unwrap_or_else(&mut refused);
         }
     }
+}
+
+/// The local transform for each pose.
+fn solve(scene: &Scene, poses: &[(EntityId, WorldPose)]) -> Vec<Transform> {
+    // Siblings come in runs.
+    let mut frame = (None, Frame::new(Affine3A::IDENTITY));
+    let local = |&(id, pose): &(EntityId, WorldPose)| {
+        if frame.0 != scene.parent(id) {
+            frame = (scene.parent(id), Frame::new(scene.parent_world(id)));
+        }
+        frame.1.local(pose, scene.transform(id))
+    };
+    poses.iter().map(local).collect()
 }

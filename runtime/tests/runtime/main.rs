@@ -272,3 +272,20 @@ fn the_systems_of_one_wave_run_at_the_same_time() {
     pool.install(|| runtime.tick(&mut Scene::new(), Mode::Play));
     assert_eq!(met.load(Ordering::Relaxed), 1);
 }
+
+#[test]
+fn thousands_of_poses_each_reach_their_own_entity() {
+    let mut scene = Scene::new();
+    let parents = [1.0, 2.0].map(|x| scene.create_at(Place::ROOT, "Parent", Transform::at(Vec3::X * x)).unwrap());
+    let pose =
+        |index: usize| WorldPose { position: Vec3::Y * index as f32, rotation: Quat::from_rotation_x(index as f32) };
+    let child =
+        |index: usize| scene.create_at(Place::under(parents[index / 700 % 2]), "Child", Transform::IDENTITY).unwrap();
+    let wanted: Vec<_> = (0..2000).map(child).zip((0..).map(pose)).collect();
+    let given = wanted.clone();
+    let poser = rule::<0>(gameplay().writes::<Transform>(), move |tick| {
+        given.iter().for_each(|&(id, pose)| tick.set_world_pose(id, pose))
+    });
+    build(|systems| systems.add(poser)).unwrap().tick(&mut scene, Mode::Play);
+    assert!(wanted.iter().all(|(id, pose)| scene.world(*id).abs_diff_eq(pose.matrix(), 1e-4)));
+}

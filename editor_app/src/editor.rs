@@ -6,7 +6,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Select, never};
 use maquette_outline::OutlinePasses;
 use maquette_picking::{Answer, Found, PickPasses};
-use maquette_renderer::{Capture, Event, Failure, Options, Renderer, Screenshot};
+use maquette_renderer::{Capture, Event, Options, RenderError, Renderer, Screenshot};
 use maquette_session::{EditorSession, Severity};
 use maquette_snapshot::Stamp;
 
@@ -233,8 +233,8 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
     }
 }
 
-impl From<Failure> for DrawError {
-    fn from(failure: Failure) -> Self {
+impl From<RenderError> for DrawError {
+    fn from(failure: RenderError) -> Self {
         Self(failure.to_string())
     }
 }

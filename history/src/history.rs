@@ -171,11 +171,6 @@ impl History {
         self.saved_digest != Some(self.digest)
     }
 
-    /// Says that no file holds any state of this scene, so that it is dirty until it is saved.
-    pub fn mark_unsaved(&mut self) {
-        self.saved_digest = None;
-    }
-
     /// About how much memory the entries take, not counting the assets that they hold.
     pub fn size_in_bytes(&self) -> usize {
         self.bytes

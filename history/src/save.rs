@@ -71,7 +71,7 @@ impl History {
     ) -> Result<SaveJob, HistoryError> {
         self.require_idle()?;
         let (document, mark) = (Document::of(scene), self.log.as_ref().map(|log| log.mark()));
-        Ok(SaveJob { document, path: file::normalise(path), expected, digest: self.digest, mark })
+        Ok(SaveJob { document, path: file::normalize(path), expected, digest: self.digest, mark })
     }
 
     /// Takes the state that was saved as the clean one, and starts the recovery log afresh from the new file. Edits

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use maquette_assets::{Asset, AssetId, AssetKind, Assets, Source};
-use maquette_scene::file::normalise;
+use maquette_scene::file::normalize;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::watch::Stamp;
-use crate::{Error, Progress, format, gltf, luth};
+use crate::{InterchangeError, Progress, format, gltf, luth};
 
 /// An asset as its reader leaves it. Drafts refer to each other by [`Draft::id`].
 pub(crate) struct Draft {
@@ -60,14 +60,14 @@ pub struct AssetFile {
 
 impl AssetFile {
     /// Reads the file that a [`Source`] names. This is slow, and can run on any thread.
-    pub fn load(path: &Path, progress: &Progress) -> Result<Self, Error> {
-        let path = normalise(path);
+    pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
+        let path = normalize(path);
         match format::extension(&path).as_str() {
             "gltf" | "glb" => Ok(gltf::read(&path, progress, false)?.assets),
             "mat" => luth::read_material(&path),
             "luth" => Ok(luth::fitted_primitives(&path)),
             "png" | "jpg" | "jpeg" | "webp" | "ktx2" => crate::picture::read_textures(&path),
-            _ => Err(Error::Extension { path, expected: ".gltf, .glb, .mat, .png, .jpg, .webp or .ktx2" }),
+            _ => Err(InterchangeError::Extension { path, expected: ".gltf, .glb, .mat, .png, .jpg, .webp or .ktx2" }),
         }
     }
 

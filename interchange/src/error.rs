@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum InterchangeError {
     /// The system refused.
     #[error("{}: {cause}", path.display())]
     Io {
@@ -44,13 +44,13 @@ pub enum Error {
     Cancelled,
 }
 
-impl Error {
+impl InterchangeError {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
 }
 
-/// An [`Error`] that does not yet know its file.
+/// An [`InterchangeError`] that does not yet know its file.
 #[derive(Clone, Debug)]
 pub(crate) enum Flaw {
     Content { place: String, cause: String },
@@ -71,10 +71,10 @@ impl Flaw {
         Self::Content { place: format!("{list}[{on_cycle}]"), cause: "it is its own ancestor, which is a cycle".into() }
     }
 
-    pub fn in_file(self, path: &Path) -> Error {
+    pub fn in_file(self, path: &Path) -> InterchangeError {
         match self {
-            Self::Content { place, cause } => Error::Content { path: path.to_owned(), place, cause },
-            Self::Cancelled => Error::Cancelled,
+            Self::Content { place, cause } => InterchangeError::Content { path: path.to_owned(), place, cause },
+            Self::Cancelled => InterchangeError::Cancelled,
         }
     }
 }

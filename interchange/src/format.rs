@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_scene::file::{self, FileError, Fingerprint, normalise};
+use maquette_scene::file::{self, FileError, Fingerprint, normalize};
 use maquette_scene::{Registry, Scene};
 
 use crate::error::Flaw;
-use crate::{AssetFile, Error, Model, Progress, Watcher, gltf, luth};
+use crate::{AssetFile, InterchangeError, Model, Progress, Watcher, gltf, luth};
 
 /// A kind of file that holds a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +26,15 @@ pub enum Format {
 
 impl Format {
     /// The format that a path's extension names, in any letter case.
-    pub fn of(path: &Path) -> Result<Self, Error> {
+    pub fn of(path: &Path) -> Result<Self, InterchangeError> {
         match extension(path).as_str() {
             "ron" => Ok(Self::Scene),
             "gltf" => Ok(Self::Gltf),
             "glb" => Ok(Self::Glb),
             "luth" => Ok(Self::Luth),
-            _ => Err(Error::Extension { path: path.to_owned(), expected: ".scene.ron, .luth, .gltf or .glb" }),
+            _ => {
+                Err(InterchangeError::Extension { path: path.to_owned(), expected: ".scene.ron, .luth, .gltf or .glb" })
+            }
         }
     }
 }
@@ -67,7 +69,7 @@ pub struct Opened {
 /// Reads a scene of any [`Format`], and every asset that it uses. This is slow, and can run on any thread.
 ///
 /// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
-pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, Error> {
+pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, InterchangeError> {
     let scene = Scene::with_registry(registry.clone());
     let mut opened =
         Opened { scene, warnings: Vec::new(), mended: Vec::new(), fingerprint: None, watcher: Watcher::default() };
@@ -90,7 +92,7 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
             opened.watcher.track(model.file());
             opened.warnings = model.assets.warnings;
         }
-        Format::Luth => luth::read(&normalise(path), &mut opened, progress)?,
+        Format::Luth => luth::read(&normalize(path), &mut opened, progress)?,
     }
     opened.scene.assets_mut().collect();
     opened.scene.propagate();
@@ -99,28 +101,28 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
 }
 
 /// Writes a scene in the format that the path names, atomically. Returns warnings about what that format can't hold.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
     match Format::of(path)? {
         Format::Scene => file::save(scene, path).map(|_| Vec::new()).map_err(from_file_error),
         Format::Gltf | Format::Glb => gltf::export::write(scene, path),
-        Format::Luth => luth::write(scene, &normalise(path)),
+        Format::Luth => luth::write(scene, &normalize(path)),
     }
 }
 
-fn from_file_error(error: FileError) -> Error {
-    if matches!(error, FileError::Cancelled) { Error::Cancelled } else { error.into() }
+fn from_file_error(error: FileError) -> InterchangeError {
+    if matches!(error, FileError::Cancelled) { InterchangeError::Cancelled } else { error.into() }
 }
 
 impl Opened {
     /// Loads each asset that is declared but missing. What can't be loaded is a warning.
-    fn load_missing(&mut self, progress: &Progress) -> Result<(), Error> {
+    fn load_missing(&mut self, progress: &Progress) -> Result<(), InterchangeError> {
         let assets = self.scene.assets();
         let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
         let share = 1.0 / paths.len() as f32;
         for (index, path) in paths.into_iter().enumerate() {
             let start = index as f32 * share;
             match progress.stage(start..start + share, || AssetFile::load(&path, progress)) {
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(InterchangeError::Cancelled) => return Err(InterchangeError::Cancelled),
                 file => _ = self.take_in(&path, file),
             }
         }
@@ -128,7 +130,7 @@ impl Opened {
     }
 
     /// Gives the assets that were declared from a file their values, or says why they have none.
-    pub(crate) fn take_in(&mut self, path: &Path, file: Result<AssetFile, Error>) -> Option<AssetFile> {
+    pub(crate) fn take_in(&mut self, path: &Path, file: Result<AssetFile, InterchangeError>) -> Option<AssetFile> {
         match &file {
             Ok(file) => {
                 self.warnings.extend_from_slice(file.warnings());

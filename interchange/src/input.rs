@@ -87,8 +87,8 @@ fn common_mistake(text: &str, error: &serde_json::Error) -> Option<&'static str>
 }
 
 /// [`read_file`], [`json_text`] and [`parse_json`].
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, crate::Error> {
-    let bytes = read_file(path).map_err(crate::Error::io(path))?;
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, crate::InterchangeError> {
+    let bytes = read_file(path).map_err(crate::InterchangeError::io(path))?;
     json_text(&bytes).and_then(|text| parse_json(&text)).map_err(|flaw| flaw.in_file(path))
 }
 

@@ -37,7 +37,7 @@ mod picture;
 mod watch;
 
 pub use asset_file::AssetFile;
-pub use error::Error;
+pub use error::InterchangeError;
 pub use faults::{Fault, faults};
 pub use format::{Format, Opened, open, write};
 pub use maquette_scene::file::Progress;

@@ -5,9 +5,9 @@ use std::path::Path;
 use foldhash::HashMap;
 use maquette_assets::Assets;
 use maquette_scene::Subtrees;
-use maquette_scene::file::normalise;
+use maquette_scene::file::normalize;
 
-use crate::{AssetFile, Error, Progress, format, gltf};
+use crate::{AssetFile, InterchangeError, Progress, format, gltf};
 
 /// A model that has been read but is in no scene yet.
 #[derive(Clone, Debug)]
@@ -18,10 +18,10 @@ pub struct Model {
 
 impl Model {
     /// Reads a `.gltf` or `.glb` file. This is slow, and can run on any thread.
-    pub fn load(path: &Path, progress: &Progress) -> Result<Self, Error> {
+    pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
         match format::extension(path).as_str() {
-            "gltf" | "glb" => gltf::read(&normalise(path), progress, true),
-            _ => Err(Error::Extension { path: path.to_owned(), expected: ".gltf or .glb" }),
+            "gltf" | "glb" => gltf::read(&normalize(path), progress, true),
+            _ => Err(InterchangeError::Extension { path: path.to_owned(), expected: ".gltf or .glb" }),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::asset_file::Draft;
 use crate::error::{Flaw, Read, refuse};
 use crate::input::read_file;
 use crate::watch::Stamp;
-use crate::{AssetFile, Error, limits};
+use crate::{AssetFile, InterchangeError, limits};
 
 const KTX2: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -84,8 +84,8 @@ pub fn encode(image: &Image) -> Encoded {
 }
 
 /// The image in a file.
-pub fn read(path: &Path) -> Result<Arc<Image>, Error> {
-    let bytes = read_file(path).map_err(Error::io(path))?;
+pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
+    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     claimed_pixels(&bytes)
         .and_then(|_| decode(&bytes).map_err(Flaw::new))
         .map(Arc::new)
@@ -93,7 +93,7 @@ pub fn read(path: &Path) -> Result<Arc<Image>, Error> {
 }
 
 /// An image file as two textures: colour, then data.
-pub fn read_textures(path: &Path) -> Result<AssetFile, Error> {
+pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
     let (stamp, image) = (Stamp::of(path), read(path)?);
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let drafts = [(name.to_string(), ColorSpace::Srgb), (format!("{name} (data)"), ColorSpace::Linear)].map(

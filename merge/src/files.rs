@@ -7,7 +7,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_scene::file::{self, Document, FileError, Progress, normalise};
+use maquette_scene::file::{self, Document, FileError, Progress, normalize};
 use maquette_scene::{Registry, Scene};
 
 use crate::{BASE, Change, MergeError, Merged, OURS, THEIRS, diff, merge};
@@ -26,9 +26,9 @@ impl Version {
             true => Document::default(),
             false => Document::parse_detached(&text, path, registry, &Progress::new())?,
         };
-        let [own, home] = [path, home].map(|path| normalise(path).with_file_name(""));
+        let [own, home] = [path, home].map(|path| normalize(path).with_file_name(""));
         let is_respelled = own != home
-            && document.assets.paths().any(|asset| asset.is_relative() && normalise(&own.join(asset)).exists());
+            && document.assets.paths().any(|asset| asset.is_relative() && normalize(&own.join(asset)).exists());
         if is_respelled {
             document.assets.rebase(&own, Some(&home));
         }
@@ -56,7 +56,7 @@ pub fn diff_files(before: &Path, after: &Path, registry: &Arc<Registry>) -> Resu
 /// Reads the file at `path` as another version of the scene whose file is `home`. Its assets are not loaded.
 pub fn load_version(path: &Path, home: &Path, registry: &Arc<Registry>) -> Result<Scene, MergeError> {
     let mut document = Version::read(path, home, false, registry)?.document;
-    document.assets.rebase(&normalise(home).with_file_name(""), None);
+    document.assets.rebase(&normalize(home).with_file_name(""), None);
     Ok(document.into_scene(registry)?)
 }
 

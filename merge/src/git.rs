@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use maquette_scene::file::{self, Document, FileError, Progress, normalise};
+use maquette_scene::file::{self, Document, FileError, Progress, normalize};
 use maquette_scene::{Registry, Scene};
 
 use crate::MergeError;
@@ -19,7 +19,7 @@ const ATTRIBUTES: &str = "*.scene.ron merge=maquette diff=maquette";
 /// Git will run `program merge BASE OURS THEIRS` and `program git-diff ARGUMENTS`.
 pub fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, MergeError> {
     let top = git(folder, &["rev-parse", "--show-cdup"])?;
-    let path = normalise(&folder.join(top.trim_end()).join(".gitattributes"));
+    let path = normalize(&folder.join(top.trim_end()).join(".gitattributes"));
     let mut attributes = match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         bytes => bytes.map_err(|source| FileError::Read { path: path.clone(), source })?,
@@ -49,7 +49,7 @@ pub fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, MergeError> {
 
 /// The scene file at `path` as it is in a commit, such as `HEAD`. Its assets are not loaded.
 pub fn load_committed(path: &Path, revision: &str, registry: &Arc<Registry>) -> Result<Scene, MergeError> {
-    let path = normalise(path);
+    let path = normalize(path);
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let object = format!("{revision}:./{name}");
     let text = git(path.parent().unwrap_or(&path), &["cat-file", "blob", "--end-of-options", &object])

@@ -86,3 +86,8 @@ fn main() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn every_pixel_is_counted_once() -> Result {
+    main()
+}

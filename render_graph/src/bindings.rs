@@ -10,7 +10,7 @@ use vulkano::descriptor_set::{DescriptorSet, WriteDescriptorSet};
 use vulkano::image::sampler::Sampler;
 use vulkano::image::view::ImageView;
 
-use crate::{BufferHandle, Error, Gpu, ImageHandle, Result};
+use crate::{BufferHandle, Gpu, GraphError, ImageHandle, Result};
 
 /// A buffer of the graph, or one that needs no barrier, such as staged data.
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ pub struct BindGroup {
 impl BindGroup {
     /// Groups direct bindings; a handle is refused, since it lasts for one frame.
     pub fn new(bindings: &[(u32, Binding)]) -> Result<Arc<Self>> {
-        let refusal = || Error::Misuse("a bind group cannot hold a frame's handle".into());
+        let refusal = || GraphError::Misuse("a bind group cannot hold a frame's handle".into());
         Self::resolve(bindings, |_| Err(refusal()), |_| Err(refusal()))
     }
 
@@ -138,7 +138,7 @@ impl BindGroup {
         }
         let write = |&binding: &u32| {
             let found = self.writes.iter().find(|write| write.binding() == binding).cloned();
-            found.ok_or_else(|| Error::Misuse(format!("nothing is bound to set {number}, binding {binding}")))
+            found.ok_or_else(|| GraphError::Misuse(format!("nothing is bound to set {number}, binding {binding}")))
         };
         let writes = layout.bindings().keys().map(write).collect::<Result<Vec<_>>>()?;
         let set = DescriptorSet::new(gpu.descriptors.clone(), layout.clone(), writes, [])?;

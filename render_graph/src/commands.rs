@@ -26,7 +26,7 @@ use vulkano::pipeline::{ComputePipeline, GraphicsPipeline, Pipeline, PipelineBin
 use crate::pipeline::PUSH_BYTES;
 use crate::plan::{Graph, PassId, Versioned};
 use crate::resources::{Resolved, Staging};
-use crate::{BindGroup, Binding, BufferHandle, BufferRef, Error, Gpu, ImageHandle, Result};
+use crate::{BindGroup, Binding, BufferHandle, BufferRef, Gpu, GraphError, ImageHandle, Result};
 
 pub(crate) type Retained = Vec<Box<dyn Any + Send>>;
 
@@ -261,7 +261,7 @@ impl Commands<'_> {
 
     fn record_at<T: BufferContents>(&mut self, buffer: impl Into<BufferRef>, offset: u64) -> Result<Subbuffer<[T]>> {
         if !offset.is_multiple_of(4) {
-            return Err(Error::Misuse(format!("an indirect record at byte {offset} is not aligned")));
+            return Err(GraphError::Misuse(format!("an indirect record at byte {offset} is not aligned")));
         }
         Ok(slice(self.hold(buffer)?, offset..offset + size_of::<T>() as u64)?.reinterpret())
     }
@@ -270,7 +270,10 @@ impl Commands<'_> {
         if self.graph.passes[self.pass.0].uses.iter().any(|used| used.target.overlaps(&target)) {
             return Ok(());
         }
-        Err(Error::Misuse(format!("\"{}\" is used but was not declared", self.graph.resources[target.resource].name)))
+        Err(GraphError::Misuse(format!(
+            "\"{}\" is used but was not declared",
+            self.graph.resources[target.resource].name
+        )))
     }
 
     fn use_pipeline(&mut self, pipeline: &Arc<impl Pipeline + Send + Sync + 'static>) {
@@ -284,17 +287,17 @@ impl Commands<'_> {
         let state = &mut self.state;
         let is_draw = point == PipelineBindPoint::Graphics;
         if is_draw != state.is_rendering {
-            return Err(Error::Misuse("a pass with attachments draws, and one without dispatches".into()));
+            return Err(GraphError::Misuse("a pass with attachments draws, and one without dispatches".into()));
         }
         let Some((_, layout)) = state.pipeline.as_ref().filter(|(bound, _)| *bound == point) else {
-            return Err(Error::Misuse(format!("no {point:?} pipeline is bound")));
+            return Err(GraphError::Misuse(format!("no {point:?} pipeline is bound")));
         };
         for (index, set_layout) in layout.set_layouts().iter().enumerate() {
             if set_layout.bindings().is_empty() || std::mem::replace(&mut state.group_is_sent[index], true) {
                 continue;
             }
             let group = state.groups[index].as_ref();
-            let group = group.ok_or_else(|| Error::Misuse(format!("nothing is bound to set {index}")))?;
+            let group = group.ok_or_else(|| GraphError::Misuse(format!("nothing is bound to set {index}")))?;
             let set = group.set(self.gpu, index as u32, set_layout)?;
             // SAFETY: the set is complete and is never updated. It owns its resources, and is retained next.
             unsafe { self.raw.bind_descriptor_sets(point, layout, index as u32, &[set.as_raw()], &[]) }?;
@@ -312,6 +315,6 @@ impl Commands<'_> {
 fn slice(buffer: Subbuffer<[u8]>, bytes: Range<u64>) -> Result<Subbuffer<[u8]>> {
     match bytes.end <= buffer.size() {
         true => Ok(buffer.slice(bytes)),
-        false => Err(Error::Misuse(format!("bytes {bytes:?} lie outside a buffer of {}", buffer.size()))),
+        false => Err(GraphError::Misuse(format!("bytes {bytes:?} lie outside a buffer of {}", buffer.size()))),
     }
 }

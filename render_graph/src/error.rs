@@ -9,12 +9,12 @@ use vulkano::{Validated, ValidationError, VulkanError};
 use crate::plan::PlanError;
 
 /// The result of anything in this crate.
-pub type Result<T = (), E = Error> = std::result::Result<T, E>;
+pub type Result<T = (), E = GraphError> = std::result::Result<T, E>;
 
 /// A failure, worded for the user where the user can do something about it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum GraphError {
     /// There is no loader, or no driver behind it.
     #[error(
         "no Vulkan driver was found ({0}). Install your graphics card's driver, or Mesa's software one \
@@ -51,11 +51,11 @@ pub enum Error {
         /// The pass's name.
         pass: String,
         /// What went wrong there.
-        cause: Box<Error>,
+        cause: Box<GraphError>,
     },
 }
 
-impl Error {
+impl GraphError {
     /// Blames a pass, unless the fault is the device's and callers will want to match on it.
     pub(crate) fn in_pass(self, pass: &str) -> Self {
         match self {
@@ -65,7 +65,7 @@ impl Error {
     }
 }
 
-impl From<VulkanError> for Error {
+impl From<VulkanError> for GraphError {
     fn from(error: VulkanError) -> Self {
         match error {
             VulkanError::OutOfDeviceMemory | VulkanError::OutOfHostMemory => Self::OutOfMemory,
@@ -75,13 +75,13 @@ impl From<VulkanError> for Error {
     }
 }
 
-impl From<Box<ValidationError>> for Error {
+impl From<Box<ValidationError>> for GraphError {
     fn from(error: Box<ValidationError>) -> Self {
         Self::Misuse(error.to_string())
     }
 }
 
-impl<E: Into<Error>> From<Validated<E>> for Error {
+impl<E: Into<GraphError>> From<Validated<E>> for GraphError {
     fn from(error: Validated<E>) -> Self {
         match error {
             Validated::Error(error) => error.into(),
@@ -90,7 +90,7 @@ impl<E: Into<Error>> From<Validated<E>> for Error {
     }
 }
 
-impl From<MemoryAllocatorError> for Error {
+impl From<MemoryAllocatorError> for GraphError {
     fn from(error: MemoryAllocatorError) -> Self {
         match error {
             MemoryAllocatorError::AllocateDeviceMemory(Validated::Error(error)) => error.into(),
@@ -100,7 +100,7 @@ impl From<MemoryAllocatorError> for Error {
     }
 }
 
-impl From<AllocateBufferError> for Error {
+impl From<AllocateBufferError> for GraphError {
     fn from(error: AllocateBufferError) -> Self {
         match error {
             AllocateBufferError::CreateBuffer(error) | AllocateBufferError::BindMemory(error) => error.into(),
@@ -109,7 +109,7 @@ impl From<AllocateBufferError> for Error {
     }
 }
 
-impl From<AllocateImageError> for Error {
+impl From<AllocateImageError> for GraphError {
     fn from(error: AllocateImageError) -> Self {
         match error {
             AllocateImageError::CreateImage(error) | AllocateImageError::BindMemory(error) => error.into(),
@@ -118,7 +118,7 @@ impl From<AllocateImageError> for Error {
     }
 }
 
-impl From<HostAccessError> for Error {
+impl From<HostAccessError> for GraphError {
     fn from(error: HostAccessError) -> Self {
         Self::Misuse(error.to_string())
     }

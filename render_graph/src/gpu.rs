@@ -20,7 +20,7 @@ use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter, Standar
 use vulkano::swapchain::Surface;
 use vulkano::{Version, VulkanLibrary};
 
-use crate::{Error, ImageDesc, Result};
+use crate::{GraphError, ImageDesc, Result};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 
@@ -69,6 +69,9 @@ pub struct GpuOptions {
     pub window: Option<Arc<dyn WindowSource>>,
     /// Runs under the validation layers, synchronisation validation included.
     pub validation: bool,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// A device, its queue and its allocators.
@@ -89,7 +92,7 @@ impl Gpu {
         let messages = Arc::default();
         let messenger = options.validation.then(|| listen(&instance, Arc::clone(&messages))).transpose()?;
         let surface = options.window.map(|window| Surface::from_window(instance.clone(), Arc::new(window)));
-        let surface = surface.transpose().map_err(|error| Error::Surface(error.to_string()))?;
+        let surface = surface.transpose().map_err(|error| GraphError::Surface(error.to_string()))?;
         let (physical, queue_family_index) = choose_device(&instance, surface.as_deref())?;
         tracing::info!("drawing with {}", physical.properties().device_name);
 
@@ -146,7 +149,7 @@ impl Gpu {
     pub fn create_image(&self, desc: ImageDesc, usage: ImageUsage) -> Result<Arc<Image>> {
         let ImageDesc { format, extent: [width, height], mips, layers, samples } = desc;
         if width == 0 || height == 0 || layers == 0 {
-            return Err(Error::Misuse(format!("an image of {width}×{height}×{layers} has no texels")));
+            return Err(GraphError::Misuse(format!("an image of {width}×{height}×{layers} has no texels")));
         }
         let info = ImageCreateInfo {
             format,
@@ -168,29 +171,29 @@ pub(crate) fn buffer_usage() -> BufferUsage {
 }
 
 pub(crate) fn sample_count(samples: u32) -> Result<SampleCount> {
-    SampleCount::try_from(samples).map_err(|()| Error::Misuse(format!("{samples} is not a sample count")))
+    SampleCount::try_from(samples).map_err(|()| GraphError::Misuse(format!("{samples} is not a sample count")))
 }
 
 fn create_instance(options: &GpuOptions) -> Result<Arc<Instance>> {
-    let library = VulkanLibrary::new().map_err(|error| Error::NoDriver(error.to_string()))?;
+    let library = VulkanLibrary::new().map_err(|error| GraphError::NoDriver(error.to_string()))?;
     let mut info = InstanceCreateInfo { flags: InstanceCreateFlags::ENUMERATE_PORTABILITY, ..Default::default() };
     if let Some(window) = &options.window {
-        let needed = Surface::required_extensions(window).map_err(|error| Error::Surface(error.to_string()))?;
+        let needed = Surface::required_extensions(window).map_err(|error| GraphError::Surface(error.to_string()))?;
         if !library.supported_extensions().contains(&needed) {
-            return Err(Error::NoDriver("none that can draw to this display".into()));
+            return Err(GraphError::NoDriver("none that can draw to this display".into()));
         }
         info.enabled_extensions = needed;
     }
     if options.validation {
         if !library.layer_properties()?.any(|layer| layer.name() == VALIDATION_LAYER) {
-            return Err(Error::NoValidationLayers);
+            return Err(GraphError::NoValidationLayers);
         }
         info.enabled_layers.push(VALIDATION_LAYER.into());
         info.enabled_extensions |=
             InstanceExtensions { ext_debug_utils: true, ext_validation_features: true, ..Default::default() };
         info.enabled_validation_features.push(ValidationFeatureEnable::SynchronizationValidation);
     }
-    Instance::new(library, info).map_err(|error| Error::NoDriver(Error::from(error).to_string()))
+    Instance::new(library, info).map_err(|error| GraphError::NoDriver(GraphError::from(error).to_string()))
 }
 
 fn listen(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>) -> Result<DebugUtilsMessenger> {
@@ -214,7 +217,7 @@ fn listen(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>) -> Result
 }
 
 fn choose_device(instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<(Arc<PhysicalDevice>, u32)> {
-    let devices = instance.enumerate_physical_devices().map_err(|error| Error::NoDriver(error.to_string()))?;
+    let devices = instance.enumerate_physical_devices().map_err(|error| GraphError::NoDriver(error.to_string()))?;
     let mut devices: Vec<_> = devices.collect();
     devices.sort_by_key(|device| match device.properties().device_type {
         PhysicalDeviceType::DiscreteGpu => 0,
@@ -230,8 +233,8 @@ fn choose_device(instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<
         }
     }
     Err(match refusals.is_empty() {
-        true => Error::NoDriver("the loader lists no device".into()),
-        false => Error::NoDevice(refusals.join("; ")),
+        true => GraphError::NoDriver("the loader lists no device".into()),
+        false => GraphError::NoDevice(refusals.join("; ")),
     })
 }
 

@@ -44,7 +44,7 @@ mod transfer;
 
 pub use bindings::{BindGroup, Binding, BufferRef, ImageRef};
 pub use commands::Commands;
-pub use error::{Error, Result};
+pub use error::{GraphError, Result};
 pub use executor::{FrameReport, ImageReport, PassReport, RenderGraph};
 pub use frame::Frame;
 pub use gpu::{Gpu, GpuOptions, WindowSource};

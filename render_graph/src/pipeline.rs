@@ -24,7 +24,7 @@ use vulkano::pipeline::{
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages, SpecializationConstant, spirv};
 
 use crate::gpu::sample_count;
-use crate::{Error, Gpu, Result};
+use crate::{Gpu, GraphError, Result};
 
 /// The most that every Vulkan device allows.
 pub(crate) const PUSH_BYTES: usize = 128;
@@ -89,6 +89,9 @@ pub struct GraphicsDesc<'a> {
     pub samples: u32,
     /// Further states that passes will set, such as the cull mode and the front face.
     pub dynamic: &'a [DynamicState],
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Gpu {
@@ -138,7 +141,7 @@ impl Gpu {
     }
 
     fn stage(&self, spirv: &[u8], constants: &[u32]) -> Result<PipelineShaderStageCreateInfo> {
-        let words = spirv::bytes_to_words(spirv).map_err(|error| Error::Misuse(error.to_string()))?;
+        let words = spirv::bytes_to_words(spirv).map_err(|error| GraphError::Misuse(error.to_string()))?;
         // SAFETY: the code must be valid SPIR-V. It is a shader compiler's output, built into the program; vulkano
         // parses it and checks what it needs against the device.
         let module = unsafe { ShaderModule::new(self.device().clone(), ShaderModuleCreateInfo::new(&words)) }?;
@@ -147,7 +150,7 @@ impl Gpu {
             _ => Some((id, value.into())),
         };
         let specialized = module.specialize((0..).zip(constants).filter_map(typed).collect())?;
-        let entry = specialized.entry_point("main").ok_or_else(|| Error::Misuse("a shader has no main".into()))?;
+        let entry = specialized.entry_point("main").ok_or_else(|| GraphError::Misuse("a shader has no main".into()))?;
         Ok(PipelineShaderStageCreateInfo::new(entry))
     }
 

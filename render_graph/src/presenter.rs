@@ -13,7 +13,7 @@ use vulkano::swapchain::{
 use vulkano::sync::semaphore::Semaphore;
 use vulkano::{Validated, VulkanError};
 
-use crate::{Error, Gpu, Result};
+use crate::{Gpu, GraphError, Result};
 
 struct Chain {
     swapchain: Arc<Swapchain>,
@@ -45,13 +45,14 @@ pub struct SwapchainImage {
 impl Presenter {
     /// Chooses a format. The swapchain itself is made by the first acquire.
     pub fn new(gpu: Arc<Gpu>) -> Result<Self> {
-        let surface = gpu.surface.clone().ok_or_else(|| Error::Surface("the GPU was opened with no window".into()))?;
+        let surface =
+            gpu.surface.clone().ok_or_else(|| GraphError::Surface("the GPU was opened with no window".into()))?;
         let formats = gpu.device().physical_device().surface_formats(&surface, Default::default())?;
         let is_plain = |format: &&(Format, ColorSpace)| {
             matches!(format, (Format::B8G8R8A8_UNORM | Format::R8G8B8A8_UNORM, ColorSpace::SrgbNonLinear))
         };
         let format = formats.iter().find(is_plain).or(formats.first());
-        let format = *format.ok_or_else(|| Error::Surface("it offers no format".into()))?;
+        let format = *format.ok_or_else(|| GraphError::Surface("it offers no format".into()))?;
         Ok(Self { gpu, surface, format, chain: None, is_stale: Arc::default() })
     }
 

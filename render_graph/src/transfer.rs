@@ -14,7 +14,7 @@ use vulkano::image::{Image, ImageSubresourceLayers};
 use vulkano::memory::allocator::MemoryTypeFilter;
 
 use crate::executor::Readback;
-use crate::{Access, BufferHandle, BufferRef, Commands, Error, Frame, Handle, ImageHandle, PassBuilder, Result};
+use crate::{Access, BufferHandle, BufferRef, Commands, Frame, GraphError, Handle, ImageHandle, PassBuilder, Result};
 
 impl<'a> Frame<'a> {
     /// Writes `data` into a buffer at a byte offset.
@@ -190,7 +190,7 @@ fn first_of(image: &Image, handle: ImageHandle) -> ImageSubresourceLayers {
 
 fn region(image: &Image, handle: ImageHandle, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Result<BufferImageCopy> {
     if width == 0 || height == 0 {
-        return Err(Error::Misuse("a copy covers no texels".into()));
+        return Err(GraphError::Misuse("a copy covers no texels".into()));
     }
     Ok(BufferImageCopy {
         image_subresource: first_of(image, handle),

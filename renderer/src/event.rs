@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crossbeam_channel::Sender;
-use maquette_render_graph::{Error, FrameReport, Preview};
+use maquette_render_graph::{FrameReport, GraphError, Preview};
 
 /// Rouses the main thread, because something waits for it in a channel.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -21,18 +21,18 @@ pub enum Event {
     /// A message of the validation layers, which means a bug.
     Validation(String),
     /// A snapshot was not drawn, so its screenshot and picks won't come. Later ones may be.
-    Skipped(Failure),
+    Skipped(RenderError),
     /// The render thread has ended. Nothing more will be drawn.
-    Stopped(Failure),
+    Stopped(RenderError),
 }
 
 /// Why drawing failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Failure {
+pub enum RenderError {
     /// The device or its driver failed.
     #[error(transparent)]
-    Gpu(#[from] Error),
+    Gpu(#[from] GraphError),
     /// The scene has more than the device can address.
     #[error("the scene has {count} {what}, and this GPU can hold {limit}")]
     TooMany {

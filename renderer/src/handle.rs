@@ -10,7 +10,7 @@ use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
 use maquette_snapshot::{Quality, Snapshot};
 
 use crate::event::Outbox;
-use crate::{Event, Extension, Failure, Painter, Waker, thread};
+use crate::{Event, Extension, Painter, RenderError, Waker, thread};
 
 /// One slot of the mailbox.
 #[derive(Debug, Default)]
@@ -84,6 +84,9 @@ impl<Ui> Default for Options<Ui> {
 pub struct Inspection {
     /// The name of an image to read back.
     pub image: Option<String>,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// What must arrive, and so can't go through the mailbox. It takes effect with the next snapshot.
@@ -105,9 +108,9 @@ pub struct Renderer<Ui = ()> {
 
 impl<Ui: Default + Send + 'static> Renderer<Ui> {
     /// Opens the best device and starts the thread.
-    pub fn spawn(options: Options<Ui>) -> Result<Self, Failure> {
+    pub fn spawn(options: Options<Ui>) -> Result<Self, RenderError> {
         let window = options.window.as_ref().map(|window| window.source.clone());
-        let gpu = Gpu::new(GpuOptions { window, validation: options.validation })?;
+        let gpu = Gpu::new(GpuOptions { window, validation: options.validation, ..GpuOptions::default() })?;
         // A screenshot can take its time, and so is the same on every device. A window has to keep up.
         let default_quality = if gpu.is_software() && options.window.is_some() { Quality::FAST } else { Quality::BEST };
         let device_name = gpu.name().to_owned();
@@ -118,7 +121,7 @@ impl<Ui: Default + Send + 'static> Renderer<Ui> {
         let thread = std::thread::Builder::new()
             .name("render".into())
             .spawn(move || thread::run(&gpu, options, default_quality, &mut { packets }, &inbox, &outbox))
-            .map_err(|error| Failure::Thread(error.to_string()))?;
+            .map_err(|error| RenderError::Thread(error.to_string()))?;
         Ok(Self { mailbox, thread: Joined(Some(thread)), requests, events, device_name, default_quality })
     }
 }

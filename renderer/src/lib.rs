@@ -51,7 +51,7 @@ pub mod shaders {
     }
 }
 
-pub use event::{Capture, Event, Failure, Screenshot, Waker};
+pub use event::{Capture, Event, RenderError, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
 pub use handle::{Culling, Inspection, Options, Packet, Renderer, Window};
 pub use maquette_render_graph as graph;

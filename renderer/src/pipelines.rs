@@ -133,6 +133,7 @@ impl Pipelines {
             depth: shader.depth,
             samples: shader.samples,
             dynamic: &[DynamicState::CullMode, DynamicState::FrontFace],
+            ..Default::default()
         };
         self.bind_graphics(commands, &desc)
     }

@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use crossbeam_channel::Receiver;
 use maquette_mailbox::{Subscriber, Wait};
-use maquette_render_graph::{Error, Frame, Gpu, ImageHandle, Presenter, RenderGraph};
+use maquette_render_graph::{Frame, Gpu, GraphError, ImageHandle, Presenter, RenderGraph};
 use maquette_snapshot::{Quality, Snapshot};
 
 use crate::event::Outbox;
 use crate::handle::Request;
 use crate::picture::{self, Canvas, Redraw};
 use crate::scene::{GpuScene, Tally};
-use crate::{Capture, Event, Extension, Failure, Inspection, Options, Packet, Painter, Screenshot};
+use crate::{Capture, Event, Extension, Inspection, Options, Packet, Painter, RenderError, Screenshot};
 
 /// How long a new snapshot may wait while the thread is waiting for the GPU.
 const POLL: Duration = Duration::from_millis(1);
@@ -33,7 +33,7 @@ pub(crate) fn run<Ui>(
     let work = AssertUnwindSafe(|| Worker::new(gpu, options, default_quality, outbox)?.serve(packets, requests));
     let outcome = catch_unwind(work).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Failure::Thread(text.unwrap_or("it panicked").to_owned()))
+        Err(RenderError::Thread(text.unwrap_or("it panicked").to_owned()))
     });
     forward_validation(gpu, outbox);
     if let Err(failure) = outcome {
@@ -60,7 +60,12 @@ struct Screen<Ui> {
 }
 
 impl<Ui> Screen<Ui> {
-    fn paint<'a>(&'a mut self, frame: &mut Frame<'a>, ui: &'a Ui, viewport: Option<ImageHandle>) -> Result<(), Error> {
+    fn paint<'a>(
+        &'a mut self,
+        frame: &mut Frame<'a>,
+        ui: &'a Ui,
+        viewport: Option<ImageHandle>,
+    ) -> Result<(), GraphError> {
         let Some(image) = self.presenter.acquire(self.painter.window_extent(ui))? else { return Ok(()) };
         let window = frame.import_swapchain(image);
         self.painter.paint(frame, ui, viewport, window)
@@ -83,7 +88,12 @@ struct Worker<Ui> {
 }
 
 impl<Ui> Worker<Ui> {
-    fn new(gpu: &Arc<Gpu>, options: Options<Ui>, default_quality: Quality, outbox: &Outbox) -> Result<Self, Failure> {
+    fn new(
+        gpu: &Arc<Gpu>,
+        options: Options<Ui>,
+        default_quality: Quality,
+        outbox: &Outbox,
+    ) -> Result<Self, RenderError> {
         let mut graph = RenderGraph::new(gpu.clone())?;
         let screen = match options.window {
             Some(window) => Some(Screen { presenter: Presenter::new(gpu.clone())?, painter: window.painter }),
@@ -103,7 +113,7 @@ impl<Ui> Worker<Ui> {
         })
     }
 
-    fn serve(mut self, packets: &mut Subscriber<Packet<Ui>>, requests: &Receiver<Request>) -> Result<(), Failure> {
+    fn serve(mut self, packets: &mut Subscriber<Packet<Ui>>, requests: &Receiver<Request>) -> Result<(), RenderError> {
         // Queueing behind a software driver gains nothing, since both threads want the same cores.
         let most_in_flight = if self.graph.gpu().is_software() { 1 } else { 2 };
         loop {
@@ -137,18 +147,20 @@ impl<Ui> Worker<Ui> {
     }
 
     /// Draws as much of a packet as can be, and returns whether its updates were applied.
-    fn draw(&mut self, packet: &Packet<Ui>) -> Result<bool, Failure> {
+    fn draw(&mut self, packet: &Packet<Ui>) -> Result<bool, RenderError> {
         let snapshot = &packet.snapshot;
         let screenshot = snapshot.screenshots > std::mem::replace(&mut self.screenshots, snapshot.screenshots);
         if screenshot && snapshot.viewport.is_empty() {
-            self.outbox.send(Event::Skipped(Failure::NoArea));
+            self.outbox.send(Event::Skipped(RenderError::NoArea));
         }
         self.canvas.note_changes(snapshot, self.scene.is_changed_by(snapshot) || self.continuous);
 
         let mut effort = Effort::Everything;
         while let Err(failure) = self.submit(packet, effort, screenshot) {
-            let may_pass =
-                matches!(failure, Failure::Gpu(Error::OutOfMemory) | Failure::TooMany { .. } | Failure::TooLarge(..));
+            let may_pass = matches!(
+                failure,
+                RenderError::Gpu(GraphError::OutOfMemory) | RenderError::TooMany { .. } | RenderError::TooLarge(..)
+            );
             if !may_pass || effort == Effort::WindowOnly {
                 return Err(failure);
             }
@@ -166,7 +178,7 @@ impl<Ui> Worker<Ui> {
         Ok(effort != Effort::WindowOnly)
     }
 
-    fn submit(&mut self, packet: &Packet<Ui>, effort: Effort, screenshot: bool) -> Result<(), Failure> {
+    fn submit(&mut self, packet: &Packet<Ui>, effort: Effort, screenshot: bool) -> Result<(), RenderError> {
         let snapshot = &packet.snapshot;
         let is_shown =
             self.screen.as_ref().is_some_and(|screen| !screen.painter.window_extent(&packet.ui).contains(&0));

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use maquette_history::Operation;
 use maquette_interchange::AssetFile;
 use maquette_merge::{Comparison, Edit, MergeError, git, load_version, their_edits};
-use maquette_scene::file::{Conflict, normalise};
+use maquette_scene::file::{Conflict, normalize};
 use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid};
 
 use crate::ghosts::{self, Ghost};
@@ -44,7 +44,7 @@ pub(crate) struct Review {
 impl EditorSession {
     /// Starts a [task](Self::task) that reads a scene file and then [compares](Self::comparison) the open scene with it.
     pub fn compare_with_file(&mut self, path: &Path) {
-        let (path, name) = (normalise(path), file_name(path).into_owned());
+        let (path, name) = (normalize(path), file_name(path).into_owned());
         let home = self.path().unwrap_or(&path).to_owned();
         self.start_comparing(name, move |registry| load_version(&path, &home, registry));
     }

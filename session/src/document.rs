@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use maquette_history::{Base, Export, FileVersion, History, Recovery, Unsaved};
 use maquette_interchange::{Format, Opened, Watcher};
 use maquette_scene::Scene;
-use maquette_scene::file::{self, FileError, Fingerprint, normalise};
+use maquette_scene::file::{self, FileError, Fingerprint, normalize};
 
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
@@ -103,7 +103,7 @@ impl EditorSession {
 
     fn start_open(&mut self, path: &Path, abandon: bool) {
         let (registry, recovery, full_path) =
-            (self.scene.registry().clone(), self.document.recovery.clone(), normalise(path));
+            (self.scene.registry().clone(), self.document.recovery.clone(), normalize(path));
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let path = full_path;
             let Opened { scene, warnings, fingerprint, watcher, .. } =
@@ -168,7 +168,7 @@ impl EditorSession {
 
     fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
         self.drain_tasks();
-        let path = normalise(path.or(self.path()).ok_or(SessionError::Untitled)?);
+        let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
         if Format::of(&path)? != Format::Scene {

@@ -20,7 +20,7 @@ pub enum SessionError {
     Save(#[from] FileError),
     /// A file could not be opened, imported or exported.
     #[error(transparent)]
-    File(#[from] maquette_interchange::Error),
+    File(#[from] maquette_interchange::InterchangeError),
     /// The scene has no file of its own to save to.
     #[error("the scene has no .scene.ron file yet, so saving needs a path")]
     Untitled,

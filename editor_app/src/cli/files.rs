@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_interchange::{Error, Format, Progress, faults, open, write};
+use maquette_interchange::{Format, InterchangeError, Progress, faults, open, write};
 use maquette_scene::Registry;
 use maquette_scene::file::FileError;
 
@@ -28,7 +28,9 @@ pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
             opened.mended.into_iter().chain(remaining).map(|fault| format!("{}: {fault}", path.display())).collect()
         }
         // Contents that can't be loaded are a fault of the file, and not a failure to look at it.
-        Err(error @ (Error::Content { .. } | Error::SceneFile(FileError::Invalid { .. }))) => vec![error.to_string()],
+        Err(error @ (InterchangeError::Content { .. } | InterchangeError::SceneFile(FileError::Invalid { .. }))) => {
+            vec![error.to_string()]
+        }
         Err(error) => return Err(error.into()),
     };
     let mut output = io::stdout().lock();

@@ -18,7 +18,7 @@ pub(super) struct Debugger {
 
 impl Debugger {
     pub fn inspection(&self) -> Inspection {
-        Inspection { image: self.image.clone() }
+        Inspection { image: self.image.clone(), ..Inspection::default() }
     }
 
     pub fn show(&mut self, capture: Capture) {

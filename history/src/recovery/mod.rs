@@ -110,7 +110,7 @@ impl Recovery {
 
 fn prefix(version: Option<&FileVersion>) -> String {
     let Some(FileVersion { path, .. }) = version else { return "untitled-".to_owned() };
-    let path = fs::canonicalize(path).unwrap_or_else(|_| file::normalise(path));
+    let path = fs::canonicalize(path).unwrap_or_else(|_| file::normalize(path));
     format!("{:016x}-", xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 

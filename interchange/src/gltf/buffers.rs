@@ -41,7 +41,7 @@ impl<'a> Buffers<'a> {
     pub fn fetch(&self, uri: &str) -> Read<Result<Vec<u8>, String>> {
         let path = match uri::resolve(uri, self.folder)? {
             Uri::Data(bytes) => return Ok(Ok(bytes)),
-            Uri::File(path) => maquette_scene::file::normalise(&path),
+            Uri::File(path) => maquette_scene::file::normalize(&path),
         };
         let stamp = Stamp::of(&path);
         let bytes = read_file(&path).map_err(|error| format!("{}: {error}", path.display()));

@@ -30,12 +30,12 @@ use crate::asset_file::Draft;
 use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
 use crate::watch::Stamp;
-use crate::{AssetFile, Error, Model, Progress};
+use crate::{AssetFile, InterchangeError, Model, Progress};
 
 /// Reads the file at an absolute path. Its entities are left out unless they are asked for.
-pub fn read(path: &Path, progress: &Progress, with_entities: bool) -> Result<Model, Error> {
+pub fn read(path: &Path, progress: &Progress, with_entities: bool) -> Result<Model, InterchangeError> {
     let stamp = Stamp::of(path);
-    let bytes = read_file(path).map_err(Error::io(path))?;
+    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let read = || {
         let mut warnings = Vec::new();
         advance(progress, 0.05)?;

@@ -13,7 +13,7 @@ use crate::error::{At, Read, refuse};
 use crate::gltf::export::{number, numbers};
 use crate::input::read_json;
 use crate::watch::Stamp;
-use crate::{AssetFile, Error, picture};
+use crate::{AssetFile, InterchangeError, picture};
 
 const LIT_SHADER: &str = "dce001da-6901-4c29-bfd5-0ba5df122c23";
 
@@ -27,11 +27,11 @@ const SLOTS: [(u32, &str, ColorSpace); 5] = [
 ];
 
 /// A material and its textures. The material is the last item.
-pub fn read(path: &Path) -> Result<AssetFile, Error> {
+pub fn read(path: &Path) -> Result<AssetFile, InterchangeError> {
     read_in(path, &Project::around(path))
 }
 
-pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, Error> {
+pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, InterchangeError> {
     let mut stamps = vec![Stamp::of(path)];
     let file = read_json(path)?;
     let (mut material, textures) = parse(Fields(&file)).map_err(|flaw| flaw.in_file(path))?;

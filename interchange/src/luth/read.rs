@@ -22,7 +22,7 @@ use super::residue::Difference;
 use super::{FORMAT, OURS, material, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
 use crate::input::{List, json_text, parse_json, read_file};
-use crate::{AssetFile, Error, Opened, Progress, format};
+use crate::{AssetFile, InterchangeError, Opened, Progress, format};
 
 type Object = serde_json::Map<String, Value>;
 
@@ -30,8 +30,8 @@ type Object = serde_json::Map<String, Value>;
 const MAX_WARNINGS: usize = 200;
 
 /// Fills an empty scene from the file at an absolute path.
-pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(), Error> {
-    let bytes = read_file(path).map_err(Error::io(path))?;
+pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(), InterchangeError> {
+    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let mut read = || {
         if bytes.starts_with(b"LUTH") {
             refuse!("this is one of Luth's binary cache files, not a scene");
@@ -350,7 +350,7 @@ impl Reader<'_> {
         if !self.models.contains_key(&model) {
             let done = self.progress.fraction();
             let file = self.progress.stage(done..done, || AssetFile::load(&path, self.progress));
-            if let Err(Error::Cancelled) = file {
+            if let Err(InterchangeError::Cancelled) = file {
                 return Err(Flaw::Cancelled);
             }
             self.models.insert(model, self.opened.take_in(&path, file));

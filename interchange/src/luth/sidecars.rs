@@ -13,7 +13,7 @@ use super::fields::parse_uuid;
 use super::project::{Project, meta_of};
 use super::write::{pretty, save};
 use super::{material, primitives};
-use crate::{Error, format, gltf, picture};
+use crate::{InterchangeError, format, gltf, picture};
 
 pub struct Sidecars<'a> {
     assets: &'a Assets,
@@ -30,7 +30,7 @@ impl<'a> Sidecars<'a> {
     }
 
     /// Makes an entity's references resolve. `fresh` is the entity before its residue was laid over it.
-    pub fn provide(&mut self, fresh: &Value, entity: &mut Value) -> Result<(), Error> {
+    pub fn provide(&mut self, fresh: &Value, entity: &mut Value) -> Result<(), InterchangeError> {
         let uuid = |value: &Value| parse_uuid(value.as_str().unwrap_or_default());
         for pointer in ["/meshRenderer", "/collider/meshRef"] {
             let (Some(fresh), Some(written)) = (fresh.pointer(pointer), entity.pointer_mut(pointer)) else { continue };
@@ -48,7 +48,7 @@ impl<'a> Sidecars<'a> {
         self.material(AssetId::from_uuid(uuid(&entity["meshRenderer"]["materialUUID"])))
     }
 
-    fn material(&mut self, id: AssetId) -> Result<(), Error> {
+    fn material(&mut self, id: AssetId) -> Result<(), InterchangeError> {
         let Some(material) = self.assets.material(id).filter(|_| !self.settled.contains(&id)) else { return Ok(()) };
         let textures =
             material.slots().map(|slot| slot.map(|slot| slot.texture).filter(|id| self.assets.texture(*id).is_some()));
@@ -77,7 +77,7 @@ impl<'a> Sidecars<'a> {
         extension: &str,
         settings: Value,
         dependencies: &[Uuid],
-    ) -> Result<Option<PathBuf>, Error> {
+    ) -> Result<Option<PathBuf>, InterchangeError> {
         if !self.settled.insert(id) {
             return Ok(None);
         }
@@ -97,18 +97,18 @@ impl<'a> Sidecars<'a> {
         }
         // Not `create_dir_all`: a scene whose own folder is absent should fail, and leave nothing behind.
         if !self.folder.is_dir() {
-            fs::create_dir(&self.folder).map_err(Error::io(&self.folder))?;
+            fs::create_dir(&self.folder).map_err(InterchangeError::io(&self.folder))?;
         }
         describe(&path, id.uuid(), settings, dependencies).map(|()| Some(path))
     }
 
     /// Gives the scene a `.meta`, if it has none.
-    pub fn describe_scene(&self) -> Result<(), Error> {
+    pub fn describe_scene(&self) -> Result<(), InterchangeError> {
         if meta_of(self.scene).exists() { Ok(()) } else { describe(self.scene, Uuid::new_v4(), Value::Null, &[]) }
     }
 }
 
-fn describe(asset: &Path, uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Result<(), Error> {
+fn describe(asset: &Path, uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Result<(), InterchangeError> {
     let meta = json!({"version": 1, "uuid": uuid, "dependencies": dependencies, "type_settings": settings});
     save(&meta_of(asset), &pretty(meta))
 }

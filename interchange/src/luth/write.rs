@@ -23,7 +23,7 @@ use super::residue::Difference;
 use super::sidecars::Sidecars;
 use super::{FORMAT, OURS};
 use crate::gltf::export::numbers;
-use crate::{Error, faults};
+use crate::{InterchangeError, faults};
 
 const KEPT: [&str; 8] = [
     MeshRenderer::NAME,
@@ -37,7 +37,7 @@ const KEPT: [&str; 8] = [
 ];
 
 /// Writes the scene and its sidecars. Returns warnings about what Luth can't hold.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
     let mut sidecars = Sidecars::new(scene.assets(), path);
     let mut warnings = BTreeSet::new();
     let scales = world_scales(scene);
@@ -104,8 +104,8 @@ pub fn pretty(mut value: Value) -> Vec<u8> {
     text
 }
 
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    write_atomically(path, |file| Write::write_all(file, bytes)).map_err(Error::io(path))
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), InterchangeError> {
+    write_atomically(path, |file| Write::write_all(file, bytes)).map_err(InterchangeError::io(path))
 }
 
 /// The linear part of each slot's world matrix, from the saved transforms: the scene's own may be posed or stale.
@@ -176,7 +176,7 @@ fn mesh_renderer(assets: &Assets, renderer: &MeshRenderer, part: usize) -> Value
 }
 
 /// A child for each part of the entity's mesh after the first, since an entity of Luth's draws with one material.
-fn further_parts(scene: &Scene, id: EntityId, sidecars: &mut Sidecars) -> Result<Vec<Value>, Error> {
+fn further_parts(scene: &Scene, id: EntityId, sidecars: &mut Sidecars) -> Result<Vec<Value>, InterchangeError> {
     let Some(renderer) = scene.get::<MeshRenderer>(id) else { return Ok(Vec::new()) };
     let child = |part: usize| {
         let mut object = json!({

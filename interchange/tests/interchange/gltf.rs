@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 use image::ImageFormat;
 use maquette_assets::{AlphaMode, ColorSpace, Filter, Topology, Wrap};
-use maquette_interchange::{Error, Model, Progress};
+use maquette_interchange::{InterchangeError, Model, Progress};
 use maquette_scene::components::{Animation, Camera, Morph, Skeleton, SpotLight};
 use maquette_scene::{Scene, SceneRead};
 use serde_json::json;
@@ -278,7 +278,7 @@ fn loading_reports_progress_and_can_be_cancelled() {
     Model::load(&path, &progress).unwrap();
     assert_eq!(progress.fraction(), 1.0);
     progress.cancel();
-    assert!(matches!(Model::load(&path, &progress), Err(Error::Cancelled)));
+    assert!(matches!(Model::load(&path, &progress), Err(InterchangeError::Cancelled)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytemuck::{Pod, cast_slice};
 use maquette_assets::{Material, Mesh};
-use maquette_interchange::{Error, Opened, Progress};
+use maquette_interchange::{InterchangeError, Opened, Progress};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Registry, Scene, SceneRead};
 use serde_json::{Value, json};
@@ -40,7 +40,7 @@ impl Folder {
     }
 }
 
-pub fn try_open(path: &Path) -> Result<Opened, Error> {
+pub fn try_open(path: &Path) -> Result<Opened, InterchangeError> {
     maquette_interchange::open(path, &Registry::new().into(), &Progress::new())
 }
 
@@ -49,7 +49,7 @@ pub fn open(path: &Path) -> Opened {
 }
 
 /// Opens these bytes as a file with this name.
-pub fn open_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened, Error> {
+pub fn open_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened, InterchangeError> {
     try_open(&Folder::new().put(name, bytes))
 }
 
@@ -212,7 +212,7 @@ impl Gltf {
         [head.as_flattened(), &text, &length(self.buffer.len()), b"BIN\0", &self.buffer].concat()
     }
 
-    pub fn try_open(&self) -> Result<Opened, Error> {
+    pub fn try_open(&self) -> Result<Opened, InterchangeError> {
         open_bytes("model.glb", self.glb())
     }
 

@@ -122,7 +122,7 @@ impl Edit {
             Refer => set_unknown(scene, id, "quest", format!("{}, giver: ({number}, \"{}\"))", quest?.0, self.other)),
             NewMesh => {
                 let mesh = AssetId::from_uuid(new_uuid);
-                let path = maquette_scene::file::normalise(format!("/game/kit/{number}.glb").as_ref());
+                let path = maquette_scene::file::normalize(format!("/game/kit/{number}.glb").as_ref());
                 scene.assets_mut().declare(mesh, Source::new(path, "mesh/Prop"));
                 scene.update(id, |renderer: &mut MeshRenderer| renderer.mesh = mesh).ok()?;
             }

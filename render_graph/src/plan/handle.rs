@@ -51,6 +51,7 @@ impl ImageDesc {
 
 /// One version of a resource, or of part of it. The fields are the graph's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(unnameable_types, reason = "this is what seals `Handle`")]
 pub struct Versioned {
     pub(crate) resource: usize,
     pub(crate) version: u32,

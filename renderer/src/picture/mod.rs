@@ -23,7 +23,7 @@ use vulkano::image::{Image, ImageUsage};
 use self::lighting::Samplers;
 pub(crate) use self::shading::{FAR, depth_test};
 use crate::scene::{self, Tally};
-use crate::{Failure, Picture, SceneFrame};
+use crate::{Picture, RenderError, SceneFrame};
 
 /// How much of the picture a frame draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,11 +86,11 @@ impl Canvas {
     }
 
     /// Fits the images to the viewport, and says what is out of date.
-    pub fn prepare(&mut self, gpu: &Gpu, snapshot: &Snapshot) -> Result<Redraw, Failure> {
+    pub fn prepare(&mut self, gpu: &Gpu, snapshot: &Snapshot) -> Result<Redraw, RenderError> {
         let extent = snapshot.viewport.extent();
         let limit = gpu.device().physical_device().properties().max_image_dimension2_d;
         if extent.max_element() > limit {
-            return Err(Failure::TooLarge(extent.max_element(), limit));
+            return Err(RenderError::TooLarge(extent.max_element(), limit));
         }
         if self.images.as_ref().is_none_or(|images| images.shaded.extent() != [extent.x, extent.y, 1]) {
             self.release();

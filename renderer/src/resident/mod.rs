@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use maquette_assets::{Asset, AssetId, Material, TextureSlot};
-use maquette_render_graph::{Binding, Error, RenderGraph, Result};
+use maquette_render_graph::{Binding, GraphError, RenderGraph, Result};
 use maquette_snapshot::Icon;
 
 pub(crate) use self::material::{GpuMaterial, Layer};
@@ -125,7 +125,7 @@ impl Resident {
 
 fn unless_out_of_memory<T>(upload: Result<T>, outbox: &Outbox, loss: impl FnOnce() -> String) -> Result<Option<T>> {
     match upload {
-        Err(error @ Error::OutOfMemory) => {
+        Err(error @ GraphError::OutOfMemory) => {
             outbox.warn(format!("{error}, so {}", loss()));
             Ok(None)
         }

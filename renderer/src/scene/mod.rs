@@ -32,7 +32,7 @@ use self::table::Table;
 use crate::event::Outbox;
 use crate::pipelines::Pipelines;
 use crate::resident::Resident;
-use crate::{Culling, Failure, records};
+use crate::{Culling, RenderError, records};
 
 pub(crate) struct GpuScene {
     pub pipelines: Pipelines,
@@ -107,7 +107,7 @@ impl GpuScene {
             || changes(&snapshot.poses, poses)
     }
 
-    pub fn prepare(&mut self, graph: &mut RenderGraph, snapshot: &Snapshot) -> Result<(), Failure> {
+    pub fn prepare(&mut self, graph: &mut RenderGraph, snapshot: &Snapshot) -> Result<(), RenderError> {
         let Snapshot { instances, batches, lights, poses, highlights, options, .. } = snapshot;
         self.lengths = [instances.len, batches.len, lights.len, poses.len];
         if changes(batches, self.batches.len()) {

@@ -8,7 +8,7 @@ use bytemuck::NoUninit;
 use maquette_render_graph::{Access, BufferHandle, Frame, Gpu, Result};
 use vulkano::buffer::Buffer;
 
-use crate::Failure;
+use crate::RenderError;
 use crate::pipelines::Pipelines;
 use crate::records::Scatter;
 
@@ -31,14 +31,14 @@ impl Table {
     }
 
     /// Makes room for `len` entries.
-    pub fn reserve<T>(&mut self, gpu: &Gpu, len: usize) -> Result<(), Failure> {
+    pub fn reserve<T>(&mut self, gpu: &Gpu, len: usize) -> Result<(), RenderError> {
         let (count, stride) = (len as u64, size_of::<T>() as u64);
         let most_bytes = u64::from(gpu.device().physical_device().properties().max_storage_buffer_range) / 4 * 4;
         // One dispatch must be able to visit every entry.
         let limit = (most_bytes / stride).min(u64::from(WORKGROUP) * u64::from(u16::MAX));
         self.grown = None;
         if count > limit {
-            return Err(Failure::TooMany { what: self.name, count, limit });
+            return Err(RenderError::TooMany { what: self.name, count, limit });
         }
         if count * stride > self.buffer.size() {
             self.grown = Some(gpu.create_buffer((count + count / 4 + 64).min(limit) * stride)?);

@@ -167,7 +167,7 @@ impl Studio {
 
     /// Draws a frame for the frame debugger.
     pub fn inspect(&mut self, image: Option<&str>) -> Capture {
-        self.renderer.inspect(Some(Inspection { image: image.map(String::from) }));
+        self.renderer.inspect(Some(Inspection { image: image.map(String::from), ..Inspection::default() }));
         let sequence = self.publish();
         let Event::Capture(capture) = self.receive() else { panic!("no capture") };
         self.renderer.mailbox().wait_acknowledged(sequence, None);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crossbeam_channel::{Receiver, Sender};
 use glam::{Affine3A, Vec2};
 use maquette_assets::Primitive;
-use maquette_renderer::graph::{Error, Frame, Result};
-use maquette_renderer::{Event, Extension, Failure, Options, Picture, SceneFrame};
+use maquette_renderer::graph::{Frame, GraphError, Result};
+use maquette_renderer::{Event, Extension, Options, Picture, RenderError, SceneFrame};
 
 use crate::studio::*;
 
@@ -66,7 +66,7 @@ fn edits_made_while_the_viewport_has_no_area_are_there_afterwards() {
         studio.add(Primitive::Cube.id(), unlit(0.0, 1.0, 0.0), at(x, 0.0, 0.0));
         studio.snapshot.screenshots += 1;
         let sequence = studio.publish();
-        assert!(matches!(studio.next_event(), Event::Skipped(Failure::NoArea)));
+        assert!(matches!(studio.next_event(), Event::Skipped(RenderError::NoArea)));
         studio.renderer.mailbox().wait_acknowledged(sequence, None);
     }
     studio.resize(77, 51);
@@ -80,7 +80,7 @@ fn running_out_of_memory_is_reported_and_loses_no_update() {
     for failures in 1..=2 {
         let (mut studio, inject, _) = probed();
         (0..20).for_each(|_| _ = studio.add(Primitive::Cube.id(), unlit(0.0, 1.0, 0.0), at(2.0, 0.0, 0.0)));
-        (0..failures).for_each(|_| inject.send(|| Err(Error::OutOfMemory)).unwrap());
+        (0..failures).for_each(|_| inject.send(|| Err(GraphError::OutOfMemory)).unwrap());
         studio.snapshot.screenshots += 1;
         studio.publish();
         let Event::Skipped(failure) = studio.next_event() else { panic!("not skipped") };
@@ -93,7 +93,7 @@ fn running_out_of_memory_is_reported_and_loses_no_update() {
 #[test]
 fn a_lost_device_or_a_panic_stops_the_thread_with_its_cause() {
     let faults: [(Fault, _); 2] = [
-        (|| Err(Error::DeviceLost), "the GPU device was lost"),
+        (|| Err(GraphError::DeviceLost), "the GPU device was lost"),
         (|| panic!("on purpose"), "the render thread failed: on purpose"),
     ];
     for (fault, message) in faults {

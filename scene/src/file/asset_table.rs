@@ -7,7 +7,7 @@ use std::sync::Arc;
 use maquette_assets::{AssetId, Assets, Material, Source};
 use serde::{Deserialize, Serialize};
 
-use super::disk::{normalise, relative_path};
+use super::disk::{normalize, relative_path};
 use crate::{SceneError, Subtrees};
 
 /// Enough about some assets to find or rebuild them in another [`Assets`].
@@ -50,8 +50,8 @@ impl AssetTable {
     /// count from `to`, or absolute for `None`.
     pub fn rebase(&mut self, from: &Path, to: Option<&Path>) {
         for (path, _) in self.sources.values_mut().filter(|(path, _)| path.is_relative()) {
-            let absolute = normalise(&from.join(&*path));
-            *path = to.map(|to| relative_path(&normalise(to), &absolute).into()).unwrap_or(absolute);
+            let absolute = normalize(&from.join(&*path));
+            *path = to.map(|to| relative_path(&normalize(to), &absolute).into()).unwrap_or(absolute);
         }
     }
 

@@ -84,7 +84,7 @@ pub(super) fn remove_abandoned_files(folder: &Path) {
 }
 
 /// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
-pub fn normalise(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut folded = PathBuf::new();
     for component in absolute.components() {
@@ -98,7 +98,7 @@ pub fn normalise(path: &Path) -> PathBuf {
 
 /// The way from `folder` to `path`, with forward slashes on every system. A path on another drive stays absolute.
 pub(super) fn relative_path(folder: &Path, path: &Path) -> String {
-    let path = normalise(path);
+    let path = normalize(path);
     let shared = folder.components().zip(path.components()).take_while(|(ours, theirs)| ours == theirs).count();
     if shared == 0 {
         return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn relative_paths_lead_from_the_folder_to_the_file() {
-        let folder = normalise(Path::new("game/levels"));
+        let folder = normalize(Path::new("game/levels"));
         assert_eq!(relative_path(&folder, Path::new("game/levels/./door.glb")), "door.glb");
         assert_eq!(relative_path(&folder, Path::new("game/levels/../kit/壁.glb")), "../kit/壁.glb");
     }

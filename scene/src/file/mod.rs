@@ -41,7 +41,7 @@ pub use self::asset_table::{AssetTable, check_material};
 pub use self::compound::{Compound, uuids_in};
 pub(crate) use self::conflict::Conflicts;
 pub use self::conflict::{Conflict, Dispute};
-pub use self::disk::{Fingerprint, normalise, write_atomically};
+pub use self::disk::{Fingerprint, normalize, write_atomically};
 pub use self::error::FileError;
 pub use self::progress::Progress;
 use crate::components::Foreign;
@@ -229,7 +229,7 @@ pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
 }
 
 fn folder_of(path: &Path) -> PathBuf {
-    let mut folder = normalise(path);
+    let mut folder = normalize(path);
     folder.pop();
     folder
 }

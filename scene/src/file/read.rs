@@ -12,7 +12,7 @@ use super::asset_table::textures;
 use super::link::{Unlinked, link};
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
-use super::{Document, MAX_ENTITIES, Progress, Remarks, VERSION, check_material, normalise};
+use super::{Document, MAX_ENTITIES, Progress, Remarks, VERSION, check_material, normalize};
 use crate::components::{Foreign, Residue};
 use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Schema, Transform, Uuid};
 
@@ -178,7 +178,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 "path" => {
                     let spelled = string(value)?.replace('\\', "/");
-                    path = Some(folder.map_or_else(|| (&spelled).into(), |folder| normalise(&folder.join(&spelled))));
+                    path = Some(folder.map_or_else(|| (&spelled).into(), |folder| normalize(&folder.join(&spelled))));
                 }
                 "item" => item = string(value)?.into_owned(),
                 _ => self.keep(format!("assets.{id}.{name}"), value)?,

@@ -67,7 +67,7 @@ fn the_version_1_fixture_opens_with_all_its_values() {
     assert_eq!(scene.get::<Camera>(named(&scene, "Eye")).unwrap().aspect, Some(1.5));
 
     let renderer = scene.get::<MeshRenderer>(wall).unwrap();
-    let source = Source::new(file::normalise(Path::new("/game/kit/wall.glb")), "mesh/Wall");
+    let source = Source::new(file::normalize(Path::new("/game/kit/wall.glb")), "mesh/Wall");
     assert_eq!(scene.assets().source(renderer.mesh), Some(&source));
     assert_eq!(scene.assets().material(renderer.material.unwrap()).unwrap().roughness, 0.9);
 }
@@ -221,7 +221,7 @@ fn a_games_component_and_its_asset_survive_an_editor_that_lacks_it() {
     registry.register::<Door>().unwrap();
     let (mut scene, _) = open_with(VERSION_1, registry.clone()).unwrap();
     let door = Door { switch: Some(EntityRef(scene.uuid(named(&scene, "Sun")))), creak: AssetId::random() };
-    scene.assets_mut().declare(door.creak, Source::new(file::normalise(Path::new("/game/creak.glb")), "clip/Creak"));
+    scene.assets_mut().declare(door.creak, Source::new(file::normalize(Path::new("/game/creak.glb")), "clip/Creak"));
     scene.insert(named(&scene, "Wall"), door.clone()).unwrap();
     let text = text_of(&scene);
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use glam::Vec3;
-use maquette_renderer::graph::{Error, Frame, Result};
+use maquette_renderer::graph::{Frame, GraphError, Result};
 use maquette_renderer::{Extension, Options, Picture, SceneFrame};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Place, Scene, Transform, file};
@@ -106,7 +106,7 @@ fn the_scene_can_be_edited_and_saved_after_a_lost_device_or_a_panic_and_drawn_ag
         }
     }
     for (saboteur, cause) in
-        [(Saboteur(|| Err(Error::DeviceLost)), "lost"), (Saboteur(|| panic!("on purpose")), "on purpose")]
+        [(Saboteur(|| Err(GraphError::DeviceLost)), "lost"), (Saboteur(|| panic!("on purpose")), "on purpose")]
     {
         let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
         options.extensions.push(Box::new(saboteur));

@@ -13,7 +13,7 @@ use crate::error::Flaw;
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::gltf::schema::gl;
-use crate::{Error, format};
+use crate::{InterchangeError, format};
 
 #[derive(Default)]
 pub struct Glb {
@@ -83,7 +83,7 @@ impl Glb {
     }
 
     /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
-    pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), Error> {
+    pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
         let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
         let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
         self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
@@ -111,7 +111,7 @@ impl Glb {
         }
         text.push(b'}');
         if is_text {
-            return write_atomically(path, |file| file.write_all(&text)).map_err(Error::io(path));
+            return write_atomically(path, |file| file.write_all(&text)).map_err(InterchangeError::io(path));
         }
         text.resize(text.len().next_multiple_of(4), b' ');
 
@@ -127,6 +127,6 @@ impl Glb {
                 file.write_all(bytes)
             })
         });
-        written.map_err(Error::io(path))
+        written.map_err(InterchangeError::io(path))
     }
 }

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
 use self::surfaces::Surfaces;
-use crate::{Error, faults};
+use crate::{InterchangeError, faults};
 
 const KEPT: [&str; 8] = [
     MeshRenderer::NAME,
@@ -45,7 +45,7 @@ struct Export<'a> {
 }
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
     let mut nodes = vec![0; scene.slot_count() as usize];
     scene.entities().enumerate().for_each(|(node, id)| nodes[id.slot() as usize] = node);
     let mut export = Export {
@@ -65,7 +65,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, Error> {
 }
 
 /// Writes one mesh alone, with each of its parts as a mesh of the file.
-pub fn write_parts(assets: &Assets, id: AssetId, mesh: &Mesh, path: &Path) -> Result<(), Error> {
+pub fn write_parts(assets: &Assets, id: AssetId, mesh: &Mesh, path: &Path) -> Result<(), InterchangeError> {
     let (mut glb, mut nodes) = (Glb::default(), Vec::new());
     for alone in (0..mesh.parts.len()).filter_map(|part| mesh.part_alone(part)) {
         let index = Surfaces::new(assets).mesh(&mut glb, id, &alone, None, false);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use maquette_assets::{Asset, AssetId, ColorSpace};
 use maquette_history::Operation;
 use maquette_interchange::{AssetFile, Model};
 use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
@@ -56,6 +57,32 @@ impl EditorSession {
             self.select(self.scene.find(uuid));
         }
         Ok(uuid)
+    }
+
+    /// Starts a [task](Self::task) that reads an image and, as one undo step, makes it a texture of one of the scene's
+    /// own materials. `field` is such as `normal_texture.texture`, and decides whether the pixels are colours or data.
+    pub fn import_texture(&mut self, path: &Path, material: AssetId, field: &str) {
+        let is_color = field.starts_with("base_color") || field.starts_with("emissive");
+        let wanted = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
+        let (source, field) = (path.to_owned(), field.to_owned());
+        self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
+            let file = AssetFile::load(&source, progress)?;
+            Ok(move |session: &mut Self| {
+                // Ending a drag collects the assets that nothing holds.
+                session.cancel_drag();
+                let assets = session.scene.assets_mut();
+                let ids = file.add_to(assets);
+                let suits = |&id: &_| matches!(assets.get(id), Some(Asset::Texture(it)) if it.color_space == wanted);
+                let Some(texture) = ids.into_iter().find(suits) else {
+                    session.notify(Severity::Error, format_args!("{} holds no image", source.display()));
+                    return Ok(());
+                };
+                let value = texture.to_string().into();
+                session.apply(Operation::SetMaterialField { id: material, path: field, value })?;
+                session.document.watcher.track(&file);
+                Ok(())
+            })
+        });
     }
 
     /// Starts reloading the assets whose files have changed. It costs a `stat` for each file in use, so call it when

@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
+use maquette_assets::AssetId;
 use maquette_scene::{Epoch, SceneRead, Transform};
 use maquette_session::{Command, EditorSession, ImportOptions, Severity, TaskKind};
 use maquette_viewport::{CameraController, Lens};
@@ -20,6 +21,7 @@ use super::{Dialog, Shell, status};
 use crate::demo;
 
 const OPENED_ENDINGS: &[&str] = &[".scene.ron", ".luth", ".glb", ".gltf"];
+const IMAGE_ENDINGS: &[&str] = &[".png", ".jpg", ".jpeg", ".webp", ".ktx2"];
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Debug)]
@@ -30,7 +32,7 @@ pub(super) enum Departure {
     Quit,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Purpose {
     Open,
     SaveAs,
@@ -38,6 +40,7 @@ pub(super) enum Purpose {
     Export,
     AssetFolder,
     Compare,
+    Texture { material: AssetId, field: String },
 }
 
 pub(super) enum Prompt {
@@ -238,10 +241,11 @@ impl Shell {
             Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".gltf", ".luth"]),
             Purpose::Compare => (("Compare with another version", "Compare"), Mode::Open, &[".scene.ron"]),
             Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
+            Purpose::Texture { .. } => (("Choose an image", "Use"), Mode::Open, IMAGE_ENDINGS),
         };
         let folder = match purpose {
             Purpose::AssetFolder => None,
-            Purpose::Import => self.files.last_import_folder.as_deref(),
+            Purpose::Import | Purpose::Texture { .. } => self.files.last_import_folder.as_deref(),
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
         let name =
@@ -267,6 +271,10 @@ impl Shell {
                 session.import(path, options);
             }
             Purpose::Compare => session.compare_with_file(path),
+            Purpose::Texture { material, field } => {
+                self.files.last_import_folder = path.parent().map(Path::to_owned);
+                session.import_texture(path, material, &field);
+            }
             Purpose::AssetFolder => {
                 self.assets.set_folder(path.to_owned());
                 self.settings.asset_folder = path.to_str().map(PathBuf::from);
@@ -279,7 +287,7 @@ impl Shell {
     pub(super) fn show_prompt(&mut self, context: &Context, session: &mut EditorSession, prompt: &mut Prompt) -> bool {
         match prompt {
             Prompt::Choose(purpose, dialog) => {
-                dialog.show(context).settle(|path| self.use_file(session, *purpose, &path))
+                dialog.show(context).settle(|path| self.use_file(session, purpose.clone(), &path))
             }
             Prompt::Unsaved(departure) => {
                 let title = format!("Save the changes to {}?", self.files.name(session));

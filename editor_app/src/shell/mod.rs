@@ -148,6 +148,9 @@ impl Shell {
 
         self.viewport.paint(ui, area, session, &mut self.actions);
         self.player.show(ui, area, session);
+        if let Some((material, field)) = self.inspector.take_image_request() {
+            self.choose_file(session, files::Purpose::Texture { material, field });
+        }
         self.show_dialog(&context, session);
         for action in std::mem::take(&mut self.actions) {
             self.perform(&context, session, action);

@@ -34,6 +34,8 @@ pub(super) struct Editor {
     pub addressed: Option<Vec<Uuid>>,
     /// Each entity's value when a drag that shifts them all began.
     starts: Option<Vec<(Uuid, f64)>>,
+    /// The material and the field for which the user wants to choose an image file.
+    pub image_wanted: Option<(AssetId, String)>,
 }
 
 impl Editor {
@@ -45,6 +47,8 @@ impl Editor {
         let operation = match (action, owner) {
             _ if matches!(self.drag, Drag::Cancelled) => return,
             (Action::Refuse(reason), _) => return session.notify(Severity::Error, reason),
+            (Action::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
+            (Action::ChooseImage, _) => unreachable!("only a material offers it"),
             (Action::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
             (Action::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
             (Action::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),

@@ -45,6 +45,8 @@ pub(super) enum Action {
     Adjust(Amount),
     /// Points the field at a new material, which starts as a copy of this one.
     NewMaterial(Option<AssetId>),
+    /// Asks for an image file to point the field at.
+    ChooseImage,
     /// What was typed makes no sense, for this reason.
     Refuse(String),
 }
@@ -116,6 +118,8 @@ pub(super) struct Form<'a> {
     pub id: Id,
     /// The material that a new one should start from, if the field has none.
     pub likely_material: Option<AssetId>,
+    /// Whether the fields are a material's, whose references are all to textures.
+    pub is_material: bool,
     /// The room that the longest label so far would like.
     pub label_width: f32,
     pub edits: Vec<Edit>,

@@ -16,6 +16,7 @@ mod shapes;
 mod sheet;
 
 use egui::{ScrollArea, Ui};
+use maquette_assets::AssetId;
 use maquette_scene::EntityId;
 use maquette_session::EditorSession;
 
@@ -84,6 +85,11 @@ impl InspectorPanel {
         } else {
             self.editor.addressed.get_or_insert_with(|| session.selected());
         }
+    }
+
+    /// The material and the field for which the user has asked to choose an image file, once.
+    pub(crate) fn take_image_request(&mut self) -> Option<(AssetId, String)> {
+        self.editor.image_wanted.take()
     }
 
     fn refresh(&mut self, ui: &Ui, session: &EditorSession) {

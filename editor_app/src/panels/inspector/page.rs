@@ -113,6 +113,7 @@ impl Page<'_> {
             mixed,
             id,
             likely_material,
+            is_material: matches!(owner, Owner::Material(_)),
             label_width: 0.0,
             edits: Vec::new(),
         };

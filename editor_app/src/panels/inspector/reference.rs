@@ -109,6 +109,9 @@ impl Form<'_> {
                 action = Some(Action::NewMaterial(like));
             }
         }
+        if self.is_material && ui.button((widgets::glyph(Icon::FolderOpen), "Image File…")).clicked() {
+            action = Some(Action::ChooseImage);
+        }
         if optional && ui.selectable_label(target.is_none(), "None").clicked() {
             action = Some(Action::Set(Value::Null));
         }
@@ -119,6 +122,7 @@ impl Form<'_> {
                 }
             }
             match search.offered.len() {
+                0 if search.text.is_empty() => {}
                 0 => _ = ui.label(RichText::new("Nothing has that name").weak()),
                 1..=MOST_OFFERED => {}
                 _ => _ = ui.label(RichText::new("Type to find the rest").weak()),

@@ -1,6 +1,7 @@
 //! The editor as its users meet it: through scripts, the command line and the window.
 
 mod animation;
+mod cameras;
 mod command_line;
 mod conversion;
 mod desktop;

@@ -8,7 +8,7 @@ use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
 use maquette_renderer::graph::vulkano::pipeline::graphics::rasterization::PolygonMode;
 use maquette_renderer::graph::{Access, BufferHandle, Frame, Result};
 
-use super::{EVERY_LAYER, Region, Reply, words, zeroed_buffer};
+use super::{EVERY_LAYER, Region, Reply, words};
 use crate::Found;
 
 /// The side of a workgroup of `mark_visible.comp`.
@@ -30,7 +30,7 @@ pub(super) fn visible<'a>(
         None => pipeline.insert(frame.gpu().compute_pipeline(MARK_VISIBLE)?).clone(),
     };
     let (seen, groups) = (region.draw_nearest(frame), region.size.map(|side| side.div_ceil(WORKGROUP)));
-    let marks = zeroed_buffer(frame, "marquee marks", size_of_marks(tokens));
+    let marks = frame.create_zeroed_buffer("marquee marks", size_of_marks(tokens));
     let mut pass = frame.pass("marquee");
     pass.read(seen, Access::ComputeRead);
     let marks = pass.write(marks, Access::ComputeWrite);
@@ -43,9 +43,9 @@ pub(super) fn visible<'a>(
     Ok(())
 }
 
-/// Finds what covers a pixel of the region at any depth, or has a vertex in it and is too small or thin to cover one.
-pub(super) fn through<'a>(frame: &mut Frame<'a>, region: Region<'a>, tokens: u32, reply: Reply) {
-    let marks = zeroed_buffer(frame, "marquee marks", size_of_marks(tokens));
+/// Adds to `marks`, which has what lies wholly inside the region, whatever else covers a pixel of it at any depth or
+/// has a vertex in it.
+pub(super) fn through<'a>(frame: &mut Frame<'a>, region: Region<'a>, marks: BufferHandle, tokens: u32, reply: Reply) {
     let mut pass = region.pass(frame, "x-ray marquee");
     let marks = pass.write(marks, Access::GraphicsWrite);
     pass.execute(move |commands| {

@@ -12,7 +12,7 @@ use glam::UVec2;
 use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
 use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::CompareOp;
 use maquette_renderer::graph::{
-    Access, Blend, BufferHandle, Commands, Depth, Format, Frame, ImageDesc, ImageHandle, Load, PassBuilder, Result,
+    Blend, Commands, Depth, Format, Frame, ImageDesc, ImageHandle, Load, PassBuilder, Result,
 };
 use maquette_renderer::{DrawList, Extension, Filter, Picture, SceneFrame, SurfaceShader, Waker};
 use maquette_snapshot::PickQuery;
@@ -61,20 +61,24 @@ impl Extension for PickPasses {
             if min.cmpge(max).any() {
                 continue;
             }
-            let list = match request.query {
-                PickQuery::Marquee { xray: false, .. } => {
-                    scene.cull_nearest(frame, "cull for marquee", [min, max], Filter::Unlocked)?
-                }
-                _ => scene.cull(frame, "cull for pick", [min, max], Filter::Unlocked)?,
-            };
-            let region = Region { list, min, size: max - min, extent };
-            let tokens = snapshot.instances.len + 1;
+            let (corners, tokens) = ([min, max], snapshot.instances.len + 1);
+            let region = |list| Region { list, min, size: max - min, extent };
             match request.query {
-                PickQuery::Point { pixel, tolerance } => point::nearest(frame, &region, pixel, tolerance, reply),
-                PickQuery::Stack { pixel, tolerance } => point::stack(frame, &region, pixel, tolerance, reply),
-                PickQuery::Marquee { xray: true, .. } => marquee::through(frame, region, tokens, reply),
+                PickQuery::Point { pixel, tolerance } => {
+                    let list = scene.cull(frame, "cull for pick", corners, Filter::Unlocked)?;
+                    point::nearest(frame, &region(list), pixel, tolerance, reply);
+                }
+                PickQuery::Stack { pixel, tolerance } => {
+                    let list = scene.cull(frame, "cull for pick", corners, Filter::Unlocked)?;
+                    point::stack(frame, &region(list), pixel, tolerance, reply);
+                }
+                PickQuery::Marquee { xray: true, .. } => {
+                    let (list, enclosed) = scene.cull_crossing(frame, "cull for marquee", corners, Filter::Unlocked)?;
+                    marquee::through(frame, region(list), enclosed, tokens, reply);
+                }
                 PickQuery::Marquee { xray: false, .. } => {
-                    marquee::visible(frame, &region, &mut self.mark_visible, tokens, reply)?;
+                    let list = scene.cull_nearest(frame, "cull for marquee", corners, Filter::Unlocked)?;
+                    marquee::visible(frame, &region(list), &mut self.mark_visible, tokens, reply)?;
                 }
             }
         }
@@ -141,14 +145,6 @@ impl<'a> Region<'a> {
         });
         seen
     }
-}
-
-fn zeroed_buffer(frame: &mut Frame<'_>, name: &str, size: u64) -> BufferHandle {
-    let mut pass = frame.pass("clear");
-    let buffer = pass.create_buffer(name, size);
-    let buffer = pass.write(buffer, Access::TransferWrite);
-    pass.execute(move |commands| commands.fill_buffer(buffer, 0));
-    buffer
 }
 
 fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {

@@ -4,7 +4,7 @@ use glam::UVec2;
 use maquette_renderer::SurfaceShader;
 use maquette_renderer::graph::{Access, Frame};
 
-use super::{EVERY_LAYER, Region, Reply, words, zeroed_buffer};
+use super::{EVERY_LAYER, Region, Reply, words};
 use crate::{Found, Patch, Sample, Token};
 
 /// How many fragments a stack holds. Of more, some that are hidden go unlisted.
@@ -23,7 +23,7 @@ pub(super) fn stack<'a>(frame: &mut Frame<'a>, region: &Region<'a>, pixel: UVec2
 
     // The count takes the place of one layer.
     let size = (1 + MAX_LAYERS) * size_of::<[u32; 2]>() as u64;
-    let layers = zeroed_buffer(frame, "pick layers", size);
+    let layers = frame.create_zeroed_buffer("pick layers", size);
     let region = Region { min: pixel, size: UVec2::ONE, ..region.clone() };
     let mut pass = region.pass(frame, "pick layers");
     let layers = pass.write(layers, Access::GraphicsWrite);

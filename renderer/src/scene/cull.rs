@@ -64,6 +64,8 @@ enum Test {
     Occluders,
     /// Those that the occluders' tiles don't hide.
     Unhidden(BufferHandle),
+    /// Those that are not wholly inside the region. The others get a bit in this buffer.
+    Crossing(BufferHandle),
 }
 
 impl<'a> SceneFrame<'a> {
@@ -89,6 +91,22 @@ impl<'a> SceneFrame<'a> {
         filter: Filter,
     ) -> Result<DrawList<'a>> {
         self.cull_hidden(frame, name, Sight { region, filter, ..self.sight() })
+    }
+
+    /// Like [`cull`](Self::cull), but what lies wholly inside the region is not listed. It gets a bit instead, at the
+    /// index of its token, in the buffer that is returned. That has a bit for every token, zero included, in whole words.
+    pub fn cull_crossing(
+        &self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        region: [UVec2; 2],
+        filter: Filter,
+    ) -> Result<(DrawList<'a>, BufferHandle)> {
+        let words = (self.snapshot.instances.len + 1).div_ceil(u32::BITS);
+        let enclosed = frame.create_zeroed_buffer("enclosed tokens", u64::from(words) * 4);
+        let culler = Culler::new(frame, self, Sight { region, filter, ..self.sight() })?;
+        let list = culler.list(frame, name, Test::Crossing(enclosed), &self.stored.draws.commands)?;
+        Ok((list, frame.latest(enclosed)))
     }
 
     /// Adds a pass that finds the highlighted icons whose box may be in view, to be drawn with a vertex shader that
@@ -188,23 +206,28 @@ impl<'s, 'a> Culler<'s, 'a> {
             first_fine_draw: if self.has_fine { draws.draws.len() as u32 } else { 0 },
             first_fine_visible: draws.instance_count,
         };
-        let (shader, tiles) = match test {
+        let (region, batches) = (frame.stage(&self.sight.region)?, list.scene.buffers.batches);
+
+        let mut pass = frame.pass(name);
+        list.scene.declare(&mut pass);
+        pass.read(batches, Access::ComputeRead);
+        let (shader, of_test) = match test {
             Test::Any => (spirv!("cull.comp"), None),
             Test::Occluders => (spirv!("cull_occluders.comp"), None),
-            Test::Unhidden(tiles) => (spirv!("cull_hidden.comp"), Some(tiles)),
+            Test::Unhidden(tiles) => {
+                pass.read(tiles, Access::ComputeRead);
+                (spirv!("cull_hidden.comp"), Some(tiles))
+            }
+            Test::Crossing(bits) => (spirv!("cull_crossing.comp"), Some(pass.write(bits, Access::ComputeWrite))),
         };
-
-        let (mut pass, batches) = (frame.pass(name), list.scene.buffers.batches);
-        list.scene.declare(&mut pass);
-        tiles.into_iter().chain([batches]).for_each(|buffer| pass.read(buffer, Access::ComputeRead));
         list.commands = pass.write(commands, Access::ComputeWrite);
         list.visible = pass.write(visible, Access::ComputeWrite);
         let filled = list.clone();
         pass.execute(move |commands| {
-            let buffers = [batches, filled.commands, filled.visible].into_iter().chain(tiles);
+            let buffers = [batches, filled.commands, filled.visible].into_iter().chain(of_test);
             filled.scene.stored.pipelines.bind_compute(commands, shader)?;
             filled.bind(commands)?;
-            commands.bind(1, &Vec::from_iter((0..).zip(buffers.map(Into::into))))?;
+            commands.bind(1, &Vec::from_iter((0..).zip(buffers.map(Into::into)).chain([(4, region.into())])))?;
             commands.push(&cull);
             commands.dispatch([cull.slot_count.div_ceil(WORKGROUP), 1, 1])
         });

@@ -66,3 +66,34 @@ fn a_marquee_takes_whole_groups() {
     op!(editor, "select", "entities": []);
     assert_eq!(editor.marquee(spot(-1.0, 2.0), spot(4.0, -2.0), &[]), ["Pair", "C"]);
 }
+
+#[test]
+fn an_xray_marquee_takes_all_that_it_encloses_and_of_the_rest_what_is_drawn_in_it() {
+    let mut editor = stage();
+    op!(editor, "view", "xray": true);
+    op!(editor, "create", "name": "Facing away", "kind": "plane", "rotation": [-90, 0, 0]);
+    op!(editor, "create", "name": "Grazed", "kind": "sphere", "position": [3.4, 0, 0]);
+    op!(editor, "create", "name": "Box only", "kind": "sphere", "position": [4.6, 4.6, 0], "scale": [4, 4, 4]);
+    assert_eq!(editor.marquee(spot(-3.0, 3.0), spot(3.0, -3.0), &[]), ["Facing away", "Grazed"]);
+}
+
+#[test]
+fn a_marquee_takes_the_same_with_occlusion_culling_and_sifting_as_without() {
+    let [plain, culled] = [u64::MAX, 0].map(|least_triangles| {
+        let mut options = maquette_renderer::Options::default();
+        options.culling.least_triangles = least_triangles;
+        let (mut editor, mut random) = (Driver::with(EditorSession::default(), options), fastrand::Rng::with_seed(4));
+        op!(editor, "camera", "eye": [0, 0, 20], "target": [0, 0, 0]);
+        op!(editor, "view", "grid": false, "gizmo": false);
+        for (name, x, is_locked) in [("Wall", -3.0, false), ("Locked wall", 3.0, true)] {
+            editor.block(name, [x, 0.0, 5.0], [4.0, 6.0, 0.2]);
+            editor.set(name, "locked", is_locked);
+        }
+        for index in 0..300 {
+            editor.block(&format!("Speck {index}"), [(); 3].map(|()| random.f32() * 12.0 - 8.0), [0.08; 3]);
+        }
+        editor.marquee(vec2(31.0, 17.0), vec2(290.0, 200.0), &[])
+    });
+    assert!((50..250).contains(&plain.len()), "{}", plain.len());
+    assert_eq!(culled, plain);
+}

@@ -109,7 +109,9 @@ impl Form<'_> {
                 action = Some(Action::NewMaterial(like));
             }
         }
-        if self.is_material && ui.button((widgets::glyph(Icon::FolderOpen), "Image File…")).clicked() {
+        if self.is_material
+            && ui.button((widgets::glyph(Icon::FolderOpen), "Image File…")).accessible_name("Image File…").clicked()
+        {
             action = Some(Action::ChooseImage);
         }
         if optional && ui.selectable_label(target.is_none(), "None").clicked() {

@@ -43,7 +43,7 @@ fn an_image_file_becomes_colours_or_data_as_its_slot_needs_and_is_saved() {
     app.session().select(table);
     app.settle();
     app.click("Edit a Copy");
-    for slot in ["Base Color Texture", "Normal Texture"] {
+    for slot in ["Use Base Color Texture", "Use Normal Texture"] {
         [slot, "Texture", "Image File…"].into_iter().for_each(|label| app.click(label));
         app.enter("brick.png");
     }

@@ -25,7 +25,8 @@ use vulkano::pipeline::{ComputePipeline, GraphicsPipeline, Pipeline, PipelineBin
 
 use crate::pipeline::PUSH_BYTES;
 use crate::plan::{Graph, PassId, Versioned};
-use crate::resources::{Resolved, Staging};
+use crate::resources::Resolved;
+use crate::staging::Staging;
 use crate::{BindGroup, Binding, BufferHandle, BufferRef, Gpu, GraphError, ImageHandle, Result};
 
 pub(crate) type Retained = Vec<Box<dyn Any + Send>>;

@@ -19,7 +19,8 @@ use vulkano::{Validated, VulkanError, VulkanObject};
 
 use crate::commands::Retained;
 use crate::plan::{Graph, Plan, Shape, SlotState};
-use crate::resources::{Pool, Staging};
+use crate::resources::Pool;
+use crate::staging::Staging;
 use crate::{Commands, Frame, Gpu, ImageDesc, Result, SwapchainImage, scope};
 
 /// One frame on the GPU while the next is recorded. More would only add latency.
@@ -120,6 +121,7 @@ impl RenderGraph {
         while self.in_flight.len() >= FRAMES_IN_FLIGHT {
             self.wait(None)?;
         }
+        self.staging.begin_frame();
         let (graph, imports, work, readbacks) = Default::default();
         Ok(Frame { executor: self, graph, imports, work, readbacks, swapchain: None })
     }

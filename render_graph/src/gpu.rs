@@ -16,7 +16,10 @@ use vulkano::instance::debug::{
     DebugUtilsMessengerCreateInfo, ValidationFeatureEnable,
 };
 use vulkano::instance::{Instance, InstanceCreateFlags, InstanceCreateInfo, InstanceExtensions};
-use vulkano::memory::allocator::{AllocationCreateInfo, MemoryTypeFilter, StandardMemoryAllocator};
+use vulkano::memory::MemoryPropertyFlags;
+use vulkano::memory::allocator::{
+    AllocationCreateInfo, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter, StandardMemoryAllocator,
+};
 use vulkano::swapchain::Surface;
 use vulkano::{Version, VulkanLibrary};
 
@@ -105,7 +108,7 @@ impl Gpu {
         let (device, mut queues) = Device::new(physical, info)?;
         Ok(Arc::new(Self {
             queue: queues.next().expect("one queue was asked for"),
-            memory: Arc::new(StandardMemoryAllocator::new_default(device.clone())),
+            memory: Arc::new(allocator(&device)),
             descriptors: Arc::new(StandardDescriptorSetAllocator::new(device.clone(), Default::default())),
             device,
             surface,
@@ -162,6 +165,18 @@ impl Gpu {
         };
         Ok(Image::new(self.memory.clone(), info, AllocationCreateInfo::default())?)
     }
+}
+
+/// vulkano's default takes 256 MiB at a time, and host memory of each kind is resident from the start.
+fn allocator(device: &Arc<Device>) -> StandardMemoryAllocator {
+    use MemoryPropertyFlags as F;
+    let kinds = || device.physical_device().memory_properties().memory_types.iter().map(|kind| kind.property_flags);
+    let block_sizes =
+        Vec::from_iter(kinds().map(|kind| if kind.intersects(F::HOST_VISIBLE) { 16 << 20 } else { 128 << 20 }));
+    let special = F::LAZILY_ALLOCATED | F::PROTECTED | F::DEVICE_COHERENT | F::RDMA_CAPABLE;
+    let memory_type_bits = kinds().enumerate().map(|(bit, kind)| u32::from(!kind.intersects(special)) << bit).sum();
+    let info = GenericMemoryAllocatorCreateInfo { block_sizes: &block_sizes, memory_type_bits, ..Default::default() };
+    StandardMemoryAllocator::new(device.clone(), info)
 }
 
 pub(crate) fn buffer_usage() -> BufferUsage {

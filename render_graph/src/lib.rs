@@ -40,6 +40,7 @@ mod presenter;
 mod preview;
 mod resources;
 mod scope;
+mod staging;
 mod transfer;
 
 pub use bindings::{BindGroup, Binding, BufferRef, ImageRef};

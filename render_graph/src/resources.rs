@@ -1,18 +1,15 @@
-//! The real memory behind a frame's handles: a pool of transients, the remembered state of imports, and staging.
+//! The real memory behind a frame's handles: a pool of transients, and the remembered state of imports.
 
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use vulkano::buffer::allocator::{SubbufferAllocator, SubbufferAllocatorCreateInfo};
 use vulkano::buffer::{Buffer, Subbuffer};
 use vulkano::image::view::{ImageView, ImageViewCreateInfo, ImageViewType};
 use vulkano::image::{Image, ImageSubresourceRange, ImageUsage};
-use vulkano::memory::allocator::MemoryTypeFilter;
 use vulkano::sync::PipelineStages;
 
-use crate::gpu::buffer_usage;
 use crate::plan::{Graph, Plan, Shape, Slot, SlotState, Versioned};
 use crate::{BufferHandle, Gpu, ImageHandle, Result};
 
@@ -157,41 +154,5 @@ impl Resolved {
         let view = ImageView::new(image.clone(), info)?;
         self.views.borrow_mut().insert(key, view.clone());
         Ok(view)
-    }
-}
-
-/// Host-visible memory for data on its way to the GPU.
-pub(crate) struct Staging {
-    gpu: Arc<Gpu>,
-    arenas: SubbufferAllocator,
-}
-
-impl Staging {
-    /// Arenas are recycled but never shrink, so anything larger gets a buffer of its own.
-    const ARENA_BYTES: u64 = 4 << 20;
-    const MEMORY: MemoryTypeFilter = MemoryTypeFilter::PREFER_HOST.union(MemoryTypeFilter::HOST_SEQUENTIAL_WRITE);
-
-    pub(crate) fn new(gpu: Arc<Gpu>) -> Self {
-        let info = SubbufferAllocatorCreateInfo {
-            arena_size: Self::ARENA_BYTES,
-            buffer_usage: buffer_usage(),
-            memory_type_filter: Self::MEMORY,
-            ..Default::default()
-        };
-        Self { arenas: SubbufferAllocator::new(gpu.memory.clone(), info), gpu }
-    }
-
-    /// Vulkan has no empty buffers, so no data gives 16 zero bytes.
-    pub(crate) fn stage(&self, bytes: &[u8]) -> Result<Subbuffer<[u8]>> {
-        let bytes = if bytes.is_empty() { &[0; 16] } else { bytes };
-        let size = bytes.len() as u64;
-        let buffer = match size <= Self::ARENA_BYTES / 2 {
-            // Sixteen-byte elements, for the alignment that a copy to any image format needs.
-            true => self.arenas.allocate_slice::<u128>(size.div_ceil(16))?.into_bytes(),
-            false => Subbuffer::new(self.gpu.allocate_buffer(size, Self::MEMORY)?),
-        };
-        let buffer = buffer.slice(..size);
-        buffer.write()?.copy_from_slice(bytes);
-        Ok(buffer)
     }
 }

@@ -191,3 +191,24 @@ fn synchronisation_validation_catches_a_hazard_that_the_graph_was_not_told_of() 
         Ok(())
     });
 }
+
+#[test]
+fn large_uploads_arrive_whole_while_their_staging_memory_is_reused() {
+    with_graph(|_, graph| {
+        let (deliver, received) = inbox();
+        let uploads = [40, 3, 3, 5, 3, 3].into_iter().zip(1..).map(|(mebibytes, byte)| vec![byte; mebibytes << 20]);
+        let uploads: Vec<Vec<u8>> = uploads.collect();
+        for pair in uploads.chunks(2) {
+            let mut frame = graph.begin()?;
+            for bytes in pair {
+                let buffer = frame.create_buffer("large", bytes.len() as u64);
+                let buffer = frame.upload_buffer(buffer, 0, bytes)?;
+                frame.read_back_buffer(buffer, 0..bytes.len() as u64, deliver.clone());
+            }
+            frame.submit()?;
+        }
+        graph.finish()?;
+        assert!(received.try_iter().eq(uploads));
+        Ok(())
+    });
+}

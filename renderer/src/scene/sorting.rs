@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use maquette_snapshot::{Instance, Updates};
 use maquette_viewport::Camera;
 
@@ -40,12 +40,15 @@ impl Sorting {
         }
         let is_blended = |batch: u32| self.is_blended.get(batch as usize) == Some(&true);
         self.slots.resize(updates.len as usize, (Instance::BATCH_MASK, Vec3::ZERO));
-        for (slot, instance) in updates.indices().zip(&updates.values) {
-            let batch = instance.binding & Instance::BATCH_MASK;
-            let center = draws.batches.get(batch as usize).map_or(Vec3::ZERO, |batch| batch.center.into());
-            let center = instance.matrix().transform_point3(center);
-            let (old_batch, _) = std::mem::replace(&mut self.slots[slot as usize], (batch, center));
-            is_stale |= is_blended(old_batch) != is_blended(batch);
+        let mut values = updates.values.iter();
+        for range in &updates.ranges {
+            for (slot, instance) in self.slots[range.start as usize..range.end as usize].iter_mut().zip(&mut values) {
+                let batch = instance.binding & Instance::BATCH_MASK;
+                let center = draws.batches.get(batch as usize).map_or(Vec3::ZERO, |batch| batch.center.into());
+                let row = |first: usize| Vec4::from_slice(&instance.world_from_local[first..]).dot(center.extend(1.0));
+                let (old_batch, _) = std::mem::replace(slot, (batch, Vec3::new(row(0), row(4), row(8))));
+                is_stale |= old_batch != batch && is_blended(old_batch) != is_blended(batch);
+            }
         }
         if is_stale {
             self.blended.clear();

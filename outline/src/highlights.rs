@@ -15,8 +15,6 @@ const DRAWN: u8 = SELECTED | ACTIVE | DESCENDANT | HOVERED;
 const SHARED: u8 = SELECTED | ACTIVE | HOVERED;
 /// How far above those bits a byte keeps the ones that it shares.
 const SHARING_SHIFT: u32 = 4;
-/// It is itself in the selection.
-const MEMBER: u8 = DESCENDANT << SHARING_SHIFT;
 
 /// Which draw slots are outlined, and why.
 ///
@@ -52,11 +50,7 @@ impl Highlights {
         }
         match revision.and_then(|revision| selection.changed_since(revision)) {
             Some(slots) => slots.iter().for_each(|&slot| self.refresh(scene, selection, slot)),
-            None => (0..scene.slot_count()).for_each(|slot| {
-                if selection.slots().contains(slot as usize) != (self.at(slot) & MEMBER != 0) {
-                    self.refresh(scene, selection, slot);
-                }
-            }),
+            None => self.refresh_all(scene, selection),
         }
         if self.nonzero > 0 {
             let regrouped = changes.matching(Change::STRUCTURE | Change::FLAGS);
@@ -85,6 +79,7 @@ impl Highlights {
         self.at(id.slot()) & DRAWN
     }
 
+    #[inline]
     fn at(&self, slot: u32) -> u8 {
         self.bytes.get(DrawSlots::of_entity(slot) as usize).copied().unwrap_or(0)
     }
@@ -97,21 +92,44 @@ impl Highlights {
             None => {}
         }
         while let Some(id) = self.stack.pop() {
-            let mut own = if self.hovered == Some(id) { HOVERED } else { 0 };
-            if selection.contains(id) {
-                own |= if self.active == Some(id) { MEMBER | SELECTED | ACTIVE } else { MEMBER | SELECTED };
-            }
-            if own != 0 && scene.flags(id).group {
-                own |= (own & SHARED) << SHARING_SHIFT;
-            }
-            let byte = own | scene.parent(id).map_or(0, |parent| passed_down(self.at(parent.slot())));
+            let byte = self.byte_of(scene, id, scene.parent(id), selection.contains(id));
             if passed_down(self.set(DrawSlots::of_entity(id.slot()), byte)) != passed_down(byte) {
                 self.stack.extend(scene.children(id));
             }
         }
     }
 
+    /// One sweep in the order of the slots, which is far quicker than following links. It is right for every entity that
+    /// comes after its parent, and the others are then done again.
+    fn refresh_all(&mut self, scene: &impl SceneRead, selection: &SelectionModel) {
+        let (members, mut too_early) = (selection.slots(), Vec::new());
+        for slot in 0..scene.slot_count() {
+            let byte = scene.entity_at(slot).map_or(0, |id| {
+                let parent = scene.parent(id);
+                if parent.is_some_and(|parent| parent.slot() > slot) {
+                    too_early.push(slot);
+                }
+                self.byte_of(scene, id, parent, members.contains(slot as usize))
+            });
+            self.set(DrawSlots::of_entity(slot), byte);
+        }
+        too_early.into_iter().for_each(|slot| self.refresh(scene, selection, slot));
+    }
+
+    #[inline]
+    fn byte_of(&self, scene: &impl SceneRead, id: EntityId, parent: Option<EntityId>, is_member: bool) -> u8 {
+        let mut own = if self.hovered == Some(id) { HOVERED } else { 0 };
+        if is_member {
+            own |= if self.active == Some(id) { SELECTED | ACTIVE } else { SELECTED };
+        }
+        if own != 0 && scene.flags(id).group {
+            own |= (own & SHARED) << SHARING_SHIFT;
+        }
+        own | parent.map_or(0, |parent| passed_down(self.at(parent.slot())))
+    }
+
     /// Returns the byte that was there.
+    #[inline]
     fn set(&mut self, draw_slot: u32, byte: u8) -> u8 {
         let old = std::mem::replace(&mut self.bytes[draw_slot as usize], byte);
         if old != byte {
@@ -123,6 +141,7 @@ impl Highlights {
 }
 
 /// What the children of an entity with this byte inherit.
+#[inline]
 fn passed_down(byte: u8) -> u8 {
     let descendant = if byte & (SELECTED | DESCENDANT) != 0 { DESCENDANT } else { 0 };
     let shared = (byte >> SHARING_SHIFT) & SHARED;

@@ -46,6 +46,7 @@ pub enum Pickable {
 
 impl Pickable {
     /// The entity, if it is one.
+    #[inline]
     pub fn entity(self) -> Option<EntityId> {
         match self {
             Self::Entity(id) => Some(id),

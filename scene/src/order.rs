@@ -21,7 +21,7 @@ pub(crate) fn next_within<S: SceneRead + ?Sized>(scene: &S, at: EntityId, top: O
 }
 
 /// The first entity after the subtree of `at`, staying below `top`.
-#[inline]
+#[inline(always)]
 fn next_outside<S: SceneRead + ?Sized>(scene: &S, mut at: EntityId, top: Option<EntityId>) -> Option<EntityId> {
     while Some(at) != top {
         if let Some(next) = scene.next_sibling(at) {

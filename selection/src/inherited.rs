@@ -1,7 +1,10 @@
-//! A value that is passed down the forest, worked out once for each ancestor however many entities ask.
+//! A value that is passed down the forest, at a bounded cost for each entity that asks, however deep it lies.
 
 use foldhash::HashMap;
 use maquette_scene::{EntityId, SceneRead};
+
+/// Only one ancestor in this many is remembered, since walking a few steps is quicker than hashing them.
+const STRIDE: usize = 8;
 
 pub(crate) struct Inherited<T, F> {
     above_roots: T,
@@ -26,9 +29,12 @@ impl<T: Copy, F: Fn(T, EntityId) -> T> Inherited<T, F> {
             }
             self.path.push(ancestor);
         }
+        let is_far = self.path.len() >= STRIDE;
         while let Some(ancestor) = self.path.pop() {
             value = (self.pass_down)(value, ancestor);
-            self.known.insert(ancestor, value);
+            if is_far && self.path.len().is_multiple_of(STRIDE) {
+                self.known.insert(ancestor, value);
+            }
         }
         value
     }

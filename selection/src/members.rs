@@ -37,16 +37,23 @@ impl Members {
     }
 
     /// The member in `slot`, which may be an earlier tenant than the scene's.
+    #[inline]
     pub fn at(&self, slot: u32) -> Option<&Member> {
         let slot = slot as usize;
         self.slots.contains(slot).then(|| self.list[self.positions[slot] as usize].as_ref())?
     }
 
+    #[inline]
     pub fn contains(&self, id: EntityId) -> bool {
         self.at(id.slot()).is_some_and(|member| member.id == id)
     }
 
+    pub fn reserve(&mut self, additional: usize) {
+        self.list.reserve(additional);
+    }
+
     /// Appends `member`, whose slot must be free.
+    #[inline]
     pub fn push(&mut self, member: Member) {
         let slot = member.id.index();
         if slot >= self.positions.len() {

@@ -75,6 +75,7 @@ impl SelectionModel {
     }
 
     /// Whether `id` is selected.
+    #[inline]
     pub fn contains(&self, id: EntityId) -> bool {
         self.members.contains(id)
     }
@@ -296,6 +297,7 @@ impl SelectionModel {
         self.admit(Member { uuid: target.uuid, id, rank: self.next_rank - 1 })
     }
 
+    #[inline]
     fn admit(&mut self, member: Member) -> Option<Member> {
         if self.contains(member.id) {
             return None;
@@ -327,6 +329,8 @@ impl SelectionModel {
     fn replace(&mut self, scene: &impl SceneRead, ids: impl IntoIterator<Item = EntityId>) {
         let step = Step { clear: true, restore: self.members.take(), ..self.way_back() };
         self.grid = false;
+        let ids = ids.into_iter();
+        self.members.reserve(ids.size_hint().0);
         for id in ids {
             self.add(scene, id);
         }

@@ -23,6 +23,7 @@ use crate::{Result, city, ensure};
 const SIZE: Vec2 = Vec2::new(1920.0, 1080.0);
 const WARM_UP: usize = 6;
 const RUNS: usize = 30;
+const PHASES: [&str; 3] = ["edit", "wait", "update_and_publish"];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,7 +49,7 @@ pub struct Arguments {
     /// Turns off kinds of culling
     #[arg(long, value_enum, value_delimiter = ',')]
     without: Vec<Lever>,
-    /// Gives the GPU's time in each pass
+    /// Gives the GPU's time in each pass, and the main thread's in each part of a frame
     #[arg(long)]
     passes: bool,
     /// Stops after the first case
@@ -71,6 +72,8 @@ enum Lever {
 struct Studio {
     editor: Editor,
     set: Set,
+    /// The main thread's milliseconds in each of [`PHASES`], since they were last reset.
+    phases: [f64; 3],
 }
 
 pub fn run(arguments: &Arguments) -> Result {
@@ -89,6 +92,9 @@ pub fn run(arguments: &Arguments) -> Result {
 
     for (case, roots) in studio.set.city.moves() {
         report.figure(case, studio.frame_time(&roots)?, "ms");
+        for (phase, time) in PHASES.iter().zip(studio.phases).filter(|_| arguments.passes) {
+            report.figure(&format!("{case}/{phase}"), time / RUNS as f64, "ms");
+        }
         if arguments.idle {
             return Ok(());
         }
@@ -136,7 +142,7 @@ impl Studio {
         options.continuous = true;
         options.culling.occlusion = !arguments.without.contains(&Lever::Occlusion);
         options.culling.sifting = !arguments.without.contains(&Lever::Sifting);
-        Ok(Self { editor: Editor::with_options(session, options), set })
+        Ok(Self { editor: Editor::with_options(session, options), set, phases: [0.0; 3] })
     }
 
     fn renderer(&mut self) -> Result<&mut Renderer> {
@@ -170,9 +176,13 @@ impl Studio {
 
     fn frame(&mut self) -> Result {
         let mailbox = self.renderer()?.mailbox();
-        mailbox.wait_acknowledged(mailbox.next_sequence() - 1, None);
-        self.editor.update(1.0 / 60.0);
-        self.editor.publish(|()| {})?;
+        let (_, waiting) = timed(|| Ok(mailbox.wait_acknowledged(mailbox.next_sequence() - 1, None)))?;
+        let ((), working) = timed(|| {
+            self.editor.update(1.0 / 60.0);
+            Ok(self.editor.publish(|()| {})?)
+        })?;
+        self.phases[1] += waiting;
+        self.phases[2] += working;
         match self.editor.session.take_notices().into_iter().find(|notice| notice.severity > Severity::Info) {
             Some(notice) => Err(notice.text.into()),
             None => Ok(()),
@@ -182,6 +192,7 @@ impl Studio {
     /// The steady milliseconds of a frame of [`orbit`](Self::orbit).
     fn frame_time(&mut self, roots: &[EntityId]) -> Result<f64> {
         (0..WARM_UP).try_for_each(|run| self.orbit(roots, run))?;
+        self.phases = [0.0; 3];
         let ((), time) = timed(|| (WARM_UP..WARM_UP + RUNS).try_for_each(|run| self.orbit(roots, run)))?;
         self.editor.session.cancel();
         Ok(time / RUNS as f64)
@@ -194,7 +205,7 @@ impl Studio {
         session.move_camera(|camera, _| camera.look_at(eye, *target, Vec3::Y, Lens::Perspective { fov: 45.0 }))?;
         session.input(Input::PointerMove((SIZE / 2.0 + run as f32).into()));
         if !roots.is_empty() {
-            session.preview(city::turning(session.scene(), roots, run))?;
+            self.phases[0] += timed(|| Ok(session.preview(city::turning(session.scene(), roots, run))?))?.1;
         }
         self.frame()
     }

@@ -62,6 +62,8 @@ impl Sight {
 enum Test {
     Any,
     Occluders,
+    /// Icons whose wire shape looks larger than their symbol.
+    Wires,
     /// Those that the occluders' tiles don't hide.
     Unhidden(BufferHandle),
     /// Those that are not wholly inside the region. The others get a bit in this buffer.
@@ -109,8 +111,8 @@ impl<'a> SceneFrame<'a> {
         Ok((list, frame.latest(enclosed)))
     }
 
-    /// Adds a pass that finds the highlighted icons whose box may be in view, to be drawn with a vertex shader that
-    /// makes `vertices` of each. Returns `None` if the scene has no icons.
+    /// Adds a pass that finds the highlighted icons whose box may be in view and looks larger than their symbol, to
+    /// be drawn with a vertex shader that makes `vertices` of each. Returns `None` if the scene has no icons.
     pub fn cull_highlighted_icons(
         &self,
         frame: &mut Frame<'a>,
@@ -127,7 +129,7 @@ impl<'a> SceneFrame<'a> {
         let most = commands.iter().map(|command| command.index_count).max();
         let Some(most_vertices) = most.filter(|&most| most > 0) else { return Ok(None) };
         let sight = Sight { filter: Filter::Highlighted, ..self.sight() };
-        let list = Culler::new(frame, self, sight)?.list(frame, "cull icons", Test::Any, &commands)?;
+        let list = Culler::new(frame, self, sight)?.list(frame, "cull icons", Test::Wires, &commands)?;
         let indices = frame.create_buffer("icon indices", u64::from(most_vertices) * 4);
         let indices = frame.upload_buffer(indices, 0, &Vec::from_iter(0..most_vertices))?;
         Ok(Some(IconList { list, indices }))
@@ -213,6 +215,7 @@ impl<'s, 'a> Culler<'s, 'a> {
         pass.read(batches, Access::ComputeRead);
         let (shader, of_test) = match test {
             Test::Any => (spirv!("cull.comp"), None),
+            Test::Wires => (spirv!("cull_wires.comp"), None),
             Test::Occluders => (spirv!("cull_occluders.comp"), None),
             Test::Unhidden(tiles) => {
                 pass.read(tiles, Access::ComputeRead);

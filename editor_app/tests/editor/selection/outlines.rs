@@ -200,6 +200,18 @@ fn selected_icons_show_their_range_frustum_or_box() {
 }
 
 #[test]
+fn a_range_that_looks_smaller_than_its_icon_is_not_drawn() {
+    let mut editor = stage();
+    op!(editor, "create", "name": "Lamp", "kind": "point_light");
+    op!(editor, "select", "entities": ["Lamp"]);
+    let [tiny, small, large] = [0.2, 0.6, 0.8].map(|range| {
+        editor.set("Lamp", "point_light.range", range);
+        Shot::of(&mut editor).0
+    });
+    assert!(tiny == small && small != large);
+}
+
+#[test]
 fn the_selected_grid_is_outlined_at_its_marker_and_not_over_its_plane() {
     let mut editor = stage();
     op!(editor, "view", "grid": true);

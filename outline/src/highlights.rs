@@ -15,6 +15,8 @@ const DRAWN: u8 = SELECTED | ACTIVE | DESCENDANT | HOVERED;
 const SHARED: u8 = SELECTED | ACTIVE | HOVERED;
 /// How far above those bits a byte keeps the ones that it shares.
 const SHARING_SHIFT: u32 = 4;
+/// A sweep sends this many bytes if any of them changed, which is quicker than noting each.
+const SWEPT_RUN: u32 = 256;
 
 /// Which draw slots are outlined, and why.
 ///
@@ -103,20 +105,28 @@ impl Highlights {
     /// comes after its parent, and the others are then done again.
     fn refresh_all(&mut self, scene: &impl SceneRead, selection: &SelectionModel) {
         let (members, mut too_early) = (selection.slots(), Vec::new());
-        for slot in 0..scene.slot_count() {
-            let byte = scene.entity_at(slot).map_or(0, |id| {
-                let parent = scene.parent(id);
-                if parent.is_some_and(|parent| parent.slot() > slot) {
-                    too_early.push(slot);
+        for first in (0..scene.slot_count()).step_by(SWEPT_RUN as usize) {
+            let (end, mut has_changed) = (scene.slot_count().min(first + SWEPT_RUN), false);
+            for slot in first..end {
+                let mut byte = 0;
+                if let Some(id) = scene.entity_at(slot) {
+                    let parent = scene.parent(id);
+                    if parent.is_some_and(|parent| parent.slot() > slot) {
+                        too_early.push(slot);
+                    }
+                    byte = self.byte_of(scene, id, parent, members.contains(slot as usize));
                 }
-                self.byte_of(scene, id, parent, members.contains(slot as usize))
-            });
-            self.set(DrawSlots::of_entity(slot), byte);
+                has_changed |= std::mem::replace(&mut self.bytes[DrawSlots::of_entity(slot) as usize], byte) != byte;
+            }
+            if has_changed {
+                self.pending.mark_range(DrawSlots::of_entity(first) / 4..DrawSlots::of_entity(end).div_ceil(4));
+            }
         }
+        self.nonzero = self.bytes.iter().filter(|&&byte| byte != 0).count();
         too_early.into_iter().for_each(|slot| self.refresh(scene, selection, slot));
     }
 
-    #[inline]
+    #[inline(always)]
     fn byte_of(&self, scene: &impl SceneRead, id: EntityId, parent: Option<EntityId>, is_member: bool) -> u8 {
         let mut own = if self.hovered == Some(id) { HOVERED } else { 0 };
         if is_member {

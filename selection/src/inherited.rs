@@ -12,15 +12,26 @@ pub(crate) struct Inherited<T, F> {
     pass_down: F,
     known: HashMap<EntityId, T>,
     path: Vec<EntityId>,
+    /// The parent that was last asked about, since siblings mostly ask in a row.
+    last: (Option<EntityId>, T),
 }
 
 impl<T: Copy, F: Fn(T, EntityId) -> T> Inherited<T, F> {
     pub fn new(above_roots: T, pass_down: F) -> Self {
-        Self { above_roots, pass_down, known: HashMap::default(), path: Vec::new() }
+        Self { above_roots, pass_down, known: HashMap::default(), path: Vec::new(), last: (None, above_roots) }
     }
 
     /// The value of the parent of `id`.
+    #[inline]
     pub fn above(&mut self, scene: &impl SceneRead, id: EntityId) -> T {
+        let parent = scene.parent(id);
+        if parent != self.last.0 {
+            self.last = (parent, self.work_out_above(scene, id));
+        }
+        self.last.1
+    }
+
+    fn work_out_above(&mut self, scene: &impl SceneRead, id: EntityId) -> T {
         let mut value = self.above_roots;
         for ancestor in scene.ancestors(id) {
             if let Some(&known) = self.known.get(&ancestor) {

@@ -9,9 +9,13 @@ use std::ops::Range;
 use glam::{Vec3, Vec4};
 use maquette_snapshot::{Instance, Updates};
 use maquette_viewport::Camera;
+use rayon::prelude::*;
 
 use super::Draws;
 use crate::resident::Layer;
+
+/// Fewer instances than this take less time than waking other threads does.
+const PARALLEL_RUN: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Sorting {
@@ -40,15 +44,27 @@ impl Sorting {
         }
         let is_blended = |batch: u32| self.is_blended.get(batch as usize) == Some(&true);
         self.slots.resize(updates.len as usize, (Instance::BATCH_MASK, Vec3::ZERO));
-        let mut values = updates.values.iter();
+        let batches = draws.batches.as_slice();
+        // Says whether the instance has become blended, or has ceased to be.
+        let note = |(slot, instance): (&mut (u32, Vec3), &Instance)| {
+            let batch = instance.binding & Instance::BATCH_MASK;
+            let center = batches.get(batch as usize).map_or(Vec3::ZERO, |batch| batch.center.into());
+            let row = |first: usize| Vec4::from_slice(&instance.world_from_local[first..]).dot(center.extend(1.0));
+            let (old_batch, _) = std::mem::replace(slot, (batch, Vec3::new(row(0), row(4), row(8))));
+            old_batch != batch && is_blended(old_batch) != is_blended(batch)
+        };
+        let note_run = |(slots, values): (&mut [(u32, Vec3)], &[Instance])| {
+            slots.iter_mut().zip(values).map(note).filter(|&has_changed| has_changed).count()
+        };
+        let mut rest = updates.values.as_slice();
         for range in &updates.ranges {
-            for (slot, instance) in self.slots[range.start as usize..range.end as usize].iter_mut().zip(&mut values) {
-                let batch = instance.binding & Instance::BATCH_MASK;
-                let center = draws.batches.get(batch as usize).map_or(Vec3::ZERO, |batch| batch.center.into());
-                let row = |first: usize| Vec4::from_slice(&instance.world_from_local[first..]).dot(center.extend(1.0));
-                let (old_batch, _) = std::mem::replace(slot, (batch, Vec3::new(row(0), row(4), row(8))));
-                is_stale |= old_batch != batch && is_blended(old_batch) != is_blended(batch);
-            }
+            let slots = &mut self.slots[range.start as usize..range.end as usize];
+            let values = rest.split_off(..slots.len()).expect("each range has its values");
+            let changes: usize = match slots.len() > PARALLEL_RUN {
+                true => slots.par_chunks_mut(PARALLEL_RUN).zip(values.par_chunks(PARALLEL_RUN)).map(note_run).sum(),
+                false => note_run((slots, values)),
+            };
+            is_stale |= changes > 0;
         }
         if is_stale {
             self.blended.clear();
@@ -71,5 +87,24 @@ impl Sorting {
             (batch_of(run[0]), end - run.len() as u32..end)
         });
         Sorted { runs: runs.collect(), slots }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Affine3A;
+
+    use super::*;
+
+    #[test]
+    fn blended_instances_are_found_and_ordered_in_an_update_of_any_length() {
+        for len in [10, 2 * PARALLEL_RUN as u32 + 10] {
+            let mut sorting = Sorting { is_blended: vec![false, true], ..Sorting::default() };
+            let ahead = |slot: u32| Affine3A::from_translation(Camera::default().forward() * slot as f32);
+            let values = (0..len).map(|slot| Instance::new(&ahead(slot), (slot == 3 || slot == len - 1).into()));
+            let updates = Updates { len, ranges: vec![0..2, 2..len], values: values.collect() };
+            sorting.apply(&updates, &Draws::default(), false);
+            assert_eq!(sorting.sort(&Camera::default()).slots, [len - 1, 3]);
+        }
     }
 }

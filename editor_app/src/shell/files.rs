@@ -60,7 +60,6 @@ pub(super) struct Files {
     listed: Option<PathBuf>,
     last_folder: Option<PathBuf>,
     last_import_folder: Option<PathBuf>,
-    next_reload_check: f64,
 }
 
 impl Files {
@@ -90,10 +89,8 @@ impl Shell {
 
     /// Catches up with the session's file work, and takes dropped files.
     pub(super) fn follow_files(&mut self, context: &Context, session: &mut EditorSession) {
-        // On any frame that happens anyway, since waking just to look would keep the editor from sleeping.
         let is_back = context.input(|input| input.events.contains(&Event::WindowFocused(true)));
-        if session.task().is_none() && (is_back || context.time() >= self.files.next_reload_check) {
-            self.files.next_reload_check = context.time() + 1.0;
+        if is_back && session.task().is_none() {
             session.reload_changed_assets();
         }
         if is_back {

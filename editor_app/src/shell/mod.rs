@@ -176,8 +176,13 @@ impl Shell {
         self.leave(session, Departure::Quit);
     }
 
-    /// Whether the player has the mouse, so that the window should hold it in place and send only its raw motion.
+    /// Whether the mouse turns the view, for the player or in flight. The window should then hold the pointer in
+    /// place, and send the mouse's motion as [`MouseMoved`](egui::Event::MouseMoved).
     pub fn holds_pointer(&self) -> bool {
+        self.player.has_control || self.viewport.is_looking()
+    }
+
+    pub(crate) fn player_has_control(&self) -> bool {
         self.player.has_control
     }
 

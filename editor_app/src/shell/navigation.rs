@@ -65,6 +65,11 @@ impl Navigation {
         self.held.is_some_and(|held| held.motion == Motion::Fly)
     }
 
+    /// Whether it is flying, and past the point where the press could still be a click.
+    pub fn is_looking(&self) -> bool {
+        self.held.is_some_and(|held| held.motion == Motion::Fly && held.has_moved)
+    }
+
     pub fn is_held(&self) -> bool {
         self.held.is_some()
     }
@@ -76,6 +81,9 @@ impl Navigation {
         for event in events {
             match event {
                 Event::PointerMoved(at) => self.moved(around.session, pointer(at, modifiers)),
+                Event::MouseMoved(by) if self.is_looking() => {
+                    around.session.move_camera(|camera, _| camera.look(Vec2::new(by.x, by.y)));
+                }
                 Event::PointerButton { pos, button, pressed: true, modifiers } if (around.is_open_at)(pos) => {
                     self.pressed(around, button, pointer(pos, modifiers));
                 }

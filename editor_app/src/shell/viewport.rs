@@ -42,6 +42,10 @@ impl ViewportPanel {
         self.navigation.is_flying()
     }
 
+    pub fn is_looking(&self) -> bool {
+        self.navigation.is_looking()
+    }
+
     pub fn has_menu(&self) -> bool {
         self.menu.is_some()
     }

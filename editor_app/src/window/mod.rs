@@ -1,9 +1,11 @@
 //! The winit loop. It runs a frame when an event comes, when the render thread has an answer, or when something is
-//! moving, and otherwise sleeps. The main thread never waits for the GPU, so it paces itself to the monitor.
+//! moving. Otherwise it only wakes to look for changed files. The main thread never waits for the GPU, so it paces
+//! itself to the monitor.
 //!
 //! If drawing stops, a new renderer is started on the same session. If that keeps failing, the title bar says so and
 //! the keyboard can still save.
 
+mod grip;
 mod icon;
 mod painter;
 mod queue;
@@ -20,8 +22,9 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::{CursorGrabMode, Window, WindowId};
+use winit::window::{Window, WindowId};
 
+use self::grip::Grip;
 use self::painter::{Textures, UiFrame, UiPainter};
 use self::queue::EventQueue;
 use crate::shell::{Folders, Shell};
@@ -31,6 +34,8 @@ use crate::{DrawError, Editor, theme};
 const MAX_TEXTURE_SIDE: usize = 4096;
 /// A renderer that stops again within this time of being restarted is not restarted again.
 const PROBATION: Duration = Duration::from_secs(10);
+/// How often the files behind the assets are looked at.
+const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WindowError {
@@ -88,9 +93,9 @@ impl ApplicationHandler<Wake> for Application {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let (Some(open), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.open, event)
-            && open.holds_pointer
+            && open.grip.uses_raw_motion()
         {
-            open.input.egui_input_mut().events.push(egui::Event::MouseMoved(egui::vec2(x as f32, y as f32)));
+            open.mouse_moved(egui::vec2(x as f32, y as f32));
         }
     }
 
@@ -104,7 +109,11 @@ impl ApplicationHandler<Wake> for Application {
         if !open.is_abandoned && open.next_frame.take_if(|when| *when <= Instant::now()).is_some() {
             open.frame();
         }
-        event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if open.next_watch <= Instant::now() {
+            open.watch_files();
+        }
+        let wake = open.next_frame.map_or(open.next_watch, |frame| frame.min(open.next_watch));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
         if open.shell.has_quit() || open.is_abandoned {
             event_loop.exit();
         }
@@ -128,13 +137,14 @@ struct OpenWindow {
     title: String,
     inspection: Option<Inspection>,
     next_frame: Option<Instant>,
+    next_watch: Instant,
     last_frame: Instant,
     frame_interval: Duration,
     restarted: Option<Instant>,
     /// What the title bar says while nothing can be drawn.
     distress: Option<String>,
     is_abandoned: bool,
-    holds_pointer: bool,
+    grip: Grip,
 }
 
 impl OpenWindow {
@@ -194,12 +204,13 @@ impl OpenWindow {
             title: String::new(),
             inspection: None,
             next_frame: Some(Instant::now()),
+            next_watch: Instant::now(),
             last_frame: Instant::now(),
             frame_interval: Duration::from_secs(1000) / millihertz,
             restarted: None,
             distress: None,
             is_abandoned: false,
-            holds_pointer: false,
+            grip: Grip::default(),
         })
     }
 
@@ -212,14 +223,20 @@ impl OpenWindow {
         match event {
             // No prompt can be shown. Unsaved edits stay in the recovery log, for the next run to offer.
             WindowEvent::CloseRequested if self.distress.is_some() => self.is_abandoned = true,
-            // Where the pointer can only be confined, it still wanders over the panels.
-            WindowEvent::CursorMoved { .. }
-            | WindowEvent::MouseWheel { .. }
-            | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
-                if self.holds_pointer =>
+            // To the panels, a pointer that is held stays where it was taken.
+            WindowEvent::CursorMoved { position, .. } => {
+                self.grip.pointer_moved(&self.window, *position).into_iter().for_each(|by| self.mouse_moved(by));
+                if self.grip.is_held() {
+                    return;
+                }
+            }
+            WindowEvent::CursorLeft { .. } | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+                if self.grip.is_held() =>
             {
                 return;
             }
+            WindowEvent::CursorLeft { .. } => self.grip.pointer_left(),
+            WindowEvent::MouseWheel { .. } if self.shell.player_has_control() => return,
             WindowEvent::Destroyed => self.is_abandoned = true,
             WindowEvent::CloseRequested => self.shell.request_quit(&mut self.editor.session),
             WindowEvent::Focused(false) => self.shell.save_settings(&self.editor.session),
@@ -300,16 +317,30 @@ impl OpenWindow {
     }
 
     fn hold_pointer(&mut self, hold: bool) {
-        if std::mem::replace(&mut self.holds_pointer, hold) == hold {
-            return;
+        if hold && !self.grip.is_held() {
+            self.grip.take(&self.window);
+            let is_gone = self.shell.player_has_control();
+            self.input.egui_input_mut().events.extend(is_gone.then_some(egui::Event::PointerGone));
+        } else if !hold && self.grip.is_held() {
+            self.grip.release(&self.window);
         }
-        // Each platform has one of the two ways.
-        let ways = if hold { &[CursorGrabMode::Locked, CursorGrabMode::Confined][..] } else { &[CursorGrabMode::None] };
-        if !ways.iter().any(|&way| self.window.set_cursor_grab(way).is_ok()) {
-            tracing::warn!("the window system will not hold the pointer in place");
+    }
+
+    fn mouse_moved(&mut self, by: egui::Vec2) {
+        self.input.egui_input_mut().events.push(egui::Event::MouseMoved(by));
+        self.schedule(Instant::now());
+    }
+
+    /// Costs a `stat` for each file in use, and no frame unless one has changed.
+    fn watch_files(&mut self) {
+        self.next_watch = Instant::now() + WATCH_INTERVAL;
+        let session = &mut self.editor.session;
+        if session.task().is_none() {
+            session.reload_changed_assets();
         }
-        self.window.set_cursor_visible(!hold);
-        self.input.egui_input_mut().events.extend(hold.then_some(egui::Event::PointerGone));
+        if session.task().is_some() {
+            self.schedule(Instant::now());
+        }
     }
 
     fn frame_without_drawing(&mut self) {

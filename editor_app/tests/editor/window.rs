@@ -7,7 +7,7 @@ use glam::{IVec2, Vec3};
 use maquette_gizmo::AXIS_COLORS;
 
 use crate::desktop::{Desktop, Window};
-use crate::driver::{Driver, op};
+use crate::driver::{Driver, assert_near, op};
 
 const LEVEL: &str = "level.scene.ron";
 
@@ -27,6 +27,10 @@ fn desktop() -> Desktop {
     desktop
 }
 
+fn is_magenta([red, green, blue]: [u8; 3]) -> bool {
+    red > 200 && green < 90 && blue > 200
+}
+
 fn pixels(desktop: &Desktop, is_wanted: impl Fn([u8; 3]) -> bool) -> Vec<IVec2> {
     let screen = desktop.screen();
     let wanted = screen.enumerate_pixels().filter(|(.., pixel)| is_wanted(pixel.0));
@@ -38,7 +42,7 @@ fn pixels(desktop: &Desktop, is_wanted: impl Fn([u8; 3]) -> bool) -> Vec<IVec2> 
 fn find_crate(desktop: &Desktop, window: &mut Window) -> IVec2 {
     window.wait_for("the crate", |window| {
         window.wait_until_asleep();
-        let found = pixels(desktop, |[red, green, blue]| red > 200 && green < 90 && blue > 200);
+        let found = pixels(desktop, is_magenta);
         let (min, max) = (found.iter().copied().reduce(IVec2::min)?, found.iter().copied().reduce(IVec2::max)?);
         Some((min + max) / 2)
     })
@@ -135,12 +139,13 @@ fn in_play_the_mouse_turns_the_view_and_the_keys_walk() {
     op!(editor, "save");
     let mut window = desktop.open(LEVEL);
     let edited = find_crate(&desktop, &mut window);
-    let seen = || pixels(&desktop, |[red, green, blue]| red > 200 && green < 90 && blue > 200);
+    let seen = || pixels(&desktop, is_magenta);
     let left_edge = || seen().iter().map(|at| at.x).min();
     let size = seen().len();
+    let distant_left_edge = || Some(seen()).filter(|found| found.len() < size / 2)?.iter().map(|at| at.x).min();
 
     window.act("key F5");
-    let start = window.wait_for("the player's view", |_| left_edge().filter(|_| seen().len() < size / 2));
+    let start = window.wait_for("the player's view", |_| distant_left_edge());
     window.act("mousemove_relative 40 0");
     let turned = window.wait_for("a turn", |_| left_edge().filter(|&edge| edge < start - 20));
     window.act("keydown a");
@@ -148,4 +153,47 @@ fn in_play_the_mouse_turns_the_view_and_the_keys_walk() {
     window.act("keyup a key F8");
     assert_eq!(find_crate(&desktop, &mut window), edited);
     window.wait_for_title(LEVEL);
+
+    window.act("key ctrl+a key F5");
+    let start = window.wait_for("the player's view", |_| distant_left_edge());
+    window.act("mousemove_relative 100 0");
+    window.wait_for("a turn", |_| left_edge().filter(|&edge| edge < start - 20));
+    window.act("key shift+F8");
+    window.wait_for_title("level.scene.ron*");
+    window.act("key ctrl+s");
+    window.wait_for_title(LEVEL);
+    op!(editor, "open", "path": desktop.path(LEVEL));
+    assert_near(editor.vector("Ghost", "rotation"), [0.0, -12.0, 0.0]);
+}
+
+#[test]
+fn flying_turns_on_past_the_screens_edge_and_gives_the_pointer_back_where_it_was_taken() {
+    let desktop = desktop();
+    let mut window = desktop.open(LEVEL);
+    let start = find_crate(&desktop, &mut window);
+    window.act(&format!("mousemove {} {} mousedown 3", start.x, start.y));
+    // Motion that was lost at the right edge would not be made up on the way back.
+    for by in [20, 240, 240, 240, -240, -240, -240, -50] {
+        window.act(&format!("mousemove_relative -- {by} 0"));
+        window.wait_until_asleep();
+    }
+    assert!(find_crate(&desktop, &mut window).x > start.x + 15);
+    window.act("mousemove_relative 30 0");
+    window.wait_until_asleep();
+    window.act("mouseup 3");
+    assert!(find_crate(&desktop, &mut window).chebyshev_distance(start) <= 2);
+    assert!(window.act("getmouselocation").starts_with(&format!("x:{} y:{} ", start.x + 20, start.y)));
+}
+
+#[test]
+fn a_window_that_is_left_alone_shows_a_model_that_has_changed() {
+    let desktop = desktop();
+    let mut window = desktop.open(LEVEL);
+    find_crate(&desktop, &mut window);
+    let mut artist = Driver::new();
+    artist.cube("Crate", [0.0; 3]);
+    op!(artist, "create_material", "entities": ["Crate"], "name": "Loud");
+    op!(artist, "save", "path": desktop.path(".kit/crate.glb"));
+    window.wait_for("the new colour", |_| pixels(&desktop, is_magenta).is_empty().then_some(()));
+    window.wait_until_asleep();
 }

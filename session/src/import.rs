@@ -60,11 +60,12 @@ impl EditorSession {
     }
 
     /// Starts a [task](Self::task) that reads an image and, as one undo step, makes it a texture of one of the scene's
-    /// own materials. `field` is such as `normal_texture.texture`, and decides whether the pixels are colours or data.
+    /// own materials. `field` is, or is within, a slot such as `normal_texture`, which may be empty. The slot decides
+    /// whether the pixels are colours or data.
     pub fn import_texture(&mut self, path: &Path, material: AssetId, field: &str) {
         let is_color = field.starts_with("base_color") || field.starts_with("emissive");
         let wanted = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
-        let (source, field) = (path.to_owned(), field.to_owned());
+        let (source, slot) = (path.to_owned(), field.split_once('.').map_or(field, |(slot, _)| slot).to_owned());
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
             let file = AssetFile::load(&source, progress)?;
             Ok(move |session: &mut Self| {
@@ -77,8 +78,8 @@ impl EditorSession {
                     session.notify(Severity::Error, format_args!("{} holds no image", source.display()));
                     return Ok(());
                 };
-                let value = texture.to_string().into();
-                session.apply(Operation::SetMaterialField { id: material, path: field, value })?;
+                let value = [("texture", texture.to_string())].into_iter().collect();
+                session.apply(Operation::SetMaterialField { id: material, path: slot, value })?;
                 session.document.watcher.track(&file);
                 Ok(())
             })

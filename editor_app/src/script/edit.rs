@@ -1,5 +1,7 @@
 //! Ops that change the scene. Each is one undo step.
 
+use std::path::PathBuf;
+
 use glam::Vec3;
 use maquette_assets::{AssetId, Material};
 use maquette_history::{DeletePolicy, Operation};
@@ -25,7 +27,7 @@ pub(super) const OPS: &[Op] = &[
     ("paste", &["text"], paste),
     ("grid", &["origin", "rotation"], grid),
     ("create_material", &["entities", "name", "value"], create_material),
-    ("set_material", &["material", "field", "value"], set_material),
+    ("set_material", &["material", "field", "value", "image"], set_material),
     ("undo", &[], |script, _| done(script.session().undo())),
     ("redo", &[], |script, _| done(script.session().redo())),
     ("history", &["position"], history),
@@ -157,8 +159,15 @@ fn create_material(script: &mut Script, arguments: &Arguments) -> Reply {
 }
 
 fn set_material(script: &mut Script, arguments: &Arguments) -> Reply {
-    let (id, path, value) = (arguments.need("material")?, arguments.need("field")?, arguments.need("value")?);
-    done(script.session().apply(Operation::SetMaterialField { id, path, value }))
+    let (id, path, session) = (arguments.need("material")?, arguments.need::<String>("field")?, script.session());
+    let Some(image) = arguments.get::<PathBuf>("image")? else {
+        return done(session.apply(Operation::SetMaterialField { id, path, value: arguments.need("value")? }));
+    };
+    if arguments.has("value") || !path.ends_with("_texture") {
+        return Err("\"image\" takes the place of \"value\", for a field such as base_color_texture".into());
+    }
+    session.import_texture(&image, id, &path);
+    done(session.finish_tasks())
 }
 
 fn history(script: &mut Script, arguments: &Arguments) -> Reply {

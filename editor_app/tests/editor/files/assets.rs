@@ -75,6 +75,49 @@ fn a_repainted_texture_shows_at_once_and_what_nothing_can_restore_leaves_the_gpu
 }
 
 #[test]
+fn an_image_file_becomes_a_texture_that_is_drawn_reloaded_undone_and_saved_by_its_relative_path() {
+    let (mut editor, folder) = (Driver::new(), tempfile::tempdir().unwrap());
+    let (folder, image) = (folder.path(), folder.path().join("paint.png"));
+    let paint = |side, color| RgbImage::from_pixel(side, side, Rgb(color)).save(&image).unwrap();
+    paint(1, [255, 0, 0]);
+    op!(editor, "viewport", "size": [32, 32]);
+    op!(editor, "view", "grid": false, "icons": false);
+    op!(editor, "camera", "eye": [0, 0, 3], "target": [0, 0, 0]);
+    editor.editor().start_renderer().unwrap();
+    editor.editor().renderer().unwrap().inspect(Some(Inspection::default()));
+    editor.cube("Wall", [0.0; 3]);
+    let material = op!(editor, "create_material", "entities": ["Wall"], "name": "Paint")["material"].take();
+    let set = |field, image| json!({"op": "set_material", "material": material, "field": field, "image": image});
+    let bare = editor.text();
+
+    fs::write(folder.join("cut.png"), &fs::read(&image).unwrap()[..20]).unwrap();
+    for name in ["gone.png", "cut.png", "kit.glb"] {
+        assert!(editor.error(set("base_color_texture", folder.join(name))).contains(name));
+    }
+    assert!(editor.error(set("metallic", image.clone())).contains("base_color_texture"));
+    assert_eq!(editor.text(), bare);
+
+    editor.ok(set("base_color_texture", image.clone()));
+    assert_eq!(look(&mut editor, folder).0, 0);
+    paint(64, [0, 255, 0]);
+    assert_eq!(look(&mut editor, folder).0, 1);
+    op!(editor, "undo");
+    assert_eq!(editor.text(), bare);
+    op!(editor, "redo");
+    op!(editor, "save", "path": folder.join("a.scene.ron"));
+    assert!(fs::read_to_string(folder.join("a.scene.ron")).unwrap().contains("path: \"paint.png\""));
+
+    // The second texture is never saved, and comes back from the recovery log.
+    run(folder, &[open("a.scene.ron"), set("normal_texture", "paint.png".into())]);
+    let recover = json!({"op": "open", "path": "a.scene.ron", "recover": true});
+    let assets = run(folder, &[recover, json!({"op": "assets"})])[1]["assets"].take();
+    let textures = assets.as_array().unwrap().iter().filter(|asset| asset["kind"] == "texture");
+    let mut names: Vec<_> = textures.map(|asset| asset["name"].as_str().unwrap()).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["paint", "paint (data)"]);
+}
+
+#[test]
 fn a_moved_project_opens_and_a_missing_model_keeps_its_place_until_it_is_back() {
     let top = tempfile::tempdir().unwrap();
     let (old, new) = (top.path().join("old"), top.path().join("новый home"));

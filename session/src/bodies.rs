@@ -12,10 +12,14 @@ use crate::{Depth, EditorSession, SessionError, Severity};
 
 /// The most bodies that Alt-clicks step through.
 const MAX_STACK: usize = 32;
+/// In kg/m³. Props are mostly air: at this a default character can push two stacked 1 m crates, where one of water
+/// would weigh a tonne.
+const PROP_DENSITY: f32 = 8.0;
 
 impl EditorSession {
     /// Gives each entity a collider round what it and its descendants draw, and a rigid body with this motion, as one
-    /// undo step. Descendants with colliders of their own are left out, and a character gets no rigid body.
+    /// undo step. Descendants with colliders of their own are left out, and a character gets no rigid body. A body
+    /// that becomes dynamic, and has been given neither a mass nor a density, is made light enough to push.
     pub fn fit_colliders(
         &mut self,
         entities: &[Uuid],
@@ -34,9 +38,7 @@ impl EditorSession {
             };
             components.push((scene.uuid(id), ComponentValue::new(collider)?));
             if !scene.has::<CharacterController>(id) {
-                let mut body = scene.get::<RigidBody>(id).copied().unwrap_or_default();
-                body.motion = motion;
-                components.push((scene.uuid(id), ComponentValue::new(body)?));
+                components.push((scene.uuid(id), ComponentValue::new(fitted_body(scene.get(id), motion))?));
             }
         }
         let warning = bare.first().map(|&id| match bare.len() - 1 {
@@ -87,4 +89,14 @@ impl EditorSession {
     fn ids_of(&self, entities: &[Uuid]) -> Result<Vec<EntityId>, SceneError> {
         entities.iter().map(|&uuid| self.scene.require(uuid)).collect()
     }
+}
+
+fn fitted_body(present: Option<&RigidBody>, motion: Motion) -> RigidBody {
+    let mut body = present.copied().unwrap_or_default();
+    let becomes_dynamic = motion == Motion::Dynamic && present.is_none_or(|present| present.motion != motion);
+    if becomes_dynamic && body.mass == 0.0 && body.material.density == RigidBody::default().material.density {
+        body.material.density = PROP_DENSITY;
+    }
+    body.motion = motion;
+    body
 }

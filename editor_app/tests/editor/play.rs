@@ -197,6 +197,25 @@ fn fitting_a_selection_and_settling_it_are_one_undo_step_each() {
 }
 
 #[test]
+fn the_ready_made_player_pushes_a_fitted_crate_but_not_one_that_was_given_a_weight() {
+    for (density, is_pushed) in [(None, true), (Some(500), false)] {
+        let mut editor = yard();
+        editor.cube("Box", [6.0, 0.5, -2.0]);
+        op!(editor, "fit_collider", "entities": ["Box"], "shape": "box", "motion": "static");
+        if let Some(density) = density {
+            op!(editor, "set", "entities": ["Box"], "field": "rigid_body.material.density", "value": density);
+        }
+        op!(editor, "fit_collider", "entities": ["Box"], "shape": "box", "motion": "dynamic");
+        op!(editor, "create", "name": "Player", "kind": "player", "position": [6, 1.05, 0]);
+        op!(editor, "play");
+        op!(editor, "controls", "walk": [0, 1]);
+        op!(editor, "step", "count": 120);
+        let pushed = -2.0 - place(&mut editor, "Box").z;
+        assert!(if is_pushed { pushed > 3.0 } else { pushed < 0.05 }, "{pushed}");
+    }
+}
+
+#[test]
 fn play_names_each_bad_body_every_time_and_the_rest_play_on() {
     let mut editor = yard();
     let names = ["Flat", "Meshy", "Boxy", "Runaway"];

@@ -161,6 +161,13 @@ fn role_of(scene: &Scene, id: EntityId) -> Result<(Role, Collider), String> {
     }
 }
 
+/// The entities, hidden ones too, whose physics components make no body, each with the reason. It builds every shape.
+pub fn bad_bodies(scene: &Scene) -> Vec<(EntityId, String)> {
+    let mut physics = Physics::new();
+    let ids = scene.entities().filter(|&id| has_physics(scene, id));
+    ids.filter_map(|id| Some((id, physics.sync(scene, id, &mut None, false, false).err()?))).collect()
+}
+
 impl Physics {
     /// Builds, tunes, moves and destroys what is queued.
     pub(crate) fn drain_queue(&mut self, scene: &Scene, is_stepping: bool) {

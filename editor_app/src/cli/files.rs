@@ -1,12 +1,15 @@
 //! The commands that only read and write files.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use maquette_interchange::{Format, InterchangeError, Progress, faults, open, write};
-use maquette_scene::Registry;
+use maquette_physics::bad_bodies;
+use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::file::FileError;
+use maquette_scene::{Registry, Scene, SceneRead};
 
 use super::{Verdict, print_warnings};
 
@@ -20,10 +23,12 @@ pub(super) fn convert(registry: &Arc<Registry>, input: &Path, output: &Path) -> 
 
 pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
     let found: Vec<String> = match open(path, registry, &Progress::new()) {
-        Ok(opened) => {
+        Ok(mut opened) => {
+            opened.scene.propagate();
             let is_fault = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));
             print_warnings(opened.warnings.iter().filter(|warning| !is_fault(warning)));
-            let remaining = faults(&opened.scene).into_iter().map(|fault| fault.to_string());
+            print_warnings(idle_colliders(&opened.scene));
+            let remaining = entity_faults(&opened.scene).into_iter();
             let remaining = remaining.chain(opened.scene.conflicts().map(|conflict| format!("conflict: {conflict}")));
             opened.mended.into_iter().chain(remaining).map(|fault| format!("{}: {fault}", path.display())).collect()
         }
@@ -39,4 +44,20 @@ pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
         writeln!(output, "{}: no faults", path.display())?;
     }
     Ok(found.is_empty())
+}
+
+/// An entity that has another fault, such as a missing mesh, is not also blamed for the body that this costs it.
+fn entity_faults(scene: &Scene) -> Vec<String> {
+    let faults = faults(scene);
+    let blamed: HashSet<_> = faults.iter().map(|fault| fault.entity).collect();
+    let bodies = bad_bodies(scene).into_iter().filter(|(id, _)| !blamed.contains(&scene.uuid(*id)));
+    let bodies = bodies.map(|(id, reason)| format!("\"{}\" ({}): {reason}", scene.name(id), scene.uuid(id)));
+    faults.iter().map(ToString::to_string).chain(bodies).collect()
+}
+
+/// These are no fault, since a game's own systems may use them.
+fn idle_colliders(scene: &Scene) -> impl Iterator<Item = String> {
+    let has_body = |id| scene.has::<RigidBody>(id) || scene.has::<CharacterController>(id);
+    let idle = scene.entities().filter(move |&id| scene.has::<Collider>(id) && !has_body(id));
+    idle.map(|id| format!("\"{}\" is not simulated: its collider needs a rigid body", scene.name(id)))
 }

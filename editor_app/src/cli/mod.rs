@@ -50,7 +50,7 @@ enum Command {
         /// A .scene.ron, .luth, .gltf or .glb file
         output: PathBuf,
     },
-    /// Lists a scene's faults: bad values, missing assets, dangling references and merge conflicts
+    /// Lists a scene's faults: bad values, missing assets, dangling references, bad bodies and merge conflicts
     Validate {
         /// A .scene.ron, .luth, .gltf or .glb file
         file: PathBuf,

@@ -111,3 +111,35 @@ fn a_parent_that_is_gone_or_a_refused_value_is_a_fault_though_the_scene_opens() 
         assert!(status == expected && printed.matches(word).count() == 1, "{text}: {printed}");
     }
 }
+
+#[test]
+fn validate_names_once_each_body_that_play_would_leave_out() {
+    let (mut editor, folder) = (Driver::new(), tempfile::tempdir().unwrap());
+    let cases = [
+        ("Flat", "scale.y", json!(0), "size of zero"),
+        ("Far", "position.x", json!(2e6), "1,000 km"),
+        ("Airy", "rigid_body.material.density", json!(0), "a mass or a density"),
+        ("Meshy", "collider.shape", json!("mesh"), "use a hull"),
+    ];
+    for name in cases.iter().map(|case| case.0).chain(["Sound", "Bare", "Idle"]) {
+        editor.cube(name, [0.0; 3]);
+        op!(editor, "fit_collider", "entities": [name], "shape": "box", "motion": "dynamic");
+    }
+    op!(editor, "remove_component", "entities": ["Idle"], "component": "rigid_body");
+    op!(editor, "save", "path": folder.path().join("a.scene.ron"));
+    let (status, printed) = run(folder.path(), &["validate", "a.scene.ron"]);
+    assert!(status == 0 && printed.contains("\"Idle\" is not simulated"), "{printed}");
+
+    for (name, field, value, _) in &cases {
+        op!(editor, "set", "entities": [name], "field": field, "value": value);
+    }
+    op!(editor, "set", "entities": ["Flat"], "field": "active", "value": false);
+    op!(editor, "remove_component", "entities": ["Bare"], "component": "collider");
+    op!(editor, "save");
+    let (status, printed) = run(folder.path(), &["validate", "a.scene.ron"]);
+    assert!(status == 1 && !printed.contains("Sound"), "{printed}");
+    for (name, cause) in cases.iter().map(|case| (case.0, case.3)).chain([("Bare", "needs a collider")]) {
+        let lines: Vec<_> = printed.lines().filter(|line| line.contains(name)).collect();
+        assert!(lines.len() == 1 && lines[0].contains(cause), "{name}: {printed}");
+    }
+}

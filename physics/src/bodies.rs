@@ -109,6 +109,8 @@ impl Bodies {
         for (slot, change) in changes.matching(Change::all()) {
             let is_stale = match self.at(slot) {
                 Some(_) if change.intersects(Change::COMPONENTS | Change::DESTROYED) => true,
+                // Several edits can come between two drains, so the slot may have passed to another entity.
+                Some(tracked) if !scene.is_alive(tracked.id) => true,
                 Some(&Tracked { id, seen_world, was_active, .. }) => {
                     scene.world(id) != seen_world || scene.inherited_flags(id).active != was_active
                 }
@@ -121,9 +123,10 @@ impl Bodies {
                 self.queue.push(slot);
             }
             if !self.shape_owners.is_empty() && change != Change::WORLD {
+                // A new child may add to a shape, and so may one that has lost its own collider.
                 let parent = scene
                     .entity_at(slot)
-                    .filter(|_| change.intersects(Change::STRUCTURE))
+                    .filter(|_| change.intersects(Change::STRUCTURE | Change::COMPONENTS))
                     .and_then(|id| scene.parent(id));
                 let owner = |part: u32| self.shape_owners.get(&part).copied().filter(|&owner| owner != slot);
                 // A descendant with a collider of its own is no part of the shape, however it moves.
@@ -232,7 +235,11 @@ impl Physics {
         // An animation moves an entity's matrix and leaves its transform alone.
         let pose = if role.is_simulated() { WorldPose::of(scene, id) } else { WorldPose::of_matrix(world) };
         let owners = &mut self.bodies.shape_owners;
-        let fingerprint = Fingerprint::of(scene, id, collider, pose, |part| _ = owners.insert(part.slot(), id.slot()));
+        let fingerprint = Fingerprint::of(scene, id, collider, pose, |part| {
+            if part == id || !scene.has::<Collider>(part) {
+                owners.insert(part.slot(), id.slot());
+            }
+        });
 
         let is_same_kind =
             |old: &Body| old.role.body_type() == role.body_type() && old.role.is_simulated() == role.is_simulated();

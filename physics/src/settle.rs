@@ -118,16 +118,18 @@ fn add_surroundings(stage: &mut Scene, scene: &Scene, props: &[EntityId]) -> Res
     let (mut lowest, mut fixed) = (near.min.y, RigidBody::default());
     fixed.motion = Motion::Static;
 
+    // Their colliders may have been fitted round the props.
+    let mut above_props = HashSet::default();
+    for &prop in props {
+        scene.ancestors(prop).take_while(|&above| above_props.insert(above)).for_each(drop);
+    }
     // The entities whose meshes an ancestor's collider stands for.
     let mut covered = HashSet::default();
     for id in scene.entities().filter(|id| !falling.contains(id) && scene.inherited_flags(*id).active) {
         if scene.get::<RigidBody>(id).is_some_and(|body| body.is_sensor) {
             continue;
         }
-        let collider = scene.get::<Collider>(id).copied();
-        let collider = collider.filter(|_| {
-            scene.first_child(Some(id)).is_none() || !props.iter().any(|&prop| scene.is_descendant_of(prop, id))
-        });
+        let collider = scene.get::<Collider>(id).copied().filter(|_| !above_props.contains(&id));
         if collider.is_some() || scene.parent(id).is_some_and(|parent| covered.contains(&parent)) {
             covered.insert(id);
         }

@@ -73,6 +73,10 @@ impl Level {
 
     fn tick(&mut self, mode: Mode) {
         self.warnings.extend(self.runtime.tick(&mut self.scene, mode));
+        self.observe();
+    }
+
+    fn observe(&mut self) {
         let changes = self.scene.take_changes();
         self.runtime.observe(&self.scene, &changes);
     }

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use maquette_assets::{Aabb, Primitive};
 use maquette_physics::{Filter, FitShape, fit_collider, settle};
 use maquette_runtime::{Mode, WorldPose};
-use maquette_scene::components::{Motion, RigidBody};
+use maquette_scene::components::{Collider, Motion, RigidBody};
 use maquette_scene::{EntityId, Place, SceneRead, Transform};
 
 use crate::{BALL, Level, assert_near, at};
@@ -92,6 +92,35 @@ fn a_hull_follows_the_meshes_below_it() {
     assert_near(level.wireframe_bounds(table).max.y, 2.5, 1e-4);
     level.fit(vase, FitShape::Box);
     assert_near(level.wireframe_bounds(table).max.y, 0.5, 1e-4);
+}
+
+#[test]
+fn hulls_within_hulls_each_follow_their_own_meshes() {
+    let mut level = Level::empty();
+    let table = level.mesh(Place::ROOT, Primitive::Cube, Transform::IDENTITY);
+    let vase = level.mesh(Place::under(table), Primitive::Cube, at(0.0, 1.0, 0.0));
+    level.fit(vase, FitShape::Hull);
+    level.tick(Mode::Edit);
+    level.fit(table, FitShape::Hull);
+    assert_near(level.wireframe_bounds(table).max.y, 0.5, 1e-4);
+    level.mesh(Place::under(vase), Primitive::Cube, at(0.0, 1.0, 0.0));
+    assert_near(level.wireframe_bounds(vase).max.y, 2.5, 1e-4);
+    level.scene.remove::<Collider>(vase).unwrap();
+    assert_near(level.wireframe_bounds(table).max.y, 2.5, 1e-4);
+}
+
+#[test]
+fn a_body_goes_even_if_its_slot_is_used_again_before_the_next_tick() {
+    let mut level = Level::empty();
+    let block = level.block(Transform::IDENTITY);
+    level.tick(Mode::Edit);
+    level.scene.destroy(block).unwrap();
+    level.observe();
+    let successor = level.scene.create_at(Place::ROOT, "Successor", Transform::IDENTITY).unwrap();
+    assert_eq!(successor.slot(), block.slot());
+    level.observe();
+    level.tick(Mode::Edit);
+    assert!(level.physics().is_empty());
 }
 
 #[test]

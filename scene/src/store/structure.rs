@@ -106,12 +106,15 @@ impl Scene {
     pub fn check_reorder(&self, id: EntityId, place: Place) -> Result<(), SceneError> {
         self.living(id)?;
         self.check_place(place)?;
-        match place.parent {
-            Some(parent) if place.parent != self.parent(id) && (parent == id || self.is_descendant_of(parent, id)) => {
-                Err(SceneError::Cycle(self.name(id).to_owned()))
-            }
-            _ => Ok(()),
+        let (Some(parent), present) = (place.parent, self.parent(id)) else { return Ok(()) };
+        // Ungrouping and its undo move each entity by one level, which must not cost the depth of the tree.
+        let is_near = place.parent == present
+            || self.parent(parent) == present
+            || present.is_some_and(|present| self.parent(present) == place.parent);
+        if parent == id || (!is_near && self.is_descendant_of(parent, id)) {
+            return Err(SceneError::Cycle(self.name(id).to_owned()));
         }
+        Ok(())
     }
 
     pub(super) fn check_place(&self, Place { parent, before }: Place) -> Result<(), SceneError> {

@@ -3,7 +3,8 @@
 //! Play sets the authored scene aside with its history, and opens a copy whose history has no recovery log. Nothing
 //! that happens in Play can reach what was set aside, so Stop is exact by construction: it drops the copy.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
+use glam::Affine3A;
 use maquette_history::{History, Operation, Outcome};
 use maquette_runtime::{Controls, Mode, Player, PlayerController};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
@@ -239,20 +240,29 @@ fn copy_of(scene: &Scene) -> Result<Scene, SceneError> {
 }
 
 /// The local transforms in `authored` that put `kept` where they are in `played`, even if a parent moved and is not kept.
+/// One that only rode on a kept parent stays as it is, so that a clip's pose is not baked into what it moves.
 fn kept_transforms(authored: &Scene, played: &Scene, kept: &[Uuid]) -> Result<Vec<(Uuid, Transform)>, SceneError> {
-    let is_kept: HashSet<Uuid> = kept.iter().copied().collect();
-    let played_world = |id: EntityId| played.parent_world(id) * played.transform(id).matrix();
-    let keep = |&uuid: &Uuid| {
-        let (id, played_id) = (authored.require(uuid)?, played.require(uuid)?);
-        let mut world_from_parent = authored.parent_world(id);
-        if let Some(above) = authored.ancestors(id).find(|&above| is_kept.contains(&authored.uuid(above))) {
-            let moved = played_world(played.require(authored.uuid(above))?) * authored.world(above).inverse();
-            world_from_parent = moved * world_from_parent;
-        }
-        let local = played.transform(played_id);
-        let solved = (!world_from_parent.abs_diff_eq(played.parent_world(played_id), 1e-4))
-            .then(|| local.split(world_from_parent.inverse() * played_world(played_id)).transform);
-        Ok((uuid, solved.filter(Transform::is_finite).unwrap_or(local)))
+    let mut ids = kept.iter().map(|&uuid| authored.require(uuid)).collect::<Result<Vec<_>, _>>()?;
+    authored.sort_document_order(&mut ids);
+    let mut new_worlds = HashMap::<EntityId, Affine3A>::default();
+    let keep = |id: EntityId| {
+        let (uuid, parent) = (authored.uuid(id), authored.parent(id));
+        let played_id = played.require(uuid)?;
+        let kept_above = authored.ancestors(id).find(|above| new_worlds.contains_key(above));
+        let world_from_parent = match kept_above {
+            Some(above) if kept_above == parent => new_worlds[&above],
+            Some(above) => new_worlds[&above] * authored.world(above).inverse() * authored.parent_world(id),
+            None => authored.parent_world(id),
+        };
+        let (local, played_parent) = (played.transform(played_id), played.parent_world(played_id));
+        let has_ridden = local == authored.transform(id)
+            && kept_above == parent
+            && played.parent(played_id).map(|id| played.uuid(id)) == parent.map(|id| authored.uuid(id));
+        let solved = (!has_ridden && !world_from_parent.abs_diff_eq(played_parent, 1e-4))
+            .then(|| local.split(world_from_parent.inverse() * played_parent * local.matrix()).transform);
+        let transform = solved.filter(Transform::is_finite).unwrap_or(local);
+        new_worlds.insert(id, world_from_parent * transform.matrix());
+        Ok((uuid, transform))
     };
-    kept.iter().map(keep).collect()
+    ids.into_iter().map(keep).collect()
 }

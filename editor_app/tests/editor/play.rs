@@ -294,6 +294,20 @@ fn a_clip_that_is_set_to_play_runs_with_the_steps_and_rests_on_stop() {
 }
 
 #[test]
+fn keeping_a_whole_rig_does_not_bake_its_clip_into_it() {
+    let (mut editor, root, _folder) = editor_with_rig();
+    op!(editor, "create", "name": "Hand", "parent": "Bone");
+    op!(editor, "create", "name": "Sword", "parent": "Hand");
+    op!(editor, "set", "entities": [root], "field": "animation.playing", "value": true);
+    let text = editor.text();
+    op!(editor, "play");
+    op!(editor, "step", "count": 30);
+    assert_near(place(&mut editor, "Sword"), [1.5, 0.0, 0.0]);
+    op!(editor, "stop", "keep": true, "entities": ["Sword", "Hand", "Bone"]);
+    assert_eq!(editor.text(), text);
+}
+
+#[test]
 fn a_games_systems_and_actors_run_in_their_place_and_start_afresh_at_each_play() {
     type Log = Arc<Mutex<Vec<String>>>;
     struct Counter(u32, Log);

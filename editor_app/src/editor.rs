@@ -103,6 +103,25 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             self.has_undrawn_pick |= answer.found == Found::NotDrawn;
             self.session.answer(answer);
         }
+        self.update_without_answers(seconds);
+    }
+
+    /// Like [`update`](Self::update), but picks stay in flight, and a click's frame is not replaced before it is drawn.
+    /// What comes next then does not depend on how quick the GPU was.
+    pub(crate) fn update_holding_picks(&mut self) {
+        loop {
+            self.update_without_answers(0.0);
+            let Some(renderer) = self.renderer.as_mut().filter(|_| self.session.is_selecting()) else { return };
+            let mailbox = renderer.mailbox();
+            let latest = mailbox.next_sequence() - 1;
+            if mailbox.acknowledged() >= latest || mailbox.is_closed() {
+                return;
+            }
+            mailbox.wait_acknowledged(latest, Some(Duration::from_millis(10)));
+        }
+    }
+
+    fn update_without_answers(&mut self, seconds: f32) {
         while let Some(event) = self.renderer.as_ref().and_then(|renderer| renderer.events().try_recv().ok()) {
             self.handle(event);
         }

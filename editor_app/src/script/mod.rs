@@ -114,7 +114,12 @@ impl Script {
         };
         arguments.refuse_others(&name, accepted)?;
         self.waits = arguments.get("wait")?.unwrap_or(true);
-        self.editor.update(0.0);
+        self.editor.update_holding_picks();
+        // These two overtake a click in flight.
+        let reads_selection = accepted.contains(&"entities") && !matches!(name.as_str(), "select" | "stop");
+        if reads_selection && arguments.get::<Vec<&str>>("entities")?.is_none() {
+            self.await_clicks()?;
+        }
         run(self, &arguments)
     }
 
@@ -137,6 +142,11 @@ impl Script {
             Some(_) => Ok(()),
             None => Ok(outcome?),
         }
+    }
+
+    /// Waits for the clicks in flight, so that what acts on the selection acts on what they select.
+    fn await_clicks(&mut self) -> Result<(), Refusal> {
+        if self.session().is_selecting() { self.await_picks() } else { Ok(()) }
     }
 
     /// Takes in the models that have changed on disk, before an op whose result depends on them.

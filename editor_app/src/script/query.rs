@@ -108,6 +108,7 @@ fn select(script: &mut Script, arguments: &Arguments) -> Reply {
 }
 
 fn selection(script: &mut Script, _: &Arguments) -> Reply {
+    script.editor.update(0.0);
     script.await_picks()?;
     let session = script.session();
     let (scene, selection) = (session.scene(), session.selection());

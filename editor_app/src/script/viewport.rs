@@ -133,15 +133,14 @@ fn click(script: &mut Script, arguments: &Arguments, presses: &[PointerEvent]) -
 fn key(script: &mut Script, arguments: &Arguments) -> Reply {
     let chord = Chord::new(arguments.need("key")?, arguments.modifiers()?)?;
     script.session().input(Input::Key(chord));
-    if script.session().is_selecting() {
-        script.await_picks()?;
-    }
-    script.editor.update(0.0);
+    script.await_clicks()?;
+    script.editor.update_holding_picks();
     script.serve_requests()
 }
 
 fn command(script: &mut Script, arguments: &Arguments) -> Reply {
     let command = arguments.need_choice("name", Command::ALL.iter().map(|&command| (command.id(), command)))?;
+    script.await_clicks()?;
     script.session().run(command)?;
     script.serve_requests()
 }

@@ -8,7 +8,7 @@ use maquette_viewport::Placement;
 
 use super::*;
 
-/// Runs frames in which the session is handed no answer. The next script line lets them all through.
+/// Runs frames in which the session is handed no answer. The next line that waits for picks lets them all through.
 fn hold_back(driver: &mut Driver, frames: usize, during_first: impl FnOnce(&mut EditorSession)) {
     let editor = driver.editor();
     during_first(&mut editor.session);
@@ -143,6 +143,22 @@ fn lines_that_do_not_wait_still_apply_in_order() {
         op!(editor, "click", "at": spot(x, 0.0), "modifiers": ["ctrl"], "wait": false);
     }
     assert_eq!(editor.selected(), ["A", "C"]);
+}
+
+#[test]
+fn a_click_that_is_not_waited_for_means_what_was_there_however_quick_its_answer() {
+    let mut editor = three_cubes();
+    op!(editor, "select", "entities": ["A"]);
+    for frames in [0, 5] {
+        op!(editor, "click", "at": spot(3.0, 0.0), "wait": false);
+        hold_back(&mut editor, frames, |_| {});
+        op!(editor, "delete", "entities": ["C"]);
+        editor.cube("C", [3.0, 0.0, 0.0]);
+        assert_eq!(editor.selected(), ["A"]);
+    }
+    op!(editor, "click", "at": spot(0.0, 0.0), "wait": false);
+    op!(editor, "delete");
+    assert_eq!(editor.after("select_all"), ["A", "C"]);
 }
 
 #[test]

@@ -91,8 +91,19 @@ impl Identity {
         }
     }
 
-    pub fn release(&mut self, slot: u32) {
+    pub fn release(&mut self, ids: &[EntityId]) {
         self.index();
+        for batch in ids.chunks(INDEXED_AT_ONCE) {
+            // A removal waits for the one before it, so the entries are first fetched side by side.
+            for id in batch {
+                let hash = widen(self.hash(self.uuid(id.slot())));
+                std::hint::black_box(self.by_uuid.iter_hash(hash).next().map(|entry| entry.slot));
+            }
+            batch.iter().for_each(|id| self.release_slot(id.slot()));
+        }
+    }
+
+    fn release_slot(&mut self, slot: u32) {
         let hash = widen(self.hash(self.uuid(slot)));
         self.by_uuid.find_entry(hash, |entry| entry.slot == slot).expect("a living entity is indexed").remove();
         let generation = &mut self.generations[slot as usize];

@@ -257,6 +257,7 @@ impl Descent<'_> {
                 child = forest.links(child).previous;
             }
         }
+        stint.unlisted.shrink_to_fit();
         self.stints.lock().unwrap_or_else(PoisonError::into_inner).push(stint);
     }
 }

@@ -47,12 +47,12 @@ impl Scene {
         doomed.reverse();
         self.retire_actors(&doomed);
         self.forest.unlink(slot);
-        for id in doomed {
+        for &id in &doomed {
             self.drop_components(id);
             self.names[id.index()] = Default::default();
-            self.identity.release(id.slot());
             self.journal.record(id.slot(), Change::DESTROYED);
         }
+        self.identity.release(&doomed);
         self.hierarchy_version += 1;
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The benchmarks behind `cargo xtask bench`. Each figure is one line of JSON on standard output.
 //!
-//! Every suite but `physics` works on the same city of cubes, through the code that the editor itself runs, and checks that the work
-//! was done: a case that had no effect is an error, not a fast time.
+//! Every suite goes through the code that the editor itself runs, and checks that the work was done: a case that had
+//! no effect is an error, not a fast time.
 
 mod city;
 mod desk;
@@ -24,7 +24,7 @@ use crate::shapes::Shape;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask bench", about = "Times a suite on a city of cubes")]
+#[command(bin_name = "cargo xtask bench", about = "Times a suite, and prints one JSON line a figure")]
 enum Suite {
     /// An edit and its propagation, with the scene crate alone
     Scene {

@@ -28,6 +28,7 @@ impl Members {
         self.len
     }
 
+    #[inline]
     pub fn slots(&self) -> &FixedBitSet {
         &self.slots
     }
@@ -57,18 +58,23 @@ impl Members {
     pub fn push(&mut self, member: Member) {
         let slot = member.id.index();
         if slot >= self.positions.len() {
-            let room = (slot + 1).next_power_of_two();
-            // Fresh zeroed memory costs nothing until it is touched; `resize` would write all of it.
-            let mut positions = vec![0; room];
-            positions[..self.positions.len()].copy_from_slice(&self.positions);
-            self.positions = positions;
-            self.slots.grow(room);
+            self.make_room(slot);
         }
         let taken = self.slots.put(slot);
         debug_assert!(!taken);
         self.positions[slot] = self.list.len() as u32;
         self.list.push(Some(member));
         self.len += 1;
+    }
+
+    #[cold]
+    fn make_room(&mut self, slot: usize) {
+        let room = (slot + 1).next_power_of_two();
+        // Fresh zeroed memory costs nothing until it is touched; `resize` would write all of it.
+        let mut positions = vec![0; room];
+        positions[..self.positions.len()].copy_from_slice(&self.positions);
+        self.positions = positions;
+        self.slots.grow(room);
     }
 
     pub fn remove(&mut self, slot: u32) -> Option<Member> {

@@ -331,9 +331,16 @@ impl SelectionModel {
         self.grid = false;
         let ids = ids.into_iter();
         self.members.reserve(ids.size_hint().0);
-        for id in ids {
-            self.add(scene, id);
-        }
+        // Starting from nothing, no slot has a dead tenant, which spares most of what `add` does.
+        let mut last = None;
+        ids.filter(|&id| scene.is_alive(id)).for_each(|id| {
+            if !self.members.slots().contains(id.index()) {
+                self.members.push(Member { uuid: scene.uuid(id), id, rank: self.next_rank });
+                self.next_rank += 1;
+            }
+            last = Some(id);
+        });
+        self.active = last.and_then(|id| EntityTarget::new(scene, id)).or(self.active);
         let before = step.restore.iter().flatten();
         if !step.grid && before.clone().map(|member| member.id).eq(self.members.iter().map(|member| member.id)) {
             // The trail knows these members by their old ranks.

@@ -107,7 +107,8 @@ impl EditorSession {
     /// Leaves out what isolation does, so that nothing unseen is edited by accident.
     pub(crate) fn select_all(&mut self) {
         self.picks.cancel_selecting();
-        self.selection.select_all_where(&self.scene, |id| self.extractor.is_shown(&self.scene, id));
+        let is_isolating = self.extractor.is_isolating();
+        self.selection.select_all_where(&self.scene, |id| !is_isolating || self.extractor.is_shown(&self.scene, id));
     }
 
     pub(crate) fn select_inverse(&mut self) {

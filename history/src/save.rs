@@ -32,13 +32,9 @@ impl SaveJob {
     /// Writes the file, atomically.
     pub fn run(self, progress: &Progress) -> Result<Saved, FileError> {
         let Self { document, path, expected, digest, mark } = self;
-        let text = document.to_text(Some(&path), progress)?;
-        let version = FileVersion { path, fingerprint: Fingerprint::of(text.as_bytes()) };
-        if let Some(mark) = &mark {
-            mark.announce(version.fingerprint);
-        }
-        file::save_text(&text, &version.path, expected)?;
-        Ok(Saved { version, digest, mark })
+        let announce = |fingerprint| mark.iter().for_each(|mark| mark.announce(fingerprint));
+        let fingerprint = document.save(&path, expected, progress, announce)?;
+        Ok(Saved { version: FileVersion { path, fingerprint }, digest, mark })
     }
 }
 

@@ -30,13 +30,27 @@ impl Fingerprint {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             file => file?,
         };
-        let (mut hasher, mut block) = (Xxh3::new(), vec![0; 1 << 16]);
+        let (mut hasher, mut block) = (Fingerprinter::default(), vec![0; 1 << 16]);
         loop {
             match file.read(&mut block)? {
-                0 => return Ok(Some(Self(Uuid::from_u128(hasher.digest128())))),
-                length => hasher.update(&block[..length]),
+                0 => return Ok(Some(hasher.finish())),
+                length => hasher.add(&block[..length]),
             }
         }
+    }
+}
+
+/// Works out a [`Fingerprint`] a part at a time.
+#[derive(Default)]
+pub(super) struct Fingerprinter(Xxh3);
+
+impl Fingerprinter {
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    pub fn finish(&self) -> Fingerprint {
+        Fingerprint(Uuid::from_u128(self.0.digest128()))
     }
 }
 

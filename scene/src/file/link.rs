@@ -1,85 +1,116 @@
-//! The second pass of a load: turns entities that name their parents, in any order, into a forest.
+//! Turns entities that name their parents, in any order, into a forest.
+//!
+//! In a file as we write it, each parent is on the path to the entity before, so the rows are the forest as they come.
+//! Only a file with *strays*, whose parent is not on that path, is sorted afterwards.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use foldhash::HashMap;
 
-use foldhash::{HashMap, HashMapExt};
-
+use super::MAX_ENTITIES;
+use super::entity::Unlinked;
 use super::error::line_after;
-use super::syntax::{Fault, Parsed, fault, offset};
-use crate::{ComponentValue, Flags, Row, Subtrees, Transform, Uuid};
+use super::read::and_others;
+use super::syntax::{Parsed, fault, offset};
+use crate::components::Foreign;
+use crate::{Row, Subtrees, Uuid};
 
-const NONE: u32 = u32::MAX;
+const NONE: usize = usize::MAX;
 
-/// An entity as the first pass read it.
-pub(super) struct Unlinked<'a> {
-    /// Where it starts in the file.
-    pub at: &'a str,
-    pub uuid: Uuid,
-    pub name: Cow<'a, str>,
-    pub parent: Option<Uuid>,
-    pub transform: Transform,
-    pub flags: Flags,
-    /// Its part of the list of all components.
-    pub components: Range<usize>,
-}
-
-/// Builds the forest. Siblings keep their order in the file.
-pub(super) fn link<'a>(
+pub(super) struct Linker<'a> {
+    /// In the order of the file, with each stray as a root.
+    pub rows: Subtrees,
+    /// The rows that have unknown data.
+    pub foreigners: Vec<usize>,
     text: &'a str,
-    entities: &[Unlinked<'a>],
-    components: &[ComponentValue],
-    warnings: &mut Vec<String>,
-) -> Parsed<'a, Subtrees> {
-    let parents = find_parents(text, entities, warnings)?;
-    let (mut first_child, mut next_sibling) = (vec![NONE; entities.len()], vec![NONE; entities.len()]);
-    let mut first_root = NONE;
-    for (index, &parent) in parents.iter().enumerate().rev() {
-        let first = first_child.get_mut(parent as usize).unwrap_or(&mut first_root);
-        next_sibling[index] = std::mem::replace(first, index as u32);
-    }
-
-    let mut forest = Subtrees::new();
-    let mut reached = vec![false; entities.len()];
-    let mut pending = vec![(first_root as usize, None)];
-    while let Some((index, parent)) = pending.pop() {
-        let Some(entity) = entities.get(index) else { continue };
-        let row = Row::with_uuid(entity.uuid, &entity.name).under(parent).at(entity.transform).flagged(entity.flags);
-        let row = forest.push(row).map_err(|error| Fault { at: entity.at, cause: error.to_string() })?;
-        components[entity.components.clone()].iter().for_each(|value| forest.insert(row, value.clone()));
-        reached[index] = true;
-        pending.extend([(next_sibling[index] as usize, parent), (first_child[index] as usize, Some(row))]);
-    }
-
-    let Some(mut index) = reached.iter().position(|&reached| !reached) else { return Ok(forest) };
-    // No root leads here, so climbing ends up going round the cycle.
-    while !std::mem::replace(&mut reached[index], true) {
-        index = parents[index] as usize;
-    }
-    fault(entities[index].at, format!("\"{}\" is its own ancestor: the parents form a cycle", entities[index].name))
+    /// Where each row starts in the text.
+    starts: Vec<usize>,
+    path: Vec<(Uuid, usize)>,
+    /// Each with the parent that it names.
+    strays: Vec<(usize, Uuid)>,
 }
 
-fn find_parents<'a>(text: &'a str, entities: &[Unlinked<'a>], warnings: &mut Vec<String>) -> Parsed<'a, Vec<u32>> {
-    let mut by_uuid = HashMap::with_capacity(entities.len());
-    for (index, entity) in entities.iter().enumerate() {
-        if let Some(first) = by_uuid.insert(entity.uuid.as_u128(), index as u32) {
-            let line = line_after(&text[..offset(text, entities[first as usize].at)]);
-            return fault(entity.at, format!("duplicate UUID {}: the entity on line {line} has it too", entity.uuid));
+impl<'a> Linker<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (foreigners, starts, path, strays) = Default::default();
+        Self { rows: Subtrees::new(), foreigners, text, starts, path, strays }
+    }
+
+    pub fn push(&mut self, entity: Unlinked<'a>) -> Parsed<'a, ()> {
+        let Unlinked { at, uuid, name, parent, transform, flags, components } = entity;
+        if self.rows.len() == MAX_ENTITIES {
+            return fault(at, format!("the file has more than the limit of {MAX_ENTITIES} entities"));
         }
+        while self.path.pop_if(|(above, _)| Some(*above) != parent).is_some() {}
+        let parent_row = self.path.last().map(|&(_, row)| row);
+        let row = self.rows.push_checked(Row::with_uuid(uuid, &name).under(parent_row).at(transform).flagged(flags));
+        if let (Some(parent), None) = (parent, parent_row) {
+            self.strays.push((row, parent));
+        }
+        if components.last().is_some_and(|last| last.get::<Foreign>().is_some()) {
+            self.foreigners.push(row);
+        }
+        components.into_iter().for_each(|value| self.rows.insert(row, value));
+        self.starts.push(offset(self.text, at));
+        self.path.push((uuid, row));
+        Ok(())
     }
-    // A line-by-line merge leaves orphans when one side deletes what the other builds on. They are worth keeping.
-    let mut orphans = Vec::new();
-    let parents = entities.iter().map(|entity| {
-        let Some(parent) = entity.parent else { return NONE };
-        by_uuid.get(&parent.as_u128()).copied().unwrap_or_else(|| {
-            orphans.push((&entity.name, parent));
-            NONE
-        })
-    });
-    let parents = parents.collect();
-    if let Some((name, parent)) = orphans.first() {
-        let whom = super::read::and_others(name, orphans.len());
-        warnings.push(format!("the parent of {whom} ({parent}) is not in the file; moved to the top level"));
+
+    /// The forest. Siblings keep their order in the file.
+    pub fn finish(self, warnings: &mut Vec<String>) -> Parsed<'a, Subtrees> {
+        if let Some([row, earlier]) = self.rows.first_repeat() {
+            let (uuid, line) = (self.rows.row(row).uuid, line_after(&self.text[..self.starts[earlier]]));
+            return self.fault(row, format!("duplicate UUID {uuid}: the entity on line {line} has it too"));
+        }
+        if self.strays.is_empty() { Ok(self.rows) } else { self.sorted(&self.parents(warnings)) }
     }
-    Ok(parents)
+
+    fn parents(&self, warnings: &mut Vec<String>) -> Vec<usize> {
+        let mut wanted: HashMap<Uuid, usize> = self.strays.iter().map(|&(_, parent)| (parent, NONE)).collect();
+        let mut parents = Vec::with_capacity(self.rows.len());
+        for index in 0..self.rows.len() {
+            let row = self.rows.row(index);
+            wanted.entry(row.uuid).and_modify(|found| *found = index);
+            parents.push(row.parent.unwrap_or(NONE));
+        }
+        self.strays.iter().for_each(|(row, parent)| parents[*row] = wanted[parent]);
+
+        // A line-by-line merge leaves orphans when one side deletes what the other builds on. They are worth keeping.
+        let mut orphans = self.strays.iter().filter(|(row, _)| parents[*row] == NONE);
+        if let Some(&(row, parent)) = orphans.next() {
+            let whom = and_others(self.rows.row(row).name, 1 + orphans.count());
+            warnings.push(format!("the parent of {whom} ({parent}) is not in the file; moved to the top level"));
+        }
+        parents
+    }
+
+    fn sorted(&self, parents: &[usize]) -> Parsed<'a, Subtrees> {
+        let (mut first_child, mut next_sibling) = (vec![NONE; parents.len()], vec![NONE; parents.len()]);
+        let mut first_root = NONE;
+        for (index, &parent) in parents.iter().enumerate().rev() {
+            let first = first_child.get_mut(parent).unwrap_or(&mut first_root);
+            next_sibling[index] = std::mem::replace(first, index);
+        }
+
+        let mut forest = Subtrees::new();
+        let mut reached = vec![false; parents.len()];
+        let mut pending = vec![(first_root, None)];
+        while let Some((index, parent)) = pending.pop() {
+            if index != NONE {
+                let row = forest.push_checked(self.rows.row(index).under(parent));
+                self.rows.components(index).for_each(|value| forest.insert(row, value.clone()));
+                reached[index] = true;
+                pending.extend([(next_sibling[index], parent), (first_child[index], Some(row))]);
+            }
+        }
+
+        let Some(mut index) = reached.iter().position(|&reached| !reached) else { return Ok(forest) };
+        // No root leads here, so climbing ends up going round the cycle.
+        while !std::mem::replace(&mut reached[index], true) {
+            index = parents[index];
+        }
+        self.fault(index, format!("\"{}\" is its own ancestor: the parents form a cycle", self.rows.row(index).name))
+    }
+
+    fn fault<T>(&self, row: usize, cause: String) -> Parsed<'a, T> {
+        fault(&self.text[self.starts[row]..], cause)
+    }
 }

@@ -22,6 +22,8 @@ mod asset_table;
 mod compound;
 mod conflict;
 mod disk;
+mod entity;
+mod entity_list;
 mod error;
 mod link;
 mod progress;
@@ -31,9 +33,9 @@ pub(crate) mod syntax;
 mod unknown;
 mod write;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use maquette_assets::Assets;
 
@@ -41,6 +43,7 @@ pub use self::asset_table::{AssetTable, check_material};
 pub use self::compound::{Compound, uuids_in};
 pub(crate) use self::conflict::Conflicts;
 pub use self::conflict::{Conflict, Dispute};
+use self::disk::Fingerprinter;
 pub use self::disk::{Fingerprint, normalize, write_atomically};
 pub use self::error::FileError;
 pub use self::progress::Progress;
@@ -136,7 +139,25 @@ impl Document {
 
     /// The text of a file at `path`. With no path, as for the clipboard, the paths of assets are absolute.
     pub fn to_text(&self, path: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
-        write::document(self, path.map(folder_of).as_deref(), progress)
+        let mut text = String::new();
+        write::document(self, path.map(folder_of).as_deref(), progress, &mut |part| {
+            text += part;
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+    /// Replaces the file at `path`, atomically, and never holds all its text. Given what the file is `expected` to
+    /// hold, it refuses to overwrite anything else. `before_replacing` learns what it is about to hold.
+    pub fn save(
+        &self,
+        path: &Path,
+        expected: Option<Fingerprint>,
+        progress: &Progress,
+        before_replacing: impl FnOnce(Fingerprint),
+    ) -> Result<Fingerprint, FileError> {
+        let write = |sink: write::Sink<'_>| write::document(self, Some(&folder_of(path)), progress, sink);
+        replace(path, expected, write, before_replacing)
     }
 
     /// A new scene that holds all this.
@@ -189,20 +210,38 @@ pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
 
 /// Replaces the file at `path` with `scene`, atomically and on this thread.
 pub fn save(scene: &Scene, path: &Path) -> Result<Fingerprint, FileError> {
-    let text = Document::of(scene).to_text(Some(path), &Progress::new())?;
-    save_text(&text, path, None)?;
-    Ok(Fingerprint::of(text.as_bytes()))
+    Document::of(scene).save(path, None, &Progress::new(), drop)
 }
 
 /// Replaces the file at `path` with `text`, atomically. Given what the file is `expected` to hold, it refuses to
 /// overwrite anything else.
 pub fn save_text(text: &str, path: &Path, expected: Option<Fingerprint>) -> Result<(), FileError> {
+    replace(path, expected, |sink| sink(text), drop).map(drop)
+}
+
+fn replace(
+    path: &Path,
+    expected: Option<Fingerprint>,
+    write: impl FnOnce(write::Sink<'_>) -> Result<(), FileError>,
+    before_replacing: impl FnOnce(Fingerprint),
+) -> Result<Fingerprint, FileError> {
     let failed = |source| FileError::Write { path: path.to_owned(), source };
-    if expected.is_some() && Fingerprint::of_file(path).map_err(failed)?.is_some_and(|found| Some(found) != expected) {
-        return Err(FileError::ChangedOnDisk { path: path.to_owned() });
-    }
+    let mut written = Fingerprinter::default();
     disk::remove_abandoned_files(&folder_of(path));
-    write_atomically(path, |file| file.write_all(text.as_bytes())).map_err(failed)
+    let outcome = write_atomically(path, |file| {
+        let mut sink = |part: &str| {
+            written.add(part.as_bytes());
+            file.write_all(part.as_bytes()).map_err(failed)
+        };
+        write(&mut sink).map_err(io::Error::other)?;
+        // As late as can be, to leave another writer the least room.
+        if expected.is_some() && Fingerprint::of_file(path)?.is_some_and(|found| Some(found) != expected) {
+            return Err(io::Error::other(FileError::ChangedOnDisk { path: path.to_owned() }));
+        }
+        before_replacing(written.finish());
+        Ok(())
+    });
+    outcome.map(|()| written.finish()).map_err(|error| error.downcast().unwrap_or_else(failed))
 }
 
 /// The text of a scene file, if it is within the limits, and its fingerprint.
@@ -210,10 +249,10 @@ pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
     let failed = |source| FileError::Read { path: path.to_owned(), source };
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
-        return Err(failed(std::io::Error::other("it is not an ordinary file")));
+        return Err(failed(io::Error::other("it is not an ordinary file")));
     }
     if metadata.len() > MAX_BYTES {
-        return Err(failed(std::io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30))));
+        return Err(failed(io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30))));
     }
     let bytes = fs::read(path).map_err(failed)?;
     let fingerprint = Fingerprint::of(&bytes);

@@ -1,4 +1,4 @@
-//! The first pass of a load: reads each section and each entity, and gathers what is unknown.
+//! Reads a file section by section, and says what it did not know.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,17 +9,14 @@ use maquette_assets::{AssetId, Material};
 use smallvec::SmallVec;
 
 use super::asset_table::textures;
-use super::link::{Unlinked, link};
-use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
-use super::unknown::{self, Entries};
-use super::{Document, MAX_ENTITIES, Progress, Remarks, VERSION, check_material, normalize};
+use super::link::Linker;
+use super::syntax::{Fault, Parsed, Scanner, fault, parse, string, tidy, vector};
+use super::{Document, Progress, Remarks, VERSION, check_material, entity_list, normalize, unknown};
 use crate::components::{Foreign, Residue};
-use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Schema, Transform, Uuid};
+use crate::{Component, ComponentValue, Registry, SceneError, Schema, Subtrees, Uuid};
 
 /// The share of a load that reading the text takes; building the scene is the rest.
 const READING_SHARE: f32 = 0.7;
-/// How many distinct component texts are remembered, so that entities which share one parse it once.
-const REMEMBERED: usize = 4096;
 /// How many warnings of one kind are spelled out.
 const MAX_WARNINGS: usize = 100;
 /// How many fields an entity or a section may have.
@@ -35,22 +32,14 @@ pub(super) fn document<'a>(
     scanner.attributes()?;
     check_version(scanner.clone())?;
 
-    let mut reader = Reader {
-        text,
-        registry,
-        progress,
-        document: Document::default(),
-        entities: Vec::new(),
-        components: Vec::new(),
-        foreigners: Vec::new(),
-        remembered: HashMap::default(),
-    };
+    let mut reader = Reader { document: Document::default(), linker: Linker::new(text) };
     distinct_fields(&mut scanner, |name, scanner| match name {
         "version" => scanner.value().map(drop),
         "grid" => reader.grid(scanner),
         "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, folder)),
         "materials" => reader.table(scanner, Reader::material),
-        "entities" => scanner.items(b'[', |scanner| reader.entity(scanner)).map(drop),
+        "entities" => progress
+            .stage(0.0..READING_SHARE, || entity_list::read(text, scanner, registry, progress, &mut reader.linker)),
         "conflicts" => super::conflict::read(scanner, &mut reader.document.conflicts),
         _ => reader.keep(name.to_owned(), scanner.value()?),
     })?;
@@ -107,7 +96,7 @@ pub(super) fn uuid(text: &str) -> Parsed<'_, Uuid> {
     Uuid::try_parse(&string(text)?).or_else(|error| fault(text, format!("this is not a UUID: {error}")))
 }
 
-fn refused(at: &str, error: SceneError) -> Fault<'_> {
+pub(super) fn refused(at: &str, error: SceneError) -> Fault<'_> {
     Fault { at, cause: error.to_string() }
 }
 
@@ -116,19 +105,12 @@ pub(super) fn and_others(name: &str, count: usize) -> String {
     if count > 1 { format!("\"{name}\" and {} more", count - 1) } else { format!("\"{name}\"") }
 }
 
-struct Reader<'a, 'r> {
-    text: &'a str,
-    registry: &'r Registry,
-    progress: &'r Progress,
+struct Reader<'a> {
     document: Document,
-    entities: Vec<Unlinked<'a>>,
-    components: Vec<ComponentValue>,
-    /// The entities that have unknown data. It is the last of their components.
-    foreigners: Vec<usize>,
-    remembered: HashMap<(&'a str, &'a str), (ComponentValue, Entries)>,
+    linker: Linker<'a>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Reader<'a> {
     /// Keeps something unknown from outside the entities.
     fn keep(&mut self, path: String, value: &'a str) -> Parsed<'a, ()> {
         self.document.foreign.entries.push((path, tidy(value)?));
@@ -210,79 +192,11 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn entity(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
-        let at = scanner.rest;
-        if self.entities.len() == MAX_ENTITIES {
-            return fault(at, format!("the file has more than the limit of {MAX_ENTITIES} entities"));
-        }
-        if self.progress.is_cancelled() {
-            return fault(at, "cancelled");
-        }
-        self.progress.set_fraction(READING_SHARE * offset(self.text, at) as f32 / self.text.len() as f32);
-
-        let (mut id, mut name, mut parent) = (None, "Entity".into(), None);
-        let (mut transform, mut flags, mut foreign) = (Transform::IDENTITY, Flags::DEFAULT, Foreign::default());
-        let (first_component, registry) = (self.components.len(), self.registry);
-        let mut kinds = SmallVec::<[&ComponentType; 4]>::new();
-        distinct_fields(scanner, |field, scanner| {
-            let value = scanner.value()?;
-            match field {
-                "uuid" => id = Some(uuid(value)?),
-                "name" => name = string(value)?,
-                "parent" => parent = if value.starts_with('"') { Some(uuid(value)?) } else { parse(value)? },
-                "position" => transform.position = vector(value)?,
-                "rotation" => transform.rotation = vector(value)?,
-                "scale" => transform.scale = vector(value)?,
-                "active" => flags.active = parse(value)?,
-                "locked" => flags.locked = parse(value)?,
-                "group" => flags.group = parse(value)?,
-                Foreign::NAME => foreign.entries.extend(parse::<Entries>(value)?),
-                _ => match registry.types().iter().find(|kind| kind.name() == field) {
-                    None => foreign.entries.push((field.to_owned(), tidy(value)?)),
-                    Some(kind) => {
-                        if let Some(other) = kinds.iter().find(|other| other.conflicts_with(kind)) {
-                            return Err(refused(field, SceneError::Excluded(other.name(), kind.name())));
-                        }
-                        kinds.push(kind);
-                        self.component(kind, value, &mut foreign.entries)?;
-                    }
-                },
-            }
-            Ok(())
-        })?;
-        let Some(uuid) = id else { return fault(at, "this entity has no `uuid`") };
-        if !foreign.entries.is_empty() {
-            self.foreigners.push(self.entities.len());
-            self.components.push(ComponentValue::trusted(foreign));
-        }
-        let components = first_component..self.components.len();
-        self.entities.push(Unlinked { at, uuid, name, parent, transform, flags, components });
-        Ok(())
-    }
-
-    fn component(&mut self, kind: &ComponentType, text: &'a str, foreign: &mut Entries) -> Parsed<'a, ()> {
-        if self.remembered.len() == REMEMBERED {
-            self.remembered.clear();
-        }
-        let (value, unknown) = match self.remembered.entry((kind.name(), text)) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(vacant) => {
-                let (value, mut unknown) = ((kind.parse_ron)(text)?, Entries::new());
-                unknown::collect(kind.schema(), text, kind.name(), &mut unknown)?;
-                vacant.insert((value, unknown))
-            }
-        };
-        self.components.push(value.clone());
-        foreign.extend_from_slice(unknown);
-        Ok(())
-    }
-
     fn finish(mut self) -> Parsed<'a, (Document, Remarks)> {
         let mut warnings = self.unknown_data_warnings();
         self.tie_unknown_data_to_assets();
-        let mut document = self.document;
-        let mut mended = Vec::new();
-        document.entities = link(self.text, &self.entities, &self.components, &mut mended)?;
+        let (mut document, mut mended) = (self.document, Vec::new());
+        document.entities = self.linker.finish(&mut mended)?;
         warnings.extend_from_slice(&mended);
 
         let table = &document.assets;
@@ -297,10 +211,9 @@ impl<'a> Reader<'a, '_> {
     /// One warning for each unknown path, however many entities have it.
     fn unknown_data_warnings(&self) -> Vec<String> {
         let mut owners = BTreeMap::new();
-        for entity in self.foreigners.iter().map(|&index| &self.entities[index]) {
-            for (path, _) in self.components[entity.components.end - 1].get::<Foreign>().iter().flat_map(|f| &f.entries)
-            {
-                owners.entry(path).or_insert((&entity.name, 0)).1 += 1;
+        for &row in &self.linker.foreigners {
+            for (path, _) in &foreign_of(&self.linker.rows, row).entries {
+                owners.entry(path).or_insert((self.linker.rows.row(row).name, 0)).1 += 1;
             }
         }
         let of_entities = owners.into_iter().map(|(path, (name, count))| {
@@ -314,15 +227,19 @@ impl<'a> Reader<'a, '_> {
 
     /// An asset that only an unknown component names must stay in the table all the same.
     fn tie_unknown_data_to_assets(&mut self) {
-        for &index in &self.foreigners {
-            let value = &mut self.components[self.entities[index].components.end - 1];
-            let Some(foreign) = value.get::<Foreign>() else { continue };
+        for &row in &self.linker.foreigners {
+            let foreign = foreign_of(&self.linker.rows, row);
             let quoted = foreign.entries.iter().flat_map(|(_, text)| text.split('"'));
             let assets: Vec<AssetId> =
                 quoted.filter_map(|text| text.parse().ok()).filter(|&id| self.document.assets.contains(id)).collect();
             if !assets.is_empty() {
-                *value = ComponentValue::trusted(Foreign { assets, ..foreign.clone() });
+                let tied = ComponentValue::trusted(Foreign { assets, ..foreign.clone() });
+                self.linker.rows.insert(row, tied);
             }
         }
     }
+}
+
+fn foreign_of(rows: &Subtrees, row: usize) -> &Foreign {
+    rows.components(row).find_map(ComponentValue::get).expect("the row has unknown data")
 }

@@ -86,20 +86,27 @@ pub(crate) fn print<T: Serialize + ?Sized>(out: &mut String, value: &T) -> ron::
 /// `text` as a RON string on one line. Unlike `ron`, this leaves the combining marks of many scripts readable.
 pub(super) fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' | '\0'..' ' | '\x7F'..='\u{9F}' | '\u{2028}'..='\u{202E}' => quoted.extend(c.escape_default()),
-            _ => quoted.push(c),
-        }
+    push_quoted(&mut quoted, text);
+    quoted
+}
+
+/// Appends what [`quote`] gives.
+pub(super) fn push_quoted(out: &mut String, text: &str) {
+    let is_escaped = |c| matches!(c, '"' | '\\' | '\0'..' ' | '\x7F'..='\u{9F}' | '\u{2028}'..='\u{202E}');
+    out.push('"');
+    if text.contains(is_escaped) {
+        text.chars().for_each(|c| if is_escaped(c) { out.extend(c.escape_default()) } else { out.push(c) });
+    } else {
+        out.push_str(text);
     }
-    quoted + "\""
+    out.push('"');
 }
 
 /// Parses a string, borrowing it if it has no escapes.
+#[inline]
 pub(super) fn string(text: &str) -> Parsed<'_, Cow<'_, str>> {
     match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
-        Some(plain) if !plain.contains('\\') => Ok(Cow::Borrowed(plain)),
+        Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(Cow::Borrowed(plain)),
         _ => parse(text).map(Cow::Owned),
     }
 }
@@ -107,7 +114,7 @@ pub(super) fn string(text: &str) -> Parsed<'_, Cow<'_, str>> {
 /// Parses three finite numbers. The form that we write is read directly, ten times faster than through serde.
 pub(super) fn vector(text: &str) -> Parsed<'_, Vec3> {
     let plain = || {
-        let mut numbers = text.strip_prefix('(')?.strip_suffix(')')?.split(',');
+        let mut numbers = text.strip_prefix('(')?.strip_suffix(')')?.split([',']);
         let mut next = || numbers.next()?.trim_ascii().parse().ok();
         let vector = Vec3::new(next()?, next()?, next()?);
         numbers.next().is_none().then_some(vector)
@@ -151,6 +158,7 @@ impl<'a> Scanner<'a> {
         Self { rest: text, deepest: MAX_NESTING + MAX_WRAPPING }
     }
 
+    #[inline]
     fn take(&mut self, length: usize) -> &'a str {
         let taken;
         (taken, self.rest) = self.rest.split_at(length);
@@ -158,8 +166,17 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips white space and comments, and gives the next byte.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Parsed<'a, Option<u8>> {
+        // As we write a file, one space at most comes between two tokens of a line.
+        self.rest = self.rest.strip_prefix(' ').unwrap_or(self.rest);
+        match self.rest.as_bytes() {
+            [byte @ (b'!'..=b'.' | b'0'..=b'~'), ..] => Ok(Some(*byte)),
+            _ => self.peek_past_gap(),
+        }
+    }
+
+    fn peek_past_gap(&mut self) -> Parsed<'a, Option<u8>> {
         loop {
             match self.rest.as_bytes() {
                 [] => return Ok(None),
@@ -209,11 +226,22 @@ impl<'a> Scanner<'a> {
         length.map_or_else(|| fault(self.rest, "this string is never closed"), |length| Ok(self.take(length)))
     }
 
+    /// Takes the string that comes next. This is the usual case of [`token`](Self::token).
+    #[inline]
+    fn quoted(&mut self) -> Parsed<'a, &'a str> {
+        match quoted_length(self.rest.as_bytes(), b'"') {
+            Some(length) => Ok(self.take(length)),
+            None => fault(self.rest, "this string is never closed"),
+        }
+    }
+
     /// Takes the text of one whole value.
+    #[inline]
     pub fn value(&mut self) -> Parsed<'a, &'a str> {
         let first = self.peek()?;
         let start = self.rest;
         match first {
+            Some(b'"') => return self.quoted(),
             Some(b'(' | b'[' | b'{') => self.brackets()?,
             Some(b')' | b']' | b'}' | b',' | b':') => return self.unexpected("a value"),
             _ => {
@@ -237,14 +265,18 @@ impl<'a> Scanner<'a> {
                 Some(opener @ (b'(' | b'[' | b'{')) => {
                     closers[depth] = closer(opener);
                     depth += 1;
+                    self.take(1)
                 }
-                Some(found) if found == closers[depth - 1] => depth -= 1,
+                Some(found) if found == closers[depth - 1] => {
+                    depth -= 1;
+                    self.take(1)
+                }
                 Some(b')' | b']' | b'}') | None => {
                     return self.unexpected(&format!("`{}`", char::from(closers[depth - 1])));
                 }
-                _ => {}
-            }
-            self.token()?;
+                Some(b'"') => self.quoted()?,
+                _ => self.token()?,
+            };
             if depth == 0 {
                 return Ok(());
             }
@@ -257,16 +289,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `mark` if it comes next.
+    #[inline]
     pub fn eat(&mut self, mark: u8) -> Parsed<'a, bool> {
         let found = self.peek()? == Some(mark);
         self.take(usize::from(found));
         Ok(found)
     }
 
+    #[inline]
     pub fn expect(&mut self, mark: u8) -> Parsed<'a, ()> {
         if self.eat(mark)? { Ok(()) } else { self.unexpected(&format!("`{}`", char::from(mark))) }
     }
 
+    #[cold]
     pub fn unexpected<T>(&self, wanted: &str) -> Parsed<'a, T> {
         let cause = match self.rest.chars().next() {
             None => format!("the file ends where {wanted} should be; it may have been cut short"),
@@ -293,13 +328,20 @@ impl<'a> Scanner<'a> {
         let closer = closer(opener);
         while self.peek()? != Some(closer) {
             item(self)?;
-            if !self.eat(b',')? && self.peek()? != Some(closer) {
-                return self.unexpected(&format!("`,` or `{}`", char::from(closer)));
-            }
+            self.separator(closer)?;
         }
         let end = self.rest;
         self.take(1);
         Ok(end)
+    }
+
+    /// Takes the comma after an element, which the last before `closer` may lack.
+    #[inline]
+    pub fn separator(&mut self, closer: u8) -> Parsed<'a, ()> {
+        if self.eat(b',')? || self.peek()? == Some(closer) {
+            return Ok(());
+        }
+        self.unexpected(&format!("`,` or `{}`", char::from(closer)))
     }
 
     /// Takes the name that may stand before a struct or tuple.
@@ -315,8 +357,18 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `name:`.
+    #[inline]
     pub fn field_name(&mut self) -> Parsed<'a, &'a str> {
         self.peek()?;
+        let plain = self.rest.bytes().take_while(|byte| matches!(byte, b'a'..=b'z' | b'_')).count();
+        if plain > 0 && self.rest.as_bytes().get(plain) == Some(&b':') {
+            Ok(&self.take(plain + 1)[..plain])
+        } else {
+            self.any_field_name()
+        }
+    }
+
+    fn any_field_name(&mut self) -> Parsed<'a, &'a str> {
         let start = self.clone();
         let Some(name) = self.token().ok().filter(|name| is_identifier(name)) else {
             return start.unexpected("a field name");
@@ -356,7 +408,7 @@ pub(super) fn is_identifier(name: &str) -> bool {
 fn quoted_length(bytes: &[u8], quote: u8) -> Option<usize> {
     let mut length = 1;
     loop {
-        length += bytes.get(length..)?.iter().position(|&byte| byte == quote || byte == b'\\')? + 1;
+        length += memchr::memchr2(quote, b'\\', bytes.get(length..)?)? + 1;
         if bytes[length - 1] == quote {
             return Some(length);
         }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::disk::relative_path;
-use super::syntax::{EXTENSIONS_LINE, is_identifier, print, quote, tidy};
+use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, tidy};
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress, VERSION};
 use crate::components::Foreign;
@@ -23,15 +23,23 @@ use crate::{Component, ComponentValue, Grid, Row, Subtrees, Uuid};
 /// About how long an entity's line is.
 const LINE_BYTES: usize = 256;
 const LINES_PER_JOB: usize = 256;
-/// Bounds the text that is held twice, and how long a cancelled save goes on.
-const JOBS_PER_ROUND: usize = 64;
+/// Bounds the text that is held at once, and how long a cancelled save goes on.
+const JOBS_PER_ROUND: usize = 8;
 const ENTITY_FIELDS: [&str; 10] =
     ["uuid", "name", "parent", "position", "rotation", "scale", "active", "locked", "group", Foreign::NAME];
 const SECTIONS: [&str; 6] = ["version", "grid", "assets", "materials", "entities", "conflicts"];
 
-pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
+/// Takes the text, a part at a time.
+pub(super) type Sink<'a> = &'a mut dyn FnMut(&str) -> Result<(), FileError>;
+
+pub(super) fn document(
+    document: &Document,
+    folder: Option<&Path>,
+    progress: &Progress,
+    sink: Sink<'_>,
+) -> Result<(), FileError> {
     let Document { entities, assets, grid, foreign, conflicts } = document;
-    let mut out = String::with_capacity(LINE_BYTES * (entities.len() + 4));
+    let mut out = String::new();
     _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {VERSION},\n\n");
     out += &format!("    grid: {},\n\n", with_unknown(grid_text(grid), "grid.", foreign));
     for (name, value) in foreign.entries.iter().filter(|(name, _)| is_identifier(name) && !SECTIONS.contains(&&**name))
@@ -54,10 +62,11 @@ pub(super) fn document(document: &Document, folder: Option<&Path>, progress: &Pr
         print(&mut text, material).map_err(|error| FileError::Unwritable(format!("the material {name}: {error}")))?;
         _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text + ")", &format!("materials.{id}."), foreign));
     }
-    out += "    },\n\n";
-    entity_list(&mut out, entities, progress)?;
-    super::conflict::write(&mut out, conflicts);
-    Ok(out + ")\n")
+    sink(&(out + "    },\n\n    entities: [\n"))?;
+    entity_list(entities, progress, sink)?;
+    let mut end = "    ],\n".to_owned();
+    super::conflict::write(&mut end, conflicts);
+    sink(&(end + ")\n"))
 }
 
 fn grid_text(grid: &Grid) -> String {
@@ -80,31 +89,49 @@ fn with_unknown(mut text: String, prefix: &str, foreign: &Foreign) -> String {
 
 fn vector(out: &mut String, vector: Vec3) {
     // Adding zero turns a negative zero into a plain one.
-    let Vec3 { x, y, z } = vector + Vec3::ZERO;
-    _ = write!(out, "({x:?}, {y:?}, {z:?})");
+    for (lead, value) in ["(", ", ", ", "].into_iter().zip((vector + Vec3::ZERO).to_array()) {
+        *out += lead;
+        number(out, value);
+    }
+    out.push(')');
+}
+
+/// The shortest text that reads back as `value`. `zmij` is several times quicker than `std`, which is left to choose
+/// where exponents begin so that no update of a library rewrites people's files.
+fn number(out: &mut String, value: f32) {
+    if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+        *out += zmij::Buffer::new().format_finite(value);
+    } else {
+        _ = write!(out, "{value:?}");
+    }
 }
 
 fn uuid(out: &mut String, uuid: Uuid) {
     out.extend(["\"", uuid.hyphenated().encode_lower(&mut Uuid::encode_buffer()), "\""]);
 }
 
-fn entity_list(out: &mut String, entities: &Subtrees, progress: &Progress) -> Result<(), FileError> {
-    *out += "    entities: [\n";
-    let starts = Vec::from_iter((0..entities.len()).step_by(LINES_PER_JOB));
+/// Threads write each round's lines while this one hands over the last round's.
+fn entity_list(entities: &Subtrees, progress: &Progress, sink: Sink<'_>) -> Result<(), FileError> {
+    let job = |start: usize| lines(entities, start..entities.len().min(start + LINES_PER_JOB));
+    let mut hand_over = |parts: Vec<Result<String, FileError>>| parts.into_iter().try_for_each(|part| sink(&part?));
+    let (starts, mut parts) = (Vec::from_iter((0..entities.len()).step_by(LINES_PER_JOB)), Vec::new());
     for round in starts.chunks(JOBS_PER_ROUND) {
         if progress.is_cancelled() {
             return Err(FileError::Cancelled);
         }
         progress.set_fraction(round[0] as f32 / entities.len() as f32);
-        let job = |&start: &usize| lines(entities, start..entities.len().min(start + LINES_PER_JOB));
         // A small edit's record for the recovery log should wake no thread.
-        let parts: Vec<_> = if let [only] = round { vec![job(only)] } else { round.par_iter().map(job).collect() };
-        for part in parts {
-            *out += &part?;
+        if let [only] = *round {
+            parts.push(job(only));
+        } else {
+            let ready = std::mem::take(&mut parts);
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| parts.par_extend(round.par_iter().copied().map(job)));
+                hand_over(ready)
+            })?;
         }
     }
-    *out += "    ],\n";
-    Ok(())
+    hand_over(parts)
 }
 
 fn lines(entities: &Subtrees, rows: Range<usize>) -> Result<String, FileError> {
@@ -122,7 +149,8 @@ fn lines(entities: &Subtrees, rows: Range<usize>) -> Result<String, FileError> {
 fn own_fields(out: &mut String, Row { uuid: id, name, transform, flags, .. }: Row<'_>, parent: Option<Uuid>) {
     *out += "        (uuid: ";
     uuid(out, id);
-    out.extend([", name: ", &quote(name)]);
+    *out += ", name: ";
+    push_quoted(out, name);
     if let Some(parent) = parent {
         *out += ", parent: ";
         uuid(out, parent);
@@ -203,5 +231,21 @@ fn add_unknown<'a>(fields: &mut Fields<'a>, entries: &'a Entries) {
     }
     if !homeless.is_empty() {
         fields.push((Foreign::NAME, format!("[{}]", homeless.join(", ")).into()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_reads_back_exactly_from_as_few_digits_as_std_gives() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let any = (0..50_000).map(|_| f32::from_bits(random.u32(..))).filter(|value| value.is_finite());
+        for value in any.chain([0.0, 1.0, 0.1, 1e-3, 9_999_999.0, 1e7]) {
+            let mut text = String::new();
+            number(&mut text, value);
+            assert_eq!((text.parse(), text.len()), (Ok(value), format!("{value:?}").len()), "{text}");
+        }
     }
 }

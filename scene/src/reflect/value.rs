@@ -10,7 +10,8 @@ use uuid::Uuid;
 
 use super::probe::{Reference, probe};
 use super::{Component, Schema};
-use crate::{EntityId, Scene, SceneError};
+use crate::store::ComponentWriter;
+use crate::{EntityId, SceneError};
 
 /// A valid component of any type. Clones share the value.
 #[derive(Clone)]
@@ -118,8 +119,13 @@ impl ComponentValue {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn store(&self, scene: &mut Scene, id: EntityId) {
-        self.0.store(scene, id);
+    pub(crate) fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId) {
+        self.0.insert(writer, id);
+    }
+
+    /// See [`ComponentWriter::insert_firsts`].
+    pub(crate) fn insert_firsts(writer: &mut ComponentWriter<'_>, run: &[(EntityId, &Self)]) {
+        run[0].1.0.insert_firsts(writer, run);
     }
 }
 
@@ -156,7 +162,8 @@ trait Erased: Any + Send + Sync {
     fn write_ron(&self, out: &mut String) -> ron::Result<()>;
     fn with_json(&self, json: Value) -> Option<ComponentValue>;
     fn references(&self, found: &mut dyn FnMut(Reference));
-    fn store(&self, scene: &mut Scene, id: EntityId);
+    fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId);
+    fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]);
 }
 
 impl<T: Component> Erased for T {
@@ -190,7 +197,11 @@ impl<T: Component> Erased for T {
         let _ = probe(self, found);
     }
 
-    fn store(&self, scene: &mut Scene, id: EntityId) {
-        scene.store_component(id, self.clone());
+    fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId) {
+        writer.insert(id, self.clone());
+    }
+
+    fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]) {
+        writer.insert_firsts::<T>(run);
     }
 }

@@ -68,21 +68,35 @@ impl Identity {
         self.at(entry?.slot)
     }
 
-    pub fn reserve(&mut self, additional: usize) {
-        self.by_uuid.reserve(additional + self.unindexed.len(), |entry| widen(entry.hash));
-    }
-
     /// Gives a slot to a UUID that has none: the one freed last, or else a new one at the end.
     pub fn allocate(&mut self, uuid: Uuid) -> EntityId {
+        let id = self.occupy(uuid);
+        self.queue(id.slot());
+        id
+    }
+
+    /// The half of [`allocate`](Self::allocate) that chooses the slot.
+    #[inline]
+    pub fn occupy(&mut self, uuid: Uuid) -> EntityId {
         let slot = self.free.pop().unwrap_or(self.slot_count());
         let generation = self.generations.get(slot as usize).map_or(1, |free| free + 1);
         put(&mut self.generations, slot, generation);
         put(&mut self.uuids, slot, uuid);
-        self.unindexed.push(Indexed { slot, hash: self.hash(uuid) });
+        EntityId::new(slot, generation)
+    }
+
+    /// The other half, after which `ids` are counted and can be found.
+    pub fn index_all(&mut self, ids: &[EntityId]) {
+        self.by_uuid.reserve(ids.len() + self.unindexed.len(), |entry| widen(entry.hash));
+        ids.iter().for_each(|id| self.queue(id.slot()));
+    }
+
+    #[inline]
+    fn queue(&mut self, slot: u32) {
+        self.unindexed.push(Indexed { slot, hash: self.hash(self.uuid(slot)) });
         if self.unindexed.len() == INDEXED_AT_ONCE {
             self.index();
         }
-        EntityId::new(slot, generation)
     }
 
     fn index(&mut self) {

@@ -3,13 +3,18 @@
 //! Every write goes through a method that validates first and journals the slot, so nothing ever scans for changes.
 
 mod actors;
+mod capture;
 mod components;
 mod entity;
 mod forest;
 mod identity;
 mod journal;
+mod layouts;
 mod propagate;
 mod read;
+mod repeats;
+mod restore;
+mod storage;
 mod structure;
 mod subtrees;
 
@@ -21,6 +26,7 @@ use maquette_assets::Assets;
 
 pub use self::actors::Actor;
 pub use self::entity::{Entity, EntityMut};
+pub(crate) use self::storage::ComponentWriter;
 pub use self::structure::Place;
 pub use self::subtrees::{Anchor, Row, Subtrees};
 use crate::{Change, Changes, EntityId, Epoch, Flags, Grid, Registry, SceneError, SceneRead, Transform, validate_name};
@@ -36,7 +42,7 @@ pub struct Scene {
     forest: forest::Forest,
     names: Vec<CompactString>,
     placements: propagate::Placements,
-    components: components::Components,
+    components: storage::Storage,
     actors: actors::Actors,
     journal: journal::Journal,
     registry: Arc<Registry>,
@@ -210,6 +216,12 @@ impl std::fmt::Debug for Scene {
 fn check_transform(transform: &Transform) -> Result<(), SceneError> {
     let parts = [("position", transform.position), ("rotation", transform.rotation), ("scale", transform.scale)];
     parts.iter().find(|(_, part)| !part.is_finite()).map_or(Ok(()), |&(name, _)| Err(SceneError::NotFinite(name)))
+}
+
+/// Does two jobs that each cover `entities` entities, side by side if that is worth waking a thread.
+fn join<A: Send, B: Send>(entities: usize, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    const WORTH_A_THREAD: usize = 4096;
+    if entities < WORTH_A_THREAD { (a(), b()) } else { rayon::join(a, b) }
 }
 
 /// Writes a slot's entry in a column that ends at that slot or later.

@@ -81,7 +81,9 @@ impl Placements {
     pub fn reset(&mut self, slot: u32, transform: Transform, flags: Flags) {
         put(&mut self.locals, slot, Local::of(&transform));
         put(&mut self.rotations, slot, transform.rotation);
-        self.poses.remove(&slot);
+        if !self.poses.is_empty() {
+            self.poses.remove(&slot);
+        }
         put(&mut self.flags, slot, flags);
         put(&mut self.worlds, slot, SharedMatrix::default());
         put(&mut self.inherited, slot, AtomicU8::new(pack(flags)));
@@ -112,9 +114,14 @@ impl Placements {
         unpack(self.inherited[slot as usize].load(Relaxed))
     }
 
+    #[inline]
     pub fn set_transform(&mut self, slot: u32, transform: Transform) {
-        self.locals[slot as usize] = Local::of(&transform);
-        self.rotations[slot as usize] = transform.rotation;
+        let local = &mut self.locals[slot as usize];
+        if std::mem::replace(&mut self.rotations[slot as usize], transform.rotation) == transform.rotation {
+            (local.position, local.scale) = (transform.position, transform.scale);
+        } else {
+            *local = Local::of(&transform);
+        }
         self.invalidate(slot);
     }
 
@@ -133,6 +140,7 @@ impl Placements {
         self.invalidate(slot);
     }
 
+    #[inline]
     pub fn invalidate(&mut self, slot: u32) {
         if std::mem::replace(&mut self.marks[slot as usize], Mark::Dirty) != Mark::Dirty {
             self.dirty.push(slot);

@@ -23,6 +23,11 @@ impl Place {
     pub const fn under(parent: EntityId) -> Self {
         Self { parent: Some(parent), before: None }
     }
+
+    /// The parent and the next sibling, as the forest names them.
+    pub(super) fn slots(self) -> (u32, u32) {
+        (self.parent.map_or(NONE, EntityId::slot), self.before.map_or(NONE, EntityId::slot))
+    }
 }
 
 impl Scene {
@@ -36,7 +41,14 @@ impl Scene {
         self.check_place(place)?;
         validate_name(name)?;
         check_transform(&transform)?;
-        Ok(self.spawn(place, Uuid::new_v4(), name, transform, Flags::DEFAULT))
+        let id = self.identity.allocate(Uuid::new_v4());
+        let slot = id.slot();
+        put(&mut self.names, slot, name.into());
+        self.placements.reset(slot, transform, Flags::DEFAULT);
+        self.forest.reset(slot);
+        self.link(slot, place);
+        self.journal.record(slot, Change::CREATED);
+        Ok(id)
     }
 
     /// Destroys an entity and all below it, children first.
@@ -127,27 +139,9 @@ impl Scene {
         }
     }
 
-    /// Adds an entity whose data has been checked.
-    pub(super) fn spawn(
-        &mut self,
-        place: Place,
-        uuid: Uuid,
-        name: &str,
-        transform: Transform,
-        flags: Flags,
-    ) -> EntityId {
-        let id = self.identity.allocate(uuid);
-        let slot = id.slot();
-        put(&mut self.names, slot, name.into());
-        self.placements.reset(slot, transform, flags);
-        self.forest.reset(slot);
-        self.link(slot, place);
-        self.journal.record(slot, Change::CREATED);
-        id
-    }
-
-    fn link(&mut self, slot: u32, Place { parent, before }: Place) {
-        self.forest.link(slot, parent.map_or(NONE, EntityId::slot), before.map_or(NONE, EntityId::slot));
+    fn link(&mut self, slot: u32, place: Place) {
+        let (parent, before) = place.slots();
+        self.forest.link(slot, parent, before);
         self.hierarchy_version += 1;
     }
 }

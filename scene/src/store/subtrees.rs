@@ -3,16 +3,18 @@
 //! It is a table with a row for each entity, parents before children and siblings in order. Whatever is pushed into it
 //! is checked then, so putting it into a scene only has to check that it fits.
 
+use std::ops::Range;
+
 use compact_str::CompactString;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use maquette_assets::AssetId;
 use uuid::Uuid;
 
+use super::check_transform;
 use super::forest::NONE;
-use super::{Place, Scene, check_transform};
-use crate::{ComponentValue, EntityId, Flags, SceneError, SceneRead, Transform, validate_name};
+use crate::{ComponentValue, Flags, SceneError, Transform, validate_name};
 
-/// A [`Place`] by UUID, which outlasts the ids.
+/// A [`Place`](crate::Place) by UUID, which outlasts the ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Anchor {
     /// The parent; `None` for the list of roots.
@@ -69,15 +71,44 @@ impl<'a> Row<'a> {
 /// It names assets but does not hold them: see [`assets`](Self::assets).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Subtrees {
-    uuids: Vec<Uuid>,
-    names: Vec<CompactString>,
-    parents: Vec<u32>,
-    transforms: Vec<Transform>,
-    flags: Vec<Flags>,
-    /// Sorted by row. Neighbours with equal components share one value.
-    components: Vec<(u32, ComponentValue)>,
+    pub(super) uuids: Vec<Uuid>,
+    pub(super) names: Vec<CompactString>,
+    pub(super) parents: Vec<u32>,
+    pub(super) transforms: Vec<Transform>,
+    pub(super) flags: Vec<Flags>,
+    pub(super) components: ComponentRows,
     /// Each root's row, and where it goes.
-    roots: Vec<(u32, Anchor)>,
+    pub(super) roots: Vec<(u32, Anchor)>,
+}
+
+/// A list of components for each row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct ComponentRows {
+    /// Row after row. Neighbours with equal components share one value.
+    values: Vec<ComponentValue>,
+    /// Where each row's values end, up to the last row that has any.
+    ends: Vec<u32>,
+}
+
+impl ComponentRows {
+    #[inline]
+    pub fn of(&self, row: usize) -> &[ComponentValue] {
+        &self.values[self.range(row)]
+    }
+
+    #[inline]
+    fn range(&self, row: usize) -> Range<usize> {
+        let end_of = |row: usize| self.ends.get(row).map_or(self.values.len(), |&end| end as usize);
+        row.checked_sub(1).map_or(0, end_of)..end_of(row)
+    }
+
+    /// Gives a row a component of a type that it lacks.
+    #[inline]
+    pub fn add(&mut self, row: usize, value: ComponentValue) {
+        self.ends.resize(self.ends.len().max(row + 1), self.values.len() as u32);
+        self.values.insert(self.ends[row] as usize, value);
+        self.ends[row..].iter_mut().for_each(|end| *end += 1);
+    }
 }
 
 impl Subtrees {
@@ -108,7 +139,8 @@ impl Subtrees {
         Ok(self.push_checked(row))
     }
 
-    fn push_checked(&mut self, row: Row<'_>) -> usize {
+    /// [`push`](Self::push), for a name and a transform that are known to be valid.
+    pub(crate) fn push_checked(&mut self, row: Row<'_>) -> usize {
         let index = self.len();
         if row.parent.is_none() {
             self.roots.push((index as u32, Anchor::default()));
@@ -128,14 +160,15 @@ impl Subtrees {
     /// If there is no such row.
     pub fn insert(&mut self, row: usize, value: ComponentValue) {
         assert!(row < self.len(), "there is no row {row}");
-        let range = self.component_range(row);
-        match self.components[range.clone()].iter_mut().find(|(_, present)| present.name() == value.name()) {
-            Some((_, present)) => *present = value,
-            None => self.components.insert(range.end, (row as u32, value)),
+        let range = self.components.range(row);
+        match self.components.values[range].iter_mut().find(|present| present.name() == value.name()) {
+            Some(present) => *present = value,
+            None => self.components.add(row, value),
         }
     }
 
     /// The entity in a row.
+    #[inline]
     pub fn row(&self, row: usize) -> Row<'_> {
         let parent = Some(self.parents[row]).filter(|&parent| parent != NONE).map(|parent| parent as usize);
         Row {
@@ -149,17 +182,12 @@ impl Subtrees {
 
     /// The components of a row.
     pub fn components(&self, row: usize) -> impl Iterator<Item = &ComponentValue> {
-        self.components[self.component_range(row)].iter().map(|(_, value)| value)
+        self.components.of(row).iter()
     }
 
-    fn component_range(&self, row: usize) -> std::ops::Range<usize> {
-        let is_earlier = |&(owner, _): &(u32, _)| (owner as usize) < row;
-        // A record is mostly built row by row.
-        let start = match self.components.last() {
-            Some(last) if is_earlier(last) => self.components.len(),
-            _ => self.components.partition_point(is_earlier),
-        };
-        start..start + self.components[start..].iter().take_while(|&&(owner, _)| owner as usize == row).count()
+    /// The first row whose UUID an earlier row has too, and that earlier row.
+    pub(crate) fn first_repeat(&self) -> Option<[usize; 2]> {
+        super::repeats::first_repeat(&self.uuids)
     }
 
     /// Each root's row, and where it goes in a scene.
@@ -187,7 +215,7 @@ impl Subtrees {
     /// Gives every entity a new UUID. References within the record follow; those that leave it stay.
     pub fn renew_uuids(&mut self) {
         let mut renewed = HashMap::default();
-        for (_, value) in &self.components {
+        for value in self.distinct_values() {
             value.for_each_entity(|target| _ = renewed.insert(target, None));
         }
         for uuid in &mut self.uuids {
@@ -195,13 +223,13 @@ impl Subtrees {
             renewed.entry(old).and_modify(|new| *new = Some(*uuid));
         }
         if !renewed.is_empty() {
-            self.components.iter_mut().for_each(|(_, value)| value.patch_entities(|target| *renewed.get(&target)?));
+            self.components.values.iter_mut().for_each(|value| value.patch_entities(|target| *renewed.get(&target)?));
         }
     }
 
     /// Points each asset reference at what `replace` gives for it, if anything.
     pub fn patch_assets(&mut self, replace: impl Fn(AssetId) -> Option<AssetId>) {
-        self.components.iter_mut().for_each(|(_, value)| value.patch_assets(&replace));
+        self.components.values.iter_mut().for_each(|value| value.patch_assets(&replace));
     }
 
     /// The assets that its components use, each once, in order.
@@ -213,121 +241,13 @@ impl Subtrees {
 
     /// About how much memory it takes.
     pub fn size_in_bytes(&self) -> usize {
-        let row = size_of::<(Uuid, CompactString, u32, Transform, Flags)>();
+        let row = size_of::<(Uuid, CompactString, [u32; 2], Transform, Flags)>();
         let long_names: usize = self.names.iter().filter(|name| name.is_heap_allocated()).map(|name| name.len()).sum();
         let values: usize = self.distinct_values().map(ComponentValue::size_in_bytes).sum();
-        self.len() * row + long_names + values + size_of_val(&*self.components) + size_of_val(&*self.roots)
+        self.len() * row + long_names + values + size_of_val(&*self.components.values) + size_of_val(&*self.roots)
     }
 
     fn distinct_values(&self) -> impl Iterator<Item = &ComponentValue> {
-        self.components.chunk_by(|(_, a), (_, b)| a.is_shared_with(b)).map(|run| &run[0].1)
-    }
-}
-
-impl Scene {
-    /// Records these entities and all below them, in document order, anchored so that [`restore`](Self::restore)
-    /// puts them back exactly once they are destroyed.
-    pub fn capture(&self, ids: &[EntityId]) -> Result<Subtrees, SceneError> {
-        let mut record = self.capture_beside(ids)?;
-        // A root can't be anchored to the next one, which will be gone too: it shares that one's anchor.
-        for index in (1..record.roots.len()).rev() {
-            let (row, anchor) = record.roots[index];
-            let earlier = &mut record.roots[index - 1].1;
-            if earlier.before == Some(record.uuids[row as usize]) {
-                *earlier = anchor;
-            }
-        }
-        Ok(record)
-    }
-
-    /// Records copies of these entities and all below them, with new UUIDs, each anchored just after its source.
-    pub fn capture_copies(&self, ids: &[EntityId]) -> Result<Subtrees, SceneError> {
-        let mut record = self.capture_beside(ids)?;
-        record.renew_uuids();
-        Ok(record)
-    }
-
-    fn capture_beside(&self, ids: &[EntityId]) -> Result<Subtrees, SceneError> {
-        ids.iter().try_for_each(|&id| self.living(id).map(drop))?;
-        let mut roots = ids.to_vec();
-        self.reduce_to_roots(&mut roots);
-
-        let mut record = Subtrees::new();
-        let mut latest: HashMap<&str, ComponentValue> = HashMap::default();
-        let mut path: Vec<(EntityId, usize)> = Vec::new();
-        for id in roots.iter().flat_map(|&root| self.subtree(root)) {
-            let parent = self.parent(id);
-            while path.pop_if(|(above, _)| Some(*above) != parent).is_some() {}
-            let row = Row::with_uuid(self.uuid(id), self.name(id)).at(self.transform(id)).flagged(self.flags(id));
-            let row = record.push_checked(row.under(path.last().map(|&(_, row)| row)));
-            path.push((id, row));
-            for kind in self.component_types(id) {
-                let value = (kind.read)(self, id, latest.get(kind.name())).expect("the entity has this component");
-                latest.insert(kind.name(), value.clone());
-                record.components.push((row as u32, value));
-            }
-        }
-        record.roots.iter_mut().zip(roots).for_each(|((_, anchor), root)| *anchor = self.anchor(self.place_of(root)));
-        Ok(record)
-    }
-
-    /// Adds the record's entities at their anchors, and returns its roots. If anything does not fit, nothing is added.
-    pub fn restore(&mut self, record: &Subtrees) -> Result<Vec<EntityId>, SceneError> {
-        self.check_restore(record)?;
-        self.identity.reserve(record.len());
-        let mut anchors = record.roots();
-        let mut ids: Vec<EntityId> = Vec::with_capacity(record.len());
-        for index in 0..record.len() {
-            let Row { uuid, name, parent, transform, flags } = record.row(index);
-            let place = match parent {
-                Some(parent) => Place::under(ids[parent]),
-                None => anchors.next().and_then(|(_, anchor)| self.resolve(anchor).ok()).expect("anchors are checked"),
-            };
-            ids.push(self.spawn(place, uuid, name, transform, flags));
-        }
-        for (row, value) in &record.components {
-            value.store(self, ids[*row as usize]);
-        }
-        Ok(record.roots().map(|(row, _)| ids[row]).collect())
-    }
-
-    /// Whether [`restore`](Self::restore) would accept this.
-    pub fn check_restore(&self, record: &Subtrees) -> Result<(), SceneError> {
-        record.roots().try_for_each(|(_, anchor)| self.resolve(anchor).map(drop))?;
-        let mut seen = HashSet::with_capacity_and_hasher(record.len(), Default::default());
-        if let Some(&uuid) =
-            record.uuids.iter().find(|&&uuid| !seen.insert(uuid.as_u128()) || self.find(uuid).is_some())
-        {
-            return Err(SceneError::DuplicateUuid(uuid));
-        }
-        let kind = |value: &ComponentValue| self.registry.by_type_id(value.component_type_id(), value.name());
-        for of_one_entity in record.components.chunk_by(|(a, _), (b, _)| a == b) {
-            for (index, (_, value)) in of_one_entity.iter().enumerate() {
-                let this = kind(value)?;
-                for (_, earlier) in &of_one_entity[..index] {
-                    if kind(earlier)?.conflicts_with(this) {
-                        return Err(SceneError::Excluded(earlier.name(), value.name()));
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// A place by UUID.
-    pub fn anchor(&self, place: Place) -> Anchor {
-        Anchor { parent: place.parent.map(|id| self.uuid(id)), before: place.before.map(|id| self.uuid(id)) }
-    }
-
-    /// The place that an anchor names, if it exists.
-    pub fn resolve(&self, anchor: Anchor) -> Result<Place, SceneError> {
-        let find = |uuid: Option<Uuid>| uuid.map(|uuid| self.require(uuid)).transpose();
-        let place = Place { parent: find(anchor.parent)?, before: find(anchor.before)? };
-        self.check_place(place).map(|()| place)
-    }
-
-    /// The entity with this UUID, or the error that says there is none.
-    pub fn require(&self, uuid: Uuid) -> Result<EntityId, SceneError> {
-        self.find(uuid).ok_or(SceneError::UnknownEntity(uuid))
+        self.components.values.chunk_by(ComponentValue::is_shared_with).map(|run| &run[0])
     }
 }

@@ -1,52 +1,73 @@
 //! Previews of the same entities' transforms, frame after frame.
 //!
-//! An ordinary preview takes the last one back and runs afresh, which looks each entity up twice and writes it twice.
-//! A drag only ever changes where its steps end, so they are amended in place.
+//! An ordinary preview takes the last one back and runs afresh, which looks each entity up twice, writes it twice and
+//! hashes it twice. A drag only writes the scene, and its steps are made once, when it ends.
 
 use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
 
-use crate::digest;
 use crate::edit::Done;
 use crate::operation::{Motion, labelled};
 use crate::step::{Property, Step};
+use crate::{Outcome, digest};
 
-/// The ids of the entities that were previewed last.
-#[derive(Debug, Default)]
-pub(crate) struct Dragged(Vec<EntityId>);
+#[derive(Debug)]
+pub(crate) struct Drag {
+    ids: Vec<EntityId>,
+    /// What each had before the drag.
+    bases: Vec<Transform>,
+    shown: Vec<(Uuid, Transform)>,
+    label: String,
+    changed: bool,
+}
 
-impl Dragged {
-    /// Makes `preview` end at `transforms`. If it is not a preview of just those entities, or a transform would be
-    /// refused, this changes nothing and returns false.
-    pub fn amend(&mut self, scene: &mut Scene, preview: &mut Done, transforms: &[(Uuid, Transform)]) -> bool {
-        let steps = &mut preview.steps;
-        let fits = |(step, (uuid, transform)): (&Step, &(Uuid, Transform))| {
-            matches!(step, Step::Set { entity, before: Property::Transform(_), .. } if entity == uuid)
-                && transform.is_finite()
+impl Drag {
+    /// Shows `transforms` and takes them. If one would be refused or an entity comes twice, it does neither.
+    pub fn begin(scene: &mut Scene, transforms: &mut Vec<(Uuid, Transform)>) -> Option<Self> {
+        let ids: Vec<EntityId> = transforms.iter().map(|&(uuid, _)| scene.find(uuid)).collect::<Option<_>>()?;
+        let mut sorted = ids.clone();
+        sorted.sort_unstable();
+        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+            return None;
+        }
+        let bases = ids.iter().map(|&id| scene.transform(id)).collect();
+        let mut drag = Self { ids, bases, shown: Vec::new(), label: String::new(), changed: false };
+        drag.show(scene, transforms).then_some(drag)
+    }
+
+    /// Shows `transforms` and takes them, if they are for just this drag's entities and none would be refused.
+    pub fn show(&mut self, scene: &mut Scene, transforms: &mut Vec<(Uuid, Transform)>) -> bool {
+        let fits = |(&id, (uuid, transform)): (&EntityId, &(Uuid, Transform))| {
+            scene.is_alive(id) && scene.uuid(id).as_u128() == uuid.as_u128() && transform.is_finite()
         };
-        let is_same_drag = steps.list.len() == transforms.len() && steps.list.iter().zip(transforms).all(fits);
-        if !is_same_drag || !self.find(scene, transforms) {
+        if self.ids.len() != transforms.len() || !self.ids.iter().zip(&*transforms).all(fits) {
             return false;
         }
-
+        (self.shown, self.changed) = (std::mem::take(transforms), false);
         let mut motion = Motion::default();
-        for ((step, &id), &(uuid, transform)) in steps.list.iter_mut().zip(&self.0).zip(transforms) {
-            let Step::Set { before: Property::Transform(base), after, .. } = step else { continue };
-            steps.drift += digest::transform(uuid, transform) - digest::transform(uuid, scene.transform(id));
-            scene.set_transform(id, transform).expect("the entity is alive and the transform finite");
-            *after = Property::Transform(transform);
-            motion.include(base, &transform);
+        for ((&id, base), (_, transform)) in self.ids.iter().zip(&self.bases).zip(&self.shown) {
+            // What is equal gets no step, so even the sign of its zeros must stay.
+            let differs = transform != base;
+            scene.set_transform(id, *if differs { transform } else { base }).expect("both were checked");
+            motion.include(base, transform);
+            self.changed |= differs;
         }
-        preview.label = labelled(scene, motion.action(), &self.0);
-        preview.outcome = crate::Outcome { changed: steps.changes_anything(), ..Default::default() };
+        self.label = labelled(scene, motion.action(), &self.ids);
         true
     }
 
-    /// Brings the ids up to date, and says whether all the entities exist.
-    fn find(&mut self, scene: &Scene, transforms: &[(Uuid, Transform)]) -> bool {
-        let is_current = |(&id, (uuid, _)): (&EntityId, &(Uuid, _))| scene.is_alive(id) && scene.uuid(id) == *uuid;
-        if self.0.len() != transforms.len() || !self.0.iter().zip(transforms).all(is_current) {
-            self.0 = transforms.iter().map_while(|&(uuid, _)| scene.find(uuid)).collect();
+    pub fn outcome(&self) -> Outcome {
+        Outcome { changed: self.changed, ..Outcome::default() }
+    }
+
+    /// What an ordinary preview of the last transforms would have recorded.
+    pub fn end(self) -> Done {
+        let mut done = Done { outcome: self.outcome(), label: self.label, ..Done::default() };
+        done.steps.list.reserve(self.shown.len());
+        for (before, (entity, after)) in self.bases.into_iter().zip(self.shown).filter(|(base, (_, to))| base != to) {
+            done.steps.drift += digest::transform(entity, after) - digest::transform(entity, before);
+            let [before, after] = [before, after].map(Property::Transform);
+            done.steps.list.push(Step::Set { entity, before, after });
         }
-        self.0.len() == transforms.len()
+        done
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use maquette_scene::Scene;
 
 use crate::digest::Digest;
-use crate::drag::Dragged;
+use crate::drag::Drag;
 use crate::edit::{Done, Edit};
 use crate::recovery::{Action, Log};
 use crate::step::Direction;
@@ -25,7 +25,14 @@ struct Transaction {
     /// What previews start from.
     base: Done,
     preview: Done,
-    dragged: Dragged,
+    /// Stands in for `preview` while that only sets transforms.
+    drag: Option<Drag>,
+}
+
+impl Transaction {
+    fn take_preview(&mut self) -> Done {
+        self.drag.take().map_or_else(|| std::mem::take(&mut self.preview), Drag::end)
+    }
 }
 
 /// The undo history of one scene. Every edit to that scene must go through it.
@@ -86,21 +93,36 @@ impl History {
 
     /// Takes back the last preview and shows this operation in its place, so that errors never add up. If the
     /// operation is refused, the last preview stays.
-    pub fn preview(&mut self, scene: &mut Scene, operation: Operation) -> Result<Outcome, HistoryError> {
-        let Transaction { preview, dragged, .. } = self.transaction.as_mut().ok_or(HistoryError::NoTransaction)?;
-        if matches!(&operation, Operation::SetTransforms(transforms) if dragged.amend(scene, preview, transforms)) {
-            return Ok(preview.outcome.clone());
+    pub fn preview(&mut self, scene: &mut Scene, mut operation: Operation) -> Result<Outcome, HistoryError> {
+        let transaction = self.transaction.as_mut().ok_or(HistoryError::NoTransaction)?;
+        if let (Operation::SetTransforms(transforms), Some(drag)) = (&mut operation, &mut transaction.drag)
+            && drag.show(scene, transforms)
+        {
+            return Ok(drag.outcome());
         }
-        preview.steps.run_leniently(scene, Direction::Backward);
-        *preview = Edit::run(scene, |edit| operation.run(edit))
-            .inspect_err(|_| preview.steps.run_leniently(scene, Direction::Forward))?;
-        Ok(preview.outcome.clone())
+        let last = transaction.take_preview();
+        last.steps.run_leniently(scene, Direction::Backward);
+        if let Operation::SetTransforms(transforms) = &mut operation
+            && let Some(drag) = Drag::begin(scene, transforms)
+        {
+            return Ok(transaction.drag.insert(drag).outcome());
+        }
+        match Edit::run(scene, |edit| operation.run(edit)) {
+            Ok(done) => transaction.preview = done,
+            Err(error) => {
+                last.steps.run_leniently(scene, Direction::Forward);
+                transaction.preview = last;
+                return Err(error);
+            }
+        }
+        Ok(transaction.preview.outcome.clone())
     }
 
     /// Makes the last preview part of what later previews start from, as when a drag begins by duplicating.
     pub fn keep_preview(&mut self) {
-        if let Some(Transaction { base, preview, .. }) = &mut self.transaction {
-            base.append(std::mem::take(preview));
+        if let Some(transaction) = &mut self.transaction {
+            let preview = transaction.take_preview();
+            transaction.base.append(preview);
         }
     }
 

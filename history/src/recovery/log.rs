@@ -1,21 +1,22 @@
 //! Appends to the recovery log.
 //!
-//! A record is handed to the operating system in one write before its edit is reported done, so it outlives the
+//! A record is handed to the operating system before its edit is reported done, so it outlives the
 //! process. It is not synced: waiting for the disk would cost every edit a frame.
 //!
 //! The file is locked for as long as it is in use, and the lock ends with the process. That is how another editor
 //! tells a live log from one that a crash left.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use maquette_scene::Scene;
 use maquette_scene::file::Fingerprint;
 
-use super::framing::{frame, records};
+use super::framing::{self, records};
 use super::record::{Action, FORMAT, Record};
+use super::scene_text::SceneText;
 use super::{FileVersion, Recovery};
 use crate::edit::Done;
 
@@ -45,7 +46,7 @@ pub(crate) struct Mark {
 }
 
 impl Writer {
-    pub fn new(recovery: &Recovery, version: Option<&FileVersion>, scene: Option<String>) -> Self {
+    pub fn new(recovery: &Recovery, version: Option<&FileVersion>, scene: Option<SceneText>) -> Self {
         let start = Record::Start { format: FORMAT, fingerprint: version.map(|version| version.fingerprint), scene };
         let path = recovery.new_log_path(version);
         Self { recovery: recovery.clone(), path, start: Some(start), file: None, edits: 0, broken: false }
@@ -61,15 +62,14 @@ impl Writer {
             let mut file = options.read(true).write(true).create(true).truncate(true).open(&self.path)?;
             // Without locks, as on some network drives, the log is still worth having.
             file.lock().ok();
-            file.write_all(&frame(&serde_json::to_vec(start)?)?)?;
+            append(&mut file, start)?;
             (self.start, self.file) = (None, Some(file));
         }
         self.file.as_mut().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        let bytes = frame(&serde_json::to_vec(record)?)?;
-        self.file()?.write_all(&bytes)
+        append(self.file()?, record)
     }
 
     fn delete(&mut self) {
@@ -91,6 +91,10 @@ impl Writer {
         }
         Ok(())
     }
+}
+
+fn append(file: &mut File, record: &Record<'_>) -> io::Result<()> {
+    framing::append(file, |payload| Ok(serde_json::to_writer(payload, record)?))
 }
 
 impl Drop for Writer {

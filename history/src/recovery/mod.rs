@@ -6,13 +6,14 @@
 mod framing;
 mod log;
 mod record;
+mod scene_text;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use maquette_scene::file::{self, Document, Fingerprint, Progress};
+use maquette_scene::file::{self, Document, Fingerprint};
 use maquette_scene::{Scene, Uuid};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,6 +21,7 @@ use self::log::Writer;
 pub(crate) use self::log::{Log, Mark};
 pub(crate) use self::record::Action;
 use self::record::{FORMAT, Record};
+use self::scene_text::SceneText;
 use crate::edit::Edit;
 use crate::{History, HistoryError};
 
@@ -61,13 +63,13 @@ impl Recovery {
     /// An empty history for `scene` that logs every edit, undo and redo before reporting it done.
     ///
     /// Dropping the history leaves its unsaved edits to be found later; see [`History::discard_log`].
-    pub fn start(&self, base: Base<'_>, scene: &Scene) -> Result<History, HistoryError> {
+    pub fn start(&self, base: Base<'_>, scene: &Scene) -> History {
         let (version, needs_copy) = match base {
             Base::Untitled => (None, true),
             Base::Imported(version) => (Some(version), true),
             Base::File(version) => (Some(version), false),
         };
-        let copy = needs_copy.then(|| Document::of(scene).to_text(None, &Progress::new())).transpose()?;
+        let copy = needs_copy.then(|| SceneText::of(Document::of(scene)));
         let mut writer = Writer::new(self, version, copy);
         if needs_copy && !scene.is_empty() {
             // Now, so that the first edit does not pay for it. If this fails, that edit tries again and warns.
@@ -75,7 +77,7 @@ impl Recovery {
         }
         let mut history = History::new();
         history.log = Some(Log::new(writer));
-        Ok(history)
+        history
     }
 
     /// The unsaved edits to this version of a file, or to untitled scenes for `None`, the latest first. The logs of
@@ -128,7 +130,7 @@ pub struct Unsaved {
     file: File,
     modified: SystemTime,
     /// The scene that they apply to, if the log holds it.
-    scene: Option<String>,
+    scene: Option<SceneText>,
     /// Each one with the offset at which it starts.
     edits: Vec<(u64, Record<'static>)>,
     /// Where the sound records end.
@@ -203,7 +205,7 @@ impl Unsaved {
     pub fn recover(self, mut scene: Scene) -> Result<Recovered, HistoryError> {
         let Self { recovery, path, mut file, scene: copy, edits, mut end, .. } = self;
         if let Some(text) = copy {
-            scene = record::parse(&text, &scene)?.into_scene(scene.registry())?;
+            scene = text.into_document(&scene)?.into_scene(scene.registry())?;
         }
         let (mut history, mut warnings, total) = (History::new(), Vec::new(), edits.len());
         let mut applied = 0;

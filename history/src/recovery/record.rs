@@ -4,16 +4,17 @@
 //! and makes no new UUID.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::Vec3;
 use maquette_assets::{AssetId, Source};
 use maquette_scene::components::Foreign;
-use maquette_scene::file::{AssetTable, Conflict, Document, FileError, Fingerprint, Progress};
+use maquette_scene::file::{AssetTable, Conflict, Document, Fingerprint};
 use maquette_scene::{Anchor, Flags, Grid, Scene, Transform, Uuid};
 use serde::{Deserialize, Serialize};
 
+use super::scene_text::SceneText;
 use crate::HistoryError;
 use crate::edit::{Done, Edit};
 use crate::step::{Direction, OwnMaterial, Property, Step, root_uuids};
@@ -37,7 +38,7 @@ pub(super) enum Record<'a> {
         /// The file that the edits apply to; none for an untitled scene.
         fingerprint: Option<Fingerprint>,
         /// The scene that they apply to, where loading that file would not give it.
-        scene: Option<String>,
+        scene: Option<SceneText>,
     },
     Edit {
         action: Action,
@@ -70,7 +71,7 @@ pub(super) enum Write<'a> {
     /// The component's name and its RON.
     Component(Uuid, Cow<'a, str>, Option<String>),
     /// Entities as in a scene file, and where each root goes.
-    Insert(String, Vec<Position>),
+    Insert(SceneText, Vec<Position>),
     Remove(Vec<Uuid>),
     Grid(Vec3, Vec3),
     Material(AssetId, OwnMaterial),
@@ -109,7 +110,7 @@ impl<'a> Write<'a> {
             },
             Step::Entities { record, appear } if *appear == direction => {
                 let positions = record.roots().map(|(_, anchor)| (anchor.parent, anchor.before));
-                let text = Document::of_entities((**record).clone(), scene.assets()).to_text(None, &Progress::new())?;
+                let text = SceneText::of(Document::of_entities((**record).clone(), scene.assets()));
                 Self::Insert(text, positions.collect())
             }
             Step::Entities { record, .. } => Self::Remove(root_uuids(record).collect()),
@@ -144,7 +145,7 @@ impl<'a> Write<'a> {
                 (entity, Property::Component(kind.name(), text.map(|text| kind.parse_ron(&text)).transpose()?))
             }
             Self::Insert(text, positions) => {
-                let mut record = parse(&text, edit.scene)?.entities;
+                let mut record = text.into_document(edit.scene)?.entities;
                 let mut anchors = positions.into_iter().map(|(parent, before)| Anchor { parent, before });
                 record.set_anchors(|_| anchors.next().unwrap_or_default());
                 return Ok(edit.insert(record).map(drop)?);
@@ -164,9 +165,4 @@ impl<'a> Write<'a> {
         };
         Ok(edit.set(edit.scene.require(entity)?, property)?)
     }
-}
-
-/// Reads scene text from a log, for a scene with the same components as `like`.
-pub(super) fn parse(text: &str, like: &Scene) -> Result<Document, FileError> {
-    Ok(Document::parse(text, Path::new("recovery log"), like.registry(), &Progress::new())?.0)
 }

@@ -35,7 +35,7 @@ impl Project {
 
     fn open(&self) -> Editor {
         let (scene, version) = self.load();
-        Editor { history: self.recovery.start(Base::File(&version), &scene).unwrap(), scene }
+        Editor { history: self.recovery.start(Base::File(&version), &scene), scene }
     }
 
     fn recoverable(&self) -> usize {
@@ -152,7 +152,7 @@ fn a_failed_save_leaves_the_scene_dirty_and_its_edits_recoverable() {
 fn an_untitled_scene_comes_back_with_what_it_started_as_and_its_asset_paths() {
     let (project, mut scene) = (Project::new(), Scene::new());
     scene.create("Floor").unwrap();
-    let mut editor = Editor { history: project.recovery.start(Base::Untitled, &scene).unwrap(), scene };
+    let mut editor = Editor { history: project.recovery.start(Base::Untitled, &scene), scene };
     let ([wall], mesh) = (editor.empties(None, ["Wall"]), AssetId::random());
     editor.scene.assets_mut().declare(mesh, Source::new(project.folder.path().join("kit.glb"), "mesh/Wall"));
     editor.add(wall, "mesh", json!({ "mesh": mesh }));

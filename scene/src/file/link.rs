@@ -23,7 +23,7 @@ pub(super) struct Linker<'a> {
     text: &'a str,
     /// Where each row starts in the text.
     starts: Vec<usize>,
-    path: Vec<(Uuid, usize)>,
+    path: Vec<(u128, usize)>,
     /// Each with the parent that it names.
     strays: Vec<(usize, Uuid)>,
 }
@@ -39,7 +39,8 @@ impl<'a> Linker<'a> {
         if self.rows.len() == MAX_ENTITIES {
             return fault(at, format!("the file has more than the limit of {MAX_ENTITIES} entities"));
         }
-        while self.path.pop_if(|(above, _)| Some(*above) != parent).is_some() {}
+        let wanted = parent.map(|parent| parent.as_u128());
+        while self.path.pop_if(|(above, _)| Some(*above) != wanted).is_some() {}
         let parent_row = self.path.last().map(|&(_, row)| row);
         let row = self.rows.push_checked(Row::with_uuid(uuid, &name).under(parent_row).at(transform).flagged(flags));
         if let (Some(parent), None) = (parent, parent_row) {
@@ -50,7 +51,7 @@ impl<'a> Linker<'a> {
         }
         components.into_iter().for_each(|value| self.rows.insert(row, value));
         self.starts.push(offset(self.text, at));
-        self.path.push((uuid, row));
+        self.path.push((uuid.as_u128(), row));
         Ok(())
     }
 

@@ -35,7 +35,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
+use std::{fmt, fs, io};
 
 use maquette_assets::Assets;
 
@@ -140,11 +140,18 @@ impl Document {
     /// The text of a file at `path`. With no path, as for the clipboard, the paths of assets are absolute.
     pub fn to_text(&self, path: Option<&Path>, progress: &Progress) -> Result<String, FileError> {
         let mut text = String::new();
-        write::document(self, path.map(folder_of).as_deref(), progress, &mut |part| {
-            text += part;
-            Ok(())
-        })?;
-        Ok(text)
+        self.write_text(&mut text, path, progress).map(|()| text)
+    }
+
+    /// Like [`to_text`](Self::to_text), a part at a time. It counts as cancelled if `out` fails.
+    pub fn write_text(
+        &self,
+        out: &mut dyn fmt::Write,
+        path: Option<&Path>,
+        progress: &Progress,
+    ) -> Result<(), FileError> {
+        let mut sink = |part: &str| out.write_str(part).map_err(|fmt::Error| FileError::Cancelled);
+        write::document(self, path.map(folder_of).as_deref(), progress, &mut sink)
     }
 
     /// Replaces the file at `path`, atomically, and never holds all its text. Given what the file is `expected` to

@@ -13,6 +13,8 @@ use tempfile::TempDir;
 
 use crate::{Result, ensure};
 
+const RECOVERY: &str = "recovery";
+
 pub struct Desk {
     pub session: EditorSession,
     /// Holds the recovery logs.
@@ -26,7 +28,7 @@ pub struct Desk {
 impl Desk {
     pub fn new(scene: Scene) -> Result<Self> {
         let mut desk = Self {
-            session: EditorSession::new(scene),
+            session: EditorSession::default(),
             folder: tempfile::tempdir()?,
             context: egui::Context::default(),
             hierarchy: HierarchyPanel::default(),
@@ -34,9 +36,15 @@ impl Desk {
             snapshot: Snapshot::default(),
         };
         editor_app::theme::install(&desk.context);
-        desk.session.keep_recovery_logs(desk.folder.path().join("recovery"));
+        desk.session.keep_recovery_logs(desk.folder.path().join(RECOVERY));
+        desk.session.open_untitled(scene)?;
         desk.frame(|session| Ok(session.place_viewport(Placement::sized(1280.0, 1080.0))?))?;
         Ok(desk)
+    }
+
+    /// The size of the recovery log.
+    pub fn logged_bytes(&self) -> Result<u64> {
+        self.folder.path().join(RECOVERY).read_dir()?.map(|entry| Ok(entry?.metadata()?.len())).sum()
     }
 
     /// One frame that starts with `edit`, beside a render thread that keeps up.

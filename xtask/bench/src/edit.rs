@@ -29,10 +29,12 @@ pub fn run(entities: usize, shape: Shape) -> Result {
         Ok(())
     })?;
     ensure(desk.session.hierarchy().len() == desk.session.scene().len(), "the hierarchy is not fully expanded")?;
+    let logged = desk.logged_bytes()?;
     single_edits(&mut desk, &city, &report)?;
+    ensure(desk.logged_bytes()? > logged, "the edits were not logged")?;
     bulk_edits(&mut desk, shape, &report)?;
     city.roots = shape.blocks(desk.session.scene());
-    drag(&mut desk, &city, &report)?;
+    drags(&mut desk, &city, &report)?;
     files(&mut desk, &report)?;
     report.peak_memory();
     Ok(())
@@ -92,38 +94,48 @@ fn bulk_edits(desk: &mut Desk, shape: Shape, report: &Report) -> Result {
             ensure(!session.hierarchy().is_empty(), "the filter matched nothing")
         }
     };
+    let run = |command| move |session: &mut EditorSession| Ok(session.run(command)?);
     let duplicate = |session: &mut EditorSession| apply(session, Operation::Duplicate(tenth.clone()));
     let delete = |session: &mut EditorSession| {
         apply(session, Operation::Delete { entities: tenth.clone(), policy: DeletePolicy::Subtree })
     };
 
-    case("select_all", &select_all, &|session| Ok(session.run(Command::SelectNone)?), None)?;
+    case("select_all", &select_all, &run(Command::SelectNone), None)?;
     case("filter", &filter("77"), &filter(""), None)?;
     case("duplicate_10pct", &duplicate, &undo, None)?;
-    case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))
+    case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))?;
+    case("frame_all", &run(Command::FrameAll), &|_| Ok(()), None)?;
+    case("play", &run(Command::Play), &run(Command::Stop), Some("stop"))
 }
 
-/// Selects every block, and drags them by the middle of the gizmo.
-fn drag(desk: &mut Desk, city: &City, report: &Report) -> Result {
+/// Selects every block, moves them by the middle of the gizmo, and turns them by a ring.
+fn drags(desk: &mut Desk, city: &City, report: &Report) -> Result {
     desk.frame(|session| {
         session.select(city.roots.iter().copied());
         Ok(session.run(Command::Frame)?)
     })?;
     desk.session.update(10.0);
-    let origin = desk.session.gizmo().ok_or("there is no gizmo")?.origin();
-    let at = desk.session.viewport().project(origin).ok_or("the gizmo is out of view")?;
-    let depth = desk.session.history().undo_depth();
-    let mut input = |input| {
-        desk.frame(|session| {
-            session.input(input);
-            Ok(())
-        })
-    };
-    let along = |run: usize| at - Vec2::splat(5.0 + run as f32);
-    report.once("drag_all_press", || input(Input::PointerDown(at.into())))?;
-    report.repeated("drag_all", 10, |run| input(Input::PointerMove(along(run).into())))?;
-    report.once("drag_all_release", || input(Input::PointerUp(along(11).into())))?;
-    ensure(desk.session.history().label(depth).is_some_and(|label| label.starts_with("Move")), "nothing was dragged")
+    for (case, tool, label) in [("drag_all", Command::Translate, "Move"), ("turn_all", Command::Rotate, "Rotate")] {
+        desk.frame(|session| Ok(session.run(tool)?))?;
+        let (gizmo, viewport) = (desk.session.gizmo().ok_or("there is no gizmo")?, desk.session.viewport());
+        let middle = viewport.project(gizmo.origin()).ok_or("the gizmo is out of view")?;
+        let mut outwards = (0..200).map(|step| middle + Vec2::X * step as f32);
+        let at = outwards.find(|&at| gizmo.hit(viewport, at).is_some()).ok_or("no handle was found")?;
+        let depth = desk.session.history().undo_depth();
+        let mut input = |input| {
+            desk.frame(|session| {
+                session.input(input);
+                Ok(())
+            })
+        };
+        let along = |run: usize| at - Vec2::splat(5.0 + run as f32);
+        report.once(&format!("{case}_press"), || input(Input::PointerDown(at.into())))?;
+        report.repeated(case, 10, |run| input(Input::PointerMove(along(run).into())))?;
+        report.once(&format!("{case}_release"), || input(Input::PointerUp(along(11).into())))?;
+        ensure(desk.session.history().label(depth).is_some_and(|done| done.starts_with(label)), "nothing was dragged")?;
+        desk.frame(undo)?;
+    }
+    Ok(())
 }
 
 fn files(desk: &mut Desk, report: &Report) -> Result {

@@ -90,11 +90,14 @@ pub fn run(arguments: &Arguments) -> Result {
         studio.time_passes(&report)?;
     }
 
+    let report_phases = |case: &str, studio: &Studio, runs: usize| {
+        for (phase, time) in PHASES.iter().zip(studio.phases).filter(|_| arguments.passes) {
+            report.figure(&format!("{case}/{phase}"), time / runs as f64, "ms");
+        }
+    };
     for (case, roots) in studio.set.city.moves() {
         report.figure(case, studio.frame_time(&roots)?, "ms");
-        for (phase, time) in PHASES.iter().zip(studio.phases).filter(|_| arguments.passes) {
-            report.figure(&format!("{case}/{phase}"), time / RUNS as f64, "ms");
-        }
+        report_phases(case, &studio, RUNS);
         if arguments.idle {
             return Ok(());
         }
@@ -108,8 +111,10 @@ pub fn run(arguments: &Arguments) -> Result {
     let clicks = (0..RUNS).map(|run| studio.click(run)).collect::<Result<Vec<_>>>()?;
     report.figure("click_to_selection", clicks.into_iter().max().unwrap_or_default() as f64, "frames");
     report.figure("marquee_all", median(5, |_| studio.marquee(false))?, "ms");
+    report_phases("marquee_all", &studio, 1);
     report.figure("marquee_all_selected", studio.editor.session.selection().len() as f64, "entities");
     report.figure("marquee_all_xray", median(5, |_| studio.marquee(true))?, "ms");
+    report_phases("marquee_all_xray", &studio, 1);
     report.figure("marquee_all_xray_selected", studio.editor.session.selection().len() as f64, "entities");
     studio.editor.session.preferences_mut().xray = false;
     report.figure("idle_all_selected", studio.frame_time(&[])?, "ms");
@@ -254,6 +259,7 @@ impl Studio {
         self.editor.session.preferences_mut().xray = xray;
         self.editor.session.select(None);
         (0..3).try_for_each(|_| self.frame())?;
+        self.phases = [0.0; 3];
         Ok(timed(|| self.gesture(Vec2::ZERO, SIZE))?.1)
     }
 

@@ -41,5 +41,6 @@ pub fn run(entities: usize) -> Result {
             report.memory(&format!("memory_after_{edit}"));
         }
     }
+    report.figure("recovery_log", desk.logged_bytes()? as f64 / f64::from(1 << 20), "MiB");
     Ok(())
 }

@@ -32,7 +32,7 @@ pub fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
 
 /// Paints an icon of about `size` points, centred on its ink rather than on its line of text.
 pub fn paint_icon(painter: &egui::Painter, centre: egui::Pos2, icon: Icon, size: f32, color: Color32) {
-    let galley = painter.layout_no_wrap(icon.unicode().into(), egui::FontId::proportional(size), color);
+    let galley = painter.layout_no_wrap(icon.unicode().into(), egui::FontId::proportional(size), Color32::PLACEHOLDER);
     painter.galley(centre - galley.mesh_bounds.center().to_vec2(), galley, color);
 }
 

@@ -9,6 +9,8 @@ pub(crate) struct Batches {
     /// With the meshes that entities name, which may be missing.
     table: Vec<Batch>,
     by_key: HashMap<(Shape, bool), u32>,
+    /// Neighbours often look alike, and a shape is slow to hash.
+    last_joined: Option<u32>,
     free: Vec<u32>,
     pending: Pending,
     /// The revision of the assets that the written batches were resolved against.
@@ -20,17 +22,23 @@ pub(crate) struct Batches {
 impl Batches {
     /// Counts one more instance, and returns its batch.
     pub fn join(&mut self, shape: Shape, mirrored: bool) -> u32 {
-        let index = *self.by_key.entry((shape, mirrored)).or_insert_with(|| {
+        let is_current = |&index: &u32| self.table[index as usize].instances > 0 && self.is(index, shape, mirrored);
+        let index = self.last_joined.filter(is_current).unwrap_or_else(|| self.find_or_add(shape, mirrored));
+        self.last_joined = Some(index);
+        self.table[index as usize].instances += 1;
+        self.pending.mark(index);
+        index
+    }
+
+    fn find_or_add(&mut self, shape: Shape, mirrored: bool) -> u32 {
+        *self.by_key.entry((shape, mirrored)).or_insert_with(|| {
             let index = self.free.pop().unwrap_or_else(|| {
                 self.table.push(Batch::default());
                 self.table.len() as u32 - 1
             });
             self.table[index as usize] = Batch { shape, mirrored, instances: 0 };
             index
-        });
-        self.table[index as usize].instances += 1;
-        self.pending.mark(index);
-        index
+        })
     }
 
     /// Counts one instance less.

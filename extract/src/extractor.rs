@@ -40,8 +40,6 @@ struct Tables {
     instances: Instances,
     lights: Lights,
     poses: Poses,
-    /// By the scene's slot: whether it has an entry in `lights`.
-    lit: Vec<bool>,
     slots: DrawSlots,
     parents: Parents,
     isolation: Option<Isolation>,
@@ -62,7 +60,7 @@ impl Extractor {
         let since = self.last_sequence + 1;
         let tables = self.tables_for(scene);
         tables.instances.grow(scene.slot_count());
-        tables.lit.resize(scene.slot_count() as usize, false);
+        tables.lights.grow(scene.slot_count());
         tables.instances.place_grid(&scene.grid().world_from_grid());
 
         let let_in = tables.isolation.as_mut().map(|isolation| isolation.follow(scene, changes));
@@ -90,7 +88,7 @@ impl Extractor {
         snapshot.world_from_grid = scene.grid().world_from_grid();
         tables.instances.write(scene, stamp, &mut snapshot.instances);
         tables.instances.batches.write(scene.assets(), stamp, &mut snapshot.batches);
-        tables.lights.write(stamp, &mut snapshot.lights);
+        tables.lights.write(scene, stamp, &mut snapshot.lights);
         tables.poses.write(stamp, &mut snapshot.poses);
     }
 
@@ -161,8 +159,12 @@ impl Tables {
         }
         if changes.len() > PARALLEL_CHUNK && changes.len() > scene.slot_count() as usize / 2 {
             self.instances.all_moved();
+            self.lights.all_moved();
         } else {
-            changes.matching(Change::WORLD).for_each(|(slot, _)| self.instances.moved(slot));
+            for (slot, _) in changes.matching(Change::WORLD) {
+                self.instances.moved(slot);
+                self.lights.moved(slot);
+            }
         }
         filter_map(changes.entries(), |&(slot, change)| {
             let stale = change.intersects(REBINDS) || change.contains(Change::WORLD) && !self.only_moved(scene, slot);
@@ -176,7 +178,7 @@ impl Tables {
         let (flags, is_let_in) = (scene.inherited_flags(id), self.is_let_in(id));
         // What is left out has no binding to say whether it was active, and its lights depend on that.
         let visible = flags.active && !is_bare_group(scene, id);
-        is_let_in && !self.lit[slot as usize] && self.instances.is_current(scene, id, visible, flags.locked)
+        is_let_in && self.instances.is_current(scene, id, visible, flags.locked)
     }
 
     fn describe(&self, scene: &Scene, slot: u32) -> Description {
@@ -200,9 +202,7 @@ impl Tables {
         }
         self.instances.bind(slot, drawn);
         self.poses.vacate(slot, id);
-        if std::mem::replace(&mut self.lit[slot as usize], lights.is_some()) || lights.is_some() {
-            self.lights.set(slot, lights.map(|lights| *lights).unwrap_or_default());
-        }
+        self.lights.set(slot, lights.as_deref());
     }
 }
 

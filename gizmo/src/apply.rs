@@ -88,17 +88,11 @@ impl Motion {
 
 fn moved(position: Vec3, by: DVec3) -> Vec3 {
     let noise = by.length() * NOISE / 4.0;
-    let coordinate = |axis: usize| {
-        let exact = f64::from(position[axis]) + by[axis];
-        // Adding zero turns a negative zero into a plain one.
-        let round = (exact * 1e3).round() / 1e3 + 0.0;
-        match exact {
-            _ if by[axis].abs() <= noise => position[axis],
-            _ if (round - exact).abs() <= noise => round as f32,
-            _ => exact as f32,
-        }
-    };
-    [0, 1, 2].map(coordinate).into()
+    let exact = position.as_dvec3() + by;
+    // To the nearest millimetre. The cast is quicker than `round`, and gives no negative zero.
+    let round = (exact * 1e3 + DVec3::splat(0.5).copysign(exact)).as_i64vec3().as_dvec3() / 1e3;
+    let is_noise = |amount: DVec3| amount.abs().cmple(DVec3::splat(noise));
+    Vec3::select(is_noise(by), position, DVec3::select(is_noise(round - exact), round, exact).as_vec3())
 }
 
 /// Turns about `axis`, in the parent's space. A turn about one of the three angles' own axes is added to that angle

@@ -3,6 +3,8 @@
 //! The pointer gives a raw amount, snapping or typing settles it, and that is applied to the transforms captured at the
 //! start. Nothing adds up from frame to frame, so nothing drifts.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3};
 use maquette_scene::{EntityId, Epoch, Grid, SceneRead, Transform, Uuid};
@@ -134,9 +136,14 @@ impl Drag {
 
     /// Each selected root, with the local transform that it should have now.
     pub fn transforms(&self) -> impl ExactSizeIterator<Item = (Uuid, Transform)> {
+        self.transforms_in(0..self.subjects.len())
+    }
+
+    /// As much of a range of [`transforms`](Self::transforms) as there is, so that threads can share the work.
+    pub fn transforms_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (Uuid, Transform)> {
         let motion = self.motion();
         let settings = self.gizmo.settings;
-        self.subjects.iter().map(move |subject| {
+        self.subjects.iter().take(range.end).skip(range.start).map(move |subject| {
             let space = &self.spaces[subject.space as usize];
             let (motion, offset) = match (settings.pivot, settings.space, self.handle.axis()) {
                 (Pivot::EachOrigin, Space::Local, Some(axis)) => {

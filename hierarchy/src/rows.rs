@@ -4,6 +4,7 @@
 //! entity's row is a short scan away. An edit shifts rows within one chunk and bumps one number for each later chunk.
 //! A subtree is a row and the deeper ones after it; each chunk's least depth lets a search for its end skip whole chunks.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use maquette_scene::EntityId;
@@ -142,9 +143,14 @@ impl Rows {
         let (first, offset) = self.locate(range.start);
         let end = (self.locate(range.end).0 + 2).min(self.chunks.len());
         let end_row = self.starts.get(end).map_or(self.len, |&start| start as usize);
-        let head = self.from(range.start - offset).take(offset);
-        let tail = self.from(range.end).take(end_row - range.end);
-        let rows: Vec<Row> = head.chain(new.iter().copied()).chain(tail).collect();
+        let rows: Cow<'_, [Row]> = if offset == 0 && end_row == range.end {
+            new.into()
+        } else {
+            let mut rows = Vec::from_iter(self.from(range.start - offset).take(offset));
+            rows.extend_from_slice(new);
+            rows.extend(self.from(range.end).take(end_row - range.end));
+            rows.into()
+        };
 
         self.free_keys.extend(self.chunks[first..end].iter().map(|chunk| chunk.key));
         let even_size = rows.len().div_ceil(rows.len().div_ceil(CHUNK).max(1)).max(1);

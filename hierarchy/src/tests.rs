@@ -168,6 +168,28 @@ fn one_edit_writes_a_few_rows_in_a_scene_of_any_shape() {
     }
 }
 
+#[test]
+fn copying_and_deleting_many_subtrees_writes_only_their_rows() {
+    let mut outliner = Outliner::default();
+    let roots = Vec::from_iter((0..200).map(|_| outliner.create("house", None)));
+    roots.iter().for_each(|&root| (0..49).for_each(|_| _ = outliner.create("brick", Some(root))));
+    outliner.settle();
+    let written = outliner.tree.rows_written();
+    roots.iter().step_by(10).for_each(|&root| _ = outliner.scene.duplicate(root).unwrap());
+    outliner.settle();
+    roots.iter().step_by(10).for_each(|&root| outliner.scene.destroy(root).unwrap());
+    outliner.settle();
+    assert_eq!(outliner.tree.rows_written() - written, 20 * 50);
+    assert_eq!(outliner.tree.rows(0..usize::MAX).collect::<Vec<_>>(), plain_rows(&outliner));
+
+    // So many lone rows are quicker to list afresh, which starts when some are already gone.
+    let bricks = Vec::from_iter(outliner.scene.entities().filter(|&id| outliner.scene.parent(id).is_some()));
+    bricks.into_iter().step_by(2).for_each(|id| outliner.scene.destroy(id).unwrap());
+    outliner.settle();
+    assert_eq!(outliner.tree.rows_written() - written, 20 * 50 + outliner.scene.len() as u64);
+    assert_eq!(outliner.tree.rows(0..usize::MAX).collect::<Vec<_>>(), plain_rows(&outliner));
+}
+
 /// The rows by their definition.
 fn plain_rows(Outliner { scene, tree, .. }: &Outliner) -> Vec<Row> {
     let matches = |id| !tree.is_filtered() || scene.name(id) == "rock";

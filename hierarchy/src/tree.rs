@@ -14,7 +14,7 @@ use crate::input::LastRange;
 use crate::rows::Rows;
 use crate::{NameFilter, Row};
 
-/// Placing one changed entity costs about as much as listing this many afresh.
+/// Taking out or putting in one subtree's rows costs about as much as listing this many afresh.
 const REBUILD_ABOVE_ONE_IN: usize = 64;
 
 type Predicate<S> = Box<dyn Fn(&S, EntityId) -> bool + Send + Sync>;
@@ -97,20 +97,25 @@ impl<S: SceneRead> Hierarchy<S> {
         let retested =
             if self.is_filtered() { Change::NAME | Change::COMPONENTS | Change::FLAGS } else { Change::empty() };
         let listing_cost = if self.is_filtered() { scene.slot_count() as usize } else { self.len() };
-        let most_changes = REBUILD_ABOVE_ONE_IN + listing_cost / REBUILD_ABOVE_ONE_IN;
+        let budget = REBUILD_ABOVE_ONE_IN + listing_cost / REBUILD_ABOVE_ONE_IN;
         if self.shown.is_none_or(|(epoch, _)| epoch != scene.epoch())
-            || changes.matching(Change::STRUCTURE | retested).nth(most_changes).is_some()
+            || self.is_filtered() && changes.matching(Change::STRUCTURE | retested).nth(budget).is_some()
         {
             return self.rebuild(scene);
         }
         let living = |kinds| changes.matching(kinds).filter_map(|(slot, _)| scene.entity_at(slot));
 
-        changes.matching(Change::STRUCTURE).for_each(|(slot, _)| self.remove_subtree(slot));
+        // A scene tends to destroy a parent last and create it first. Taken first, it takes its subtree along.
+        let departures: Vec<_> = changes.matching(Change::STRUCTURE).collect();
         let mut arrivals: Vec<_> = living(Change::STRUCTURE).collect();
         if self.is_filtered() {
             scene.reduce_to_roots(&mut arrivals);
         }
-        arrivals.into_iter().for_each(|id| self.insert_subtree(scene, id));
+        if !within_budget(departures.into_iter().rev(), budget, |(slot, _)| self.remove_subtree(slot))
+            || !within_budget(arrivals.into_iter(), budget, |id| self.insert_subtree(scene, id))
+        {
+            return self.rebuild(scene);
+        }
         living(retested).for_each(|id| self.retest(scene, id));
         self.shown = Some((scene.epoch(), scene.hierarchy_version()));
 
@@ -253,10 +258,9 @@ impl<S: SceneRead> Hierarchy<S> {
         }
     }
 
-    fn remove_subtree(&mut self, slot: u32) {
-        if let Some(index) = self.rows.index_of_slot(slot) {
-            self.remove_rows(index..self.rows.subtree_end(index));
-        }
+    /// False if there was nothing to do.
+    fn remove_subtree(&mut self, slot: u32) -> bool {
+        self.rows.index_of_slot(slot).map(|index| self.remove_rows(index..self.rows.subtree_end(index))).is_some()
     }
 
     /// Removes `range`, with the rows before it that only led to it.
@@ -268,11 +272,15 @@ impl<S: SceneRead> Hierarchy<S> {
         self.rows.splice(range, &[]);
     }
 
-    fn insert_subtree(&mut self, scene: &S, id: EntityId) {
+    /// False if there was nothing to do.
+    fn insert_subtree(&mut self, scene: &S, id: EntityId) -> bool {
         let parent_is_open = |parent: EntityId| self.rows.has_slot(parent.slot()) && self.is_expanded(scene, parent);
-        if !self.rows.has_slot(id.slot()) && (self.is_filtered() || scene.parent(id).is_none_or(parent_is_open)) {
+        let is_due =
+            !self.rows.has_slot(id.slot()) && (self.is_filtered() || scene.parent(id).is_none_or(parent_is_open));
+        if is_due {
             self.insert_rows(scene, self.list(scene, Some(id), 0));
         }
+        is_due
     }
 
     /// Puts in a subtree's rows, whose depths count from its top, after rows for any ancestors that lack one.
@@ -327,4 +335,14 @@ impl<S: SceneRead> Hierarchy<S> {
             _ => {}
         }
     }
+}
+
+/// Offers each item to `splice`, which says whether it had work to do. Gives up, with false, as soon as the pace would
+/// take more than `budget` splices in all.
+fn within_budget<T>(items: impl ExactSizeIterator<Item = T>, budget: usize, mut splice: impl FnMut(T) -> bool) -> bool {
+    let (total, mut splices) = (items.len() as u64, 0);
+    items.zip(1..).all(|(item, done)| {
+        splices += u64::from(splice(item));
+        splices <= REBUILD_ABOVE_ONE_IN as u64 + budget as u64 * done / total
+    })
 }

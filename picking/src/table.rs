@@ -55,11 +55,10 @@ impl PickFrameTable {
                 samples.into_iter().next().map(hit).transpose().map(Picked::Point)
             }
             (PickQuery::Stack { .. }, Found::Samples(samples)) => {
-                survivors(samples.into_iter().map(hit)).map(Picked::Stack)
+                survivors(samples.into_iter().map(hit), Some).map(Picked::Stack)
             }
             (PickQuery::Marquee { .. }, Found::Tokens(tokens)) => {
-                let targets = survivors(tokens.into_iter().map(target))?;
-                let mut entities = targets.into_iter().filter_map(Pickable::entity).collect();
+                let mut entities = survivors(tokens.into_iter().map(target), Pickable::entity)?;
                 scene.sort_document_order(&mut entities);
                 Ok(Picked::Marquee(entities))
             }
@@ -79,9 +78,15 @@ impl PickFrameTable {
     }
 }
 
-/// What is still valid of many results. If that is nothing, the pick fails rather than pass for a miss.
-fn survivors<T>(results: impl Iterator<Item = Result<T, Discarded>>) -> Result<Vec<T>, Discarded> {
-    let mut fault = None;
-    let valid: Vec<T> = results.filter_map(|result| result.map_err(|why| fault = Some(why)).ok()).collect();
-    fault.filter(|_| valid.is_empty()).map_or(Ok(valid), Err)
+/// What `wanted` makes of the results that are still valid. If none is, the pick fails rather than pass for a miss.
+fn survivors<T, U>(
+    results: impl ExactSizeIterator<Item = Result<T, Discarded>>,
+    wanted: impl Fn(T) -> Option<U>,
+) -> Result<Vec<U>, Discarded> {
+    let (mut kept, mut is_any_valid, mut fault) = (Vec::with_capacity(results.len()), false, None);
+    for result in results {
+        is_any_valid |= result.is_ok();
+        kept.extend(result.map_err(|why| fault = Some(why)).ok().and_then(&wanted));
+    }
+    fault.filter(|_| !is_any_valid).map_or(Ok(kept), Err)
 }

@@ -15,9 +15,12 @@ pub(crate) enum Nested {
 }
 
 /// The entity after `at` in document order, staying below `top`.
-#[inline]
+#[inline(always)]
 pub(crate) fn next_within<S: SceneRead + ?Sized>(scene: &S, at: EntityId, top: Option<EntityId>) -> Option<EntityId> {
-    scene.first_child(Some(at)).or_else(|| next_outside(scene, at, top))
+    match scene.first_child(Some(at)) {
+        None => next_outside(scene, at, top),
+        child => child,
+    }
 }
 
 /// The first entity after the subtree of `at`, staying below `top`.

@@ -57,6 +57,7 @@ impl Transform {
     }
 
     /// Whether no number in it is NaN or infinite.
+    #[inline]
     pub fn is_finite(&self) -> bool {
         self.position.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
     }

@@ -13,7 +13,8 @@ impl SelectionModel {
     /// [`select_all`](Self::select_all), among the entities that `is_offered` lets through.
     pub fn select_all_where(&mut self, scene: &impl SceneRead, is_offered: impl Fn(EntityId) -> bool) {
         let active = self.active(scene);
-        self.select(scene, within_reach(scene).filter(|&id| is_offered(id)), SelectMode::Replace);
+        let all: Vec<_> = within_reach(scene).filter(|&id| is_offered(id)).collect();
+        self.select(scene, all, SelectMode::Replace);
         if let Some(active) = active {
             self.set_active(scene, active);
         }

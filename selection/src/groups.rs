@@ -27,14 +27,17 @@ impl SelectionModel {
     pub fn click_targets(&self, scene: &impl SceneRead, hits: impl IntoIterator<Item = EntityId>) -> Vec<EntityId> {
         let mut enclosing = enclosing(scene, self.active(scene).and_then(|active| scene.parent(active)));
         let mut seen = HashSet::default();
-        let targets = hits.into_iter().filter(|&hit| scene.is_alive(hit)).filter_map(|hit| {
-            let groups = enclosing.of(scene, hit);
-            match groups.outermost_closed.or(groups.innermost) {
-                Some(group) => seen.insert(group).then_some(group),
-                None => Some(hit),
+        let mut targets = Vec::from_iter(hits);
+        targets.retain_mut(|hit| {
+            if !scene.is_alive(*hit) {
+                return false;
             }
+            let groups = enclosing.of(scene, *hit);
+            let Some(group) = groups.outermost_closed.or(groups.innermost) else { return true };
+            *hit = group;
+            seen.insert(group)
         });
-        targets.collect()
+        targets
     }
 
     /// What the second click of a double click on `hit` should select, once the first has been applied.

@@ -3,6 +3,8 @@
 //! A bit for each slot says who is in, and a position for each slot says where in the list. Removal leaves a hole, and
 //! the list is packed when it is half holes. Positions mean nothing without their bit, so emptying never visits them.
 
+use std::num::NonZeroU64;
+
 use fixedbitset::FixedBitSet;
 use maquette_scene::{EntityId, Uuid};
 
@@ -10,8 +12,8 @@ use maquette_scene::{EntityId, Uuid};
 pub(crate) struct Member {
     pub uuid: Uuid,
     pub id: EntityId,
-    /// Rises along the list, so that a member that is put back finds its old place.
-    pub rank: u64,
+    /// Rises along the list, so that a member that is put back finds its old place. Zero is left to mark a hole.
+    pub rank: NonZeroU64,
 }
 
 #[derive(Debug, Default)]

@@ -3,6 +3,7 @@
 //! Every edit notes what it added and removed in a [`Step`]. That one record becomes the way back, and tells the log
 //! which slots changed; an edit that noted nothing leaves the revision alone.
 
+use std::num::NonZeroU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fixedbitset::FixedBitSet;
@@ -44,7 +45,7 @@ pub struct SelectionModel {
     members: Members,
     /// What the members' ids belong to.
     epoch: Option<Epoch>,
-    next_rank: u64,
+    last_rank: u64,
     active: Option<EntityTarget>,
     grid: bool,
     hovered: Option<Target>,
@@ -155,7 +156,7 @@ impl SelectionModel {
             return self.replace(scene, ids);
         }
         let mut step = self.way_back();
-        let first_new_rank = self.next_rank;
+        let last_old_rank = self.last_rank;
         for id in ids {
             if mode == SelectMode::Remove || (mode == SelectMode::Toggle && self.contains(id)) {
                 self.remove(id, &mut step);
@@ -164,7 +165,7 @@ impl SelectionModel {
             }
         }
         // What came and went within this edit was never there.
-        step.restore.retain(|member| member.is_some_and(|member| member.rank < first_new_rank));
+        step.restore.retain(|member| member.is_some_and(|member| member.rank.get() <= last_old_rank));
         self.finish(step);
     }
 
@@ -293,8 +294,15 @@ impl SelectionModel {
     fn add(&mut self, scene: &impl SceneRead, id: EntityId) -> Option<Member> {
         let target = EntityTarget::new(scene, id)?;
         self.active = Some(target);
-        self.next_rank += 1;
-        self.admit(Member { uuid: target.uuid, id, rank: self.next_rank - 1 })
+        let rank = self.next_rank();
+        self.admit(Member { uuid: target.uuid, id, rank })
+    }
+
+    #[inline]
+    fn next_rank(&mut self) -> NonZeroU64 {
+        let rank = NonZeroU64::MIN.saturating_add(self.last_rank);
+        self.last_rank = rank.get();
+        rank
     }
 
     #[inline]
@@ -335,8 +343,8 @@ impl SelectionModel {
         let mut last = None;
         ids.filter(|&id| scene.is_alive(id)).for_each(|id| {
             if !self.members.slots().contains(id.index()) {
-                self.members.push(Member { uuid: scene.uuid(id), id, rank: self.next_rank });
-                self.next_rank += 1;
+                let rank = self.next_rank();
+                self.members.push(Member { uuid: scene.uuid(id), id, rank });
             }
             last = Some(id);
         });

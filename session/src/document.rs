@@ -29,13 +29,13 @@ impl Origin {
         }
     }
 
-    fn start_history(&self, recovery: Option<&Recovery>, scene: &Scene) -> Result<History, SessionError> {
+    fn start_history(&self, recovery: Option<&Recovery>, scene: &Scene) -> History {
         let base = match self {
             Self::Untitled => Base::Untitled,
             Self::Imported(version) => Base::Imported(version),
             Self::File(version) => Base::File(version),
         };
-        Ok(recovery.map_or_else(|| Ok(History::new()), |recovery| recovery.start(base, scene))?)
+        recovery.map_or_else(History::new, |recovery| recovery.start(base, scene))
     }
 }
 
@@ -86,7 +86,7 @@ impl EditorSession {
     /// Replaces the scene with one that has no file.
     pub fn open_untitled(&mut self, scene: Scene) -> Result<(), SessionError> {
         self.drain_tasks();
-        let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene)?;
+        let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene);
         self.publish(scene, history, Origin::Untitled, Watcher::default());
         Ok(())
     }
@@ -115,7 +115,7 @@ impl EditorSession {
                     _ => Origin::Untitled,
                 },
             };
-            let history = origin.start_history(recovery.as_ref(), &scene)?;
+            let history = origin.start_history(recovery.as_ref(), &scene);
             Ok(move |session: &mut Self| {
                 if abandon {
                     session.authored_history_mut().discard_log();

@@ -3,9 +3,10 @@
 use glam::Vec2;
 use maquette_gizmo::{Drag, Gizmo, Handle, Readout, Settings, Shape};
 use maquette_history::Operation;
-use maquette_scene::Uuid;
+use maquette_scene::{Transform, Uuid};
 use maquette_selection::SelectMode;
 use maquette_snapshot::Overlay;
+use rayon::prelude::*;
 
 use crate::pointer::Gesture;
 use crate::{Chord, EditorSession, Pointer, SessionError};
@@ -120,7 +121,7 @@ impl EditorSession {
             let operation = held
                 .drag
                 .grid()
-                .map_or_else(|| Operation::SetTransforms(held.drag.transforms().collect()), Operation::SetGrid);
+                .map_or_else(|| Operation::SetTransforms(transforms_of(&held.drag)), Operation::SetGrid);
             // An amount too large for the scene to hold leaves the last preview showing.
             if let Err(error) = self.edit(|history, scene| history.preview(scene, operation)) {
                 tracing::debug!(%error, "a drag's preview was refused");
@@ -178,4 +179,17 @@ impl EditorSession {
             }
         }
     }
+}
+
+fn transforms_of(drag: &Drag) -> Vec<(Uuid, Transform)> {
+    const PER_JOB: usize = 2048;
+    let count = drag.transforms().len();
+    if count <= PER_JOB {
+        return drag.transforms().collect();
+    }
+    let mut transforms = vec![(Uuid::nil(), Transform::IDENTITY); count];
+    transforms.par_chunks_mut(PER_JOB).enumerate().for_each(|(job, part)| {
+        part.iter_mut().zip(drag.transforms_in(job * PER_JOB..count)).for_each(|(slot, value)| *slot = value);
+    });
+    transforms
 }

@@ -26,6 +26,8 @@ use crate::tasks::Tasks;
 use crate::view::View;
 use crate::{Input, Keymap, Notice, PlayState, Preferences, Request};
 
+const CHANGES_WORTH_A_THREAD: usize = 4096;
+
 /// An open scene and all that is needed to edit it, with no window and no GPU.
 ///
 /// A frame is [`input`](Self::input) for each event, [`answer`](Self::answer) for each pick readback,
@@ -173,13 +175,21 @@ impl EditorSession {
             self.scene_revision += 1;
         }
         self.selection.repair(&self.scene, &changes);
-        self.hierarchy.update(&self.scene, &changes);
-        self.names.update(&self.scene, &changes);
+        let Self { scene, selection, hierarchy, names, surfaces, locator, extractor, highlights, .. } = self;
+        let mut follow = || {
+            hierarchy.update(scene, &changes);
+            names.update(scene, &changes);
+            surfaces.update(&changes);
+            locator.update(selection, &changes);
+            highlights.update(scene, &changes, selection);
+        };
+        if changes.len() < CHANGES_WORTH_A_THREAD {
+            follow();
+            extractor.update(scene, &changes);
+        } else {
+            rayon::join(|| extractor.update(scene, &changes), follow);
+        }
         self.update_review(&changes);
-        self.surfaces.update(&changes);
-        self.locator.update(&self.selection, &changes);
-        self.extractor.update(&self.scene, &changes);
-        self.highlights.update(&self.scene, &changes, &self.selection);
         self.systems.runtime.observe(&self.scene, &changes);
         self.deform();
         self.sync_camera();

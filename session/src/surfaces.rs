@@ -4,12 +4,14 @@
 //! know which way a surface faces. So the meshes' world bounds are kept by slot, under a tree of boxes round runs of
 //! slots. It is made by the first ray, and after that an edit only marks the slots that the next ray must measure again.
 
-use foldhash::HashMap;
 use glam::Vec3;
-use maquette_assets::{Aabb, AssetId, Topology};
+use maquette_assets::{Aabb, Topology};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_viewport::Ray;
+use rayon::prelude::*;
+
+use crate::bounds::MeshBounds;
 
 /// How many boxes lie under each box of the level above.
 const RUN: usize = 32;
@@ -31,7 +33,7 @@ pub(crate) struct Surfaces {
     levels: [Vec<Aabb>; LEVELS],
     stale_slots: Vec<u32>,
     /// Each mesh's own bounds when it was measured, to notice one that is loaded or reloaded.
-    meshes: HashMap<AssetId, Aabb>,
+    meshes: MeshBounds,
     assets_revision: u64,
 }
 
@@ -54,7 +56,7 @@ impl Surfaces {
         let assets = scene.assets();
         let is_reshaped = |(&id, &bounds)| assets.mesh(id).is_some_and(|mesh| mesh.bounds() != bounds);
         if self.epoch != Some(scene.epoch())
-            || self.assets_revision != assets.revision() && self.meshes.iter().any(is_reshaped)
+            || self.assets_revision != assets.revision() && self.meshes.0.iter().any(is_reshaped)
         {
             *self = Self { stale_slots: (0..scene.slot_count()).collect(), ..Self::default() };
         }
@@ -68,9 +70,7 @@ impl Surfaces {
         stale.sort_unstable();
         stale.dedup();
         let measured = stale.len();
-        for &slot in &stale {
-            self.levels[0][slot as usize] = self.measure(scene, slot).unwrap_or(Aabb::EMPTY);
-        }
+        self.measure(scene, &stale);
         for level in 1..LEVELS {
             stale.iter_mut().for_each(|index| *index /= RUN as u32);
             stale.dedup();
@@ -82,11 +82,26 @@ impl Surfaces {
         measured
     }
 
-    fn measure(&mut self, scene: &Scene, slot: u32) -> Option<Aabb> {
-        let id = scene.entity_at(slot)?;
-        let mesh = scene.get::<MeshRenderer>(id)?.mesh;
-        let bounds = *self.meshes.entry(mesh).or_insert_with(|| scene.assets().mesh_or_placeholder(mesh).bounds());
-        Some(bounds.transformed(&scene.world(id)))
+    /// `slots` are sorted.
+    fn measure(&mut self, scene: &Scene, slots: &[u32]) {
+        const SLOTS_PER_JOB: usize = 1 << 14;
+        let measure_run = |(job, boxes): (usize, &mut [Aabb])| {
+            let (first, mut meshes) = (job * SLOTS_PER_JOB, MeshBounds::default());
+            let [start, end] =
+                [first, first + boxes.len()].map(|edge| slots.partition_point(|&slot| (slot as usize) < edge));
+            for &slot in &slots[start..end] {
+                let in_world = |id| Some(meshes.of(scene, id)?.transformed(&scene.world(id)));
+                boxes[slot as usize - first] = scene.entity_at(slot).and_then(in_world).unwrap_or(Aabb::EMPTY);
+            }
+            meshes.0
+        };
+        let boxes = &mut self.levels[0];
+        let met: Vec<_> = if slots.len() > SLOTS_PER_JOB {
+            boxes.par_chunks_mut(SLOTS_PER_JOB).enumerate().map(measure_run).collect()
+        } else {
+            vec![measure_run((0, boxes))]
+        };
+        self.meshes.0.extend(met.into_iter().flatten());
     }
 
     /// The first surface of a solid entity along a ray. Faces that are not drawn from that side don't stop it.

@@ -37,6 +37,7 @@ impl DrawSlots {
     }
 
     /// The last tenant of a slot of the scene, if it ever had one.
+    #[inline]
     pub fn tenant(&self, entity_slot: u32) -> Option<Tenant> {
         let index = entity_slot as usize;
         let since = *self.since.get(index).filter(|&&since| since != 0)?;

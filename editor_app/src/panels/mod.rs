@@ -86,7 +86,8 @@ fn paint_text_in(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, c
     if text.is_empty() || !ui.is_rect_visible(rect) {
         return false;
     }
-    let mut job = LayoutJob::simple_singleline(text.into(), font, color);
+    // With no colour of its own, the text is not shaped again when that changes.
+    let mut job = LayoutJob::simple_singleline(text.into(), font, Color32::PLACEHOLDER);
     job.wrap = TextWrapping::truncate_at_width(rect.width());
     let galley = ui.painter().layout_job(job);
     let cut = galley.elided;

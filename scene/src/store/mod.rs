@@ -138,6 +138,7 @@ impl Scene {
     }
 
     /// Sets an entity's transform relative to its parent.
+    #[inline]
     pub fn set_transform(&mut self, id: EntityId, transform: Transform) -> Result<(), SceneError> {
         let slot = self.living(id)?;
         check_transform(&transform)?;
@@ -213,6 +214,7 @@ impl std::fmt::Debug for Scene {
     }
 }
 
+#[inline]
 fn check_transform(transform: &Transform) -> Result<(), SceneError> {
     let parts = [("position", transform.position), ("rotation", transform.rotation), ("scale", transform.scale)];
     parts.iter().find(|(_, part)| !part.is_finite()).map_or(Ok(()), |&(name, _)| Err(SceneError::NotFinite(name)))

@@ -137,3 +137,33 @@ fn tracing_gets_past_fields_that_refuse_it_and_types_that_recur() {
     assert_eq!([field("address"), field("anything"), field("last")], [Schema::Text, Schema::Opaque, Schema::Bool]);
     assert_eq!(field("lookup"), Schema::Map(Box::new(Schema::Tuple(vec![Schema::Number; 3]))));
 }
+
+#[test]
+fn a_large_mixed_record_is_restored_into_used_slots_with_its_components_and_asset_holds() {
+    let (mut scene, mut random) = (scene_with_doors(), fastrand::Rng::with_seed(4));
+    let meshes = [(); 3].map(|()| AssetId::from_uuid(Uuid::new_v4()));
+    let mut ids = Vec::new();
+    for index in 0..20_000 {
+        let parent = ids.get(random.usize(..=2 * index)).copied();
+        let id = scene.create_at(Place { parent, before: None }, "Prop", Transform::IDENTITY).unwrap();
+        let dice = random.u8(..);
+        (dice & 1 == 0).then(|| scene.insert(id, Door { note: index.to_string(), ..Door::default() }).unwrap());
+        (dice & 6 != 0).then(|| scene.insert(id, MeshRenderer::new(meshes[index / 7000])).unwrap());
+        (dice & 56 == 0).then(|| scene.insert(id, PointLight::default()).unwrap());
+        ids.push(id);
+    }
+    let roots = |scene: &Scene| scene.roots().collect::<Vec<_>>();
+    let record = scene.capture(&roots(&scene)).unwrap();
+    for _ in 0..2 {
+        scene.clear();
+        assert_eq!((scene.used_assets().count(), scene.ecs().len()), (0, 0));
+        scene.restore(&record).unwrap();
+        assert!(scene.capture(&roots(&scene)).unwrap() == record);
+        assert_eq!(scene.used_assets().count(), meshes.len());
+
+        let mut doors = 0;
+        scene.for_each::<Door>(|id, door| doors += usize::from(scene.get(id) == Some(door)));
+        assert_eq!(doors, scene.entities().filter(|&id| scene.has::<Door>(id)).count());
+        assert!(scene.entities().all(|id| scene.find(scene.uuid(id)) == Some(id)));
+    }
+}

@@ -43,7 +43,7 @@ impl Sheet {
 
         let mut holders = vec![0; scene.registry().types().len()];
         for kind in others.iter().chain([&active]).flat_map(|&id| scene.component_types(id)) {
-            let index = scene.registry().types().iter().position(|other| std::ptr::eq(other, kind));
+            let index = scene.registry().types().element_offset(kind);
             index.into_iter().for_each(|index| holders[index] += 1);
         }
         for (kind, holders) in scene.registry().types().iter().zip(holders).filter(|(kind, _)| !kind.is_internal()) {

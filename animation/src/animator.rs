@@ -98,7 +98,7 @@ impl Animator {
     }
 
     /// Whether it is between [`play`](Self::play) and [`stop`](Self::stop).
-    pub fn is_playing_level(&self) -> bool {
+    pub(crate) fn is_playing_level(&self) -> bool {
         self.playing.is_some()
     }
 
@@ -206,8 +206,8 @@ impl Animator {
     }
 
     /// For an animator that runs as a system: the entities whose deformation has changed since the last call.
-    pub fn take_deformed(&mut self) -> BTreeSet<EntityId> {
-        std::mem::take(&mut self.untaken)
+    pub fn take_deformed(&mut self) -> impl Iterator<Item = EntityId> + use<> {
+        std::mem::take(&mut self.untaken).into_iter()
     }
 
     /// Starts afresh on another scene, or another epoch of this one.
@@ -232,6 +232,12 @@ impl Animator {
             |vertex| deformation.map_or(mesh.positions[vertex], |deformation| deformation.position(mesh, vertex));
         let world_from_entity = scene.world(id);
         Aabb::around(mesh.drawn_vertices().map(|vertex| world_from_entity.transform_point3(position(vertex))))
+    }
+}
+
+impl std::fmt::Debug for Animator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Animator").field("playheads", &self.players.len()).finish_non_exhaustive()
     }
 }
 

@@ -11,8 +11,8 @@
 //! let (lift, clip) = (scene.create("Lift")?, AssetId::random());
 //! let (times, values) = (vec![0.0, 2.0], vec![0.0, 0.0, 0.0, 0.0, 8.0, 0.0]);
 //! let (property, interpolation) = (Property::Translation, Interpolation::Linear);
-//! let channels = vec![Channel { node: "Lift".into(), property, interpolation, times, values }];
-//! scene.assets_mut().insert(clip, "Rise", None, Clip { channels });
+//! let channels = vec![Channel::new("Lift", property, interpolation, times, values)];
+//! scene.assets_mut().insert(clip, "Rise", None, Clip::new(channels));
 //! let mut animation = Animation::default();
 //! animation.clip = Some(clip);
 //! animation.targets.push(Binding::new("Lift", EntityRef(scene.uuid(lift))));
@@ -43,4 +43,3 @@ mod system;
 pub use animator::Animator;
 pub use deformation::Deformation;
 pub use playhead::Playhead;
-pub use sample::sample;

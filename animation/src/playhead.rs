@@ -7,7 +7,7 @@ use maquette_scene::components::Animation;
 use maquette_scene::{EntityId, Scene, SceneRead};
 
 use crate::deformed::Deformed;
-use crate::sample;
+use crate::sample::sample;
 
 /// Where an entity is in its clip.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use maquette_assets::{Channel, Interpolation, Property};
 /// Replaces `value` with the channel's [`width`](Channel::width) numbers at `time`.
 ///
 /// Before its first key and after its last, a channel holds that key. Rotations come out normalised.
-pub fn sample(channel: &Channel, time: f32, value: &mut Vec<f32>) {
+pub(crate) fn sample(channel: &Channel, time: f32, value: &mut Vec<f32>) {
     let Channel { times, values, interpolation, property, .. } = channel;
     let width = channel.width();
     value.clear();
@@ -49,8 +49,7 @@ mod tests {
     use super::*;
 
     fn at(time: f32, property: Property, interpolation: Interpolation, values: &[f32]) -> Vec<f32> {
-        let channel =
-            Channel { node: String::new(), property, interpolation, times: vec![1.0, 3.0], values: values.into() };
+        let channel = Channel::new(String::new(), property, interpolation, vec![1.0, 3.0], values.into());
         let mut value = vec![9.0; 7];
         sample(&channel, time, &mut value);
         value

@@ -102,6 +102,7 @@ impl<'de> Deserialize<'de> for AssetId {
 
 /// Where an asset is on disk.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub struct Source {
     /// The file. It is absolute in memory; scene files store it relative to themselves.
     pub path: PathBuf,

@@ -8,6 +8,7 @@ use crate::AssetId;
 /// What a material's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Nothing.
     #[default]
@@ -32,6 +33,10 @@ pub struct TextureSlot {
     pub rotation: f32,
     /// Multiplies the coordinates first.
     pub scale: [f32; 2],
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for TextureSlot {
@@ -43,7 +48,7 @@ impl Default for TextureSlot {
 impl TextureSlot {
     /// The texture on the first set of coordinates, untransformed.
     pub fn new(texture: AssetId) -> Self {
-        Self { texture, uv_set: 0, offset: [0.0; 2], rotation: 0.0, scale: [1.0; 2] }
+        Self { texture, uv_set: 0, offset: [0.0; 2], rotation: 0.0, scale: [1.0; 2], _non_exhaustive: () }
     }
 
     /// Takes a mesh's coordinates to the texture's.
@@ -120,7 +125,8 @@ impl Default for Material {
 }
 
 impl Material {
-    /// The five texture slots: base colour, metallic-roughness, normal, occlusion, emissive.
+    /// The five texture slots: base colour, metallic-roughness, normal, occlusion, emissive. Hidden, since more may come.
+    #[doc(hidden)]
     pub fn slots(&self) -> [Option<TextureSlot>; 5] {
         [
             self.base_color_texture,
@@ -132,6 +138,7 @@ impl Material {
     }
 
     /// [`Self::slots`], to write.
+    #[doc(hidden)]
     pub fn slots_mut(&mut self) -> [&mut Option<TextureSlot>; 5] {
         [
             &mut self.base_color_texture,

@@ -31,6 +31,7 @@ impl Topology {
 
 /// A run of a mesh's indices with one topology and one material.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Part {
     /// What the indices draw.
     pub topology: Topology,
@@ -38,6 +39,13 @@ pub struct Part {
     pub indices: Range<u32>,
     /// The material that it has unless an entity overrides it; `None` is [`Material::default`](crate::Material).
     pub material: Option<AssetId>,
+}
+
+impl Part {
+    /// The part that draws these indices.
+    pub fn new(topology: Topology, indices: Range<u32>, material: Option<AssetId>) -> Self {
+        Self { topology, indices, material }
+    }
 }
 
 /// Offsets that are added to the vertices, times a weight. Each array is empty or has one entry a vertex.
@@ -53,6 +61,9 @@ pub struct MorphTarget {
     pub normals: Vec<Vec3>,
     /// Offsets of the tangents.
     pub tangents: Vec<Vec3>,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 /// The arrays of a mesh. An attribute is either empty or has one entry for each position; normals are never empty.

@@ -80,6 +80,7 @@ pub enum Filter {
 
 /// What lies outside an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wrap {
     /// The image again.
     Repeat,
@@ -100,16 +101,26 @@ pub struct Sampler {
     pub mipmap: Option<Filter>,
     /// Along U and V.
     pub wrap: [Wrap; 2],
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Sampler {
     fn default() -> Self {
-        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmap: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+        Self {
+            magnify: Filter::Linear,
+            minify: Filter::Linear,
+            mipmap: Some(Filter::Linear),
+            wrap: [Wrap::Repeat; 2],
+            _non_exhaustive: (),
+        }
     }
 }
 
 /// What an image's red, green and blue mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ColorSpace {
     /// Colours.
     Srgb,
@@ -119,6 +130,7 @@ pub enum ColorSpace {
 
 /// An image and how to read it. An image that is used both as colour and as data makes two textures.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Texture {
     /// The pixels.
     pub image: Arc<Image>,
@@ -126,4 +138,11 @@ pub struct Texture {
     pub sampler: Sampler,
     /// The pixels' encoding.
     pub color_space: ColorSpace,
+}
+
+impl Texture {
+    /// An image, read in this way.
+    pub fn new(image: Arc<Image>, sampler: Sampler, color_space: ColorSpace) -> Self {
+        Self { image, sampler, color_space }
+    }
 }

@@ -13,7 +13,7 @@
 //! ```
 
 mod cli;
-pub mod demo;
+mod demo;
 mod editor;
 mod picture;
 mod script;

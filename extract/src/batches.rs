@@ -36,7 +36,7 @@ impl Batches {
                 self.table.push(Batch::default());
                 self.table.len() as u32 - 1
             });
-            self.table[index as usize] = Batch { shape, mirrored, instances: 0 };
+            self.table[index as usize] = Batch::new(shape, mirrored, 0);
             index
         })
     }

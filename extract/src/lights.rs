@@ -89,8 +89,7 @@ impl Lights {
 
 /// An entity's lights, not yet placed.
 pub(crate) fn gather(scene: &Scene, id: EntityId) -> EntityLights {
-    let unplaced =
-        |kind, color, intensity| Light { kind, position: Vec3::ZERO, direction: Vec3::ZERO, color, intensity };
+    let unplaced = |kind, color, intensity| Light::new(kind, Vec3::ZERO, Vec3::ZERO, color, intensity);
     [
         scene.get::<DirectionalLight>(id).map(|light| {
             let &DirectionalLight { cast_shadows, shadow_bias, shadow_distance, split_lambda, .. } = light;

@@ -73,8 +73,8 @@ pub(crate) fn look(scene: &Scene, id: EntityId) -> (Shape, Option<Wire>) {
 fn frustum(camera: &Camera) -> (Icon, Wire) {
     let depth = camera.far.min(FRUSTUM_DEPTH);
     let (icon, half_height) = match camera.projection {
-        Projection::Perspective => (Icon::Camera, depth * (camera.fov.to_radians() / 2.0).tan()),
         Projection::Orthographic => (Icon::OrthographicCamera, camera.ortho_height / 2.0),
+        _ => (Icon::Camera, depth * (camera.fov.to_radians() / 2.0).tan()),
     };
     (icon, Wire::Rigid(vec3(half_height * camera.aspect.unwrap_or(FRUSTUM_ASPECT), half_height, depth)))
 }

@@ -59,8 +59,8 @@ mod tests {
             updates.apply(&mut mirror);
             Vec::from_iter(mirror.iter().map(|posed| (DrawSlots::entity_slot(posed.slot), posed.pose.weights[0])))
         };
-        poses.set(first, Pose { weights: vec![0.25], ..Pose::default() });
-        poses.set(second, Pose { weights: vec![0.5], ..Pose::default() });
+        poses.set(first, Pose::new(Vec::new(), vec![0.25], Default::default()));
+        poses.set(second, Pose::new(Vec::new(), vec![0.5], Default::default()));
         poses.vacate(0, Some(first));
         assert_eq!(sent(&mut poses), [(Some(0), 0.25), (Some(1), 0.5)]);
         poses.vacate(0, Some(successor));

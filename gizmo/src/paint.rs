@@ -27,6 +27,7 @@ const CONE_SIDES: usize = 20;
 ///
 /// Positions and widths are physical pixels from the image's top left. Colours are sRGB with straight alpha.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Shape {
     /// A line, which should be drawn with smooth edges.
     Line {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// What dragging a handle does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Mode {
     /// Moves.
     #[default]
@@ -18,6 +19,7 @@ pub enum Mode {
 /// Whose axes the handles follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Space {
     /// The world's.
     #[default]
@@ -52,7 +54,7 @@ pub struct Snap {
     /// Snap where the gizmo ends up, measured from the grid's origin, and not how far it has come.
     pub absolute: bool,
     /// The step for moving.
-    pub metres: f32,
+    pub meters: f32,
     /// The step for turning.
     pub degrees: f32,
     /// The step for resizing.
@@ -61,7 +63,7 @@ pub struct Snap {
 
 impl Default for Snap {
     fn default() -> Self {
-        Self { enabled: false, absolute: false, metres: 0.5, degrees: 15.0, factor: 0.25 }
+        Self { enabled: false, absolute: false, meters: 0.5, degrees: 15.0, factor: 0.25 }
     }
 }
 
@@ -74,7 +76,7 @@ impl Snap {
     /// The step for `mode`, whether or not snapping is on.
     pub fn step_mut(&mut self, mode: Mode) -> &mut f32 {
         match mode {
-            Mode::Translate => &mut self.metres,
+            Mode::Translate => &mut self.meters,
             Mode::Rotate => &mut self.degrees,
             Mode::Scale => &mut self.factor,
         }

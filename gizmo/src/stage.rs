@@ -35,7 +35,7 @@ impl Stage {
         viewport.set_camera(camera);
         let depth = camera.depth(Vec3::ZERO);
         let center = viewport.project(Vec3::ZERO)?;
-        let length = viewport.metres_per_point(depth) * SIZE;
+        let length = viewport.meters_per_point(depth) * SIZE;
         let to_eye = -camera.direction_to(Vec3::ZERO);
         (!viewport.is_empty() && depth >= camera.projection.near()).then_some(Self {
             gizmo: *gizmo,

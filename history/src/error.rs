@@ -16,6 +16,7 @@ pub enum HistoryError {
     File(#[from] FileError),
     /// The path leads to no field.
     #[error("unknown field \"{path}\"; {hint}")]
+    #[non_exhaustive]
     UnknownField {
         /// The path as given.
         path: String,
@@ -24,6 +25,7 @@ pub enum HistoryError {
     },
     /// The value does not suit the field.
     #[error("invalid value for {path}: {reason}")]
+    #[non_exhaustive]
     InvalidValue {
         /// The field's path.
         path: String,
@@ -32,6 +34,7 @@ pub enum HistoryError {
     },
     /// One of the entities lacks the component to edit.
     #[error("\"{entity}\" has no {component} component")]
+    #[non_exhaustive]
     MissingComponent {
         /// The entity's name.
         entity: String,

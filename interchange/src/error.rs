@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub enum InterchangeError {
     /// The system refused.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -20,6 +21,7 @@ pub enum InterchangeError {
     },
     /// The contents are broken, past a limit, or need something that we lack.
     #[error("{}: {place}{}{cause}", path.display(), if place.is_empty() { "" } else { ": " })]
+    #[non_exhaustive]
     Content {
         /// The file.
         path: PathBuf,
@@ -30,6 +32,7 @@ pub enum InterchangeError {
     },
     /// The extension names no format that can be used here.
     #[error("{}: the name must end in {expected}", path.display())]
+    #[non_exhaustive]
     Extension {
         /// The file.
         path: PathBuf,

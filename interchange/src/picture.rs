@@ -96,10 +96,7 @@ pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
 pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
     let (stamp, image) = (Stamp::of(path), read(path)?);
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let drafts = [(name.to_string(), ColorSpace::Srgb), (format!("{name} (data)"), ColorSpace::Linear)].map(
-        |(name, color_space)| {
-            Draft::new(&name, Texture { image: image.clone(), sampler: Sampler::default(), color_space })
-        },
-    );
+    let drafts = [(name.to_string(), ColorSpace::Srgb), (format!("{name} (data)"), ColorSpace::Linear)]
+        .map(|(name, color_space)| Draft::new(&name, Texture::new(image.clone(), Sampler::default(), color_space)));
     Ok(AssetFile::new(path, drafts.into(), vec![stamp], Vec::new()))
 }

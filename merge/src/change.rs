@@ -8,7 +8,7 @@ use maquette_scene::{Scene, SceneRead, Uuid};
 use serde_json::{Value, json};
 
 use crate::entity::quoted;
-use crate::to_json;
+use crate::ron_to_json;
 
 /// What kind of thing happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +68,7 @@ impl Change {
         }
         for (key, text) in [("before", &self.before), ("after", &self.after)] {
             if let Some(text) = text {
-                json[key] = to_json(text);
+                json[key] = ron_to_json(text);
             }
         }
         json
@@ -86,6 +86,7 @@ impl fmt::Display for Change {
 }
 
 /// A value's RON with the names of the scene's entities and assets in place of their UUIDs.
+#[doc(hidden)]
 pub fn with_names(text: &str, scene: &Scene) -> String {
     let (mut named, mut rest) = (String::new(), text);
     for uuid in uuids_in(text) {

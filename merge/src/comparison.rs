@@ -31,14 +31,90 @@ pub enum Mark {
 }
 
 /// What changed from `before` to `after`: the settings, then the entities in document order, then those removed.
-pub fn diff(before: Scene, after: &Scene) -> Result<Vec<Change>, MergeError> {
-    Comparison::new(before, after).changes(after)
+pub fn diff(before: &Scene, after: &Scene) -> Result<Vec<Change>, MergeError> {
+    Marks::new(before, after).changes(before, after)
 }
 
 /// A diff that follows a scene while it is edited, at the cost of the edits.
 #[derive(Debug)]
 pub struct Comparison {
     baseline: Scene,
+    marks: Marks,
+}
+
+impl Comparison {
+    /// Compares `scene` with `baseline`, which takes linear time.
+    pub fn new(baseline: Scene, scene: &Scene) -> Self {
+        Self { marks: Marks::new(&baseline, scene), baseline }
+    }
+
+    /// Takes in a frame's changes. It must see every journal that is drained.
+    pub fn update(&mut self, scene: &Scene, changes: &Changes) {
+        self.marks.update(&self.baseline, scene, changes)
+    }
+
+    /// The scene that is compared with.
+    pub fn baseline(&self) -> &Scene {
+        &self.baseline
+    }
+
+    /// How the entity differs, if it does.
+    pub fn mark(&self, entity: Uuid) -> Option<Mark> {
+        self.marks
+            .present
+            .get(&entity)
+            .copied()
+            .or_else(|| self.marks.removed.contains(&entity).then_some(Mark::Removed))
+    }
+
+    /// How many entities differ.
+    pub fn len(&self) -> usize {
+        self.marks.present.len() + self.marks.removed.len()
+    }
+
+    /// Whether no entity differs. The [settings](Self::settings) still may.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many entities were removed. They are the last that [`get`](Self::get) gives.
+    pub fn removed_len(&self) -> usize {
+        self.marks.removed.len()
+    }
+
+    /// One of the entities that differ. They start in document order, which edits disturb.
+    pub fn get(&self, index: usize) -> Option<(Uuid, Mark)> {
+        match index.checked_sub(self.marks.present.len()) {
+            None => self.marks.present.get_index(index).map(|(&uuid, &mark)| (uuid, mark)),
+            Some(index) => self.marks.removed.get_index(index).map(|&uuid| (uuid, Mark::Removed)),
+        }
+    }
+
+    /// What differs outside the entities.
+    pub fn settings(&self) -> &[Change] {
+        &self.marks.settings
+    }
+
+    /// How many times an entity has been compared or ranked, for tests of the cost.
+    #[doc(hidden)]
+    pub fn visited(&self) -> u64 {
+        self.marks.visited
+    }
+
+    /// Every difference, in the order of [`diff`].
+    pub fn changes(&self, scene: &Scene) -> Result<Vec<Change>, MergeError> {
+        self.marks.changes(&self.baseline, scene)
+    }
+
+    /// The differences of one entity.
+    pub fn changes_of(&self, scene: &Scene, uuid: Uuid) -> Result<Vec<Change>, MergeError> {
+        self.marks.changes_of(&self.baseline, scene, uuid)
+    }
+}
+
+/// A comparison apart from its baseline, which a single diff only borrows.
+#[derive(Debug)]
+struct Marks {
     epoch: Epoch,
     /// By slot, since the journal does not say who was destroyed.
     tenants: Vec<Option<Uuid>>,
@@ -51,11 +127,9 @@ pub struct Comparison {
     visited: u64,
 }
 
-impl Comparison {
-    /// Compares `scene` with `baseline`, which takes linear time.
-    pub fn new(baseline: Scene, scene: &Scene) -> Self {
-        let mut comparison = Self {
-            baseline,
+impl Marks {
+    fn new(baseline: &Scene, scene: &Scene) -> Self {
+        let mut marks = Self {
             epoch: scene.epoch(),
             tenants: Vec::new(),
             present: IndexMap::default(),
@@ -65,11 +139,11 @@ impl Comparison {
             settings_of: None,
             visited: 0,
         };
-        comparison.start(scene);
-        comparison
+        marks.start(baseline, scene);
+        marks
     }
 
-    fn start(&mut self, scene: &Scene) {
+    fn start(&mut self, baseline: &Scene, scene: &Scene) {
         (self.epoch, self.settings_of) = (scene.epoch(), None);
         self.tenants = (0..scene.slot_count()).map(|slot| scene.entity_at(slot).map(|id| scene.uuid(id))).collect();
         self.present.clear();
@@ -77,19 +151,18 @@ impl Comparison {
         for parent in [None].into_iter().chain(scene.entities().map(Some)) {
             let siblings: Vec<_> =
                 std::iter::successors(scene.first_child(parent), |&id| scene.next_sibling(id)).collect();
-            self.settle_order(scene, &siblings, [None, None]);
+            self.settle_order(baseline, scene, &siblings, [None, None]);
         }
-        scene.entities().for_each(|id| self.refresh(scene, scene.uuid(id)));
-        let old = self.baseline.entities().map(|id| self.baseline.uuid(id));
+        scene.entities().for_each(|id| self.refresh(baseline, scene, scene.uuid(id)));
+        let old = baseline.entities().map(|id| baseline.uuid(id));
         self.removed = old.filter(|&uuid| scene.find(uuid).is_none()).collect();
-        self.refresh_settings(scene);
+        self.refresh_settings(baseline, scene);
     }
 
-    /// Takes in a frame's changes. It must see every journal that is drained.
-    pub fn update(&mut self, scene: &Scene, changes: &Changes) {
+    fn update(&mut self, baseline: &Scene, scene: &Scene, changes: &Changes) {
         use maquette_scene::Change as Journalled;
         if scene.epoch() != self.epoch {
-            return self.start(scene);
+            return self.start(baseline, scene);
         }
         self.tenants.resize(scene.slot_count() as usize, None);
         let (mut touched, mut placed) = (Vec::new(), Vec::new());
@@ -102,71 +175,26 @@ impl Comparison {
         if changes.kinds().intersects(Journalled::STRUCTURE) {
             // Moving one sibling can put others back in order.
             placed.extend(self.reordered.drain(..));
-            self.settle_order_around(scene, &placed);
+            self.settle_order_around(baseline, scene, &placed);
         }
-        touched.into_iter().chain(placed).for_each(|uuid| self.refresh(scene, uuid));
-        self.refresh_settings(scene);
+        touched.into_iter().chain(placed).for_each(|uuid| self.refresh(baseline, scene, uuid));
+        self.refresh_settings(baseline, scene);
     }
 
-    /// The scene that is compared with.
-    pub fn baseline(&self) -> &Scene {
-        &self.baseline
-    }
-
-    /// How the entity differs, if it does.
-    pub fn mark(&self, entity: Uuid) -> Option<Mark> {
-        self.present.get(&entity).copied().or_else(|| self.removed.contains(&entity).then_some(Mark::Removed))
-    }
-
-    /// How many entities differ.
-    pub fn len(&self) -> usize {
-        self.present.len() + self.removed.len()
-    }
-
-    /// Whether no entity differs. The [settings](Self::settings) still may.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// How many entities were removed. They are the last that [`get`](Self::get) gives.
-    pub fn removed(&self) -> usize {
-        self.removed.len()
-    }
-
-    /// One of the entities that differ. They start in document order, which edits disturb.
-    pub fn get(&self, index: usize) -> Option<(Uuid, Mark)> {
-        match index.checked_sub(self.present.len()) {
-            None => self.present.get_index(index).map(|(&uuid, &mark)| (uuid, mark)),
-            Some(index) => self.removed.get_index(index).map(|&uuid| (uuid, Mark::Removed)),
-        }
-    }
-
-    /// What differs outside the entities.
-    pub fn settings(&self) -> &[Change] {
-        &self.settings
-    }
-
-    /// How many times an entity has been compared or ranked, for tests of the cost.
-    pub fn visited(&self) -> u64 {
-        self.visited
-    }
-
-    /// Every difference, in the order of [`diff`].
-    pub fn changes(&self, scene: &Scene) -> Result<Vec<Change>, MergeError> {
-        let (mut changes, baseline) = (self.settings.clone(), &self.baseline);
+    fn changes(&self, baseline: &Scene, scene: &Scene) -> Result<Vec<Change>, MergeError> {
+        let mut changes = self.settings.clone();
         let present = scene.entities().map(|id| scene.uuid(id)).filter(|uuid| self.present.contains_key(uuid));
         let removed = baseline.entities().map(|id| baseline.uuid(id)).filter(|uuid| self.removed.contains(uuid));
         for uuid in present.chain(removed) {
-            changes.append(&mut self.changes_of(scene, uuid)?);
+            changes.append(&mut self.changes_of(baseline, scene, uuid)?);
         }
         Ok(changes)
     }
 
-    /// The differences of one entity.
-    pub fn changes_of(&self, scene: &Scene, uuid: Uuid) -> Result<Vec<Change>, MergeError> {
-        let scenes = [&self.baseline, scene];
+    fn changes_of(&self, baseline: &Scene, scene: &Scene, uuid: Uuid) -> Result<Vec<Change>, MergeError> {
+        let scenes = [baseline, scene];
         let ids = scenes.map(|scene| scene.find(uuid));
-        let Some((home, id)) = ids[1].map(|id| (scene, id)).or(ids[0].map(|id| (&self.baseline, id))) else {
+        let Some((home, id)) = ids[1].map(|id| (scene, id)).or(ids[0].map(|id| (baseline, id))) else {
             return Ok(Vec::new());
         };
         let change = |kind, field: &str, [before, after]: [Option<String>; 2], summary| {
@@ -181,21 +209,19 @@ impl Comparison {
             }]);
         };
 
-        let (before, after) = (Entity::in_scene(&self.baseline, old).fields()?, Entity::in_scene(scene, new).fields()?);
+        let (before, after) = (Entity::in_scene(baseline, old).fields()?, Entity::in_scene(scene, new).fields()?);
         let mut changes = Vec::new();
         for (path, before, after) in before.differences(&after) {
             let (kind, words) = match path.as_str() {
-                "name" => (ChangeKind::Renamed, format!("was \"{}\"", self.baseline.name(old))),
-                "parent" => {
-                    (ChangeKind::Moved, format!("from {} to {}", place(&self.baseline, old), place(scene, new)))
-                }
+                "name" => (ChangeKind::Renamed, format!("was \"{}\"", baseline.name(old))),
+                "parent" => (ChangeKind::Moved, format!("from {} to {}", place(baseline, old), place(scene, new))),
                 _ => (ChangeKind::Changed, summary(&path, [before.as_deref(), after.as_deref()], scenes)),
             };
             changes.push(change(kind, &path, [before, after], words));
         }
         if self.reordered.contains(&uuid) {
             let previous =
-                [(&self.baseline, old), (scene, new)].map(|(scene, id)| Some((scene, scene.previous_sibling(id)?)));
+                [(baseline, old), (scene, new)].map(|(scene, id)| Some((scene, scene.previous_sibling(id)?)));
             let [was, now] = previous
                 .map(|found| found.map_or("first".into(), |(scene, id)| format!("after \"{}\"", scene.name(id))));
             let texts = previous.map(|found| Some(found.map_or("None".into(), |(scene, id)| quoted(scene.uuid(id)))));
@@ -204,10 +230,10 @@ impl Comparison {
         Ok(changes)
     }
 
-    fn refresh(&mut self, scene: &Scene, uuid: Uuid) {
+    fn refresh(&mut self, baseline: &Scene, scene: &Scene, uuid: Uuid) {
         self.visited += 1;
-        let differs = |old, new| Entity::in_scene(&self.baseline, old).differs_from(&Entity::in_scene(scene, new));
-        let mark = match (self.baseline.find(uuid), scene.find(uuid)) {
+        let differs = |old, new| Entity::in_scene(baseline, old).differs_from(&Entity::in_scene(scene, new));
+        let mark = match (baseline.find(uuid), scene.find(uuid)) {
             (None, Some(_)) => Some(Mark::Added),
             (Some(_), None) => Some(Mark::Removed),
             (Some(old), Some(new)) if self.reordered.contains(&uuid) || differs(old, new) => Some(Mark::Changed),
@@ -221,15 +247,15 @@ impl Comparison {
     }
 
     /// The entity's place among its siblings in the baseline, if it has the same parent there.
-    fn rank(&self, scene: &Scene, id: EntityId) -> Option<u64> {
-        let (baseline, old) = (&self.baseline, self.baseline.find(scene.uuid(id))?);
+    fn rank(&self, baseline: &Scene, scene: &Scene, id: EntityId) -> Option<u64> {
+        let old = baseline.find(scene.uuid(id))?;
         let is_home = baseline.parent(old).map(|id| baseline.uuid(id)) == scene.parent(id).map(|id| scene.uuid(id));
         is_home.then(|| baseline.sibling_key(old))
     }
 
-    fn settle_order_around(&mut self, scene: &Scene, placed: &[Uuid]) {
+    fn settle_order_around(&mut self, baseline: &Scene, scene: &Scene, placed: &[Uuid]) {
         let found = placed.iter().filter_map(|&uuid| scene.find(uuid));
-        let seeds: Vec<EntityId> = found.filter(|&id| self.rank(scene, id).is_some()).collect();
+        let seeds: Vec<EntityId> = found.filter(|&id| self.rank(baseline, scene, id).is_some()).collect();
         let mut unsettled: HashSet<EntityId> = seeds.iter().copied().collect();
         for seed in seeds {
             if !unsettled.contains(&seed) {
@@ -240,33 +266,33 @@ impl Comparison {
                 let mut siblings = std::iter::successors(step(scene, seed), |&id| step(scene, id));
                 run.reverse();
                 siblings.find_map(|id| {
-                    let rank = self.rank(scene, id).filter(|_| !unsettled.contains(&id));
+                    let rank = self.rank(baseline, scene, id).filter(|_| !unsettled.contains(&id));
                     run.extend(rank.is_none().then_some(id));
                     rank
                 })
             });
             run.iter().for_each(|id| _ = unsettled.remove(id));
-            self.settle_order(scene, &run, bounds);
+            self.settle_order(baseline, scene, &run, bounds);
         }
     }
 
     /// Marks as few of `run` as reordered as leaves the rest in order, between two ranks that are in place.
-    fn settle_order(&mut self, scene: &Scene, run: &[EntityId], [low, high]: [Option<u64>; 2]) {
+    fn settle_order(&mut self, baseline: &Scene, scene: &Scene, run: &[EntityId], [low, high]: [Option<u64>; 2]) {
         self.visited += run.len() as u64;
         let fits =
             |&(_, rank): &(EntityId, u64)| low.is_none_or(|low| low < rank) && high.is_none_or(|high| rank < high);
         let (inside, outside): (Vec<_>, Vec<_>) =
-            run.iter().filter_map(|&id| Some((id, self.rank(scene, id)?))).partition(fits);
+            run.iter().filter_map(|&id| Some((id, self.rank(baseline, scene, id)?))).partition(fits);
         let stays = longest_rising(&inside.iter().map(|&(_, rank)| rank).collect::<Vec<_>>());
         let strays = inside.into_iter().zip(stays).filter_map(|(sibling, stays)| (!stays).then_some(sibling));
         self.reordered.extend(strays.chain(outside).map(|(id, _)| scene.uuid(id)));
     }
 
-    fn refresh_settings(&mut self, scene: &Scene) {
+    fn refresh_settings(&mut self, baseline: &Scene, scene: &Scene) {
         let state = Some((scene.grid(), scene.assets().revision(), scene.conflicts().len()));
         if std::mem::replace(&mut self.settings_of, state) != state {
             // Settings that can't be written are reported when the scene is saved.
-            self.settings = settings_changes(&self.baseline, scene).unwrap_or_default();
+            self.settings = settings_changes(baseline, scene).unwrap_or_default();
         }
     }
 }

@@ -15,6 +15,7 @@ pub enum MergeError {
     Scene(#[from] SceneError),
     /// A conflict's values no longer fit the scene.
     #[error("can't take theirs for \"{name}\": {cause}")]
+    #[non_exhaustive]
     Outdated {
         /// The conflict's name.
         name: String,

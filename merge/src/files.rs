@@ -50,7 +50,7 @@ fn read_text(path: &Path) -> Result<String, FileError> {
 /// What changed from one scene file to another.
 pub fn diff_files(before: &Path, after: &Path, registry: &Arc<Registry>) -> Result<Vec<Change>, MergeError> {
     let scene = |path| Ok::<_, MergeError>(Version::read(path, after, false, registry)?.document.into_scene(registry)?);
-    diff(scene(before)?, &scene(after)?)
+    diff(&scene(before)?, &scene(after)?)
 }
 
 /// Reads the file at `path` as another version of the scene whose file is `home`. Its assets are not loaded.
@@ -64,7 +64,13 @@ pub fn load_version(path: &Path, home: &Path, registry: &Arc<Registry>) -> Resul
 /// three have been read. An empty `base` stands for an empty scene.
 ///
 /// If only one side differs from the base, the result is that side's file byte for byte, with its comments.
-pub fn merge_files([base, ours, theirs]: [&Path; 3], output: &Path, registry: &Registry) -> Result<Merged, MergeError> {
+pub fn merge_files(
+    base: &Path,
+    ours: &Path,
+    theirs: &Path,
+    output: &Path,
+    registry: &Registry,
+) -> Result<Merged, MergeError> {
     let [base, ours, theirs] = std::thread::scope(|scope| {
         let readers = [(base, true), (ours, false), (theirs, false)]
             .map(|(path, may_be_empty)| scope.spawn(move || Version::read(path, output, may_be_empty, registry)));

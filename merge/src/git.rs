@@ -16,7 +16,7 @@ const ATTRIBUTES: &str = "*.scene.ron merge=maquette diff=maquette";
 /// Makes `program` the merge and diff driver for the scene files of the repository that holds `folder`, and returns
 /// the path of its `.gitattributes`. Doing it again changes only the program.
 ///
-/// Git will run `program merge BASE OURS THEIRS` and `program git-diff ARGUMENTS`.
+/// Git will run `program merge BASE OURS THEIRS` and `program git-diff -- ARGUMENTS`.
 pub fn set_up(folder: &Path, program: &Path) -> Result<PathBuf, MergeError> {
     let top = git(folder, &["rev-parse", "--show-cdup"])?;
     let path = normalize(&folder.join(top.trim_end()).join(".gitattributes"));

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 /// A value of a [`Change`](crate::Change) or a conflict as JSON. A tuple is an array, `None` is null, and a variant is
 /// `"name"` or `{"name": content}`.
-pub fn to_json(text: &str) -> Value {
+pub fn ron_to_json(text: &str) -> Value {
     let Some(Compound { name, bracket, parts, .. }) = Compound::split(text) else {
         return match text {
             "None" => Value::Null,
@@ -13,11 +13,11 @@ pub fn to_json(text: &str) -> Value {
         };
     };
     let content = match parts[..] {
-        [(None, only)] if !name.is_empty() => to_json(only),
+        [(None, only)] if !name.is_empty() => ron_to_json(only),
         _ if bracket == '[' || parts.iter().any(|(key, _)| key.is_none()) => {
-            parts.iter().map(|(_, value)| to_json(value)).collect()
+            parts.iter().map(|(_, value)| ron_to_json(value)).collect()
         }
-        _ => parts.iter().map(|(key, value)| (string(key.unwrap_or_default()), to_json(value))).collect(),
+        _ => parts.iter().map(|(key, value)| (string(key.unwrap_or_default()), ron_to_json(value))).collect(),
     };
     if matches!(name, "" | "Some") { content } else { json!({ name: content }) }
 }
@@ -36,6 +36,6 @@ mod tests {
         let text =
             r#"(at: (1.5, -2e3), shape: box(size: [1]), mode: mask, a: None, b: Some(true), m: {"\u{e9}": 'x'})"#;
         let expected = json!({"at": [1.5, -2e3], "shape": {"box": {"size": [1]}}, "mode": "mask", "a": null, "b": true, "m": {"é": "'x'"}});
-        assert_eq!(to_json(text), expected);
+        assert_eq!(ron_to_json(text), expected);
     }
 }

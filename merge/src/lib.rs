@@ -19,7 +19,7 @@
 //! let merged = maquette_merge::merge(&base, &ours, &theirs, registry)?;
 //! assert!(merged.conflicts().is_empty());
 //!
-//! let changes = maquette_merge::diff(base.into_scene(registry)?, &merged.document.into_scene(registry)?)?;
+//! let changes = maquette_merge::diff(&base.into_scene(registry)?, &merged.document.into_scene(registry)?)?;
 //! let fields: Vec<_> = changes.iter().map(|change| change.field.as_str()).collect();
 //! assert_eq!(fields, ["name", "position"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -49,7 +49,7 @@ pub use change::{Change, ChangeKind, with_names};
 pub use comparison::{Comparison, Mark, diff};
 pub use error::MergeError;
 pub use files::{diff_files, load_version, merge_files};
-pub use json::to_json;
+pub use json::ron_to_json;
 pub use resolve::{Edit, their_edits};
 pub use three_way::{Merged, merge};
 

@@ -18,6 +18,7 @@ use crate::{MergeError, settings};
 /// One step of taking their side. An editor gives these to its undo history; anyone else can [`apply`](Self::apply)
 /// them.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Edit {
     /// Adds subtrees at their anchors.
     Add(Subtrees),

@@ -164,11 +164,24 @@ fn role_of(scene: &Scene, id: EntityId) -> Result<(Role, Collider), String> {
     }
 }
 
-/// The entities, hidden ones too, whose physics components make no body, each with the reason. It builds every shape.
-pub fn bad_bodies(scene: &Scene) -> Vec<(EntityId, String)> {
+/// An entity whose physics components make no body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadBody {
+    /// The entity.
+    pub entity: EntityId,
+    /// What is wrong, in words.
+    pub reason: String,
+}
+
+/// The entities, hidden ones too, that can't be simulated. `scene` must be propagated. It builds every shape.
+pub fn bad_bodies(scene: &Scene) -> Vec<BadBody> {
     let mut physics = Physics::new();
     let ids = scene.entities().filter(|&id| has_physics(scene, id));
-    ids.filter_map(|id| Some((id, physics.sync(scene, id, &mut None, false, false).err()?))).collect()
+    ids.filter_map(|entity| {
+        Some(BadBody { entity, reason: physics.sync(scene, entity, &mut None, false, false).err()? })
+    })
+    .collect()
 }
 
 impl Physics {

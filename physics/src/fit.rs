@@ -27,13 +27,14 @@ pub enum FitShape {
 }
 
 /// A collider round what the entity and its descendants draw, less the branches that `is_separate` picks out. There is
-/// none if they draw nothing.
+/// none if they draw nothing, or the entity is not alive.
 pub fn fit_collider(
     scene: &Scene,
     id: EntityId,
     shape: FitShape,
     is_separate: impl Fn(EntityId) -> bool,
 ) -> Option<Collider> {
+    scene.entity(id)?;
     let bounds = Aabb::around(drawn_parts(scene, id, is_separate, |_| {}).iter().flat_map(Part::points));
     if bounds.is_empty() {
         return None;

@@ -38,7 +38,7 @@ mod switches;
 mod system;
 mod wireframe;
 
-pub use bodies::bad_bodies;
+pub use bodies::{BadBody, bad_bodies};
 pub use events::Contact;
 pub use fit::{FitShape, fit_collider};
 pub use query::{Filter, RayHit};

@@ -1,4 +1,4 @@
-//! Rays and overlaps, against the bodies as of the last tick.
+//! Rays and overlaps, against the bodies as of the last tick. A query that makes no sense meets nothing.
 
 use glam::Vec3;
 use maquette_runtime::WorldPose;
@@ -23,9 +23,15 @@ impl Default for Filter<'_> {
     }
 }
 
+impl std::fmt::Debug for Filter<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Filter").field("layers", &self.layers).field("sensors", &self.sensors).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Filter<'a> {
     /// Only the layers whose bits are set.
-    pub fn layers(self, layers: u32) -> Self {
+    pub fn with_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
     }
 
@@ -64,6 +70,7 @@ pub struct RayHit {
 impl Physics {
     /// The first surface within `max_distance` along a ray. One that starts inside a body meets it on the way out.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: Filter<'_>) -> Option<RayHit> {
+        let max_distance = Some(max_distance).filter(|distance| *distance >= 0.0)?;
         let ray = Ray::new(Some(origin).filter(|origin| origin.is_finite())?, direction.try_normalize()?);
         let (handle, hit) = self.query(filter, |queries| queries.cast_ray_and_get_normal(&ray, max_distance, false))?;
         let (entity, distance) = (unpack(self.world.colliders[handle].user_data), hit.time_of_impact);
@@ -71,22 +78,31 @@ impl Physics {
     }
 
     /// The bodies that reach into a ball, in no promised order.
-    pub fn overlap_sphere(&self, centre: Vec3, radius: f32, filter: Filter<'_>) -> Vec<EntityId> {
-        self.overlap(Pose::from_translation(centre), &Ball::new(radius), filter)
+    pub fn overlap_sphere(&self, center: Vec3, radius: f32, filter: Filter<'_>) -> Vec<EntityId> {
+        self.overlap(Pose::from_translation(center), Vec3::splat(radius), |size| Ball::new(size.x), filter)
     }
 
     /// The bodies that reach into a box, in no promised order.
     pub fn overlap_box(&self, pose: WorldPose, half_extents: Vec3, filter: Filter<'_>) -> Vec<EntityId> {
-        self.overlap(to_rapier(pose), &Cuboid::new(half_extents), filter)
+        self.overlap(
+            to_rapier(WorldPose { rotation: pose.rotation.normalize(), ..pose }),
+            half_extents,
+            Cuboid::new,
+            filter,
+        )
     }
 
     /// Up to `limit` bodies from round a point: all within the largest of some cubes about it that holds no more. Its
     /// cost follows `limit`, and not the number of bodies.
-    pub fn nearest(&self, centre: Vec3, limit: usize) -> Vec<EntityId> {
+    pub fn nearest(&self, center: Vec3, limit: usize) -> Vec<EntityId> {
+        if !center.is_finite() {
+            return Vec::new();
+        }
         let (queries, mut nearest, mut reach) = (self.world.query_pipeline(), Vec::new(), 2.0);
         while reach < 4.0 * MAX_METRES && nearest.len() < self.world.colliders.len() {
-            let within = queries.intersect_aabb_conservative(Aabb::from_half_extents(centre, Vec3::splat(reach)));
-            let within: Vec<_> = within.take(limit + 1).map(|(_, found)| unpack(found.user_data)).collect();
+            let within = queries.intersect_aabb_conservative(Aabb::from_half_extents(center, Vec3::splat(reach)));
+            let within: Vec<_> =
+                within.take(limit.saturating_add(1)).map(|(_, found)| unpack(found.user_data)).collect();
             if within.len() > limit {
                 return if nearest.is_empty() { within[..limit].to_vec() } else { nearest };
             }
@@ -95,7 +111,12 @@ impl Physics {
         nearest
     }
 
-    fn overlap(&self, pose: Pose, shape: &dyn Shape, filter: Filter<'_>) -> Vec<EntityId> {
+    fn overlap<S: Shape>(&self, pose: Pose, size: Vec3, shape: fn(Vec3) -> S, filter: Filter<'_>) -> Vec<EntityId> {
+        if !(pose.translation.is_finite() && pose.rotation.is_finite() && size.cmpge(Vec3::ZERO).all()) {
+            return Vec::new();
+        }
+        // This reaches every body, and its square is finite.
+        let shape = &shape(size.min(Vec3::splat(8.0 * MAX_METRES)));
         self.query(filter, |queries| {
             queries.intersect_shape(pose, shape).map(|(_, found)| unpack(found.user_data)).collect()
         })

@@ -30,6 +30,9 @@ pub struct Settled {
 /// Drops each of `props` with all below it, as one body: its own collider, or else the hull of what it draws. Everything
 /// else stands still, and is as solid as its collider or else its mesh. `scene` must be propagated, and is not changed.
 pub fn settle(scene: &Scene, props: &[EntityId]) -> Result<Settled, SceneError> {
+    if !props.iter().all(|&prop| scene.is_alive(prop)) {
+        return Err(SceneError::Dead);
+    }
     let mut props = props.to_vec();
     scene.reduce_to_roots(&mut props);
     props.retain(|&prop| scene.inherited_flags(prop).active);

@@ -23,6 +23,7 @@ pub const GRAVITY: f32 = 9.81;
 /// How much work a [`Physics`] has done for its present scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Statistics {
     /// Steps taken.
     pub steps: u64,
@@ -99,7 +100,8 @@ impl Physics {
         self.bodies.queue_where(|_| true);
     }
 
-    /// How much work it has done.
+    /// How much work it has done, for tests and profiles.
+    #[doc(hidden)]
     pub fn statistics(&self) -> Statistics {
         self.statistics
     }
@@ -120,9 +122,9 @@ impl Physics {
         Some((body.linvel(), body.angvel()))
     }
 
-    /// Strikes a dynamic body at its centre of mass, in newton seconds.
+    /// Strikes a dynamic body at its centre of mass, in newton seconds. An impulse that is not finite is ignored.
     pub fn apply_impulse(&mut self, id: EntityId, impulse: Vec3) {
-        if let Some(body) = self.bodies.of(id) {
+        if let Some(body) = self.bodies.of(id).filter(|_| impulse.is_finite()) {
             self.world.bodies[body.handle].apply_impulse(impulse, true);
         }
     }

@@ -28,6 +28,7 @@ pub enum Found {
 
 /// One thing at one pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sample {
     /// What was drawn.
     pub token: Token,
@@ -35,4 +36,11 @@ pub struct Sample {
     pub pixel: UVec2,
     /// Its value in the depth buffer, where nearer is greater.
     pub depth: f32,
+}
+
+impl Sample {
+    /// What was drawn at `pixel`, and how near.
+    pub const fn new(token: Token, pixel: UVec2, depth: f32) -> Self {
+        Self { token, pixel, depth }
+    }
 }

@@ -37,6 +37,7 @@ impl Hit {
 
 /// What a token can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Pickable {
     /// An entity's mesh or icon.
     Entity(EntityId),

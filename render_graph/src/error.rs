@@ -47,6 +47,7 @@ pub enum GraphError {
     Misuse(String),
     /// A pass failed while preparing or recording.
     #[error("in pass \"{pass}\": {cause}")]
+    #[non_exhaustive]
     InPass {
         /// The pass's name.
         pass: String,

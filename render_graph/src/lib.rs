@@ -20,8 +20,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The [`plan`] module is the planner alone, and needs no device.
-//!
 //! Passes record through [`Commands`] with no `unsafe` of their own. Like any GPU code they are trusted to keep their
 //! shaders' indices in range; `robustBufferAccess` is on to contain those that don't.
 
@@ -35,7 +33,7 @@ mod frame;
 mod gpu;
 mod pass;
 mod pipeline;
-pub mod plan;
+mod plan;
 mod presenter;
 mod preview;
 mod resources;
@@ -51,7 +49,7 @@ pub use frame::Frame;
 pub use gpu::{Gpu, GpuOptions, WindowSource};
 pub use pass::{Load, Pass, PassBuilder};
 pub use pipeline::{Blend, Depth, GraphicsDesc, VertexLayout};
-pub use plan::{Access, BufferHandle, Handle, ImageDesc, ImageHandle};
+pub use plan::{Access, BufferHandle, Fault, Handle, ImageDesc, ImageHandle, PlanError};
 pub use presenter::{Presenter, SwapchainImage};
 pub use preview::Preview;
 pub use vulkano;

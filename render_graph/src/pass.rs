@@ -28,6 +28,7 @@ pub trait Pass<Input> {
 
 /// What an attachment holds when its pass begins.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Load {
     /// What earlier passes left.
     Keep,

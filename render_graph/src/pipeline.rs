@@ -46,6 +46,7 @@ pub enum Blend {
 
 /// A pipeline's depth attachment and test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Depth {
     /// The attachment's format.
     pub format: Format,
@@ -53,6 +54,13 @@ pub struct Depth {
     pub compare: CompareOp,
     /// Whether a passing fragment's depth is stored.
     pub write: bool,
+}
+
+impl Depth {
+    /// An attachment of this format, which is tested and perhaps written.
+    pub const fn new(format: Format, compare: CompareOp, write: bool) -> Self {
+        Self { format, compare, write }
+    }
 }
 
 /// One vertex buffer. Locations are numbered in order, across all of a pipeline's buffers.

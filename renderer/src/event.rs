@@ -35,6 +35,7 @@ pub enum RenderError {
     Gpu(#[from] GraphError),
     /// The scene has more than the device can address.
     #[error("the scene has {count} {what}, and this GPU can hold {limit}")]
+    #[non_exhaustive]
     TooMany {
         /// What there is too much of.
         what: &'static str,

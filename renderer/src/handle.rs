@@ -23,11 +23,19 @@ pub struct Packet<Ui> {
 }
 
 /// A window, and what fills it.
+#[non_exhaustive]
 pub struct Window<Ui> {
     /// The window.
     pub source: Arc<dyn WindowSource>,
     /// Its contents.
     pub painter: Box<dyn Painter<Ui>>,
+}
+
+impl<Ui> Window<Ui> {
+    /// The window that `painter` fills.
+    pub fn new(source: Arc<dyn WindowSource>, painter: impl Painter<Ui> + 'static) -> Self {
+        Self { source, painter: Box::new(painter) }
+    }
 }
 
 /// How to start a renderer.

@@ -51,6 +51,7 @@ pub mod shaders {
     }
 }
 
+pub use crossbeam_channel;
 pub use event::{Capture, Event, RenderError, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
 pub use handle::{Culling, Inspection, Options, Packet, Renderer, Window};

@@ -7,6 +7,7 @@ use maquette_scene::EntityId;
 
 /// What a character stands on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ground {
     /// Nothing.
     #[default]
@@ -15,6 +16,17 @@ pub enum Ground {
     OnGround,
     /// A slope beyond its limit, which it slides down.
     OnSteepGround,
+}
+
+impl Ground {
+    /// Its lasting name, such as `on_ground`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::InAir => "in_air",
+            Self::OnGround => "on_ground",
+            Self::OnSteepGround => "on_steep_ground",
+        }
+    }
 }
 
 /// One character's intent, and its state after the last step.

@@ -55,6 +55,6 @@ pub use characters::{CharacterMotion, Characters, Ground};
 pub use commands::WorldCommands;
 pub use player::{Controls, Player, PlayerController};
 pub use pose::WorldPose;
-pub use runtime::{MAX_STEPS_A_FRAME, Mode, Runtime, STEP, System, Systems};
+pub use runtime::{Mode, Runtime, STEP, System, Systems};
 pub use schedule::ScheduleError;
 pub use tick::WorldTick;

@@ -23,6 +23,10 @@ pub struct WorldPose {
 
 impl WorldPose {
     /// The entity's pose as of the last propagation. [Writing](crate::WorldTick::set_world_pose) it changes nothing.
+    ///
+    /// # Panics
+    ///
+    /// If the entity is not alive.
     pub fn of(scene: &Scene, id: EntityId) -> Self {
         let parent = Frame::new(scene.parent_world(id));
         let rotation = parent.rotation * parent.mirror(scene.transform(id).quat());
@@ -40,6 +44,10 @@ impl WorldPose {
     }
 
     /// The local transform that gives the entity this pose and keeps its scale. It is not finite under a flat parent.
+    ///
+    /// # Panics
+    ///
+    /// If the entity is not alive.
     pub fn local_for(&self, scene: &Scene, id: EntityId) -> Transform {
         Frame::new(scene.parent_world(id)).local(*self, scene.transform(id))
     }

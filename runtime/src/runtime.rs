@@ -14,15 +14,16 @@ use crate::schedule::{self, ScheduleError};
 use crate::tick::{Writes, refusals};
 use crate::{Characters, Controls, WorldTick};
 
-/// The seconds in one step.
+/// The seconds in one step. A system should ask [`WorldTick::seconds`], which is zero while editing.
 pub const STEP: f32 = 1.0 / 60.0;
 /// A frame that is later than this many steps lets the game fall behind the clock, rather than ever further behind.
-pub const MAX_STEPS_A_FRAME: u32 = 6;
+const MAX_STEPS_A_FRAME: u32 = 6;
 /// How many distinct warnings a runtime gives.
 const MAX_WARNINGS: usize = 1000;
 
 /// Which systems a tick runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// Only those that run [while editing](Access::while_editing). No time passes and the scene does not change.
     Edit,
@@ -200,7 +201,8 @@ impl Runtime {
         self.waves.iter().map(|wave| wave.iter().map(|system| system.handle.key.name).collect()).collect()
     }
 
-    /// Adds a frame's time to the clock, and gives how many steps are now due.
+    /// Adds a frame's time to the clock, and gives how many steps are now due. They are few: after a long frame the
+    /// game falls behind the clock.
     pub fn steps_due(&mut self, seconds: f32) -> u32 {
         self.unspent_seconds = (self.unspent_seconds + seconds.max(0.0)).min((MAX_STEPS_A_FRAME as f32 + 0.5) * STEP);
         // With some slack, or frames of about one step each would take none and two by turns.
@@ -249,6 +251,12 @@ impl Runtime {
         scene.propagate();
         warnings.retain(|warning| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()));
         warnings
+    }
+}
+
+impl std::fmt::Debug for Systems {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.cells.0.iter().map(|(key, _)| key.name)).finish()
     }
 }
 

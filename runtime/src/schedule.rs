@@ -8,6 +8,7 @@ use crate::access::{Access, Key};
 pub enum ScheduleError {
     /// One of two systems writes what the other touches, and neither says which comes first.
     #[error("the systems {first} and {second} both use {contested}, and one writes it: order them with `after`")]
+    #[non_exhaustive]
     Conflict {
         /// The system that was added first.
         first: &'static str,

@@ -59,7 +59,7 @@ pub struct WorldTick<'a> {
 }
 
 impl<'a> WorldTick<'a> {
-    /// The scene as it was when this wave began. [`Scene::ecs`] takes legion queries.
+    /// The scene as it was when this wave began.
     pub fn scene(&self) -> &'a Scene {
         self.scene
     }
@@ -120,8 +120,8 @@ impl<'a> WorldTick<'a> {
     }
 
     /// Tells the user of something wrong.
-    pub fn warn(&mut self, warning: String) {
-        self.writes.warnings.push(warning);
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.writes.warnings.push(warning.into());
     }
 
     fn may_write<T: 'static>(&mut self) -> bool {

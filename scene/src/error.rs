@@ -35,6 +35,7 @@ pub enum SceneError {
     MissingComponent(&'static str),
     /// A component's value is of the wrong shape or out of range.
     #[error("{component}: {reason}")]
+    #[non_exhaustive]
     InvalidComponent {
         /// The component's name.
         component: &'static str,

@@ -17,6 +17,7 @@ use crate::{EntityTarget, Target};
 
 /// How newly chosen targets combine with the selection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SelectMode {
     /// They become the selection.
     #[default]
@@ -82,6 +83,7 @@ impl SelectionModel {
     }
 
     /// A bit for each scene slot, set if its entity is selected. It may be shorter or longer than the scene.
+    #[doc(hidden)]
     pub fn slots(&self) -> &FixedBitSet {
         self.members.slots()
     }
@@ -130,7 +132,7 @@ impl SelectionModel {
         self.log.revision()
     }
 
-    /// The slots whose bit in [`slots`](Self::slots) may have changed since `revision`, perhaps with repeats. `None`
+    /// The slots whose entities may have joined or left the selection since `revision`, perhaps with repeats. `None`
     /// if too much has: read all the bits again.
     pub fn changed_since(&self, revision: u64) -> Option<&[u32]> {
         self.log.since(revision)

@@ -67,10 +67,12 @@ impl EditorSession {
     pub(crate) fn deform(&mut self) {
         let animator = self.systems.animator_mut();
         for id in animator.take_deformed() {
-            let pose = animator.deformation(id).map(|deformation| Pose {
-                joints: deformation.joints.clone(),
-                weights: deformation.weights.clone(),
-                bounds: [deformation.bounds.min, deformation.bounds.max],
+            let pose = animator.deformation(id).map(|deformation| {
+                Pose::new(
+                    deformation.joints.clone(),
+                    deformation.weights.clone(),
+                    [deformation.bounds.min, deformation.bounds.max],
+                )
             });
             self.extractor.set_pose(&self.scene, id, pose);
             // A morph can change what is drawn without any change to the scene.

@@ -18,6 +18,7 @@ use crate::{Command, EditorSession, SessionError, TaskKind, bounds};
 
 /// One side of a merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Side {
     /// The side that the scene holds, with any edits made to it since.
     Ours,
@@ -168,7 +169,7 @@ impl EditorSession {
     fn resolution(&self, index: usize, side: Side) -> Result<Vec<Operation>, SessionError> {
         let conflict = self.conflict(index)?;
         let edits = if side == Side::Theirs { their_edits(&self.scene, conflict, self.path())? } else { Vec::new() };
-        Ok(edits.into_iter().map(operation).chain([Operation::RemoveConflict(index)]).collect())
+        edits.into_iter().map(operation).chain([Ok(Operation::RemoveConflict(index))]).collect()
     }
 
     pub(crate) fn run_conflict_command(&mut self, command: Command) -> Result<(), SessionError> {
@@ -238,8 +239,8 @@ fn verb(side: Side) -> &'static str {
     if side == Side::Ours { "Keep ours" } else { "Take theirs" }
 }
 
-fn operation(edit: Edit) -> Operation {
-    match edit {
+fn operation(edit: Edit) -> Result<Operation, SessionError> {
+    Ok(match edit {
         Edit::Add(record) => Operation::Add(record),
         Edit::Overwrite(record) => Operation::Overwrite(record),
         Edit::Move(entity, to) => Operation::Reparent { entities: vec![entity], to, keep_world: false },
@@ -248,5 +249,6 @@ fn operation(edit: Edit) -> Operation {
         Edit::Material(id, name, material) => Operation::SetMaterial(id, name, material),
         Edit::Source(id, source) => Operation::SetSource(id, source),
         Edit::Foreign(foreign) => Operation::SetForeign(foreign),
-    }
+        _ => return Err(SessionError::Unavailable(Command::TakeTheirs)),
+    })
 }

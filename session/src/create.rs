@@ -78,7 +78,7 @@ impl Kind {
                 [only(body), only(collider), only(CharacterController::default())].concat()
             }
         };
-        Operation::Create { name: name.into(), at, transform, components }
+        Operation::create_at(at, name, transform, components)
     }
 
     /// A pose at `spot` in which it is of use at once: a mesh stands on the spot, and a light shines on it.

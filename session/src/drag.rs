@@ -176,6 +176,7 @@ impl EditorSession {
             match shape {
                 Shape::Line { points, width, color } => overlay.line(&points, width, color),
                 Shape::Polygon { corners, color } => overlay.polygon(&corners, color),
+                _ => {}
             }
         }
     }

@@ -55,7 +55,7 @@ impl EditorSession {
 
     /// Adds the entities in clipboard text after the last root, and starts loading the assets that the scene lacks.
     pub fn paste(&mut self, text: &str) -> Result<Outcome, SessionError> {
-        let outcome = self.apply(Operation::Paste { text: text.to_owned(), at: Anchor::default() })?;
+        let outcome = self.apply(Operation::paste(text, Anchor::default()))?;
         self.load_missing_assets();
         Ok(outcome)
     }
@@ -125,7 +125,7 @@ impl EditorSession {
     }
 
     /// Puts a scene camera where the view is.
-    pub fn align_to_view(&mut self, camera: EntityId) -> Result<Outcome, SessionError> {
+    pub(crate) fn align_to_view(&mut self, camera: EntityId) -> Result<Outcome, SessionError> {
         if !self.scene.has::<Camera>(camera) {
             return Err(SessionError::NoCamera);
         }

@@ -17,10 +17,10 @@ pub enum SessionError {
     Edit(#[from] HistoryError),
     /// A scene file could not be written.
     #[error(transparent)]
-    Save(#[from] FileError),
+    File(#[from] FileError),
     /// A file could not be opened, imported or exported.
     #[error(transparent)]
-    File(#[from] maquette_interchange::InterchangeError),
+    Interchange(#[from] maquette_interchange::InterchangeError),
     /// The scene has no file of its own to save to.
     #[error("the scene has no .scene.ron file yet, so saving needs a path")]
     Untitled,

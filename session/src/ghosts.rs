@@ -216,7 +216,7 @@ impl Brush<'_> {
         }
         let (camera, centre) = (self.viewport.camera(), Vec3::from(world_from_local.translation));
         let [right, up] = [camera.right(), camera.up()]
-            .map(|axis| axis * MARKER * self.viewport.metres_per_point(camera.depth(centre)));
+            .map(|axis| axis * MARKER * self.viewport.meters_per_point(camera.depth(centre)));
         [right, up, -right, -up, right]
             .windows(2)
             .for_each(|ends| self.line(centre + ends[0], centre + ends[1], color, alpha));

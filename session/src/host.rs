@@ -36,6 +36,7 @@ pub enum Request {
     /// A command that needs a dialog, a text field, the clipboard's contents or the window.
     Host(Command),
     /// Ask before deleting; if the user agrees, call [`EditorSession::run_confirmed`].
+    #[non_exhaustive]
     Confirm {
         /// What to run.
         command: Command,

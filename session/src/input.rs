@@ -30,11 +30,19 @@ pub enum Input {
 
 /// Where the pointer is, and what is held.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Pointer {
     /// Logical pixels from the window's top left.
     pub at: Vec2,
     /// The modifier keys.
     pub modifiers: Modifiers,
+}
+
+impl Pointer {
+    /// The pointer at a position, with these keys held.
+    pub const fn new(at: Vec2, modifiers: Modifiers) -> Self {
+        Self { at, modifiers }
+    }
 }
 
 impl From<Vec2> for Pointer {
@@ -45,6 +53,7 @@ impl From<Vec2> for Pointer {
 
 /// The modifier keys that are held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Modifiers {
     /// Ctrl, or Cmd on macOS.
     pub ctrl: bool,
@@ -63,6 +72,11 @@ impl Modifiers {
     pub const SHIFT: Self = Self { shift: true, ..Self::NONE };
     /// Alt alone.
     pub const ALT: Self = Self { alt: true, ..Self::NONE };
+
+    /// Those held that are true.
+    pub const fn new(ctrl: bool, shift: bool, alt: bool) -> Self {
+        Self { ctrl, shift, alt }
+    }
 
     /// The modifier called `name`, in any letter case.
     pub fn named(name: &str) -> Option<Self> {

@@ -14,6 +14,7 @@ use crate::{Command, EditorSession, SessionError};
 
 /// Whether the level is being edited or played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PlayState {
     /// The scene is the authored one, and nothing steps.
     Editing,

@@ -54,7 +54,7 @@ impl PointerState {
 
 impl EditorSession {
     /// Whether a press in the viewport owns the pointer, so that it should get every move until the release.
-    pub fn has_pointer_capture(&self) -> bool {
+    pub(crate) fn has_pointer_capture(&self) -> bool {
         !matches!(self.pointer.gesture, Gesture::None)
     }
 

@@ -117,7 +117,7 @@ impl EditorSession {
             Duplicate => _ = self.apply(Operation::Duplicate(self.selected()))?,
             Delete => _ = self.delete_selection(DeletePolicy::Subtree)?,
             DeleteKeepingChildren => _ = self.delete_selection(DeletePolicy::ReparentChildren)?,
-            Group => _ = self.apply(Operation::Group { entities: self.selected(), name: "Group".into() })?,
+            Group => _ = self.apply(Operation::group(self.selected(), "Group"))?,
             Ungroup => _ = self.apply(Operation::Ungroup(self.selected()))?,
             ToggleHidden => self.toggle_flag("active")?,
             ToggleLocked => self.toggle_flag("locked")?,

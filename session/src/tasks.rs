@@ -111,7 +111,7 @@ impl EditorSession {
 
     fn report_task(&mut self, result: Result<(), SessionError>) {
         match result {
-            Err(SessionError::Save(FileError::ChangedOnDisk { path, .. })) => {
+            Err(SessionError::File(FileError::ChangedOnDisk { path, .. })) => {
                 self.requests.push(Request::ConfirmOverwrite(path))
             }
             result => _ = self.report(result),

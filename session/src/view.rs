@@ -135,7 +135,7 @@ impl EditorSession {
 
 fn projection(SceneCamera { projection, fov, ortho_height: height, near, far, .. }: SceneCamera) -> Projection {
     match projection {
-        components::Projection::Perspective => Projection::Perspective { fov, near, far },
         components::Projection::Orthographic => Projection::Orthographic { height, near, far },
+        _ => Projection::Perspective { fov, near, far },
     }
 }

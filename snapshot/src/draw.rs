@@ -46,6 +46,7 @@ impl Default for Instance {
 
 /// Instances that can be drawn together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Batch {
     /// What they look like.
     pub shape: Shape,
@@ -55,8 +56,16 @@ pub struct Batch {
     pub instances: u32,
 }
 
+impl Batch {
+    /// A batch of this many instances.
+    pub const fn new(shape: Shape, mirrored: bool, instances: u32) -> Self {
+        Self { shape, mirrored, instances }
+    }
+}
+
 /// What an instance looks like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Shape {
     /// Every part of a mesh asset.
     Mesh {
@@ -113,6 +122,7 @@ impl Icon {
 
 /// A light that is switched on, in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Light {
     /// How it spreads.
     pub kind: LightKind,
@@ -126,8 +136,16 @@ pub struct Light {
     pub intensity: f32,
 }
 
+impl Light {
+    /// A light with these fields.
+    pub const fn new(kind: LightKind, position: Vec3, direction: Vec3, color: Vec3, intensity: f32) -> Self {
+        Self { kind, position, direction, color, intensity }
+    }
+}
+
 /// How a light spreads.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// Parallel rays.
     Directional {

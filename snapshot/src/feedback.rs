@@ -16,11 +16,19 @@ pub mod highlight {
 
 /// How one kind of outline looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Stroke {
     /// sRGB with straight alpha.
     pub color: [u8; 4],
     /// In logical pixels, so that it follows the display's scale factor.
     pub width: f32,
+}
+
+impl Stroke {
+    /// A line of this colour and width.
+    pub const fn new(color: [u8; 4], width: f32) -> Self {
+        Self { color, width }
+    }
 }
 
 /// How outlines look. Where several apply to one object, the first listed wins.
@@ -59,6 +67,7 @@ pub struct PickRequest {
 
 /// What a pick looks for. Positions are physical pixels from the top left of the viewport image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PickQuery {
     /// The nearest thing at a pixel, or close beside it.
     Point {

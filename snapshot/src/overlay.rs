@@ -10,6 +10,7 @@ use crate::OverlayVertex;
 ///
 /// Positions are physical pixels from the top left of the viewport image; colours are sRGB with straight alpha.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Overlay {
     /// Three for each triangle.
     pub vertices: Vec<OverlayVertex>,

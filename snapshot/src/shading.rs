@@ -78,6 +78,7 @@ impl ToneMapping {
 /// A gradient around the scene, as radiance in linear RGB.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Sky {
     /// Straight up.
     pub zenith: Vec3,

@@ -31,6 +31,7 @@ impl Ray {
 
 /// How view space is flattened. The width follows from the image's aspect.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// Things shrink with distance.
     Perspective {

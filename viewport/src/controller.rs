@@ -25,6 +25,7 @@ const ORTHOGRAPHIC_REACH: f32 = 1000.0;
 
 /// The projection that [`CameraController::look_at`] should use. The controller chooses the near and far planes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Lens {
     /// Things shrink with distance.
     Perspective {
@@ -215,7 +216,7 @@ impl CameraController {
 
     /// Slides the view so that the target follows a drag in points.
     pub fn pan(&mut self, drag: Vec2, viewport: &Viewport) {
-        let metres = drag * self.viewing(viewport).metres_per_point(self.shown.distance);
+        let metres = drag * self.viewing(viewport).meters_per_point(self.shown.distance);
         let offset = self.shown.rotation * Vec3::new(-metres.x, metres.y, 0.0);
         self.act(|pose| pose.eye += offset);
     }

@@ -38,6 +38,9 @@ pub struct Placement {
     pub scale_factor: f32,
     /// The image's width over its height, if it should be letterboxed to one.
     pub aspect: Option<f32>,
+    /// More fields may come, so end a literal with `..Default::default()`.
+    #[doc(hidden)]
+    pub _non_exhaustive: (),
 }
 
 impl Default for Placement {
@@ -49,7 +52,13 @@ impl Default for Placement {
 impl Placement {
     /// At the window's corner, with a scale factor of one and no letterbox.
     pub fn sized(width: f32, height: f32) -> Self {
-        Self { origin: Vec2::ZERO, size: Vec2::new(width, height), scale_factor: 1.0, aspect: None }
+        Self {
+            origin: Vec2::ZERO,
+            size: Vec2::new(width, height),
+            scale_factor: 1.0,
+            aspect: None,
+            _non_exhaustive: (),
+        }
     }
 
     fn validate(&self) -> Result<(), ViewError> {
@@ -223,7 +232,7 @@ impl Viewport {
     }
 
     /// The length that spans one point on screen, `depth` metres before the eye.
-    pub fn metres_per_point(&self, depth: f32) -> f32 {
+    pub fn meters_per_point(&self, depth: f32) -> f32 {
         self.camera.projection.height_at(depth) * self.scale_factor() / self.divisor().y
     }
 

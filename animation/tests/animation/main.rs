@@ -34,14 +34,9 @@ impl Stage {
         let bindings = Vec::from([body, base, tip].map(|id| Binding::new(scene.name(id), EntityRef(scene.uuid(id)))));
 
         let [mesh, skin, lean, turn] = [(); 4].map(|()| AssetId::random());
-        let joint =
-            |node: &str, y: f32| Joint { node: node.into(), joint_from_mesh: Affine3A::from_translation(Vec3::Y * -y) };
-        let channel = |node: &str, property, end, values: &[f32]| Channel {
-            node: node.into(),
-            property,
-            interpolation: Interpolation::Linear,
-            times: vec![0.0, end],
-            values: values.into(),
+        let joint = |node: &str, y: f32| Joint::new(node, Affine3A::from_translation(Vec3::Y * -y));
+        let channel = |node: &str, property, end, values: &[f32]| {
+            Channel::new(node, property, Interpolation::Linear, vec![0.0, end], values.into())
         };
         let quarter = [Quat::IDENTITY, Quat::from_rotation_y(90f32.to_radians())].map(|turn| turn.to_array());
         let turning = [
@@ -52,9 +47,9 @@ impl Stage {
         let cube = cube(&scene);
         let assets = scene.assets_mut();
         assets.insert(mesh, "Cube", None, cube);
-        assets.insert(skin, "Skin", None, Skin { joints: vec![joint("Base", 0.0), joint("Tip", 1.0)] });
-        assets.insert(lean, "Lean", None, Clip { channels: leaning.into() });
-        assets.insert(turn, "Turn", None, Clip { channels: turning.into() });
+        assets.insert(skin, "Skin", None, Skin::new(vec![joint("Base", 0.0), joint("Tip", 1.0)]));
+        assets.insert(lean, "Lean", None, Clip::new(leaning.into()));
+        assets.insert(turn, "Turn", None, Clip::new(turning.into()));
 
         let (mut skeleton, mut animation) = (Skeleton::default(), Animation::default());
         (skeleton.skin, skeleton.joints) = (Some(skin), bindings.clone());

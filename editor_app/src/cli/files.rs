@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use maquette_interchange::{Format, InterchangeError, Progress, faults, open, write};
-use maquette_physics::bad_bodies;
+use maquette_physics::{BadBody, bad_bodies};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::file::FileError;
 use maquette_scene::{Registry, Scene, SceneRead};
@@ -50,8 +50,9 @@ pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
 fn entity_faults(scene: &Scene) -> Vec<String> {
     let faults = faults(scene);
     let blamed: HashSet<_> = faults.iter().map(|fault| fault.entity).collect();
-    let bodies = bad_bodies(scene).into_iter().filter(|(id, _)| !blamed.contains(&scene.uuid(*id)));
-    let bodies = bodies.map(|(id, reason)| format!("\"{}\" ({}): {reason}", scene.name(id), scene.uuid(id)));
+    let bodies = bad_bodies(scene).into_iter().filter(|body| !blamed.contains(&scene.uuid(body.entity)));
+    let bodies = bodies
+        .map(|BadBody { entity: id, reason, .. }| format!("\"{}\" ({}): {reason}", scene.name(id), scene.uuid(id)));
     faults.iter().map(ToString::to_string).chain(bodies).collect()
 }
 

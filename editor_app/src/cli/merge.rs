@@ -42,7 +42,7 @@ pub(super) enum Command {
         #[arg(default_value = ".")]
         folder: PathBuf,
     },
-    /// Is what git runs for a diff, with the arguments of an external diff program
+    /// Is what git runs for a diff, with the arguments of an external diff program. Clones keep it in their settings
     #[command(hide = true)]
     GitDiff { arguments: Vec<OsString> },
 }
@@ -58,7 +58,7 @@ pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
             Ok(changes.is_empty())
         }
         Command::Merge { base, ours, theirs, output } => {
-            let merged = merge_files([&base, &ours, &theirs], output.as_ref().unwrap_or(&ours), registry)?;
+            let merged = merge_files(&base, &ours, &theirs, output.as_ref().unwrap_or(&ours), registry)?;
             print(merged.conflicts().iter().map(|conflict| format!("conflict: {conflict}")))?;
             let (found, inherited) = (merged.conflicts().len(), merged.inherited);
             if inherited > 0 {
@@ -95,7 +95,7 @@ fn git_diff(registry: &Arc<Registry>, arguments: &[OsString]) -> Verdict {
         true => Ok(Scene::with_registry(Arc::clone(registry))),
         false => load_version(Path::new(path), Path::new(new_name), registry),
     };
-    let changes: Result<_, MergeError> = load(old).and_then(|old| diff(old, &load(new)?));
+    let changes: Result<_, MergeError> = load(old).and_then(|old| diff(&old, &load(new)?));
     print([format!("diff --scene a/{} b/{}", name.display(), new_name.display())])?;
     match changes {
         Ok(changes) if changes.is_empty() => print(["no entity or setting differs"])?,

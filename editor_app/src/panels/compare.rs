@@ -6,7 +6,7 @@ use egui::accesskit::Role;
 use egui::{
     Align2, Button, Color32, Id, Label, Rect, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
-use maquette_merge::{Change, ChangeKind, Comparison, Mark, to_json, with_names};
+use maquette_merge::{Change, ChangeKind, Comparison, Mark, ron_to_json, with_names};
 use maquette_scene::file::{Conflict, Dispute};
 use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_session::{Command, EditorSession, PlayState};
@@ -110,8 +110,8 @@ impl ComparePanel {
 
     /// Takes the bottom of `ui` for the entities that were removed, which have no rows in the hierarchy above.
     pub fn removed_rows(&mut self, ui: &mut Ui, session: &mut EditorSession) {
-        let Some(comparison) = session.comparison().filter(|comparison| comparison.removed() > 0) else { return };
-        let (removed, id, mut chosen) = (comparison.removed(), ui.scope_id().with("removed"), None);
+        let Some(comparison) = session.comparison().filter(|comparison| comparison.removed_len() > 0) else { return };
+        let (removed, id, mut chosen) = (comparison.removed_len(), ui.scope_id().with("removed"), None);
         let panel = egui::Panel::bottom(id).resizable(false).frame(egui::Frame::new());
         panel.exact_size(ROW_HEIGHT * (removed.min(REMOVED_ROWS) + 1) as f32 + 6.0).show(ui, |ui| {
             let (_, title) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
@@ -295,7 +295,7 @@ fn cells(
             _ if text == base => "unchanged",
             _ => "changed",
         };
-        let name = name.or_else(|| Some(to_json(theirs.as_ref().or(ours.as_ref())?)["name"].as_str()?.to_owned()));
+        let name = name.or_else(|| Some(ron_to_json(theirs.as_ref().or(ours.as_ref())?)["name"].as_str()?.to_owned()));
         return Some([
             name.unwrap_or_default(),
             base.as_ref().map_or("", |_| "present").into(),

@@ -70,7 +70,7 @@ impl Arguments {
 
     pub fn pointer(&self) -> Result<Pointer> {
         let at = Some(self.need::<Vec2>("at")?).filter(|at| at.is_finite()).ok_or("\"at\" must be finite")?;
-        Ok(Pointer { at, modifiers: self.modifiers()? })
+        Ok(Pointer::new(at, self.modifiers()?))
     }
 
     pub fn entity(&self, session: &mut EditorSession) -> Result<EntityId> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use maquette_merge::{Change, to_json};
+use maquette_merge::{Change, ron_to_json};
 use maquette_scene::file::{Conflict, Dispute};
 use maquette_session::Side;
 use serde_json::{Value, json};
@@ -46,7 +46,7 @@ fn describe(conflict: &Conflict) -> Value {
     let value = |Dispute { entity, field, base, ours, theirs, .. }: &Dispute| {
         let mut json = json!({ "uuid": entity, "field": field });
         for (side, text) in [("base", base), ("ours", ours), ("theirs", theirs)] {
-            text.iter().for_each(|text| json[side] = to_json(text));
+            text.iter().for_each(|text| json[side] = ron_to_json(text));
         }
         json
     };

@@ -104,7 +104,7 @@ fn delete(script: &mut Script, arguments: &Arguments) -> Reply {
 fn group(script: &mut Script, arguments: &Arguments) -> Reply {
     let name = arguments.get("name")?.unwrap_or_else(|| "Group".to_owned());
     let entities = arguments.entities(script.session())?;
-    Ok(json!({ "uuid": script.session().apply(Operation::Group { entities, name })?.created.first() }))
+    Ok(json!({ "uuid": script.session().apply(Operation::group(entities, name))?.created.first() }))
 }
 
 fn ungroup(script: &mut Script, arguments: &Arguments) -> Reply {

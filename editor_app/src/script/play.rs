@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use maquette_physics::{FitShape, Physics};
-use maquette_runtime::{Characters, Ground};
+use maquette_runtime::Characters;
 use maquette_scene::components::{CharacterController, Motion};
 use maquette_scene::{EntityId, SceneRead};
 use maquette_session::{EditorSession, PlayState, SessionError};
@@ -27,8 +27,8 @@ const MAX_STEPS: u32 = 1_000_000;
 pub(super) fn mode(session: &EditorSession) -> &'static str {
     match session.play_state() {
         PlayState::Editing => "edit",
-        PlayState::Playing => "play",
         PlayState::Paused => "paused",
+        _ => "play",
     }
 }
 
@@ -97,12 +97,7 @@ fn motion(script: &mut Script, arguments: &Arguments) -> Reply {
         session.runtime().get::<Characters>().filter(|_| session.scene().has::<CharacterController>(id))
     {
         let motion = characters.get(id);
-        let ground = match motion.ground {
-            Ground::InAir => "in_air",
-            Ground::OnGround => "on_ground",
-            Ground::OnSteepGround => "on_steep_ground",
-        };
-        return Ok(json!({ "velocity": plain(motion.velocity), "ground": ground }));
+        return Ok(json!({ "velocity": plain(motion.velocity), "ground": motion.ground.name() }));
     }
     let velocities = session.runtime().get::<Physics>().and_then(|physics| physics.velocities(id));
     let (linear, angular) = velocities.ok_or_else(|| format!("\"{}\" has no body", session.scene().name(id)))?;

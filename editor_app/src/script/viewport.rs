@@ -37,6 +37,7 @@ fn viewport(script: &mut Script, arguments: &Arguments) -> Reply {
         size: arguments.need("size")?,
         scale_factor: arguments.get("scale_factor")?.unwrap_or(1.0),
         aspect: arguments.get("aspect")?,
+        ..Placement::default()
     })?;
     Ok(Value::Null)
 }

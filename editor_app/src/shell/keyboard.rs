@@ -41,7 +41,7 @@ fn is_taken(context: &Context) -> bool {
 }
 
 pub(super) fn modifiers(held: egui::Modifiers) -> Modifiers {
-    Modifiers { ctrl: held.command, shift: held.shift, alt: held.alt }
+    Modifiers::new(held.command, held.shift, held.alt)
 }
 
 /// `None` for a key that can't be bound, such as Shift by itself.

@@ -234,7 +234,7 @@ impl Shell {
                 self.hierarchy.begin_rename(session);
             }
             Request::Host(command) => self.run_file_command(session, command),
-            Request::Confirm { command, entities } => self.dialog = Some(Dialog::Delete { command, entities }),
+            Request::Confirm { command, entities, .. } => self.dialog = Some(Dialog::Delete { command, entities }),
             Request::ConfirmOverwrite(path) => self.dialog = Some(Dialog::File(Prompt::ChangedOnDisk(path))),
             Request::Copy(text) => context.copy_text(text),
             other => tracing::debug!(?other, "the window has no answer to a request"),

@@ -223,5 +223,5 @@ impl Navigation {
 }
 
 fn pointer(at: Pos2, modifiers: egui::Modifiers) -> Pointer {
-    Pointer { at: Vec2::new(at.x, at.y), modifiers: keyboard::modifiers(modifiers) }
+    Pointer::new(Vec2::new(at.x, at.y), keyboard::modifiers(modifiers))
 }

@@ -102,8 +102,8 @@ impl PlayerInput {
     pub fn show(&mut self, ui: &Ui, area: Rect, session: &mut EditorSession) {
         let (icon, state, color) = match session.play_state() {
             PlayState::Editing => return,
-            PlayState::Playing => (Icon::Play, "Playing", theme::SUCCESS),
             PlayState::Paused => (Icon::Pause, "Paused", theme::WARNING),
+            _ => (Icon::Play, "Playing", theme::SUCCESS),
         };
         let context = ui.ctx();
         ui.painter().rect_stroke(area, 0, (2.0, color), StrokeKind::Inside);

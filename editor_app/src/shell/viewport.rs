@@ -65,7 +65,7 @@ impl ViewportPanel {
             origin: Vec2::new(area.min.x, area.min.y),
             size: Vec2::new(size.x, size.y),
             scale_factor,
-            aspect: None,
+            ..Placement::default()
         });
         session.report(placed);
 

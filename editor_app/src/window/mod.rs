@@ -381,8 +381,7 @@ impl OpenWindow {
 
 fn renderer_options(window: &Arc<Window>, proxy: &EventLoopProxy<Wake>) -> Options<UiFrame> {
     let (mut options, proxy) = (Options::default(), proxy.clone());
-    options.window =
-        Some(maquette_renderer::Window { source: window.clone(), painter: Box::new(UiPainter::default()) });
+    options.window = Some(maquette_renderer::Window::new(window.clone(), UiPainter::default()));
     // Sending fails only once the loop has ended.
     options.wake = Arc::new(move || _ = proxy.send_event(Wake(Instant::now())));
     options

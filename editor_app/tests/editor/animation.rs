@@ -24,17 +24,12 @@ pub fn editor_with_rig() -> (Driver, Value, tempfile::TempDir) {
     data.morph_targets.push(MorphTarget { positions: vec![Vec3::X * 2.0; count], ..MorphTarget::default() });
     let clip = |node: &str, property, values: &[f32]| {
         let (interpolation, times) = (Interpolation::Linear, vec![0.0, 1.0]);
-        Clip { channels: vec![Channel { node: node.into(), property, interpolation, times, values: values.into() }] }
+        Clip::new(vec![Channel::new(node, property, interpolation, times, values.into())])
     };
     let [mesh, skin, slide, swell] = [(); 4].map(|()| AssetId::random());
     let assets = scene.assets_mut();
     assets.insert(mesh, "Cube", None, Mesh::new(data).unwrap());
-    assets.insert(
-        skin,
-        "Skin",
-        None,
-        Skin { joints: vec![Joint { node: "Bone".into(), joint_from_mesh: Affine3A::IDENTITY }] },
-    );
+    assets.insert(skin, "Skin", None, Skin::new(vec![Joint::new("Bone", Affine3A::IDENTITY)]));
     assets.insert(slide, "Slide", None, clip("Bone", Property::Translation, &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0]));
     assets.insert(swell, "Swell", None, clip("Body", Property::Weights, &[0.0, 1.0]));
 

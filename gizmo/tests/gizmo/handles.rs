@@ -11,7 +11,13 @@ fn names(bench: &mut Bench) -> String {
 }
 
 fn points(shapes: &[Shape]) -> impl Iterator<Item = Vec2> {
-    shapes.iter().flat_map(|(Shape::Line { points, .. } | Shape::Polygon { corners: points, .. })| points).copied()
+    shapes
+        .iter()
+        .flat_map(|shape| match shape {
+            Shape::Line { points, .. } | Shape::Polygon { corners: points, .. } => points,
+            other => panic!("{other:?}"),
+        })
+        .copied()
 }
 
 #[test]

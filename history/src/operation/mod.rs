@@ -20,7 +20,8 @@ use crate::step::Property;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Operation {
-    /// Makes one entity.
+    /// Makes one entity. See [`create_at`](Self::create_at).
+    #[non_exhaustive]
     Create {
         /// Its name.
         name: String,
@@ -43,7 +44,8 @@ pub enum Operation {
     /// Copies subtrees, each to just after its source, and selects the copies.
     Duplicate(Vec<Uuid>),
     /// Adds the entities in text from [`copy`] under new UUIDs, where they were in the world, and selects them.
-    /// Assets that the scene lacks are declared, for an importer to load.
+    /// Assets that the scene lacks are declared, for an importer to load. See [`paste`](Self::paste).
+    #[non_exhaustive]
     Paste {
         /// The text.
         text: String,
@@ -66,7 +68,8 @@ pub enum Operation {
         /// Whether they stay where they are in the world, or else keep their local transforms.
         keep_world: bool,
     },
-    /// Puts subtrees under a new group at their centre, and selects it.
+    /// Puts subtrees under a new group at their centre, and selects it. See [`group`](Self::group).
+    #[non_exhaustive]
     Group {
         /// The members.
         entities: Vec<Uuid>,
@@ -179,6 +182,26 @@ impl Operation {
             transform: Transform::IDENTITY,
             components: Vec::new(),
         }
+    }
+
+    /// Makes an entity with a place, a local transform and components.
+    pub fn create_at(
+        at: Anchor,
+        name: impl Into<String>,
+        transform: Transform,
+        components: Vec<ComponentValue>,
+    ) -> Self {
+        Self::Create { name: name.into(), at, transform, components }
+    }
+
+    /// Pastes text from [`copy`] at a place in the forest.
+    pub fn paste(text: impl Into<String>, at: Anchor) -> Self {
+        Self::Paste { text: text.into(), at }
+    }
+
+    /// Puts entities under a new group.
+    pub fn group(entities: impl Into<Vec<Uuid>>, name: impl Into<String>) -> Self {
+        Self::Group { entities: entities.into(), name: name.into() }
     }
 
     /// Short for [`SetField`](Self::SetField).

@@ -39,6 +39,7 @@ pub struct FileVersion {
 
 /// Where a scene came from.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Base<'a> {
     /// From no file. The log keeps a copy of the scene.
     Untitled,

@@ -34,7 +34,7 @@ impl Editor {
 
     fn create(&mut self, name: &str, parent: Option<Uuid>, transform: Transform) -> Uuid {
         let at = Anchor { parent, before: None };
-        self.apply(Operation::Create { name: name.into(), at, transform, components: Vec::new() }).created[0]
+        self.apply(Operation::create_at(at, name, transform, Vec::new())).created[0]
     }
 
     fn empties<const N: usize>(&mut self, parent: Option<Uuid>, names: [&str; N]) -> [Uuid; N] {

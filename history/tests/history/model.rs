@@ -35,10 +35,10 @@ pub fn random_operation(scene: &Scene, random: &mut Rng) -> Operation {
     } else {
         0..20
     }) {
-        0..3 => Operation::Create { name, at, transform, components: Vec::new() },
+        0..3 => Operation::create_at(at, name, transform, Vec::new()),
         3 => Operation::Duplicate(entities),
-        4 => Operation::Paste { text: copy(scene, &entities).unwrap(), at },
-        5 => Operation::Group { entities, name },
+        4 => Operation::paste(copy(scene, &entities).unwrap(), at),
+        5 => Operation::group(entities, name),
         6 => Operation::Ungroup(entities),
         7 => Operation::Delete { entities, policy: DeletePolicy::Subtree },
         8 => Operation::Delete { entities, policy: DeletePolicy::ReparentChildren },
@@ -140,7 +140,7 @@ fn predict(mut rows: Vec<Row>, operation: &Operation) -> Option<Vec<Row>> {
         Operation::RemoveComponent { entities, .. } => each(entities, &|row| row.range = None),
         Operation::Batch { operations, .. } => return operations.iter().try_fold(rows, predict),
         Operation::Create { name, at, .. } => put(&mut rows, *at, vec![Row { name: name.clone(), ..Row::default() }])?,
-        Operation::Paste { text, at } => {
+        Operation::Paste { text, at, .. } => {
             let copied: Vec<_> =
                 rows.iter().map(|row| row.uuid).filter(|uuid| text.contains(&uuid.to_string())).collect();
             let new = anonymous(&cut(&mut rows.clone(), &copied));
@@ -170,7 +170,7 @@ fn predict(mut rows: Vec<Row>, operation: &Operation) -> Option<Vec<Row>> {
                 }
             }
         }
-        Operation::Group { entities, name } => {
+        Operation::Group { entities, name, .. } => {
             let first = rows.iter().position(|row| entities.contains(&row.uuid))?;
             rows.insert(first, Row { name: name.clone(), depth: rows[first].depth, ..Row::default() });
             let members = cut(&mut rows, entities);

@@ -84,7 +84,7 @@ fn deleting_grouping_and_ungrouping_leave_survivors_where_they_were() {
         assert!(worlds(editor).iter().zip(before).all(|(now, before)| now.abs_diff_eq(before, 1e-4)));
     };
 
-    let group = editor.apply(Operation::Group { entities: vec![b, a], name: "Pair".into() }).selection.unwrap()[0];
+    let group = editor.apply(Operation::group(vec![b, a], "Pair")).selection.unwrap()[0];
     check(&editor, "Top .Middle ..Pair ...A ...B");
     let centre = (before[0].translation + before[1].translation) / 2.0;
     assert!(editor.scene.world(editor.id(group)).translation.abs_diff_eq(centre, 1e-4));
@@ -172,12 +172,12 @@ fn bad_input_is_refused_with_the_reason_and_changes_nothing() {
         (Operation::set([b], "rigid_body.motion", "flying"), "flying"),
         (Operation::set([a, Uuid::nil()], "locked", true), "there is no entity"),
         (Operation::Rename { entity: a, name: "two\nlines".into() }, "invalid name"),
-        (Operation::Group { entities: vec![a], name: " ".into() }, "invalid name"),
+        (Operation::group(vec![a], " "), "invalid name"),
         (reparent(&[a, b], under(child)), "cycle"),
         (reparent(&[a], Anchor { parent: None, before: Some(child) }), "not a child"),
         (add("character_controller"), "can't have both"),
         (add("foreign"), "unknown component"),
-        (Operation::Paste { text: "a shopping list".into(), at: Anchor::default() }, "not a Maquette scene"),
+        (Operation::paste("a shopping list", Anchor::default()), "not a Maquette scene"),
         (
             Operation::SetMaterialField { id: AssetId::PLACEHOLDER_MATERIAL, path: "unlit".into(), value: json!(true) },
             "copy",
@@ -212,7 +212,7 @@ fn pasting_into_another_scene_brings_world_place_materials_and_asset_paths() {
     from.apply(Operation::SetMaterialField { id: paint, path: "base_color.r".into(), value: json!(0.25) });
 
     let hall = to.create("Hall", None, Transform::at(Vec3::Z));
-    let pasted = to.apply(Operation::Paste { text: copy(&from.scene, &[wall]).unwrap(), at: under(hall) }).created[0];
+    let pasted = to.apply(Operation::paste(copy(&from.scene, &[wall]).unwrap(), under(hall))).created[0];
     assert_eq!(to.outline(), "Hall .Wall ..Torch");
     assert_ne!(pasted, wall);
     assert!(to.scene.world(to.id(pasted)).abs_diff_eq(from.scene.world(from.id(wall)), 1e-5));

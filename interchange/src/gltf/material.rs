@@ -32,11 +32,11 @@ pub fn read(
             warn("only two sets of texture coordinates are read; a texture that names another uses the first");
         }
         let slot = TextureSlot {
-            texture: texture(info.index, color_space)?,
             uv_set: (uv_set == 1).into(),
             offset: transform.offset.unwrap_or([0.0; 2]),
             rotation: transform.rotation.unwrap_or(0.0),
             scale: transform.scale.unwrap_or([1.0; 2]),
+            ..TextureSlot::new(texture(info.index, color_space)?)
         };
         Read::Ok(Some(slot))
     };
@@ -104,7 +104,7 @@ impl Wanted {
 
     pub fn texture(self, images: &BTreeMap<usize, Arc<Image>>) -> Option<Texture> {
         let image = images.get(&self.image?.get())?.clone();
-        Some(Texture { image, sampler: self.sampler, color_space: self.color_space })
+        Some(Texture::new(image, self.sampler, self.color_space))
     }
 }
 
@@ -114,7 +114,7 @@ fn read_sampler(described: &schema::Sampler) -> Sampler {
     let (minify, mipmap) = filter(described.min_filter).unwrap_or((default.minify, default.mipmap));
     let wrap = |code: Option<Int>| code.and_then(|code| WRAPS.meaning(code.get())).unwrap_or(Wrap::Repeat);
     let magnify = filter(described.mag_filter).map_or(default.magnify, |(within, _)| within);
-    Sampler { magnify, minify, mipmap, wrap: [described.wrap_s, described.wrap_t].map(wrap) }
+    Sampler { magnify, minify, mipmap, wrap: [described.wrap_s, described.wrap_t].map(wrap), ..Sampler::default() }
 }
 
 /// Decodes these images, by index. `step` is told how far along it is.

@@ -167,7 +167,7 @@ fn add_primitive(
         refuse!("the mesh has more than {} vertices or indices", u32::MAX);
     };
     data.indices.extend(indices.iter().map(|index| index + gather.base as u32));
-    Ok(Some(Part { topology, indices: start..end, material: None }))
+    Ok(Some(Part::new(topology, start..end, None)))
 }
 
 fn expand(mode: usize, mut indices: Vec<u32>) -> Read<(Topology, Vec<u32>)> {

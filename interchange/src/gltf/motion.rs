@@ -22,9 +22,9 @@ pub fn read_skin(described: &schema::Skin, buffers: &Buffers, node_keys: &[Strin
         let key = &node_keys[node.get()];
         buffers.budget.spend(key.len(), 1)?;
         let matrix = matrices.as_ref().map_or(Mat4::IDENTITY, |numbers| Mat4::from_cols_slice(&numbers[index * 16..]));
-        Ok(Joint { node: key.clone(), joint_from_mesh: Affine3A::from_mat4(matrix) })
+        Ok(Joint::new(key.clone(), Affine3A::from_mat4(matrix)))
     };
-    Ok(Skin { joints: described.joints.iter().enumerate().map(joint).collect::<Read<_>>()? })
+    Ok(Skin::new(described.joints.iter().enumerate().map(joint).collect::<Read<_>>()?))
 }
 
 pub fn read_clip(
@@ -68,7 +68,7 @@ fn read_keys(sampler: &schema::AnimationSampler, node: &str, property: Property,
     let width = match property {
         Property::Translation | Property::Scale => 3,
         Property::Rotation => 4,
-        Property::Weights => 1,
+        _ => 1,
     };
     let values = buffers.numbers(sampler.output, width).at("output")?;
     let (given, needed) =
@@ -76,5 +76,5 @@ fn read_keys(sampler: &schema::AnimationSampler, node: &str, property: Property,
     if if property == Property::Weights { !given.is_multiple_of(needed) } else { given != needed } {
         refuse!("its {} keys don't match its {given} values", times.len());
     }
-    Ok(Channel { node: node.to_owned(), property, interpolation, times, values })
+    Ok(Channel::new(node, property, interpolation, times, values))
 }

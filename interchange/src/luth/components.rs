@@ -77,8 +77,8 @@ impl Shared for Camera {
 
     fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
         let (near, far) = match self.projection {
-            Projection::Perspective => (("nearClip", 0.01), ("farClip", 1000.0)),
             Projection::Orthographic => (("orthographicNear", -1.0), ("orthographicFar", 1.0)),
+            _ => (("nearClip", 0.01), ("farClip", 1000.0)),
         };
         vec![
             ("verticalFOV", Number(&mut self.fov, 45.0)),

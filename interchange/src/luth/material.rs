@@ -43,7 +43,7 @@ pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, InterchangeE
             picture::read(file).map_err(|error| error.to_string())
         });
         let image = image.map_err(|cause| warnings.push(format!("the {name} texture is left out: {cause}"))).ok();
-        let asset = image.map(|image| Texture { image, sampler: Sampler::default(), color_space }.into());
+        let asset = image.map(|image| Texture::new(image, Sampler::default(), color_space).into());
         *slot = Some(TextureSlot { uv_set, ..TextureSlot::new(Draft::id(drafts.len())) });
         drafts.push(Draft { kind: AssetKind::Texture, name: name.into(), asset });
     }
@@ -104,9 +104,9 @@ pub fn to_json(material: &Material, textures: [Option<Uuid>; 5]) -> Value {
         "roughness": number(material.roughness),
         "emissive": numbers(material.emissive_color.into_iter().chain([material.emissive_strength])),
         "render_mode": match material.alpha_mode {
-            AlphaMode::Opaque => 0,
             AlphaMode::Mask => 1,
             AlphaMode::Blend => 2,
+            _ => 0,
         },
         "alpha_cutoff": number(material.alpha_cutoff),
         "alpha_from_diffuse": u8::from(material.alpha_mode != AlphaMode::Opaque),

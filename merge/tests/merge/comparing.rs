@@ -32,7 +32,7 @@ fn a_diff_names_each_kind_of_change_by_entity_and_field() {
             ("giver: #1", "giver: #4"),
         ],
     );
-    let changes = diff(open(BEFORE), &open(&after)).unwrap();
+    let changes = diff(&open(BEFORE), &open(&after)).unwrap();
     let lines: Vec<_> =
         changes.iter().map(|change| format!("{} {}: {}", change.kind, change.name, change.summary)).collect();
     assert_eq!(
@@ -62,7 +62,7 @@ fn layout_and_the_order_of_fields_are_no_difference() {
         "point_light: (range: 8), quest: (stage: 1, giver: #1)",
         "quest: (giver: #1,\r\n stage: 1), point_light: (range: 8.0)",
     )];
-    assert_eq!(diff(open(BEFORE), &open(&edited(BEFORE, &reordered))).unwrap(), []);
+    assert_eq!(diff(&open(BEFORE), &open(&edited(BEFORE, &reordered))).unwrap(), []);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_comparison_that_follows_edits_agrees_with_a_fresh_one() {
             let mut entities: Vec<_> = changes.iter().filter_map(|change| change.entity).collect();
             entities.dedup();
             assert_eq!(entities.len(), comparison.len(), "seed {seed}");
-            assert_eq!(sorted(changes), sorted(diff(open(&base), &scene).unwrap()), "seed {seed}");
+            assert_eq!(sorted(changes), sorted(diff(&open(&base), &scene).unwrap()), "seed {seed}");
         }
     }
 }

@@ -23,7 +23,7 @@ fn write(folder: &Path, name: &str, text: &str) -> PathBuf {
 
 fn merge_in(folder: &Path, texts: [&str; 3]) -> String {
     let [base, ours, theirs] = [0, 1, 2].map(|side| write(folder, &format!(".merge_file_{side}"), texts[side]));
-    merge_files([&base, &ours, &theirs], &ours, &Registry::new()).unwrap();
+    merge_files(&base, &ours, &theirs, &ours, &Registry::new()).unwrap();
     fs::read_to_string(ours).unwrap()
 }
 
@@ -56,7 +56,7 @@ fn a_version_that_was_saved_to_another_folder_means_the_same_assets() {
         assert_eq!(diff_files(other, &base, &Arc::default()).unwrap(), []);
     }
     let output = folder.path().join("far/away/out.scene.ron");
-    merge_files([&base, &base, &saved_as], &output, &Registry::new()).unwrap();
+    merge_files(&base, &base, &saved_as, &output, &Registry::new()).unwrap();
     assert!(fs::read_to_string(output).unwrap().contains("\"../../kit/wall.glb\""));
 }
 

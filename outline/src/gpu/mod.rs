@@ -125,7 +125,7 @@ fn draw_highlighted<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>) -> Result
     let depth = pass.create_image("x-ray depth", ImageDesc::new(Picture::DEPTH, extent.into()));
     let images = (pass.color(tokens, Load::Clear([0_u32; 4].into())), pass.depth(depth, Load::Clear(0.0.into())));
     pass.execute(move |commands| {
-        let nearest = Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write: true };
+        let nearest = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, true);
         let colors = [(Picture::TOKENS, Blend::Replace)];
         list.draw(commands, &SurfaceShader::new(maquette_renderer::shaders::token(), &colors, Some(nearest)))
     });

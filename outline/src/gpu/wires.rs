@@ -29,7 +29,7 @@ impl Wires {
             fragment: Some(include_bytes!("../../shaders/spv/wire.frag.spv")),
             vertex_buffers: &[VertexLayout { stride: 4, per_instance: true, attributes: &[(Format::R32_UINT, 0)] }],
             colors: &[(Picture::COLOR, Blend::Premultiplied)],
-            depth: Some(Depth { format: Picture::DEPTH, compare, write: false }),
+            depth: Some(Depth::new(Picture::DEPTH, compare, false)),
             ..Default::default()
         };
         let pipeline = match &mut self.pipelines[usize::from(xray)] {

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use maquette_assets::{Aabb, Primitive};
-use maquette_physics::{Filter, FitShape, fit_collider, settle};
+use maquette_physics::{Filter, FitShape, Physics, fit_collider, settle};
 use maquette_runtime::{Mode, WorldPose};
 use maquette_scene::components::{Collider, Motion, RigidBody};
 use maquette_scene::{EntityId, Place, SceneRead, Transform};
@@ -27,6 +27,31 @@ impl Level {
 }
 
 #[test]
+fn nonsense_and_dead_entities_meet_nothing_and_move_nothing() {
+    let mut level = Level::with_floor();
+    let (ball, dead) = (level.body(at(0.0, 2.0, 0.0), BALL, |_| {}), level.block(at(9.0, 0.0, 0.0)));
+    level.scene.destroy(dead).unwrap();
+    level.tick(Mode::Edit);
+    assert!(fit_collider(&level.scene, dead, FitShape::Box, |_| false).is_none());
+    assert!(settle(&level.scene, &[dead]).is_err());
+
+    let (physics, all) = (level.runtime.get_mut::<Physics>().unwrap(), Filter::default());
+    let (position, rotation) = (Vec3::ZERO, Quat::IDENTITY);
+    for size in [f32::NAN, -1.0] {
+        assert_eq!(physics.overlap_sphere(position, size, all), []);
+        assert_eq!(physics.overlap_box(WorldPose { position, rotation }, Vec3::new(1.0, size, 1.0), all), []);
+        assert_eq!(physics.cast_ray(Vec3::Y * 5.0, Vec3::NEG_Y, size, all), None);
+    }
+    for nowhere in [Vec3::NAN, Vec3::INFINITY] {
+        assert_eq!((physics.overlap_sphere(nowhere, 1.0, all), physics.nearest(nowhere, 5)), (vec![], vec![]));
+        physics.apply_impulse(ball, nowhere);
+    }
+    assert_eq!(physics.overlap_sphere(position, f32::INFINITY, all).len(), 2);
+    assert_eq!(physics.nearest(position, usize::MAX).len(), 2);
+    assert_eq!(physics.velocities(ball), Some((Vec3::ZERO, Vec3::ZERO)));
+}
+
+#[test]
 fn rays_and_overlaps_see_what_their_filter_lets_through() {
     let mut level = Level::empty();
     let sensor = level.body(at(2.0, 0.0, 0.0), BALL, |body| body.is_sensor = true);
@@ -39,7 +64,7 @@ fn rays_and_overlaps_see_what_their_filter_lets_through() {
     assert_eq!((hit.entity, hit.distance, hit.point.x, hit.normal), (near, 3.5, 3.5, Vec3::NEG_X));
     let not_near = |id| id != near;
     let filters =
-        [Filter::default().with_sensors(), Filter::default().layers(1 << 5), Filter::default().only(&not_near)];
+        [Filter::default().with_sensors(), Filter::default().with_layers(1 << 5), Filter::default().only(&not_near)];
     assert_eq!(filters.map(|filter| first(10.0, filter).unwrap().entity), [sensor, far, far]);
     assert!(first(3.0, Filter::default()).is_none());
 

@@ -21,8 +21,8 @@ use crate::{Answer, Found, Patch};
 
 /// A token and the bits of its depth.
 const SEEN: Format = Format::R32G32_UINT;
-const NEAREST: Depth = Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write: true };
-const EVERY_LAYER: Depth = Depth { format: Picture::DEPTH, compare: CompareOp::Always, write: false };
+const NEAREST: Depth = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, true);
+const EVERY_LAYER: Depth = Depth::new(Picture::DEPTH, CompareOp::Always, false);
 
 static PATCH: &[u8] = include_bytes!("../../shaders/spv/patch.frag.spv");
 
@@ -57,6 +57,7 @@ impl Extension for PickPasses {
                     if is_inside { Patch::bounds(pixel, tolerance, extent) } else { (pixel, pixel) }
                 }
                 PickQuery::Marquee { min, max, .. } => (min, max.min(extent)),
+                _ => continue,
             };
             if min.cmpge(max).any() {
                 continue;
@@ -80,6 +81,7 @@ impl Extension for PickPasses {
                     let list = scene.cull_nearest(frame, "cull for marquee", corners, Filter::Unlocked)?;
                     marquee::visible(frame, &region(list), &mut self.mark_visible, tokens, reply)?;
                 }
+                _ => {}
             }
         }
         Ok(())

@@ -17,7 +17,7 @@ pub(crate) struct Slot {
 
 /// The passes that will run, and the memory behind each resource.
 #[derive(Debug)]
-pub struct Plan {
+pub(crate) struct Plan {
     passes: Vec<PassId>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) slot_of: Vec<Option<usize>>,

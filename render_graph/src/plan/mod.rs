@@ -2,18 +2,6 @@
 //!
 //! Passes run in the order in which they were declared. Each write makes a new version of its resource, and a pass is
 //! kept only if it has an effect outside the frame or makes a version that a kept pass uses.
-//!
-//! ```
-//! use maquette_render_graph::plan::Graph;
-//! use maquette_render_graph::{Access, Format, ImageDesc};
-//!
-//! let mut graph = Graph::default();
-//! let image = graph.create_image("unseen", ImageDesc::new(Format::R32_UINT, [64, 64]));
-//! let pass = graph.add_pass("draw");
-//! let _ = graph.overwrite(pass, image, Access::ColorAttachment);
-//! assert!(graph.compile()?.passes().is_empty());
-//! # Ok::<(), maquette_render_graph::plan::PlanError>(())
-//! ```
 
 mod access;
 mod barriers;
@@ -25,14 +13,14 @@ mod tests;
 
 pub use access::Access;
 pub(crate) use barriers::{Barrier, SlotState};
-pub use compile::Plan;
+pub(crate) use compile::Plan;
 pub(crate) use compile::Slot;
 pub(crate) use handle::Versioned;
 pub use handle::{BufferHandle, Handle, ImageDesc, ImageHandle};
 
 /// A pass, by its place in the order of declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PassId(pub(crate) usize);
+pub(crate) struct PassId(pub(crate) usize);
 
 /// A declaration that can't be honoured.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -115,7 +103,7 @@ pub(crate) struct PassNode {
 
 /// One frame's resources and passes, as declared. The first faulty declaration is reported by [`Graph::compile`].
 #[derive(Debug, Default)]
-pub struct Graph {
+pub(crate) struct Graph {
     pub(crate) resources: Vec<Resource>,
     pub(crate) passes: Vec<PassNode>,
     error: Option<PlanError>,

@@ -104,7 +104,7 @@ fn a_mipmapped_texture_is_drawn_multisampled_and_copied_into_a_layer() {
             vertex: include_bytes!("../../shaders/spv/test_cover.vert.spv"),
             fragment: Some(include_bytes!("../../shaders/spv/test_cover.frag.spv")),
             colors: &[(format, Blend::Replace)],
-            depth: Some(Depth { format: Format::D32_SFLOAT, compare: CompareOp::Greater, write: true }),
+            depth: Some(Depth::new(Format::D32_SFLOAT, CompareOp::Greater, true)),
             samples: 4,
             ..Default::default()
         })?;

@@ -32,7 +32,7 @@ const NO_TOKEN: ClearValue = ClearValue::Uint([0; 4]);
 pub(crate) const FAR: ClearValue = ClearValue::Depth(0.0);
 
 pub(crate) fn depth_test(write: bool) -> Option<Depth> {
-    Some(Depth { format: Picture::DEPTH, compare: CompareOp::GreaterOrEqual, write })
+    Some(Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, write))
 }
 
 /// What the passes of one frame share.

@@ -107,7 +107,7 @@ pub(super) fn icon_quad() -> Mesh {
         positions: [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec3::new(x, y, 0.0)).into(),
         normals: vec![Vec3::Z; 4],
         indices: vec![0, 1, 2, 0, 2, 3],
-        parts: vec![Part { topology: Topology::Triangles, indices: 0..6, material: None }],
+        parts: vec![Part::new(Topology::Triangles, 0..6, None)],
         ..MeshData::default()
     };
     Mesh::new(data).expect("a quad is a mesh")

@@ -31,7 +31,7 @@ impl Textures {
     }
 
     pub fn upload(&mut self, graph: &mut RenderGraph, texture: &Texture, outbox: &Outbox) -> Result<Binding> {
-        let Texture { image, sampler, color_space } = texture;
+        let Texture { image, sampler, color_space, .. } = texture;
         let key = (image.fingerprint(), *color_space);
         let view = match self.images.get(&key).and_then(Weak::upgrade) {
             Some(view) => view,
@@ -70,7 +70,7 @@ fn fit(image: &Image, limit: u32) -> ([u32; 2], Cow<'_, [u8]>) {
 fn upload_image(graph: &mut RenderGraph, extent: [u32; 2], pixels: &[u8], space: ColorSpace) -> Result<Arc<ImageView>> {
     let format = match space {
         ColorSpace::Srgb => Format::R8G8B8A8_SRGB,
-        ColorSpace::Linear => Format::R8G8B8A8_UNORM,
+        _ => Format::R8G8B8A8_UNORM,
     };
     let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
     let image = graph.gpu().create_image(ImageDesc::new(format, extent).with_mips(u32::MAX), usage)?;
@@ -86,9 +86,9 @@ fn create_sampler(gpu: &Gpu, wanted: Sampler) -> Result<Arc<sampler::Sampler>> {
         Filter::Linear => sampler::Filter::Linear,
     };
     let [u, v] = wanted.wrap.map(|wrap| match wrap {
-        Wrap::Repeat => SamplerAddressMode::Repeat,
         Wrap::MirroredRepeat => SamplerAddressMode::MirroredRepeat,
         Wrap::ClampToEdge => SamplerAddressMode::ClampToEdge,
+        _ => SamplerAddressMode::Repeat,
     });
     let device = gpu.device();
     let is_smooth = wanted.magnify == Filter::Linear && wanted.minify == Filter::Linear && wanted.mipmap.is_some();

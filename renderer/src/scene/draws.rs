@@ -83,6 +83,7 @@ impl Draws {
                     let materials = ids.map(|id| resident.material(graph, id)).collect::<Result<Vec<_>>>()?;
                     built.add_batch(graph.gpu(), batch, &mesh, &materials, culling)?;
                 }
+                _ => {}
             }
         }
         built.order = (0..built.draws.len() as u32).collect();

@@ -8,13 +8,13 @@ use maquette_snapshot::{Light, LightKind, Updates};
 use crate::records;
 
 /// Lights a scene that has no light, from above and to the left of the default camera, which tells the faces of a box apart.
-const DEFAULT_SUN: Light = Light {
-    kind: LightKind::Directional { cast_shadows: false, shadow_bias: 0.0, shadow_distance: 0.0, split_lambda: 0.0 },
-    position: Vec3::ZERO,
-    direction: Vec3::new(0.168, -0.8, -0.576),
-    color: Vec3::new(1.0, 0.95, 0.87),
-    intensity: 2.6,
-};
+const DEFAULT_SUN: Light = Light::new(
+    LightKind::Directional { cast_shadows: false, shadow_bias: 0.0, shadow_distance: 0.0, split_lambda: 0.0 },
+    Vec3::ZERO,
+    Vec3::new(0.168, -0.8, -0.576),
+    Vec3::new(1.0, 0.95, 0.87),
+    2.6,
+);
 
 /// Keeps the square of a range, and the clusters' depths, finite.
 const LONGEST_RANGE: f32 = 1e6;
@@ -51,6 +51,7 @@ impl Lights {
                     let range = range.clamp(0.0, LONGEST_RANGE);
                     reach = reach.including(light.position - range).including(light.position + range);
                 }
+                _ => {}
             }
         }
         (self.sun_index, self.reach) = (best.map(|(index, _)| index), reach);
@@ -68,12 +69,12 @@ impl Lights {
 pub(super) fn record(light: &Light) -> records::Light {
     let bounded = |range: f32| range.clamp(1e-6, LONGEST_RANGE);
     let (range, cone_scale, cone_offset) = match light.kind {
-        LightKind::Directional { .. } => (0.0, 0.0, 1.0),
         LightKind::Point { range } => (bounded(range), 0.0, 1.0),
         LightKind::Spot { range, inner_angle, outer_angle } => {
             let scale = 1.0 / (inner_angle.cos() - outer_angle.cos()).max(1e-3);
             (bounded(range), scale, -outer_angle.cos() * scale)
         }
+        _ => (0.0, 0.0, 1.0),
     };
     records::Light {
         position: light.position.into(),

@@ -19,7 +19,7 @@ fn rigged() -> MeshData {
 }
 
 fn posed(slot: u32, joints: &[Affine3A], weights: &[f32], center: Vec3) -> Posed {
-    let pose = Pose { joints: joints.into(), weights: weights.into(), bounds: [center - 1.0, center + 1.0] };
+    let pose = Pose::new(joints.into(), weights.into(), [center - 1.0, center + 1.0]);
     Posed { slot, pose: pose.into() }
 }
 

@@ -88,7 +88,7 @@ fn what_only_reaches_into_the_view_is_drawn() {
 fn each_part_has_its_own_material_unless_the_instance_overrides_them() {
     let mut studio = Studio::new();
     let [red, green] = [unlit(1.0, 0.0, 0.0), unlit(0.0, 1.0, 0.0)].map(|material| Some(studio.asset(material)));
-    let part = |indices, material| Part { topology: Topology::Triangles, indices, material };
+    let part = |indices, material| Part::new(Topology::Triangles, indices, material);
     let halves = studio.asset(mesh(MeshData { parts: vec![part(0..3, red), part(3..6, green)], ..quad() }));
     for x in [-2.5, 0.0] {
         studio.add_shape(Shape::Mesh { mesh: halves.uuid(), material: None }, at(x, 0.0, 0.0));

@@ -44,7 +44,8 @@ fn white_spheres_vanish_in_a_white_furnace() {
 #[test]
 fn a_mirror_shows_a_dark_sky_above_and_bright_ground_below() {
     let mut studio = Studio::new();
-    studio.shading().sky = Sky { ground: Vec3::Y, ..Sky::uniform(Vec3::ZERO) };
+    studio.shading().sky = Sky::uniform(Vec3::ZERO);
+    studio.shading().sky.ground = Vec3::Y;
     studio.add(Primitive::Sphere.id(), lit([1.0; 3], 1.0, 0.0), scaled(4.0, 4.0, 4.0));
     let shot = studio.shoot();
     assert!(shot.light_at(0.0, 1.0, 0.0) < 0.03 && shot.light_at(0.0, -1.0, 0.0) > 0.97);

@@ -162,7 +162,7 @@ fn occlusion_emission_and_metal_textures_each_multiply_their_factor() {
 #[test]
 fn lines_and_points_without_normals_show_their_colour() {
     let mut studio = Studio::new();
-    let part = |topology, indices| Part { topology, indices, material: None };
+    let part = |topology, indices| Part::new(topology, indices, None);
     let data = MeshData {
         positions: vec![Vec3::new(-3.0, 1.03, 0.0), Vec3::new(3.0, 1.03, 0.0), Vec3::new(0.03, -1.03, 0.0)],
         normals: vec![Vec3::ZERO; 3],

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Affine3A, Vec3};
 use maquette_assets::{AlphaMode, Material, Primitive};
-use maquette_snapshot::{Icon, Light, LightKind, Quality, Shading, Shape};
+use maquette_snapshot::{Icon, LightKind, Quality, Shading, Shape};
 
 use crate::studio::*;
 
@@ -66,12 +66,8 @@ fn night_with_a_point_and_a_spot_light() {
     studio.shading().sky.intensity = 0.04;
     let cone = LightKind::Spot { range: 10.0, inner_angle: 0.3, outer_angle: 0.5 };
     let lamp = light(LightKind::Point { range: 6.0 }, Vec3::new(-1.6, 1.5, -0.2), Vec3::Y, 5.0);
-    studio.lights = vec![
-        Light { color: Vec3::new(1.0, 0.55, 0.2), ..lamp },
-        Light {
-            color: Vec3::new(0.5, 0.7, 1.0),
-            ..light(cone, Vec3::new(2.0, 3.0, 2.5), Vec3::new(-0.2, -1.0, -0.5), 40.0)
-        },
-    ];
+    studio.lights = vec![lamp, light(cone, Vec3::new(2.0, 3.0, 2.5), Vec3::new(-0.2, -1.0, -0.5), 40.0)];
+    studio.lights[0].color = Vec3::new(1.0, 0.55, 0.2);
+    studio.lights[1].color = Vec3::new(0.5, 0.7, 1.0);
     assert_matches("night", &studio.shoot());
 }

@@ -112,7 +112,7 @@ impl Studio {
             let mirrored = world_from_local.matrix3.determinant() < 0.0;
             let known = self.batches.iter().position(|batch| (batch.shape, batch.mirrored) == (shape, mirrored));
             let batch = known.unwrap_or_else(|| {
-                self.batches.push(Batch { shape, mirrored, instances: 0 });
+                self.batches.push(Batch::new(shape, mirrored, 0));
                 self.batches.len() - 1
             });
             self.batches[batch].instances += 1;
@@ -264,7 +264,7 @@ pub fn lit(color: [f32; 3], metallic: f32, roughness: f32) -> Material {
 }
 
 pub fn light(kind: LightKind, position: Vec3, direction: Vec3, intensity: f32) -> Light {
-    Light { kind, position, direction: direction.normalize(), color: Vec3::ONE, intensity }
+    Light::new(kind, position, direction.normalize(), Vec3::ONE, intensity)
 }
 
 pub fn sun(direction: Vec3, intensity: f32, cast_shadows: bool) -> Light {
@@ -283,7 +283,7 @@ pub fn nearest() -> Sampler {
 
 pub fn texture(width: u32, texels: &[[u8; 4]], color_space: ColorSpace, sampler: Sampler) -> Texture {
     let image = Image::new(width, texels.len() as u32 / width, texels.concat(), None).unwrap();
-    Texture { image: image.into(), sampler, color_space }
+    Texture::new(image.into(), sampler, color_space)
 }
 
 /// The square from −1 to 1, facing +Z, with a texture upright on it.
@@ -294,7 +294,7 @@ pub fn quad() -> MeshData {
         normals: vec![Vec3::Z; 4],
         uvs: [corners.map(|corner| corner * Vec2::new(0.5, -0.5) + 0.5).into(), Vec::new()],
         indices: vec![0, 1, 2, 0, 2, 3],
-        parts: vec![Part { topology: Topology::Triangles, indices: 0..6, material: None }],
+        parts: vec![Part::new(Topology::Triangles, 0..6, None)],
         ..MeshData::default()
     }
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use glam::{Quat, Vec2, Vec3};
 use maquette_runtime::{
-    Access, Characters, Controls, MAX_STEPS_A_FRAME, Mode, PlayerController, Runtime, STEP, ScheduleError, Stage,
-    System, Systems, WorldPose, WorldTick,
+    Access, Characters, Controls, Mode, PlayerController, Runtime, STEP, ScheduleError, Stage, System, Systems,
+    WorldPose, WorldTick,
 };
 use maquette_scene::components::{Camera, CharacterController, PointLight};
 use maquette_scene::{Actor, Change, Entity, EntityMut, Place, Scene, SceneRead, Transform};
@@ -151,7 +151,7 @@ fn the_clock_gives_sixty_steps_a_second_at_any_frame_rate_and_caps_a_late_frame(
     for rate in [24, 60, 144] {
         let mut runtime = Systems::new().build().unwrap();
         assert_eq!((0..rate * 10).map(|_| runtime.steps_due(1.0 / rate as f32)).sum::<u32>(), 600, "at {rate}");
-        assert_eq!((runtime.steps_due(30.0), runtime.steps_due(0.0)), (MAX_STEPS_A_FRAME, 0));
+        assert_eq!((runtime.steps_due(30.0), runtime.steps_due(0.0)), (6, 0));
         assert_eq!((runtime.steps_due(f32::NAN), runtime.steps_due(STEP)), (0, 1));
     }
 }

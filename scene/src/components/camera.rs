@@ -26,6 +26,7 @@ pub struct Camera {
 /// How a [`Camera`] flattens the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Projection {
     /// Distant things look smaller.
     Perspective,

@@ -118,6 +118,7 @@ pub enum Motion {
 /// How carefully the collisions of a [`RigidBody`] are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum MotionQuality {
     /// Along its path for static bodies, and at each step's end for moving ones, which it can pass through if fast.
     Discrete,

@@ -6,6 +6,7 @@ use crate::Uuid;
 /// The top level of a RON value that has parts: a struct, tuple, variant, list or map.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Compound<'a> {
     /// The name before the bracket; empty if there is none.
     pub name: &'a str,
@@ -33,6 +34,7 @@ impl<'a> Compound<'a> {
 }
 
 /// The UUIDs that stand in quotes in RON text, which is how entities and assets are referred to.
+#[doc(hidden)]
 pub fn uuids_in(text: &str) -> impl Iterator<Item = Uuid> {
     text.split('"').filter_map(|text| text.parse().ok())
 }

@@ -25,6 +25,7 @@ pub enum FileError {
     },
     /// The text is not a scene that this release can read.
     #[error("{}:{line}:{column}: {cause}", path.display())]
+    #[non_exhaustive]
     Invalid {
         /// The file.
         path: PathBuf,

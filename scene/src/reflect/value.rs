@@ -71,7 +71,7 @@ impl ComponentValue {
     }
 
     /// Points each entity reference at what `replace` gives for it, if anything.
-    pub fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
+    pub(crate) fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
         let mut affected = false;
         self.for_each_entity(|uuid| affected |= replace(uuid).is_some());
         if affected {

@@ -50,6 +50,7 @@ impl Scene {
     }
 
     /// The legion world, for queries. Each entity in it also has its [`EntityId`] as a component.
+    #[doc(hidden)]
     pub fn ecs(&self) -> &World {
         &self.components.world
     }
@@ -78,7 +79,7 @@ impl Scene {
     }
 
     /// Whether [`insert_value`](Self::insert_value) would accept this.
-    pub fn check_insert(&self, id: EntityId, value: &ComponentValue) -> Result<(), SceneError> {
+    pub(crate) fn check_insert(&self, id: EntityId, value: &ComponentValue) -> Result<(), SceneError> {
         self.check_fit(id, self.registry.by_type_id(value.component_type_id(), value.name())?)
     }
 

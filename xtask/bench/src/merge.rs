@@ -39,7 +39,7 @@ pub fn run(entities: usize) -> Result {
     report.figure("open", open, "ms");
     let merge = |case: &str, conflicts: usize| -> Result {
         let time = median(RUNS, |_| {
-            let (merged, time) = timed(|| Ok(merge_files([&base, &ours, &theirs], &output, &registry)?))?;
+            let (merged, time) = timed(|| Ok(merge_files(&base, &ours, &theirs, &output, &registry)?))?;
             ensure(merged.conflicts().len() == conflicts, "the merge found other conflicts than were made")
                 .map(|()| time)
         })?;

@@ -203,7 +203,7 @@ impl HierarchyPanel {
             RowEvent::Hovered => return,
             RowEvent::Clicked => {
                 let (ctrl, shift, alt) = (modifiers.command, modifiers.shift, modifiers.alt);
-                session.click_row(id, maquette_session::Modifiers { ctrl, shift, alt });
+                session.click_row(id, maquette_session::Modifiers::new(ctrl, shift, alt));
                 list.request_focus();
                 None
             }

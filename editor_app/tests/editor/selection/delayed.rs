@@ -21,7 +21,7 @@ fn hold_back(driver: &mut Driver, frames: usize, during_first: impl FnOnce(&mut 
 }
 
 fn click(session: &mut EditorSession, x: f32, modifiers: Modifiers) {
-    let pointer = Pointer { at: spot(x, 0.0), modifiers };
+    let pointer = Pointer::new(spot(x, 0.0), modifiers);
     [Input::PointerDown, Input::PointerUp].into_iter().for_each(|event| session.input(event(pointer)));
 }
 

@@ -43,7 +43,7 @@ fn half_seen_quad(alpha_mode: AlphaMode, [left, right]: [u8; 2]) -> Driver {
     let (mut scene, [texture, material]) = (Scene::new(), [(); 2].map(|()| AssetId::random()));
     let image = Image::new(2, 1, vec![40, 40, 40, left, 40, 40, 40, right], None).unwrap().into();
     let sampler = Sampler { magnify: Filter::Nearest, ..Sampler::default() };
-    scene.assets_mut().insert(texture, "Halves", None, Texture { image, sampler, color_space: ColorSpace::Srgb });
+    scene.assets_mut().insert(texture, "Halves", None, Texture::new(image, sampler, ColorSpace::Srgb));
     let base_color_texture = Some(TextureSlot::new(texture));
     let halves = Material { alpha_mode, base_color_texture, unlit: true, ..Material::default() };
     scene.assets_mut().insert(material, "Halves", None, halves);

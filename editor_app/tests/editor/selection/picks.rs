@@ -87,7 +87,7 @@ fn thin_things_are_hit_from_a_few_pixels_away_and_broad_ones_are_not() {
         positions: vec![[0.025, -5.0, 0.0].into(), [0.025, 5.0, 0.0].into()],
         normals: vec![[0.0, 0.0, 1.0].into(); 2],
         indices: vec![0, 1],
-        parts: vec![Part { topology: Topology::Lines, indices: 0..2, material: None }],
+        parts: vec![Part::new(Topology::Lines, 0..2, None)],
         ..MeshData::default()
     };
     scene.assets_mut().insert(mesh, "Line", None, Mesh::new(line).unwrap());

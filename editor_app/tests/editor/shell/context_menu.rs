@@ -13,8 +13,7 @@ fn right_click(app: &mut App, sequence: u64, stack: &[EntityId]) -> Vec<EntityId
     app.drag(PointerButton::Secondary, at, at);
     let (session, mut snapshot) = (app.session(), Snapshot::default());
     session.write_snapshot(Stamp { sequence, acknowledged: 0 }, &mut snapshot);
-    let sample =
-        |id: &EntityId| Sample { token: DrawSlots::of_entity(id.slot()) + 1, pixel: [0, 0].into(), depth: 0.1 };
+    let sample = |id: &EntityId| Sample::new(DrawSlots::of_entity(id.slot()) + 1, [0, 0].into(), 0.1);
     for request in snapshot.picks {
         session.answer(Answer { id: request.id, found: Found::Samples(stack.iter().map(sample).collect()) });
     }

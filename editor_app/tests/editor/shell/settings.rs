@@ -47,14 +47,53 @@ fn layout_camera_and_preferences_come_back_and_never_touch_the_scene() {
 fn the_first_releases_settings_are_read_whole() {
     let project = Project::new();
     let level = json!(project.path(LEVEL)).to_string();
-    let mut app = open_with(&project, &include_str!("settings-0.1.json").replace("\"LEVEL\"", &level));
+    let stored = include_str!("settings-0.1.json").replace("\"LEVEL\"", &level);
+    // An asset folder that is gone would be forgotten.
+    fs::create_dir_all(project.path("kit")).unwrap();
+    let stored = stored.replace("\"kit\"", &json!(project.path("kit")).to_string());
+    let mut app = open_with(&project, &stored);
     assert!(!app.shows("settings") && !app.shows("Inspector") && app.0.ctx.zoom_factor() == 1.25);
     let session = app.session();
     let (gizmo, preferences) = (session.gizmo_settings(), session.preferences());
-    assert_eq!((gizmo.pivot, gizmo.snap.metres), (Pivot::EachOrigin, 4.0));
+    assert_eq!((gizmo.pivot, gizmo.snap.meters), (Pivot::EachOrigin, 4.0));
     assert_eq!((preferences.confirm_delete, preferences.shading.exposure), (ConfirmDelete::Always, 1.5));
     assert_eq!(session.keymap().command(&"W".parse().unwrap()), Some(Command::Translate));
     assert_eq!(session.camera().camera().position, Vec3::new(1.0, 2.0, 9.0));
+
+    // With the old file gone, only what was really read can be written again.
+    fs::remove_file(project.path(FILE)).unwrap();
+    app.close();
+    let [stored, written] = [stored, project.read(FILE)].map(|text| serde_json::from_str(&text).unwrap());
+    assert_holds(&written, &stored, "");
+}
+
+fn assert_holds(whole: &Value, part: &Value, path: &str) {
+    match part {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, field)| assert_holds(&whole[key], field, &format!("{path}/{key}")))
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().enumerate().for_each(|(index, item)| assert_holds(&whole[index], item, path))
+        }
+        _ => assert_eq!(whole, part, "{path}"),
+    }
+}
+
+#[test]
+fn every_choice_in_the_first_releases_settings_can_be_read() {
+    let project = Project::new();
+    for turn in 0..5 {
+        let one_of = |words: &'static str| words.split(' ').cycle().nth(turn);
+        let stored = json!({
+            "layout": {"tab": one_of("assets history compare log frame")},
+            "editing": {
+                "confirm_delete": one_of("never with_children always"),
+                "shading": {"mode": one_of("lit wireframe normals ids cascades"), "tone_mapping": one_of("neutral filmic linear")},
+            },
+            "gizmo": {"mode": one_of("translate rotate scale"), "space": one_of("world local"), "pivot": one_of("active center each_origin")},
+        });
+        assert!(!open_with(&project, &stored.to_string()).shows("can't be read"), "{stored}");
+    }
 }
 
 #[test]

@@ -63,6 +63,7 @@ impl Export<'_> {
                     Property::Translation | Property::Scale => 3,
                     Property::Rotation => 4,
                     Property::Weights => mesh.map_or(0, |mesh| mesh.morph_targets.len()),
+                    _ => 0,
                 };
                 if width > 0 && channel.width() == width && taken.insert((entity, channel.property)) {
                     let target = json!({"node": self.node(entity), "path": PROPERTIES.code(channel.property)});

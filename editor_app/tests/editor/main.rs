@@ -13,6 +13,7 @@ mod merging;
 mod panels;
 mod placing;
 mod play;
+mod promises;
 mod selection;
 mod shading;
 mod shell;

@@ -313,6 +313,19 @@ fn git_merges_branches_through_the_driver_and_shows_diffs_by_entity() {
 }
 
 #[test]
+fn a_clone_that_the_first_release_set_up_still_merges_and_diffs() {
+    let project = Project::in_git();
+    let program = env!("CARGO_BIN_EXE_editor_app").replace('\\', "/");
+    let drivers = format!(
+        "[merge \"maquette\"]\ndriver = '{program}' merge %O %A %B\n[diff \"maquette\"]\ncommand = '{program}' git-diff --\n"
+    );
+    fs::write(project.path(".git/config"), drivers).unwrap();
+    let (status, text) = project.merge_branches(&[set("Crate", "position.x", 1)], &[set("Crate", "name", "Box")]);
+    assert_eq!(status, 0, "{text}");
+    assert!(project.git("diff HEAD~1 HEAD").contains("renamed \"Box\""));
+}
+
+#[test]
 fn a_conflict_stops_git_with_a_scene_that_opens_and_can_be_committed_once_resolved() {
     let project = Project::in_git();
     let (status, text) = project.merge_branches(&[delete("Room")], &[set("Lamp", "point_light.range", 4)]);

@@ -1,26 +1,39 @@
-//! Recovery logs that this program did not write: those of other releases, and nonsense with sound checksums.
+//! Recovery logs and clipboards that this program did not write: those of other releases, and nonsense with sound
+//! checksums.
 
 use std::fs;
 
 use glam::Vec3;
-use maquette_history::{Recovered, Recovery, Unsaved};
+use maquette_history::{FileVersion, Operation, Recovered, Recovery, Unsaved};
 use maquette_scene::components::MeshRenderer;
-use maquette_scene::file::Document;
-use maquette_scene::{Scene, SceneRead};
+use maquette_scene::file::{self, Document};
+use maquette_scene::{Anchor, Scene, SceneRead};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Editor, text_of};
 
 /// The records of a log, one a line. Every later release must recover it as it is.
 const VERSION_1: &str = include_str!("../fixtures/version1.log.jsonl");
 
-/// Frames each line as the first release did, and looks for unsaved edits.
-fn find(folder: &tempfile::TempDir, records: &str) -> Option<Unsaved> {
+/// Another, with the kinds of record that the first lacks. It applies to a file that holds [`LEVEL`].
+const VERSION_1_OF_FILE: &str = include_str!("../fixtures/version1-of-file.log.jsonl");
+const LEVEL: &str = concat!(
+    r#"(version: 1, entities: [(uuid: "a0000000-0000-4000-8000-000000000001", name: "Lamp", point_light: ())], "#,
+    r#"conflicts: [(name: "Wall", cause: "", values: []), (name: "Lamp", cause: "", values: [])])"#,
+);
+
+/// Frames each line as the first release did.
+fn framed(records: &str) -> Vec<u8> {
     let frame = |record: &str| {
         let length = (record.len() as u32).to_le_bytes();
         let checksum = crc32fast::hash(&[&length, record.as_bytes()].concat()).to_le_bytes();
         [&length, &checksum, record.as_bytes()].concat()
     };
-    fs::write(folder.path().join("untitled-1.log"), records.lines().flat_map(frame).collect::<Vec<_>>()).unwrap();
+    records.lines().flat_map(frame).collect()
+}
+
+fn find(folder: &tempfile::TempDir, records: &str) -> Option<Unsaved> {
+    fs::write(folder.path().join("untitled-1.log"), framed(records)).unwrap();
     Recovery::new(folder.path()).find(None).pop()
 }
 
@@ -41,6 +54,44 @@ fn a_version_1_log_gives_back_every_kind_of_edit() {
 
     editor.history.jump_to(&mut editor.scene, 0).unwrap();
     assert_eq!((editor.outline().as_str(), editor.history.redo_depth()), ("Room Doomed", 7));
+}
+
+#[test]
+fn a_version_1_log_is_found_for_its_file_and_gives_back_assets_and_conflicts() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().canonicalize().unwrap().join("level.scene.ron");
+    fs::write(&path, LEVEL).unwrap();
+    let name = format!("{:016x}-1.log", xxh3_64(path.as_os_str().as_encoded_bytes()));
+    fs::write(folder.path().join(name), framed(VERSION_1_OF_FILE)).unwrap();
+
+    let loaded = file::load(&path, &Default::default(), &Default::default()).unwrap();
+    let version = FileVersion { path, fingerprint: loaded.fingerprint };
+    let unsaved = Recovery::new(folder.path()).find(Some(&version)).pop().unwrap();
+    assert_eq!(unsaved.edits(), 7);
+    let Recovered { mut scene, mut history, warnings, .. } = unsaved.recover(loaded.scene).unwrap();
+    assert_eq!(warnings, [""; 0]);
+    let text = text_of(&scene);
+    for kept in ["new.glb", "glass.png", "alpha_mode: blend", "uv_set: 1", "weather: (rain: 2)", "theirs: \"Bulb\""] {
+        assert!(text.contains(kept), "{kept} is not in {text}");
+    }
+    assert!(!text.contains("point_light") && scene.conflicts().len() == 1, "{text}");
+
+    history.jump_to(&mut scene, 0).unwrap();
+    assert!(text_of(&scene).contains("point_light") && scene.conflicts().len() == 2);
+}
+
+#[test]
+fn the_version_1_clipboard_pastes_with_its_assets_and_references() {
+    let mut editor = Editor::default();
+    let outcome = editor.apply(Operation::paste(include_str!("../fixtures/version1.clipboard.ron"), Anchor::default()));
+    assert_eq!((editor.outline().as_str(), outcome.warnings), ("Door .Mat", vec![]));
+
+    let (scene, ids) = (&editor.scene, editor.scene.entities().collect::<Vec<_>>());
+    assert_eq!(scene.world(ids[1]).translation, Vec3::new(4.0, 0.0, -1.0).into());
+    assert_eq!(editor.field(scene.uuid(ids[1]), "sensor_switch.target"), scene.uuid(ids[0]).to_string());
+    let door = scene.get::<MeshRenderer>(ids[0]).unwrap();
+    assert!(scene.assets().source(door.mesh).unwrap().path.ends_with("game/kit.glb"));
+    assert_eq!(scene.assets().material(door.material.unwrap()).unwrap().roughness, 0.25);
 }
 
 #[test]

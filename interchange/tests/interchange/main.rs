@@ -6,4 +6,5 @@ mod export;
 mod gltf;
 mod luth;
 mod reload;
+mod stored;
 mod support;

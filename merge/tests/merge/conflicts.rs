@@ -55,6 +55,17 @@ fn assert_conflict_both_ways(one: Edits, other: Edits, words: &[&str]) {
     assert_conflict(other, one, words);
 }
 
+/// The files are never to be changed: users have such conflicts in their repositories.
+#[test]
+fn every_kind_of_version_1_conflict_can_still_be_taken() {
+    let mut scene = open(include_str!("../fixtures/version1-conflicts.scene.ron"));
+    assert_eq!(scene.conflicts().len(), 12);
+    while scene.conflict(0).is_some() {
+        take_theirs(&mut scene).unwrap();
+    }
+    assert_eq!(text_of(&scene), text_of(&open(include_str!("../fixtures/version1-theirs.scene.ron"))));
+}
+
 #[test]
 fn different_fields_of_one_thing_merge_whether_or_not_they_are_known() {
     for (ours, theirs) in [

@@ -83,6 +83,24 @@ fn the_version_1_fixture_holds_every_component_and_saves_to_the_same_bytes() {
 }
 
 #[test]
+fn the_version_1_words_that_the_fixture_lacks_keep_their_meaning() {
+    let names = ["cube", "sphere", "plane", "cylinder", "capsule", "cone", "torus", "icosphere"];
+    for (number, name) in (1..).zip(names) {
+        let (scene, _) = open(&edited(VERSION_1, "8000-8000-000000000007", &format!("8000-8000-{number:012}")));
+        let mesh = scene.get::<MeshRenderer>(named(&scene, "Map")).unwrap().mesh;
+        assert_eq!(Primitive::from_id(mesh).unwrap().name().to_lowercase(), name);
+    }
+    for mode in ["alpha_mode: opaque", "alpha_mode: blend"] {
+        assert!(text_of(&open(&edited(VERSION_1, "alpha_mode: mask", mode)).0).contains(mode));
+    }
+
+    let homeless = r#"name: "Hip", foreign: [("point_light.hum", "50")]"#;
+    let (mut scene, _) = open(&edited(VERSION_1, r#"name: "Hip""#, homeless));
+    scene.insert(named(&scene, "Hip"), PointLight::default()).unwrap();
+    assert!(text_of(&scene).contains(", hum: 50)"));
+}
+
+#[test]
 fn conflicts_are_kept_with_their_unknown_fields_and_the_assets_that_only_they_name() {
     let (scene, _) = open(VERSION_1);
     let mass = &scene.conflict(2).unwrap().values[0];

@@ -79,16 +79,15 @@ impl EditorSession {
     }
 
     /// Replaces the scene with an empty, untitled one.
-    pub fn new_scene(&mut self) -> Result<(), SessionError> {
-        self.open_untitled(Scene::with_registry(self.scene.registry().clone()))
+    pub fn new_scene(&mut self) {
+        self.open_untitled(Scene::with_registry(self.scene.registry().clone()));
     }
 
     /// Replaces the scene with one that has no file.
-    pub fn open_untitled(&mut self, scene: Scene) -> Result<(), SessionError> {
+    pub fn open_untitled(&mut self, scene: Scene) {
         self.drain_tasks();
         let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene);
         self.publish(scene, history, Origin::Untitled, Watcher::default());
-        Ok(())
     }
 
     /// Starts a [task](Self::task) that opens a file of any supported format.

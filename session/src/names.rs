@@ -61,7 +61,7 @@ mod tests {
             let name = ["a", "b", "c", "d"][rng.usize(..4)];
             let scene = session.scene();
             match (rng.u8(..200), rng.choice(scene.entities().map(|id| scene.uuid(id)).collect::<Vec<_>>())) {
-                (0, _) => session.new_scene().unwrap(),
+                (0, _) => session.new_scene(),
                 (1..30, _) => _ = session.undo().unwrap(),
                 (30..70, Some(uuid)) => {
                     _ = session

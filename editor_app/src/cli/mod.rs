@@ -109,14 +109,14 @@ fn edit(mut session: EditorSession, file: Option<&Path>) -> Verdict {
             .map_err(|error| format!("can't open {}: {error}. Check the name and the folder", path.display()))?;
     }
     session.keep_recovery_logs(recovery_folder());
-    session.new_scene()?;
+    session.new_scene();
     crate::window::run(session, file)?;
     Ok(true)
 }
 
 fn script(mut session: EditorSession, file: Option<&Path>) -> Verdict {
     session.keep_recovery_logs(recovery_folder());
-    session.new_scene()?;
+    session.new_scene();
     let script = Script::new(Editor::new(session));
     match file.filter(|&path| path != "-") {
         Some(path) => {

@@ -21,13 +21,13 @@ pub(super) const OPS: &[Op] = &[
 ];
 
 fn new(script: &mut Script, _: &Arguments) -> Reply {
-    script.session().new_scene()?;
+    script.session().new_scene();
     Ok(Value::Null)
 }
 
 fn open_demo(script: &mut Script, _: &Arguments) -> Reply {
     let level = demo::build(script.session().scene().registry().clone());
-    script.session().open_untitled(level)?;
+    script.session().open_untitled(level);
     script
         .session()
         .move_camera(|camera, _| camera.look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 }))?;

@@ -100,7 +100,7 @@ impl Script {
     /// Ends the script, and returns the validation messages that no reply has reported.
     pub fn finish(mut self) -> Vec<String> {
         // Swapping in an empty scene is what drops an untitled one's log.
-        let _ = self.session().new_scene();
+        self.session().new_scene();
         self.editor.shut_down()
     }
 
@@ -164,7 +164,7 @@ impl Script {
                 Request::Host(Command::Paste) => {
                     _ = self.clipboard.clone().map(|text| self.session().paste(&text)).transpose()?
                 }
-                Request::Host(Command::New) => self.session().new_scene()?,
+                Request::Host(Command::New) => self.session().new_scene(),
                 Request::Host(command) => {
                     self.session().notify(Severity::Warning, format_args!("\"{}\" needs the window", command.label()));
                 }

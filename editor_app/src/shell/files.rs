@@ -162,15 +162,13 @@ impl Shell {
         if discard && !matches!(departure, Departure::Open(_)) {
             session.abandon_edits();
         }
-        let mut result = Ok(());
         match departure {
-            Departure::New => result = session.new_scene(),
-            Departure::Demo => result = session.open_untitled(demo::build(session.scene().registry().clone())),
+            Departure::New => session.new_scene(),
+            Departure::Demo => session.open_untitled(demo::build(session.scene().registry().clone())),
             Departure::Open(path) if discard => session.open_abandoning_edits(&path),
             Departure::Open(path) => session.open(&path),
             Departure::Quit => self.has_quit = true,
         }
-        session.report(result);
     }
 
     pub(super) fn default_asset_folder(&self) -> PathBuf {

@@ -151,7 +151,7 @@ fn set_up() -> Editor {
 
 fn draw(studio: &mut Editor, path: &Path, progress: &Progress) -> Picture {
     let (model, session) = (Model::load(path, progress)?, &mut studio.session);
-    session.new_scene()?;
+    session.new_scene();
     let root = session.add_model(&model, ImportOptions::default())?;
     let bounds = session.scene().find(root).and_then(|root| session.drawn_bounds(root));
     let bounds = bounds.unwrap_or(Aabb::around([Vec3::ZERO]));

@@ -261,7 +261,7 @@ pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
     if metadata.len() > MAX_BYTES {
         return Err(failed(io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30))));
     }
-    let bytes = fs::read(path).map_err(failed)?;
+    let bytes = disk::read(path).map_err(failed)?;
     let fingerprint = Fingerprint::of(&bytes);
     let text = String::from_utf8(bytes).map_err(|error| {
         let bytes = error.as_bytes();

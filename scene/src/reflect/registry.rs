@@ -95,6 +95,7 @@ impl Default for Registry {
 /// What is known about a registered component type.
 #[derive(Clone)]
 pub struct ComponentType {
+    name: &'static str,
     schema: Arc<Schema>,
     default: ComponentValue,
     excludes: &'static [&'static str],
@@ -110,6 +111,7 @@ pub struct ComponentType {
 impl ComponentType {
     fn of<T: Component>() -> Result<Self, SceneError> {
         Ok(Self {
+            name: T::NAME,
             schema: schema_of::<T>(),
             default: ComponentValue::new(T::default())?,
             excludes: T::EXCLUDES,
@@ -135,8 +137,9 @@ impl ComponentType {
     }
 
     /// The type's [name](Component::NAME).
+    #[inline]
     pub fn name(&self) -> &'static str {
-        self.default.name()
+        self.name
     }
 
     /// The type's shape.
@@ -161,8 +164,11 @@ impl ComponentType {
 
     /// Reads what [`ComponentValue::to_ron`] wrote.
     pub fn parse_ron(&self, text: &str) -> Result<ComponentValue, SceneError> {
-        (self.parse_ron)(text)
-            .map_err(|fault| SceneError::InvalidComponent { component: self.name(), reason: fault.cause })
+        (self.parse_ron)(text).map_err(|fault| {
+            // The error names the component itself.
+            let reason = fault.cause.strip_prefix(&format!("{}: ", self.name)).unwrap_or(&fault.cause).to_owned();
+            SceneError::InvalidComponent { component: self.name, reason }
+        })
     }
 
     /// Reads a value from JSON. Fields that are left out take their defaults; unknown ones are refused.

@@ -115,6 +115,7 @@ impl ComponentValue {
         (&*self.0 as &dyn Any).type_id()
     }
 
+    #[inline]
     pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

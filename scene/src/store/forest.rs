@@ -45,7 +45,13 @@ impl Forest {
         self.keys[slot as usize]
     }
 
+    pub fn make_room(&mut self, slots: u32) {
+        super::make_room(&mut self.links, slots);
+        super::make_room(&mut self.keys, slots);
+    }
+
     /// Makes `slot` a lone node, to be linked next.
+    #[inline]
     pub fn reset(&mut self, slot: u32) {
         super::put(&mut self.links, slot, Links::default());
         super::put(&mut self.keys, slot, 0);

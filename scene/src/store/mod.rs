@@ -226,6 +226,13 @@ fn join<A: Send, B: Send>(entities: usize, a: impl FnOnce() -> A + Send, b: impl
     if entities < WORTH_A_THREAD { (a(), b()) } else { rayon::join(a, b) }
 }
 
+/// Gives a column the room that growing to `slots` entries would, without the copies on the way.
+fn make_room<T>(column: &mut Vec<T>, slots: u32) {
+    if column.capacity() < slots as usize {
+        column.reserve_exact((slots as usize).next_power_of_two() - column.len());
+    }
+}
+
 /// Writes a slot's entry in a column that ends at that slot or later.
 #[inline]
 fn put<T>(column: &mut Vec<T>, slot: u32, value: T) {

@@ -13,7 +13,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::forest::{Forest, NONE};
 use super::journal::Journal;
-use super::put;
+use super::{make_room, put};
 use crate::{Change, Flags, Transform};
 
 /// This many entities take some tens of microseconds, well above what rayon spends on handing out a job.
@@ -78,6 +78,13 @@ pub(super) struct Placements {
 }
 
 impl Placements {
+    pub fn make_room(&mut self, slots: u32) {
+        make_room(&mut self.locals, slots);
+        make_room(&mut self.rotations, slots);
+        make_room(&mut self.worlds, slots);
+    }
+
+    #[inline]
     pub fn reset(&mut self, slot: u32, transform: Transform, flags: Flags) {
         put(&mut self.locals, slot, Local::of(&transform));
         put(&mut self.rotations, slot, transform.rotation);

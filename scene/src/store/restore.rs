@@ -4,7 +4,7 @@ use uuid::Uuid;
 
 use super::forest::NONE;
 use super::subtrees::ComponentRows;
-use super::{Anchor, ComponentWriter, Place, Scene, Subtrees, join, put};
+use super::{Anchor, ComponentWriter, Place, Scene, Subtrees, join, make_room, put};
 use crate::{Change, ComponentValue, EntityId, SceneError, SceneRead};
 
 /// How many entities get their first components together.
@@ -17,6 +17,11 @@ impl Scene {
         let Self { identity, forest, names, placements, components, journal, registry, assets, .. } = self;
         let ids = Vec::from_iter(record.uuids.iter().map(|&uuid| identity.occupy(uuid)));
         let slots = || ids.iter().map(|id| id.slot()).enumerate();
+
+        let slot_count = identity.slot_count();
+        forest.make_room(slot_count);
+        placements.make_room(slot_count);
+        make_room(names, slot_count);
 
         let link = || {
             let mut places = places.into_iter().map(Place::slots);
@@ -31,22 +36,17 @@ impl Scene {
                 journal
                     .record(slot, if has_components { Change::CREATED | Change::COMPONENTS } else { Change::CREATED });
             }
-            identity.index_all(&ids);
         };
         let fill = || {
             slots().for_each(|(row, slot)| put(names, slot, record.names[row].clone()));
             slots().for_each(|(row, slot)| placements.reset(slot, record.transforms[row], record.flags[row]));
         };
         let equip = || insert(ComponentWriter { storage: components, registry, assets }, &ids, &record.components);
-        join(ids.len(), fill, || join(ids.len(), equip, link));
+        let index = || identity.index_all(&ids);
+        join(ids.len(), || join(ids.len(), fill, index), || join(ids.len(), equip, link));
 
         self.hierarchy_version += ids.len() as u64;
         Ok(record.roots().map(|(row, _)| ids[row]).collect())
-    }
-
-    /// Whether [`restore`](Self::restore) would accept this.
-    pub fn check_restore(&self, record: &Subtrees) -> Result<(), SceneError> {
-        self.places_for(record).map(drop)
     }
 
     /// Where the record's roots go, if all of it fits.
@@ -58,13 +58,18 @@ impl Scene {
 
     fn check_uuids(&self, record: &Subtrees) -> Result<(), SceneError> {
         let repeated = record.first_repeat().map(|[row, _]| record.uuids[row]);
-        let taken = || record.uuids.iter().copied().find(|&uuid| self.find(uuid).is_some());
+        let taken = || record.uuids.iter().copied().find(|&uuid| !self.is_empty() && self.find(uuid).is_some());
         repeated.or_else(taken).map_or(Ok(()), |uuid| Err(SceneError::DuplicateUuid(uuid)))
     }
 
     fn check_components(&self, record: &Subtrees) -> Result<(), SceneError> {
         let kind = |value: &ComponentValue| self.registry.by_type_id(value.component_type_id(), value.name());
+        let mut checked: &[ComponentValue] = &[];
         for values in (0..record.len()).map(|row| record.components.of(row)) {
+            if values.len() == checked.len() && values.iter().zip(checked).all(|(a, b)| a.is_shared_with(b)) {
+                continue;
+            }
+            checked = values;
             for (index, value) in values.iter().enumerate() {
                 let this = kind(value)?;
                 for earlier in &values[..index] {

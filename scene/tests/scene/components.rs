@@ -167,3 +167,12 @@ fn a_large_mixed_record_is_restored_into_used_slots_with_its_components_and_asse
         assert!(scene.entities().all(|id| scene.find(scene.uuid(id)) == Some(id)));
     }
 }
+
+#[test]
+fn a_refusal_names_its_component_once() {
+    let scene = scene_with_doors();
+    for text in ["(speed: true)", "(hinge: None, switches: [], note: \"\", speed: 11.0)"] {
+        let message = scene.registry().get("door").unwrap().parse_ron(text).unwrap_err().to_string();
+        assert_eq!(message.matches("door").count(), 1, "{message}");
+    }
+}

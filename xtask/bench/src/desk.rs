@@ -37,7 +37,7 @@ impl Desk {
         };
         editor_app::theme::install(&desk.context);
         desk.session.keep_recovery_logs(desk.folder.path().join(RECOVERY));
-        desk.session.open_untitled(scene)?;
+        desk.session.open_untitled(scene);
         desk.frame(|session| Ok(session.place_viewport(Placement::sized(1280.0, 1080.0))?))?;
         Ok(desk)
     }

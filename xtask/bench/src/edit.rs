@@ -141,15 +141,16 @@ fn drags(desk: &mut Desk, city: &City, report: &Report) -> Result {
 fn files(desk: &mut Desk, report: &Report) -> Result {
     let (path, entities) = (desk.folder.path().join("city.scene.ron"), desk.session.scene().len());
     let mut save = || Ok(desk.session.save(Some(&path)).and_then(|()| desk.session.finish_tasks())?);
-    report.figure("save", median(3, |_| Ok(timed(&mut save)?.1))?, "ms");
+    report.figure("save", median(BULK_RUNS, |_| Ok(timed(&mut save)?.1))?, "ms");
     let open = |_| {
-        desk.frame(|session| Ok(session.new_scene()?))?;
+        desk.session.new_scene();
+        desk.frame(|_| Ok(()))?;
         let open = || {
             desk.session.open(&path);
             Ok(desk.session.finish_tasks()?)
         };
         Ok(timed(open)?.1)
     };
-    report.figure("open", median(3, open)?, "ms");
+    report.figure("open", median(BULK_RUNS, open)?, "ms");
     ensure(desk.session.scene().len() == entities, "the file lost entities")
 }

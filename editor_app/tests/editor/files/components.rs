@@ -28,7 +28,7 @@ fn one_registration_gives_scripts_undo_duplicates_recovery_and_saving() {
         registry.register::<Door>().unwrap();
         let mut session = EditorSession::new(Scene::with_registry(Arc::new(registry)));
         session.keep_recovery_logs(folder.path().join("logs"));
-        session.new_scene().unwrap();
+        session.new_scene();
         Driver::of(session)
     };
     let mut editor = start();

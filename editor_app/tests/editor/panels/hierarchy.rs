@@ -179,7 +179,7 @@ fn hover_and_the_inspector_drop_a_target_that_undo_or_another_scene_takes_away()
     desk.add("ghost", "camera");
     desk.click_row("ghost", Modifiers::NONE);
     assert!(desk.has("FOV"));
-    desk.act(|session| session.new_scene().unwrap());
+    desk.act(|session| session.new_scene());
     assert!(desk.session().selection().hovered().is_none() && !desk.has("FOV"));
 }
 

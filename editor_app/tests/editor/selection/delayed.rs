@@ -83,7 +83,7 @@ fn a_pick_never_selects_what_took_its_entitys_place() {
     let mut replaced = click_c_while(|session| {
         let mut scene = Scene::new();
         (0..3).for_each(|_| _ = scene.create("Impostor").unwrap());
-        session.open_untitled(scene).unwrap();
+        session.open_untitled(scene);
     });
     assert_eq!(replaced.selected(), NONE);
 }

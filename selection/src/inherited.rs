@@ -12,7 +12,7 @@ pub(crate) struct Inherited<T, F> {
     pass_down: F,
     known: HashMap<EntityId, T>,
     path: Vec<EntityId>,
-    /// The parent that was last asked about, since siblings mostly ask in a row.
+    /// The parent that was last asked about, since siblings, and the links of a chain, mostly ask in a row.
     last: (Option<EntityId>, T),
 }
 
@@ -34,7 +34,8 @@ impl<T: Copy, F: Fn(T, EntityId) -> T> Inherited<T, F> {
     fn work_out_above(&mut self, scene: &impl SceneRead, id: EntityId) -> T {
         let mut value = self.above_roots;
         for ancestor in scene.ancestors(id) {
-            if let Some(&known) = self.known.get(&ancestor) {
+            let was_last = (Some(ancestor) == self.last.0).then_some(&self.last.1);
+            if let Some(&known) = was_last.or_else(|| self.known.get(&ancestor)) {
                 value = known;
                 break;
             }

@@ -54,32 +54,6 @@ impl Fingerprinter {
     }
 }
 
-/// [`fs::read`] on every thread. Most of a large read's time goes on mapping the fresh memory that it fills.
-#[cfg(unix)]
-pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    use std::io::Seek;
-    use std::os::unix::fs::FileExt;
-
-    use rayon::prelude::*;
-
-    const PART: usize = 4 << 20;
-    let mut file = File::open(path)?;
-    let length = file.metadata()?.len();
-    let Some(length) = usize::try_from(length).ok().filter(|&length| length > PART) else { return fs::read(path) };
-    let mut bytes = vec![0; length];
-    bytes
-        .par_chunks_mut(PART)
-        .enumerate()
-        .try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))?;
-    // It may have grown meanwhile.
-    file.seek(io::SeekFrom::Start(length as u64))?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-#[cfg(not(unix))]
-pub(super) use fs::read;
-
 /// Replaces the file at `path` with what `write` writes. If anything fails, the old file is left as it was.
 ///
 /// A symbolic link is followed, the old file's permissions are kept, and a read-only file is refused.
@@ -195,14 +169,6 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&real).unwrap(), "new");
         assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o664);
-    }
-
-    #[test]
-    fn a_file_of_several_parts_is_read_whole() {
-        let (file, mut bytes) = (tempfile::NamedTempFile::new().unwrap(), vec![0; (9 << 20) + 7]);
-        fastrand::Rng::with_seed(1).fill(&mut bytes);
-        fs::write(&file, &bytes).unwrap();
-        assert!(read(file.path()).unwrap() == bytes);
     }
 
     #[test]

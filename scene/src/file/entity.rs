@@ -1,7 +1,6 @@
 //! Reads one entity: its own fields, its components, and whatever is unknown.
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -12,8 +11,8 @@ use super::unknown::{self, Entries};
 use crate::components::Foreign;
 use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Transform, Uuid, validate_name};
 
-/// How many distinct component texts are remembered, so that entities which share one parse it once.
-const REMEMBERED: usize = 4096;
+/// How many distinct texts of a component are remembered, so that entities which share one parse it once.
+const REMEMBERED: usize = 1024;
 
 /// A valid entity that names its parent, and has no place in a forest yet.
 pub(super) struct Unlinked<'a> {
@@ -28,17 +27,18 @@ pub(super) struct Unlinked<'a> {
     pub components: SmallVec<[ComponentValue; 2]>,
 }
 
-pub(super) struct EntityReader<'a, 'r> {
+pub(super) struct EntityReader<'r> {
     registry: &'r Registry,
-    remembered: HashMap<(&'a str, &'a str), (ComponentValue, Entries)>,
+    /// For each type in the registry, what its texts came to.
+    remembered: Vec<HashMap<Box<str>, (ComponentValue, Entries)>>,
 }
 
-impl<'a, 'r> EntityReader<'a, 'r> {
+impl<'r> EntityReader<'r> {
     pub fn new(registry: &'r Registry) -> Self {
-        Self { registry, remembered: HashMap::default() }
+        Self { registry, remembered: vec![HashMap::default(); registry.types().len()] }
     }
 
-    pub fn read(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, Unlinked<'a>> {
+    pub fn read<'a>(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, Unlinked<'a>> {
         let (at, registry) = (scanner.rest, self.registry);
         let (mut id, mut name, mut parent) = (None, "Entity".into(), None);
         let (mut transform, mut flags, mut foreign) = (Transform::IDENTITY, Flags::DEFAULT, Foreign::default());
@@ -56,14 +56,14 @@ impl<'a, 'r> EntityReader<'a, 'r> {
                 "locked" => flags.locked = parse(value)?,
                 "group" => flags.group = parse(value)?,
                 Foreign::NAME => foreign.entries.extend(parse::<Entries>(value)?),
-                _ => match registry.types().iter().find(|kind| kind.name() == field) {
+                _ => match registry.types().iter().enumerate().find(|(_, kind)| kind.name() == field) {
                     None => foreign.entries.push((field.to_owned(), tidy(value)?)),
-                    Some(kind) => {
+                    Some((index, kind)) => {
                         if let Some(other) = kinds.iter().find(|other| other.conflicts_with(kind)) {
                             return Err(refused(field, SceneError::Excluded(other.name(), kind.name())));
                         }
                         kinds.push(kind);
-                        components.push(self.component(kind, value, &mut foreign.entries)?);
+                        components.push(self.component(index, value, &mut foreign.entries)?);
                     }
                 },
             }
@@ -77,19 +77,19 @@ impl<'a, 'r> EntityReader<'a, 'r> {
         Ok(Unlinked { at, uuid, name, parent, transform, flags, components })
     }
 
-    fn component(&mut self, kind: &ComponentType, text: &'a str, foreign: &mut Entries) -> Parsed<'a, ComponentValue> {
-        if self.remembered.len() == REMEMBERED {
-            self.remembered.clear();
+    fn component<'a>(&mut self, index: usize, text: &'a str, foreign: &mut Entries) -> Parsed<'a, ComponentValue> {
+        let (kind, remembered) = (&self.registry.types()[index], &mut self.remembered[index]);
+        if let Some((value, unknown)) = remembered.get(text) {
+            foreign.extend_from_slice(unknown);
+            return Ok(value.clone());
         }
-        let (value, unknown) = match self.remembered.entry((kind.name(), text)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(vacant) => {
-                let (value, mut unknown) = ((kind.parse_ron)(text)?, Entries::new());
-                unknown::collect(kind.schema(), text, kind.name(), &mut unknown)?;
-                vacant.insert((value, unknown))
-            }
-        };
-        foreign.extend_from_slice(unknown);
-        Ok(value.clone())
+        let (value, mut unknown) = ((kind.parse_ron)(text)?, Entries::new());
+        unknown::collect(kind.schema(), text, kind.name(), &mut unknown)?;
+        foreign.extend_from_slice(&unknown);
+        if remembered.len() == REMEMBERED {
+            remembered.clear();
+        }
+        remembered.insert(text.into(), (value.clone(), unknown));
+        Ok(value)
     }
 }

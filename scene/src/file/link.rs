@@ -15,26 +15,21 @@ use crate::{Row, Subtrees, Uuid};
 
 const NONE: usize = usize::MAX;
 
-pub(super) struct Linker<'a> {
+#[derive(Default)]
+pub(super) struct Linker {
     /// In the order of the file, with each stray as a root.
     pub rows: Subtrees,
     /// The rows that have unknown data.
     pub foreigners: Vec<usize>,
-    text: &'a str,
-    /// Where each row starts in the text.
+    /// Where each row starts in the text that it was read from.
     starts: Vec<usize>,
     path: Vec<(u128, usize)>,
     /// Each with the parent that it names.
     strays: Vec<(usize, Uuid)>,
 }
 
-impl<'a> Linker<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let (foreigners, starts, path, strays) = Default::default();
-        Self { rows: Subtrees::new(), foreigners, text, starts, path, strays }
-    }
-
-    pub fn push(&mut self, entity: Unlinked<'a>) -> Parsed<'a, ()> {
+impl Linker {
+    pub fn push<'a>(&mut self, text: &'a str, entity: Unlinked<'a>) -> Parsed<'a, ()> {
         let Unlinked { at, uuid, name, parent, transform, flags, components } = entity;
         if self.rows.len() == MAX_ENTITIES {
             return fault(at, format!("the file has more than the limit of {MAX_ENTITIES} entities"));
@@ -50,18 +45,26 @@ impl<'a> Linker<'a> {
             self.foreigners.push(row);
         }
         components.into_iter().for_each(|value| self.rows.insert(row, value));
-        self.starts.push(offset(self.text, at));
+        self.starts.push(offset(text, at));
         self.path.push((uuid.as_u128(), row));
         Ok(())
     }
 
     /// The forest. Siblings keep their order in the file.
-    pub fn finish(self, warnings: &mut Vec<String>) -> Parsed<'a, Subtrees> {
+    pub fn finish<'a>(self, text: &'a str, warnings: &mut Vec<String>) -> Parsed<'a, Subtrees> {
+        // A row that was skimmed has no true place in `text`, but then a fault is looked for again in the whole file.
+        let split_at = |row: usize| text.split_at(text.floor_char_boundary(self.starts[row]));
         if let Some([row, earlier]) = self.rows.first_repeat() {
-            let (uuid, line) = (self.rows.row(row).uuid, line_after(&self.text[..self.starts[earlier]]));
-            return self.fault(row, format!("duplicate UUID {uuid}: the entity on line {line} has it too"));
+            let (uuid, line) = (self.rows.row(row).uuid, line_after(split_at(earlier).0));
+            return fault(split_at(row).1, format!("duplicate UUID {uuid}: the entity on line {line} has it too"));
         }
-        if self.strays.is_empty() { Ok(self.rows) } else { self.sorted(&self.parents(warnings)) }
+        if self.strays.is_empty() {
+            return Ok(self.rows);
+        }
+        self.sorted(&self.parents(warnings)).or_else(|row| {
+            let name = self.rows.row(row).name;
+            fault(split_at(row).1, format!("\"{name}\" is its own ancestor: the parents form a cycle"))
+        })
     }
 
     fn parents(&self, warnings: &mut Vec<String>) -> Vec<usize> {
@@ -83,7 +86,8 @@ impl<'a> Linker<'a> {
         parents
     }
 
-    fn sorted(&self, parents: &[usize]) -> Parsed<'a, Subtrees> {
+    /// The rows in document order, or one that is on a cycle.
+    fn sorted(&self, parents: &[usize]) -> Result<Subtrees, usize> {
         let (mut first_child, mut next_sibling) = (vec![NONE; parents.len()], vec![NONE; parents.len()]);
         let mut first_root = NONE;
         for (index, &parent) in parents.iter().enumerate().rev() {
@@ -108,10 +112,6 @@ impl<'a> Linker<'a> {
         while !std::mem::replace(&mut reached[index], true) {
             index = parents[index];
         }
-        self.fault(index, format!("\"{}\" is its own ancestor: the parents form a cycle", self.rows.row(index).name))
-    }
-
-    fn fault<T>(&self, row: usize, cause: String) -> Parsed<'a, T> {
-        fault(&self.text[self.starts[row]..], cause)
+        Err(index)
     }
 }

@@ -29,13 +29,16 @@ mod link;
 mod progress;
 mod read;
 mod residue;
+mod skim;
 pub(crate) mod syntax;
 mod unknown;
 mod write;
 
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs, io};
 
 use maquette_assets::Assets;
 
@@ -45,6 +48,7 @@ pub(crate) use self::conflict::Conflicts;
 pub use self::conflict::{Conflict, Dispute};
 use self::disk::Fingerprinter;
 pub use self::disk::{Fingerprint, normalize, write_atomically};
+use self::entity_list::EntityList;
 pub use self::error::FileError;
 pub use self::progress::Progress;
 use crate::components::Foreign;
@@ -56,6 +60,10 @@ pub const VERSION: u32 = 1;
 pub const MAX_ENTITIES: usize = 16_000_000;
 /// The largest file that is read.
 pub const MAX_BYTES: u64 = 4 << 30;
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+/// The share of a load that reading the text takes; building the scene is the rest.
+const READING_SHARE: f32 = 0.7;
 
 /// What a file or the clipboard holds, apart from any scene.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -106,7 +114,7 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<(Self, Vec<String>), FileError> {
-        let (document, remarks) = Self::read(text, path, Some(&folder_of(path)), registry, progress)?;
+        let (document, remarks) = Self::read(text, path, Some(&folder_of(path)), EntityList::new(registry), progress)?;
         Ok((document, remarks.warnings))
     }
 
@@ -118,18 +126,18 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<Self, FileError> {
-        Self::read(text, name, None, registry, progress).map(|(document, _)| document)
+        Self::read(text, name, None, EntityList::new(registry), progress).map(|(document, _)| document)
     }
 
     fn read(
         text: &str,
         path: &Path,
         folder: Option<&Path>,
-        registry: &Registry,
+        entities: EntityList<'_>,
         progress: &Progress,
     ) -> Result<(Self, Remarks), FileError> {
-        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        read::document(text, folder, registry, progress).map_err(|fault| {
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+        read::document(text, folder, entities, progress).map_err(|fault| {
             if progress.is_cancelled() {
                 return FileError::Cancelled;
             }
@@ -203,16 +211,49 @@ pub struct Loaded {
 
 /// Reads the file at `path` into a new scene. It can run on any thread.
 pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Loaded, FileError> {
-    let (text, fingerprint) = read_text(path)?;
-    let (document, Remarks { warnings, mended }) =
-        Document::read(&text, path, Some(&folder_of(path)), registry, progress)?;
-    drop(text);
+    let (document, Remarks { warnings, mended }, fingerprint) =
+        progress.stage(0.0..READING_SHARE, || read_file(path, registry, progress))?;
     let scene = document.into_scene(registry).map_err(|error| FileError::invalid(path, "", error.to_string()))?;
     if progress.is_cancelled() {
         return Err(FileError::Cancelled);
     }
     progress.set_fraction(1.0);
     Ok(Loaded { scene, warnings, mended, fingerprint })
+}
+
+fn read_file(
+    path: &Path,
+    registry: &Registry,
+    progress: &Progress,
+) -> Result<(Document, Remarks, Fingerprint), FileError> {
+    let read = |text: &str, entities, fingerprint| {
+        let read = progress.stage(1.0..1.0, || Document::read(text, path, Some(&folder_of(path)), entities, progress));
+        read.map(|(document, remarks)| (document, remarks, fingerprint))
+    };
+    let mut entities = EntityList::new(registry);
+    let skimmed = open(path).and_then(|file| skim::skim(file, &mut entities, progress));
+    if let Some((rest, fingerprint)) = skimmed.map_err(|source| FileError::Read { path: path.to_owned(), source })?
+        && let Ok(rest) = str::from_utf8(&rest)
+        && let Ok(sound) = read(rest, entities, fingerprint)
+    {
+        return Ok(sound);
+    }
+    if progress.is_cancelled() {
+        return Err(FileError::Cancelled);
+    }
+    let (text, fingerprint) = read_text(path)?;
+    read(&text, EntityList::new(registry), fingerprint)
+}
+
+/// Opens a file if it is within the limits.
+fn open(path: &Path) -> io::Result<File> {
+    match fs::metadata(path)? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not an ordinary file")),
+        metadata if metadata.len() > MAX_BYTES => {
+            Err(io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30)))
+        }
+        _ => File::open(path),
+    }
 }
 
 /// Replaces the file at `path` with `scene`, atomically and on this thread.
@@ -253,15 +294,9 @@ fn replace(
 
 /// The text of a scene file, if it is within the limits, and its fingerprint.
 pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
-    let failed = |source| FileError::Read { path: path.to_owned(), source };
-    let metadata = fs::metadata(path).map_err(failed)?;
-    if !metadata.is_file() {
-        return Err(failed(io::Error::other("it is not an ordinary file")));
-    }
-    if metadata.len() > MAX_BYTES {
-        return Err(failed(io::Error::other(format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30))));
-    }
-    let bytes = disk::read(path).map_err(failed)?;
+    let mut bytes = Vec::new();
+    let read = open(path).and_then(|mut file| file.read_to_end(&mut bytes));
+    read.map_err(|source| FileError::Read { path: path.to_owned(), source })?;
     let fingerprint = Fingerprint::of(&bytes);
     let text = String::from_utf8(bytes).map_err(|error| {
         let bytes = error.as_bytes();

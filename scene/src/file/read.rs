@@ -9,44 +9,42 @@ use maquette_assets::{AssetId, Material};
 use smallvec::SmallVec;
 
 use super::asset_table::textures;
-use super::link::Linker;
-use super::syntax::{Fault, Parsed, Scanner, fault, parse, string, tidy, vector};
-use super::{Document, Progress, Remarks, VERSION, check_material, entity_list, normalize, unknown};
+use super::entity_list::EntityList;
+use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
+use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, normalize, unknown};
 use crate::components::{Foreign, Residue};
-use crate::{Component, ComponentValue, Registry, SceneError, Schema, Subtrees, Uuid};
+use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid};
 
-/// The share of a load that reading the text takes; building the scene is the rest.
-const READING_SHARE: f32 = 0.7;
 /// How many warnings of one kind are spelled out.
 const MAX_WARNINGS: usize = 100;
 /// How many fields an entity or a section may have.
 const MAX_FIELDS: usize = 1024;
 
+/// `entities` may hold some that came before those of `text`.
 pub(super) fn document<'a>(
     text: &'a str,
     folder: Option<&Path>,
-    registry: &Registry,
+    entities: EntityList<'_>,
     progress: &Progress,
 ) -> Parsed<'a, (Document, Remarks)> {
     let mut scanner = Scanner::new(text);
     scanner.attributes()?;
     check_version(scanner.clone())?;
 
-    let mut reader = Reader { document: Document::default(), linker: Linker::new(text) };
+    let mut reader = Reader { document: Document::default(), entities };
     distinct_fields(&mut scanner, |name, scanner| match name {
         "version" => scanner.value().map(drop),
         "grid" => reader.grid(scanner),
         "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, folder)),
         "materials" => reader.table(scanner, Reader::material),
-        "entities" => progress
-            .stage(0.0..READING_SHARE, || entity_list::read(text, scanner, registry, progress, &mut reader.linker)),
+        "entities" => reader.entities.read(text, scanner, progress),
         "conflicts" => super::conflict::read(scanner, &mut reader.document.conflicts),
         _ => reader.keep(name.to_owned(), scanner.value()?),
     })?;
     if scanner.peek()?.is_some() {
         return scanner.unexpected("the end of the file");
     }
-    reader.finish()
+    reader.finish(text)
 }
 
 /// Comes first, since a newer file may differ in any other way.
@@ -72,6 +70,21 @@ fn check_version(mut scanner: Scanner<'_>) -> Parsed<'_, ()> {
         scanner.eat(b',')?;
     }
     fault(start, "this is not a Maquette scene: it has no `version`")
+}
+
+/// The offset just inside the list of entities, if the opening of a file reaches that far and has no fault.
+pub(super) fn start_of_entities(opening: &str) -> Option<usize> {
+    let (mut scanner, mut start) = (Scanner::new(opening.trim_start_matches(BYTE_ORDER_MARK)), None);
+    scanner.attributes().and_then(|()| check_version(scanner.clone())).ok()?;
+    _ = scanner.fields(|name, scanner| match name {
+        "entities" => {
+            scanner.expect(b'[')?;
+            start = Some(offset(opening, scanner.rest));
+            fault(name, "the rest is not needed")
+        }
+        _ => scanner.value().map(drop),
+    });
+    start
 }
 
 /// Like [`Scanner::fields`], but refuses a name that comes twice.
@@ -105,19 +118,19 @@ pub(super) fn and_others(name: &str, count: usize) -> String {
     if count > 1 { format!("\"{name}\" and {} more", count - 1) } else { format!("\"{name}\"") }
 }
 
-struct Reader<'a> {
+struct Reader<'r> {
     document: Document,
-    linker: Linker<'a>,
+    entities: EntityList<'r>,
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     /// Keeps something unknown from outside the entities.
-    fn keep(&mut self, path: String, value: &'a str) -> Parsed<'a, ()> {
+    fn keep<'a>(&mut self, path: String, value: &'a str) -> Parsed<'a, ()> {
         self.document.foreign.entries.push((path, tidy(value)?));
         Ok(())
     }
 
-    fn grid(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
+    fn grid<'a>(&mut self, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
         distinct_fields(scanner, |name, scanner| {
             let value = scanner.value()?;
             match name {
@@ -130,7 +143,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a map from asset ids. An entry may repeat exactly, as when two merged branches both added it.
-    fn table(
+    fn table<'a>(
         &mut self,
         scanner: &mut Scanner<'a>,
         mut entry: impl FnMut(&mut Self, AssetId, &mut Scanner<'a>) -> Parsed<'a, ()>,
@@ -150,7 +163,7 @@ impl<'a> Reader<'a> {
         end.map(drop)
     }
 
-    fn source(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: Option<&Path>) -> Parsed<'a, ()> {
+    fn source<'a>(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: Option<&Path>) -> Parsed<'a, ()> {
         let (at, mut path, mut item) = (scanner.rest, None, String::new());
         distinct_fields(scanner, |name, scanner| {
             let value = scanner.value()?;
@@ -172,7 +185,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn material(&mut self, id: AssetId, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
+    fn material<'a>(&mut self, id: AssetId, scanner: &mut Scanner<'a>) -> Parsed<'a, ()> {
         static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Material>(&[]));
         let (mut display_name, mut material) = ("Material".to_owned(), Material::default());
         distinct_fields(scanner, |name, scanner| {
@@ -192,11 +205,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Parsed<'a, (Document, Remarks)> {
+    fn finish<'a>(mut self, text: &'a str) -> Parsed<'a, (Document, Remarks)> {
         let mut warnings = self.unknown_data_warnings();
         self.tie_unknown_data_to_assets();
         let (mut document, mut mended) = (self.document, Vec::new());
-        document.entities = self.linker.finish(&mut mended)?;
+        document.entities = self.entities.linker.finish(text, &mut mended)?;
         warnings.extend_from_slice(&mended);
 
         let table = &document.assets;
@@ -211,9 +224,9 @@ impl<'a> Reader<'a> {
     /// One warning for each unknown path, however many entities have it.
     fn unknown_data_warnings(&self) -> Vec<String> {
         let mut owners = BTreeMap::new();
-        for &row in &self.linker.foreigners {
-            for (path, _) in &foreign_of(&self.linker.rows, row).entries {
-                owners.entry(path).or_insert((self.linker.rows.row(row).name, 0)).1 += 1;
+        for &row in &self.entities.linker.foreigners {
+            for (path, _) in &foreign_of(&self.entities.linker.rows, row).entries {
+                owners.entry(path).or_insert((self.entities.linker.rows.row(row).name, 0)).1 += 1;
             }
         }
         let of_entities = owners.into_iter().map(|(path, (name, count))| {
@@ -227,14 +240,14 @@ impl<'a> Reader<'a> {
 
     /// An asset that only an unknown component names must stay in the table all the same.
     fn tie_unknown_data_to_assets(&mut self) {
-        for &row in &self.linker.foreigners {
-            let foreign = foreign_of(&self.linker.rows, row);
+        for &row in &self.entities.linker.foreigners {
+            let foreign = foreign_of(&self.entities.linker.rows, row);
             let quoted = foreign.entries.iter().flat_map(|(_, text)| text.split('"'));
             let assets: Vec<AssetId> =
                 quoted.filter_map(|text| text.parse().ok()).filter(|&id| self.document.assets.contains(id)).collect();
             if !assets.is_empty() {
                 let tied = ComponentValue::trusted(Foreign { assets, ..foreign.clone() });
-                self.linker.rows.insert(row, tied);
+                self.entities.linker.rows.insert(row, tied);
             }
         }
     }

@@ -196,8 +196,9 @@ impl<Ui> Worker<Ui> {
 
         let mut frame = self.graph.begin()?;
         if effort != Effort::WindowOnly {
-            let scene = self.scene.upload(&mut frame, snapshot)?;
+            let mut scene = self.scene.upload(&mut frame, snapshot)?;
             let mut picture = self.canvas.draw(&mut frame, &scene, redraw, inspection.map(|_| tally.0))?;
+            scene.shown = self.canvas.shown(&mut frame, redraw);
             for extension in &mut self.extensions {
                 extension.add_passes(&mut frame, &scene, picture.as_mut())?;
             }

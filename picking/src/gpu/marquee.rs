@@ -3,10 +3,11 @@
 use std::iter::successors;
 use std::sync::Arc;
 
-use maquette_renderer::SurfaceShader;
+use glam::UVec2;
 use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
 use maquette_renderer::graph::vulkano::pipeline::graphics::rasterization::PolygonMode;
 use maquette_renderer::graph::{Access, BufferHandle, Frame, Result};
+use maquette_renderer::{SceneFrame, SurfaceShader};
 
 use super::{EVERY_LAYER, Region, Reply, words};
 use crate::Found;
@@ -20,6 +21,7 @@ static MARK_ALL: &[u8] = include_bytes!("../../shaders/spv/mark_all.frag.spv");
 /// Finds what is nearest at some pixel of the region.
 pub(super) fn visible<'a>(
     frame: &mut Frame<'a>,
+    scene: &SceneFrame<'a>,
     region: &Region<'a>,
     pipeline: &mut Option<Arc<ComputePipeline>>,
     tokens: u32,
@@ -31,12 +33,17 @@ pub(super) fn visible<'a>(
     };
     let (seen, groups) = (region.draw_nearest(frame), region.size.map(|side| side.div_ceil(WORKGROUP)));
     let marks = frame.create_zeroed_buffer("marquee marks", size_of_marks(tokens));
-    let mut pass = frame.pass("marquee");
-    pass.read(seen, Access::ComputeRead);
+    // The picture is followed in the same pass, since one more over the whole image is dear on a software driver.
+    let (picture, origin) = scene.shown().map_or((seen, UVec2::ZERO), |(tokens, _)| (tokens, region.min));
+    let (mut pass, scene) = (frame.pass("marquee"), scene.clone());
+    scene.declare(&mut pass);
+    [seen, picture].into_iter().for_each(|image| pass.read(image, Access::ComputeRead));
     let marks = pass.write(marks, Access::ComputeWrite);
     pass.execute(move |commands| {
         commands.bind_compute(&pipeline)?;
-        commands.bind(2, &[(0, marks.into()), (1, seen.into())])?;
+        scene.bind(commands)?;
+        commands.bind(2, &[(0, marks.into()), (1, seen.into()), (2, picture.into())])?;
+        commands.push(&origin.to_array());
         commands.dispatch(groups.extend(1).into())
     });
     read_marks(frame, marks, tokens, reply);

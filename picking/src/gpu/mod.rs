@@ -2,17 +2,22 @@
 //!
 //! Each request culls the scene to its own few pixels and draws what is left, without locked instances, into an image
 //! of just that size. The renderer's vertex shader, matrix and viewport size are used unchanged, only shifted by whole
-//! pixels, so the very same pixels are covered as in the picture; and no picture has to be drawn for a pick.
+//! pixels, so the same pixels are covered as in the picture; and no picture has to be drawn for a pick.
+//!
+//! Of surfaces in one plane, though, rounding and the order of drawing decide which is nearest, and both differ from
+//! pass to pass. So where there is a picture, what it shows overrules the pick's own image, unless that is locked.
 
 mod marquee;
 mod point;
 
+use std::sync::Arc;
+
 use crossbeam_channel::{Receiver, Sender};
 use glam::UVec2;
-use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
 use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::CompareOp;
+use maquette_renderer::graph::vulkano::pipeline::{ComputePipeline, GraphicsPipeline};
 use maquette_renderer::graph::{
-    Blend, Commands, Depth, Format, Frame, ImageDesc, ImageHandle, Load, PassBuilder, Result,
+    Access, Blend, Commands, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, PassBuilder, Result,
 };
 use maquette_renderer::{DrawList, Extension, Filter, Picture, SceneFrame, SurfaceShader, Waker};
 use maquette_snapshot::PickQuery;
@@ -25,19 +30,21 @@ const NEAREST: Depth = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, tru
 const EVERY_LAYER: Depth = Depth::new(Picture::DEPTH, CompareOp::Always, false);
 
 static PATCH: &[u8] = include_bytes!("../../shaders/spv/patch.frag.spv");
+static FOLLOW_PICTURE: &[u8] = include_bytes!("../../shaders/spv/follow_picture.frag.spv");
 
 /// The renderer extension that answers the requests in snapshots, each exactly once.
 pub struct PickPasses {
     answers: Sender<Answer>,
     last_id: u64,
-    mark_visible: Option<std::sync::Arc<ComputePipeline>>,
+    mark_visible: Option<Arc<ComputePipeline>>,
+    follow_picture: Option<Arc<GraphicsPipeline>>,
 }
 
 impl PickPasses {
     /// The extension, and where its answers arrive. Hand them to [`Picker::poll`](crate::Picker::poll).
     pub fn new() -> (Self, Receiver<Answer>) {
         let (answers, receiver) = crossbeam_channel::unbounded();
-        (Self { answers, last_id: 0, mark_visible: None }, receiver)
+        (Self { answers, last_id: 0, mark_visible: None, follow_picture: None }, receiver)
     }
 }
 
@@ -63,7 +70,8 @@ impl Extension for PickPasses {
                 continue;
             }
             let (corners, tokens) = ([min, max], snapshot.instances.len + 1);
-            let region = |list| Region { list, min, size: max - min, extent };
+            let shown = Shown::of(frame, scene, &mut self.follow_picture)?;
+            let region = |list| Region { list, min, size: max - min, extent, shown };
             match request.query {
                 PickQuery::Point { pixel, tolerance } => {
                     let list = scene.cull(frame, "cull for pick", corners, Filter::Unlocked)?;
@@ -79,7 +87,7 @@ impl Extension for PickPasses {
                 }
                 PickQuery::Marquee { xray: false, .. } => {
                     let list = scene.cull_nearest(frame, "cull for marquee", corners, Filter::Unlocked)?;
-                    marquee::visible(frame, &region(list), &mut self.mark_visible, tokens, reply)?;
+                    marquee::visible(frame, scene, &region(list), &mut self.mark_visible, tokens, reply)?;
                 }
                 _ => {}
             }
@@ -119,6 +127,7 @@ struct Region<'a> {
     size: UVec2,
     /// The size of the whole image.
     extent: UVec2,
+    shown: Option<Shown<'a>>,
 }
 
 impl<'a> Region<'a> {
@@ -144,6 +153,51 @@ impl<'a> Region<'a> {
         let region = self.clone();
         pass.execute(move |commands| {
             region.draw(commands, &SurfaceShader::new(PATCH, &[(SEEN, Blend::Replace)], Some(NEAREST)))
+        });
+        seen
+    }
+}
+
+/// The picture that the user is looking at.
+#[derive(Clone)]
+struct Shown<'a> {
+    scene: SceneFrame<'a>,
+    tokens: ImageHandle,
+    depth: ImageHandle,
+    pipeline: Arc<GraphicsPipeline>,
+}
+
+impl<'a> Shown<'a> {
+    fn of(
+        frame: &Frame<'a>,
+        scene: &SceneFrame<'a>,
+        pipeline: &mut Option<Arc<GraphicsPipeline>>,
+    ) -> Result<Option<Self>> {
+        let Some((tokens, depth)) = scene.shown() else { return Ok(None) };
+        let pipeline = match pipeline {
+            Some(pipeline) => pipeline,
+            None => pipeline.insert(frame.gpu().graphics_pipeline(&GraphicsDesc {
+                vertex: maquette_renderer::shaders::fullscreen(),
+                fragment: Some(FOLLOW_PICTURE),
+                colors: &[(SEEN, Blend::Replace)],
+                ..Default::default()
+            })?),
+        };
+        Ok(Some(Self { scene: scene.clone(), tokens, depth, pipeline: pipeline.clone() }))
+    }
+
+    /// Adds the pass that copies its unlocked pixels into an image of [`SEEN`] that starts at the pixel `origin`.
+    fn overrule(self, frame: &mut Frame<'a>, seen: ImageHandle, origin: UVec2) -> ImageHandle {
+        let mut pass = frame.pass("pick follows picture");
+        self.scene.declare(&mut pass);
+        [self.tokens, self.depth].into_iter().for_each(|image| pass.read(image, Access::GraphicsRead));
+        let seen = pass.color(seen, Load::Keep);
+        pass.execute(move |commands| {
+            commands.bind_graphics(&self.pipeline)?;
+            self.scene.bind(commands)?;
+            commands.bind(1, &[(0, self.tokens.into()), (1, self.depth.into())])?;
+            commands.push(&origin.to_array());
+            commands.draw(0..3, 0..1)
         });
         seen
     }

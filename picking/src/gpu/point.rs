@@ -54,6 +54,7 @@ fn choose<'a>(
     deliver: impl FnOnce(Option<Sample>) + Send + 'static,
 ) {
     let (seen, min, size) = (region.draw_nearest(frame), region.min, region.size);
+    let seen = region.shown.clone().map_or(seen, |shown| shown.overrule(frame, seen, min));
     frame.read_back_image(seen, [0, 0], size.into(), move |bytes| {
         let (tokens, depths): (Vec<_>, Vec<_>) = tokens_and_depths(bytes).unzip();
         deliver(Patch { min, size, tokens: &tokens, depths: &depths }.choose(pixel, tolerance));

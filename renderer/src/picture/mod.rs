@@ -131,6 +131,13 @@ impl Canvas {
         Ok(Some(Picture { color: frame.blit(shaded.color, finished), ..shaded }))
     }
 
+    /// The tokens and depth, if they are up to date now that `drawn` has been added to the frame.
+    pub fn shown(&self, frame: &mut Frame<'_>, drawn: Redraw) -> Option<(ImageHandle, ImageHandle)> {
+        let is_current = self.outdated != Redraw::Everything || drawn == Redraw::Everything;
+        let images = self.images.as_ref().filter(|_| is_current)?;
+        Some((frame.import_image("tokens", &images.tokens), frame.import_image("depth", &images.depth)))
+    }
+
     pub fn finished(&self, frame: &mut Frame<'_>) -> Option<ImageHandle> {
         Some(frame.import_image("viewport", &self.images.as_ref()?.finished))
     }

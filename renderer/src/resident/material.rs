@@ -69,8 +69,13 @@ impl GpuMaterial {
     }
 
     pub fn for_icon(graph: &mut RenderGraph, icon: Icon, white: &Binding) -> Result<Self> {
-        let record =
-            records::Material { icon: icon as u32, icon_size: icon.size(), alpha_cutoff: 0.5, ..Zeroable::zeroed() };
+        // Where `shade.glsl` ends the rim too, or the picture would have its depth there and the token of what is behind.
+        let record = records::Material {
+            icon: icon as u32,
+            icon_size: icon.size(),
+            alpha_cutoff: FAINTEST_SEEN,
+            ..Zeroable::zeroed()
+        };
         let plain = Self::new(graph, &record, Default::default(), white)?;
         Ok(Self { layer: Layer::Icon, has_alpha: true, double_sided: true, ..plain })
     }

@@ -1,7 +1,7 @@
 //! The scene within one frame: what every pass over it declares and binds.
 
 use glam::{Mat4, Vec2};
-use maquette_render_graph::{Access, BufferHandle, Commands, Gpu, PassBuilder, Result};
+use maquette_render_graph::{Access, BufferHandle, Commands, Gpu, ImageHandle, PassBuilder, Result};
 use maquette_snapshot::Snapshot;
 use maquette_viewport::Viewport;
 use vulkano::buffer::Subbuffer;
@@ -29,12 +29,19 @@ pub struct SceneFrame<'a> {
     pub(crate) snapshot: &'a Snapshot,
     pub(crate) buffers: Buffers,
     pub(super) view: Subbuffer<[u8]>,
+    pub(crate) shown: Option<(ImageHandle, ImageHandle)>,
 }
 
 impl<'a> SceneFrame<'a> {
     /// This frame's snapshot.
     pub fn snapshot(&self) -> &'a Snapshot {
         self.snapshot
+    }
+
+    /// The picture's [`tokens`](crate::Picture::tokens) and [`depth`](crate::Picture::depth), if it shows this snapshot,
+    /// whether this frame or an earlier one drew it. Only read them.
+    pub fn shown(&self) -> Option<(ImageHandle, ImageHandle)> {
+        self.shown
     }
 
     /// Rouses the main thread. Call it from a readback, after sending the answer.

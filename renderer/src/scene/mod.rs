@@ -144,7 +144,7 @@ impl GpuScene {
             poses: tables.poses.replace(frame, pipelines, &poses.records, poses.records_changed)?,
         };
         let view = view_record(frame.gpu(), snapshot, poses.starts.len() as u32);
-        Ok(SceneFrame { stored: self, snapshot, buffers, view: frame.stage(&[view])? })
+        Ok(SceneFrame { stored: self, snapshot, buffers, view: frame.stage(&[view])?, shown: None })
     }
 
     pub fn commit(&mut self) {

@@ -7,6 +7,7 @@ mod model;
 mod outlines;
 mod picks;
 mod rays;
+mod reopened;
 
 use glam::{Vec2, vec2};
 use maquette_assets::{AlphaMode, AssetId, ColorSpace, Filter, Image, Material, Sampler, Texture, TextureSlot};

@@ -82,14 +82,14 @@ impl EditorSession {
 
     /// Ends the previews before an edit that keeps world transforms, which would otherwise save a pose for good.
     pub(crate) fn rest_previews_for(&mut self, operation: &Operation) {
-        let keeps_world = matches!(
-            operation,
-            Operation::Reparent { keep_world: true, .. }
-                | Operation::Group { .. }
-                | Operation::Ungroup(_)
-                | Operation::Delete { policy: DeletePolicy::ReparentChildren, .. }
-        );
-        if keeps_world && self.play.is_none() {
+        if keeps_world(operation) {
+            self.rest_previews();
+        }
+    }
+
+    /// Ends the previews before world matrices are read for something that is saved. In Play the clips run on.
+    pub(crate) fn rest_previews(&mut self) {
+        if self.play.is_none() {
             self.end_previews();
         }
     }
@@ -109,5 +109,16 @@ impl EditorSession {
         posers.iter().for_each(|&poser| animator.rest(poser));
         self.propagate();
         !posers.is_empty()
+    }
+}
+
+fn keeps_world(operation: &Operation) -> bool {
+    match operation {
+        Operation::Reparent { keep_world, .. } => *keep_world,
+        Operation::Group { .. } | Operation::Ungroup(_) => true,
+        Operation::Delete { policy, .. } => *policy == DeletePolicy::ReparentChildren,
+        Operation::Paste { at, .. } => at.parent.is_some(),
+        Operation::Batch { operations, .. } => operations.iter().any(keeps_world),
+        _ => false,
     }
 }

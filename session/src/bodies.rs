@@ -27,6 +27,7 @@ impl EditorSession {
         motion: Motion,
     ) -> Result<Outcome, SessionError> {
         self.cancel_drag();
+        self.rest_previews();
         let (scene, ids) = (&self.scene, self.ids_of(entities)?);
         let fitted: HashSet<EntityId> = ids.iter().copied().collect();
         let is_separate = |below| fitted.contains(&below) || scene.has::<Collider>(below);
@@ -59,7 +60,7 @@ impl EditorSession {
     /// Lets entities fall onto whatever is under them until they rest, as one undo step. Neither needs a collider.
     pub fn settle(&mut self, entities: &[Uuid]) -> Result<Outcome, SessionError> {
         self.cancel_drag();
-        self.rest_previews_of_selection();
+        self.rest_previews();
         let settled = settle(&self.scene, &self.ids_of(entities)?)?;
         let moves = settled.transforms.into_iter().map(|(id, transform)| (self.scene.uuid(id), transform));
         let operations = vec![Operation::SetTransforms(moves.collect())];

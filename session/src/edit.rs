@@ -20,6 +20,7 @@ impl EditorSession {
     /// is called, [`commit`](Self::commit) makes one undo step.
     pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
         self.cancel_drag();
+        self.rest_previews_for(&operation);
         if !self.history.in_transaction() {
             self.history.begin()?;
         }
@@ -129,8 +130,9 @@ impl EditorSession {
         if !self.scene.has::<Camera>(camera) {
             return Err(SessionError::NoCamera);
         }
-        let present = self.scene.transform(camera);
-        let parent_from_view = self.scene.parent_world(camera).inverse() * self.world_from_view();
+        let (present, world_from_view) = (self.scene.transform(camera), self.world_from_view());
+        self.rest_previews();
+        let parent_from_view = self.scene.parent_world(camera).inverse() * world_from_view;
         let aligned = present.split(parent_from_view).transform.with_scale(present.scale);
         self.apply(Operation::SetTransforms(vec![(self.scene.uuid(camera), aligned)]))
     }

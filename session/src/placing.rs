@@ -254,6 +254,7 @@ impl EditorSession {
     /// Moves each selected root straight down until it rests on something unselected, or else on the grid. The search
     /// starts from its middle, so what is half sunk comes up.
     pub(crate) fn drop_to_floor(&mut self) -> Result<(), SessionError> {
+        self.rest_previews();
         self.surfaces.refresh(&self.scene);
         let (scene, roots) = (&self.scene, self.selection.roots(&self.scene));
         let is_falling = |id| self.selection.contains(id);

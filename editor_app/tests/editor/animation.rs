@@ -158,3 +158,42 @@ fn an_edit_never_saves_a_previewed_pose() {
     assert_near(editor.vector("Bone", "position"), [0.0; 3]);
     assert_eq!(op!(editor, "preview", "entity": root)["time"], Value::Null);
 }
+
+#[test]
+fn each_edit_that_reads_world_matrices_gives_the_same_during_a_preview() {
+    let (mut editor, root, folder) = editor_with_rig();
+    op!(editor, "create", "name": "Sword", "kind": "cube", "parent": "Bone", "position": [0, 4, 0]);
+    op!(editor, "create", "name": "Eye", "kind": "camera", "parent": "Sword");
+    op!(editor, "create", "name": "Table", "kind": "cube", "position": [0, 1, 0], "scale": [2, 1, 2]);
+    let exported = folder.path().join("exported.glb");
+    let command = |name: &str| json!({"op": "command", "name": name});
+    for lines in [
+        vec![json!({"op": "copy"}), json!({"op": "paste"})],
+        vec![json!({"op": "cut"}), json!({"op": "paste"})],
+        vec![json!({"op": "duplicate"})],
+        vec![json!({"op": "reparent", "parent": null})],
+        vec![json!({"op": "group", "entities": ["Sword", "Table"]})],
+        vec![json!({"op": "ungroup", "entities": ["Bone"]})],
+        vec![json!({"op": "delete", "entities": ["Bone"], "policy": "reparent_children"})],
+        vec![json!({"op": "settle"})],
+        vec![command("drop_to_floor")],
+        vec![command("align_camera_to_view")],
+        vec![json!({"op": "save", "path": exported}), json!({"op": "import", "path": exported})],
+    ] {
+        let [at_rest, previewed] = [false, true].map(|is_previewed| {
+            let depth = editor.undo_depth();
+            op!(editor, "select", "entities": ["Sword"]);
+            if is_previewed {
+                op!(editor, "preview", "entity": root, "time": 1);
+            }
+            lines.iter().for_each(|line| _ = editor.ok(line.clone()));
+            let scene = editor.editor().session.scene();
+            let transforms = Vec::from_iter(scene.entities().map(|id| scene.transform(id)));
+            assert!(editor.undo_depth() > depth, "{lines:?} changed nothing");
+            op!(editor, "history", "position": depth);
+            op!(editor, "preview", "entity": root, "rest": true);
+            transforms
+        });
+        assert_eq!(at_rest, previewed, "{lines:?}");
+    }
+}

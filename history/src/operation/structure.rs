@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, DVec3};
 use maquette_scene::file::{Document, Progress};
 use maquette_scene::{
@@ -17,16 +17,27 @@ use crate::step::Property;
 type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
 
 /// The text that [`Operation::Paste`](crate::Operation::Paste) takes: these subtrees as a small scene file, with
-/// their roots in world space as of the last propagation. To cut, copy and then delete.
+/// their roots in world space as they are saved, whatever poses them. To cut, copy and then delete.
 pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
     let mut record = scene.capture(&resolve(scene, entities)?)?;
+    let mut worlds = HashMap::default();
     for (row, _) in record.roots().collect::<Vec<_>>() {
         let id = scene.require(record.row(row).uuid)?;
+        let world_from_parent = saved_parent_world(scene, id, &mut worlds);
         let local =
-            Rehoming::default().local(scene.name(id), scene.transform(id), scene.parent_world(id), Affine3A::IDENTITY);
+            Rehoming::default().local(scene.name(id), scene.transform(id), world_from_parent, Affine3A::IDENTITY);
         record.set_transform(row, local)?;
     }
     Ok(Document::of_entities(record, scene.assets()).to_text(None, &Progress::new())?)
+}
+
+/// The parent's world matrix from transforms alone. `known` keeps the ancestors' own, so that each is worked out once.
+fn saved_parent_world(scene: &Scene, id: EntityId, known: &mut HashMap<EntityId, Affine3A>) -> Affine3A {
+    let unknown = Vec::from_iter(scene.ancestors(id).take_while(|above| !known.contains_key(above)));
+    let start = scene.parent(unknown.last().copied().unwrap_or(id)).map_or(Affine3A::IDENTITY, |above| known[&above]);
+    unknown.into_iter().rev().fold(start, |world_from_parent, above| {
+        *known.entry(above).or_insert(world_from_parent * scene.transform(above).matrix())
+    })
 }
 
 pub(super) fn create(

@@ -31,7 +31,7 @@ impl Deformation {
     }
 
     /// Where a vertex of the mesh that this was made for is now.
-    pub(crate) fn position(&self, mesh: &Mesh, vertex: usize) -> Vec3 {
+    pub fn position(&self, mesh: &Mesh, vertex: usize) -> Vec3 {
         let offsets = mesh.morph_targets.iter().zip(&self.weights);
         let offset: Vec3 = offsets.filter_map(|(target, weight)| Some(*target.positions.get(vertex)? * *weight)).sum();
         let morphed = mesh.positions[vertex] + offset;

@@ -289,7 +289,7 @@ impl Physics {
 
     fn build(&mut self, id: EntityId, role: Role, fingerprint: Fingerprint, pose: WorldPose) -> Result<Body, String> {
         let (shape, body_from_shape) =
-            self.shapes.build(&fingerprint).map_err(|fault| format!("its collider {fault}"))?;
+            self.shapes.build(&fingerprint, self.mesh_flags).map_err(|fault| format!("its collider {fault}"))?;
         let (handle, collider) = self.world.insert(
             RigidBodyBuilder::new(role.body_type()).pose(to_rapier(pose)).user_data(pack(id)),
             ColliderBuilder::new(shape)

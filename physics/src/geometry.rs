@@ -10,6 +10,8 @@ use maquette_scene::components::{Collider, MeshRenderer, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use rapier3d::prelude::{Pose, SharedShape, TriMeshFlags};
 
+use crate::hull::convex_hull;
+
 /// Sizes and places beyond this many metres are refused: `f32` can't resolve a contact there.
 pub(crate) const MAX_METRES: f32 = 1e6;
 const MIN_METRES: f32 = 1e-5;
@@ -20,6 +22,7 @@ const CACHED_SHAPES: usize = 1024;
 /// A mesh that is part of an entity's shape.
 #[derive(Clone)]
 pub(crate) struct Part {
+    pub entity: EntityId,
     pub id: AssetId,
     pub mesh: Arc<Mesh>,
     pub entity_from_mesh: Affine3A,
@@ -45,8 +48,13 @@ pub(crate) fn drawn_parts(
         if id != root && (!scene.flags(id).active || is_separate(id)) {
             continue;
         }
-        if let Some(&MeshRenderer { mesh: id, .. }) = scene.get(id) {
-            parts.push(Part { id, mesh: Arc::clone(scene.assets().mesh_or_placeholder(id)), entity_from_mesh });
+        if let Some(&MeshRenderer { mesh, .. }) = scene.get(id) {
+            parts.push(Part {
+                entity: id,
+                id: mesh,
+                mesh: Arc::clone(scene.assets().mesh_or_placeholder(mesh)),
+                entity_from_mesh,
+            });
         }
         pending.extend(scene.children(id).map(|child| (child, entity_from_mesh * scene.transform(child).matrix())));
     }
@@ -67,9 +75,14 @@ impl Fingerprint {
         let body_from_entity = Mat3A::from_quat(body.rotation.inverse()) * scene.world(id).matrix3;
         let entity_from_shape = Transform::at(collider.offset).with_rotation(collider.rotation).matrix();
         let parts = match collider.shape {
-            Shape::Hull { mesh: Some(id) } | Shape::Mesh { mesh: Some(id) } => {
-                let part = |mesh: &Arc<Mesh>| Part { id, mesh: Arc::clone(mesh), entity_from_mesh: Affine3A::IDENTITY };
-                scene.assets().mesh(id).map(part).into_iter().collect()
+            Shape::Hull { mesh: Some(named) } | Shape::Mesh { mesh: Some(named) } => {
+                let part = |mesh: &Arc<Mesh>| Part {
+                    entity: id,
+                    id: named,
+                    mesh: Arc::clone(mesh),
+                    entity_from_mesh: Affine3A::IDENTITY,
+                };
+                scene.assets().mesh(named).map(part).into_iter().collect()
             }
             Shape::Hull { .. } | Shape::Mesh { .. } => {
                 drawn_parts(scene, id, |below| scene.has::<Collider>(below), visit)
@@ -111,7 +124,11 @@ impl Shapes {
     }
 
     /// The shape and its pose in the body, or what is wrong with the collider.
-    pub fn build(&mut self, fingerprint: &Fingerprint) -> Result<(SharedShape, Pose), &'static str> {
+    pub fn build(
+        &mut self,
+        fingerprint: &Fingerprint,
+        flags: TriMeshFlags,
+    ) -> Result<(SharedShape, Pose), &'static str> {
         let axes = fingerprint.body_from_shape.matrix3;
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let sized = |size: Vec3| match size {
@@ -131,7 +148,7 @@ impl Shapes {
                 sized(Vec3::new(radius, half_length, radius))?;
                 SharedShape::capsule_y((half_length - radius).max(0.0), radius)
             }
-            _ => return Ok((self.of_meshes(fingerprint)?, Pose::IDENTITY)),
+            _ => return Ok((self.of_meshes(fingerprint, flags)?, Pose::IDENTITY)),
         };
         Ok((shape, to_rapier(WorldPose::of_matrix(fingerprint.body_from_shape))))
     }
@@ -139,6 +156,7 @@ impl Shapes {
     fn of_meshes(
         &mut self,
         Fingerprint { shape, body_from_shape, parts }: &Fingerprint,
+        flags: TriMeshFlags,
     ) -> Result<SharedShape, &'static str> {
         let is_hull = matches!(shape, Shape::Hull { .. });
         let in_body = |part: &Part| Part { entity_from_mesh: *body_from_shape * part.entity_from_mesh, ..part.clone() };
@@ -163,7 +181,7 @@ impl Shapes {
         if !points.iter().all(|point| point.abs().cmplt(Vec3::splat(MAX_METRES)).all()) {
             return Err("is larger than 1,000 km");
         }
-        let shape = if is_hull { SharedShape::convex_hull(&points) } else { triangles(&parts) };
+        let shape = if is_hull { convex_hull(&points) } else { triangles(&parts, flags) };
         let shape = shape.ok_or("has a size of zero")?;
         if self.0.len() == CACHED_SHAPES {
             self.0.clear();
@@ -173,7 +191,7 @@ impl Shapes {
     }
 }
 
-fn triangles(parts: &[Part]) -> Option<SharedShape> {
+fn triangles(parts: &[Part], flags: TriMeshFlags) -> Option<SharedShape> {
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
     for Part { mesh, entity_from_mesh, .. } in parts {
         let first = vertices.len() as u32;
@@ -184,8 +202,7 @@ fn triangles(parts: &[Part]) -> Option<SharedShape> {
         };
         indices.extend(mesh.triangles().map(|corners| corners.map(|corner| first + corner)).filter(has_area));
     }
-    // Or things that slide over a flat floor would catch on the edges between its triangles.
-    SharedShape::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
+    SharedShape::trimesh_with_flags(vertices, indices, flags).ok()
 }
 
 pub(crate) fn to_rapier(pose: WorldPose) -> Pose {

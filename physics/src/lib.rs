@@ -31,6 +31,7 @@ mod character;
 mod events;
 mod fit;
 mod geometry;
+mod hull;
 mod query;
 mod settle;
 mod sweep;

@@ -9,7 +9,7 @@ use maquette_assets::{AssetId, Mesh};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld, TriMeshFlags};
 
 use crate::Contact;
 use crate::bodies::{Bodies, unpack};
@@ -43,6 +43,7 @@ pub struct Physics {
     pub(crate) world: PhysicsWorld,
     pub(crate) bodies: Bodies,
     pub(crate) shapes: Shapes,
+    pub(crate) mesh_flags: TriMeshFlags,
     pub(crate) characters: BTreeMap<EntityId, Walker>,
     /// For each layer, a bit for each layer that it meets.
     pub(crate) layers: [u32; 32],
@@ -75,6 +76,8 @@ impl Physics {
             world,
             bodies: Bodies::default(),
             shapes: Shapes::default(),
+            // Or things that slide over a flat floor would catch on the edges between its triangles.
+            mesh_flags: TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED,
             characters: BTreeMap::new(),
             layers: std::array::from_fn(|layer| if layer < 2 { u32::MAX } else { 0b11 | 1 << layer }),
             layers_changed: false,
@@ -135,6 +138,7 @@ impl Physics {
         if self.epoch != Some(scene.epoch()) {
             *self = Self {
                 layers: self.layers,
+                mesh_flags: self.mesh_flags,
                 epoch: Some(scene.epoch()),
                 assets_revision,
                 meshes: meshes(),

@@ -61,7 +61,11 @@ impl EditorSession {
     pub fn settle(&mut self, entities: &[Uuid]) -> Result<Outcome, SessionError> {
         self.cancel_drag();
         self.rest_previews();
-        let settled = settle(&self.scene, &self.ids_of(entities)?)?;
+        let settled = settle(&self.scene, &self.ids_of(entities)?, |id, mesh| {
+            let animator = self.systems.animator();
+            let deformation = animator.deformation(id)?;
+            Some((0..mesh.positions.len()).map(|vertex| deformation.position(mesh, vertex)).collect())
+        })?;
         let moves = settled.transforms.into_iter().map(|(id, transform)| (self.scene.uuid(id), transform));
         let operations = vec![Operation::SetTransforms(moves.collect())];
         let outcome = self.apply(Operation::Batch { label: "Settle".to_owned(), operations })?;

@@ -197,3 +197,20 @@ fn each_edit_that_reads_world_matrices_gives_the_same_during_a_preview() {
         assert_eq!(at_rest, previewed, "{lines:?}");
     }
 }
+
+#[test]
+fn a_bent_model_under_a_stretched_parent_drops_and_settles_onto_the_floor() {
+    let (mut editor, root, _folder) = editor_with_rig();
+    op!(editor, "create", "name": "Floor", "kind": "cube", "position": [0, -0.5, 0], "scale": [40, 1, 40]);
+    op!(editor, "create", "name": "Shelf", "position": [0, 4, 0], "scale": [1, 2, 0.5]);
+    op!(editor, "reparent", "entities": [root], "parent": "Shelf", "keep_world": false);
+    op!(editor, "set", "entities": [root], "field": "rotation", "value": [25, 10, 20]);
+    op!(editor, "set", "entities": ["Bone"], "field": "position.y", "value": 0.7);
+    op!(editor, "select", "entities": [root]);
+    for command in ["drop_to_floor", "settle"] {
+        op!(editor, "command", "name": command);
+        let lowest = op!(editor, "bounds", "entity": root)["min"][1].as_f64().unwrap();
+        assert!(lowest.abs() < 0.01, "{command} left it at {lowest}");
+        op!(editor, "undo");
+    }
+}

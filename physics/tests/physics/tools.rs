@@ -33,7 +33,7 @@ fn nonsense_and_dead_entities_meet_nothing_and_move_nothing() {
     level.scene.destroy(dead).unwrap();
     level.tick(Mode::Edit);
     assert!(fit_collider(&level.scene, dead, FitShape::Box, |_| false).is_none());
-    assert!(settle(&level.scene, &[dead]).is_err());
+    assert!(settle(&level.scene, &[dead], |_, _| None).is_err());
 
     let (physics, all) = (level.runtime.get_mut::<Physics>().unwrap(), Filter::default());
     let (position, rotation) = (Vec3::ZERO, Quat::IDENTITY);
@@ -160,7 +160,7 @@ fn props_with_no_colliders_settle_on_meshes_and_on_each_other() {
     let lost = level.mesh(Place::ROOT, Primitive::Sphere, at(15.0, 0.0, 0.0));
     level.scene.propagate();
 
-    let settled = settle(&level.scene, &[low, high, tilted, resting, lost]).unwrap();
+    let settled = settle(&level.scene, &[low, high, tilted, resting, lost], |_, _| None).unwrap();
     assert_eq!((settled.transforms.len(), settled.warnings.len()), (3, 1), "{settled:?}");
     assert!(settled.warnings[0].contains("nothing to land on"));
     settled.transforms.into_iter().for_each(|(id, transform)| level.scene.set_transform(id, transform).unwrap());
@@ -169,6 +169,25 @@ fn props_with_no_colliders_settle_on_meshes_and_on_each_other() {
         assert_near(level.position(id).y, height, 0.01);
     }
     assert_near(level.scene.transform(tilted).rotation.z, 0.0, 0.5);
+}
+
+#[test]
+fn a_prop_that_topples_under_a_stretched_parent_ends_on_the_floor() {
+    for (scale, tilt) in [[1.0, 2.0, 0.5], [3.0, 1.0, 1.0], [-1.0, 0.4, 1.0]].into_iter().zip([25.0, 40.0, 60.0]) {
+        let mut level = Level::empty();
+        level.mesh(Place::ROOT, Primitive::Cube, at(0.0, -0.5, 0.0).with_scale(Vec3::new(40.0, 1.0, 40.0)));
+        let shelf = level.scene.create_at(Place::ROOT, "Shelf", at(0.0, 4.0, 0.0).with_scale(scale.into())).unwrap();
+        let tall = at(0.0, 0.0, 0.0).with_scale(Vec3::new(1.0, 2.0, 1.0)).with_rotation(Vec3::new(tilt, 10.0, tilt));
+        let prop = level.scene.create_at(Place::under(shelf), "Prop", tall).unwrap();
+        let part = level.mesh(Place::under(prop), Primitive::Cube, at(0.0, 0.0, 0.0).with_rotation(Vec3::X * 30.0));
+        level.scene.propagate();
+
+        let settled = settle(&level.scene, &[prop], |_, _| None).unwrap();
+        level.scene.set_transform(prop, settled.transforms[0].1).unwrap();
+        level.scene.propagate();
+        let bounds = Aabb::around([Vec3::splat(-0.5), Vec3::splat(0.5)]).transformed(&level.scene.world(part));
+        assert_near(bounds.min.y, 0.0, 0.01);
+    }
 }
 
 #[test]

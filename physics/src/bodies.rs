@@ -63,6 +63,8 @@ pub(crate) struct Tracked {
     /// The world matrix that the body agrees with. Any other means that something else has moved the entity.
     pub seen_world: Affine3A,
     was_active: bool,
+    /// What is wrong with it, as the rest of a sentence that starts with its name.
+    warning: Option<String>,
 }
 
 #[derive(Default)]
@@ -164,6 +166,15 @@ fn role_of(scene: &Scene, id: EntityId) -> Result<(Role, Collider), String> {
     }
 }
 
+/// How a body that could be built falls short of what its components ask for.
+fn shortcoming(scene: &Scene, id: EntityId, body: &Body) -> Option<&'static str> {
+    if body.role == Role::Outline {
+        return Some("is not simulated: its collider needs a rigid body; a static one will do");
+    }
+    let is_replaced = scene.get::<Collider>(id)?.shape != body.fingerprint.shape;
+    is_replaced.then_some("is dynamic, so its mesh collider is replaced by its convex hull")
+}
+
 /// An entity whose physics components make no body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -185,6 +196,11 @@ pub fn bad_bodies(scene: &Scene) -> Vec<BadBody> {
 }
 
 impl Physics {
+    /// What was wrong with an entity's body at the last tick, as the rest of a sentence that starts with its name.
+    pub fn warning(&self, id: EntityId) -> Option<&str> {
+        self.bodies.at(id.slot()).filter(|tracked| tracked.id == id)?.warning.as_deref()
+    }
+
     /// Builds, tunes, moves and destroys what is queued.
     pub(crate) fn drain_queue(&mut self, scene: &Scene, is_stepping: bool) {
         let mut queue = std::mem::take(&mut self.bodies.queue);
@@ -205,19 +221,22 @@ impl Physics {
             let Some(id) = id else { continue };
 
             let was_active = scene.inherited_flags(id).active;
+            let mut warning = None;
             if was_active {
                 match self.sync(scene, id, &mut old, was_moved, is_stepping) {
-                    Ok(synced) => body = Some(synced),
-                    Err(reason) => self.warnings.push(format!("\"{}\" is not simulated: {reason}", scene.name(id))),
+                    Ok(synced) => (warning, body) = (shortcoming(scene, id, &synced).map(Into::into), Some(synced)),
+                    Err(reason) => warning = Some(format!("is not simulated: {reason}")),
                 }
             }
+            self.warnings.extend(warning.iter().map(|warning| format!("\"{}\" {warning}", scene.name(id))));
             old.into_iter().for_each(|old| self.destroy(old));
             if let Some(Body { role: Role::Character(_), .. }) = body {
                 self.characters.entry(id).or_default();
             }
             let by_slot = &mut self.bodies.by_slot;
             by_slot.resize_with(by_slot.len().max(id.index() + 1), || None);
-            by_slot[id.index()] = Some(Box::new(Tracked { id, body, seen_world: scene.world(id), was_active }));
+            by_slot[id.index()] =
+                Some(Box::new(Tracked { id, body, seen_world: scene.world(id), was_active, warning }));
         }
     }
 
@@ -231,14 +250,7 @@ impl Physics {
         is_stepping: bool,
     ) -> Result<Body, String> {
         let (role, mut collider) = role_of(scene, id)?;
-        if role == Role::Outline {
-            let name = scene.name(id);
-            self.warnings
-                .push(format!("\"{name}\" is not simulated: its collider needs a rigid body; a static one will do"));
-        }
         if let (RigidBodyType::Dynamic, Shape::Mesh { mesh }) = (role.body_type(), collider.shape) {
-            let name = scene.name(id);
-            self.warnings.push(format!("\"{name}\" is dynamic, so its mesh collider is replaced by its convex hull"));
             collider.shape = Shape::Hull { mesh };
         }
         let world = scene.world(id);

@@ -17,7 +17,8 @@ mod sheet;
 
 use egui::{ScrollArea, Ui};
 use maquette_assets::AssetId;
-use maquette_scene::EntityId;
+use maquette_physics::Physics;
+use maquette_scene::{EntityId, SceneRead};
 use maquette_session::EditorSession;
 
 use self::edits::Editor;
@@ -49,7 +50,8 @@ impl InspectorPanel {
     pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         self.refresh(ui, session);
         let animated = Animated::around_selection(session);
-        let mut page = Page { scene: session.scene(), animated, state: &mut self.state, wishes: Vec::new() };
+        let warning = body_warning(session);
+        let mut page = Page { scene: session.scene(), animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");
@@ -105,4 +107,10 @@ impl InspectorPanel {
             self.sheet = active.map(|active| Sheet::new(scene, selection, active));
         }
     }
+}
+
+/// What Play would say about the active entity's body.
+fn body_warning(session: &EditorSession) -> Option<String> {
+    let active = session.selection().active(session.scene())?;
+    Some(format!("\"{}\" {}.", session.scene().name(active), session.runtime().get::<Physics>()?.warning(active)?))
 }

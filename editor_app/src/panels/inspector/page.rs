@@ -51,6 +51,7 @@ pub(super) struct PageState {
 pub(super) struct Page<'a> {
     pub scene: &'a Scene,
     pub animated: Option<Animated>,
+    pub warning: Option<String>,
     pub state: &'a mut PageState,
     pub wishes: Vec<Wish>,
 }
@@ -70,6 +71,11 @@ impl Page<'_> {
             || sheet.components.iter().filter_map(|(name, value)| Some((self.scene.registry().get(name).ok()?, value)));
         let shared: Vec<_> = shared().collect();
         shared.iter().for_each(|(kind, value)| self.component(ui, sheet, kind, value));
+        // Below the fields, so that it does not move one that is being dragged.
+        if let Some(warning) = &self.warning {
+            ui.add_space(4.0);
+            ui.colored_label(theme::WARNING, warning);
+        }
         if !sheet.partial.is_empty() {
             let names: Vec<_> = sheet.partial.iter().map(|name| title_case(name)).collect();
             note(ui, &format!("Only some of the selected have: {}.", names.join(", ")));

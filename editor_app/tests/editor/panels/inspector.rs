@@ -261,3 +261,20 @@ fn an_edit_reaches_entities_past_those_that_are_compared() {
     desk.enter("Position Z", "4");
     assert_eq!(desk.get("straggler", "position.z"), 4.0);
 }
+
+#[test]
+fn a_body_that_play_would_warn_about_is_pointed_out_until_it_is_mended() {
+    let lacks_collider = "\"Crate\" is not simulated: its rigid body needs a collider.";
+    let is_flat = "\"Crate\" is not simulated: its collider has a size of zero.";
+    let mut desk = Desk::new("Crate Lamp");
+    desk.select("Crate");
+    desk.add("Crate", "rigid_body");
+    assert!(desk.has(lacks_collider));
+    desk.add("Crate", "collider");
+    assert!(!desk.has(lacks_collider));
+    desk.set("Crate", "scale.y", 0);
+    assert!(desk.has(is_flat));
+    desk.select("Lamp");
+    assert!(!desk.has(is_flat));
+    assert_eq!(desk.notices(), "");
+}

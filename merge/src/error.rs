@@ -1,5 +1,7 @@
 //! Why scenes could not be compared or merged.
 
+use std::path::PathBuf;
+
 use maquette_scene::SceneError;
 use maquette_scene::file::FileError;
 
@@ -10,6 +12,16 @@ pub enum MergeError {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] FileError),
+    /// A file's name says that it is in another format.
+    #[error("{} is {format}, and only .scene.ron files can be compared or merged; {advice}", path.display())]
+    Format {
+        /// The file.
+        path: PathBuf,
+        /// What it is.
+        format: &'static str,
+        /// What to do instead.
+        advice: &'static str,
+    },
     /// The scene's own rules forbid the result.
     #[error(transparent)]
     Scene(#[from] SceneError),

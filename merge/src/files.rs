@@ -21,6 +21,7 @@ struct Version {
 impl Version {
     /// Reads the file at `path` as a version of the one at `home`. Git gives an empty file for a base that there is not.
     fn read(path: &Path, home: &Path, may_be_empty: bool, registry: &Registry) -> Result<Self, MergeError> {
+        refuse_other_formats(path)?;
         let text = read_text(path)?;
         let mut document = match text.is_empty() && may_be_empty {
             true => Document::default(),
@@ -34,6 +35,19 @@ impl Version {
         }
         Ok(Self { text, document, is_respelled })
     }
+}
+
+/// Git's copies and pipes have names of any kind, so only the other formats that the editor opens are refused.
+fn refuse_other_formats(path: &Path) -> Result<(), MergeError> {
+    let (format, advice) = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        // Converting would not help: each conversion gives the nodes new UUIDs.
+        Some("gltf" | "glb") => {
+            ("a glTF model", "its nodes have no lasting ids, so use the scenes that it is placed in")
+        }
+        Some("luth") => ("a Luth scene", "`editor_app convert IN OUT` converts between the two"),
+        _ => return Ok(()),
+    };
+    Err(MergeError::Format { path: path.to_owned(), format, advice })
 }
 
 /// Also takes a pipe, as from `<(git show main:level.scene.ron)`.
@@ -77,6 +91,7 @@ pub fn merge_files(
         readers.map(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let versions = [base?, ours?, theirs?];
+    refuse_other_formats(output)?;
     let texts = versions.each_ref().map(|version| &version.text);
     let is_verbatim = versions.iter().all(|version| !version.is_respelled);
     if let Some(text) = crate::agreed(Some(texts[BASE]), texts[OURS], texts[THEIRS]).filter(|_| is_verbatim) {

@@ -185,6 +185,24 @@ fn unreadable_input_gives_status_2_names_the_file_and_writes_nothing() {
 }
 
 #[test]
+fn a_file_in_another_format_is_named_as_such_with_what_to_do() {
+    let project = Project::new();
+    let (model, level) = (["a glTF model", "the scenes that it is placed in"], ["a Luth scene", "editor_app convert"]);
+    for (name, words) in [("kit.glb", model), ("kit.GLTF", model), ("level.luth", level)] {
+        assert_eq!(project.run(&["convert", LEVEL, name]).0, 0);
+        let before = fs::read(project.path(name)).unwrap();
+        let merge_into = ["merge", LEVEL, LEVEL, LEVEL, "-o", name];
+        for arguments in [&["diff", LEVEL, name][..], &["merge", LEVEL, name, LEVEL], &merge_into] {
+            let (status, message) = project.run(arguments);
+            assert!(status == 2 && message.contains(name), "{message}");
+            assert!(words.iter().all(|words| message.contains(words)), "{message}");
+        }
+        assert!(project.open(LEVEL).error(json!({"op": "compare", "path": project.path(name)})).contains(words[0]));
+        assert_eq!(fs::read(project.path(name)).unwrap(), before);
+    }
+}
+
+#[test]
 fn conflicts_last_through_open_and_save_and_fail_validation_until_they_are_resolved() {
     let project = Project::with_conflicts();
     let (merged, mut editor) = (project.read(LEVEL), Driver::new());

@@ -72,7 +72,10 @@ impl AssetFile {
     }
 
     /// Names the drafts, which keep their order. A draft must come after those that it refers to.
-    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<Stamp>, warnings: Vec<String>) -> Self {
+    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<Stamp>, mut warnings: Vec<String>) -> Self {
+        if path.to_str().is_none() {
+            warnings.push("the path is not UTF-8, so a saved scene may not find this file again; rename it".to_owned());
+        }
         let mut namesakes = HashMap::<_, Vec<_>>::default();
         let stem = |draft: &Draft| format!("{}/{}", draft.kind, maquette_scene::sanitize_name(&draft.name, "Unnamed"));
         for (index, draft) in drafts.iter().enumerate() {

@@ -25,8 +25,8 @@ pub fn resolve(uri: &str, folder: &Path) -> Read<Uri> {
         None => Some(uri),
     };
     // Exporters differ on whether they escape names, so try both. Those on Windows may write backslashes.
-    let spellings =
-        path.map(|path| [&*percent_decode_str(path).decode_utf8_lossy(), path].map(|text| text.replace('\\', "/")));
+    let literal = path.map(|path| [percent_decode_str(path).decode_utf8_lossy(), path.into()]);
+    let spellings = literal.as_ref().map(|literal| literal.each_ref().map(|text| text.replace('\\', "/")));
     let Some(spellings) = spellings.filter(|spellings| !spellings[0].starts_with("//")) else {
         refuse!("`{uri:.200}` is a network address, and those are never fetched; put the file beside the model");
     };
@@ -35,7 +35,9 @@ pub fn resolve(uri: &str, folder: &Path) -> Read<Uri> {
     let is_absolute = escaped.has_root() || spellings[0].get(1..2) == Some(":");
     let beside = escaped.file_name().filter(|_| is_absolute).map(Path::new);
     let candidates = || [escaped, raw].into_iter().chain(beside);
-    let exact = candidates().map(|path| folder.join(path)).find(|path| path.exists());
+    // On Unix a backslash may also be part of a name.
+    let literal = literal.iter().flatten().map(|text| Path::new(&**text)).filter(|_| cfg!(unix));
+    let exact = candidates().chain(literal).map(|path| folder.join(path)).find(|path| path.exists());
     let found = exact.or_else(|| candidates().find_map(|path| find_in_any_case(folder, path)));
     Ok(Uri::File(found.unwrap_or_else(|| folder.join(escaped))))
 }

@@ -172,7 +172,7 @@ impl Reader<'_> {
                     return fault(value, "assets are files; network URIs are never fetched");
                 }
                 "path" => {
-                    let spelled = string(value)?.replace('\\', "/");
+                    let spelled = super::syntax::path(value)?;
                     path = Some(folder.map_or_else(|| (&spelled).into(), |folder| normalize(&folder.join(&spelled))));
                 }
                 "item" => item = string(value)?.into_owned(),

@@ -111,6 +111,18 @@ pub(super) fn string(text: &str) -> Parsed<'_, Cow<'_, str>> {
     }
 }
 
+/// Like [`quote`], for a path with slashes. A backslash in it is part of a name, and is spelled by its code.
+pub(super) fn quote_path(path: &str) -> String {
+    quote(path).replace(r"\\", r"\u{5c}")
+}
+
+/// Parses a path. A backslash is a separator, as typed on Windows, unless it is spelled by its code.
+pub(super) fn path(text: &str) -> Parsed<'_, String> {
+    let plain = string(text)?;
+    let respelled = text.starts_with('"').then(|| string(&text.replace(r"\\", "/")).map(Cow::into_owned).ok());
+    Ok(respelled.flatten().unwrap_or_else(|| plain.replace('\\', "/")))
+}
+
 /// Parses three finite numbers. The form that we write is read directly, ten times faster than through serde.
 pub(super) fn vector(text: &str) -> Parsed<'_, Vec3> {
     let plain = || {

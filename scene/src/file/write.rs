@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::disk::relative_path;
-use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, tidy};
+use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, quote_path, tidy};
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress, VERSION};
 use crate::components::Foreign;
@@ -53,7 +53,7 @@ pub(super) fn document(
             Some(folder) => relative_path(folder, path),
             None => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         };
-        let text = format!("(path: {}, item: {})", quote(&path), quote(item));
+        let text = format!("(path: {}, item: {})", quote_path(&path), quote(item));
         _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text, &format!("assets.{id}."), foreign));
     }
     out += "    },\n\n    materials: {\n";

@@ -145,3 +145,50 @@ fn a_moved_project_opens_and_a_missing_model_keeps_its_place_until_it_is_back() 
     assert_eq!(heights(&mut editor), [1.0, 0.0]);
     assert_eq!(op!(editor, "status")["dirty"], false);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_backslash_in_a_files_name_lasts_through_saving_and_merging_and_one_typed_on_windows_is_a_slash() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir(path("kit")).unwrap();
+    write_kit(&path(r"kit\wall.glb"), &[("Wall", "cube")]);
+    write_kit(&path("kit/wall.glb"), &[("Wall", "cube")]);
+    let source = |scene: &str| {
+        let reply = run(folder.path(), &[open(scene), json!({"op": "assets"})]).remove(1);
+        let mesh = reply["assets"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|asset| asset["kind"] == "mesh" && asset["path"].is_string());
+        std::path::PathBuf::from(mesh.expect("the mesh is loaded")["path"].as_str().unwrap())
+    };
+
+    let save = |name: &str| json!({"op": "save", "path": name});
+    let import = json!({"op": "import", "path": r"kit\wall.glb"});
+    let [one, other] = ["One", "Other"].map(super::create);
+    run(folder.path(), &[import, save("base.ron"), one, save("ours.ron"), open("base.ron"), other, save("theirs.ron")]);
+    let merge = crate::driver::program(folder.path()).args(["merge", "base.ron", "ours.ron", "theirs.ron"]).status();
+    assert!(merge.unwrap().success());
+    assert!(source("base.ron").ends_with(r"kit\wall.glb") && source("ours.ron").ends_with(r"kit\wall.glb"));
+
+    let text = fs::read_to_string(path("base.ron")).unwrap();
+    for typed in [r#""kit\\wall.glb""#, r#"r"kit\wall.glb""#] {
+        fs::write(path("typed.ron"), text.replace(r#""kit\u{5c}wall.glb""#, typed)).unwrap();
+        assert!(source("typed.ron").ends_with("kit/wall.glb"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_models_buffer_may_have_a_backslash_in_its_name_and_a_name_that_is_not_utf_8_gets_a_warning() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = tempfile::tempdir().unwrap();
+    write_poster(folder.path());
+    fs::rename(folder.path().join("poster.bin"), folder.path().join(r"old\poster.bin")).unwrap();
+    let text = fs::read_to_string(folder.path().join("poster.gltf")).unwrap();
+    let path = folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xE9.gltf"));
+    fs::write(&path, text.replace("poster.bin", "old%5Cposter.bin")).unwrap();
+    let model = maquette_interchange::Model::load(&path, &Default::default()).unwrap();
+    assert!(model.file().warnings().iter().any(|warning| warning.contains("not UTF-8")));
+}

@@ -58,6 +58,15 @@ impl Fingerprinter {
 ///
 /// A symbolic link is followed, the old file's permissions are kept, and a read-only file is refused.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    write_and_confirm(path, write, Ok)
+}
+
+/// Like [`write_atomically`]. Once only the rename is left, `confirm` is given what `write` returned, and may refuse.
+pub(super) fn write_and_confirm<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+    confirm: impl FnOnce(T) -> io::Result<T>,
+) -> io::Result<T> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let permissions = match fs::metadata(&path) {
@@ -77,12 +86,13 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         // Some file systems have no permissions to set.
         temporary.as_file().set_permissions(permissions).ok();
     }
-    write(temporary.as_file_mut())?;
+    let written = write(temporary.as_file_mut())?;
     temporary.as_file().sync_all()?;
+    let written = confirm(written)?;
     temporary.persist(&path)?;
     // The rename itself is only durable once its folder is synced, which not every system allows.
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
-    Ok(())
+    Ok(written)
 }
 
 /// Deletes the temporary files of writers that were killed. A live writer locks its file before the first byte.

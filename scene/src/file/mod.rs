@@ -163,7 +163,7 @@ impl Document {
     }
 
     /// Replaces the file at `path`, atomically, and never holds all its text. Given what the file is `expected` to
-    /// hold, it refuses to overwrite anything else. `before_replacing` learns what it is about to hold.
+    /// hold, it refuses to overwrite anything else. `before_replacing` learns what it will hold if the save succeeds.
     pub fn save(
         &self,
         path: &Path,
@@ -274,22 +274,25 @@ fn replace(
     before_replacing: impl FnOnce(Fingerprint),
 ) -> Result<Fingerprint, FileError> {
     let failed = |source| FileError::Write { path: path.to_owned(), source };
-    let mut written = Fingerprinter::default();
-    disk::remove_abandoned_files(&folder_of(path));
-    let outcome = write_atomically(path, |file| {
+    let fill = |file: &mut dyn io::Write| {
+        let mut written = Fingerprinter::default();
         let mut sink = |part: &str| {
             written.add(part.as_bytes());
             file.write_all(part.as_bytes()).map_err(failed)
         };
         write(&mut sink).map_err(io::Error::other)?;
-        // As late as can be, to leave another writer the least room.
+        Ok(written.finish())
+    };
+    let confirm = |written| {
+        before_replacing(written);
+        // After all that may wait, to leave another writer the least room.
         if expected.is_some() && Fingerprint::of_file(path)?.is_some_and(|found| Some(found) != expected) {
             return Err(io::Error::other(FileError::ChangedOnDisk { path: path.to_owned() }));
         }
-        before_replacing(written.finish());
-        Ok(())
-    });
-    outcome.map(|()| written.finish()).map_err(|error| error.downcast().unwrap_or_else(failed))
+        Ok(written)
+    };
+    disk::remove_abandoned_files(&folder_of(path));
+    disk::write_and_confirm(path, fill, confirm).map_err(|error| error.downcast().unwrap_or_else(failed))
 }
 
 /// The text of a scene file, if it is within the limits, and its fingerprint.

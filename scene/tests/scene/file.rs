@@ -389,3 +389,15 @@ fn a_file_changed_by_someone_else_is_not_overwritten_unasked() {
     fs::remove_file(&path).unwrap();
     file::save_text("new", &path, Some(ours)).expect("a deleted file holds nobody's work");
 }
+
+#[test]
+fn a_change_that_comes_while_a_save_is_waiting_is_not_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("props.scene.ron");
+    let ours = file::save(&props(2), &path).unwrap();
+    let intrude = |_| fs::write(&path, "theirs").unwrap();
+    let saved = Document::of(&props(3)).save(&path, Some(ours), &Progress::new(), intrude);
+    assert!(matches!(saved, Err(FileError::ChangedOnDisk { .. })));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "theirs");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}

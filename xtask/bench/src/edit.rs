@@ -4,7 +4,7 @@ use glam::Vec2;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Place, Scene, SceneRead};
-use maquette_session::{Command, EditorSession, Input};
+use maquette_session::{Command, EditorSession, Input, PlayState};
 
 use crate::city::{self, City};
 use crate::desk::{Desk, apply, deleting, undo};
@@ -64,7 +64,7 @@ fn single_edits(desk: &mut Desk, city: &City, report: &Report) -> Result {
     })?;
     case("select_one", &|session, run| {
         session.select([leaves[run]]);
-        Ok(())
+        ensure(session.selection().contains(leaves[run]), "nothing was selected")
     })?;
     case("delete_one", &|session, run| apply(session, deleting(session.scene(), &[leaves[run]])))
 }
@@ -95,6 +95,10 @@ fn bulk_edits(desk: &mut Desk, shape: Shape, report: &Report) -> Result {
         }
     };
     let run = |command| move |session: &mut EditorSession| Ok(session.run(command)?);
+    let play = |session: &mut EditorSession| {
+        session.run(Command::Play)?;
+        ensure(session.play_state() == PlayState::Playing, "Play did not start")
+    };
     let duplicate = |session: &mut EditorSession| apply(session, Operation::Duplicate(tenth.clone()));
     let delete = |session: &mut EditorSession| {
         apply(session, Operation::Delete { entities: tenth.clone(), policy: DeletePolicy::Subtree })
@@ -105,7 +109,7 @@ fn bulk_edits(desk: &mut Desk, shape: Shape, report: &Report) -> Result {
     case("duplicate_10pct", &duplicate, &undo, None)?;
     case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))?;
     case("frame_all", &run(Command::FrameAll), &|_| Ok(()), None)?;
-    case("play", &run(Command::Play), &run(Command::Stop), Some("stop"))
+    case("play", &play, &run(Command::Stop), Some("stop"))
 }
 
 /// Selects every block, moves them by the middle of the gizmo, and turns them by a ring.

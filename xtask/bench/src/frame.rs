@@ -210,9 +210,14 @@ impl Studio {
         session.move_camera(|camera, _| camera.look_at(eye, *target, Vec3::Y, Lens::Perspective { fov: 45.0 }))?;
         session.input(Input::PointerMove((SIZE / 2.0 + run as f32).into()));
         if !roots.is_empty() {
-            self.phases[0] += timed(|| Ok(session.preview(city::turning(session.scene(), roots, run))?))?.1;
+            let (outcome, time) = timed(|| Ok(session.preview(city::turning(session.scene(), roots, run))?))?;
+            ensure(outcome.changed, "nothing was moved")?;
+            self.phases[0] += time;
         }
-        self.frame()
+        self.frame()?;
+        let session = &self.editor.session;
+        ensure(session.is_picking() || session.viewport().is_empty(), "the frame has no hover pick")?;
+        ensure(!session.selection().is_empty(), "the frame has nothing to outline")
     }
 
     /// Where one of the blocks in view is, another for each run.

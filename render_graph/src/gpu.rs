@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -92,6 +92,7 @@ impl Gpu {
     /// Opens the best device: a discrete GPU before an integrated one, and a software driver last.
     pub fn new(options: GpuOptions) -> Result<Arc<Self>> {
         let instance = create_instance(&options)?;
+        keep_drivers_loaded(&instance);
         let messages = Arc::default();
         let messenger = options.validation.then(|| listen(&instance, Arc::clone(&messages))).transpose()?;
         let surface = options.window.map(|window| Surface::from_window(instance.clone(), Arc::new(window)));
@@ -209,6 +210,13 @@ fn create_instance(options: &GpuOptions) -> Result<Arc<Instance>> {
         info.enabled_validation_features.push(ValidationFeatureEnable::SynchronizationValidation);
     }
     Instance::new(library, info).map_err(|error| GraphError::NoDriver(GraphError::from(error).to_string()))
+}
+
+/// The loader unloads the drivers with the last instance. NVIDIA's leaves a destructor on the thread that opened it,
+/// which would then crash as it ends; so the first instance lasts as long as the process.
+fn keep_drivers_loaded(instance: &Arc<Instance>) {
+    static FIRST: OnceLock<Arc<Instance>> = OnceLock::new();
+    FIRST.get_or_init(|| Arc::clone(instance));
 }
 
 fn listen(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>) -> Result<DebugUtilsMessenger> {

@@ -94,7 +94,9 @@ impl Highlights {
             None => {}
         }
         while let Some(id) = self.stack.pop() {
-            let byte = self.byte_of(scene, id, scene.parent(id), selection.contains(id));
+            let bit = |is_set: bool, bit: u8| u8::from(is_set) * bit;
+            let chosen = bit(selection.contains(id), SELECTED | bit(self.active == Some(id), ACTIVE));
+            let byte = self.byte_of(scene, id, scene.parent(id), chosen | bit(self.hovered == Some(id), HOVERED));
             if passed_down(self.set(DrawSlots::of_entity(id.slot()), byte)) != passed_down(byte) {
                 self.stack.extend(scene.children(id));
             }
@@ -102,9 +104,10 @@ impl Highlights {
     }
 
     /// One sweep in the order of the slots, which is far quicker than following links. It is right for every entity that
-    /// comes after its parent, and the others are then done again.
+    /// comes after its parent and is neither active nor hovered, and the others are then done again.
     fn refresh_all(&mut self, scene: &impl SceneRead, selection: &SelectionModel) {
-        let (members, mut too_early) = (selection.slots(), Vec::new());
+        let members = selection.slots();
+        let mut again = Vec::from_iter([self.active, self.hovered].into_iter().flatten().map(EntityId::slot));
         for first in (0..scene.slot_count()).step_by(SWEPT_RUN as usize) {
             let (end, mut has_changed) = (scene.slot_count().min(first + SWEPT_RUN), false);
             for slot in first..end {
@@ -112,9 +115,9 @@ impl Highlights {
                 if let Some(id) = scene.entity_at(slot) {
                     let parent = scene.parent(id);
                     if parent.is_some_and(|parent| parent.slot() > slot) {
-                        too_early.push(slot);
+                        again.push(slot);
                     }
-                    byte = self.byte_of(scene, id, parent, members.contains(slot as usize));
+                    byte = self.byte_of(scene, id, parent, u8::from(members.contains(slot as usize)) * SELECTED);
                 }
                 has_changed |= std::mem::replace(&mut self.bytes[DrawSlots::of_entity(slot) as usize], byte) != byte;
             }
@@ -123,19 +126,14 @@ impl Highlights {
             }
         }
         self.nonzero = self.bytes.iter().filter(|&&byte| byte != 0).count();
-        too_early.into_iter().for_each(|slot| self.refresh(scene, selection, slot));
+        again.into_iter().for_each(|slot| self.refresh(scene, selection, slot));
     }
 
+    /// It has no branch on `own`, which after a marquee is as good as random.
     #[inline(always)]
-    fn byte_of(&self, scene: &impl SceneRead, id: EntityId, parent: Option<EntityId>, is_member: bool) -> u8 {
-        let mut own = if self.hovered == Some(id) { HOVERED } else { 0 };
-        if is_member {
-            own |= if self.active == Some(id) { SELECTED | ACTIVE } else { SELECTED };
-        }
-        if own != 0 && scene.flags(id).group {
-            own |= (own & SHARED) << SHARING_SHIFT;
-        }
-        own | parent.map_or(0, |parent| passed_down(self.at(parent.slot())))
+    fn byte_of(&self, scene: &impl SceneRead, id: EntityId, parent: Option<EntityId>, own: u8) -> u8 {
+        let shared = u8::from(scene.flags(id).group) * ((own & SHARED) << SHARING_SHIFT);
+        own | shared | parent.map_or(0, |parent| passed_down(self.at(parent.slot())))
     }
 
     /// Returns the byte that was there.

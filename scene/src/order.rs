@@ -48,17 +48,16 @@ pub(crate) fn sort<S: SceneRead + ?Sized>(scene: &S, ids: &mut Vec<EntityId>, ne
 
 fn sort_by_walking<S: SceneRead + ?Sized>(scene: &S, ids: &mut Vec<EntityId>, nested: Nested) {
     let mut listed = vec![false; scene.slot_count() as usize];
-    for id in ids.drain(..) {
-        listed[id.index()] = true;
-    }
-    let mut next = scene.first_child(None);
-    while let Some(id) = next {
-        if listed[id.index()] {
-            ids.push(id);
-        }
-        let skip_subtree = listed[id.index()] && nested == Nested::Drop;
+    ids.iter().for_each(|id| listed[id.index()] = true);
+    // Every entity is written, and only the listed ones are kept: a branch here would be a coin toss.
+    let (mut next, mut kept) = (scene.first_child(None), 0);
+    while let (Some(id), Some(place)) = (next, ids.get_mut(kept)) {
+        *place = id;
+        kept += usize::from(listed[id.index()]);
+        let skip_subtree = nested == Nested::Drop && listed[id.index()];
         next = if skip_subtree { next_outside(scene, id, None) } else { next_within(scene, id, None) };
     }
+    ids.truncate(kept);
 }
 
 /// Builds the forest that spans `ids` and their ancestors, and walks that.

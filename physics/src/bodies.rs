@@ -204,8 +204,8 @@ impl Physics {
     /// Builds, tunes, moves and destroys what is queued.
     pub(crate) fn drain_queue(&mut self, scene: &Scene, is_stepping: bool) {
         let mut queue = std::mem::take(&mut self.bodies.queue);
-        // In a fixed order, so that two runs solve their contacts alike. Dynamic bodies come last: rapier lets a thin
-        // hull sink into a mesh that was built after it.
+        // In a fixed order, so that two runs solve their contacts alike. Dynamic bodies come last, so that one
+        // lands the same way whether it is before or after its floor in the scene.
         let is_dynamic = |id| scene.get::<RigidBody>(id).is_some_and(|body| body.motion == Motion::Dynamic);
         queue.sort_by_cached_key(|&slot| (scene.entity_at(slot).is_some_and(is_dynamic), slot));
         queue.dedup();
@@ -301,7 +301,7 @@ impl Physics {
 
     fn build(&mut self, id: EntityId, role: Role, fingerprint: Fingerprint, pose: WorldPose) -> Result<Body, String> {
         let (shape, body_from_shape) =
-            self.shapes.build(&fingerprint, self.mesh_flags).map_err(|fault| format!("its collider {fault}"))?;
+            self.shapes.build(&fingerprint).map_err(|fault| format!("its collider {fault}"))?;
         let (handle, collider) = self.world.insert(
             RigidBodyBuilder::new(role.body_type()).pose(to_rapier(pose)).user_data(pack(id)),
             ColliderBuilder::new(shape)

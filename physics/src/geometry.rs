@@ -124,11 +124,7 @@ impl Shapes {
     }
 
     /// The shape and its pose in the body, or what is wrong with the collider.
-    pub fn build(
-        &mut self,
-        fingerprint: &Fingerprint,
-        flags: TriMeshFlags,
-    ) -> Result<(SharedShape, Pose), &'static str> {
+    pub fn build(&mut self, fingerprint: &Fingerprint) -> Result<(SharedShape, Pose), &'static str> {
         let axes = fingerprint.body_from_shape.matrix3;
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let sized = |size: Vec3| match size {
@@ -148,7 +144,7 @@ impl Shapes {
                 sized(Vec3::new(radius, half_length, radius))?;
                 SharedShape::capsule_y((half_length - radius).max(0.0), radius)
             }
-            _ => return Ok((self.of_meshes(fingerprint, flags)?, Pose::IDENTITY)),
+            _ => return Ok((self.of_meshes(fingerprint)?, Pose::IDENTITY)),
         };
         Ok((shape, to_rapier(WorldPose::of_matrix(fingerprint.body_from_shape))))
     }
@@ -156,7 +152,6 @@ impl Shapes {
     fn of_meshes(
         &mut self,
         Fingerprint { shape, body_from_shape, parts }: &Fingerprint,
-        flags: TriMeshFlags,
     ) -> Result<SharedShape, &'static str> {
         let is_hull = matches!(shape, Shape::Hull { .. });
         let in_body = |part: &Part| Part { entity_from_mesh: *body_from_shape * part.entity_from_mesh, ..part.clone() };
@@ -181,7 +176,7 @@ impl Shapes {
         if !points.iter().all(|point| point.abs().cmplt(Vec3::splat(MAX_METRES)).all()) {
             return Err("is larger than 1,000 km");
         }
-        let shape = if is_hull { convex_hull(&points) } else { triangles(&parts, flags) };
+        let shape = if is_hull { convex_hull(&points) } else { triangles(&parts) };
         let shape = shape.ok_or("has a size of zero")?;
         if self.0.len() == CACHED_SHAPES {
             self.0.clear();
@@ -191,7 +186,7 @@ impl Shapes {
     }
 }
 
-fn triangles(parts: &[Part], flags: TriMeshFlags) -> Option<SharedShape> {
+fn triangles(parts: &[Part]) -> Option<SharedShape> {
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
     for Part { mesh, entity_from_mesh, .. } in parts {
         let first = vertices.len() as u32;
@@ -202,7 +197,8 @@ fn triangles(parts: &[Part], flags: TriMeshFlags) -> Option<SharedShape> {
         };
         indices.extend(mesh.triangles().map(|corners| corners.map(|corner| first + corner)).filter(has_area));
     }
-    SharedShape::trimesh_with_flags(vertices, indices, flags).ok()
+    // Or things that slide over a flat floor would catch on the edges between its triangles.
+    SharedShape::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
 }
 
 pub(crate) fn to_rapier(pose: WorldPose) -> Pose {

@@ -32,6 +32,7 @@ mod events;
 mod fit;
 mod geometry;
 mod hull;
+mod mesh_contacts;
 mod query;
 mod settle;
 mod sweep;

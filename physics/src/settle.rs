@@ -9,7 +9,6 @@ use maquette_assets::{Aabb, AssetId, Mesh, MeshData};
 use maquette_runtime::{Mode, Systems, WorldPose};
 use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
 use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform};
-use rapier3d::prelude::TriMeshFlags;
 
 use crate::Physics;
 use crate::geometry::drawn_parts;
@@ -59,10 +58,8 @@ pub fn settle(
     let mut stretched = Vec::from_iter(stand_ins.iter().map(|&id| (id, stage.world(id).matrix3, 0)));
     stretched.retain(|&(id, ..)| is_uneven(stage.parent_world(id)));
 
-    let (mut systems, mut physics) = (Systems::new(), Physics::new());
-    // Little slides here, and smoothing a mesh's edges can cost a lumpy hull its deepest contact, so that it falls through.
-    physics.mesh_flags = TriMeshFlags::empty();
-    systems.add(physics);
+    let mut systems = Systems::new();
+    systems.add(Physics::new());
     let mut runtime = systems.build().expect("one system can't conflict");
     let mut settled = Settled::default();
     for _ in 0..MAX_STEPS {

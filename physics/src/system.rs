@@ -9,13 +9,14 @@ use maquette_assets::{AssetId, Mesh};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld, TriMeshFlags};
+use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
 use crate::Contact;
 use crate::bodies::{Bodies, unpack};
 use crate::character::Walker;
 use crate::events::Party;
 use crate::geometry::Shapes;
+use crate::mesh_contacts::Dispatcher;
 
 /// The pull downwards, in metres a second squared.
 pub const GRAVITY: f32 = 9.81;
@@ -43,7 +44,6 @@ pub struct Physics {
     pub(crate) world: PhysicsWorld,
     pub(crate) bodies: Bodies,
     pub(crate) shapes: Shapes,
-    pub(crate) mesh_flags: TriMeshFlags,
     pub(crate) characters: BTreeMap<EntityId, Walker>,
     /// For each layer, a bit for each layer that it meets.
     pub(crate) layers: [u32; 32],
@@ -72,12 +72,11 @@ impl Physics {
     pub fn new() -> Self {
         let mut world = PhysicsWorld::new();
         (world.gravity, world.integration_parameters.dt) = (Vec3::NEG_Y * GRAVITY, STEP);
+        world.narrow_phase.set_query_dispatcher(Dispatcher);
         Self {
             world,
             bodies: Bodies::default(),
             shapes: Shapes::default(),
-            // Or things that slide over a flat floor would catch on the edges between its triangles.
-            mesh_flags: TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED,
             characters: BTreeMap::new(),
             layers: std::array::from_fn(|layer| if layer < 2 { u32::MAX } else { 0b11 | 1 << layer }),
             layers_changed: false,
@@ -138,7 +137,6 @@ impl Physics {
         if self.epoch != Some(scene.epoch()) {
             *self = Self {
                 layers: self.layers,
-                mesh_flags: self.mesh_flags,
                 epoch: Some(scene.epoch()),
                 assets_revision,
                 meshes: meshes(),

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod character;
+mod meshes;
 mod tools;
 
 use glam::Vec3;

@@ -13,7 +13,18 @@ impl EditorSession {
     pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
         self.cancel_drag();
         self.rest_previews_for(&operation);
-        self.edit(|history, scene| history.apply(scene, operation))
+        let copies = matches!(operation, Operation::Duplicate(_) | Operation::Paste { .. });
+        let outcome = self.edit(|history, scene| history.apply(scene, operation))?;
+        if copies && outcome.changed {
+            self.copied_at = Some((self.selection.revision(), self.history.undo_depth()));
+        }
+        Ok(outcome)
+    }
+
+    /// Whether the selection is copies that still lie where they were made. Their originals may win every pixel, so
+    /// only x-ray is sure to outline them.
+    pub(crate) fn has_fresh_copies(&self) -> bool {
+        self.copied_at == Some((self.selection.revision(), self.history.undo_depth())) && !self.history.in_transaction()
     }
 
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it

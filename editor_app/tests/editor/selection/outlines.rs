@@ -146,6 +146,24 @@ fn what_is_behind_a_wall_has_no_outline_unless_xray_is_on() {
 }
 
 #[test]
+fn a_copy_on_top_of_its_original_is_outlined_whichever_is_drawn_last() {
+    let (mut editor, stroke) = (stage(), OutlineStyle::default().active);
+    for name in ["Doomed", "Crate"] {
+        editor.block(name, [0.0; 3], [2.0; 3]);
+    }
+    editor.block("Wall", [0.0, 0.0, -3.0], [8.0, 8.0, 1.0]);
+    op!(editor, "delete", "entities": ["Doomed"]);
+    // The first copy takes a slot before the original's, and the second one after.
+    for _ in 0..2 {
+        let copy = op!(editor, "duplicate", "entities": ["Crate"])["roots"][0].as_str().unwrap().to_owned();
+        Shot::of(&mut editor).assert_spans(stroke, [-1.0, -1.0, 1.0, 1.0]);
+        editor.set(&copy, "position.z", -6);
+        assert_eq!(Shot::of(&mut editor).stroked(stroke), [], "once moved, it hides like anything else");
+        editor.set(&copy, "name", "Copy");
+    }
+}
+
+#[test]
 fn the_outline_follows_an_alpha_mask() {
     let mut editor = half_seen_quad(AlphaMode::Mask, [0, 255]);
     op!(editor, "select", "entities": ["Quad"]);

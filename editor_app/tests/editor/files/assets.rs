@@ -46,6 +46,15 @@ fn look(editor: &mut Driver, folder: &std::path::Path) -> (usize, [usize; 2]) {
     }
 }
 
+/// Sets up the small, inspected view that [`look`] reads.
+fn watch_the_origin(editor: &mut Driver) {
+    op!(editor, "viewport", "size": [32, 32]);
+    op!(editor, "view", "grid": false, "icons": false);
+    op!(editor, "camera", "eye": [0, 0, 3], "target": [0, 0, 0]);
+    editor.editor().start_renderer().unwrap();
+    editor.editor().renderer().unwrap().inspect(Some(Inspection::default()));
+}
+
 #[test]
 fn a_repainted_texture_shows_at_once_and_what_nothing_can_restore_leaves_the_gpu() {
     let (mut editor, folder) = (Driver::new(), tempfile::tempdir().unwrap());
@@ -53,11 +62,7 @@ fn a_repainted_texture_shows_at_once_and_what_nothing_can_restore_leaves_the_gpu
     let paint = |side, color| RgbImage::from_pixel(side, side, Rgb(color)).save(folder.join("paint.png")).unwrap();
     write_poster(folder);
     paint(1, [255, 0, 0]);
-    op!(editor, "viewport", "size": [32, 32]);
-    op!(editor, "view", "grid": false, "icons": false);
-    op!(editor, "camera", "eye": [0, 0, 3], "target": [0, 0, 0]);
-    editor.editor().start_renderer().unwrap();
-    editor.editor().renderer().unwrap().inspect(Some(Inspection::default()));
+    watch_the_origin(&mut editor);
 
     op!(editor, "import", "path": folder.join("poster.gltf"));
     let (channel, [meshes, textures]) = look(&mut editor, folder);
@@ -80,11 +85,7 @@ fn an_image_file_becomes_a_texture_that_is_drawn_reloaded_undone_and_saved_by_it
     let (folder, image) = (folder.path(), folder.path().join("paint.png"));
     let paint = |side, color| RgbImage::from_pixel(side, side, Rgb(color)).save(&image).unwrap();
     paint(1, [255, 0, 0]);
-    op!(editor, "viewport", "size": [32, 32]);
-    op!(editor, "view", "grid": false, "icons": false);
-    op!(editor, "camera", "eye": [0, 0, 3], "target": [0, 0, 0]);
-    editor.editor().start_renderer().unwrap();
-    editor.editor().renderer().unwrap().inspect(Some(Inspection::default()));
+    watch_the_origin(&mut editor);
     editor.cube("Wall", [0.0; 3]);
     let material = op!(editor, "create_material", "entities": ["Wall"], "name": "Paint")["material"].take();
     let set = |field, image| json!({"op": "set_material", "material": material, "field": field, "image": image});

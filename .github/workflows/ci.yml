@@ -36,9 +36,24 @@ jobs:
           restore-keys: test-${{ env.RUSTUP_TOOLCHAIN }}-
       - run: ci/test
 
+  compat:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The released commit is the baseline.
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/maquette
+          key: compat-${{ hashFiles('xtask/src/compat.rs') }}
+      - run: cargo xtask compat
+
   dist:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: test
+    needs: [test, compat]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:

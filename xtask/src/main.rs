@@ -3,6 +3,7 @@
 
 mod alone;
 mod bench;
+mod compat;
 mod corpus;
 mod dist;
 mod process;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
 
   run [ARGUMENTS]       install what is missing, build the editor and start it
   test                  install what is missing, then run every check that CI runs
+  compat                check that the public API still serves programs written against the last release
   shaders [--check]     compile the GLSL to SPIR-V and check the GPU records against it
   screenshots [EDITOR]  remake the pictures in docs/images
   bench SUITE N         run the scene, edit or frame benchmarks on N entities
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.split_first().map(|(command, rest)| (command.as_str(), rest)) {
         Some(("run", rest)) => run::run(rest),
         Some(("test", [])) => test::run(),
+        Some(("compat", [])) => compat::run(),
         Some(("shaders", [])) => shaders::run(shaders::Mode::Write),
         Some(("shaders", [flag])) if flag == "--check" => shaders::run(shaders::Mode::Check),
         Some(("screenshots", editor @ ([] | [_]))) => screenshots::run(editor.first()),

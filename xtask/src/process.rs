@@ -29,6 +29,14 @@ pub fn root() -> PathBuf {
     Path::new(&xtask).parent().expect("xtask lies inside the workspace").to_owned()
 }
 
+/// Where the tools that take minutes to build are kept: outside the checkout, so that every clone shares them.
+pub fn cache_folder() -> PathBuf {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    let caches = caches.or_else(|| Some(std::env::home_dir()?.join(".cache"))).unwrap_or_else(|| root().join("target"));
+    caches.join("maquette")
+}
+
 /// A cargo command on the package or workspace in `folder`. It runs in the caller's own directory, so that relative
 /// paths among the user's arguments mean what they seem to.
 pub fn cargo(subcommand: &str, folder: &str) -> Command {

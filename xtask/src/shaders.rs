@@ -3,9 +3,7 @@
 //!
 //! They need shaderc, which takes minutes to build, so their build folder is a cache outside the checkout.
 
-use std::path::PathBuf;
-
-use crate::process::{Result, cargo, execute, root};
+use crate::process::{Result, cache_folder, cargo, execute, root};
 use crate::setup;
 
 pub const HELPER: &str = "xtask/shaders";
@@ -19,7 +17,7 @@ pub enum Mode {
 
 pub fn run(mode: Mode) -> Result {
     setup::ensure(&[setup::SHADER_COMPILER])?;
-    let cache = cache_folder();
+    let cache = cache_folder().join("shaders");
     if !cache.exists() {
         eprintln!("Building shaderc in {}. That takes some minutes, once.", cache.display());
     }
@@ -36,11 +34,4 @@ pub fn run(mode: Mode) -> Result {
     };
     execute(helper("compile").arg(mode).arg(root()))?;
     execute(&mut helper("layouts"))
-}
-
-fn cache_folder() -> PathBuf {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-    let caches = caches.or_else(|| Some(std::env::home_dir()?.join(".cache"))).unwrap_or_else(|| root().join("target"));
-    caches.join("maquette/shaders")
 }

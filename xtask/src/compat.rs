@@ -1,0 +1,35 @@
+//! `cargo xtask compat`: checks with cargo-semver-checks that a program written against the released crates still
+//! builds. What that tool can't see, such as stored files and script ops, the tests hold with fixtures.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::process::{Result, cache_folder, execute, program, root};
+
+/// The latest release. It was checked against the one before it, so no earlier one need be.
+const RELEASED: &str = "89c53a1";
+const CHECKER: &str = "cargo-semver-checks";
+/// Each version reads the rustdoc output of only a few versions of Rust.
+const CHECKER_VERSION: &str = "0.51.0";
+
+pub fn run() -> Result {
+    let mut check = Command::new(installed_checker()?);
+    check.current_dir(root());
+    check.args(["semver-checks", "--workspace", "--all-features", "--baseline-rev", RELEASED]);
+    // Left to judge by the version numbers, it would let a step from 0.1 to 0.2 break anything.
+    check.args(["--release-type", "minor"]);
+    execute(&mut check)
+}
+
+fn installed_checker() -> Result<PathBuf> {
+    let folder = cache_folder().join(format!("{CHECKER}-{CHECKER_VERSION}"));
+    let checker = folder.join("bin").join(program(CHECKER));
+    if !checker.exists() {
+        eprintln!("Building {CHECKER} in {}. That takes some minutes, once.", folder.display());
+        let mut install = Command::new("cargo");
+        // Optimising it would take longer than all the runs that it speeds up.
+        install.args(["install", CHECKER, "--version", CHECKER_VERSION, "--locked", "--debug", "--root"]);
+        execute(install.arg(&folder).env("CARGO_PROFILE_DEV_DEBUG", "false"))?;
+    }
+    Ok(checker)
+}

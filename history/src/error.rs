@@ -50,4 +50,7 @@ pub enum HistoryError {
     /// No transaction is open.
     #[error("no edit is in progress")]
     NoTransaction,
+    /// There is no saved state to go back to.
+    #[error("the scene has not been saved")]
+    NeverSaved,
 }

@@ -1,8 +1,10 @@
 //! The list of what was done, the transaction in progress, and whether the scene differs from its file.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use maquette_scene::Scene;
+use maquette_scene::file::Document;
 
 use crate::digest::Digest;
 use crate::drag::Drag;
@@ -45,9 +47,11 @@ pub struct History {
     position: usize,
     bytes: usize,
     budget: usize,
+    revision: u64,
     transaction: Option<Transaction>,
     pub(crate) digest: Digest,
     pub(crate) saved_digest: Option<Digest>,
+    pub(crate) saved: Option<Arc<Document>>,
     pub(crate) log: Option<Log>,
 }
 
@@ -65,11 +69,24 @@ impl History {
             position: 0,
             bytes: 0,
             budget: DEFAULT_BUDGET,
+            revision: 0,
             transaction: None,
             digest: Digest::default(),
             saved_digest: Some(Digest::default()),
+            saved: None,
             log: None,
         }
+    }
+
+    /// Like [`new`](Self::new), with a copy of `scene` as its [saved](Self::saved) state.
+    pub fn starting_from(scene: &Scene) -> Self {
+        Self { saved: Some(Arc::new(Document::of(scene))), ..Self::new() }
+    }
+
+    /// The scene as it was last saved, or else as it started if the history was given a copy. A change to its file
+    /// is merged against this.
+    pub fn saved(&self) -> Option<&Arc<Document>> {
+        self.saved.as_ref()
     }
 
     /// Runs an operation as one entry. One that changes nothing records nothing, and leaves redo possible.
@@ -159,10 +176,11 @@ impl History {
             let done = &self.entries[direction.choose(self.position.saturating_sub(1), self.position)].done;
             done.steps.run(scene, direction)?;
             self.position = direction.choose(self.position.saturating_sub(1), self.position + 1);
+            self.revision += 1;
             self.digest += direction.choose(-done.steps.drift, done.steps.drift);
 
             let action = direction.choose(Action::Undo, Action::Redo);
-            outcome.warnings.extend(self.log.as_ref().and_then(|log| log.append(action, done, scene)));
+            outcome.warnings.extend(self.log.as_ref().and_then(|log| log.append(action, done, 1, scene)));
             outcome.selection =
                 direction.choose(&done.selection_before, &done.outcome.selection).clone().or(outcome.selection);
             outcome.changed = true;
@@ -193,6 +211,11 @@ impl History {
         self.saved_digest != Some(self.digest)
     }
 
+    /// Rises with each edit, undo and redo, so that work on a copy of the scene can tell that it is out of date.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// About how much memory the entries take, not counting the assets that they hold.
     pub fn size_in_bytes(&self) -> usize {
         self.bytes
@@ -208,27 +231,43 @@ impl History {
         if self.in_transaction() { Err(HistoryError::Busy) } else { Ok(()) }
     }
 
-    fn conclude(&mut self, scene: &Scene, mut done: Done) -> Outcome {
+    /// The entries that lead from the saved state to the present one; none if undoing does not lead back to it.
+    pub(crate) fn unsaved_entries(&self) -> Vec<&Done> {
+        let (mut digest, mut first) = (self.digest, self.position);
+        while Some(digest) != self.saved_digest {
+            if first == 0 {
+                return Vec::new();
+            }
+            first -= 1;
+            digest -= self.entries[first].done.steps.drift;
+        }
+        self.entries.range(first..self.position).map(|entry| &entry.done).collect()
+    }
+
+    pub(crate) fn conclude(&mut self, scene: &Scene, mut done: Done) -> Outcome {
         let selection = done.outcome.selection.clone();
         let mut outcome = std::mem::replace(&mut done.outcome, Outcome { selection, ..Outcome::default() });
         if outcome.changed {
-            outcome.warnings.extend(self.log.as_ref().and_then(|log| log.append(Action::Do, &done, scene)));
-            self.note(Action::Do, done);
+            outcome.warnings.extend(self.enter(Action::Do, done, 1, scene));
         }
         outcome
     }
 
-    /// Enters steps that have just run. For an undo or a redo, as replayed from a log, they replace the entry that
-    /// they stand for, which may be older than the log.
-    pub(crate) fn note(&mut self, action: Action, mut done: Done) {
+    /// Logs and enters steps that have just run forwards, and stand for `count` edits. Returns the log's warning.
+    ///
+    /// For an undo or a redo, as replayed from a log, they replace the entry that they stand for, which may be older
+    /// than the log.
+    pub(crate) fn enter(&mut self, action: Action, mut done: Done, count: usize, scene: &Scene) -> Option<String> {
+        self.revision += 1;
         self.digest += done.steps.drift;
+        if action == Action::Undo {
+            done.steps.invert();
+        }
+        let warning = self.log.as_ref().and_then(|log| log.append(action, &done, count, scene));
         let replaced = match action {
             Action::Do => self.position..self.entries.len(),
             Action::Redo => self.position..self.entries.len().min(self.position + 1),
-            Action::Undo => {
-                done.steps.invert();
-                self.position.saturating_sub(1)..self.position
-            }
+            Action::Undo => self.position.saturating_sub(1)..self.position,
         };
         let index = replaced.start;
         self.bytes -= self.entries.drain(replaced).map(|entry| entry.bytes).sum::<usize>();
@@ -241,6 +280,7 @@ impl History {
         self.bytes += bytes;
         self.entries.insert(index, Entry { done, bytes });
         self.trim();
+        warning
     }
 
     fn trim(&mut self) {

@@ -24,6 +24,7 @@
 //! before and after, so no operation has an inverse of its own: undo, redo, cancelling and the recovery log all work
 //! on those steps.
 
+mod difference;
 mod digest;
 mod drag;
 mod edit;
@@ -31,6 +32,7 @@ mod error;
 mod field;
 mod history;
 mod operation;
+mod rebase;
 mod recovery;
 mod save;
 mod step;
@@ -39,5 +41,6 @@ pub use error::HistoryError;
 pub use field::read_field;
 pub use history::History;
 pub use operation::{DeletePolicy, Operation, Outcome, copy};
-pub use recovery::{Base, FileVersion, Recovered, Recovery, Unsaved};
+pub use rebase::Rebase;
+pub use recovery::{Base, FileVersion, Found, Recovered, Recovery, Unsaved};
 pub use save::{Export, SaveJob, Saved};

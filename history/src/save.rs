@@ -1,6 +1,7 @@
 //! Saving while editing goes on: the scene is copied on the main thread and written on any other.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use maquette_scene::Scene;
 use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
@@ -24,17 +25,23 @@ pub struct SaveJob {
 #[must_use]
 pub struct Saved {
     version: FileVersion,
+    document: Arc<Document>,
     digest: Digest,
     mark: Option<Mark>,
 }
 
 impl SaveJob {
+    /// What will be written.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
     /// Writes the file, atomically.
     pub fn run(self, progress: &Progress) -> Result<Saved, FileError> {
         let Self { document, path, expected, digest, mark } = self;
         let announce = |fingerprint| mark.iter().for_each(|mark| mark.announce(fingerprint));
         let fingerprint = document.save(&path, expected, progress, announce)?;
-        Ok(Saved { version: FileVersion { path, fingerprint }, digest, mark })
+        Ok(Saved { version: FileVersion { path, fingerprint }, document: Arc::new(document), digest, mark })
     }
 }
 
@@ -72,11 +79,12 @@ impl History {
 
     /// Takes the state that was saved as the clean one, and starts the recovery log afresh from the new file. Edits
     /// made while the file was being written stay unsaved, and stay in the log.
-    pub fn finish_save(&mut self, Saved { version, digest, mark }: Saved) -> FileVersion {
+    pub fn finish_save(&mut self, Saved { version, document, digest, mark }: Saved) -> FileVersion {
         self.saved_digest = Some(digest);
-        if let (Some(log), Some(mark)) = (&mut self.log, mark) {
-            log.restart(&version, &mark);
+        if let (Some(log), Some(mark)) = (&self.log, mark) {
+            log.restart(&version, Arc::clone(&document), &mark);
         }
+        self.saved = Some(document);
         version
     }
 }

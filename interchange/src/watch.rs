@@ -1,5 +1,5 @@
-//! Noticing that an asset's file has changed, by comparing sizes and times. Polling works on every file system,
-//! network shares included, and costs one `stat` for each file in use.
+//! Noticing that an asset's file has changed, by comparing sizes and times. That works on every file system, network
+//! shares included, and costs one `stat` for each file in use.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -31,12 +31,30 @@ impl Stamp {
 pub struct Watcher {
     /// For each source, itself and the buffers and images that it names.
     stamps: BTreeMap<PathBuf, Vec<Stamp>>,
+    revision: u64,
 }
 
 impl Watcher {
     /// Notes the state in which this file was read.
     pub fn track(&mut self, file: &AssetFile) {
         self.stamps.insert(file.path().to_owned(), file.stamps.clone());
+        self.revision += 1;
+    }
+
+    /// Every file that a change to these assets would show in, for a host that has the system watch them.
+    pub fn files<'a>(&'a self, assets: &'a Assets) -> BTreeSet<&'a Path> {
+        let mut files = BTreeSet::new();
+        for source in assets.ids().filter_map(|id| assets.source(id)) {
+            if files.insert(source.path.as_path()) {
+                files.extend(self.stamps.get(&source.path).into_iter().flatten().map(|stamp| stamp.path.as_path()));
+            }
+        }
+        files
+    }
+
+    /// Rises whenever a file is tracked, and so may have joined the [`files`](Self::files).
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// The sources of these assets that have changed, appeared or gone since they were tracked or last reported.
@@ -55,7 +73,9 @@ impl Watcher {
         changed
     }
 
-    pub(crate) fn track_unread(&mut self, path: &Path) {
+    /// Notes the state of a file that could not be read, so that it is reported when it changes or appears.
+    pub fn track_unread(&mut self, path: &Path) {
+        self.revision += 1;
         self.stamps.insert(path.to_owned(), vec![Stamp::of(path)]);
     }
 }

@@ -7,6 +7,7 @@
 use std::cmp::{Ordering, Reverse};
 
 use foldhash::{HashMap, HashSet};
+pub(crate) use maquette_scene::longest_rising;
 
 use crate::{BASE, OURS, THEIRS, agreed};
 
@@ -92,20 +93,6 @@ fn gaps(list: &[usize], skeleton: &[usize]) -> HashMap<usize, usize> {
         }
     }
     gaps
-}
-
-/// Which values make up a longest rising subsequence, by patience sorting.
-pub(crate) fn longest_rising<T: Ord>(values: &[T]) -> Vec<bool> {
-    let (mut tops, mut before) = (Vec::<usize>::new(), Vec::with_capacity(values.len()));
-    for (index, value) in values.iter().enumerate() {
-        let extends = tops.last().is_none_or(|&top| values[top] < *value);
-        let pile = if extends { tops.len() } else { tops.partition_point(|&top| values[top] < *value) };
-        before.push(pile.checked_sub(1).map(|pile| tops[pile]));
-        if extends { tops.push(index) } else { tops[pile] = index }
-    }
-    let mut chosen = vec![false; values.len()];
-    std::iter::successors(tops.last().copied(), |&index| before[index]).for_each(|index| chosen[index] = true);
-    chosen
 }
 
 /// The order in which each pair is swapped if either side swapped it, if there is such an order.

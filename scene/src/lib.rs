@@ -26,6 +26,7 @@ mod grid;
 mod id;
 mod order;
 mod read;
+mod rising;
 mod transform;
 
 #[cfg(feature = "store")]
@@ -46,6 +47,8 @@ pub use flags::Flags;
 pub use grid::Grid;
 pub use id::{EntityId, Epoch};
 pub use read::SceneRead;
+#[doc(hidden)]
+pub use rising::longest_rising;
 pub use transform::{Split, Transform};
 pub use uuid::Uuid;
 #[cfg(feature = "store")]

@@ -10,7 +10,7 @@ macro_rules! commands {
         }
 
         impl Command {
-            /// Every command, in the order of the menus.
+            /// Every command.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             /// Its lasting name, for preferences and scripts.
@@ -108,6 +108,8 @@ commands! {
     LookThroughCamera "look_through_camera" "Look Through Camera" ["0"];
     AlignCameraToView "align_camera_to_view" "Align Camera to View" ["Ctrl+0"];
     Palette "palette" "Command Palette…" ["Ctrl+P", "Ctrl+Shift+P"];
+
+    RevertToSaved "revert_to_saved" "Revert to Saved" [];
 }
 
 impl Command {

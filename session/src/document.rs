@@ -1,54 +1,36 @@
-//! Which file the scene belongs to: new, open, save and recover.
+//! Which file the scene belongs to: new, open, save and export.
 //!
 //! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use maquette_history::{Base, Export, FileVersion, History, Recovery, Unsaved};
+use maquette_assets::Assets;
+use maquette_history::{Export, FileVersion, History, Recovery, Unsaved};
 use maquette_interchange::{Format, Opened, Watcher};
 use maquette_scene::Scene;
-use maquette_scene::file::{self, FileError, Fingerprint, normalize};
+use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
 
+use crate::origin::{Origin, Trail};
 use crate::tasks::file_name;
+use crate::watch::FileWatch;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
-
-#[derive(Clone, Default)]
-enum Origin {
-    #[default]
-    Untitled,
-    /// A file that can't hold everything, and so is only written when it is named.
-    Imported(FileVersion),
-    File(FileVersion),
-}
-
-impl Origin {
-    fn version(&self) -> Option<&FileVersion> {
-        match self {
-            Self::Untitled => None,
-            Self::Imported(version) | Self::File(version) => Some(version),
-        }
-    }
-
-    fn start_history(&self, recovery: Option<&Recovery>, scene: &Scene) -> History {
-        let base = match self {
-            Self::Untitled => Base::Untitled,
-            Self::Imported(version) => Base::Imported(version),
-            Self::File(version) => Base::File(version),
-        };
-        recovery.map_or_else(History::new, |recovery| recovery.start(base, scene))
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Document {
-    origin: Origin,
-    recovery: Option<Recovery>,
+    pub origin: Origin,
+    pub trail: Trail,
+    pub recovery: Option<Recovery>,
     /// Left by earlier runs, the latest first.
-    unsaved: Vec<Unsaved>,
+    pub unsaved: Vec<Unsaved>,
+    /// How the assets' files looked when they were read.
     pub watcher: Watcher,
+    pub watch: Option<FileWatch>,
+    /// The files are to be looked at as soon as nothing is in the way.
+    pub is_reload_due: bool,
     discards_untitled: bool,
     /// The scene came out of a log, which only saving or an outright refusal may delete.
-    is_recovered: bool,
+    pub is_recovered: bool,
 }
 
 impl EditorSession {
@@ -103,8 +85,12 @@ impl EditorSession {
     fn start_open(&mut self, path: &Path, abandon: bool) {
         let (registry, recovery, full_path) =
             (self.scene.registry().clone(), self.document.recovery.clone(), normalize(path));
+        // Whoever holds them hides them from a search.
+        self.document.unsaved.clear();
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
-            let path = full_path;
+            let (path, mut trail) = (full_path, Trail::default());
+            // Before reading, so that a change made meanwhile shows at the next look.
+            trail.look(&path);
             let Opened { scene, warnings, fingerprint, watcher, .. } =
                 maquette_interchange::open(&path, &registry, progress)?;
             let origin = match fingerprint {
@@ -115,19 +101,27 @@ impl EditorSession {
                 },
             };
             let history = origin.start_history(recovery.as_ref(), &scene);
+            let saved = history.saved().expect("it was started from a scene");
+            let found = recovery.map(|recovery| recovery.search(origin.version(), saved)).unwrap_or_default();
             Ok(move |session: &mut Self| {
                 if abandon {
                     session.authored_history_mut().discard_log();
                 }
+                let may_leave_a_log = session.is_dirty() && !abandon;
                 session.publish(scene, history, origin, watcher);
+                session.document.trail = trail;
                 session.warn_all(warnings);
-                session.find_unsaved();
+                session.offer(found);
+                // It was locked during the search, and may be this very file's.
+                if may_leave_a_log {
+                    session.find_unsaved();
+                }
                 Ok(())
             })
         });
     }
 
-    fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+    pub(crate) fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
         self.cancel_gesture();
         self.cancel();
         self.placing = None;
@@ -139,6 +133,7 @@ impl EditorSession {
         scene.raise_epoch();
         (self.scene, self.history) = (scene, history);
         self.document = Document {
+            trail: Trail::of(&origin),
             origin,
             watcher,
             unsaved: Vec::new(),
@@ -167,6 +162,7 @@ impl EditorSession {
 
     fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
         self.drain_tasks();
+        self.follow_move();
         let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
@@ -176,12 +172,16 @@ impl EditorSession {
             return Ok(());
         }
         let job = self.authored_history().begin_save(self.authored_scene(), &path, expected)?;
+        let loaded = loaded_files(&job.document().assets, self.authored_scene().assets());
         self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
             let saved = job.run(progress)?;
+            let lost = describe_lost_files(loaded);
             Ok(move |session: &mut Self| {
                 let version = session.authored_history_mut().finish_save(saved);
                 session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
+                session.warn_all(lost);
                 session.document.origin = Origin::File(version);
+                session.document.trail = Trail::of(&session.document.origin);
                 session.document.unsaved.clear();
                 Ok(())
             })
@@ -212,67 +212,22 @@ impl EditorSession {
             })
         });
     }
+}
 
-    /// Looks for edits that an earlier run made to this version of the scene's file and never saved; or, if the scene
-    /// is untitled, to any untitled scene. Opening a file does this by itself.
-    pub fn find_unsaved(&mut self) {
-        let Document { origin, recovery, unsaved, .. } = &mut self.document;
-        // Whoever holds them hides them from a search.
-        unsaved.clear();
-        unsaved.extend(recovery.iter().flat_map(|recovery| recovery.find(origin.version())));
-    }
+/// The files of those assets in `table` that have been loaded.
+fn loaded_files(table: &AssetTable, assets: &Assets) -> BTreeSet<PathBuf> {
+    let loaded = table.ids().filter(|&id| assets.get(id).is_some());
+    loaded.filter_map(|id| Some(assets.source(id)?.path.clone())).collect()
+}
 
-    /// The latest unsaved edits that were [found](Self::find_unsaved).
-    pub fn recoverable(&self) -> Option<&Unsaved> {
-        self.document.unsaved.first()
-    }
-
-    /// Starts a [task](Self::task) that replaces the scene with the one that the [recoverable](Self::recoverable)
-    /// edits led to. They can then be undone one by one.
-    pub fn recover(&mut self) {
-        let Some(unsaved) = self.take_unsaved() else { return };
-        let (origin, registry) = (self.document.origin.clone(), self.scene.registry().clone());
-        let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
-        self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
-            let base = match &origin {
-                Origin::File(FileVersion { path, fingerprint }) => {
-                    let loaded = file::load(path, &registry, progress)?;
-                    (loaded.fingerprint == *fingerprint)
-                        .then_some(loaded.scene)
-                        .ok_or(SessionError::Outdated(path.clone()))?
-                }
-                Origin::Untitled | Origin::Imported(_) => Scene::with_registry(registry),
-            };
-            let recovered = unsaved.recover(base)?;
-            Ok(move |session: &mut Self| {
-                session.publish(recovered.scene, recovered.history, origin, Watcher::default());
-                session.document.is_recovered = true;
-                session.warn_all(recovered.warnings);
-                session.load_missing_assets();
-                Ok(())
-            })
-        });
-    }
-
-    /// Deletes the [recoverable](Self::recoverable) edits for good. Older ones may take their place.
-    pub fn discard_recoverable(&mut self) {
-        self.take_unsaved().into_iter().for_each(Unsaved::discard);
-    }
-
-    /// Leaves the [recoverable](Self::recoverable) edits on disk, to be offered another time.
-    pub fn postpone_recoverable(&mut self) {
-        self.document.unsaved.clear();
-    }
-
-    /// Deletes the open scene's recovery log, for when the user leaves it and chooses not to save.
-    pub fn abandon_edits(&mut self) {
-        self.drain_tasks();
-        self.authored_history_mut().discard_log();
-    }
-
-    fn take_unsaved(&mut self) -> Option<Unsaved> {
-        (!self.document.unsaved.is_empty()).then(|| self.document.unsaved.remove(0))
-    }
+/// A warning if some of these files are gone. The picture does not show that, but the saved scene's next opening will.
+fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<String> {
+    files.retain(|path| !path.exists());
+    let first = files.first()?.display();
+    Some(match files.len() - 1 {
+        0 => format!("the saved scene refers to {first}, which is no longer there"),
+        more => format!("the saved scene refers to {first} and {more} more files that are no longer there"),
+    })
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

@@ -30,7 +30,7 @@ pub enum SessionError {
     /// The scene has no file whose commits it could be compared with.
     #[error("the scene has no file yet, so it has no commit to compare with")]
     NeverSaved,
-    /// The file has changed since the unsaved edits to it were found.
+    /// No longer given: unsaved edits are merged with a file that has changed.
     #[error("{} has changed, so the unsaved edits no longer apply to it", .0.display())]
     Outdated(PathBuf),
     /// The command does not apply now.
@@ -51,6 +51,9 @@ pub enum SessionError {
     /// A background task panicked.
     #[error("{0} failed because of a fault in the editor")]
     TaskPanicked(String),
+    /// The scene's file has changed into something that can't be read.
+    #[error("{0}. The open scene stays as it is")]
+    NotReloaded(Box<Self>),
 }
 
 impl From<SceneError> for SessionError {

@@ -86,8 +86,8 @@ impl EditorSession {
         });
     }
 
-    /// Starts reloading the assets whose files have changed. It costs a `stat` for each file in use, so call it when
-    /// the window gains the focus or about once a second, and not each frame.
+    /// Starts reloading the assets whose files have changed. It is the part of
+    /// [`reload_changed_files`](Self::reload_changed_files) that leaves the scene's own file alone.
     pub fn reload_changed_assets(&mut self) {
         // They would reach only the copy that is played, so they wait for Stop.
         if self.play.is_some() {

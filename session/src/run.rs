@@ -37,6 +37,7 @@ impl EditorSession {
             Pause | Step | Stop => self.play.is_some(),
             StopKeeping => self.play.is_some() && !self.selection.is_empty(),
             CompareWithCommit => self.play.is_none() && self.path().is_some(),
+            RevertToSaved => self.play.is_none() && self.origin().is_some() && self.is_dirty(),
             CompareWithFile => self.play.is_none(),
             StopComparing => self.compared_with().is_some(),
             NextConflict | PreviousConflict | KeepOurs | TakeTheirs | KeepAllOurs | TakeAllTheirs => {
@@ -100,6 +101,7 @@ impl EditorSession {
                 self.requests.push(Request::Host(command))
             }
 
+            RevertToSaved => self.revert_to_saved()?,
             CompareWithFile => self.requests.push(Request::Host(command)),
             CompareWithCommit => self.compare_with_commit("HEAD")?,
             StopComparing => self.stop_comparing(),

@@ -116,6 +116,8 @@ impl EditorSession {
     pub fn update(&mut self, seconds: f32) {
         self.resolve_picks();
         self.poll_tasks();
+        self.follow_watch();
+        self.reload_if_due();
         self.sync_camera();
         while self.inputs.front().is_some_and(|input| !self.waits_for_picks(input))
             && let Some(input) = self.inputs.pop_front()
@@ -165,7 +167,8 @@ impl EditorSession {
     pub fn is_animating(&self) -> bool {
         let has_input = self.inputs.front().is_some_and(|input| !self.waits_for_picks(input));
         let is_moving = self.is_previewing() || self.play_state() == PlayState::Playing;
-        self.view.controller.is_easing() || is_moving || self.picks.picker.has_unsent() || has_input
+        let has_work = self.picks.picker.has_unsent() || has_input || self.can_reload_now();
+        self.view.controller.is_easing() || is_moving || has_work
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.

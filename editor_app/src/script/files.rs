@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use maquette_interchange::{Model, Progress};
-use maquette_session::ImportOptions;
+use maquette_session::{ImportOptions, PlayState, Severity};
 use maquette_viewport::Lens;
 use serde_json::{Value, json};
 
@@ -15,6 +15,7 @@ pub(super) const OPS: &[Op] = &[
     ("new", &[], new),
     ("demo", &[], open_demo),
     ("open", &["path", "recover"], open),
+    ("reload", &[], reload),
     ("save", &["path", "overwrite"], save),
     ("import", &["path", "parent", "group"], import),
     ("place", &["path", "at", "yaw"], place),
@@ -57,6 +58,16 @@ fn open(script: &mut Script, arguments: &Arguments) -> Reply {
     session.postpone_recoverable();
     session.finish_tasks()?;
     Ok(json!({ "recoverable": recoverable }))
+}
+
+fn reload(script: &mut Script, _: &Arguments) -> Reply {
+    let session = script.session();
+    if session.play_state() != PlayState::Editing {
+        session.notify(Severity::Warning, "changes to the files are taken in when Play stops");
+    }
+    session.reload();
+    session.finish_tasks()?;
+    Ok(Value::Null)
 }
 
 fn save(script: &mut Script, arguments: &Arguments) -> Reply {

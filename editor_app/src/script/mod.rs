@@ -115,6 +115,10 @@ impl Script {
         arguments.refuse_others(&name, accepted)?;
         self.waits = arguments.get("wait")?.unwrap_or(true);
         self.editor.update_holding_picks();
+        // That may have started a reload which was waiting for Play to stop. Its failure is not this line's.
+        if let Err(error) = self.session().finish_tasks() {
+            self.session().notify(Severity::Warning, error);
+        }
         // These two overtake a click in flight.
         let reads_selection = accepted.contains(&"entities") && !matches!(name.as_str(), "select" | "stop");
         if reads_selection && arguments.get::<Vec<&str>>("entities")?.is_none() {

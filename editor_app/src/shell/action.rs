@@ -128,6 +128,7 @@ pub(crate) fn command_icon(command: Command) -> Option<Icon> {
         Command::New => Icon::FilePlus,
         Command::Open => Icon::FolderOpen,
         Command::Save => Icon::Save,
+        Command::RevertToSaved => Icon::RotateCcw,
         Command::Import => Icon::Import,
         Command::Export => Icon::Share,
         Command::CompareWithCommit => Icon::GitCommitHorizontal,

@@ -4,13 +4,13 @@
 //! save, and goes ahead only if the scene has come out clean.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
 use maquette_assets::AssetId;
 use maquette_scene::{Epoch, SceneRead, Transform};
-use maquette_session::{Command, EditorSession, ImportOptions, Severity, TaskKind};
+use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
 use maquette_viewport::{CameraController, Lens};
 
 use super::dialog::{self, Outcome};
@@ -22,7 +22,6 @@ use crate::demo;
 
 const OPENED_ENDINGS: &[&str] = &[".scene.ron", ".luth", ".glb", ".gltf"];
 const IMAGE_ENDINGS: &[&str] = &[".png", ".jpg", ".jpeg", ".webp", ".ktx2"];
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Debug)]
 pub(super) enum Departure {
@@ -48,6 +47,14 @@ pub(super) enum Prompt {
     Unsaved(Departure),
     ChangedOnDisk(PathBuf),
     Recover,
+}
+
+/// What to do about a save that would overwrite someone else's change.
+#[derive(Clone, Copy)]
+enum Remedy {
+    Merge,
+    SaveAs,
+    Overwrite,
 }
 
 #[derive(Default)]
@@ -90,10 +97,8 @@ impl Shell {
     /// Catches up with the session's file work, and takes dropped files.
     pub(super) fn follow_files(&mut self, context: &Context, session: &mut EditorSession) {
         let is_back = context.input(|input| input.events.contains(&Event::WindowFocused(true)));
-        if is_back && session.task().is_none() {
-            session.reload_changed_assets();
-        }
         if is_back {
+            session.reload_changed_files();
             self.assets.rescan();
         }
         let dropped: Vec<_> =
@@ -105,7 +110,6 @@ impl Shell {
         }
 
         if let Some(task) = session.task() {
-            context.request_repaint_after(PROGRESS_INTERVAL);
             if is_opening(session) {
                 Modal::new(Id::unique("opening")).frame(Frame::window(&context.global_style())).show(context, |ui| {
                     ui.set_width(420.0);
@@ -121,8 +125,10 @@ impl Shell {
             self.arrive(session, is_demo);
         }
         if session.origin() != self.files.listed.as_deref() {
-            // A scene that is saved into a project is to have that project's models, unless it has some already.
-            if let Some(folder) = session.path().and_then(Path::parent).filter(|_| self.assets.has_found_none()) {
+            // A scene that is saved into a project, or has moved with one, is to have that project's models, unless
+            // it has some already.
+            let needs_folder = self.assets.has_found_none() || !self.assets.folder().is_dir();
+            if let Some(folder) = session.path().and_then(Path::parent).filter(|_| needs_folder) {
                 self.assets.set_folder(folder.to_owned());
             }
             self.save_settings(session);
@@ -301,13 +307,22 @@ impl Shell {
                     "Something else has changed {} since it was opened. Overwriting it loses those changes.",
                     path.display()
                 );
-                let answers = [("Save As…", Some(false)), ("Cancel", None), ("Overwrite", Some(true))];
-                dialog::ask(context, "The file has changed on disk", &text, &answers).settle(|overwrite| {
-                    if !overwrite {
-                        return self.choose_file(session, Purpose::SaveAs);
+                let answers = [
+                    ("Merge", Some(Remedy::Merge)),
+                    ("Cancel", None),
+                    ("Save As…", Some(Remedy::SaveAs)),
+                    ("Overwrite", Some(Remedy::Overwrite)),
+                ];
+                // Only a scene file is sure to merge, and only once Play has stopped.
+                let can_merge = session.path().is_some() && session.play_state() == PlayState::Editing;
+                let answers = if can_merge { &answers[..] } else { &[answers[2], answers[1], answers[3]] };
+                dialog::ask(context, "The file has changed on disk", &text, answers).settle(|remedy| match remedy {
+                    Remedy::Merge => session.reload(),
+                    Remedy::SaveAs => self.choose_file(session, Purpose::SaveAs),
+                    Remedy::Overwrite => {
+                        let result = session.overwrite(Some(path));
+                        session.report(result);
                     }
-                    let result = session.overwrite(Some(path));
-                    session.report(result);
                 })
             }
             Prompt::Recover => self.offer_recovery(context, session),
@@ -318,7 +333,13 @@ impl Shell {
         let Some(unsaved) = session.recoverable() else { return false };
         let scene = if session.origin().is_some() { self.files.name(session) } else { "an untitled scene".to_owned() };
         let edits = status::count(unsaved.edits(), "unsaved edit", "unsaved edits");
-        let text = format!("The editor closed with {edits} to {scene}, the last made {}.", ago(unsaved.modified()));
+        let mut text = format!("The editor closed with {edits} to {scene}, the last made {}.", ago(unsaved.modified()));
+        if let Some(old) = unsaved.moved_from() {
+            text += &format!(" It was at {} then.", old.display());
+        }
+        if unsaved.is_outdated() {
+            text += " The file has changed since, and your work will be merged with those changes.";
+        }
         match dialog::ask(
             context,
             "Recover your work?",

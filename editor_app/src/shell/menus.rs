@@ -107,7 +107,7 @@ pub(super) fn bar(
                 });
             });
             menu.item(ui, Action::OpenDemo);
-            menu.groups(ui, &[&[], &[Save, SaveAs], &[Import, Export]]);
+            menu.groups(ui, &[&[], &[Save, SaveAs, RevertToSaved], &[Import, Export]]);
             menu.item(ui, Action::ChooseAssetFolder);
             submenu(ui, "Compare", |ui| {
                 menu.groups(

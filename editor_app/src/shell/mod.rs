@@ -28,6 +28,7 @@ mod view_axes;
 mod viewport;
 
 use std::path::Path;
+use std::time::Duration;
 
 use egui::{Context, TextureId, Ui, ViewportCommand};
 use maquette_renderer::{Capture, Inspection};
@@ -54,6 +55,7 @@ pub(crate) const VIEWPORT_TEXTURE: TextureId = TextureId::User(0);
 
 /// After a pause, the first frame must not jump an animation to its end.
 const LONGEST_STEP: f32 = 0.1;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
 
 enum Dialog {
     Palette(Palette),
@@ -167,6 +169,8 @@ impl Shell {
         context.set_zoom_factor(self.settings.interface_scale);
         if session.is_animating() {
             context.request_repaint();
+        } else if session.task().is_some() {
+            context.request_repaint_after(PROGRESS_INTERVAL);
         }
     }
 

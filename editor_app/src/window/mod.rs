@@ -1,5 +1,5 @@
-//! The winit loop. It runs a frame when an event comes, when the render thread has an answer, or when something is
-//! moving. Otherwise it only wakes to look for changed files. The main thread never waits for the GPU, so it paces
+//! The winit loop. It runs a frame when an event comes, when the render thread has an answer, when a file has changed,
+//! or when something is moving. Otherwise it sleeps. The main thread never waits for the GPU, so it paces
 //! itself to the monitor.
 //!
 //! If drawing stops, a new renderer is started on the same session. If that keeps failing, the title bar says so and
@@ -34,8 +34,6 @@ use crate::{DrawError, Editor, theme};
 const MAX_TEXTURE_SIDE: usize = 4096;
 /// A renderer that stops again within this time of being restarted is not restarted again.
 const PROBATION: Duration = Duration::from_secs(10);
-/// How often the files behind the assets are looked at.
-const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WindowError {
@@ -109,11 +107,7 @@ impl ApplicationHandler<Wake> for Application {
         if !open.is_abandoned && open.next_frame.take_if(|when| *when <= Instant::now()).is_some() {
             open.frame();
         }
-        if open.next_watch <= Instant::now() {
-            open.watch_files();
-        }
-        let wake = open.next_frame.map_or(open.next_watch, |frame| frame.min(open.next_watch));
-        event_loop.set_control_flow(ControlFlow::WaitUntil(wake));
+        event_loop.set_control_flow(open.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         if open.shell.has_quit() || open.is_abandoned {
             event_loop.exit();
         }
@@ -137,7 +131,6 @@ struct OpenWindow {
     title: String,
     inspection: Option<Inspection>,
     next_frame: Option<Instant>,
-    next_watch: Instant,
     last_frame: Instant,
     frame_interval: Duration,
     restarted: Option<Instant>,
@@ -179,6 +172,8 @@ impl OpenWindow {
         editor.start_renderer()?;
         editor.renderer().into_iter().for_each(|renderer| shell.set_device_name(renderer.device_name()));
         editor.renderer().into_iter().for_each(|renderer| shell.set_default_quality(renderer.default_quality()));
+        let changes = proxy.clone();
+        editor.session.watch_files(move || _ = changes.send_event(Wake(Instant::now())));
         shell.start(&mut editor.session, file);
 
         let (context, repaints) = (egui::Context::default(), proxy.clone());
@@ -204,7 +199,6 @@ impl OpenWindow {
             title: String::new(),
             inspection: None,
             next_frame: Some(Instant::now()),
-            next_watch: Instant::now(),
             last_frame: Instant::now(),
             frame_interval: Duration::from_secs(1000) / millihertz,
             restarted: None,
@@ -329,18 +323,6 @@ impl OpenWindow {
     fn mouse_moved(&mut self, by: egui::Vec2) {
         self.input.egui_input_mut().events.push(egui::Event::MouseMoved(by));
         self.schedule(Instant::now());
-    }
-
-    /// Costs a `stat` for each file in use, and no frame unless one has changed.
-    fn watch_files(&mut self) {
-        self.next_watch = Instant::now() + WATCH_INTERVAL;
-        let session = &mut self.editor.session;
-        if session.task().is_none() {
-            session.reload_changed_assets();
-        }
-        if session.task().is_some() {
-            self.schedule(Instant::now());
-        }
     }
 
     fn frame_without_drawing(&mut self) {

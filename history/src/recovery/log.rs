@@ -1,156 +1,355 @@
-//! Appends to the recovery log.
+//! Keeps one open scene's recovery log.
 //!
-//! A record is handed to the operating system before its edit is reported done, so it outlives the
-//! process. It is not synced: waiting for the disk would cost every edit a frame.
+//! A record is handed to the operating system before its edit is reported done, so it outlives the process.
 //!
-//! The file is locked for as long as it is in use, and the lock ends with the process. That is how another editor
-//! tells a live log from one that a crash left.
+//! A log is *rewritten* as one edit that has the net effect of all so far. That is done on another thread when the log
+//! outgrows its scene, while edits go on into the old file. It is also how a log catches up after a failed write.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 
 use maquette_scene::Scene;
-use maquette_scene::file::Fingerprint;
+use maquette_scene::file::{AssetTable, Document, Fingerprint};
 
-use super::framing::{self, records};
-use super::record::{Action, FORMAT, Record};
-use super::scene_text::SceneText;
-use super::{FileVersion, Recovery};
+use super::log_file::LogFile;
+use super::opening::{Opening, delete_log};
+use super::record::{Action, LoggedEdit, Record};
+use super::syncer::Syncer;
+use super::{Base, FileVersion};
+use crate::difference;
 use crate::edit::Done;
+
+/// About what an entity takes in a scene file. A log is rewritten once it has that much for each.
+const BYTES_PER_ENTITY: u64 = 200;
+/// No smaller log is rewritten, so that a thousand or so small edits come back as separate undo steps.
+const SMALLEST_LIMIT: u64 = 256 << 10;
+/// A scene of this many entities is copied in a few milliseconds, so its first edit waits for the copy.
+const COPIED_AT_ONCE: usize = 20_000;
 
 /// The log of one open scene. It is shared with the thread that saves.
 #[derive(Clone, Debug)]
 pub(crate) struct Log(Arc<Mutex<Writer>>);
 
-#[derive(Debug)]
-pub(super) struct Writer {
-    pub recovery: Recovery,
-    pub path: PathBuf,
-    /// The opening record, until the file is made.
-    pub start: Option<Record<'static>>,
-    pub file: Option<File>,
-    /// How many edits there have been, written or not.
-    pub edits: usize,
-    /// An edit could not be written. Later ones would not apply without it, so none are.
-    pub broken: bool,
-}
-
-/// A moment in a log.
+/// A moment in a log. While it exists the log is not rewritten, which would move that moment.
 #[derive(Debug)]
 pub(crate) struct Mark {
     log: Log,
     offset: u64,
     edits: usize,
+    _pin: Arc<()>,
 }
 
-impl Writer {
-    pub fn new(recovery: &Recovery, version: Option<&FileVersion>, scene: Option<SceneText>) -> Self {
-        let start = Record::Start { format: FORMAT, fingerprint: version.map(|version| version.fingerprint), scene };
-        let path = recovery.new_log_path(version);
-        Self { recovery: recovery.clone(), path, start: Some(start), file: None, edits: 0, broken: false }
-    }
-
-    /// The file, which is made when it is first needed.
-    pub fn file(&mut self) -> io::Result<&mut File> {
-        if let Some(start) = &self.start {
-            fs::create_dir_all(&self.recovery.folder)?;
-            let mut options = File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let mut file = options.read(true).write(true).create(true).truncate(true).open(&self.path)?;
-            // Without locks, as on some network drives, the log is still worth having.
-            file.lock().ok();
-            append(&mut file, start)?;
-            (self.start, self.file) = (None, Some(file));
-        }
-        self.file.as_mut().ok_or_else(|| io::ErrorKind::NotFound.into())
-    }
-
-    fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        append(self.file()?, record)
-    }
-
-    fn delete(&mut self) {
-        // Still locked, so that nobody is offered it meanwhile.
-        if let Some(_locked) = self.file.take() {
-            fs::remove_file(&self.path).ok();
-        }
-    }
-
-    /// Copies the edits from `offset` on to another log.
-    fn copy_edits(&mut self, offset: u64, to: &mut Self) -> io::Result<()> {
-        let (file, mut tail) = (self.file()?, Vec::new());
-        file.seek(SeekFrom::Start(offset))?;
-        file.read_to_end(&mut tail)?;
-        for (payload, _) in records(&tail) {
-            if let record @ Record::Edit { .. } = serde_json::from_slice(payload)? {
-                to.write(&record)?;
-            }
-        }
-        Ok(())
-    }
+#[derive(Debug)]
+struct Writer {
+    opening: Opening,
+    /// Made when it is first needed.
+    file: Option<LogFile>,
+    state: State,
+    /// How many edits there have been, written or not.
+    edits: usize,
+    /// An edit could not be written. Later ones would not apply without it, so only a rewrite helps.
+    is_behind: bool,
+    base_copy: BaseCopy,
+    rewrite: Option<Rewrite>,
+    /// What the last rewrite's one edit took. Rewriting again gains little until the log is well past that.
+    net_bytes: u64,
+    pins: Arc<()>,
+    syncer: Syncer,
 }
 
-fn append(file: &mut File, record: &Record<'_>) -> io::Result<()> {
-    framing::append(file, |payload| Ok(serde_json::to_writer(payload, record)?))
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    /// Its file stays a draft.
+    OnTrial,
+    Live,
+    Deleted,
 }
 
-impl Drop for Writer {
-    fn drop(&mut self) {
-        if self.edits == 0 {
-            self.delete();
-        }
-    }
+#[derive(Debug)]
+enum BaseCopy {
+    Wanted,
+    Writing(JoinHandle<io::Result<()>>),
+    Written,
+}
+
+/// A rewrite that is under way.
+#[derive(Debug)]
+struct Rewrite {
+    draft: JoinHandle<io::Result<LogFile>>,
+    /// Where the edits that it lacks begin in the old file.
+    offset: u64,
 }
 
 impl Log {
-    pub(super) fn new(writer: Writer) -> Self {
-        Self(Arc::new(Mutex::new(writer)))
+    pub(super) fn on_trial(opening: Opening) -> Self {
+        Self(Arc::new(Mutex::new(Writer::new(opening, State::OnTrial))))
     }
 
     fn writer(&self) -> MutexGuard<'_, Writer> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Records steps that have just run. The first failure gives a warning.
-    pub fn append(&self, action: Action, done: &Done, scene: &Scene) -> Option<String> {
+    /// Ends the trial, and says whether all its edits can now be found.
+    pub fn publish(&self) -> bool {
         let mut writer = self.writer();
-        writer.edits += 1;
-        if writer.broken {
+        let is_published = writer.publish().is_ok();
+        writer.is_behind |= !is_published && writer.edits > 0;
+        !writer.is_behind
+    }
+
+    pub fn sync(&self) {
+        let mut writer = self.writer();
+        writer.finish_rewrite();
+        writer.syncer.finish();
+    }
+
+    /// Records steps that have just run, and stand for `count` edits. The first failure in a row gives a warning.
+    pub fn append(&self, action: Action, done: &Done, count: usize, scene: &Scene) -> Option<String> {
+        let mut writer = self.writer();
+        writer.edits += count;
+        let was_behind = writer.is_behind;
+        let written = if was_behind || writer.syncer.take_failure() {
+            writer.catch_up(scene)
+        } else {
+            let edit = LoggedEdit::of(action, done, scene).map_err(io::Error::other);
+            edit.and_then(|edit| writer.write(&Record::Edit(LoggedEdit { count, ..edit })))
+        };
+        writer.is_behind = written.is_err();
+        let Err(error) = written else {
+            writer.copy_base();
+            writer.keep_small(scene);
             return None;
-        }
-        let record = Record::of(action, done, scene).map_err(io::Error::other);
-        let error = record.and_then(|record| writer.write(&record)).err()?;
-        writer.broken = true;
-        let folder = writer.recovery.folder.display();
-        Some(format!("can't write the recovery log in {folder}: {error}. Until you save, a crash would lose new edits"))
+        };
+        let folder = writer.opening.folder().display();
+        (!was_behind).then(|| {
+            format!(
+                "can't write the recovery log in {folder}: {error}. Each edit tries again, and until one succeeds or \
+                 you save, a crash would lose the new ones"
+            )
+        })
     }
 
     pub fn mark(&self) -> Mark {
         let mut writer = self.writer();
-        let offset = writer.file.as_mut().and_then(|file| file.stream_position().ok()).unwrap_or(0);
-        Mark { log: self.clone(), offset, edits: writer.edits }
+        writer.finish_rewrite();
+        let offset = writer.file.as_ref().map_or(0, LogFile::end);
+        Mark { log: self.clone(), offset, edits: writer.edits, _pin: Arc::clone(&writer.pins) }
     }
 
-    /// Replaces the log by one for the file just saved, holding the edits made since `mark`.
-    pub fn restart(&mut self, version: &FileVersion, mark: &Mark) {
+    /// Replaces the log by one for the file just saved, which holds `saved`, with the edits made since `mark`.
+    pub fn restart(&self, version: &FileVersion, saved: Arc<Document>, mark: &Mark) {
         let mut old = self.writer();
-        let mut new = Writer::new(&old.recovery, Some(version), None);
+        let mut new = Writer::new(Opening::new(old.opening.folder(), Base::File(version), saved), old.state);
         new.edits = old.edits.saturating_sub(mark.edits);
-        if new.edits > 0 && (old.broken || old.copy_edits(mark.offset, &mut new).is_err()) {
-            // The old log names the new file too, so it can carry on.
-            return new.delete();
+        if new.edits > 0 {
+            new.is_behind = old.is_behind || new.inherit(old.file.as_ref(), mark.offset).is_err();
+        }
+        if new.is_behind {
+            // The old file names the new version too, so it is better than nothing until the log catches up.
+            old.finish_base_copy();
+            new.file = old.file.take();
         }
         old.delete();
         *old = new;
     }
 
     pub fn delete(&self) {
-        let mut writer = self.writer();
-        writer.delete();
-        writer.broken = true;
+        self.writer().delete();
+    }
+}
+
+impl Writer {
+    fn new(opening: Opening, state: State) -> Self {
+        Self {
+            base_copy: if opening.is_inline { BaseCopy::Written } else { BaseCopy::Wanted },
+            opening,
+            file: None,
+            state,
+            edits: 0,
+            is_behind: false,
+            rewrite: None,
+            net_bytes: 0,
+            pins: Arc::default(),
+            syncer: Syncer::default(),
+        }
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        self.finish_rewrite();
+        self.state = State::Live;
+        match self.file.take() {
+            Some(draft) => self.install(draft)?,
+            // Now, so that the first edit does not pay for it.
+            None if self.opening.is_inline && !self.opening.scene.entities.is_empty() => {
+                self.install(LogFile::draft(&self.opening)?)?
+            }
+            None => {}
+        }
+        self.copy_base();
+        Ok(())
+    }
+
+    fn write(&mut self, record: &Record) -> io::Result<()> {
+        if self.file.is_none() {
+            self.install(LogFile::draft(&self.opening)?)?;
+        }
+        let file = self.file.as_mut().expect("it has just been installed");
+        file.append(record)?;
+        self.syncer.request(file.handle());
+        Ok(())
+    }
+
+    /// Makes `draft` the log, in place of any other file.
+    fn install(&mut self, mut draft: LogFile) -> io::Result<()> {
+        if self.state == State::Live {
+            draft.rename(&self.opening.path)?;
+        }
+        if self.edits > 0 {
+            self.syncer.request(draft.handle());
+            // A new name lasts only once its folder is synced.
+            if let Ok(folder) = File::open(self.opening.folder()) {
+                self.syncer.request(&Arc::new(folder));
+            }
+        }
+        if let Some(old) = self.file.replace(draft)
+            && old.path() != self.opening.path
+        {
+            delete_log(old.path());
+        }
+        Ok(())
+    }
+
+    /// Starts with the edits that another log's file has from `offset` on.
+    fn inherit(&mut self, source: Option<&LogFile>, offset: u64) -> io::Result<()> {
+        let mut draft = LogFile::draft(&self.opening)?;
+        draft.copy_edits(source.ok_or(io::ErrorKind::NotFound)?, offset)?;
+        self.install(draft)?;
+        self.copy_base();
+        Ok(())
+    }
+
+    /// Keeps a copy of the scene file, once there are edits that may have to be merged against it. Without one they
+    /// are still recovered, so a failure is no reason to warn.
+    fn copy_base(&mut self) {
+        if self.state != State::Live || self.edits == 0 || !matches!(self.base_copy, BaseCopy::Wanted) {
+            return;
+        }
+        if self.opening.scene.entities.len() > COPIED_AT_ONCE {
+            let opening = self.opening.clone();
+            self.base_copy = BaseCopy::Writing(thread::spawn(move || opening.write_base()?.sync_data()));
+            return;
+        }
+        if let Ok(copy) = self.opening.write_base() {
+            self.syncer.request(&Arc::new(copy));
+        }
+        self.base_copy = BaseCopy::Written;
+    }
+
+    fn finish_base_copy(&mut self) {
+        if let BaseCopy::Writing(thread) = std::mem::replace(&mut self.base_copy, BaseCopy::Written) {
+            thread.join().ok();
+        }
+    }
+
+    fn is_pinned(&self) -> bool {
+        Arc::strong_count(&self.pins) > 1
+    }
+
+    /// Rewrites the log on this thread, so that it has the edits that it missed.
+    fn catch_up(&mut self, scene: &Scene) -> io::Result<()> {
+        if self.is_pinned() {
+            return Err(io::Error::other("a save is under way"));
+        }
+        self.finish_rewrite();
+        // First, since on a disk that is still full this fails before the scene is copied for nothing.
+        let draft = LogFile::draft(&self.opening)?;
+        let draft = add_net_edit(draft, &self.opening.scene, &self.copy_of(scene), self.edits)?;
+        self.net_bytes = draft.edit_bytes();
+        self.install(draft)?;
+        // The copy may have met the same full disk.
+        self.finish_base_copy();
+        if !self.opening.is_inline {
+            self.base_copy = BaseCopy::Wanted;
+        }
+        Ok(())
+    }
+
+    /// Starts a rewrite once the log passes its limit. Edits that take it to twice that wait for the rewrite.
+    fn keep_small(&mut self, scene: &Scene) {
+        let entities = scene.len().max(self.opening.scene.entities.len()) as u64;
+        let limit = (entities * BYTES_PER_ENTITY).max(self.net_bytes * 3 / 2).max(SMALLEST_LIMIT);
+        let size = |writer: &Self| writer.file.as_ref().map_or(0, LogFile::edit_bytes);
+        if self.rewrite.is_none() && size(self) > limit && !self.is_pinned() {
+            let (opening, present, count) = (self.opening.clone(), self.copy_of(scene), self.edits);
+            let draft = thread::spawn(move || add_net_edit(LogFile::draft(&opening)?, &opening.scene, &present, count));
+            self.rewrite = Some(Rewrite { draft, offset: self.file.as_ref().map_or(0, LogFile::end) });
+        }
+        if self.rewrite.as_ref().is_some_and(|rewrite| rewrite.draft.is_finished() || size(self) > 2 * limit) {
+            self.finish_rewrite();
+        }
+    }
+
+    fn copy_of(&self, scene: &Scene) -> Document {
+        let mut present = Document::of(scene);
+        // Replaying starts with the first scene's assets. Those that are unused now must have their present values
+        // all the same, since a later undo may use them again.
+        present.assets = AssetTable::of(scene.assets(), present.assets.ids().chain(self.opening.scene.assets.ids()));
+        present
+    }
+
+    /// Waits for the rewrite, if there is one, and puts it in the log's place with the edits made meanwhile.
+    fn finish_rewrite(&mut self) {
+        let Some(Rewrite { draft, offset }) = self.rewrite.take() else { return };
+        let draft = draft.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let installed = draft.and_then(|mut draft| {
+            self.net_bytes = draft.edit_bytes();
+            draft.copy_edits(self.file.as_ref().ok_or(io::ErrorKind::NotFound)?, offset)?;
+            self.install(draft)
+        });
+        if installed.is_err() {
+            // The old file is still sound. Trying again at once would most likely fail again.
+            self.net_bytes = self.file.as_ref().map_or(0, LogFile::edit_bytes);
+        }
+    }
+
+    fn delete(&mut self) {
+        self.state = State::Deleted;
+        // Its draft goes when its thread ends.
+        self.rewrite = None;
+        self.finish_base_copy();
+        // Still locked, so that nobody is offered it meanwhile.
+        if let Some(file) = self.file.take() {
+            delete_log(file.path());
+        }
+    }
+
+    /// Writes a record that only helps, and whose failure the next edit finds out for itself.
+    fn note(&mut self, record: &Record) {
+        if self.state != State::Deleted {
+            self.write(record).ok();
+        }
+    }
+}
+
+/// Appends to `draft` the edit that leads from `base` to `present`. It is synced, since it will replace a log that is.
+fn add_net_edit(mut draft: LogFile, base: &Document, present: &Document, count: usize) -> io::Result<LogFile> {
+    let net = difference::between(base, present, "Earlier edits").map_err(io::Error::other)?;
+    draft.append(&Record::Edit(LoggedEdit { count, ..net }))?;
+    draft.handle().sync_data()?;
+    Ok(draft)
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        if self.edits == 0 || self.state != State::Live {
+            self.delete();
+        } else {
+            self.finish_rewrite();
+            self.finish_base_copy();
+            self.syncer.finish();
+        }
     }
 }
 
@@ -158,22 +357,14 @@ impl Mark {
     /// Says, before the file is replaced, which edits the new one holds. A crash between the replacement and
     /// [`Log::restart`] then loses none of those made while it was being written.
     pub fn announce(&self, fingerprint: Fingerprint) {
-        self.note(&Record::Saving { fingerprint, offset: self.offset });
+        self.log.writer().note(&Record::Saving { fingerprint, offset: self.offset });
     }
 
     /// Says which edits the export that has replaced the file holds.
     pub fn announce_export(&self, fingerprint: Fingerprint) {
-        self.note(&Record::Exported { fingerprint, offset: self.offset });
-    }
-
-    fn note(&self, record: &Record<'_>) {
         let mut writer = self.log.writer();
-        if !writer.broken {
-            // After a failure the next edit tries for itself, and warns.
-            let end = writer.file().and_then(|file| file.stream_position());
-            if let (Ok(end), Err(_)) = (end, writer.write(record)) {
-                writer.file().and_then(|file| file.seek(SeekFrom::Start(end))).ok();
-            }
-        }
+        writer.note(&Record::Exported { fingerprint, offset: self.offset });
+        // For a rewrite, which drops that record.
+        writer.opening.fingerprint = Some(fingerprint);
     }
 }

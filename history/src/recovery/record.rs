@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use glam::Vec3;
 use maquette_assets::{AssetId, Source};
 use maquette_scene::components::Foreign;
@@ -14,13 +15,14 @@ use maquette_scene::file::{AssetTable, Conflict, Document, Fingerprint};
 use maquette_scene::{Anchor, Flags, Grid, Scene, Transform, Uuid};
 use serde::{Deserialize, Serialize};
 
+use super::home::Home;
 use super::scene_text::SceneText;
 use crate::HistoryError;
 use crate::edit::{Done, Edit};
 use crate::step::{Direction, OwnMaterial, Property, Step, root_uuids};
 
-/// Rises whenever a record changes shape. Older logs must stay readable, as the one in `tests/fixtures` is; newer
-/// ones are left alone.
+/// Rises whenever an older release would misread a record; a field that it can ignore is no reason. Older logs must
+/// stay readable, as those in `tests/fixtures` are. Newer ones are left alone.
 pub(super) const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,22 +32,21 @@ pub(crate) enum Action {
     Redo,
 }
 
+/// A record. Looking through a log reads its scenes and edits as smaller types, which skip what they don't need.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Record<'a> {
+pub(super) enum Record<Text = SceneText, Edit = LoggedEdit> {
     /// Opens every log.
     Start {
         format: u32,
         /// The file that the edits apply to; none for an untitled scene.
         fingerprint: Option<Fingerprint>,
+        /// Where that file was. The first release did not say.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        home: Option<Home>,
         /// The scene that they apply to, where loading that file would not give it.
-        scene: Option<SceneText>,
+        scene: Option<Text>,
     },
-    Edit {
-        action: Action,
-        label: Cow<'a, str>,
-        assets: AssetTable,
-        writes: Vec<Write<'a>>,
-    },
+    Edit(Edit),
     /// The file is about to be replaced by one that holds all edits up to the byte `offset` of the log.
     Saving {
         fingerprint: Fingerprint,
@@ -59,17 +60,44 @@ pub(super) enum Record<'a> {
     },
 }
 
+/// An edit, an undo or a redo.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LoggedEdit {
+    pub action: Action,
+    pub label: String,
+    pub assets: AssetTable,
+    pub writes: Vec<Write>,
+    /// How many of the user's it stands for: more than one in a log that has been shortened.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub count: usize,
+}
+
+/// A [`LoggedEdit`] that is only being counted.
+#[derive(Debug, Deserialize)]
+pub(super) struct CountedEdit {
+    #[serde(default = "one")]
+    pub count: usize,
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
+}
+
 /// A parent and the sibling to go before.
-type Position = (Option<Uuid>, Option<Uuid>);
+pub(crate) type Position = (Option<Uuid>, Option<Uuid>);
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Write<'a> {
+pub(crate) enum Write {
     Place(Uuid, Position),
     Transform(Uuid, [Vec3; 3]),
-    Name(Uuid, Cow<'a, str>),
+    Name(Uuid, String),
     Flags(Uuid, [bool; 3]),
     /// The component's name and its RON.
-    Component(Uuid, Cow<'a, str>, Option<String>),
+    Component(Uuid, Cow<'static, str>, Option<String>),
     /// Entities as in a scene file, and where each root goes.
     Insert(SceneText, Vec<Position>),
     Remove(Vec<Uuid>),
@@ -82,28 +110,51 @@ pub(super) enum Write<'a> {
     Conflict(usize, Option<Arc<Conflict>>),
 }
 
-impl<'a> Record<'a> {
+impl LoggedEdit {
     /// The record of steps that have just run.
-    pub fn of(action: Action, done: &'a Done, scene: &Scene) -> Result<Self, HistoryError> {
+    pub fn of(action: Action, done: &Done, scene: &Scene) -> Result<Self, HistoryError> {
         let direction = if action == Action::Undo { Direction::Backward } else { Direction::Forward };
         let writes =
             done.steps.in_order(direction).map(|step| Write::of(step, direction, scene)).collect::<Result<_, _>>()?;
         // A material that the record itself writes must not be there beforehand, or undo would find it so.
-        let written: Vec<AssetId> = done.steps.list.iter().filter_map(Step::material).collect();
+        let written: HashSet<AssetId> = done.steps.list.iter().filter_map(Step::material).collect();
         let assets =
             AssetTable::of(scene.assets(), done.steps.holds.keys().copied().filter(|id| !written.contains(id)));
-        Ok(Self::Edit { action, label: (&done.label).into(), assets, writes })
+        Ok(Self { action, label: done.label.clone(), assets, writes, count: 1 })
+    }
+
+    /// Runs its writes, or none of them.
+    pub fn replay(self, scene: &mut Scene) -> Result<Done, HistoryError> {
+        self.assets.declare(scene.assets_mut());
+        let mut done = Edit::run(scene, |edit| self.writes.into_iter().try_for_each(|write| write.replay(edit)))?;
+        done.label = self.label;
+        Ok(done)
+    }
+
+    /// Whether `scene` knows another file's asset by an id that this edit uses, as one that it was not made in may.
+    pub fn misnames_an_asset(&self, scene: &Scene) -> bool {
+        let differs =
+            |id| self.assets.source(id).zip(scene.assets().source(id)).is_some_and(|(ours, its)| ours != *its);
+        self.assets.ids().any(differs)
     }
 }
 
-impl<'a> Write<'a> {
-    fn of(step: &'a Step, direction: Direction, scene: &Scene) -> Result<Self, HistoryError> {
+impl Write {
+    pub fn transform(entity: Uuid, to: Transform) -> Self {
+        Self::Transform(entity, [to.position, to.rotation, to.scale])
+    }
+
+    pub fn flags(entity: Uuid, to: Flags) -> Self {
+        Self::Flags(entity, [to.active, to.locked, to.group])
+    }
+
+    fn of(step: &Step, direction: Direction, scene: &Scene) -> Result<Self, HistoryError> {
         Ok(match step {
             &Step::Set { entity, ref before, ref after } => match direction.choose(before, after) {
                 Property::Place(anchor) => Self::Place(entity, (anchor.parent, anchor.before)),
-                Property::Transform(to) => Self::Transform(entity, [to.position, to.rotation, to.scale]),
+                Property::Transform(to) => Self::transform(entity, *to),
                 Property::Name(name) => Self::Name(entity, name.into()),
-                Property::Flags(flags) => Self::Flags(entity, [flags.active, flags.locked, flags.group]),
+                Property::Flags(flags) => Self::flags(entity, *flags),
                 Property::Component(name, value) => {
                     Self::Component(entity, (*name).into(), value.as_ref().map(|value| value.to_ron()).transpose()?)
                 }
@@ -130,13 +181,13 @@ impl<'a> Write<'a> {
         })
     }
 
-    pub fn replay(self, edit: &mut Edit<'_>) -> Result<(), HistoryError> {
+    fn replay(self, edit: &mut Edit<'_>) -> Result<(), HistoryError> {
         let (entity, property) = match self {
             Self::Place(entity, (parent, before)) => (entity, Property::Place(Anchor { parent, before })),
             Self::Transform(entity, [position, rotation, scale]) => {
                 (entity, Property::Transform(Transform { position, rotation, scale }))
             }
-            Self::Name(entity, name) => (entity, Property::Name(name.into_owned())),
+            Self::Name(entity, name) => (entity, Property::Name(name)),
             Self::Flags(entity, [active, locked, group]) => {
                 (entity, Property::Flags(Flags::DEFAULT.with_active(active).with_locked(locked).with_group(group)))
             }
@@ -145,7 +196,7 @@ impl<'a> Write<'a> {
                 (entity, Property::Component(kind.name(), text.map(|text| kind.parse_ron(&text)).transpose()?))
             }
             Self::Insert(text, positions) => {
-                let mut record = text.into_document(edit.scene)?.entities;
+                let mut record = text.into_document(edit.scene.registry())?.entities;
                 let mut anchors = positions.into_iter().map(|(parent, before)| Anchor { parent, before });
                 record.set_anchors(|_| anchors.next().unwrap_or_default());
                 return Ok(edit.insert(record).map(drop)?);

@@ -3,31 +3,30 @@
 use std::cell::Cell;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
-use maquette_scene::Scene;
+use maquette_scene::Registry;
 use maquette_scene::file::{Document, FileError, Progress};
 use serde::{Deserialize, Serialize, Serializer, ser};
 
 #[derive(Debug, Deserialize)]
 #[serde(from = "String")]
-pub(super) enum SceneText {
+pub(crate) enum SceneText {
     Read(String),
     /// Its text goes to the log as it is made, since all of it could take more memory than the scene.
-    Unwritten(Box<Document>),
+    Unwritten(Arc<Document>),
 }
 
 impl SceneText {
     pub fn of(document: Document) -> Self {
-        Self::Unwritten(Box::new(document))
+        Self::Unwritten(Arc::new(document))
     }
 
-    /// What it holds, for a scene with the same components as `like`.
-    pub fn into_document(self, like: &Scene) -> Result<Document, FileError> {
+    /// What it holds.
+    pub fn into_document(self, registry: &Registry) -> Result<Document, FileError> {
         match self {
-            Self::Read(text) => {
-                Ok(Document::parse(&text, Path::new("recovery log"), like.registry(), &Progress::new())?.0)
-            }
-            Self::Unwritten(document) => Ok(*document),
+            Self::Read(text) => Ok(Document::parse(&text, Path::new("recovery log"), registry, &Progress::new())?.0),
+            Self::Unwritten(document) => Ok(Arc::unwrap_or_clone(document)),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod model;
 mod operations;
+mod rebasing;
 mod recovery;
 mod stored_logs;
 mod transactions;

@@ -7,42 +7,43 @@ use std::sync::Arc;
 use fastrand::Rng;
 use maquette_assets::{AssetId, Source};
 use maquette_history::{Base, FileVersion, Operation, Recovered, Recovery, SaveJob};
-use maquette_scene::Scene;
-use maquette_scene::file::{self, Progress};
+use maquette_scene::components::PointLight;
+use maquette_scene::file::{self, Document, Progress};
+use maquette_scene::{Row, Scene, SceneRead, Subtrees};
 use serde_json::json;
 
 use crate::model::random_operation;
 use crate::{Editor, text_of};
 
-struct Project {
-    folder: tempfile::TempDir,
-    path: PathBuf,
-    recovery: Recovery,
+pub struct Project {
+    pub folder: tempfile::TempDir,
+    pub path: PathBuf,
+    pub recovery: Recovery,
 }
 
 impl Project {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("level.scene.ron");
         file::save(&Scene::new(), &path).unwrap();
         Self { recovery: Recovery::new(folder.path().join("logs")), folder, path }
     }
 
-    fn load(&self) -> (Scene, FileVersion) {
+    pub fn load(&self) -> (Scene, FileVersion) {
         let loaded = file::load(&self.path, &Arc::default(), &Progress::new()).unwrap();
         (loaded.scene, FileVersion { path: self.path.clone(), fingerprint: loaded.fingerprint })
     }
 
-    fn open(&self) -> Editor {
+    pub fn open(&self) -> Editor {
         let (scene, version) = self.load();
         Editor { history: self.recovery.start(Base::File(&version), &scene), scene }
     }
 
-    fn recoverable(&self) -> usize {
+    pub fn recoverable(&self) -> usize {
         self.recovery.find(Some(&self.load().1)).first().map_or(0, |unsaved| unsaved.edits())
     }
 
-    fn recover(&self) -> Editor {
+    pub fn recover(&self) -> Editor {
         let (scene, version) = self.load();
         let Some(unsaved) = self.recovery.find(Some(&version)).into_iter().next() else { return self.open() };
         let Recovered { scene, history, warnings, .. } = unsaved.recover(scene).unwrap();
@@ -54,17 +55,18 @@ impl Project {
         editor.history.begin_save(&editor.scene, &self.path, None).unwrap()
     }
 
-    fn save(&self, editor: &mut Editor) {
+    pub fn save(&self, editor: &mut Editor) {
         let saved = self.begin_save(editor).run(&Progress::new()).unwrap();
         editor.history.finish_save(saved);
     }
 
-    fn logs(&self) -> Vec<PathBuf> {
+    /// Every file in the folder of logs.
+    pub fn logs(&self) -> Vec<PathBuf> {
         fs::read_dir(self.folder.path().join("logs")).unwrap().map(|entry| entry.unwrap().path()).collect()
     }
 }
 
-fn work(editor: &mut Editor, random: &mut Rng, count: usize) {
+pub fn work(editor: &mut Editor, random: &mut Rng, count: usize) {
     for _ in 0..count {
         match random.u8(..6) {
             0 | 1 => _ = editor.undo(),
@@ -166,7 +168,7 @@ fn an_untitled_scene_comes_back_with_what_it_started_as_and_its_asset_paths() {
 }
 
 #[test]
-fn a_log_is_only_offered_for_its_own_version_of_its_own_file() {
+fn find_only_gives_the_logs_of_its_own_version_of_its_own_file() {
     let project = Project::new();
     project.open().empties(None, ["A"]);
     let (_, version) = project.load();
@@ -204,11 +206,12 @@ fn a_torn_or_damaged_log_gives_the_edits_before_the_damage_and_goes_on() {
         states.dedup();
     }
     drop(editor);
-    let path = project.logs().remove(0);
+    let path = project.logs().into_iter().find(|path| path.extension().unwrap() == "log").unwrap();
     let sound = fs::read(&path).unwrap();
     for _ in 0..60 {
         let (mut bytes, at) = (sound.clone(), random.usize(..sound.len()));
-        if random.bool() {
+        let is_cut = random.bool();
+        if is_cut {
             bytes.truncate(at)
         } else {
             bytes[at] ^= random.u8(1..)
@@ -216,8 +219,20 @@ fn a_torn_or_damaged_log_gives_the_edits_before_the_damage_and_goes_on() {
         project.logs().iter().for_each(|log| fs::remove_file(log).unwrap());
         fs::write(&path, bytes).unwrap();
 
-        let count = project.recoverable();
-        let mut editor = project.recover();
+        let (scene, version) = project.load();
+        let mut found = project.recovery.search(Some(&version), &Document::of(&scene));
+        let count = found.unsaved.first().map_or(0, |unsaved| unsaved.edits());
+        let mut editor = match found.unsaved.pop() {
+            Some(unsaved) => {
+                let Recovered { scene, history, warnings, .. } = unsaved.recover(scene).unwrap();
+                found.warnings.extend(warnings);
+                Editor { scene, history }
+            }
+            None => project.open(),
+        };
+        // Damage to the last edit's length looks like a write that was cut off, whose edit was never reported done.
+        let must_be_told = !is_cut && count < states.len() - 2;
+        assert!(!must_be_told || found.warnings[0].contains(".unapplied"), "damage at {at}");
         assert!(count < states.len() - 1 && text_of(&editor.scene) == states[count], "damage at {at}");
         editor.empties(None, ["After"]);
         drop(editor);
@@ -238,4 +253,64 @@ fn a_log_that_cannot_be_written_warns_once_and_editing_goes_on() {
     editor.empties(None, ["C"]);
     drop(editor);
     assert_eq!(project.recover().outline(), "A B C");
+}
+
+#[test]
+fn a_log_that_could_not_be_written_catches_up_at_the_next_edit() {
+    let project = Project::new();
+    fs::write(project.folder.path().join("logs"), "in the way").unwrap();
+    let mut editor = project.open();
+    editor.empties(None, ["A", "B"]);
+    fs::remove_file(project.folder.path().join("logs")).unwrap();
+    editor.empties(None, ["C", "D"]);
+    drop(editor);
+    assert_eq!((project.recoverable(), project.recover().outline().as_str()), (4, "A B C D"));
+}
+
+#[test]
+fn undoing_and_redoing_a_large_edit_for_long_keeps_the_log_within_a_few_times_the_scene() {
+    let (project, mut scene) = (Project::new(), Scene::new());
+    let props: Vec<_> = (0..3000).map(|index| scene.create(&format!("Prop {index}")).unwrap()).collect();
+    props.iter().for_each(|&prop| scene.insert(prop, PointLight::default()).unwrap());
+    file::save(&scene, &project.path).unwrap();
+    let scene_bytes = fs::metadata(&project.path).unwrap().len();
+
+    let mut editor = project.open();
+    let entities = props[1..].iter().map(|&prop| scene.uuid(prop)).collect();
+    editor.apply(Operation::Delete { entities, policy: Default::default() });
+    for round in 0..20 {
+        editor.undo();
+        editor.redo();
+        let logged: u64 = project.logs().iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
+        assert!(logged < 5 * scene_bytes, "{logged} bytes for a scene of {scene_bytes}, in round {round}");
+    }
+    editor.empties(None, ["Last"]);
+    drop(editor);
+    assert_eq!(project.recoverable(), 42);
+    let editor = project.recover();
+    assert_eq!((editor.outline().as_str(), editor.history.is_dirty()), ("Prop 0 Last", true));
+}
+
+#[test]
+fn a_log_that_is_shortened_again_and_again_still_gives_the_scene() {
+    for seed in 0..4 {
+        let (project, mut random) = (Project::new(), Rng::with_seed(seed));
+        let mut editor = project.open();
+        for round in 0..4 {
+            work(&mut editor, &mut random, 40);
+            if round == 1 {
+                project.save(&mut editor);
+            }
+            // Enough bytes to pass the limit, in an edit that leaves no trace.
+            let mut filler = Subtrees::new();
+            (0..1200).for_each(|_| _ = filler.push(Row::new(&"x".repeat(200))).unwrap());
+            editor.apply(Operation::Add(filler));
+            editor.undo();
+            work(&mut editor, &mut random, 3);
+            editor.history.jump_to(&mut editor.scene, editor.history.undo_depth().saturating_sub(5)).unwrap();
+        }
+        let expected = text_of(&editor.scene);
+        drop(editor);
+        assert_eq!(text_of(&project.recover().scene), expected, "seed {seed}");
+    }
 }

@@ -4,7 +4,7 @@
 use std::fs;
 
 use glam::Vec3;
-use maquette_history::{FileVersion, Operation, Recovered, Recovery, Unsaved};
+use maquette_history::{FileVersion, HistoryError, Operation, Rebase, Recovered, Recovery, Unsaved};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::file::{self, Document};
 use maquette_scene::{Anchor, Scene, SceneRead};
@@ -17,6 +17,8 @@ const VERSION_1: &str = include_str!("../fixtures/version1.log.jsonl");
 
 /// Another, with the kinds of record that the first lacks. It applies to a file that holds [`LEVEL`].
 const VERSION_1_OF_FILE: &str = include_str!("../fixtures/version1-of-file.log.jsonl");
+/// One that says where that file was, and whose one edit stands for many.
+const SHORTENED_AND_MOVED: &str = include_str!("../fixtures/version1-with-home.log.jsonl");
 const LEVEL: &str = concat!(
     r#"(version: 1, entities: [(uuid: "a0000000-0000-4000-8000-000000000001", name: "Lamp", point_light: ())], "#,
     r#"conflicts: [(name: "Wall", cause: "", values: []), (name: "Lamp", cause: "", values: [])])"#,
@@ -81,6 +83,40 @@ fn a_version_1_log_is_found_for_its_file_and_gives_back_assets_and_conflicts() {
 }
 
 #[test]
+fn a_version_1_log_is_applied_on_top_of_a_file_that_has_changed_and_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().canonicalize().unwrap().join("level.scene.ron");
+    fs::write(&path, LEVEL.replace("\"Lamp\", point", "\"Lantern\", point")).unwrap();
+    let name = format!("{:016x}-1.log", xxh3_64(path.as_os_str().as_encoded_bytes()));
+    fs::write(folder.path().join(name), framed(VERSION_1_OF_FILE)).unwrap();
+
+    let loaded = file::load(&path, &Default::default(), &Default::default()).unwrap();
+    let version = FileVersion { path, fingerprint: loaded.fingerprint };
+    let mut found = Recovery::new(folder.path()).search(Some(&version), &Document::of(&loaded.scene));
+    let no_merge = |_: &Rebase, _: &Document| Err(HistoryError::NeverSaved);
+    let recovered = found.unsaved.remove(0).recover_merging(loaded.scene, &version, &Default::default(), no_merge);
+    let Recovered { scene, warnings, .. } = recovered.unwrap();
+    assert!(warnings.len() == 1 && warnings[0].contains("applied on top"), "{warnings:?}");
+    assert!(text_of(&scene).contains("Lantern") && text_of(&scene).contains("new.glb"));
+}
+
+#[test]
+fn a_shortened_log_of_a_file_that_has_moved_gives_its_edits_with_their_paths() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().canonicalize().unwrap().join("level.scene.ron");
+    fs::write(&path, LEVEL).unwrap();
+    fs::write(folder.path().join("0123456789abcdef-1.log"), framed(SHORTENED_AND_MOVED)).unwrap();
+
+    let loaded = file::load(&path, &Default::default(), &Default::default()).unwrap();
+    let version = FileVersion { path: path.clone(), fingerprint: loaded.fingerprint };
+    let unsaved = Recovery::new(folder.path()).search(Some(&version), &Document::of(&loaded.scene)).unsaved.remove(0);
+    assert_eq!(unsaved.edits(), 1500);
+    let scene = unsaved.recover(loaded.scene).unwrap().scene;
+    let mesh = scene.get::<MeshRenderer>(scene.entities().next().unwrap()).unwrap().mesh;
+    assert_eq!(scene.assets().source(mesh).unwrap().path, path.with_file_name("kit/lamp.glb"));
+}
+
+#[test]
 fn the_version_1_clipboard_pastes_with_its_assets_and_references() {
     let mut editor = Editor::default();
     let outcome = editor.apply(Operation::paste(include_str!("../fixtures/version1.clipboard.ron"), Anchor::default()));
@@ -95,9 +131,11 @@ fn the_version_1_clipboard_pastes_with_its_assets_and_references() {
 }
 
 #[test]
-fn a_newer_log_is_neither_applied_nor_deleted() {
+fn a_newer_log_is_announced_and_neither_applied_nor_deleted() {
     let folder = tempfile::tempdir().unwrap();
     assert!(find(&folder, &VERSION_1.replace("\"format\":1", "\"format\":2")).is_none());
+    let warnings = Recovery::new(folder.path()).search(None, &Document::default()).warnings;
+    assert!(warnings[0].contains("newer release") && warnings[0].contains("untitled-1.log"), "{warnings:?}");
     assert!(folder.path().join("untitled-1.log").exists());
 }
 
@@ -121,6 +159,7 @@ fn whatever_a_mangled_log_recovers_can_be_saved_undone_and_redone() {
         let Some(unsaved) = find(&folder, &log) else { continue };
         let Recovered { mut scene, mut history, warnings, .. } = unsaved.recover(Scene::new()).unwrap();
         stopped += warnings.len();
+        history.discard_log();
         for position in [history.undo_depth(), 0, usize::MAX] {
             // Steps that never belonged together may be refused, but must leave a sound scene.
             history.jump_to(&mut scene, position).ok();

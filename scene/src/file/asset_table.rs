@@ -41,6 +41,28 @@ impl AssetTable {
         self.sources.is_empty() && self.materials.is_empty()
     }
 
+    /// The id of each entry.
+    pub fn ids(&self) -> impl Iterator<Item = AssetId> {
+        self.sources.keys().chain(self.materials.keys()).copied()
+    }
+
+    /// Where an asset is, if it is listed with a source.
+    pub fn source(&self, id: AssetId) -> Option<Source> {
+        self.sources.get(&id).map(|(path, item)| Source::new(path, item))
+    }
+
+    /// The name and the value of a listed material that was made in the editor.
+    pub fn material(&self, id: AssetId) -> Option<(&str, &Arc<Material>)> {
+        self.materials.get(&id).map(|(name, material)| (name.as_str(), material))
+    }
+
+    /// Replaces the file of each asset that has a source.
+    pub fn map_paths(&mut self, mut map: impl FnMut(&Path) -> PathBuf) {
+        for (path, _) in self.sources.values_mut() {
+            *path = map(path);
+        }
+    }
+
     /// The file of each asset that has a source.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.sources.values().map(|(path, _)| path.as_path())

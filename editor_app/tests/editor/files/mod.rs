@@ -3,6 +3,8 @@
 mod assets;
 mod components;
 mod crashes;
+mod recovering;
+mod reloading;
 mod saving;
 
 use std::path::Path;
@@ -25,6 +27,10 @@ fn open(path: &str) -> Value {
 
 fn create(name: &str) -> Value {
     json!({"op": "create", "name": name, "kind": "cube"})
+}
+
+fn replace_in(path: &Path, from: &str, to: &str) {
+    std::fs::write(path, std::fs::read_to_string(path).unwrap().replace(from, to)).unwrap();
 }
 
 /// Exports a model with a node for each (name, kind).

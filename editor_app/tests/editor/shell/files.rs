@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use maquette_history::Operation;
+use maquette_scene::SceneRead;
+
 use super::{App, LEVEL, Project};
 use crate::driver::write_box_model;
 
@@ -73,6 +76,25 @@ fn a_file_that_someone_else_changed_is_overwritten_only_when_asked() {
 }
 
 #[test]
+fn a_save_that_meets_someone_elses_change_offers_to_merge_and_then_shows_the_clash() {
+    let project = Project::new();
+    let mut app = edited(&project);
+    let scene = app.session().scene();
+    let table = scene.uuid(scene.roots().next().unwrap());
+    app.session().apply(Operation::Rename { entity: table, name: "Bench".into() }).unwrap();
+    fs::write(project.path(LEVEL), project.read(LEVEL).replace("Table", "Desk").replace("Lamp", "Bulb")).unwrap();
+    app.press("Ctrl+S");
+    app.click("Merge");
+    assert_eq!((app.title(), app.names()), ("level.scene.ron*".into(), "Bench Bulb Cone".into()));
+    assert!(app.shows("both sides changed name"));
+
+    app.run_command("revert");
+    assert_eq!((app.title(), app.names()), (LEVEL.into(), "Desk Bulb".into()));
+    app.press("Ctrl+Z");
+    assert_eq!(app.names(), "Bench Bulb Cone");
+}
+
+#[test]
 fn a_file_that_can_not_be_opened_is_a_notice_and_the_scene_stays() {
     let project = Project::new();
     fs::write(project.path("cut.scene.ron"), &project.read(LEVEL)[..90]).unwrap();
@@ -104,12 +126,6 @@ fn edits_that_a_crash_left_unsaved_are_offered_back() {
     let project = Project::new();
     drop(edited(&project));
     let mut app = project.open();
-    // A process that another test is just starting may hold a copy of the log's lock for a moment.
-    app.run_until(|app| {
-        app.session().find_unsaved();
-        app.session().recoverable().is_some()
-    });
-    app.settle();
     assert!(app.shows("1 unsaved edit"));
     app.click("Recover");
     assert_eq!((app.title(), app.names()), ("level.scene.ron*".into(), "Table Lamp Cone".into()));

@@ -1,0 +1,110 @@
+//! Offering, recovering and giving up the edits that an earlier run never saved.
+
+use std::path::Path;
+
+use maquette_history::{Found, Rebase, Recovered, Unsaved};
+use maquette_scene::Scene;
+use maquette_scene::file::Document;
+
+use crate::origin::Origin;
+use crate::reload::{can_merge, merge_edits, read_version, share_loaded_assets};
+use crate::tasks::file_name;
+use crate::{EditorSession, SessionError, Severity, TaskKind};
+
+impl EditorSession {
+    /// Looks for edits that an earlier run made to the scene's file and never saved, even if the file has changed or
+    /// moved since; or, if the scene is untitled, to any untitled scene. Opening a file does this by itself.
+    pub fn find_unsaved(&mut self) {
+        // Whoever holds them hides them from a search.
+        self.document.unsaved.clear();
+        let Some(recovery) = &self.document.recovery else { return };
+        let saved = self.authored_history().saved().cloned().unwrap_or_default();
+        let found = recovery.search(self.document.origin.version(), &saved);
+        self.offer(found);
+    }
+
+    pub(crate) fn offer(&mut self, found: Found) {
+        self.document.unsaved = found.unsaved;
+        self.warn_all(found.warnings);
+    }
+
+    /// The latest unsaved edits that were [found](Self::find_unsaved).
+    pub fn recoverable(&self) -> Option<&Unsaved> {
+        self.document.unsaved.first()
+    }
+
+    /// Starts a [task](Self::task) that replaces the scene with the one that the [recoverable](Self::recoverable)
+    /// edits led to, merged with any changes that its file has had since. They can then be undone.
+    pub fn recover(&mut self) {
+        let Some(unsaved) = self.take_unsaved() else { return };
+        let (origin, registry) = (self.document.origin.clone(), self.scene.registry().clone());
+        let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
+        self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
+            let mut remarks = Vec::new();
+            let Some(known) = origin.version() else {
+                let recovered = unsaved.recover(Scene::with_registry(registry))?;
+                return Ok(Self::taking_in(recovered, origin, remarks, 0));
+            };
+            // Read again, since it may have changed while the user was being asked.
+            let fresh = progress.stage(0.0..0.4, || read_version(&known.path, &registry, progress))?;
+            let version = fresh.origin.version().expect("it was read from a file");
+            let old_conflicts = fresh.scene.conflicts().len();
+            let merge = |edits: &Rebase, theirs: &Document| {
+                if can_merge(&version.path) {
+                    return merge_edits(edits, theirs, &registry);
+                }
+                let name = file_name(&version.path);
+                remarks
+                    .push(format!("{name} has changed, and a model can't be merged: this is the scene as you left it"));
+                Ok(edits.ours().clone())
+            };
+            let recovered =
+                progress.stage(0.4..1.0, || unsaved.recover_merging(fresh.scene, version, progress, merge))?;
+            Ok(Self::taking_in(recovered, fresh.origin, remarks, old_conflicts))
+        });
+    }
+
+    /// The main thread's part of a recovery.
+    fn taking_in(
+        recovered: Recovered,
+        origin: Origin,
+        remarks: Vec<String>,
+        old_conflicts: usize,
+    ) -> impl FnOnce(&mut Self) -> Result<(), SessionError> + Send + 'static {
+        move |session| {
+            let mut scene = recovered.scene;
+            share_loaded_assets(session.authored_scene().assets(), scene.assets_mut());
+            let watcher = std::mem::take(&mut session.document.watcher);
+            session.publish(scene, recovered.history, origin, watcher);
+            session.document.is_recovered = true;
+            session.warn_all(recovered.warnings.iter().chain(&remarks));
+            if let Some(clashes) = session.describe_clashes(old_conflicts) {
+                session.notify(Severity::Warning, format_args!("the file has changed since those edits. {clashes}"));
+            }
+            session.load_missing_assets();
+            Ok(())
+        }
+    }
+
+    /// Deletes the [recoverable](Self::recoverable) edits for good. Older ones may take their place.
+    pub fn discard_recoverable(&mut self) {
+        if let Some(unsaved) = self.take_unsaved() {
+            unsaved.discard();
+        }
+    }
+
+    /// Leaves the [recoverable](Self::recoverable) edits on disk, to be offered another time.
+    pub fn postpone_recoverable(&mut self) {
+        self.document.unsaved.clear();
+    }
+
+    /// Deletes the open scene's recovery log, for when the user leaves it and chooses not to save.
+    pub fn abandon_edits(&mut self) {
+        self.drain_tasks();
+        self.authored_history_mut().discard_log();
+    }
+
+    fn take_unsaved(&mut self) -> Option<Unsaved> {
+        (!self.document.unsaved.is_empty()).then(|| self.document.unsaved.remove(0))
+    }
+}

@@ -1,0 +1,319 @@
+//! Keeps the open scene in step with its file, when git or anything else changes or moves that.
+//!
+//! The new version is read on another thread, and any unsaved edits are merged into it on another again. The result
+//! replaces the scene under a new epoch, which the selection, the tree and the camera outlast. If the user has edited
+//! meanwhile, the result is dropped and the work starts over.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use maquette_assets::{AssetId, Assets};
+use maquette_history::{FileVersion, History, Rebase};
+use maquette_interchange::{Format, Watcher};
+use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
+use maquette_scene::{Epoch, Registry, Scene, SceneRead};
+
+use crate::origin::{Origin, Trail};
+use crate::tasks::file_name;
+use crate::{EditorSession, SessionError, Severity, TaskKind};
+
+/// A scene that has just been read from its file.
+pub(crate) struct Fresh {
+    pub scene: Scene,
+    pub origin: Origin,
+    warnings: Vec<String>,
+    /// Of the assets that were loaded with it. A scene file's are only declared.
+    watcher: Option<Watcher>,
+}
+
+/// What the file turns out to hold.
+enum Finding {
+    Unchanged,
+    Gone,
+    /// The same scene in other bytes, as after a change of line endings.
+    Respelled(Origin),
+    Changed(Box<(Fresh, History)>),
+}
+
+/// What a reload set out from.
+struct Attempt {
+    epoch: Epoch,
+    known: FileVersion,
+    /// Where the file is now.
+    path: PathBuf,
+    then_revert: bool,
+}
+
+impl Attempt {
+    fn has_moved(&self) -> bool {
+        self.path != self.known.path
+    }
+}
+
+impl EditorSession {
+    /// Starts [tasks](Self::task) that take in any change to the scene's file and to the files that it uses.
+    ///
+    /// Unsaved edits are merged with the file's changes, and where they clash the scene gets a
+    /// [conflict](Scene::conflicts). They stay unsaved and can still be undone; earlier steps no longer can. A
+    /// gizmo drag is cancelled; during Play or another transaction, it waits for that to end.
+    pub fn reload(&mut self) {
+        self.cancel_drag();
+        self.drain_tasks();
+        self.document.trail.forget_look();
+        self.reload_changed_files();
+    }
+
+    /// Like [`reload`](Self::reload), but lets a drag end first, and trusts a file whose size and time are as they were. It costs a `stat` for
+    /// each file in use, so call it when the window gains the focus, and not each frame. A session that
+    /// [watches its files](Self::watch_files) calls it whenever the system reports a change.
+    pub fn reload_changed_files(&mut self) {
+        self.document.is_reload_due = true;
+        self.reload_if_due();
+    }
+
+    /// Starts a [task](Self::task) that puts the scene back as its file has it, as one undo step.
+    pub fn revert_to_saved(&mut self) -> Result<(), SessionError> {
+        self.drain_tasks();
+        if self.play.is_some() || self.origin().is_none() {
+            return Err(SessionError::Unavailable(crate::Command::RevertToSaved));
+        }
+        self.cancel_drag();
+        self.start_reload(true);
+        Ok(())
+    }
+
+    /// Whether a reload is waiting, and nothing stands in its way.
+    pub(crate) fn can_reload_now(&self) -> bool {
+        self.document.is_reload_due && self.tasks.is_empty() && !self.is_scene_in_use()
+    }
+
+    fn is_scene_in_use(&self) -> bool {
+        self.play.is_some() || self.history.in_transaction()
+    }
+
+    pub(crate) fn reload_if_due(&mut self) {
+        if !self.can_reload_now() {
+            return;
+        }
+        self.document.is_reload_due = false;
+        let path = self.origin().map(Path::to_owned);
+        let trail = &mut self.document.trail;
+        if path.is_some_and(|path| trail.look(&path) || trail.moved(&path).is_some()) {
+            self.start_reload(false);
+        } else {
+            self.reload_changed_assets();
+        }
+    }
+
+    /// Follows the scene's file at once if its folder has moved, so that what is written next has the right paths.
+    pub(crate) fn follow_move(&mut self) {
+        let has_moved = self.origin().is_some_and(|path| self.document.trail.moved(path).is_some());
+        if has_moved && !self.is_scene_in_use() {
+            self.start_reload(false);
+            self.drain_tasks();
+        }
+    }
+
+    fn start_reload(&mut self, then_revert: bool) {
+        let Some(known) = self.document.origin.version().cloned() else { return };
+        let path = self.document.trail.moved(&known.path).unwrap_or_else(|| known.path.clone());
+        let attempt = Attempt { epoch: self.scene.epoch(), known, path: path.clone(), then_revert };
+        let (registry, recovery) = (self.scene.registry().clone(), self.document.recovery.clone());
+        let saved = self.history.saved().cloned();
+        self.spawn(TaskKind::Load, ("Checking", &path), move |progress| {
+            let look = || {
+                let unreadable = |source| FileError::Read { path: attempt.path.clone(), source };
+                match Fingerprint::of_file(&attempt.path).map_err(unreadable)? {
+                    None => return Ok(Finding::Gone),
+                    Some(found) if found == attempt.known.fingerprint && !attempt.has_moved() => {
+                        return Ok(Finding::Unchanged);
+                    }
+                    Some(_) => {}
+                }
+                let fresh = read_version(&attempt.path, &registry, progress)?;
+                let history = fresh.origin.start_history_on_trial(recovery.as_ref(), &fresh.scene);
+                if history.saved() == saved.as_ref() && !attempt.has_moved() {
+                    return Ok(Finding::Respelled(fresh.origin));
+                }
+                Ok(Finding::Changed(Box::new((fresh, history))))
+            };
+            let finding = look();
+            Ok(move |session: &mut Self| session.take_finding(attempt, finding))
+        });
+    }
+
+    fn take_finding(&mut self, attempt: Attempt, finding: Result<Finding, SessionError>) -> Result<(), SessionError> {
+        if self.is_overtaken(&attempt) {
+            return Ok(());
+        }
+        let name = file_name(&attempt.path).into_owned();
+        match finding {
+            Err(cause) => {
+                self.reload_changed_assets();
+                return Err(SessionError::NotReloaded(Box::new(cause)));
+            }
+            Ok(Finding::Unchanged) => {}
+            Ok(Finding::Respelled(origin)) => self.document.origin = origin,
+            Ok(Finding::Gone) => {
+                let path = attempt.path.display();
+                self.notify(Severity::Warning, format_args!("{path} is gone. The scene stays open, and can be saved"));
+            }
+            Ok(Finding::Changed(changed)) if !self.is_dirty() => {
+                let (fresh, history) = *changed;
+                self.switch_to(fresh, history, &attempt);
+                self.notify(Severity::Info, format_args!("Reloaded {name}"));
+            }
+            Ok(Finding::Changed(changed)) if can_merge(&attempt.path) || attempt.then_revert => {
+                return self.start_merge(attempt, *changed);
+            }
+            Ok(Finding::Changed(_)) => {
+                let advice = "Save them under another name, or revert to the file";
+                let text = format!("{name} has changed or moved, and a model can't be merged with edits. {advice}");
+                self.notify(Severity::Warning, text);
+            }
+        }
+        self.end_reload(&attempt)
+    }
+
+    fn start_merge(
+        &mut self,
+        attempt: Attempt,
+        (mut fresh, mut history): (Fresh, History),
+    ) -> Result<(), SessionError> {
+        let mut edits = self.history.begin_rebase(&self.scene)?.ok_or(SessionError::Untitled)?;
+        let revision = self.history.revision();
+        self.spawn(TaskKind::Load, ("Merging with", &attempt.path.clone()), move |_| {
+            if attempt.has_moved() {
+                edits.relocate(&attempt.known.path, &attempt.path);
+            }
+            let theirs = Arc::clone(history.saved().expect("it was started from a scene"));
+            let merged = match can_merge(&attempt.path) {
+                true => merge_edits(&edits, &theirs, fresh.scene.registry())?,
+                // They are about to be reverted, and only need to be there for undo.
+                false => edits.ours().clone(),
+            };
+            let known_conflicts = theirs.conflicts.len().max(edits.ours().conflicts.len());
+            fresh.warnings.extend(edits.finish(&mut fresh.scene, &mut history, &merged)?.warnings);
+            history.sync_log();
+            Ok(move |session: &mut Self| {
+                if session.is_overtaken(&attempt) {
+                    return Ok(());
+                }
+                if session.history.revision() != revision {
+                    session.start_reload(attempt.then_revert);
+                    return Ok(());
+                }
+                session.switch_to(fresh, history, &attempt);
+                if !attempt.then_revert {
+                    let merged =
+                        format!("Your unsaved edits were merged with {} as it is now", file_name(&attempt.path));
+                    match session.describe_clashes(known_conflicts) {
+                        Some(clashes) => session.notify(Severity::Warning, format_args!("{merged}. {clashes}")),
+                        None => session.notify(Severity::Info, merged),
+                    }
+                }
+                session.end_reload(&attempt)
+            })
+        });
+        Ok(())
+    }
+
+    /// Whether the scene that a reload was for has been replaced or is in use. The file is then looked at again later.
+    fn is_overtaken(&mut self, attempt: &Attempt) -> bool {
+        let is_same_scene =
+            self.scene.epoch() == attempt.epoch && self.document.origin.version() == Some(&attempt.known);
+        if is_same_scene && !self.is_scene_in_use() {
+            return false;
+        }
+        self.document.trail.forget_look();
+        self.document.is_reload_due = true;
+        true
+    }
+
+    fn switch_to(&mut self, fresh: Fresh, history: History, attempt: &Attempt) {
+        let Fresh { mut scene, origin, warnings, watcher } = fresh;
+        self.cancel_gesture();
+        share_loaded_assets(self.scene.assets(), scene.assets_mut());
+        scene.raise_epoch();
+        self.scene = scene;
+        let replaced = std::mem::replace(&mut self.history, history);
+        self.history.take_over_from(replaced);
+        if attempt.has_moved() {
+            self.document.trail = Trail::of(&origin);
+            self.notify(Severity::Info, format_args!("The scene's file has moved to {}", attempt.path.display()));
+        }
+        self.document.origin = origin;
+        if let Some(watcher) = watcher {
+            self.document.watcher = watcher;
+        }
+        self.scene_revision += 1;
+        self.propagate();
+        self.warn_all(warnings);
+        self.load_missing_assets();
+    }
+
+    /// The models come after the scene, which may have stopped using some that are gone.
+    fn end_reload(&mut self, attempt: &Attempt) -> Result<(), SessionError> {
+        if attempt.then_revert {
+            self.end_previews();
+            self.edit(History::revert)?;
+            self.load_missing_assets();
+        }
+        self.reload_changed_assets();
+        Ok(())
+    }
+
+    /// A sentence on the conflicts that a merge has added to the `known` ones, if it has.
+    pub(crate) fn describe_clashes(&self, known: usize) -> Option<String> {
+        match self.scene.conflicts().len().saturating_sub(known) {
+            0 => None,
+            1 => Some("One edit clashes with it, and is listed as a conflict".to_owned()),
+            count => Some(format!("{count} edits clash with it, and are listed as conflicts")),
+        }
+    }
+}
+
+/// Reads a scene of any format. That of a scene file comes with its assets declared but not loaded.
+pub(crate) fn read_version(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Fresh, SessionError> {
+    let version = |fingerprint| FileVersion { path: path.to_owned(), fingerprint };
+    if Format::of(path)? == Format::Scene {
+        let loaded = file::load(path, registry, progress)?;
+        let origin = Origin::File(version(loaded.fingerprint));
+        return Ok(Fresh { scene: loaded.scene, origin, warnings: loaded.warnings, watcher: None });
+    }
+    // First, so that a change made while it is being read shows at the next look.
+    let fingerprint = Fingerprint::of_file(path).and_then(|found| found.ok_or(std::io::ErrorKind::NotFound.into()));
+    let fingerprint = fingerprint.map_err(|source| FileError::Read { path: path.to_owned(), source })?;
+    let opened = maquette_interchange::open(path, registry, progress)?;
+    let origin = Origin::Imported(version(fingerprint));
+    Ok(Fresh { scene: opened.scene, origin, warnings: opened.warnings, watcher: Some(opened.watcher) })
+}
+
+/// Whether the entities of this file keep their UUIDs from one reading to the next, as a model's nodes don't.
+pub(crate) fn can_merge(path: &Path) -> bool {
+    matches!(Format::of(path), Ok(Format::Scene | Format::Luth))
+}
+
+pub(crate) fn merge_edits(edits: &Rebase, theirs: &Document, registry: &Registry) -> Result<Document, SessionError> {
+    Ok(maquette_merge::merge(edits.base(), edits.ours(), theirs, registry)?.document)
+}
+
+/// Gives `new` the values that `old` has loaded for the same assets, so that no model is read or uploaded again.
+pub(crate) fn share_loaded_assets(old: &Assets, new: &mut Assets) {
+    for id in Vec::from_iter(new.missing()) {
+        // With its materials and textures, which no scene file lists, so another asset may have taken their ids.
+        let needed = old.with_dependencies([id]);
+        let agrees = |&id: &AssetId| id.is_built_in() || !new.contains(id) || old.source(id) == new.source(id);
+        if old.get(id).is_none() || !needed.iter().all(agrees) {
+            continue;
+        }
+        for id in needed {
+            match (old.get(id), old.name(id), old.source(id)) {
+                _ if new.get(id).is_some() => {}
+                (Some(value), Some(name), source) => new.insert(id, name, source.cloned(), value.clone()),
+                (None, _, Some(source)) => new.declare(id, source.clone()),
+                _ => {}
+            }
+        }
+    }
+}

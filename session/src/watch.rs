@@ -1,0 +1,145 @@
+//! Hears from the operating system when the scene's file, or one that it uses, may have changed.
+//!
+//! Folders are watched rather than files, since git and most programs replace a file and do not write into it. Every
+//! folder above is watched too, because renaming any of them moves the file. The thread sleeps until there is an event.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use maquette_scene::{Epoch, SceneRead};
+use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::{EditorSession, Severity};
+
+/// How long the files must have been left alone. A checkout or an export changes several, each in several steps.
+const QUIET: Duration = Duration::from_millis(150);
+
+enum Message {
+    /// These files, in place of the last.
+    Watch(Vec<PathBuf>),
+    Event(notify::Result<Event>),
+    Stop,
+}
+
+pub(crate) struct FileWatch {
+    messages: Sender<Message>,
+    /// One for each time that the files should be looked at, which says whether they are all being watched.
+    news: Receiver<notify::Result<()>>,
+    /// The scene, its file and the revision of its assets' files that the thread was last told about.
+    told: Option<(Epoch, Option<PathBuf>, u64)>,
+    has_warned: bool,
+}
+
+impl Drop for FileWatch {
+    fn drop(&mut self) {
+        self.messages.send(Message::Stop).ok();
+    }
+}
+
+impl EditorSession {
+    /// [Reloads](Self::reload) the scene and its assets whenever their files change. `wake` is called from another
+    /// thread when there is something to look at, and should bring about an [`update`](Self::update).
+    ///
+    /// Most network shares report no changes, so also call [`reload_changed_files`](Self::reload_changed_files) when
+    /// the window gains the focus.
+    pub fn watch_files(&mut self, wake: impl Fn() + Send + 'static) {
+        let (messages, inbox) = mpsc::channel();
+        let (outbox, news) = mpsc::channel();
+        let events = messages.clone();
+        thread::spawn(move || {
+            listen(&inbox, &events, |outcome| {
+                outbox.send(outcome).ok();
+                wake();
+            })
+        });
+        self.document.watch = Some(FileWatch { messages, news, told: None, has_warned: false });
+    }
+
+    /// Takes the watching thread's news, and keeps it up to date on which files matter.
+    pub(crate) fn follow_watch(&mut self) {
+        let Some(mut watch) = self.document.watch.take() else { return };
+        for outcome in watch.news.try_iter() {
+            self.document.is_reload_due = true;
+            if let Err(error) = outcome
+                && !watch.has_warned
+            {
+                watch.has_warned = true;
+                let text =
+                    format!("files can't be watched ({error}), so changes show when you come back to the window");
+                self.notify(Severity::Warning, text);
+            }
+        }
+        let (scene, origin, stamps) = (self.authored_scene(), self.origin(), &self.document.watcher);
+        let state = (scene.epoch(), origin, stamps.revision());
+        if watch.told.as_ref().is_none_or(|(epoch, path, revision)| (*epoch, path.as_deref(), *revision) != state) {
+            let files = origin.into_iter().chain(stamps.files(scene.assets())).map(Path::to_owned).collect();
+            watch.messages.send(Message::Watch(files)).ok();
+            watch.told = Some((scene.epoch(), origin.map(Path::to_owned), stamps.revision()));
+        }
+        self.document.watch = Some(watch);
+    }
+}
+
+fn listen(inbox: &Receiver<Message>, events: &Sender<Message>, report: impl Fn(notify::Result<()>)) {
+    let (mut files, mut paths) = (Vec::new(), HashSet::default());
+    let mut _watcher = None;
+    let mut deadline: Option<Instant> = None;
+    loop {
+        let message = match deadline {
+            Some(deadline) => inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())),
+            None => inbox.recv().map_err(RecvTimeoutError::from),
+        };
+        match message {
+            Ok(Message::Watch(wanted)) => {
+                files = wanted;
+                deadline = Some(Instant::now() + QUIET);
+            }
+            // An error may mean that events were lost.
+            Ok(Message::Event(event)) => {
+                if event.is_err() || event.is_ok_and(|event| concerns(&event, &paths)) {
+                    deadline = Some(Instant::now() + QUIET);
+                }
+            }
+            Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+            // Folders may have come and gone, so the watches are set afresh. That comes before the report, so that no
+            // change falls between a look and the watch.
+            Err(RecvTimeoutError::Timeout) => {
+                deadline = None;
+                paths = with_folders_above(&files);
+                report(watch_folders(&paths, events.clone()).map(|watcher| _watcher = Some(watcher)));
+            }
+        }
+    }
+}
+
+fn concerns(event: &Event, paths: &HashSet<PathBuf>) -> bool {
+    event.need_rescan() || event.paths.iter().any(|path| paths.contains(path))
+}
+
+/// The files, what those that are links lead to, and every folder above any of them.
+fn with_folders_above(files: &[PathBuf]) -> HashSet<PathBuf> {
+    let mut paths = HashSet::default();
+    for file in files {
+        let real = file.canonicalize().ok();
+        paths.extend(file.ancestors().chain(real.iter().flat_map(|real| real.ancestors())).map(Path::to_owned));
+    }
+    paths
+}
+
+fn watch_folders(paths: &HashSet<PathBuf>, events: Sender<Message>) -> notify::Result<RecommendedWatcher> {
+    let handler = move |event| _ = events.send(Message::Event(event));
+    // Without this, our own reading of a file would be an event.
+    let mut watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
+    for folder in paths.iter().filter_map(|path| path.parent()).collect::<HashSet<_>>() {
+        // A folder that is missing shows in its parent when it comes, and one that is closed to us has to do without.
+        if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive)
+            && matches!(error.kind, ErrorKind::MaxFilesWatch)
+        {
+            return Err(error);
+        }
+    }
+    Ok(watcher)
+}

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::entity::quoted;
 use crate::ron_to_json;
+use crate::sources::tail;
 
 /// What kind of thing happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,21 +89,41 @@ impl fmt::Display for Change {
 /// A value's RON with the names of the scene's entities and assets in place of their UUIDs.
 #[doc(hidden)]
 pub fn with_names(text: &str, scene: &Scene) -> String {
-    let (mut named, mut rest) = (String::new(), text);
+    with_labels(text, |uuid| name_of(uuid, scene))
+}
+
+/// Like [`with_names`], and with the file of each asset that has one, to tell namesakes apart.
+#[doc(hidden)]
+pub fn with_sources(text: &str, scene: &Scene) -> String {
+    with_labels(text, |uuid| match scene.assets().source(AssetId::from_uuid(uuid)) {
+        Some(source) => format!("{}: {}", tail(&source.path), source.name()),
+        None => name_of(uuid, scene),
+    })
+}
+
+fn name_of(uuid: Uuid, scene: &Scene) -> String {
+    let name = scene.find(uuid).map(|id| scene.name(id)).or_else(|| scene.assets().name(AssetId::from_uuid(uuid)));
+    name.map_or_else(|| uuid.to_string(), str::to_owned)
+}
+
+fn with_labels(text: &str, label: impl Fn(Uuid) -> String) -> String {
+    let (mut labelled, mut rest) = (String::new(), text);
     for uuid in uuids_in(text) {
-        let name = scene.find(uuid).map(|id| scene.name(id)).or_else(|| scene.assets().name(AssetId::from_uuid(uuid)));
         if let Some((before, after)) = rest.split_once(&quoted(uuid)) {
-            named.extend([before, "\"", name.unwrap_or(&uuid.to_string()), "\""]);
+            labelled.extend([before, "\"", &label(uuid), "\""]);
             rest = after;
         }
     }
-    named + rest
+    labelled + rest
 }
 
 /// `field: old -> new`, in which each value is named as its own scene has it.
 pub(crate) fn summary(field: &str, texts: [Option<&str>; 2], scenes: [&Scene; 2]) -> String {
     let [mut before, mut after] = [0, 1].map(|side| texts[side].map(|text| with_names(text, scenes[side])));
-    // Namesakes can only be told apart by their UUIDs.
+    // Namesakes are told apart by their files, or else by their UUIDs.
+    if before == after {
+        [before, after] = [0, 1].map(|side| texts[side].map(|text| with_sources(text, scenes[side])));
+    }
     if before == after {
         [before, after] = texts.map(|text| text.map(str::to_owned));
     }

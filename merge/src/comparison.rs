@@ -15,7 +15,8 @@ use crate::change::summary;
 use crate::entity::{Entity, brief, quoted};
 use crate::fields::Fields;
 use crate::order::longest_rising;
-use crate::settings::{self, describe, entry_of};
+use crate::repointed::Repointed;
+use crate::settings::{self, describe};
 use crate::{Change, ChangeKind, MergeError};
 
 /// How an entity differs from the baseline.
@@ -121,6 +122,7 @@ struct Marks {
     present: IndexMap<Uuid, Mark, RandomState>,
     removed: IndexSet<Uuid, RandomState>,
     reordered: IndexSet<Uuid, RandomState>,
+    repointed: Repointed,
     settings: Vec<Change>,
     /// The grid, the revision of the assets and the number of conflicts that `settings` is for.
     settings_of: Option<(Grid, u64, usize)>,
@@ -135,6 +137,7 @@ impl Marks {
             present: IndexMap::default(),
             removed: IndexSet::default(),
             reordered: IndexSet::default(),
+            repointed: Repointed::default(),
             settings: Vec::new(),
             settings_of: None,
             visited: 0,
@@ -148,6 +151,7 @@ impl Marks {
         self.tenants = (0..scene.slot_count()).map(|slot| scene.entity_at(slot).map(|id| scene.uuid(id))).collect();
         self.present.clear();
         self.reordered.clear();
+        self.repointed.update(baseline, scene);
         for parent in [None].into_iter().chain(scene.entities().map(Some)) {
             let siblings: Vec<_> =
                 std::iter::successors(scene.first_child(parent), |&id| scene.next_sibling(id)).collect();
@@ -161,7 +165,9 @@ impl Marks {
 
     fn update(&mut self, baseline: &Scene, scene: &Scene, changes: &Changes) {
         use maquette_scene::Change as Journalled;
-        if scene.epoch() != self.epoch {
+        let has_other_assets = self.settings_of.is_none_or(|(_, revision, _)| revision != scene.assets().revision());
+        // An id that comes to name another asset changes its users without touching them.
+        if scene.epoch() != self.epoch || has_other_assets && self.repointed.update(baseline, scene) {
             return self.start(baseline, scene);
         }
         self.tenants.resize(scene.slot_count() as usize, None);
@@ -211,7 +217,7 @@ impl Marks {
 
         let (before, after) = (Entity::in_scene(baseline, old).fields()?, Entity::in_scene(scene, new).fields()?);
         let mut changes = Vec::new();
-        for (path, before, after) in before.differences(&after) {
+        for (path, before, after) in self.repointed.differences(scenes, [&before, &after]) {
             let (kind, words) = match path.as_str() {
                 "name" => (ChangeKind::Renamed, format!("was \"{}\"", baseline.name(old))),
                 "parent" => (ChangeKind::Moved, format!("from {} to {}", place(baseline, old), place(scene, new))),
@@ -232,7 +238,10 @@ impl Marks {
 
     fn refresh(&mut self, baseline: &Scene, scene: &Scene, uuid: Uuid) {
         self.visited += 1;
-        let differs = |old, new| Entity::in_scene(baseline, old).differs_from(&Entity::in_scene(scene, new));
+        let differs = |old, new| {
+            let (old, new) = (Entity::in_scene(baseline, old), Entity::in_scene(scene, new));
+            self.repointed.entities_differ([baseline, scene], [&old, &new])
+        };
         let mark = match (baseline.find(uuid), scene.find(uuid)) {
             (None, Some(_)) => Some(Mark::Added),
             (Some(_), None) => Some(Mark::Removed),
@@ -292,7 +301,7 @@ impl Marks {
         let state = Some((scene.grid(), scene.assets().revision(), scene.conflicts().len()));
         if std::mem::replace(&mut self.settings_of, state) != state {
             // Settings that can't be written are reported when the scene is saved.
-            self.settings = settings_changes(baseline, scene).unwrap_or_default();
+            self.settings = settings_changes(baseline, scene, &self.repointed).unwrap_or_default();
         }
     }
 }
@@ -302,12 +311,13 @@ fn place(scene: &Scene, id: EntityId) -> String {
 }
 
 /// An asset or a material that only one scene lists shows in the entities that use it, and is not reported itself.
-fn settings_changes(baseline: &Scene, scene: &Scene) -> Result<Vec<Change>, MergeError> {
+fn settings_changes(baseline: &Scene, scene: &Scene, repointed: &Repointed) -> Result<Vec<Change>, MergeError> {
     // Scrubbing one material must not write out all the others in every frame.
     let (old, new, has_other_unknowns) = (baseline.assets(), scene.assets(), baseline.foreign() != scene.foreign());
     let may_differ = |&id: &AssetId| {
         let is_own = old.source(id).is_none();
         has_other_unknowns
+            || is_own && repointed.has_replacements()
             || old.source(id) != new.source(id)
             || is_own && (old.name(id), old.material(id)) != (new.name(id), new.material(id))
     };
@@ -320,8 +330,25 @@ fn settings_changes(baseline: &Scene, scene: &Scene) -> Result<Vec<Change>, Merg
     });
     let (before, after) = (before?, after?);
     let tables = settings::TABLES.map(|name| settings::table(&after, name));
-    let mut differences = before.differences(&after);
-    differences.retain(|(path, ..)| entry_of(path).is_none_or(|(.., field)| !field.is_empty()));
+    let mut differences = Vec::new();
+    // An entry at a time, so that the ids which are the tables' keys stay as they are.
+    for (name, new_table) in settings::TABLES.iter().zip(&tables).rev() {
+        for (id, old_entry) in &settings::table(&before, name).values {
+            let entries = (Fields::parse(old_entry), new_table.field(id).and_then(Fields::parse));
+            let (Some(old_entry), Some(new_entry)) = entries else { continue };
+            if id.parse().is_ok_and(|id| repointed.is_renumbered(id)) {
+                continue;
+            }
+            for (field, before, after) in repointed.differences([baseline, scene], [&old_entry, &new_entry]) {
+                differences.push((format!("{name}.{id}.{field}"), before, after));
+            }
+        }
+    }
+    let [before, after] = [before, after].map(|mut sections| {
+        sections.values.retain(|name, _| !settings::TABLES.contains(&name.as_str()));
+        sections
+    });
+    differences.splice(..0, repointed.differences([baseline, scene], [&before, &after]));
     if !baseline.conflicts().eq(scene.conflicts()) {
         let [before, after] = [baseline, scene].map(|scene| Some(scene.conflicts().len().to_string()));
         differences.push(("conflicts".to_owned(), before, after));

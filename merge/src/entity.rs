@@ -83,6 +83,15 @@ impl<'a> Entity<'a> {
         found
     }
 
+    /// The assets that its components use, in order.
+    pub fn assets(&self) -> SmallVec<[AssetId; 4]> {
+        let mut found = SmallVec::new();
+        for value in &self.components.0 {
+            value.for_each_asset(|id| found.push(id));
+        }
+        found
+    }
+
     /// Adds it to a record, under the row `parent`.
     pub fn push(self, record: &mut Subtrees, parent: Option<usize>) -> Result<usize, MergeError> {
         let row = record.push(self.row.under(parent))?;

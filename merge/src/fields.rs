@@ -8,6 +8,7 @@
 
 use std::fmt;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use maquette_scene::file::Compound;
 
@@ -23,6 +24,31 @@ pub(crate) struct Fields {
 
 /// A field's path, with its text before and after.
 pub(crate) type Difference = (String, Option<String>, Option<String>);
+
+/// The paths at which the base holds a value that was never agreed on. A side that kept it made a choice too, so the
+/// sides must agree there.
+#[derive(Debug, Default)]
+pub(crate) struct Unagreed<'a> {
+    /// True for each such path, and false for those that only lead to one.
+    paths: HashMap<&'a str, bool>,
+}
+
+impl<'a> Unagreed<'a> {
+    pub fn insert(&mut self, path: &'a str) {
+        for (end, _) in path.match_indices('.') {
+            self.paths.entry(&path[..end]).or_insert(false);
+        }
+        self.paths.insert(path, true);
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.paths.get(path) == Some(&true)
+    }
+
+    fn lies_at_or_below(&self, path: &str) -> bool {
+        self.paths.contains_key(path)
+    }
+}
 
 impl Fields {
     pub fn parse(text: &str) -> Option<Self> {
@@ -121,29 +147,42 @@ impl Fields {
     }
 
     /// Merges field by field. Also gives the paths that the sides changed in different ways, where ours stands.
-    pub fn merge([base, ours, theirs]: [&Self; 3]) -> (Self, Vec<String>) {
+    pub fn merge(versions: [&Self; 3], unagreed: &Unagreed<'_>) -> (Self, Vec<String>) {
         let mut clashes = Vec::new();
-        (Self::merge_below([base, ours, theirs], "", &mut clashes), clashes)
+        (Self::merge_below(versions, "", unagreed, &mut clashes), clashes)
     }
 
-    fn merge_below([base, ours, theirs]: [&Self; 3], prefix: &str, clashes: &mut Vec<String>) -> Self {
+    fn merge_below(
+        [base, ours, theirs]: [&Self; 3],
+        prefix: &str,
+        unagreed: &Unagreed<'_>,
+        clashes: &mut Vec<String>,
+    ) -> Self {
         let mut merged = Self { variant: ours.variant.clone(), is_map: ours.is_map, ..Self::default() };
         // The order of unknown fields is kept in the file, so it comes from the side that changed it.
         let (first, second) = if ours.values.keys().eq(base.values.keys()) { (theirs, ours) } else { (ours, theirs) };
         for name in first.names(second) {
             let [old, our, their] = [base, ours, theirs].map(|side| side.field(name));
-            let value = match agreed(Some(old), our, their) {
-                Some(value) => value.map(str::to_owned),
-                None => match Self::insides(name, [our, their]) {
-                    Some((our, their)) => {
-                        let old = old.and_then(Self::parse).filter(|old| old.is_like(&our)).unwrap_or_default();
-                        Some(Self::merge_below([&old, &our, &their], &ours.path_of(prefix, name), clashes).to_string())
-                    }
-                    None => {
-                        clashes.push(ours.path_of(prefix, name));
-                        our.map(str::to_owned)
-                    }
-                },
+            if our == their {
+                merged.values.extend(our.map(|value| (name.clone(), value.to_owned())));
+                continue;
+            }
+            let path = ours.path_of(prefix, name);
+            let has_base = !unagreed.contains(&path);
+            let chosen = agreed(has_base.then_some(old), our, their);
+            // Taking one side's whole value would pass over whatever is unagreed inside it.
+            let looks_inside = has_base && (chosen.is_none() || unagreed.lies_at_or_below(&path));
+            let insides = if looks_inside { Self::insides(name, [our, their]) } else { None };
+            let value = match (insides, chosen) {
+                (Some((our, their)), _) => {
+                    let old = old.and_then(Self::parse).filter(|old| old.is_like(&our)).unwrap_or_default();
+                    Some(Self::merge_below([&old, &our, &their], &path, unagreed, clashes).to_string())
+                }
+                (None, Some(value)) => value.map(str::to_owned),
+                (None, None) => {
+                    clashes.push(path);
+                    our.map(str::to_owned)
+                }
             };
             merged.values.extend(value.map(|value| (name.clone(), value)));
         }
@@ -172,7 +211,8 @@ mod tests {
     use super::*;
 
     fn merged(texts: [&str; 3]) -> (String, Vec<String>) {
-        let (fields, clashes) = Fields::merge(texts.map(|text| Fields::parse(text).unwrap()).each_ref());
+        let (fields, clashes) =
+            Fields::merge(texts.map(|text| Fields::parse(text).unwrap()).each_ref(), &Unagreed::default());
         (fields.to_string(), clashes)
     }
 

@@ -1,6 +1,6 @@
 //! Diff and merge from files to files.
 //!
-//! Git hands its drivers temporary copies, far from where the scene lives, so a version's own folder says nothing
+//! A version is often a temporary copy, far from where the scene lives, so its own folder says nothing
 //! about its relative asset paths. They are therefore kept as they are spelled. Only a version whose assets really are
 //! found from its own folder, as after Save As, has them respelled for the folder of the result.
 
@@ -10,31 +10,77 @@ use std::sync::Arc;
 use maquette_scene::file::{self, Document, FileError, Progress, normalize};
 use maquette_scene::{Registry, Scene};
 
-use crate::{BASE, Change, MergeError, Merged, OURS, THEIRS, diff, merge};
+use crate::sources::Finder;
+use crate::three_way::merge_among;
+use crate::{BASE, Change, MergeError, Merged, OURS, THEIRS, diff};
 
-struct Version {
+/// One version of a scene, apart from any folder.
+pub(crate) struct Version {
     text: String,
-    document: Document,
+    pub document: Document,
     is_respelled: bool,
 }
 
 impl Version {
-    /// Reads the file at `path` as a version of the one at `home`. Git gives an empty file for a base that there is not.
+    /// `name` is for errors. Git gives an empty text for a base that there is not.
+    pub fn parse(text: String, name: &Path, may_be_empty: bool, registry: &Registry) -> Result<Self, MergeError> {
+        let document = match text.is_empty() && may_be_empty {
+            true => Document::default(),
+            false => Document::parse_detached(&text, name, registry, &Progress::new())?,
+        };
+        Ok(Self { text, document, is_respelled: false })
+    }
+
+    /// Reads the file at `path` as a version of the one at `home`.
     fn read(path: &Path, home: &Path, may_be_empty: bool, registry: &Registry) -> Result<Self, MergeError> {
         refuse_other_formats(path)?;
-        let text = read_text(path)?;
-        let mut document = match text.is_empty() && may_be_empty {
-            true => Document::default(),
-            false => Document::parse_detached(&text, path, registry, &Progress::new())?,
-        };
+        let mut version = Self::parse(read_text(path)?, path, may_be_empty, registry)?;
         let [own, home] = [path, home].map(|path| normalize(path).with_file_name(""));
-        let is_respelled = own != home
-            && document.assets.paths().any(|asset| asset.is_relative() && normalize(&own.join(asset)).exists());
-        if is_respelled {
-            document.assets.rebase(&own, Some(&home));
+        let is_found_from_own = |asset: &Path| asset.is_relative() && normalize(&own.join(asset)).exists();
+        if own != home && version.document.assets.paths().any(is_found_from_own) {
+            version.respell(&own, &home);
         }
-        Ok(Self { text, document, is_respelled })
+        Ok(version)
     }
+
+    /// Makes the paths that count from one folder count from another.
+    pub fn respell(&mut self, from: &Path, to: &Path) {
+        if from != to && self.document.assets.paths().any(Path::is_relative) {
+            self.document.assets.rebase(from, Some(to));
+            self.is_respelled = true;
+        }
+    }
+}
+
+/// Gets the three versions side by side, each on a thread of its own.
+pub(crate) fn read_versions(
+    read: impl Fn(usize) -> Result<Version, MergeError> + Sync,
+) -> Result<[Version; 3], MergeError> {
+    let read = &read;
+    let [base, ours, theirs] = std::thread::scope(|scope| {
+        let readers = [BASE, OURS, THEIRS].map(|side| scope.spawn(move || read(side)));
+        readers.map(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    Ok([base?, ours?, theirs?])
+}
+
+/// The merged scene and its text. If only one side differs from the base, that is its text, with its comments.
+pub(crate) fn merge_versions(
+    versions: [Version; 3],
+    registry: &Registry,
+    finder: Finder<'_>,
+) -> Result<(Merged, String), MergeError> {
+    let is_verbatim = versions.iter().all(|version| !version.is_respelled);
+    let [base, ours, theirs] = versions;
+    if is_verbatim && let Some(text) = crate::agreed(Some(&base.text), &ours.text, &theirs.text) {
+        let Version { text, document, .. } = if *text == ours.text { ours } else { theirs };
+        return Ok((Merged { inherited: document.conflicts.len(), document }, text));
+    }
+    // The texts are as large as the scenes, and of no more use.
+    let documents = [base, ours, theirs].map(|version| version.document);
+    let merged = merge_among(documents.each_ref(), registry, finder)?;
+    let text = merged.document.to_text(None, &Progress::new())?;
+    Ok((merged, text))
 }
 
 /// Git's copies and pipes have names of any kind, so only the other formats that the editor opens are refused.
@@ -85,24 +131,11 @@ pub fn merge_files(
     output: &Path,
     registry: &Registry,
 ) -> Result<Merged, MergeError> {
-    let [base, ours, theirs] = std::thread::scope(|scope| {
-        let readers = [(base, true), (ours, false), (theirs, false)]
-            .map(|(path, may_be_empty)| scope.spawn(move || Version::read(path, output, may_be_empty, registry)));
-        readers.map(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let versions = [base?, ours?, theirs?];
+    let paths = [base, ours, theirs];
+    let versions = read_versions(|side| Version::read(paths[side], output, side == BASE, registry))?;
     refuse_other_formats(output)?;
-    let texts = versions.each_ref().map(|version| &version.text);
-    let is_verbatim = versions.iter().all(|version| !version.is_respelled);
-    if let Some(text) = crate::agreed(Some(texts[BASE]), texts[OURS], texts[THEIRS]).filter(|_| is_verbatim) {
-        file::save_text(text, output, None)?;
-        let is_ours = text == texts[OURS];
-        let [_, ours, theirs] = versions;
-        let document = if is_ours { ours.document } else { theirs.document };
-        return Ok(Merged { inherited: document.conflicts.len(), document });
-    }
-    let [base, ours, theirs] = versions.map(|version| version.document);
-    let merged = merge(&base, &ours, &theirs, registry)?;
-    file::save_text(&merged.document.to_text(None, &Progress::new())?, output, None)?;
+    let folder = normalize(output).with_file_name("");
+    let (merged, text) = merge_versions(versions, registry, &|_, path| normalize(&folder.join(path)).exists())?;
+    file::save_text(&text, output, None)?;
     Ok(merged)
 }

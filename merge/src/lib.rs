@@ -41,11 +41,13 @@ mod files;
 pub mod git;
 mod json;
 mod order;
+mod repointed;
 mod resolve;
 mod settings;
+mod sources;
 mod three_way;
 
-pub use change::{Change, ChangeKind, with_names};
+pub use change::{Change, ChangeKind, with_names, with_sources};
 pub use comparison::{Comparison, Mark, diff};
 pub use error::MergeError;
 pub use files::{diff_files, load_version, merge_files};

@@ -28,6 +28,8 @@ pub(crate) struct Document {
     pub watch: Option<FileWatch>,
     /// The files are to be looked at as soon as nothing is in the way.
     pub is_reload_due: bool,
+    /// What git is to run if its driver for scenes is gone.
+    pub git_program: Option<PathBuf>,
     discards_untitled: bool,
     /// The scene came out of a log, which only saving or an outright refusal may delete.
     pub is_recovered: bool,
@@ -119,6 +121,7 @@ impl EditorSession {
                 Ok(())
             })
         });
+        self.upgrade_git_drivers(path);
     }
 
     pub(crate) fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {

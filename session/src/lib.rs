@@ -26,6 +26,7 @@ mod drag;
 mod edit;
 mod error;
 mod ghosts;
+mod git_drivers;
 mod host;
 mod import;
 mod input;

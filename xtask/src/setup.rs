@@ -28,6 +28,7 @@ pub const TESTING: &[Package] = &[
     ("xvfb", "a virtual display for the window test"),
     ("xdotool", "input for the window test"),
     ("git", "the tests of the merge driver"),
+    ("git-lfs", "the tests of scenes in Git LFS"),
 ];
 
 pub const SHADER_COMPILER: &[Package] = &[

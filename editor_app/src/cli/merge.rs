@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use maquette_merge::{Change, MergeError, diff, diff_files, git, load_version, merge_files};
-use maquette_scene::{Registry, Scene};
+use maquette_merge::{Change, diff_files, git, merge_files};
+use maquette_scene::Registry;
 use serde_json::json;
 
 use super::Verdict;
@@ -58,7 +58,11 @@ pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
             Ok(changes.is_empty())
         }
         Command::Merge { base, ours, theirs, output } => {
-            let merged = merge_files(&base, &ours, &theirs, output.as_ref().unwrap_or(&ours), registry)?;
+            let (files, output) = ([&*base, &*ours, &*theirs], output.as_ref().unwrap_or(&ours));
+            let merged = match git::is_driver_call(files) {
+                true => git::merge_as_driver(files, output, registry)?,
+                false => merge_files(&base, &ours, &theirs, output, registry)?,
+            };
             print(merged.conflicts().iter().map(|conflict| format!("conflict: {conflict}")))?;
             let (found, inherited) = (merged.conflicts().len(), merged.inherited);
             if inherited > 0 {
@@ -91,11 +95,7 @@ fn git_diff(registry: &Arc<Registry>, arguments: &[OsString]) -> Verdict {
         [name, old, _, _, new, _, _, new_name, _] => (name, old, new, new_name),
         _ => return Err("git-diff takes the arguments that git gives it; to compare two files, use diff".into()),
     };
-    let load = |path: &OsString| match path == "/dev/null" {
-        true => Ok(Scene::with_registry(Arc::clone(registry))),
-        false => load_version(Path::new(path), Path::new(new_name), registry),
-    };
-    let changes: Result<_, MergeError> = load(old).and_then(|old| diff(&old, &load(new)?));
+    let changes = git::diff_as_driver([old, new].map(Path::new), [name, new_name].map(Path::new), registry);
     print([format!("diff --scene a/{} b/{}", name.display(), new_name.display())])?;
     match changes {
         Ok(changes) if changes.is_empty() => print(["no entity or setting differs"])?,

@@ -83,15 +83,23 @@ pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 
     let registry = Arc::new(registry);
-    let mut session = EditorSession::new(Scene::with_registry(registry.clone()));
-    let verdict = session.set_systems(set_up).map_err(Into::into).and_then(|()| match command {
-        None => edit(session, file.as_deref()),
-        Some(Command::Script { file }) => script(session, file.as_deref()),
-        Some(Command::Render(arguments)) => render::run(session, &arguments),
+    let session = || -> Result<EditorSession, Box<dyn Error>> {
+        let mut session = EditorSession::new(Scene::with_registry(registry.clone()));
+        session.set_systems(set_up)?;
+        if let Ok(program) = std::env::current_exe() {
+            session.keep_git_drivers_current(program);
+        }
+        Ok(session)
+    };
+    let verdict = match command {
+        None => session().and_then(|session| edit(session, file.as_deref())),
+        Some(Command::Script { file }) => session().and_then(|session| script(session, file.as_deref())),
+        Some(Command::Render(arguments)) => session().and_then(|session| render::run(session, &arguments)),
         Some(Command::Convert { input, output }) => files::convert(&registry, &input, &output),
         Some(Command::Validate { file }) => files::validate(&registry, &file),
+        // With no session: git would take a failure to set up a game's systems for the result of the merge.
         Some(Command::Merge(command)) => merge::run(&registry, command),
-    });
+    };
     match verdict {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),

@@ -6,7 +6,7 @@ use egui::accesskit::Role;
 use egui::{
     Align2, Button, Color32, Id, Label, Rect, Response, RichText, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
-use maquette_merge::{Change, ChangeKind, Comparison, Mark, ron_to_json, with_names};
+use maquette_merge::{Change, ChangeKind, Comparison, Mark, ron_to_json, with_names, with_sources};
 use maquette_scene::file::{Conflict, Dispute};
 use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_session::{Command, EditorSession, PlayState};
@@ -311,9 +311,15 @@ fn cells(
         field.split('.').filter(|step| step.parse::<maquette_scene::Uuid>().is_err()).collect::<Vec<_>>().join(".");
     let label =
         name.filter(|_| *entity != conflict.entity()).map_or_else(|| field.clone(), |name| format!("{name}: {field}"));
-    let shown =
-        |text: &Option<String>| text.as_ref().map_or("none".to_owned(), |text| with_names(clipped(text), scene));
-    Some([label, shown(base), shown(ours), shown(theirs)])
+    let shown = |naming: fn(&str, &Scene) -> String| {
+        [base, ours, theirs].map(|text| text.as_ref().map_or("none".to_owned(), |text| naming(clipped(text), scene)))
+    };
+    let [base, ours, theirs] = match shown(with_names) {
+        // Many models call their mesh the same.
+        [_, ours, theirs] if ours == theirs => shown(with_sources),
+        texts => texts,
+    };
+    Some([label, base, ours, theirs])
 }
 
 fn table_row(ui: &mut Ui, cells: [String; 4], colors: [Color32; 4]) {

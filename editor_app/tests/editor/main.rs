@@ -8,6 +8,7 @@ mod desktop;
 mod driver;
 mod editing;
 mod files;
+mod git;
 mod gizmo;
 mod merging;
 mod panels;

@@ -17,7 +17,7 @@ pub const LEVEL: &str = "levels/my level.scene.ron";
 pub struct Project(TempDir);
 
 /// The exit status, and all that was printed.
-fn outcome(command: &mut Command) -> (i32, String) {
+pub fn outcome(command: &mut Command) -> (i32, String) {
     let output = command.output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
@@ -117,7 +117,7 @@ impl Project {
 }
 
 /// Keeps git away from the user's settings, and from any repository that the tests are run in.
-fn isolated<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Command {
+pub fn isolated<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Command {
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
         command.env_remove(name);
     }

@@ -1,5 +1,9 @@
-//! The three-way merge: settings, then which entities there are and where, then their order and their values.
+//! The three-way merge: which assets are the same, the settings, which entities there are and where, then their order and their values.
 
+mod identity;
+mod lineage;
+mod regrouping;
+mod rename;
 mod settings;
 mod structure;
 mod values;
@@ -11,11 +15,14 @@ use foldhash::{HashMap, HashSet};
 use maquette_scene::file::{Conflict, Dispute, Document};
 use maquette_scene::{Registry, Subtrees};
 
+use self::identity::Identities;
+use self::regrouping::Regroupings;
 use self::settings::Settings;
 use self::structure::Structure;
 use self::values::Values;
 use self::versions::{Node, TOP, Versions, listing};
 use crate::entity::NEXT_SIBLINGS;
+use crate::sources::{Finder, is_on_disk};
 use crate::{BASE, MergeError, OURS, THEIRS, order};
 
 /// What a merge gives.
@@ -39,20 +46,49 @@ impl Merged {
 ///
 /// It does not recurse on the depth of the forest, and takes linear time but for sorting lists of siblings that were
 /// reordered. It fails only if a component or a setting can't be written and read back.
+///
+/// Assets are matched by their sources, so the three must spell their paths alike: all absolute, or all from one
+/// folder. Where a side has given an asset's id another absolute path, it looks at which of the two files exist, to
+/// tell a file that was moved from another model.
 pub fn merge(base: &Document, ours: &Document, theirs: &Document, registry: &Registry) -> Result<Merged, MergeError> {
-    let (documents, mut found) = ([base, ours, theirs], Vec::new());
+    merge_among([base, ours, theirs], registry, &|_, path| is_on_disk(path))
+}
+
+/// Like [`merge`], where `finder` knows which files each side has.
+pub(crate) fn merge_among(
+    documents: [&Document; 3],
+    registry: &Registry,
+    finder: Finder<'_>,
+) -> Result<Merged, MergeError> {
+    let identities = Identities::find(documents, finder);
+    let [base, ours, theirs] = [BASE, OURS, THEIRS].map(|side| identities.align(side, documents[side]));
+    let mut merged = merge_aligned([&*base?, &*ours?, &*theirs?], registry)?;
+    identities.finish(&mut merged.document)?;
+    Ok(merged)
+}
+
+/// Merges versions in which an id means the same asset throughout.
+fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merged, MergeError> {
+    let mut found = Vec::new();
     let settings = Settings::merge(documents, &mut found)?;
     let versions = Versions::new(documents);
-    let (structure, deletions) = structure::merge(&versions, &mut found)?;
+    let regroupings = Regroupings::find(&versions);
+    let (structure, deletions) = structure::merge(&versions, &regroupings, &mut found)?;
     let values = Values { versions: &versions, registry, assets: &settings.assets() };
 
     let mut entities = Subtrees::new();
     let mut pending = vec![(TOP, None)];
     while let Some((node, parent)) = pending.pop() {
-        let row = match node {
-            TOP => None,
-            _ => Some(values.merge(node, structure.pinned[node], &mut found)?.push(&mut entities, parent)?),
-        };
+        let mut row = None;
+        if node != TOP {
+            let is_pinned = structure.pinned[node];
+            let carried = if is_pinned { None } else { regroupings.transforms.get(&node).copied().flatten() };
+            let mut entity = values.merge(node, is_pinned || carried.is_some(), &mut found)?;
+            if let Some(transform) = carried {
+                entity.row.transform = transform;
+            }
+            row = Some(entity.push(&mut entities, parent)?);
+        }
         pending.extend(children(&versions, &structure, node, &mut found).into_iter().rev().map(|child| (child, row)));
     }
 
@@ -76,9 +112,10 @@ fn unresolved(documents: [&Document; 3]) -> Vec<Arc<Conflict>> {
 
 /// The children of `parent`, in their merged order.
 fn children(versions: &Versions<'_>, structure: &Structure, parent: Node, conflicts: &mut Vec<Conflict>) -> Vec<Node> {
-    let lists = versions.children.each_ref().map(|children| {
+    let mut lists = versions.children.each_ref().map(|children| {
         children[parent].iter().copied().filter(|&child| structure.parents[child] == Some(parent)).collect::<Vec<_>>()
     });
+    lists[BASE].retain(|&child| versions.has_base(child, NEXT_SIBLINGS));
     let lists = lists.each_ref().map(Vec::as_slice);
     let (ours, is_disputed) = order::merge(lists, OURS);
     if is_disputed {

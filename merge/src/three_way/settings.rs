@@ -11,8 +11,8 @@ use maquette_assets::AssetId;
 use maquette_scene::file::{Conflict, Dispute, Document, Progress};
 use maquette_scene::{Registry, Subtrees, Uuid};
 
-use super::versions::dispute;
-use crate::fields::{Fields, head};
+use super::versions::{dispute, settled_disputes};
+use crate::fields::{Fields, Unagreed, head};
 use crate::settings::{self, MATERIALS, TABLES, describe, entry_of, table};
 use crate::{BASE, MergeError, OURS, THEIRS};
 
@@ -27,6 +27,7 @@ impl Settings {
         let [base, ours, theirs] = documents.map(|document| settings::fields(document, None));
         let mut sides = [base?, ours?, theirs?];
         let forsaken = forsaken(&sides.each_ref().map(|side| table(side, MATERIALS)));
+        let unagreed = unagreed(documents);
         for name in TABLES {
             let base = table(&sides[BASE], name);
             for side in [OURS, THEIRS] {
@@ -36,7 +37,7 @@ impl Settings {
             }
         }
 
-        let (merged, clashes) = Fields::merge(sides.each_ref());
+        let (merged, clashes) = Fields::merge(sides.each_ref(), &unagreed);
         let tables = TABLES.map(|name| sides.each_ref().map(|side| table(side, name)));
         let sides = sides.map(Some);
         for path in clashes {
@@ -80,6 +81,21 @@ impl Settings {
         (document.entities, document.conflicts) = (entities, conflicts);
         Ok(document)
     }
+}
+
+/// The settings whose conflict in the base both sides have settled. A side that no longer lists an entry has no say in it.
+fn unagreed(documents: [&Document; 3]) -> Unagreed<'_> {
+    let both_list = |id: AssetId| {
+        let tables = [OURS, THEIRS].map(|side| &documents[side].assets);
+        tables.iter().all(|table| table.sources().contains_key(&id) || table.materials().contains_key(&id))
+    };
+    let mut unagreed = Unagreed::default();
+    for dispute in settled_disputes(documents).filter(|dispute| dispute.entity.is_none()) {
+        if entry_of(&dispute.field).is_none_or(|(_, id, field)| !field.is_empty() && id.parse().is_ok_and(both_list)) {
+            unagreed.insert(&dispute.field);
+        }
+    }
+    unagreed
 }
 
 fn forsaken(materials: &[Fields; 3]) -> Vec<(Uuid, Conflict)> {

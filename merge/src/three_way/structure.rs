@@ -7,7 +7,9 @@
 
 use maquette_scene::file::Conflict;
 
+use super::regrouping::Regroupings;
 use super::versions::{Node, TOP, Versions, listing};
+use crate::entity::TRANSFORM;
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
 pub(super) struct Structure {
@@ -38,11 +40,12 @@ struct Losses {
 /// those about their deletions apart, since they must come after all others.
 pub(super) fn merge(
     versions: &Versions<'_>,
+    regroupings: &Regroupings,
     conflicts: &mut Vec<Conflict>,
 ) -> Result<(Structure, Vec<Conflict>), MergeError> {
-    let (mut our_losses, mut their_losses) = (Losses::find(versions, OURS), Losses::find(versions, THEIRS));
+    let [mut our_losses, mut their_losses] = [OURS, THEIRS].map(|side| Losses::find(versions, regroupings, side));
     let mut structure = Structure { parents: vec![None; versions.len()], pinned: vec![false; versions.len()] };
-    let mut moves = structure.choose_parents(versions, &mut their_losses)?;
+    let mut moves = structure.choose_parents(versions, regroupings, &mut their_losses)?;
     structure.break_cycles(versions, &mut moves)?;
 
     for &node in &versions.nodes[OURS] {
@@ -60,7 +63,12 @@ pub(super) fn merge(
 }
 
 impl Structure {
-    fn choose_parents(&mut self, versions: &Versions<'_>, lost: &mut Losses) -> Result<Vec<Conflict>, MergeError> {
+    fn choose_parents(
+        &mut self,
+        versions: &Versions<'_>,
+        regroupings: &Regroupings,
+        lost: &mut Losses,
+    ) -> Result<Vec<Conflict>, MergeError> {
         let mut conflicts = Vec::new();
         versions.nodes[OURS].iter().for_each(|&node| self.parents[node] = versions.parent(OURS, node));
         for &node in versions.nodes[THEIRS].iter().filter(|&&node| lost.of_node[node].is_none()).collect::<Vec<_>>() {
@@ -73,7 +81,10 @@ impl Structure {
                 continue;
             }
             let chosen = agreed(base.filter(|_| versions.has_base(node, "parent")), ours, theirs);
-            let chosen = chosen.filter(|_| !transforms_clash(versions, node));
+            let chosen = chosen.filter(|_| match regroupings.transforms.get(&node) {
+                Some(carried) => carried.is_some(),
+                None => !transforms_clash(versions, node),
+            });
             self.pinned[node] = chosen.is_none() || chosen.is_some_and(|parent| lost.of_node[parent].is_some());
             if !self.pinned[node] {
                 self.parents[node] = chosen;
@@ -141,17 +152,22 @@ fn transforms_clash(versions: &Versions<'_>, node: Node) -> bool {
         versions.row(side, node).map(|row| [row.transform.position, row.transform.rotation, row.transform.scale])
     };
     let (base, Some(ours), Some(theirs)) = (parts(BASE), parts(OURS), parts(THEIRS)) else { return false };
-    (0..3).any(|part| agreed(base.map(|base| base[part]), ours[part], theirs[part]).is_none())
+    (0..3).any(|part| {
+        let base = base.filter(|_| versions.has_base(node, TRANSFORM[part]));
+        agreed(base.map(|base| base[part]), ours[part], theirs[part]).is_none()
+    })
 }
 
 impl Losses {
-    fn find(versions: &Versions<'_>, side: usize) -> Self {
+    fn find(versions: &Versions<'_>, regroupings: &Regroupings, side: usize) -> Self {
         let other = if side == OURS { THEIRS } else { OURS };
         let mut losses = Self { side, list: Vec::new(), of_node: vec![None; versions.len()] };
         for &node in versions.nodes[side].iter().filter(|&&node| !versions.has(other, node)) {
             let above = versions.parent(side, node).and_then(|parent| losses.of_node[parent]);
             let base = versions.entity(BASE, node);
-            if above.is_none() && base.is_none() {
+            // The base holds one answer to an earlier deletion, and the sides have each given their own.
+            let was_disputed = !versions.has_base(node, "");
+            if above.is_none() && base.is_none() && !was_disputed {
                 continue;
             }
             let index = above.unwrap_or(losses.list.len());
@@ -161,7 +177,10 @@ impl Losses {
             loss.members.push(node);
             let what = || if above.is_none() { "it".to_owned() } else { format!("\"{}\"", versions.name(node)) };
             match base.zip(versions.entity(side, node)) {
+                _ if was_disputed && loss.objections.is_empty() => loss.objections.push(format!("kept {}", what())),
+                None if was_disputed => {}
                 None => loss.objections.push(format!("added {}", what())),
+                Some(_) if regroupings.dissolved.contains(&node) => {}
                 Some((base, now)) if now.differs_from(&base) => loss.objections.push(format!("changed {}", what())),
                 Some(_) => {}
             }

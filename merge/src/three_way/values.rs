@@ -8,7 +8,7 @@ use maquette_scene::{Component, ComponentType, Registry, Row};
 
 use super::versions::{Node, Versions, dispute};
 use crate::entity::{self, Components, Entity};
-use crate::fields::{Fields, head};
+use crate::fields::{Fields, Unagreed, head};
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
 const OWN_FIELDS: [&str; 8] = ["name", "parent", "position", "rotation", "scale", "active", "locked", "group"];
@@ -28,8 +28,8 @@ fn both_changed(path: &str) -> Clash {
 }
 
 impl<'a> Values<'_, 'a> {
-    /// The merged entity, but for its parent. One that is `pinned` keeps our transform.
-    pub fn merge(&self, node: Node, pinned: bool, conflicts: &mut Vec<Conflict>) -> Result<Entity<'a>, MergeError> {
+    /// The merged entity, but for its parent. One that is `placed` already keeps our transform.
+    pub fn merge(&self, node: Node, placed: bool, conflicts: &mut Vec<Conflict>) -> Result<Entity<'a>, MergeError> {
         let versions = self.versions;
         let (ours, theirs) = match [OURS, THEIRS].map(|side| versions.entity(side, node)) {
             [Some(ours), Some(theirs)] => (ours, theirs),
@@ -40,8 +40,8 @@ impl<'a> Values<'_, 'a> {
         }
         let (base, mut clashes) = (versions.entity(BASE, node), Vec::new());
         let row =
-            self.merge_row(node, base.as_ref().map(|base| base.row), [ours.row, theirs.row], pinned, &mut clashes);
-        let base = base.filter(|_| !versions.has_settled_conflict(node));
+            self.merge_row(node, base.as_ref().map(|base| base.row), [ours.row, theirs.row], placed, &mut clashes);
+        let base = base.filter(|_| versions.unagreed(node).is_none());
         let components = match agreed(base.map(|base| base.components), ours.components.clone(), theirs.components) {
             Some(components) => components,
             None => self.merge_components(node, &mut clashes)?.unwrap_or(ours.components),
@@ -62,7 +62,7 @@ impl<'a> Values<'_, 'a> {
         node: Node,
         base: Option<Row<'a>>,
         [ours, theirs]: [Row<'a>; 2],
-        pinned: bool,
+        placed: bool,
         clashes: &mut Vec<Clash>,
     ) -> Row<'a> {
         let mut merged = ours;
@@ -76,7 +76,7 @@ impl<'a> Values<'_, 'a> {
             };
         }
         merge!("name", name);
-        if !pinned {
+        if !placed {
             merge!("position", transform.position);
             merge!("rotation", transform.rotation);
             merge!("scale", transform.scale);
@@ -91,8 +91,8 @@ impl<'a> Values<'_, 'a> {
     fn merge_components(&self, node: Node, clashes: &mut Vec<Clash>) -> Result<Option<Components>, MergeError> {
         let mut sides = self.versions.fields(node)?.map(Option::unwrap_or_default);
         sides.iter_mut().for_each(|side| side.values.retain(|name, _| !OWN_FIELDS.contains(&name.as_str())));
-        sides[BASE].values.retain(|name, _| self.versions.has_base(node, name));
-        let (mut merged, paths) = Fields::merge(sides.each_ref());
+        let all_agreed = Unagreed::default();
+        let (mut merged, paths) = Fields::merge(sides.each_ref(), self.versions.unagreed(node).unwrap_or(&all_agreed));
         let mut found: Vec<Clash> = paths.iter().map(|path| self.explain(path, &sides)).collect();
 
         // Two valid changes can add up to an invalid one, such as a camera's `near` beyond its `far`.

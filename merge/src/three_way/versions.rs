@@ -7,7 +7,7 @@ use maquette_scene::file::{Dispute, Document};
 use maquette_scene::{Row, Subtrees, Uuid};
 
 use crate::entity::{Entity, NEXT_SIBLINGS, TRANSFORM, brief, quoted};
-use crate::fields::{Fields, head};
+use crate::fields::{Fields, Unagreed};
 use crate::{BASE, MergeError, OURS, THEIRS};
 
 pub(super) type Node = usize;
@@ -25,9 +25,8 @@ pub(super) struct Versions<'a> {
     pub children: [Vec<Vec<Node>>; 3],
     /// Each version's next sibling of each node, and the next that both sides have under that parent.
     following: OnceCell<[Vec<[Option<Node>; 2]>; 3]>,
-    /// The fields, by their first step, whose conflict in the base both sides have settled. What the base holds
-    /// there was never agreed on, so a side that kept it made a choice too.
-    settled: HashMap<Node, HashSet<&'a str>>,
+    /// The fields whose conflict in the base both sides have [settled](settled_disputes).
+    settled: HashMap<Node, Unagreed<'a>>,
 }
 
 impl<'a> Versions<'a> {
@@ -51,12 +50,10 @@ impl<'a> Versions<'a> {
             children
         });
 
-        let open: HashSet<_> = documents[OURS].conflicts.iter().chain(&documents[THEIRS].conflicts).collect();
-        let mut settled = HashMap::<_, HashSet<_>>::new();
-        let closed = documents[BASE].conflicts.iter().filter(|conflict| !open.contains(conflict));
-        for dispute in closed.flat_map(|conflict| &conflict.values) {
+        let mut settled = HashMap::<_, Unagreed<'_>>::new();
+        for dispute in settled_disputes(documents) {
             if let Some(&node) = dispute.entity.and_then(|uuid| by_uuid.get(&uuid.as_u128())) {
-                settled.entry(node).or_default().insert(head(&dispute.field));
+                settled.entry(node).or_default().insert(&dispute.field);
             }
         }
         Self { records, by_uuid, rows, nodes, children, following: OnceCell::new(), settled }
@@ -105,13 +102,14 @@ impl<'a> Versions<'a> {
         if parent == TOP { "the top level".to_owned() } else { format!("\"{}\"", self.name(parent)) }
     }
 
-    /// Whether a field can be merged against the base.
+    /// Whether a field can be merged against the base. The empty one stands for whether the entity is there.
     pub fn has_base(&self, node: Node, field: &str) -> bool {
         !self.settled.get(&node).is_some_and(|fields| fields.contains(field))
     }
 
-    pub fn has_settled_conflict(&self, node: Node) -> bool {
-        self.settled.contains_key(&node)
+    /// The fields that can't, if there are any.
+    pub fn unagreed(&self, node: Node) -> Option<&Unagreed<'a>> {
+        self.settled.get(&node)
     }
 
     pub fn fields(&self, node: Node) -> Result<[Option<Fields>; 3], MergeError> {
@@ -159,6 +157,16 @@ impl<'a> Versions<'a> {
         }
         following
     }
+}
+
+/// The values of the base's conflicts that neither side has any longer.
+///
+/// This is how a criss-cross merge shows: git merges the two ancestors, and gives the result as the base. It holds one
+/// ancestor's value, so the side that chose that value seems to have changed nothing.
+pub(super) fn settled_disputes(documents: [&Document; 3]) -> impl Iterator<Item = &Dispute> {
+    let open: HashSet<_> = documents[OURS].conflicts.iter().chain(&documents[THEIRS].conflicts).collect();
+    let settled = documents[BASE].conflicts.iter().filter(move |conflict| !open.contains(conflict));
+    settled.flat_map(|conflict| &conflict.values)
 }
 
 /// Each version's value at `path`.

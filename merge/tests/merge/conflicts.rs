@@ -36,9 +36,16 @@ fn assert_independent(ours: Edits, theirs: Edits) {
     assert_eq!(merge(theirs, ours), both);
 }
 
-/// The sides' edits make one conflict. Dismissing it gives exactly ours, and taking theirs exactly theirs.
+/// The sides' edits make one conflict, which comes up again if two branches settle it differently.
 #[track_caller]
 fn assert_conflict(ours: Edits, theirs: Edits, words: &[&str]) {
+    assert_one_conflict(ours, theirs, words);
+    assert_criss_cross_conflict(&merge(ours, theirs), [&plain(ours), &plain(theirs)]);
+}
+
+/// Dismissing it gives exactly ours, and taking theirs exactly theirs.
+#[track_caller]
+fn assert_one_conflict(ours: Edits, theirs: Edits, words: &[&str]) {
     let text = merge(ours, theirs);
     let (mut kept, mut taken) = (open(&text), open(&text));
     assert_eq!(kept.conflicts().len(), 1, "{text}");
@@ -47,6 +54,22 @@ fn assert_conflict(ours: Edits, theirs: Edits, words: &[&str]) {
     assert_eq!(text_of(&kept), plain(ours));
     take_theirs(&mut taken).unwrap();
     assert_eq!(text_of(&taken), plain(theirs), "{text}");
+}
+
+/// Two branches have merged each other, and each has settled the conflict its own way. Git merges the two ancestors
+/// to get the base, which therefore holds that conflict.
+#[track_caller]
+fn assert_criss_cross_conflict(base: &str, [one, other]: [&str; 2]) {
+    for (ours, theirs) in [(one, other), (other, one)] {
+        let text = merged([base, ours, theirs]);
+        let (mut kept, mut taken) = (open(&text), open(&text));
+        assert!(kept.conflicts().len() > 0, "{text}");
+        while kept.remove_conflict(0).is_some() {
+            take_theirs(&mut taken).unwrap();
+        }
+        assert_eq!([text_of(&kept), text_of(&taken)], [ours, theirs], "{text}");
+        assert_eq!(merged([base, ours, ours]), ours);
+    }
 }
 
 #[track_caller]
@@ -136,7 +159,7 @@ fn changes_that_are_only_valid_apart_are_a_conflict() {
 fn more_fields_between_the_sides_than_an_entity_may_have_are_a_conflict() {
     let fields =
         |prefix| (100..700).fold("\"Hall\",".to_owned(), |text, number| text + &format!(" {prefix}{number}: 1,"));
-    assert_conflict(&[("\"Hall\",", &fields("a"))], &[("\"Hall\",", &fields("b"))], &["\"Hall\"", "don't fit"]);
+    assert_one_conflict(&[("\"Hall\",", &fields("a"))], &[("\"Hall\",", &fields("b"))], &["\"Hall\"", "don't fit"]);
 }
 
 #[test]
@@ -187,7 +210,9 @@ fn a_transform_goes_with_its_parent() {
     let under = |text| [("\"Crate\",", text)];
     let (in_hall, in_room) = (under("\"Crate\", parent: #4, position: (-5, 0, 0),"), under("\"Crate\", parent: #1,"));
     assert_conflict_both_ways(&in_hall, &in_room, &["\"Crate\"", "\"Hall\"", "\"Room\""]);
-    assert_conflict_both_ways(&in_hall, &under("\"Crate\", position: (0, 1, 0),"), &["\"Crate\"", "the top level"]);
+    let elsewhere_in_hall = under("\"Crate\", parent: #4, position: (-4, 0, 0),");
+    let moved = under("\"Crate\", position: (0, 1, 0),");
+    assert_conflict_both_ways(&elsewhere_in_hall, &moved, &["\"Crate\"", "the top level"]);
 }
 
 #[test]
@@ -230,6 +255,15 @@ fn open_conflicts_pass_through_later_merges_until_one_side_resolves_them() {
 
     let reopened = open(&merged([&base, &resolved(false), &resolved(true)]));
     assert!(reopened.conflict(0).unwrap().cause.contains("point_light.range"), "the sides chose differently");
+}
+
+#[test]
+fn only_what_was_in_conflict_has_to_agree_after_a_criss_cross() {
+    let ours = [("range: 8", "range: 9"), ("roughness: 0.9", "roughness: 0.1")];
+    let base = merge(&ours, &[("range: 8", "range: 10"), ("roughness: 0.9", "roughness: 0.2")]);
+    let later = [("intensity: 20", "intensity: 30"), ("metallic: 0.0", "metallic: 1.0")];
+    let edited_since = plain(&[ours, later].concat());
+    assert_eq!(merged([&base, &plain(&ours), &edited_since]), edited_since);
 }
 
 #[test]

@@ -1,10 +1,14 @@
 //! Diff and merge, on scenes written by hand and on random ones.
 
+mod assets;
 mod comparing;
 mod conflicts;
 mod files;
+mod histories;
 mod properties;
 mod random;
+mod regrouping;
+mod team;
 
 use std::path::Path;
 use std::sync::Arc;

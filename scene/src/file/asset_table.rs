@@ -68,6 +68,30 @@ impl AssetTable {
         self.sources.values().map(|(path, _)| path.as_path())
     }
 
+    /// Each source's path and item, for merging.
+    #[doc(hidden)]
+    pub fn sources(&self) -> &BTreeMap<AssetId, (PathBuf, String)> {
+        &self.sources
+    }
+
+    /// See [`sources`](Self::sources).
+    #[doc(hidden)]
+    pub fn sources_mut(&mut self) -> &mut BTreeMap<AssetId, (PathBuf, String)> {
+        &mut self.sources
+    }
+
+    /// Each material's name and value, for merging.
+    #[doc(hidden)]
+    pub fn materials(&self) -> &BTreeMap<AssetId, (String, Arc<Material>)> {
+        &self.materials
+    }
+
+    /// See [`materials`](Self::materials).
+    #[doc(hidden)]
+    pub fn materials_mut(&mut self) -> &mut BTreeMap<AssetId, (String, Arc<Material>)> {
+        &mut self.materials
+    }
+
     /// For a [detached](super::Document::parse_detached) table whose relative paths count from the folder `from`: makes them
     /// count from `to`, or absolute for `None`.
     pub fn rebase(&mut self, from: &Path, to: Option<&Path>) {

@@ -156,8 +156,18 @@ impl Reader<'_> {
             let value = scanner.value()?;
             match seen.insert(id, value) {
                 Some(earlier) if earlier == value => Ok(()),
-                _ if self.document.assets.contains(id) => fault(key, format!("duplicate asset UUID {id}")),
-                _ => entry(self, id, &mut Scanner::new(value)),
+                // Nothing says which of the two each entity means, so neither may stand for both.
+                Some(earlier) => fault(
+                    key,
+                    format!(
+                        "duplicate asset UUID {id}: it is both {} and {}. If a merge of the text left it so, \
+                         run `editor_app git-setup` and merge again",
+                        tidy(earlier)?,
+                        tidy(value)?
+                    ),
+                ),
+                None if self.document.assets.contains(id) => fault(key, format!("duplicate asset UUID {id}")),
+                None => entry(self, id, &mut Scanner::new(value)),
             }
         });
         end.map(drop)

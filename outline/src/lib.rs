@@ -2,7 +2,7 @@
 //!
 //! [`Highlights`] keeps a byte for each draw slot on the main thread, and snapshots carry what changes in it. With the
 //! feature `vulkan`, `OutlinePasses` is the renderer extension that looks those bytes up from the frame's ID image, so
-//! outlines follow the drawn pixels, and cost the same for one entity as for a million.
+//! outlines follow the drawn pixels, and take the same passes for one entity as for a million.
 //!
 //! ```
 //! use maquette_outline::{Highlights, highlight};

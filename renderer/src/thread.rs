@@ -203,7 +203,7 @@ impl<Ui> Worker<Ui> {
                 extension.add_passes(&mut frame, &scene, picture.as_mut())?;
             }
             if let Some(picture) = picture {
-                picture::draw_overlay(&mut frame, &scene, picture.color)?;
+                picture::draw_overlay(&mut frame, &scene, picture)?;
             }
         }
         let viewport = has_picture.then(|| self.canvas.finished(&mut frame)).flatten();

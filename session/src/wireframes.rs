@@ -1,8 +1,8 @@
-//! Collider wireframes, over the picture: the selection's, or on request all that are near the view.
+//! Collider wireframes, which the scene hides unless x-ray is on: the selection's, or on request all that are near the view.
 //!
 //! They show the shapes that are really simulated. Both lists are capped, so a frame's cost is too.
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use maquette_physics::Physics;
 use maquette_scene::SceneRead;
 use maquette_scene::components::{MeshRenderer, Motion, RigidBody};
@@ -16,6 +16,9 @@ const MAX_SELECTED: usize = 2000;
 const MAX_NEARBY: usize = 400;
 /// About 20,000 line segments.
 const MAX_VERTICES: usize = 360_000;
+
+/// How many logical pixels' worth a wire is brought towards the eye, so that the surface which it lies on can't hide it.
+const LIFT: f32 = 3.0;
 
 const STILL: [u8; 4] = [110, 230, 150, 190];
 const MOVING: [u8; 4] = [90, 215, 255, 220];
@@ -52,8 +55,8 @@ impl EditorSession {
                 _ => MOVING,
             };
             physics.wireframe(id, |line| {
-                for ends in line.windows(2).filter_map(|pair| pen.project(pair[0], pair[1])) {
-                    overlay.line(&ends, pen.viewport.scale_factor(), color);
+                for ends in line.windows(2).filter_map(|pair| pen.project_with_depth(pair[0], pair[1])) {
+                    overlay.segment_in_scene(ends, pen.viewport.scale_factor(), color);
                 }
             });
         }
@@ -64,15 +67,43 @@ impl EditorSession {
 pub(crate) struct Pen<'a> {
     viewport: &'a Viewport,
     clip_from_world: Mat4,
+    clip_from_view: Mat4,
 }
 
 impl<'a> Pen<'a> {
     pub fn new(viewport: &'a Viewport) -> Self {
-        Self { viewport, clip_from_world: viewport.clip_from_world() }
+        let clip_from_view = viewport.camera().clip_from_view(viewport.aspect());
+        Self { viewport, clip_from_world: viewport.clip_from_world(), clip_from_view }
     }
 
     /// The ends, in the image, of the part of a segment that is in view.
     pub fn project(&self, from: Vec3, to: Vec3) -> Option<[Vec2; 2]> {
+        self.in_image(self.part_in_view(from, to)?)
+    }
+
+    /// Like [`project`](Self::project), with each end's value in the depth buffer as its z.
+    fn project_with_depth(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
+        let ends = self.part_in_view(from, to)?;
+        let [first, last] = self.in_image(ends)?;
+        Some([first.extend(self.lifted_depth(ends[0])), last.extend(self.lifted_depth(ends[1]))])
+    }
+
+    fn lifted_depth(&self, point: Vec3) -> f32 {
+        let (camera, viewport) = (self.viewport.camera(), self.viewport);
+        let metres = camera.depth(point);
+        let logical_height = viewport.extent().y as f32 / viewport.scale_factor();
+        let lifted = metres - LIFT * camera.projection.height_at(metres) / logical_height;
+        let clip = self.clip_from_view * Vec4::new(0.0, 0.0, -lifted.max(camera.projection.near()), 1.0);
+        (clip.z / clip.w).clamp(0.0, Overlay::IN_FRONT)
+    }
+
+    fn in_image(&self, [from, to]: [Vec3; 2]) -> Option<[Vec2; 2]> {
+        let first = self.viewport.image_from_window(self.viewport.project(from)?);
+        let last = self.viewport.image_from_window(self.viewport.project(to)?);
+        (first != last).then_some([first, last])
+    }
+
+    fn part_in_view(&self, from: Vec3, to: Vec3) -> Option<[Vec3; 2]> {
         let camera = self.viewport.camera();
         let inside = |point: Vec3| {
             let clip = self.clip_from_world * point.extend(1.0);
@@ -88,7 +119,6 @@ impl<'a> Pen<'a> {
                 (false, false) => {}
             }
         }
-        let at = |share| Some(self.viewport.image_from_window(self.viewport.project(from.lerp(to, share))?));
-        Some([at(start)?, at(end)?]).filter(|[first, last]| start < end && first != last)
+        (start < end).then(|| [from.lerp(to, start), from.lerp(to, end)])
     }
 }

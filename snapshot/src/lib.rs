@@ -87,7 +87,7 @@ pub struct ViewOptions {
     pub icons: bool,
     /// The grid and its marker.
     pub grid: bool,
-    /// Whether outlines and the marquee reach through whatever is in front.
+    /// Whether outlines, the overlay and the marquee reach through whatever is in front.
     pub xray: bool,
     /// How the picture is made.
     pub shading: Shading,

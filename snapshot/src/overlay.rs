@@ -2,11 +2,14 @@
 //!
 //! Lines get smooth edges from a rim, one pixel wide, that fades to nothing, so they need no multisampling.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::OverlayVertex;
 
-/// Triangles drawn in order over the finished image, with no depth test or culling.
+/// A line's core, and a rim on either side.
+const BANDS: usize = 3;
+
+/// Triangles drawn in order over the finished image, with no culling. The scene hides only those that have a depth.
 ///
 /// Positions are physical pixels from the top left of the viewport image; colours are sRGB with straight alpha.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,12 +17,19 @@ use crate::OverlayVertex;
 pub struct Overlay {
     /// Three for each triangle.
     pub vertices: Vec<OverlayVertex>,
+    /// The depth buffer's value at each of the first vertices. Whatever is nearer in the scene hides them, unless x-ray
+    /// is on. The vertices past the end have the depth [`IN_FRONT`](Self::IN_FRONT).
+    pub depths: Vec<f32>,
 }
 
 impl Overlay {
+    /// The depth that nothing is nearer than.
+    pub const IN_FRONT: f32 = 1.0;
+
     /// Removes every shape.
     pub fn clear(&mut self) {
         self.vertices.clear();
+        self.depths.clear();
     }
 
     /// Fills a convex polygon.
@@ -40,9 +50,19 @@ impl Overlay {
         };
         for index in 1..points.len() {
             let (from, to) = (section(index - 1), section(index));
-            for band in 0..3 {
+            for band in 0..BANDS {
                 self.vertices.extend([from[band], to[band], to[band + 1], from[band], to[band + 1], from[band + 1]]);
             }
+        }
+    }
+
+    /// Draws a segment that the scene can hide. The z of each end is its value in the depth buffer.
+    pub fn segment_in_scene(&mut self, [from, to]: [Vec3; 2], width: f32, color: [u8; 4]) {
+        self.depths.resize(self.vertices.len(), Self::IN_FRONT);
+        self.line(&[from.truncate(), to.truncate()], width, color);
+        // In the order in which `line` lists the corners of each band.
+        for _ in 0..BANDS {
+            self.depths.extend([from.z, to.z, to.z, from.z, to.z, from.z]);
         }
     }
 
@@ -74,6 +94,18 @@ fn mitre(points: &[Vec2], index: usize) -> Vec2 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_corner_of_a_segment_has_the_depth_of_its_end_and_flat_shapes_stay_in_front() {
+        let mut overlay = Overlay::default();
+        overlay.polygon(&[Vec2::ZERO, Vec2::X, Vec2::Y], [255; 4]);
+        overlay.segment_in_scene([Vec3::new(10.0, 0.0, 0.1), Vec3::new(20.0, 0.0, 0.2)], 1.0, [255; 4]);
+        assert_eq!(overlay.depths.len(), overlay.vertices.len());
+        assert_eq!(overlay.depths[..3], [Overlay::IN_FRONT; 3]);
+        for (vertex, depth) in overlay.vertices.iter().zip(&overlay.depths).skip(3) {
+            assert_eq!(vertex.position[0] / 100.0, *depth);
+        }
+    }
 
     #[test]
     fn a_border_is_solid_in_the_middle_and_fades_out_with_square_corners() {

@@ -1,11 +1,12 @@
 //! The render thread's side: outlines from the picture's tokens, and the wire shapes of highlighted icons.
 //!
-//! The picture already says which draw slot is seen at each pixel, so outlines need no geometry: one small pass finds
-//! the tiles through which the edge of something highlighted runs, and a second shades only the tiles near those.
-//! What is hidden has no pixels and so no outline. X-ray mode first draws the highlighted instances alone, and works
-//! from that image instead.
+//! The picture already says which draw slot is seen at each pixel. One small pass finds the tiles through which the
+//! edge of something highlighted runs, and a second shades only the tiles near those. What is hidden has no pixels and
+//! so no outline. X-ray mode first draws the highlighted instances alone, and works from that image instead. In either
+//! image, [`ties`] first settles the pixels that surfaces in one place compete for.
 
 mod records;
+mod ties;
 mod wires;
 
 use std::sync::Arc;
@@ -15,10 +16,11 @@ use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::Compar
 use maquette_renderer::graph::{
     Access, Blend, Depth, Format, Frame, Gpu, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
 };
-use maquette_renderer::{Extension, Filter, Picture, SceneFrame, SurfaceShader};
+use maquette_renderer::{DrawList, Extension, Filter, Picture, SceneFrame, SurfaceShader};
 use maquette_snapshot::{OutlineStyle, Snapshot};
 
 use self::records::Strokes;
+use self::ties::Ties;
 use self::wires::Wires;
 
 /// The side of a tile, and the most that an outline is wide, in physical pixels. As in `edges.glsl`.
@@ -29,6 +31,7 @@ const EDGE_TILES: Format = Format::R8_UINT;
 #[derive(Default)]
 pub struct OutlinePasses {
     edges: Option<Edges>,
+    ties: Ties,
     wires: Wires,
 }
 
@@ -45,8 +48,13 @@ impl Extension for OutlinePasses {
             Some(edges) => edges,
             unbuilt => unbuilt.insert(Edges::new(frame.gpu())?),
         };
-        let (tokens, depth) =
-            if snapshot.options.xray { draw_highlighted(frame, scene)? } else { (picture.tokens, picture.depth) };
+        let whole_image = [Default::default(), snapshot.viewport.extent()];
+        let highlighted = scene.cull_nearest(frame, "cull highlighted", whole_image, Filter::Highlighted)?;
+        let (tokens, depth) = match snapshot.options.xray {
+            true => draw_alone(frame, highlighted.clone(), snapshot.viewport.extent().into()),
+            false => (picture.tokens, picture.depth),
+        };
+        let tokens = self.ties.settle(frame, highlighted, tokens, depth)?;
         self.wires.draw(frame, scene, picture)?;
         picture.color = edges.draw(frame, scene, tokens, depth, picture.color);
         Ok(())
@@ -116,20 +124,18 @@ impl Edges {
 }
 
 /// Draws the tokens and depth of the highlighted instances, as if there were nothing else.
-fn draw_highlighted<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>) -> Result<(ImageHandle, ImageHandle)> {
-    let extent = scene.snapshot().viewport.extent();
-    let list = scene.cull_nearest(frame, "cull for x-ray", [Default::default(), extent], Filter::Highlighted)?;
+fn draw_alone<'a>(frame: &mut Frame<'a>, list: DrawList<'a>, extent: [u32; 2]) -> (ImageHandle, ImageHandle) {
     let mut pass = frame.pass("x-ray");
     list.declare(&mut pass);
-    let tokens = pass.create_image("x-ray tokens", ImageDesc::new(Picture::TOKENS, extent.into()));
-    let depth = pass.create_image("x-ray depth", ImageDesc::new(Picture::DEPTH, extent.into()));
+    let tokens = pass.create_image("x-ray tokens", ImageDesc::new(Picture::TOKENS, extent));
+    let depth = pass.create_image("x-ray depth", ImageDesc::new(Picture::DEPTH, extent));
     let images = (pass.color(tokens, Load::Clear([0_u32; 4].into())), pass.depth(depth, Load::Clear(0.0.into())));
     pass.execute(move |commands| {
         let nearest = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, true);
         let colors = [(Picture::TOKENS, Blend::Replace)];
         list.draw(commands, &SurfaceShader::new(maquette_renderer::shaders::token(), &colors, Some(nearest)))
     });
-    Ok(images)
+    images
 }
 
 fn strokes(snapshot: &Snapshot) -> Strokes {

@@ -83,6 +83,7 @@ impl Canvas {
         }
         (self.view, self.feedback) = (view, feedback);
         self.overlay.vertices.clone_from(&snapshot.overlay.vertices);
+        self.overlay.depths.clone_from(&snapshot.overlay.depths);
     }
 
     /// Fits the images to the viewport, and says what is out of date.
@@ -149,32 +150,39 @@ impl Canvas {
     }
 }
 
-/// Draws the snapshot's flat shapes over everything else.
-pub(crate) fn draw_overlay<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, color: ImageHandle) -> Result {
+/// Draws the snapshot's flat shapes over the picture.
+pub(crate) fn draw_overlay<'a>(frame: &mut Frame<'a>, scene: &SceneFrame<'a>, picture: Picture) -> Result {
     const VERTICES: VertexLayout<'static> = VertexLayout {
         stride: size_of::<OverlayVertex>() as u32,
         per_instance: false,
         attributes: &[(Format::R32G32_SFLOAT, 0), (Format::R8G8B8A8_UNORM, 8)],
     };
-    let vertices = &scene.snapshot.overlay.vertices;
+    const DEPTHS: VertexLayout<'static> =
+        VertexLayout { stride: 4, per_instance: false, attributes: &[(Format::R32_SFLOAT, 0)] };
+    let Overlay { vertices, depths, .. } = &scene.snapshot.overlay;
     if vertices.is_empty() {
         return Ok(());
     }
-    let (staged, scene) = (frame.stage(vertices)?, scene.clone());
+    let mut depths = if scene.snapshot.options.xray { Vec::new() } else { depths.clone() };
+    depths.resize(vertices.len(), Overlay::IN_FRONT);
+    let (staged, staged_depths, scene) = (frame.stage(vertices)?, frame.stage(&depths)?, scene.clone());
     let mut pass = frame.pass("overlay");
     scene.declare(&mut pass);
-    _ = pass.color(color, Load::Keep);
+    _ = pass.color(picture.color, Load::Keep);
+    pass.depth_test(picture.depth);
     pass.execute(move |commands| {
         let desc = GraphicsDesc {
             vertex: spirv!("overlay.vert"),
             fragment: Some(spirv!("overlay.frag")),
-            vertex_buffers: &[VERTICES],
+            vertex_buffers: &[VERTICES, DEPTHS],
+            depth: depth_test(false),
             colors: &[(Picture::COLOR, Blend::Premultiplied)],
             ..Default::default()
         };
         scene.stored.pipelines.bind_graphics(commands, &desc)?;
         scene.bind(commands)?;
         commands.bind_vertices(0, staged)?;
+        commands.bind_vertices(1, staged_depths)?;
         commands.draw(0..vertices.len() as u32, 0..1)
     });
     Ok(())

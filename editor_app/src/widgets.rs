@@ -1,6 +1,6 @@
 //! Small pieces that several panels share.
 
-use egui::{Align, Button, Color32, Frame, Key, Layout, Margin, Response, RichText, TextEdit, Ui, vec2};
+use egui::{Align, Button, Color32, Frame, Key, Layout, Margin, Response, RichText, ScrollArea, TextEdit, Ui, vec2};
 pub use lucide_icons::Icon;
 
 use crate::theme;
@@ -74,6 +74,16 @@ pub fn empty_state(ui: &mut Ui, icon: Icon, text: &str) {
         ui.label(glyph(icon).size(24.0).color(theme::HOVER));
         ui.label(RichText::new(text).color(theme::TEXT_WEAK));
     });
+}
+
+/// A menu's items, in a form that scrolls if the window is too low for them.
+pub(crate) fn fitted(items: impl FnOnce(&mut Ui)) -> impl FnOnce(&mut Ui) {
+    /// For the menu bar above, and the menu's own frame.
+    const MARGIN: f32 = 52.0;
+    |ui| {
+        let height = ui.ctx().content_rect().height() - MARGIN;
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, items);
+    }
 }
 
 /// A count with its thousands set apart, as in 1,000,000.

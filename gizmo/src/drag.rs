@@ -201,7 +201,7 @@ impl Drag {
         let single = match self.mode() {
             Mode::Translate => {
                 let datum = if self.subjects.is_empty() { Vec3::ZERO } else { self.gizmo.grid.origin };
-                let start = |axis: Vec3| (self.gizmo.origin.as_dvec3() - datum.as_dvec3()).dot(axis.as_dvec3());
+                let start = |axis: Vec3| (self.gizmo.snapped_point.as_dvec3() - datum.as_dvec3()).dot(axis.as_dvec3());
                 if self.is_planar() {
                     return DVec2::new(settle(raw.x, start(self.across[0])), settle(raw.y, start(self.across[1])));
                 }

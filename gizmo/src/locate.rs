@@ -11,6 +11,8 @@ use crate::{Mode, Pivot, Settings, Space};
 pub struct Gizmo {
     pub(crate) settings: Settings,
     pub(crate) origin: Vec3,
+    /// What absolute snapping brings onto the grid: the active entity's origin, since a centre of several is on none.
+    pub(crate) snapped_point: Vec3,
     /// The handles' directions: square to each other, but left-handed under a mirrored parent.
     pub(crate) axes: Mat3,
     /// The same for the active entity, whatever the space.
@@ -71,7 +73,8 @@ impl Locator {
         };
         let local_axes = parent_axes * Mat3::from_quat(local.quat());
         let axes = if settings.space == Space::Local { local_axes } else { Mat3::IDENTITY };
-        let gizmo = Gizmo { settings, origin, axes, local_axes, local_scale: local.scale, grid };
+        let snapped_point = selection.active(scene).map_or(origin, |active| scene.world(active).translation.into());
+        let gizmo = Gizmo { settings, origin, snapped_point, axes, local_axes, local_scale: local.scale, grid };
         (origin.is_finite() && local_axes.is_finite()).then_some(gizmo)
     }
 

@@ -51,7 +51,7 @@ pub enum Pivot {
 pub struct Snap {
     /// Whether drags snap at all.
     pub enabled: bool,
-    /// Snap where the gizmo ends up, measured from the grid's origin, and not how far it has come.
+    /// Snap where the active entity ends up, measured from the grid's origin, and not how far it has come.
     pub absolute: bool,
     /// The step for moving.
     pub meters: f32,

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use glam::Vec3;
 use maquette_animation::Animator;
 use maquette_assets::{Aabb, AssetId};
-use maquette_scene::components::{MeshRenderer, Proxy};
+use maquette_scene::components::{Camera, DirectionalLight, MeshRenderer, PointLight, Proxy, SpotLight};
 use maquette_scene::{EntityId, Scene, SceneRead};
 use rayon::prelude::*;
 
@@ -21,27 +21,73 @@ impl EditorSession {
     }
 }
 
-/// What the camera should take in to show `entities`: their meshes and proxies, or their origins if none has either.
-pub(crate) fn framing(scene: &Scene, animator: &Animator, entities: impl Iterator<Item = EntityId>) -> Aabb {
-    const PER_JOB: usize = 4096;
-    let entities = Vec::from_iter(entities);
-    let parts = entities.par_chunks(PER_JOB).map(|part| solids_and_origins(scene, animator, part));
-    let [solids, origins] = parts.reduce(|| [Aabb::EMPTY; 2], |a, b| [a[0].union(b[0]), a[1].union(b[1])]);
-    if solids.is_empty() { origins } else { solids }
+/// The room that some entities take, for the camera to frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    /// Of meshes and proxies.
+    solids: Aabb,
+    /// The origins of the others that are worth seeing: lights, cameras and markers.
+    icons: Aabb,
+    /// The origins of what only holds other things. A model's nodes may lie far from its vertices.
+    holders: Aabb,
 }
 
-fn solids_and_origins(scene: &Scene, animator: &Animator, entities: &[EntityId]) -> [Aabb; 2] {
-    let (mut solids, mut origins, mut meshes) = (Aabb::EMPTY, Aabb::EMPTY, MeshBounds::default());
-    for &id in entities {
-        let world_from_local = scene.world(id);
-        let proxy = || scene.get::<Proxy>(id).map(|proxy| Aabb::around([-proxy.size / 2.0, proxy.size / 2.0]));
-        let posed = animator.deformation(id).map(|deformation| deformation.bounds);
-        match posed.or_else(|| meshes.of(scene, id)).or_else(proxy) {
-            Some(local) => solids = solids.union(local.transformed(&world_from_local)),
-            None => origins = origins.including(Vec3::from(world_from_local.translation)),
+impl Extent {
+    const EMPTY: Self = Self { solids: Aabb::EMPTY, icons: Aabb::EMPTY, holders: Aabb::EMPTY };
+
+    /// An entity for which `is_wanted` holds is worth seeing, although it has children.
+    pub fn of(
+        scene: &Scene,
+        animator: &Animator,
+        entities: &[EntityId],
+        is_wanted: impl Fn(EntityId) -> bool + Sync,
+    ) -> Self {
+        const PER_JOB: usize = 4096;
+        let measure = |part: &[EntityId]| {
+            let (mut extent, mut meshes) = (Self::EMPTY, MeshBounds::default());
+            for &id in part {
+                let world_from_local = scene.world(id);
+                let origin = Vec3::from(world_from_local.translation);
+                let proxy = || scene.get::<Proxy>(id).map(|proxy| Aabb::around([-proxy.size / 2.0, proxy.size / 2.0]));
+                let posed = animator.deformation(id).map(|deformation| deformation.bounds);
+                if let Some(local) = posed.or_else(|| meshes.of(scene, id)).or_else(proxy) {
+                    extent.solids = extent.solids.union(local.transformed(&world_from_local));
+                } else if scene.first_child(Some(id)).is_none() || is_light_or_camera(scene, id) || is_wanted(id) {
+                    extent.icons = extent.icons.including(origin);
+                } else {
+                    extent.holders = extent.holders.including(origin);
+                }
+            }
+            extent
+        };
+        entities.par_chunks(PER_JOB).map(measure).reduce(|| Self::EMPTY, Self::union)
+    }
+
+    /// All that there is to see.
+    pub fn whole(self) -> Aabb {
+        let seen = self.solids.union(self.icons);
+        if seen.is_empty() { self.holders } else { seen }
+    }
+
+    /// The meshes and proxies, if there are any.
+    pub fn solid(self) -> Aabb {
+        if self.solids.is_empty() { self.icons.union(self.holders) } else { self.solids }
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self {
+            solids: self.solids.union(other.solids),
+            icons: self.icons.union(other.icons),
+            holders: self.holders.union(other.holders),
         }
     }
-    [solids, origins]
+}
+
+fn is_light_or_camera(scene: &Scene, id: EntityId) -> bool {
+    scene.has::<PointLight>(id)
+        || scene.has::<SpotLight>(id)
+        || scene.has::<DirectionalLight>(id)
+        || scene.has::<Camera>(id)
 }
 
 /// The own bounds of each mesh that has been asked about.

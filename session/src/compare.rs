@@ -12,9 +12,10 @@ use maquette_merge::{Comparison, Edit, MergeError, git, load_version, their_edit
 use maquette_scene::file::{Conflict, normalize};
 use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid};
 
+use crate::bounds::Extent;
 use crate::ghosts::{self, Ghost};
 use crate::tasks::file_name;
-use crate::{Command, EditorSession, SessionError, TaskKind, bounds};
+use crate::{Command, EditorSession, SessionError, TaskKind};
 
 /// One side of a merge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,8 +189,8 @@ impl EditorSession {
 
     fn show_with(&mut self, entity: Option<EntityId>, ghosts: maquette_assets::Aabb) {
         self.select(entity);
-        let subtree = entity.into_iter().flat_map(|id| self.scene.subtree(id));
-        let room = bounds::framing(&self.scene, &self.systems.animator(), subtree).union(ghosts);
+        let subtree = Vec::from_iter(entity.into_iter().flat_map(|id| self.scene.subtree(id)));
+        let room = Extent::of(&self.scene, &self.systems.animator(), &subtree, |_| false).whole().union(ghosts);
         // With a margin, since a change is judged by what is round it.
         if !room.is_empty() {
             let margin = room.half_extents().max_element().max(1.0) / 2.0;

@@ -6,12 +6,10 @@ use maquette_history::Operation;
 use maquette_scene::components::{
     Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Shape, SpotLight,
 };
-use maquette_scene::{Anchor, Component, ComponentValue, SceneRead, Transform, validate_name};
+use maquette_scene::{Anchor, Component, ComponentValue, EntityId, Place, SceneRead, Transform};
 
+use crate::surfaces::Contact;
 use crate::{EditorSession, SessionError};
-
-/// Names need not be unique, so numbering one is not worth reading a million others.
-const ROOTS_COMPARED: usize = 2000;
 
 /// What a new entity starts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -100,25 +98,21 @@ impl EditorSession {
     /// Makes an entity at a world position, or else where the camera looks, and selects it.
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
         let transform = kind.posed_at(spot.unwrap_or_else(|| self.spot_in_view()), self);
-        let outcome = self.apply(kind.operation(self.numbered(kind.label()), Anchor::default(), transform))?;
+        let outcome = self.apply(kind.operation(self.numbered(None, kind.label()), Anchor::default(), transform))?;
         self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
         Ok(())
     }
 
-    /// A name that tells a new root from those just before it: `Crate`, then `Crate 2`, `Crate 3` and so on.
-    pub(crate) fn numbered(&self, stem: &str) -> String {
-        let scene = &self.scene;
-        let number = |id| match scene.name(id).strip_prefix(stem)? {
-            "" => Some(1),
-            rest => rest.strip_prefix(' ')?.parse::<u32>().ok(),
-        };
-        let latest_first = std::iter::successors(scene.last_child(None), |&id| scene.previous_sibling(id));
-        let highest = latest_first.take(ROOTS_COMPARED).filter_map(number).max();
-        let name = highest.map(|highest| format!("{stem} {}", u64::from(highest) + 1));
-        name.filter(|name| validate_name(name).is_ok()).unwrap_or_else(|| stem.to_owned())
+    /// Makes an entity at the origin of `parent`, as its last child, and selects it.
+    pub fn create_child(&mut self, kind: Kind, parent: EntityId) -> Result<(), SessionError> {
+        let (name, at) = (self.numbered(Some(parent), kind.label()), self.scene.anchor(Place::under(parent)));
+        let outcome = self.apply(kind.operation(name, at, Transform::IDENTITY))?;
+        self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
+        Ok(())
     }
 
-    /// Where the middle of the view meets the grid, if that is near what the camera looks at; else that itself.
+    /// Where the middle of the view meets the grid, if that is near what the camera looks at; else that itself. It
+    /// follows the gizmo's snapping.
     pub fn spot_in_view(&self) -> Vec3 {
         let (camera, world_from_grid) = (&self.view.controller, self.scene.grid().world_from_grid());
         let eye = camera.camera();
@@ -127,6 +121,7 @@ impl EditorSession {
         let spot = hit
             .filter(|&distance| distance < camera.distance() * 3.0)
             .map_or(camera.target(), |distance| ray.at(distance));
+        let spot = self.snapped_along(Contact { point: spot, normal: Vec3::Y }, spot);
         // Adding zero turns a negative zero into a plain one.
         (spot * 100.0).round() / 100.0 + 0.0
     }

@@ -72,8 +72,7 @@ impl EditorSession {
         self.history.begin()?;
         let originals = (pointer.modifiers.alt && !self.selection.is_empty()).then(|| self.selected());
         if let Some(originals) = &originals {
-            self.edit(|history, scene| history.preview(scene, Operation::Duplicate(originals.clone())))?;
-            self.history.keep_preview();
+            self.preview_copies(Operation::Duplicate(originals.clone()), true, None)?;
         }
         if let Some(drag) = Drag::begin(&gizmo, &self.scene, &self.selection, &self.view.viewport, pointer.at) {
             self.pointer.gesture = Gesture::Dragging(Box::new(GizmoDrag { drag, pointer, is_ahead: false, originals }));

@@ -2,7 +2,7 @@
 
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
 use maquette_scene::components::Camera;
-use maquette_scene::{Anchor, EntityId, Scene, SceneRead, Uuid};
+use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_selection::SelectMode;
 
 use crate::{ConfirmDelete, EditorSession, Request, SessionError};
@@ -13,18 +13,7 @@ impl EditorSession {
     pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
         self.cancel_drag();
         self.rest_previews_for(&operation);
-        let copies = matches!(operation, Operation::Duplicate(_) | Operation::Paste { .. });
-        let outcome = self.edit(|history, scene| history.apply(scene, operation))?;
-        if copies && outcome.changed {
-            self.copied_at = Some((self.selection.revision(), self.history.undo_depth()));
-        }
-        Ok(outcome)
-    }
-
-    /// Whether the selection is copies that still lie where they were made. Their originals may win every pixel, so
-    /// only x-ray is sure to outline them.
-    pub(crate) fn has_fresh_copies(&self) -> bool {
-        self.copied_at == Some((self.selection.revision(), self.history.undo_depth())) && !self.history.in_transaction()
+        self.edit(|history, scene| history.apply(scene, operation))
     }
 
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it
@@ -65,13 +54,6 @@ impl EditorSession {
         self.edit(|history, scene| history.jump_to(scene, position))
     }
 
-    /// Adds the entities in clipboard text after the last root, and starts loading the assets that the scene lacks.
-    pub fn paste(&mut self, text: &str) -> Result<Outcome, SessionError> {
-        let outcome = self.apply(Operation::paste(text, Anchor::default()))?;
-        self.load_missing_assets();
-        Ok(outcome)
-    }
-
     pub(crate) fn edit(
         &mut self,
         work: impl FnOnce(&mut History, &mut Scene) -> Result<Outcome, HistoryError>,
@@ -110,9 +92,12 @@ impl EditorSession {
         let takes_others =
             |&root: &EntityId| !scene.flags(root).group && scene.descendants(root).any(|id| !selection.contains(id));
         let takes_subtrees = policy == DeletePolicy::Subtree;
+        // What was selected before the filter was typed is easily forgotten.
+        let listed = self.filtered_rows(|_| true);
+        let takes_unlisted = selection.len() > 1 && roots.iter().any(|&root| !listed.contains(root));
         let must_ask = match self.preferences.confirm_delete {
             ConfirmDelete::Never => false,
-            ConfirmDelete::WithChildren => takes_subtrees && roots.iter().any(takes_others),
+            ConfirmDelete::WithChildren => takes_unlisted || takes_subtrees && roots.iter().any(takes_others),
             ConfirmDelete::Always => true,
         };
         must_ask.then(|| {
@@ -129,10 +114,11 @@ impl EditorSession {
         Ok(())
     }
 
+    /// Under a filter it shows the matches, and the ancestors without which they would stay hidden.
     pub(crate) fn show_all(&mut self) -> Result<Outcome, SessionError> {
-        let scene = &self.scene;
-        let hidden: Vec<Uuid> =
-            scene.entities().filter(|&id| !scene.flags(id).active).map(|id| scene.uuid(id)).collect();
+        let (scene, listed) = (&self.scene, self.filtered_rows(|_| true));
+        let hidden = scene.entities().filter(|&id| !scene.flags(id).active && listed.contains(id));
+        let hidden: Vec<Uuid> = hidden.map(|id| scene.uuid(id)).collect();
         self.apply(Operation::set(hidden, "active", true))
     }
 

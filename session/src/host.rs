@@ -56,7 +56,8 @@ pub enum Request {
 pub enum ConfirmDelete {
     /// Never.
     Never,
-    /// When it would take children that are neither selected nor part of a selected group.
+    /// When it would take children that are neither selected nor part of a selected group, or several entities of
+    /// which the hierarchy's filter hides some.
     #[default]
     WithChildren,
     /// Every time.
@@ -74,7 +75,7 @@ pub struct Preferences {
     pub grid: bool,
     /// Draw the gizmo, and let it be grabbed.
     pub gizmo: bool,
-    /// Outlines and the marquee reach through whatever is in front.
+    /// Outlines, wireframes and the marquee reach through whatever is in front.
     pub xray: bool,
     /// Draw the wireframes of all colliders, and not only the selection's.
     pub colliders: bool,

@@ -22,11 +22,13 @@ pub struct ImportOptions {
     pub group: bool,
     /// Select its root.
     pub select: bool,
+    /// Number its root if a sibling has that name.
+    pub numbered: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { parent: None, transform: Transform::IDENTITY, group: false, select: false }
+        Self { parent: None, transform: Transform::IDENTITY, group: false, select: false, numbered: false }
     }
 }
 
@@ -50,7 +52,14 @@ impl EditorSession {
         entities.set_flags(0, flags);
         entities.set_transform(0, options.transform)?;
         entities.set_anchors(|_| Anchor { parent: options.parent, before: None });
-        self.apply(Operation::Add(entities))?;
+        if options.numbered {
+            let name = self.numbered(options.parent.and_then(|parent| self.scene.find(parent)), entities.row(0).name);
+            let label = format!("Add {name}");
+            let operations = vec![Operation::Add(entities), Operation::Rename { entity: uuid, name }];
+            self.apply(Operation::Batch { label, operations })?;
+        } else {
+            self.apply(Operation::Add(entities))?;
+        }
         self.document.watcher.track(model.file());
         self.warn_all(model.file().warnings());
         if options.select {

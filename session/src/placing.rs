@@ -20,6 +20,17 @@ const LEAST_FLOOR_NORMAL: f32 = 0.5;
 /// With snapping on, a height this near a step goes to it. Kits sink their floor tiles and stand their walls that way.
 const HEIGHT_SNAP_METRES: f32 = 0.15;
 
+impl Contact {
+    fn is_wall(self) -> bool {
+        self.normal.y.abs() < LEAST_FLOOR_NORMAL
+    }
+
+    /// The way in which things stand off the surface: level from a wall, and straight up or down from the rest.
+    pub(crate) fn outwards(self) -> Vec3 {
+        if self.is_wall() { self.normal.with_y(0.0).normalize() } else { Vec3::Y * self.normal.y.signum() }
+    }
+}
+
 pub(crate) struct Placing {
     path: PathBuf,
     /// `None` while it loads.
@@ -104,11 +115,13 @@ impl EditorSession {
     }
 
     /// The point of the surface at a window position, locked or not; or else of the grid's plane, if it is there.
+    /// It follows the gizmo's snapping.
     pub fn spot_at(&mut self, at: Vec2) -> Option<Vec3> {
         let ray = self.view.viewport.ray(at);
         self.lift_ghost();
         self.surfaces.refresh(&self.scene);
-        self.contact(ray, |_| false).or_else(|| self.contact_with_grid(ray)).map(|contact| tidy(contact.point))
+        let contact = self.contact(ray, |_| false).or_else(|| self.contact_with_grid(ray))?;
+        Some(tidy(self.snapped_along(contact, contact.point)))
     }
 
     /// Offers an event to the placing tool, and says whether it was taken.
@@ -183,11 +196,8 @@ impl EditorSession {
             Some(ghost) => ghost,
             absent => absent.insert(self.add_ghost(placing.model.as_ref().expect("it has loaded"))?),
         };
-        self.surfaces.refresh(&self.scene);
         let root = self.scene.find(ghost.root);
-        let in_the_air = Contact { point: ray.at(self.view.controller.distance()), normal: Vec3::Y };
-        let contact = self.contact(ray, |id| Some(id) == root).or_else(|| self.contact_with_grid(ray));
-        let contact = contact.unwrap_or(in_the_air);
+        let contact = self.landing(ray, |id| Some(id) == root);
         let extra_yaw = if self.preferences.random_yaw { placing.random_yaw } else { 0.0 };
         let pose = self.resting_pose(ghost.bounds, contact, placing.yaw, extra_yaw);
         if ghost.shown_at.replace(pose) != Some(pose) {
@@ -201,7 +211,7 @@ impl EditorSession {
         let mut entities = model.instantiate(self.scene.assets_mut());
         let (root, flags) = (entities.row(0).uuid, entities.row(0).flags);
         entities.set_flags(0, flags.with_group(true));
-        let name = self.numbered(entities.row(0).name);
+        let name = self.numbered(None, entities.row(0).name);
         let label = format!("Place {name}");
         let operations = vec![Operation::Add(entities), Operation::Rename { entity: root, name }];
         self.edit(|history, scene| history.preview(scene, Operation::Batch { label, operations }))
@@ -218,22 +228,37 @@ impl EditorSession {
     }
 
     /// Stands a box on a floor, or hangs it on a wall with its +Z side outwards.
-    fn resting_pose(&self, bounds: Aabb, Contact { point, normal }: Contact, yaw: f32, extra_yaw: f32) -> Transform {
-        let is_wall = normal.y.abs() < LEAST_FLOOR_NORMAL;
-        let yaw = yaw + if is_wall { normal.x.atan2(normal.z).to_degrees() } else { extra_yaw };
-        let outwards = if is_wall { normal.with_y(0.0).normalize() } else { Vec3::Y * normal.y.signum() };
+    fn resting_pose(&self, bounds: Aabb, contact: Contact, yaw: f32, extra_yaw: f32) -> Transform {
+        let (Contact { point, normal }, outwards) = (contact, contact.outwards());
+        let yaw = yaw + if contact.is_wall() { normal.x.atan2(normal.z).to_degrees() } else { extra_yaw };
         let local = Quat::from_rotation_y(-yaw.to_radians()) * outwards;
-        let mut position = point + outwards * (bounds.half_extents().dot(local.abs()) - bounds.center().dot(local));
-
-        if let Some(step) = self.gizmo_settings.snap.step(maquette_gizmo::Mode::Translate).filter(|_| !is_wall) {
-            let world_from_grid = self.scene.grid().world_from_grid();
-            let free = world_from_grid.inverse().transform_point3(position);
-            let snapped = (free / step).round() * step;
-            let keeps_height = (snapped.y - free.y).abs() > HEIGHT_SNAP_METRES;
-            position = world_from_grid.transform_point3(if keeps_height { snapped.with_y(free.y) } else { snapped });
-        }
+        let free = point + outwards * (bounds.half_extents().dot(local.abs()) - bounds.center().dot(local));
+        let position = self.snapped_along(contact, free);
         let yaw = 180.0 - (180.0 - yaw).rem_euclid(360.0);
         Transform::at(tidy(position)).with_rotation(tidy(Vec3::Y * yaw))
+    }
+
+    /// With snapping on, slides a position along a surface to the nearest step of the grid.
+    pub(crate) fn snapped_along(&self, surface: Contact, position: Vec3) -> Vec3 {
+        let Some(step) = self.gizmo_settings.snap.step(maquette_gizmo::Mode::Translate) else { return position };
+        let world_from_grid = self.scene.grid().world_from_grid();
+        let free = world_from_grid.inverse().transform_point3(position);
+        let mut snapped = (free / step).round() * step;
+        if surface.is_wall() {
+            let slide = world_from_grid.transform_point3(snapped) - position;
+            return position + slide.reject_from_normalized(surface.outwards());
+        }
+        if (snapped.y - free.y).abs() > HEIGHT_SNAP_METRES {
+            snapped.y = free.y;
+        }
+        world_from_grid.transform_point3(snapped)
+    }
+
+    /// Where something lands that is set down along a ray: on a surface, on the grid, or failing both in mid-air.
+    pub(crate) fn landing(&mut self, ray: Ray, is_moving: impl Fn(EntityId) -> bool) -> Contact {
+        self.surfaces.refresh(&self.scene);
+        let in_the_air = Contact { point: ray.at(self.view.controller.distance()), normal: Vec3::Y };
+        self.contact(ray, is_moving).or_else(|| self.contact_with_grid(ray)).unwrap_or(in_the_air)
     }
 
     fn contact_with_grid(&self, ray: Ray) -> Option<Contact> {
@@ -283,6 +308,6 @@ fn random_yaw() -> f32 {
 }
 
 /// To a tenth of a millimetre, so that the inspector and the file show 2 rather than 1.9999998.
-fn tidy(value: Vec3) -> Vec3 {
+pub(crate) fn tidy(value: Vec3) -> Vec3 {
     ((value.as_dvec3() * 1e4).round() / 1e4).as_vec3() + 0.0
 }

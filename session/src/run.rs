@@ -9,10 +9,11 @@ use crate::Command::{self, *};
 use crate::{EditorSession, PlayState, Request, SessionError};
 
 impl EditorSession {
-    /// Whether a command applies now. While a transaction is open, only those that steer it or the view do.
+    /// Whether a command applies now. While a transaction is open or a press in the viewport owns the pointer,
+    /// only those that steer it or the view do.
     pub fn can_run(&self, command: Command) -> bool {
         let steers = matches!(command, Cancel | Translate | Rotate | Scale | ToggleSpace | CyclePivot | ToggleSnap);
-        let is_busy = self.history.in_transaction() && !self.has_ghost();
+        let is_busy = self.has_pointer_capture() || self.history.in_transaction() && !self.has_ghost();
         if is_busy && !steers && !matches!(command, ToggleXray | ToggleGrid | ToggleIcons) {
             return false;
         }
@@ -116,10 +117,10 @@ impl EditorSession {
                 self.copy_selection()?;
                 self.delete_selection(DeletePolicy::Subtree)?;
             }
-            Duplicate => _ = self.apply(Operation::Duplicate(self.selected()))?,
+            Duplicate => _ = self.duplicate_numbered(self.selected())?,
             Delete => _ = self.delete_selection(DeletePolicy::Subtree)?,
             DeleteKeepingChildren => _ = self.delete_selection(DeletePolicy::ReparentChildren)?,
-            Group => _ = self.apply(Operation::group(self.selected(), "Group"))?,
+            Group => _ = self.group_selection()?,
             Ungroup => _ = self.apply(Operation::Ungroup(self.selected()))?,
             ToggleHidden => self.toggle_flag("active")?,
             ToggleLocked => self.toggle_flag("locked")?,
@@ -131,7 +132,7 @@ impl EditorSession {
             SelectInverse => self.select_inverse(),
             SelectNone => self.select(None),
             SelectParent => self.select_with(|selection, scene| selection.select_parents(scene)),
-            SelectChildren => self.select_with(|selection, scene| selection.select_children(scene)),
+            SelectChildren => self.select_children(),
             SelectSameMesh => self.select_same_mesh(),
             SelectGrid => self.select_with(|selection, _| selection.select_grid(SelectMode::Replace)),
             SelectionBack => _ = self.select_with(|selection, scene| selection.back(scene)),

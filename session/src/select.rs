@@ -1,12 +1,21 @@
 //! The selection and the hierarchy's rows, as panels and commands change them.
 
 use foldhash::HashSet;
-use maquette_hierarchy::{Hierarchy, NameFilter, RowClick};
+use maquette_hierarchy::{Hierarchy, NameFilter, Row, RowClick};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_selection::{SelectMode, SelectionModel};
 
 use crate::{EditorSession, Modifiers};
+
+/// What the hierarchy's filter leaves for a command to act on.
+pub(crate) struct FilteredRows(Option<Vec<bool>>);
+
+impl FilteredRows {
+    pub fn contains(&self, id: EntityId) -> bool {
+        self.0.as_ref().is_none_or(|by_slot| by_slot[id.index()])
+    }
+}
 
 impl EditorSession {
     /// What is selected and hovered.
@@ -76,7 +85,7 @@ impl EditorSession {
         self.selection.uuids().collect()
     }
 
-    /// Adds every entity that can be clicked and draws one of the selected meshes.
+    /// Adds every entity that can be clicked, passes the hierarchy's filter and draws one of the selected meshes.
     pub(crate) fn select_same_mesh(&mut self) {
         let scene = &self.scene;
         let mesh_of = |id| Some(scene.get::<MeshRenderer>(id)?.mesh);
@@ -96,6 +105,8 @@ impl EditorSession {
                 same.push(scene.ancestors(id).find(is_group).unwrap_or(id));
             }
         });
+        let matches = self.filtered_rows(|row| row.matches);
+        same.retain(|&id| matches.contains(id));
         scene.sort_document_order(&mut same);
         self.select_with(|selection, scene| {
             let active = selection.active(scene);
@@ -104,16 +115,45 @@ impl EditorSession {
         });
     }
 
-    /// Leaves out what isolation does, so that nothing unseen is edited by accident.
+    /// Leaves out what isolation and the hierarchy's filter do, so that nothing unseen is edited by accident.
     pub(crate) fn select_all(&mut self) {
         self.picks.cancel_selecting();
-        let is_isolating = self.extractor.is_isolating();
-        self.selection.select_all_where(&self.scene, |id| !is_isolating || self.extractor.is_shown(&self.scene, id));
+        let (is_isolating, matches) = (self.extractor.is_isolating(), self.filtered_rows(|row| row.matches));
+        let is_offered = |id| matches.contains(id) && (!is_isolating || self.extractor.is_shown(&self.scene, id));
+        self.selection.select_all_where(&self.scene, is_offered);
     }
 
     pub(crate) fn select_inverse(&mut self) {
         self.picks.cancel_selecting();
-        self.selection.invert_where(&self.scene, |id| self.extractor.is_shown(&self.scene, id));
+        let matches = self.filtered_rows(|row| row.matches);
+        self.selection.invert_where(&self.scene, |id| matches.contains(id) && self.extractor.is_shown(&self.scene, id));
+    }
+
+    /// Replaces each selected entity with those of its children that the filter lists. One that has none stays.
+    pub(crate) fn select_children(&mut self) {
+        let (scene, listed) = (&self.scene, self.filtered_rows(|_| true));
+        let mut chosen = Vec::new();
+        for id in self.selection.entities(scene) {
+            let count = chosen.len();
+            chosen.extend(scene.children(id).filter(|&child| listed.contains(child)));
+            if chosen.len() == count {
+                chosen.push(id);
+            }
+        }
+        scene.sort_document_order(&mut chosen);
+        self.select_with(|selection, scene| selection.select(scene, chosen, SelectMode::Replace));
+    }
+
+    /// The entities whose rows are wanted if the hierarchy is filtered, and otherwise all.
+    pub(crate) fn filtered_rows(&self, is_wanted: impl Fn(Row) -> bool) -> FilteredRows {
+        if !self.hierarchy.is_filtered() {
+            return FilteredRows(None);
+        }
+        let mut by_slot = vec![false; self.scene.slot_count() as usize];
+        for row in self.hierarchy.rows(0..self.hierarchy.len()) {
+            by_slot[row.entity.index()] = is_wanted(row);
+        }
+        FilteredRows(Some(by_slot))
     }
 
     /// Whether only part of the scene is shown.

@@ -40,8 +40,6 @@ pub struct EditorSession {
     pub(crate) tasks: Tasks,
     pub(crate) review: Review,
     pub(crate) selection: SelectionModel,
-    /// The selection's revision and the undo depth just after the last duplicate or paste.
-    pub(crate) copied_at: Option<(u64, usize)>,
     pub(crate) hierarchy: Hierarchy<Scene>,
     pub(crate) names: NameIndex,
     pub(crate) view: View,
@@ -75,7 +73,6 @@ impl EditorSession {
             tasks: Tasks::new(),
             review: Review::default(),
             selection: SelectionModel::new(),
-            copied_at: None,
             hierarchy: Hierarchy::new(),
             names: NameIndex::default(),
             view: View::default(),
@@ -144,7 +141,6 @@ impl EditorSession {
         snapshot.stamp = stamp;
         snapshot.viewport = self.view.viewport;
         snapshot.options = self.preferences.view_options();
-        snapshot.options.xray |= self.has_fresh_copies();
         snapshot.options.icons &= !self.is_player_view();
         snapshot.options.grid &= self.first_person().is_none();
         self.write_overlay(&mut snapshot.overlay);

@@ -7,7 +7,8 @@ use maquette_scene::{EntityId, SceneRead};
 use maquette_selection::EntityTarget;
 use maquette_viewport::{Camera, CameraController, Placement, Projection, ViewError, Viewport};
 
-use crate::{EditorSession, bounds};
+use crate::EditorSession;
+use crate::bounds::Extent;
 
 pub(crate) struct View {
     pub controller: CameraController,
@@ -96,17 +97,35 @@ impl EditorSession {
         } else if self.selection.is_empty() {
             self.frame_all();
         } else {
-            let roots = self.selection.roots(&self.scene);
-            let entities = roots.iter().flat_map(|&root| self.scene.subtree(root));
-            let bounds = bounds::framing(&self.scene, &self.systems.animator(), entities);
-            self.frame(bounds);
+            let (scene, selection) = (&self.scene, &self.selection);
+            let mut entities = Vec::from_iter(selection.roots(scene).iter().flat_map(|&root| scene.subtree(root)));
+            // With nothing shown, the camera still goes to where the selection would be.
+            let is_shown = |id: &EntityId| self.extractor.is_shown(scene, *id);
+            if entities.iter().any(is_shown) {
+                entities.retain(is_shown);
+            }
+            // A group has no icon, and any other parent that was chosen has one.
+            let selected = selection.slots();
+            let has_chosen_icon = |id: EntityId| selected.contains(id.index()) && !scene.flags(id).group;
+            let extent = Extent::of(scene, &self.systems.animator(), &entities, has_chosen_icon);
+            self.frame(extent.whole());
         }
     }
 
     pub(crate) fn frame_all(&mut self) {
-        let shown = self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id));
-        let bounds = bounds::framing(&self.scene, &self.systems.animator(), shown);
-        self.frame(bounds);
+        self.frame(self.shown_extent().whole());
+    }
+
+    /// Puts the camera at once where it shows all the meshes, however far off a light or a camera is. It suits the first
+    /// look at a file.
+    pub fn frame_meshes(&mut self) {
+        self.frame(self.shown_extent().solid());
+        self.move_camera(|camera, _| camera.finish_easing());
+    }
+
+    fn shown_extent(&self) -> Extent {
+        let shown = Vec::from_iter(self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id)));
+        Extent::of(&self.scene, &self.systems.animator(), &shown, |_| false)
     }
 
     fn frame(&mut self, bounds: Aabb) {

@@ -37,7 +37,8 @@ pub fn run(editor: Option<&String>) -> Result {
 
     execute(studio.command(&editor).args(["script", "../kit.jsonl"]).stdout(Stdio::null()))?;
     let editor = Process::start(&mut studio.command(&editor))?;
-    studio.xdotool("search --sync --onlyvisible --class maquette windowfocus --sync")?;
+    // With no window manager, nothing maximises the window.
+    studio.xdotool("search --sync --onlyvisible --class maquette windowsize --sync 100% 100% windowfocus --sync")?;
     for step in steps.lines().filter(|line| !line.is_empty() && !line.starts_with(['#', '{'])) {
         editor.wait_until_asleep()?;
         studio.take(step)?;

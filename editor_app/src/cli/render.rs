@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use maquette_session::{Command, EditorSession};
+use maquette_session::EditorSession;
 use maquette_viewport::{MAX_EXTENT, Placement};
 
 use super::{Verdict, print_warnings};
@@ -35,8 +35,7 @@ pub(super) fn run(
     session.place_viewport(Placement::sized(*width as f32, *height as f32))?;
     let preferences = session.preferences_mut();
     (preferences.icons, preferences.grid) = (false, false);
-    session.run(Command::FrameAll)?;
-    session.move_camera(|camera, _| camera.finish_easing());
+    session.frame_meshes();
     session.look_through(session.scene_camera());
 
     let mut editor = Editor::new(session);

@@ -6,25 +6,25 @@ use glam::Vec3;
 use maquette_assets::{AssetId, Material};
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::{Anchor, Grid, SceneRead, Transform};
-use maquette_session::Kind;
+use maquette_session::{Kind, PasteOptions};
 use serde_json::{Value, json};
 
 use super::{Arguments, Op, Reply, Script, plain};
 
 pub(super) const OPS: &[Op] = &[
     ("create", &["name", "kind", "parent", "position", "rotation", "scale"], create),
-    ("set", &["entities", "field", "value"], set),
+    ("set", &["entities", "field", "value", "add", "multiply"], set),
     ("add_component", &["entities", "component", "value"], add_component),
     ("remove_component", &["entities", "component", "value"], remove_component),
     ("rename", &["entity", "name"], rename),
     ("reparent", &["entities", "parent", "before", "keep_world"], reparent),
-    ("duplicate", &["entities"], duplicate),
+    ("duplicate", &["entities", "numbered"], duplicate),
     ("delete", &["entities", "policy"], delete),
-    ("group", &["entities", "name"], group),
+    ("group", &["entities", "name", "position"], group),
     ("ungroup", &["entities"], ungroup),
     ("copy", &["entities"], copy),
     ("cut", &["entities"], cut),
-    ("paste", &["text"], paste),
+    ("paste", &["text", "numbered", "at"], paste),
     ("grid", &["origin", "rotation"], grid),
     ("create_material", &["entities", "name", "value"], create_material),
     ("set_material", &["material", "field", "value", "image"], set_material),
@@ -53,9 +53,18 @@ fn create(script: &mut Script, arguments: &Arguments) -> Reply {
 
 fn set(script: &mut Script, arguments: &Arguments) -> Reply {
     let session = script.session();
-    let (path, value) = (arguments.need("field")?, arguments.need("value")?);
+    let path: String = arguments.need("field")?;
+    let (factor, offset) = (arguments.get("multiply")?, arguments.get("add")?);
+    if factor.is_none() && offset.is_none() {
+        let value = arguments.need("value")?;
+        let entities = arguments.entities(session)?;
+        return done(session.apply(Operation::SetField { entities, path, value }));
+    }
+    if arguments.has("value") {
+        return Err("\"add\" and \"multiply\" take the place of \"value\"".into());
+    }
     let entities = arguments.entities(session)?;
-    done(session.apply(Operation::SetField { entities, path, value }))
+    done(session.apply(Operation::adjust(entities, path, factor.unwrap_or(1.0), offset.unwrap_or(0.0))))
 }
 
 fn add_component(script: &mut Script, arguments: &Arguments) -> Reply {
@@ -91,7 +100,11 @@ fn reparent(script: &mut Script, arguments: &Arguments) -> Reply {
 
 fn duplicate(script: &mut Script, arguments: &Arguments) -> Reply {
     let entities = arguments.entities(script.session())?;
-    Ok(json!({ "roots": script.session().apply(Operation::Duplicate(entities))?.created }))
+    let outcome = match arguments.get("numbered")? {
+        Some(true) => script.session().duplicate_numbered(entities)?,
+        _ => script.session().apply(Operation::Duplicate(entities))?,
+    };
+    Ok(json!({ "roots": outcome.created }))
 }
 
 fn delete(script: &mut Script, arguments: &Arguments) -> Reply {
@@ -104,7 +117,12 @@ fn delete(script: &mut Script, arguments: &Arguments) -> Reply {
 fn group(script: &mut Script, arguments: &Arguments) -> Reply {
     let name = arguments.get("name")?.unwrap_or_else(|| "Group".to_owned());
     let entities = arguments.entities(script.session())?;
-    Ok(json!({ "uuid": script.session().apply(Operation::group(entities, name))?.created.first() }))
+    let outcome = match arguments.get::<Vec3>("position")? {
+        Some(origin) if !origin.is_finite() => return Err("\"position\" must be finite".into()),
+        Some(origin) => script.session().apply(Operation::group_at(entities, name, origin))?,
+        None => script.session().group(entities, &name)?,
+    };
+    Ok(json!({ "uuid": outcome.created.first() }))
 }
 
 fn ungroup(script: &mut Script, arguments: &Arguments) -> Reply {
@@ -128,7 +146,14 @@ fn paste(script: &mut Script, arguments: &Arguments) -> Reply {
         .get("text")?
         .or_else(|| script.clipboard.clone())
         .ok_or("nothing has been copied, so give \"text\"")?;
-    let outcome = script.session().paste(&text)?;
+    let mut options = PasteOptions::default();
+    options.numbered = arguments.get("numbered")?.unwrap_or(false);
+    options.at = arguments.get("at")?;
+    if let Some(at) = options.at {
+        script.session().viewport().pixel_at(at)?;
+        script.refresh_assets()?;
+    }
+    let outcome = script.session().paste_with(&text, options)?;
     script.session().finish_tasks()?;
     Ok(json!({ "roots": outcome.created }))
 }

@@ -17,7 +17,7 @@ pub(super) const OPS: &[Op] = &[
     ("open", &["path", "recover"], open),
     ("reload", &[], reload),
     ("save", &["path", "overwrite"], save),
-    ("import", &["path", "parent", "group"], import),
+    ("import", &["path", "parent", "group", "numbered"], import),
     ("place", &["path", "at", "yaw"], place),
 ];
 
@@ -100,6 +100,7 @@ fn import(script: &mut Script, arguments: &Arguments) -> Reply {
     let mut options = ImportOptions::default();
     options.parent = arguments.optional_uuid(session, "parent")?;
     options.group = arguments.get("group")?.unwrap_or(false);
+    options.numbered = arguments.get("numbered")?.unwrap_or(false);
     let model = Model::load(&arguments.need::<PathBuf>("path")?, &Progress::new())?;
     Ok(json!({ "root": session.add_model(&model, options)? }))
 }

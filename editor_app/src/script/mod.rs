@@ -16,7 +16,7 @@ mod viewport;
 
 use std::io::{self, BufRead, Write};
 
-use maquette_session::{Command, EditorSession, Request, Severity};
+use maquette_session::{Command, EditorSession, PasteOptions, Request, Severity};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -166,7 +166,11 @@ impl Script {
                 Request::Confirm { command, .. } => self.session().run_confirmed(command)?,
                 Request::Copy(text) => self.clipboard = Some(text),
                 Request::Host(Command::Paste) => {
-                    _ = self.clipboard.clone().map(|text| self.session().paste(&text)).transpose()?
+                    let mut options = PasteOptions::default();
+                    options.numbered = true;
+                    if let Some(text) = &self.clipboard {
+                        self.editor.session.paste_with(text, options)?;
+                    }
                 }
                 Request::Host(Command::New) => self.session().new_scene(),
                 Request::Host(command) => {

@@ -20,6 +20,8 @@ pub(super) enum Action {
     Run(Command),
     /// On what is at a window position, or else where the camera looks.
     Create(Kind, Option<Vec2>),
+    /// Onto what is at a window position.
+    PasteAt(Vec2),
     /// Colliders for the selection.
     Fit(FitShape, Motion),
     OpenRecent(PathBuf),
@@ -62,6 +64,7 @@ impl Action {
         match self {
             Self::Run(command) => command.label(),
             Self::Create(kind, _) => kind.label(),
+            Self::PasteAt(_) => Command::Paste.label(),
             Self::Fit(shape, _) => play::shape_name(*shape),
             Self::OpenRecent(path) => return path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             Self::OpenDemo => "Open Demo Level",
@@ -115,6 +118,7 @@ impl Action {
         match self {
             Self::Run(command) => command_icon(*command),
             Self::Create(kind, _) => Some(kind_icon(*kind)),
+            Self::PasteAt(_) => command_icon(Command::Paste),
             Self::ChooseAssetFolder => Some(Icon::FolderSearch),
             Self::Preferences => Some(Icon::Settings),
             Self::Shortcuts => Some(Icon::Keyboard),
@@ -198,6 +202,7 @@ impl Shell {
                 let result = session.create(kind, spot);
                 session.report(result);
             }
+            Action::PasteAt(at) => self.keyboard.request_paste(context, Some(at)),
             Action::Fit(shape, motion) => {
                 let result = session.fit_colliders(&session.selected(), shape, motion);
                 session.report(result);

@@ -61,29 +61,24 @@ impl AssetPanel {
         self.wants_scan = true;
     }
 
-    /// The controls beside the dock's tabs, laid out from the right for as long as there is room.
+    /// The controls beside or below the dock's tabs, laid out from the right.
     pub fn header(&mut self, ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
-        let has_room = |ui: &Ui, width: f32| ui.available_width() >= width;
-        if has_room(ui, 200.0) && icon_button(ui, Icon::RefreshCw, "Look for new models").clicked() {
+        if icon_button(ui, Icon::RefreshCw, "Look for new models").clicked() {
             self.rescan();
         }
-        let (dice, is_random) = ("Turn each placed model at random", session.preferences().random_yaw);
-        if has_room(ui, 30.0) && icon_toggle(ui, Icon::Dices, dice, is_random).clicked() {
+        if icon_toggle(ui, Icon::Dices, "Turn each placed model at random", session.preferences().random_yaw).clicked()
+        {
             session.preferences_mut().random_yaw ^= true;
         }
-        if has_room(ui, 70.0) {
-            let size = vec2((ui.available_width() * 0.55).clamp(70.0, 200.0), theme::ROW_HEIGHT);
-            let search = |ui: &mut Ui| search_field(ui, &mut self.query, "Search models").changed();
-            if ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), search).inner {
-                self.filter();
-            }
+        let size = vec2((ui.available_width() * 0.55).min(200.0), theme::ROW_HEIGHT);
+        let search = |ui: &mut Ui| search_field(ui, &mut self.query, "Search models").changed();
+        if ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), search).inner {
+            self.filter();
         }
-        if has_room(ui, 60.0) {
-            let name = self.folder.file_name().unwrap_or(self.folder.as_os_str()).to_string_lossy();
-            let folder = ui.add(Button::new((glyph(Icon::Folder), name)).frame_when_inactive(false).truncate());
-            if folder.accessible_name("Asset folder").on_hover_text(self.folder.display().to_string()).clicked() {
-                actions.push(Action::ChooseAssetFolder);
-            }
+        let name = self.folder.file_name().unwrap_or(self.folder.as_os_str()).to_string_lossy();
+        let folder = ui.add(Button::new((glyph(Icon::Folder), name)).frame_when_inactive(false).truncate());
+        if folder.accessible_name("Asset folder").on_hover_text(self.folder.display().to_string()).clicked() {
+            actions.push(Action::ChooseAssetFolder);
         }
     }
 

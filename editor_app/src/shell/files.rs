@@ -202,8 +202,8 @@ impl Shell {
                 .expect("the demo's view is valid");
         }
         session.move_camera(|present, _| *present = camera);
-        if recalled.is_none() && !is_demo && session.run(Command::FrameAll).is_ok() {
-            session.move_camera(|camera, _| camera.finish_easing());
+        if recalled.is_none() && !is_demo {
+            session.frame_meshes();
         }
     }
 
@@ -269,6 +269,7 @@ impl Shell {
                 let mut options = ImportOptions::default();
                 (options.transform, options.group, options.select) =
                     (Transform::at(session.spot_in_view()), true, true);
+                options.numbered = true;
                 session.import(path, options);
             }
             Purpose::Compare => session.compare_with_file(path),

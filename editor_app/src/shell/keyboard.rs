@@ -1,34 +1,72 @@
-//! Keys that no panel has taken go to the session, unless a text field, a menu or a dialog has the keyboard.
+//! Who gets a key. A text field, a menu, a dialog or a drag takes them all. A panel that has the focus takes those that
+//! it knows, and keeps the gizmo's keys from the viewport unless the pointer is there. The rest go to the session.
 
-use egui::{Context, Event, Key};
-use maquette_session::{Chord, Command, EditorSession, Input, Modifiers};
+use egui::{Context, Event, Key, ViewportCommand};
+use glam::Vec2;
+use maquette_session::{Chord, Command, EditorSession, Input, Modifiers, PasteOptions};
+
+/// The commands whose keys belong to the viewport. Other commands act on the scene or the selection, from any panel.
+const OF_THE_VIEWPORT: [Command; 6] = [
+    Command::Translate,
+    Command::Rotate,
+    Command::Scale,
+    Command::ToggleSpace,
+    Command::CyclePivot,
+    Command::ToggleSnap,
+];
+
+/// Who has the keyboard, as far as the shell knows.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum KeyOwner {
+    Viewport,
+    Panel,
+    /// A dialog, the viewport's menu or a move of the camera.
+    Interaction,
+}
 
 #[derive(Default)]
 pub(super) struct Keyboard {
     /// As of the last frame's end: the Escape or Enter that closes a field or a menu is still theirs.
     was_taken: bool,
+    /// Where to set down the clipboard's contents, which come a frame after they are asked for.
+    paste_at: Option<Vec2>,
 }
 
 impl Keyboard {
-    pub fn forward(&self, context: &Context, session: &mut EditorSession, is_free: bool) {
-        let is_free = is_free && !self.was_taken && !is_taken(context);
+    pub fn forward(&mut self, context: &Context, session: &mut EditorSession, owner: KeyOwner) {
+        // A model that is dragged in from its tile is steered by keys, which the session takes.
+        let is_dragging = context.dragged_id().is_some() && session.placing().is_none();
+        let is_free = owner != KeyOwner::Interaction && !is_dragging && !self.was_taken && !is_taken(context);
         for event in context.input(|input| input.events.clone()) {
             match event {
                 Event::WindowFocused(is_focused) => session.input(Input::Focus(is_focused)),
                 Event::Key { key, pressed: true, repeat, modifiers, .. } if is_free => {
                     let Some(chord) = chord(key, modifiers) else { continue };
+                    let command = session.keymap().command(&chord);
                     // A held key that toggles or duplicates would do so dozens of times.
-                    if !repeat || matches!(session.keymap().command(&chord), Some(Command::Undo | Command::Redo)) {
+                    if repeat && !matches!(command, Some(Command::Undo | Command::Redo)) {
+                        continue;
+                    }
+                    if owner == KeyOwner::Viewport || !command.is_some_and(|it| OF_THE_VIEWPORT.contains(&it)) {
                         session.input(Input::Key(chord));
                     }
                 }
                 Event::Paste(text) if is_free => {
-                    let result = session.paste(&text);
+                    let mut options = PasteOptions::default();
+                    options.numbered = true;
+                    options.at = self.paste_at.take();
+                    let result = session.paste_with(&text, options);
                     session.report(result);
                 }
                 _ => {}
             }
         }
+    }
+
+    /// Asks the window for the clipboard, to paste at a window position or else in place.
+    pub fn request_paste(&mut self, context: &Context, at: Option<Vec2>) {
+        self.paste_at = at;
+        context.send_viewport_cmd(ViewportCommand::RequestPaste);
     }
 
     pub fn end_frame(&mut self, context: &Context) {

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, Button, Frame, Margin, Panel, PanelState, Rect, RichText, Ui};
+use egui::{Align, Button, Context, Frame, Margin, Panel, PanelState, Rect, RichText, Ui, Vec2, vec2};
 use maquette_session::EditorSession;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +14,14 @@ use crate::widgets::{Icon, glyph, icon_button, panel_header};
 
 /// Half the space between two panels.
 const GAP: i8 = 2;
-/// What the panels must leave for the viewport, in points.
-const LEAST_VIEWPORT: f32 = 160.0;
+/// The size in points that the bars, panels and dialogs are made to fit.
+pub(crate) const LEAST_WINDOW: Vec2 = vec2(840.0, 480.0);
+/// What the panels must leave for the viewport, in points. The dock is as wide.
+const LEAST_VIEWPORT: Vec2 = vec2(340.0, 160.0);
 /// A dock that is narrower names only the tab that is showing.
 const ROOMY_DOCK: f32 = 780.0;
+/// In a dock that is narrower, the controls of a tab get a row of their own.
+const ONE_ROW_DOCK: f32 = 520.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pane {
@@ -71,6 +75,14 @@ impl Layout {
     }
 }
 
+/// The largest scale of the interface that leaves the window [`LEAST_WINDOW`] to lay out in.
+pub(super) fn largest_scale(context: &Context) -> f32 {
+    let window = context.content_rect().size() * context.zoom_factor();
+    // In twentieths, so that text is not set again at each step of a resize. The point spare is for rounding.
+    let twentieths = ((window + Vec2::splat(1.0)) / LEAST_WINDOW * 20.0).min_elem().floor();
+    (twentieths / 20.0).max(0.5)
+}
+
 impl Shell {
     /// Shows the bars and panels, and returns the viewport's place.
     pub(super) fn lay_out(&mut self, ui: &mut Ui, session: &mut EditorSession) -> Rect {
@@ -92,7 +104,7 @@ impl Shell {
         if self.compare.has_news(session) {
             (layout.dock.is_open, layout.tab) = (true, Tab::Compare);
         }
-        let widest = (ui.available_width() - LEAST_VIEWPORT) / 2.0;
+        let widest = (ui.available_width() - LEAST_VIEWPORT.x) / 2.0;
         pane(ui, (Panel::left, "hierarchy"), &mut layout.hierarchy, 170.0..=widest, |ui| {
             panel_header(ui, Icon::ListTree, "Hierarchy", |_| {});
             self.compare.removed_rows(ui, session);
@@ -102,7 +114,7 @@ impl Shell {
             panel_header(ui, Icon::SlidersHorizontal, "Inspector", |_| {});
             self.inspector.ui(ui, session);
         });
-        let (tallest, mut stays_open) = (ui.available_height() - LEAST_VIEWPORT, true);
+        let (tallest, mut stays_open) = (ui.available_height() - LEAST_VIEWPORT.y, true);
         pane(ui, (Panel::bottom, "dock"), &mut layout.dock, 100.0..=tallest, |ui| {
             stays_open = self.dock(ui, session, &mut layout.tab);
         });
@@ -114,6 +126,7 @@ impl Shell {
     /// Returns false if the user closes it.
     fn dock(&mut self, ui: &mut Ui, session: &mut EditorSession, shown: &mut Tab) -> bool {
         let mut stays_open = true;
+        let is_one_row = ui.available_width() >= ONE_ROW_DOCK;
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             let has_room = ui.available_width() > ROOMY_DOCK;
@@ -132,13 +145,23 @@ impl Shell {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 stays_open = !icon_button(ui, Icon::X, "Close the dock").clicked();
                 match shown {
-                    Tab::Assets => self.assets.header(ui, session, &mut self.actions),
-                    Tab::Compare => ComparePanel::header(ui, session),
+                    Tab::Assets if is_one_row => self.assets.header(ui, session, &mut self.actions),
+                    Tab::Compare if is_one_row => ComparePanel::header(ui, session),
                     Tab::Log if icon_button(ui, Icon::Eraser, "Clear the log").clicked() => self.notices.clear(),
                     _ => {}
                 }
             });
         });
+        if !is_one_row && matches!(shown, Tab::Assets | Tab::Compare) {
+            let row = vec2(ui.available_width(), theme::ROW_HEIGHT);
+            ui.allocate_ui_with_layout(row, egui::Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                match shown {
+                    Tab::Assets => self.assets.header(ui, session, &mut self.actions),
+                    _ => ComparePanel::header(ui, session),
+                }
+            });
+        }
         match shown {
             Tab::Assets => self.assets.ui(ui, session, &mut self.actions),
             Tab::History => self.history.ui(ui, session),

@@ -9,7 +9,7 @@ use super::Settings;
 use super::action::Action;
 use super::layout::Layout;
 use crate::theme;
-use crate::widgets::{Icon, glyph, paint_icon};
+use crate::widgets::{Icon, fitted, glyph, paint_icon};
 
 const RECENT_SHOWN: usize = 10;
 
@@ -78,7 +78,11 @@ pub(crate) fn row(ui: &mut Ui, icon: Option<Icon>, label: &str, shortcut: &str, 
 
 /// A submenu whose label lines up with those of [`row`].
 pub(crate) fn submenu(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui)) {
-    ui.menu_button((spacer(16.0), label), add);
+    ui.menu_button((spacer(16.0), label), fitted(add));
+}
+
+fn top_menu(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui)) {
+    ui.menu_button(label, fitted(add));
 }
 
 pub(super) fn bar(
@@ -95,7 +99,7 @@ pub(super) fn bar(
         ui.add_space(5.0);
         ui.label(glyph(Icon::Boxes).size(15.0).color(theme::ACCENT));
         ui.add_space(8.0);
-        ui.menu_button("File", |ui| {
+        top_menu(ui, "File", |ui| {
             menu.groups(ui, &[&[New, Open]]);
             ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
                 submenu(ui, "Open Recent", |ui| {
@@ -118,23 +122,23 @@ pub(super) fn bar(
             });
             menu.groups(ui, &[&[], &[Quit]]);
         });
-        ui.menu_button("Edit", |ui| {
+        top_menu(ui, "Edit", |ui| {
             menu.groups(ui, &[&[Undo, Redo], &[Cut, Copy, Paste, Duplicate], &[Rename, Delete, DeleteKeepingChildren]]);
             menu.groups(ui, &[&[], &[Group, Ungroup, DropToFloor], &[ToggleHidden, ShowAll, ToggleLocked], &[]]);
             menu.item(ui, Action::Preferences);
         });
-        ui.menu_button("Add", |ui| {
+        top_menu(ui, "Add", |ui| {
             menu.kinds(ui, None);
             menu.groups(ui, &[&[], &[Import]]);
         });
-        ui.menu_button("Select", |ui| {
+        top_menu(ui, "Select", |ui| {
             menu.groups(
                 ui,
                 &[&[SelectAll, SelectNone, SelectInverse], &[SelectParent, SelectChildren, SelectSameMesh, SelectGrid]],
             );
             menu.groups(ui, &[&[], &[SelectionBack, SelectionForward]]);
         });
-        ui.menu_button("View", |ui| {
+        top_menu(ui, "View", |ui| {
             menu.groups(ui, &[&[Frame, FrameAll, ToggleIsolation], &[ToggleOrthographic]]);
             submenu(ui, "View From", |ui| {
                 menu.groups(ui, &[&[ViewFront, ViewBack, ViewRight, ViewLeft, ViewTop, ViewBottom]])
@@ -144,8 +148,8 @@ pub(super) fn bar(
                 &[&[LookThroughCamera, AlignCameraToView], &[ToggleGrid, ToggleIcons, ToggleGizmo, ToggleXray]],
             );
         });
-        ui.menu_button("Play", |ui| menu.play(ui));
-        ui.menu_button("Window", |ui| {
+        top_menu(ui, "Play", |ui| menu.play(ui));
+        top_menu(ui, "Window", |ui| {
             Action::window_layout().for_each(|action| menu.item(ui, action));
             menu.groups(ui, &[&[], &[Palette]]);
             menu.item(ui, Action::Shortcuts);

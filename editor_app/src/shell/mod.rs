@@ -30,7 +30,7 @@ mod viewport;
 use std::path::Path;
 use std::time::Duration;
 
-use egui::{Context, TextureId, Ui, ViewportCommand};
+use egui::{Context, TextureId, Ui};
 use maquette_renderer::{Capture, Inspection};
 use maquette_session::{Command, EditorSession, Request, Severity};
 use maquette_snapshot::Quality;
@@ -40,7 +40,8 @@ use self::assets::AssetPanel;
 use self::debugger::Debugger;
 use self::dialog::Outcome;
 use self::files::{Departure, Files, Prompt};
-use self::keyboard::Keyboard;
+use self::keyboard::{KeyOwner, Keyboard};
+pub(crate) use self::layout::LEAST_WINDOW;
 use self::notices::Notices;
 use self::palette::Palette;
 use self::play::PlayerInput;
@@ -141,11 +142,11 @@ impl Shell {
 
         let area = self.lay_out(ui, session);
         self.viewport.take_input(ui, area, session, &mut self.settings, seconds);
-        let is_free = self.dialog.is_none()
-            && !files::is_opening(session)
-            && !self.viewport.is_flying()
-            && !self.viewport.has_menu();
-        self.keyboard.forward(&context, session, is_free);
+        let owner = match self.dialog.is_some() || files::is_opening(session) {
+            true => KeyOwner::Interaction,
+            false => self.viewport.key_owner(&context, area),
+        };
+        self.keyboard.forward(&context, session, owner);
         session.update(0.0);
 
         self.viewport.paint(ui, area, session, &mut self.actions);
@@ -166,7 +167,7 @@ impl Shell {
         self.notices.show_cards(&context, area);
         self.keyboard.end_frame(&context);
 
-        context.set_zoom_factor(self.settings.interface_scale);
+        context.set_zoom_factor(self.settings.interface_scale.min(layout::largest_scale(&context)));
         if session.is_animating() {
             context.request_repaint();
         } else if session.task().is_some() {
@@ -231,7 +232,7 @@ impl Shell {
 
     fn serve(&mut self, context: &Context, session: &mut EditorSession, request: Request) {
         match request {
-            Request::Host(Command::Paste) => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Request::Host(Command::Paste) => self.keyboard.request_paste(context, None),
             Request::Host(Command::Palette) => self.dialog = Some(Dialog::Palette(Palette::default())),
             Request::Host(Command::Rename) => {
                 self.settings.layout.hierarchy.is_open = true;

@@ -2,6 +2,8 @@
 //!
 //! Events are taken in the order they came, not as egui sums them up, so that a quick click or drag that fits inside
 //! one slow frame still acts at the right places.
+//!
+//! Many window managers keep Alt with a mouse button for themselves, so holding Space counts as holding Alt.
 
 use egui::{Context, CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2};
 use glam::{Vec2, Vec3};
@@ -13,6 +15,7 @@ use super::{Settings, keyboard};
 const SLOP: f32 = 4.0;
 const DOUBLE_CLICK_SECONDS: f64 = 0.35;
 const POINTS_PER_WHEEL_STEP: f32 = 50.0;
+/// By their place on the keyboard, whatever its layout prints on them.
 const FLY_KEYS: [(Key, Vec3); 6] = [
     (Key::W, Vec3::NEG_Z),
     (Key::S, Vec3::Z),
@@ -47,6 +50,8 @@ pub(super) struct Navigation {
     last_press: Option<(f64, Vec2)>,
     /// What the session was last told; `None` is that the pointer has left.
     told: Option<Pointer>,
+    /// For each of the fly keys that is down, what the layout calls it.
+    fly_keys: [Option<Key>; FLY_KEYS.len()],
     /// Where the right button was clicked, for the context menu.
     pub menu_request: Option<Pos2>,
 }
@@ -70,6 +75,11 @@ impl Navigation {
         self.held.is_some_and(|held| held.motion == Motion::Fly && held.has_moved)
     }
 
+    /// Whether the button that is held moves the camera.
+    pub fn has_camera(&self) -> bool {
+        self.held.is_some_and(|held| held.motion != Motion::Edit)
+    }
+
     pub fn is_held(&self) -> bool {
         self.held.is_some()
     }
@@ -78,8 +88,21 @@ impl Navigation {
         let (events, modifiers, hover) =
             around.context.input(|input| (input.events.clone(), input.modifiers, input.pointer.latest_pos()));
         let hover_here = hover.filter(|&at| (around.is_open_at)(at) || self.held.is_some());
+        let has_space = around.context.input(|input| input.key_down(Key::Space) || input.key_pressed(Key::Space));
+        let pointer = |at: Pos2, held: egui::Modifiers| {
+            let held = egui::Modifiers { alt: held.alt || has_space, ..held };
+            Pointer::new(Vec2::new(at.x, at.y), keyboard::modifiers(held))
+        };
+        // A key that goes down and up within one frame still flies for that frame.
+        let mut tapped = [false; FLY_KEYS.len()];
         for event in events {
             match event {
+                Event::Key { key, physical_key, pressed, .. } => {
+                    if let Some(index) = FLY_KEYS.iter().position(|(fly, _)| *fly == physical_key.unwrap_or(key)) {
+                        self.fly_keys[index] = pressed.then_some(key);
+                        tapped[index] |= pressed;
+                    }
+                }
                 Event::PointerMoved(at) => self.moved(around.session, pointer(at, modifiers)),
                 Event::MouseMoved(by) if self.is_looking() => {
                     around.session.move_camera(|camera, _| camera.look(Vec2::new(by.x, by.y)));
@@ -111,7 +134,7 @@ impl Navigation {
             None => hover.filter(|&at| (around.is_open_at)(at) && !is_elsewhere).map(|at| pointer(at, modifiers)),
         };
         self.tell(around.session, heard);
-        self.fly(around, seconds);
+        self.fly(around, tapped, seconds);
         if let Some(held) = self.held.filter(|held| held.has_moved && held.motion != Motion::Edit) {
             around.context.set_cursor_icon(if held.motion == Motion::Pan {
                 CursorIcon::Grabbing
@@ -204,15 +227,17 @@ impl Navigation {
         }
     }
 
-    fn fly(&mut self, around: &mut Surroundings<'_>, seconds: f32) {
+    fn fly(&mut self, around: &mut Surroundings<'_>, tapped: [bool; FLY_KEYS.len()], seconds: f32) {
         let Some(held) = self.held.as_mut().filter(|held| held.motion == Motion::Fly) else { return };
-        let (direction, is_fast) = around.context.input(|input| {
-            let is_down = |key| input.key_down(key) || input.key_pressed(key);
-            (
-                FLY_KEYS.iter().filter(|(key, _)| is_down(*key)).map(|(_, direction)| *direction).sum::<Vec3>(),
-                input.modifiers.shift,
-            )
-        });
+        let mut direction = Vec3::ZERO;
+        for (index, (_, way)) in FLY_KEYS.into_iter().enumerate() {
+            // egui also knows of the releases that never get here, as when the window loses the focus.
+            let is_down = self.fly_keys[index].is_some_and(|key| around.context.input(|input| input.key_down(key)));
+            if is_down || tapped[index] {
+                direction += way;
+            }
+        }
+        let is_fast = around.context.input(|input| input.modifiers.shift);
         if let Some(direction) = direction.try_normalize() {
             held.has_moved = true;
             let metres = around.settings.fly_speed * seconds * if is_fast { 4.0 } else { 1.0 };
@@ -220,8 +245,4 @@ impl Navigation {
             around.context.request_repaint();
         }
     }
-}
-
-fn pointer(at: Pos2, modifiers: egui::Modifiers) -> Pointer {
-    Pointer::new(Vec2::new(at.x, at.y), keyboard::modifiers(modifiers))
 }

@@ -41,7 +41,8 @@ impl Palette {
             let mut picked = entered.then_some(self.chosen);
             ui.spacing_mut().interact_size.y = 26.0;
             ui.spacing_mut().item_spacing.y = 0.0;
-            ScrollArea::vertical().max_height(338.0).min_scrolled_height(338.0).show(ui, |ui| {
+            let height = (context.content_rect().height() - 168.0).min(338.0);
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
                     for (index, action) in matches.iter().enumerate() {
                         let (shortcut, is_enabled) =

@@ -43,7 +43,7 @@ impl Shell {
 
     fn hints(&self, session: &EditorSession) -> Vec<(&'static str, &'static str)> {
         let (orbit, pan) = if self.settings.middle_button_pans {
-            ("Alt+drag", "Middle-drag")
+            ("Shift+middle-drag", "Middle-drag")
         } else {
             ("Middle-drag", "Shift+middle-drag")
         };
@@ -65,6 +65,7 @@ impl Shell {
                 (pan, "pan"),
                 ("Right-drag + WASD", "fly"),
                 ("Wheel", "zoom"),
+                ("Alt or Space+drag", "orbit, or copy by a handle"),
             ]
         }
     }

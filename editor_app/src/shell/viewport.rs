@@ -13,11 +13,12 @@ use maquette_snapshot::Quality;
 use maquette_viewport::{AxisView, Placement};
 
 use super::action::Action;
+use super::keyboard::KeyOwner;
 use super::menus::{self, Menu};
 use super::navigation::{Navigation, Surroundings};
 use super::{Settings, VIEWPORT_TEXTURE, shading, view_axes};
 use crate::theme;
-use crate::widgets::{Icon, glyph};
+use crate::widgets::{Icon, fitted, glyph};
 
 const STACK_SHOWN: usize = 8;
 
@@ -46,8 +47,16 @@ impl ViewportPanel {
         self.navigation.is_looking()
     }
 
-    pub fn has_menu(&self) -> bool {
-        self.menu.is_some()
+    /// The viewport has the keys unless a panel has the focus and the pointer is elsewhere.
+    pub fn key_owner(&self, context: &Context, area: Rect) -> KeyOwner {
+        let is_pointed_at = context.pointer_latest_pos().is_some_and(|at| area.contains(at));
+        if self.menu.is_some() || self.navigation.has_camera() {
+            KeyOwner::Interaction
+        } else if is_pointed_at || self.navigation.is_held() || context.memory(|memory| memory.focused().is_none()) {
+            KeyOwner::Viewport
+        } else {
+            KeyOwner::Panel
+        }
     }
 
     pub fn take_input(
@@ -124,7 +133,7 @@ impl ViewportPanel {
                 true => "Drop a model to import it, a scene to open it, or a folder to list its models",
                 false => "Drag a model in from Assets, or right-click to add a shape",
             };
-            let text = painter.layout_no_wrap(hint.to_owned(), theme::body(), theme::TEXT);
+            let text = painter.layout(hint.to_owned(), theme::body(), theme::TEXT, area.width() - 48.0);
             let place = Align2::CENTER_CENTER.anchor_size(area.center().lerp(area.center_top(), 0.4), text.size());
             painter.rect_filled(place.expand2(vec2(12.0, 6.0)), 12, Color32::from_black_alpha(150));
             painter.galley(place.min, text, theme::TEXT);
@@ -152,7 +161,7 @@ impl ViewportPanel {
         let popup =
             popup.layout(egui::Layout::top_down_justified(egui::Align::Min)).style(egui::containers::menu::menu_style);
         let info = egui::UiStackInfo::new(egui::UiKind::Menu);
-        popup.info(info).open_bool(&mut is_open).show(|ui| {
+        popup.info(info).open_bool(&mut is_open).show(fitted(|ui| {
             let scene = session.scene();
             for id in menu.stack.iter().filter_map(|&uuid| scene.find(uuid)) {
                 let icon = if session.selection().contains(id) { Icon::Check } else { Icon::MousePointer2 };
@@ -165,14 +174,18 @@ impl ViewportPanel {
                 ui.separator();
             }
             let mut items = Menu { session, layout: &Default::default(), actions };
-            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, Some(Vec2::new(menu.at.x, menu.at.y))));
+            let at = Vec2::new(menu.at.x, menu.at.y);
+            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, Some(at)));
             if session.selection().is_empty() {
-                items.groups(ui, &[&[Paste], &[SelectAll, ShowAll, FrameAll]]);
+                items.item(ui, Action::PasteAt(at));
+                items.groups(ui, &[&[], &[SelectAll, ShowAll, FrameAll]]);
             } else {
-                items.groups(ui, &[&[], &[Cut, Copy, Paste, Duplicate, Delete], &[Group, Ungroup, DropToFloor]]);
+                items.groups(ui, &[&[], &[Cut, Copy]]);
+                items.item(ui, Action::PasteAt(at));
+                items.groups(ui, &[&[Duplicate, Delete], &[Group, Ungroup, DropToFloor]]);
                 items.groups(ui, &[&[], &[Frame, ToggleIsolation, ToggleHidden, ToggleLocked]]);
             }
-        });
+        }));
         if chosen.is_some() {
             session.select(chosen);
         }
@@ -210,9 +223,14 @@ fn floating(name: &str, at: Pos2) -> Area {
 /// The row of labels at the top left: the view's name, its shading, and each mode that is on with a way out of it.
 fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>, quality: Quality) {
     floating("viewport chips", area.min + vec2(8.0, 8.0)).show(context, |ui| {
-        ui.horizontal(|ui| {
+        // They stop short of the axes, and go on in another row.
+        ui.set_max_width(area.width() - view_axes::RADIUS * 2.0 - 24.0);
+        ui.horizontal_wrapped(|ui| {
             let chip = |icon, text: String| {
-                Button::new((glyph(icon), text)).fill(Color32::from_black_alpha(150)).corner_radius(11)
+                Button::new((glyph(icon), text))
+                    .fill(Color32::from_black_alpha(150))
+                    .corner_radius(11)
+                    .wrap_mode(egui::TextWrapMode::Extend)
             };
             let view = ui.add(chip(Icon::Eye, view_name(session))).accessible_name("View options");
             Popup::menu(&view).show(|ui| {

@@ -9,6 +9,7 @@ mod grip;
 mod icon;
 mod painter;
 mod queue;
+mod size;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -150,18 +151,11 @@ impl OpenWindow {
         let mut shell = Shell::new(&mut session, Folders::of_user());
         let settings = shell.settings_mut();
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let room = monitor.as_ref().map(|monitor| monitor.size().to_logical::<f32>(monitor.scale_factor()));
-        let room = room.filter(|room| room.width > 0.0).unwrap_or(LogicalSize::new(f32::MAX, f32::MAX));
         let attributes = Window::default_attributes()
             .with_title("Maquette")
             .with_window_icon(Some(icon::draw()))
-            .with_inner_size(LogicalSize::new(
-                settings.window_size[0].min(room.width),
-                settings.window_size[1].min(room.height),
-            ))
-            .with_min_inner_size(LogicalSize::new(840.0, 480.0))
-            .with_maximized(settings.maximized)
             .with_theme(Some(winit::window::Theme::Dark));
+        let attributes = size::fit(attributes, settings.window_size.into(), settings.maximized, monitor.as_ref());
         // The desktop groups windows by this name. It serves X11 and Wayland alike.
         #[cfg(target_os = "linux")]
         let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "maquette", "maquette");

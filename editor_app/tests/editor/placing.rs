@@ -68,6 +68,16 @@ fn a_placed_model_follows_the_snap_step() {
 }
 
 #[test]
+fn on_a_wall_things_snap_along_its_face_and_stay_against_it() {
+    let (mut editor, model, _folder) = room();
+    op!(editor, "gizmo", "snap": 2);
+    let at = editor.project([-3.0, 2.6, -1.3]);
+    assert_eq!(editor.editor().session.spot_at(at), Some(Vec3::new(-3.0, 2.0, -2.0)));
+    let root = place(&mut editor, &model, [-3.0, 2.6, -1.3]);
+    assert_eq!(editor.vector(&root, "position"), Vec3::new(-2.9, 2.0, -2.0));
+}
+
+#[test]
 fn a_double_click_never_hides_one_copy_inside_another() {
     let (mut editor, model, _folder) = room();
     op!(editor, "gizmo", "snap": 2);

@@ -5,6 +5,7 @@ mod values;
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use maquette_assets::{AssetId, Material, Source};
 use maquette_scene::components::Foreign;
 use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
@@ -68,13 +69,15 @@ pub enum Operation {
         /// Whether they stay where they are in the world, or else keep their local transforms.
         keep_world: bool,
     },
-    /// Puts subtrees under a new group at their centre, and selects it. See [`group`](Self::group).
+    /// Puts subtrees under a new group, and selects it. See [`group`](Self::group).
     #[non_exhaustive]
     Group {
         /// The members.
         entities: Vec<Uuid>,
         /// The group's name.
         name: String,
+        /// Its origin in the world. With none, that is the centre of the members' origins.
+        origin: Option<Vec3>,
     },
     /// Lifts the children out of each entity and selects them. An entity left with no components is deleted.
     Ungroup(Vec<Uuid>),
@@ -146,6 +149,19 @@ pub enum Operation {
         /// The operations, in order.
         operations: Vec<Operation>,
     },
+    /// Changes a number from what each entity has. A position, rotation or scale is changed only on the roots among
+    /// them, since the rest go along. See [`adjust`](Self::adjust).
+    #[non_exhaustive]
+    AdjustField {
+        /// The entities.
+        entities: Vec<Uuid>,
+        /// The field, which holds one number.
+        path: String,
+        /// What it is multiplied by.
+        factor: f64,
+        /// What is then added.
+        offset: f64,
+    },
 }
 
 /// What becomes of the children of a deleted entity.
@@ -201,7 +217,17 @@ impl Operation {
 
     /// Puts entities under a new group.
     pub fn group(entities: impl Into<Vec<Uuid>>, name: impl Into<String>) -> Self {
-        Self::Group { entities: entities.into(), name: name.into() }
+        Self::Group { entities: entities.into(), name: name.into(), origin: None }
+    }
+
+    /// Puts entities under a new group whose origin is at a world position.
+    pub fn group_at(entities: impl Into<Vec<Uuid>>, name: impl Into<String>, origin: Vec3) -> Self {
+        Self::Group { entities: entities.into(), name: name.into(), origin: Some(origin) }
+    }
+
+    /// Multiplies each entity's own number by `factor`, and adds `offset`.
+    pub fn adjust(entities: impl Into<Vec<Uuid>>, path: impl Into<String>, factor: f64, offset: f64) -> Self {
+        Self::AdjustField { entities: entities.into(), path: path.into(), factor, offset }
     }
 
     /// Short for [`SetField`](Self::SetField).
@@ -219,7 +245,7 @@ impl Operation {
             Self::Duplicate(entities) => structure::duplicate(edit, entities),
             Self::Paste { text, at } => structure::paste(edit, &text, at),
             Self::Reparent { entities, to, keep_world } => structure::reparent(edit, &entities, to, keep_world),
-            Self::Group { entities, name } => structure::group(edit, entities, &name),
+            Self::Group { entities, name, origin } => structure::group(edit, entities, &name, origin),
             Self::Ungroup(entities) => structure::ungroup(edit, entities),
             Self::Rename { entity, name } => {
                 let id = edit.scene.require(entity)?;
@@ -228,6 +254,9 @@ impl Operation {
             }
             Self::SetTransforms(transforms) => values::set_transforms(edit, transforms),
             Self::SetField { entities, path, value } => values::set_field(edit, &entities, &path, &value),
+            Self::AdjustField { entities, path, factor, offset } => {
+                values::adjust_field(edit, &entities, &path, factor, offset)
+            }
             Self::AddComponent { entities, component, value } => {
                 values::add_component(edit, &entities, &component, value)
             }

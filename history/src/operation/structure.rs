@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
-use glam::{Affine3A, DVec3};
+use glam::{Affine3A, DVec3, Vec3};
 use maquette_scene::file::{Document, Progress};
 use maquette_scene::{
     Anchor, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid,
@@ -119,7 +119,7 @@ pub(super) fn reparent(edit: &mut Edit<'_>, entities: &[Uuid], to: Anchor, keep_
     move_all(edit, &ids, place, keep_world)
 }
 
-pub(super) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str) -> Result {
+pub(super) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str, origin: Option<Vec3>) -> Result {
     let mut ids = resolve(edit.scene, &entities)?;
     edit.scene.reduce_to_roots(&mut ids);
     let Some(&first) = ids.first() else { return Ok(()) };
@@ -128,7 +128,8 @@ pub(super) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str) -> Res
     edit.scene.propagate();
     let scene = &*edit.scene;
     let centre = ids.iter().map(|&id| scene.world(id).translation.as_dvec3()).sum::<DVec3>() / ids.len() as f64;
-    let position = scene.parent_world(first).as_daffine3().inverse().transform_point3(centre).as_vec3();
+    let origin = origin.map_or(centre, |origin| origin.as_dvec3());
+    let position = scene.parent_world(first).as_daffine3().inverse().transform_point3(origin).as_vec3();
     let transform = if position.is_finite() { Transform::at(position) } else { Transform::IDENTITY };
     let mut record = Subtrees::new();
     record.push(Row::new(name).at(transform).flagged(Flags::DEFAULT.with_group(true)))?;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{label, resolve};
 use crate::HistoryError;
 use crate::edit::Edit;
-use crate::field::{FieldPath, public_type, to_json};
+use crate::field::{FieldPath, public_type, read_field, to_json};
 use crate::step::Property;
 
 type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
@@ -61,6 +61,32 @@ pub(super) fn set_field(edit: &mut Edit<'_>, entities: &[Uuid], path: &str, valu
     };
     label(edit, &action, &ids);
     Ok(ids.into_iter().zip(edited).try_for_each(|(id, property)| edit.set(id, property))?)
+}
+
+pub(super) fn adjust_field(edit: &mut Edit<'_>, entities: &[Uuid], path: &str, factor: f64, offset: f64) -> Result {
+    let mut ids = resolve(edit.scene, entities)?;
+    FieldPath::new(path).check(edit.scene)?;
+    // Either way, an entity that is listed twice is changed once.
+    if matches!(path.split('.').next(), Some("position" | "rotation" | "scale")) {
+        edit.scene.reduce_to_roots(&mut ids);
+    } else {
+        edit.scene.sort_document_order(&mut ids);
+    }
+    label(edit, &format!("Adjust {path} of"), &ids);
+    for id in ids {
+        let Some(present) = read_field(edit.scene, id, path)?.as_f64() else {
+            return Err(HistoryError::InvalidValue {
+                path: path.to_owned(),
+                reason: "it is not one number".to_owned(),
+            });
+        };
+        let number = present * factor + offset;
+        // A whole number must look like one to be accepted by an integer field.
+        let value = if number == number as i64 as f64 { Value::from(number as i64) } else { Value::from(number) };
+        let property = FieldPath::new(path).edited(edit.scene, id, &value)?;
+        edit.set(id, property)?;
+    }
+    Ok(())
 }
 
 pub(super) fn add_component(edit: &mut Edit<'_>, entities: &[Uuid], name: &str, json: Option<Value>) -> Result {

@@ -1,12 +1,12 @@
 //! The tree's menus. The context menu acts on the selection, which a right click has made include its row.
 
 use egui::{Button, Popup, Response, SetOpenCommand, Ui};
-use maquette_scene::{Place, SceneRead, Transform};
 use maquette_session::{Command, EditorSession, Kind};
 
 use super::HierarchyPanel;
 use crate::shell::action::{command_icon, kind_icon};
 use crate::shell::menus::{row, submenu};
+use crate::widgets::fitted;
 
 const ROW_COMMANDS: [&[Command]; 5] = [
     &[Command::Rename, Command::Cut, Command::Copy, Command::Paste, Command::Duplicate],
@@ -21,7 +21,7 @@ const BACKGROUND_COMMANDS: [&[Command]; 2] =
 impl HierarchyPanel {
     pub(super) fn context_menu(list: &Response, open: bool, session: &mut EditorSession) {
         let popup = Popup::context_menu(list).open_memory(open.then_some(SetOpenCommand::Bool(true)));
-        popup.show(|ui| {
+        popup.show(fitted(|ui| {
             let on_row = !session.selection().is_empty();
             submenu(ui, if on_row { "Add Child" } else { "Add" }, |ui| {
                 for kind in Kind::all() {
@@ -40,7 +40,7 @@ impl HierarchyPanel {
                     }
                 }
             }
-        });
+        }));
     }
 
     pub(super) fn folding_items(&mut self, ui: &mut Ui, session: &mut EditorSession) {
@@ -68,13 +68,7 @@ fn item(ui: &mut Ui, session: &EditorSession, command: Command) -> bool {
 fn add(session: &mut EditorSession, kind: Kind) {
     let result = match session.selection().active(session.scene()) {
         None => session.create(kind, None),
-        Some(parent) => {
-            let operation =
-                kind.operation(kind.label(), session.scene().anchor(Place::under(parent)), Transform::IDENTITY);
-            session.apply(operation).map(|outcome| {
-                session.select(outcome.created.first().and_then(|&uuid| session.scene().find(uuid)));
-            })
-        }
+        Some(parent) => session.create_child(kind, parent),
     };
     session.report(result);
 }

@@ -8,7 +8,7 @@ mod menu;
 mod row;
 
 use egui::accesskit::Role;
-use egui::{Align, EventFilter, Id, Key, Layout, Modifiers, Popup, Response, Sense, Ui, WidgetInfo};
+use egui::{Align, EventFilter, Id, Key, Layout, Modifiers, PointerButton, Popup, Response, Sense, Ui, WidgetInfo};
 use maquette_hierarchy::{Navigation, Row};
 use maquette_history::Operation;
 use maquette_scene::{EntityId, SceneRead, Uuid};
@@ -84,7 +84,9 @@ impl HierarchyPanel {
         for (entity, event) in events {
             self.handle(&ui, &background, session, entity, event);
         }
-        if background.secondary_clicked() || (background.clicked() && click_modifiers(&ui).is_none()) {
+        // Only by the pointer: to egui, Space or Enter is a click on whatever has the focus.
+        let is_plain_click = background.clicked_by(PointerButton::Primary) && click_modifiers(&ui).is_none();
+        if background.secondary_clicked() || is_plain_click {
             session.select(None);
             background.request_focus();
         }
@@ -105,13 +107,13 @@ impl HierarchyPanel {
                 Popup::menu(&more).show(|ui| self.folding_items(ui, session));
                 if self.filter.is_empty() {
                     let by_component = widgets::icon_button(ui, Icon::ListFilter, "Filter by component");
-                    Popup::menu(&by_component).show(|ui| {
+                    Popup::menu(&by_component).show(widgets::fitted(|ui| {
                         for kind in session.scene().registry().types().iter().filter(|kind| !kind.is_internal()) {
                             if component_item(ui, kind.name(), true).clicked() {
                                 self.filter = format!("has:{}", kind.name());
                             }
                         }
-                    });
+                    }));
                 } else if widgets::icon_toggle(ui, Icon::X, "Clear the filter", true).clicked() {
                     self.filter.clear();
                 }
@@ -221,7 +223,7 @@ impl HierarchyPanel {
                 None
             }
             RowEvent::Folded { expanded } => {
-                session.with_rows(|rows, _, scene| match modifiers.alt {
+                session.with_rows(|rows, _, scene| match modifiers.alt || modifiers.shift {
                     true => rows.set_subtree_expanded(scene, id, expanded),
                     false => rows.set_expanded(scene, id, expanded),
                 });

@@ -1,13 +1,12 @@
 //! From what was done to a field to an operation, and from a drag's many operations to one undo step.
 
-use egui::{Key, Modifiers, Ui};
+use egui::{Event, InputState, Key, Modifiers, Ui};
 use maquette_assets::{AssetId, Assets, Material};
-use maquette_history::{Operation, read_field};
+use maquette_history::Operation;
 use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::arithmetic::Amount;
 use super::form::{Action, Edit};
 
 /// Whose fields a form shows.
@@ -32,8 +31,6 @@ pub(super) struct Editor {
     drag: Drag,
     /// The entities that were selected when typing began, which the text is still meant for.
     pub addressed: Option<Vec<Uuid>>,
-    /// Each entity's value when a drag that shifts them all began.
-    starts: Option<Vec<(Uuid, f64)>>,
     /// The material and the field for which the user wants to choose an image file.
     pub image_wanted: Option<(AssetId, String)>,
 }
@@ -52,7 +49,9 @@ impl Editor {
             (Action::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
             (Action::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
             (Action::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),
-            (Action::Adjust(amount), _) => self.adjust(session, path, amount),
+            (Action::Adjust { factor, offset }, _) => {
+                Operation::adjust(self.holders(session, &path), path, factor, offset)
+            }
             (Action::NewMaterial(like), _) => new_material(scene.assets(), like, self.holders(session, &path), path),
         };
         if live {
@@ -65,11 +64,12 @@ impl Editor {
         }
     }
 
-    /// Ends a drag that has been let go, or cancelled with Escape.
+    /// Ends a drag that has been let go. Escape cancels it, and so does the window losing the focus.
     pub fn settle(&mut self, ui: &Ui, session: &mut EditorSession) {
-        if matches!(self.drag, Drag::Previewing)
-            && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
-        {
+        let is_interrupted = |input: &mut InputState| {
+            input.consume_key(Modifiers::NONE, Key::Escape) || input.events.contains(&Event::WindowFocused(false))
+        };
+        if matches!(self.drag, Drag::Previewing) && ui.input_mut(is_interrupted) {
             session.cancel();
             self.drag = Drag::Cancelled;
             ui.ctx().request_repaint();
@@ -79,7 +79,6 @@ impl Editor {
             session.commit();
             ui.ctx().request_repaint();
         }
-        self.starts.take_if(|_| !matches!(self.drag, Drag::Previewing));
     }
 
     /// The entities to edit that have the field. Past those that the sheet compared, some may not.
@@ -90,23 +89,6 @@ impl Editor {
         let mut entities = self.addressed.clone().unwrap_or_else(|| session.selected());
         entities.retain(|&uuid| scene.find(uuid).is_some_and(holds));
         entities
-    }
-
-    fn adjust(&mut self, session: &EditorSession, path: String, amount: Amount) -> Operation {
-        let scene = session.scene();
-        let start = |uuid| Some((uuid, read_field(scene, scene.find(uuid)?, &path).ok()?.as_f64()?));
-        let starts =
-            self.starts.take().unwrap_or_else(|| self.holders(session, &path).into_iter().filter_map(start).collect());
-        let set = |&(uuid, start): &(Uuid, f64)| {
-            let value = amount.applied_to(start);
-            // A whole number must look like one to be accepted by an integer field.
-            let value = if value == value as i64 as f64 { json!(value as i64) } else { json!(value) };
-            Operation::set([uuid], path.as_str(), value)
-        };
-        let operations = starts.iter().map(set).collect();
-        let label = format!("Adjust {path} of {} entities", starts.len());
-        self.starts = Some(starts);
-        Operation::Batch { label, operations }
     }
 }
 

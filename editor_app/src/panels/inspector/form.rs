@@ -10,7 +10,6 @@ use maquette_assets::AssetId;
 use maquette_scene::{Field, Hint, Scene, Schema};
 use serde_json::Value;
 
-use super::arithmetic::Amount;
 use super::color::OpenColor;
 use super::number::Scrub;
 use super::reference::Search;
@@ -41,8 +40,11 @@ pub(super) struct Edit {
 
 pub(super) enum Action {
     Set(Value),
-    /// Changes each entity's own number.
-    Adjust(Amount),
+    /// Changes each entity's own number: it is multiplied, and then added to.
+    Adjust {
+        factor: f64,
+        offset: f64,
+    },
     /// Points the field at a new material, which starts as a copy of this one.
     NewMaterial(Option<AssetId>),
     /// Asks for an image file to point the field at.
@@ -114,6 +116,8 @@ pub(super) struct Form<'a> {
     pub state: &'a mut FormState,
     /// The paths whose values differ among the selected entities.
     pub mixed: &'a HashSet<String>,
+    /// Whether the fields are those of entities, some of which lie below others.
+    pub is_nested: bool,
     /// Keeps the ids of this form's fields apart from those of another with the same paths.
     pub id: Id,
     /// The material that a new one should start from, if the field has none.

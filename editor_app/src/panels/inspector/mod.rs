@@ -51,7 +51,9 @@ impl InspectorPanel {
         self.refresh(ui, session);
         let animated = Animated::around_selection(session);
         let warning = body_warning(session);
-        let mut page = Page { scene: session.scene(), animated, warning, state: &mut self.state, wishes: Vec::new() };
+        let (scene, selection) = (session.scene(), session.selection());
+        let is_nested = selection.roots(scene).len() < selection.len();
+        let mut page = Page { scene, is_nested, animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");

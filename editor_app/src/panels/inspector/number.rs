@@ -1,7 +1,8 @@
 //! A number that is dragged sideways, or clicked and typed over.
 //!
 //! Dragging a number that differs among the selected entities shifts each by the same amount, so that a row of props
-//! stays a row. Typing sets them all, unless it starts with `+=` or the like.
+//! stays a row. Typing sets them all, unless it starts with `+=` or the like. Such relative changes to a transform
+//! pass over a selected child of a selected parent, which moves with that parent.
 
 use std::ops::RangeInclusive;
 
@@ -23,7 +24,7 @@ pub(super) struct Scrub {
     /// Where the pointer was last.
     x: f32,
     /// As it was at the start: a drag could pass through a point where the values agree.
-    mixed: bool,
+    is_adjusted_singly: bool,
 }
 
 /// What a field's schema and hint allow.
@@ -74,7 +75,9 @@ impl Form<'_> {
             let is_valid = draft.is_empty() || Amount::parse(draft, unit).is_ok();
             if let Some(Typed::Changed(text)) = self.state.drafts.show(ui, id, rect, &slot.label, is_valid) {
                 let action = match Amount::parse(&text, unit) {
-                    Ok(amount @ Amount::Relative { .. }) if mixed => Action::Adjust(amount),
+                    Ok(Amount::Relative { factor, offset }) if self.is_adjusted_singly(slot) => {
+                        Action::Adjust { factor, offset }
+                    }
                     Ok(amount) => Action::Set(limits.fit(amount.applied_to(value))),
                     Err(reason) => Action::Refuse(format!("{} was left as it was: {reason}", slot.label)),
                 };
@@ -113,13 +116,20 @@ impl Form<'_> {
         }
     }
 
+    /// Whether a relative change must be worked out for each entity, since one new value would not suit them all.
+    fn is_adjusted_singly(&self, slot: &Slot) -> bool {
+        let is_transform = matches!(slot.path.split('.').next(), Some("position" | "rotation" | "scale"));
+        self.is_mixed(slot) || self.is_nested && is_transform
+    }
+
     /// Shift drags finely, and Ctrl in round steps.
     fn scrub(&mut self, response: &Response, slot: &Slot, limits: &Limits, modifiers: Modifiers) {
-        let (id, start, mixed) = (response.id, slot.value.as_f64().unwrap_or_default(), self.is_mixed(slot));
+        let (id, start) = (response.id, slot.value.as_f64().unwrap_or_default());
         let Some(pointer) = response.interact_pointer_pos() else { return };
         if response.drag_started() {
             let x = pointer.x - response.total_drag_delta().unwrap_or_default().x;
-            self.state.scrub = Some(Scrub { id, start, travel: 0.0, x, mixed });
+            self.state.scrub =
+                Some(Scrub { id, start, travel: 0.0, x, is_adjusted_singly: self.is_adjusted_singly(slot) });
         }
         let Some(scrub) = self.state.scrub.as_mut().filter(|scrub| scrub.id == id && scrub.x != pointer.x) else {
             return;
@@ -129,8 +139,8 @@ impl Form<'_> {
         scrub.travel += f64::from(moved) * speed;
         let step = if limits.whole { 1.0 } else { speed * if modifiers.command { 10.0 } else { 1.0 } };
         let rounded = |value: f64| ((value / step).round() * step * 1e6).round() / 1e6;
-        let action = if scrub.mixed {
-            Action::Adjust(Amount::Relative { factor: 1.0, offset: rounded(scrub.travel) })
+        let action = if scrub.is_adjusted_singly {
+            Action::Adjust { factor: 1.0, offset: rounded(scrub.travel) }
         } else {
             // Turning back from a limit should take effect at once.
             scrub.travel = scrub.travel.max(limits.range.start() - scrub.start).min(limits.range.end() - scrub.start);

@@ -50,6 +50,8 @@ pub(super) struct PageState {
 
 pub(super) struct Page<'a> {
     pub scene: &'a Scene,
+    /// Whether some of the selected entities lie below others.
+    pub is_nested: bool,
     pub animated: Option<Animated>,
     pub warning: Option<String>,
     pub state: &'a mut PageState,
@@ -117,6 +119,7 @@ impl Page<'_> {
             scene: self.scene,
             state: &mut self.state.form,
             mixed,
+            is_nested: self.is_nested && owner == Owner::Entities,
             id,
             likely_material,
             is_material: matches!(owner, Owner::Material(_)),

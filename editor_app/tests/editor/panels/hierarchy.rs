@@ -198,3 +198,15 @@ fn editing_one_leaf_lays_out_and_lists_as_many_rows_among_50_000_as_among_1_000(
     };
     assert_eq!(work(50_000), work(1000));
 }
+
+#[test]
+fn shift_folds_a_whole_subtree_and_space_leaves_the_selection_alone() {
+    let mut desk = Desk::new("house -room --chair");
+    desk.click_at(desk.node("Collapse house").rect().center(), PointerButton::Primary, Modifiers::SHIFT);
+    desk.click("Expand house");
+    assert!(desk.has("Expand room"));
+
+    desk.click_row("room", Modifiers::NONE);
+    desk.press(Modifiers::NONE, Key::Space);
+    assert_eq!(desk.selected(), "room");
+}

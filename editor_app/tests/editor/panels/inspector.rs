@@ -1,5 +1,5 @@
 use egui::accesskit::Role;
-use egui::{Key, Modifiers, PointerButton, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use maquette_assets::{AssetId, Primitive};
@@ -277,4 +277,32 @@ fn a_body_that_play_would_warn_about_is_pointed_out_until_it_is_mended() {
     desk.select("Lamp");
     assert!(!desk.has(is_flat));
     assert_eq!(desk.notices(), "");
+}
+
+#[test]
+fn a_relative_edit_moves_a_selected_child_only_with_its_selected_parent() {
+    // With one value between them, and with two.
+    for start in [0.0, 3.0] {
+        let mut desk = Desk::new("root -child");
+        desk.set("child", "position.y", start);
+        desk.select("child root");
+        desk.enter("Position Y", "+=1");
+        assert_eq!([desk.get("root", "position.y"), desk.get("child", "position.y")], [1.0, start]);
+
+        let from = desk.node("Rotation X").rect().center();
+        desk.drag(from, from + vec2(60.0, 0.0));
+        assert_eq!([desk.get("root", "rotation.x"), desk.get("child", "rotation.x")], [30.0, 0.0]);
+    }
+}
+
+#[test]
+fn losing_the_focus_takes_back_a_scrub() {
+    let mut desk = Desk::new("crate");
+    desk.select("crate");
+    let from = desk.node("Position X").rect().center();
+    desk.carry(from, from + vec2(60.0, 0.0), 6);
+    assert_ne!(desk.get("crate", "position.x"), 0.0);
+    desk.0.event(Event::WindowFocused(false));
+    desk.release(from + vec2(60.0, 0.0));
+    assert_eq!((desk.get("crate", "position.x"), desk.undo_depth()), (0.0.into(), 0));
 }

@@ -97,3 +97,18 @@ fn a_marquee_takes_the_same_with_occlusion_culling_and_sifting_as_without() {
     assert!((50..250).contains(&plain.len()), "{}", plain.len());
     assert_eq!(culled, plain);
 }
+
+#[test]
+fn a_marquee_keeps_the_keys_that_would_edit_or_select_beneath_it() {
+    let mut editor = three_cubes();
+    op!(editor, "select", "entities": ["A"]);
+    let before = editor.text();
+    editor.pointer("down", spot(2.0, 2.0), &[]);
+    editor.pointer("move", spot(4.0, -2.0), &[]);
+    for (key, modifiers) in [("z", &["ctrl"][..]), ("d", &["ctrl"]), ("a", &["ctrl"]), ("Delete", &[]), ("f", &[])] {
+        op!(editor, "key", "key": key, "modifiers": modifiers);
+    }
+    assert_eq!((editor.text(), editor.selected()), (before, vec!["A".to_owned()]));
+    editor.pointer("up", spot(4.0, -2.0), &[]);
+    assert_eq!(editor.selected(), ["C"]);
+}

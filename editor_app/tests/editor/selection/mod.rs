@@ -1,6 +1,8 @@
 //! Selection, picking and outlines, on a stage that is seen from the front: 16 by 12 metres, 20 pixels to the metre.
 
 mod delayed;
+mod filtered;
+mod framing;
 mod input;
 mod marquee;
 mod model;

@@ -146,21 +146,77 @@ fn what_is_behind_a_wall_has_no_outline_unless_xray_is_on() {
 }
 
 #[test]
-fn a_copy_on_top_of_its_original_is_outlined_whichever_is_drawn_last() {
-    let (mut editor, stroke) = (stage(), OutlineStyle::default().active);
-    for name in ["Doomed", "Crate"] {
+fn of_meshes_in_one_place_the_selected_one_is_outlined_whichever_is_drawn() {
+    let (mut editor, style) = (stage(), OutlineStyle::default());
+    let names = ["First", "Second", "Third"];
+    for name in names {
         editor.block(name, [0.0; 3], [2.0; 3]);
     }
-    editor.block("Wall", [0.0, 0.0, -3.0], [8.0, 8.0, 1.0]);
-    op!(editor, "delete", "entities": ["Doomed"]);
-    // The first copy takes a slot before the original's, and the second one after.
-    for _ in 0..2 {
-        let copy = op!(editor, "duplicate", "entities": ["Crate"])["roots"][0].as_str().unwrap().to_owned();
-        Shot::of(&mut editor).assert_spans(stroke, [-1.0, -1.0, 1.0, 1.0]);
-        editor.set(&copy, "position.z", -6);
-        assert_eq!(Shot::of(&mut editor).stroked(stroke), [], "once moved, it hides like anything else");
-        editor.set(&copy, "name", "Copy");
+    // It hovers whichever is drawn, which must not take the outline from the selected one.
+    editor.pointer("move", spot(0.0, 0.0), &[]);
+    for xray in [false, true] {
+        op!(editor, "view", "xray": xray);
+        for name in names {
+            op!(editor, "select", "entities": [name]);
+            editor.the("hovered");
+            let shot = Shot::of(&mut editor);
+            shot.assert_spans(style.active, [-1.0, -1.0, 1.0, 1.0]);
+            assert_eq!(shot.stroked(style.hovered), []);
+
+            op!(editor, "select", "entities": names.into_iter().filter(|other| *other != name).chain([name]).collect::<Vec<_>>());
+            Shot::of(&mut editor).assert_spans(style.active, [-1.0, -1.0, 1.0, 1.0]);
+        }
     }
+}
+
+#[test]
+fn a_fresh_copy_is_hidden_by_a_wall_like_anything_else() {
+    let (mut editor, stroke) = (stage(), OutlineStyle::default().active);
+    editor.block("Crate", [0.0; 3], [2.0; 3]);
+    editor.block("Wall", [2.0, 0.0, 1.0], [4.0, 8.0, 0.02]);
+    op!(editor, "duplicate", "entities": ["Crate"]);
+    Shot::of(&mut editor).assert_spans(stroke, [-1.0, -1.0, 0.0, 1.0]);
+    op!(editor, "view", "xray": true);
+    Shot::of(&mut editor).assert_spans(stroke, [-1.0, -1.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_tile_in_the_plane_of_a_floor_has_one_clean_outline() {
+    let (mut editor, stroke) = (stage(), OutlineStyle::default().active);
+    op!(editor, "create", "name": "Tile", "kind": "plane", "rotation": [0, 25, 0], "scale": [3, 1, 3]);
+    op!(editor, "camera", "eye": [3, 2.5, 6], "target": [0, 0, 0]);
+    op!(editor, "select", "entities": ["Tile"]);
+    let alone = Shot::of(&mut editor).stroked(stroke).len();
+    op!(editor, "create", "name": "Floor", "kind": "plane", "scale": [9, 1, 9]);
+    let on_floor = Shot::of(&mut editor).stroked(stroke).len();
+    // Where the two fight for pixels, there would be edges all over it.
+    assert!(alone > 300 && on_floor.abs_diff(alone) < alone / 4, "{alone} pixels became {on_floor}");
+}
+
+#[test]
+fn a_colliders_wireframe_shows_on_its_own_surface_and_through_a_wall_only_in_xray() {
+    let mut editor = stage();
+    editor.block("Crate", [0.0; 3], [3.0; 3]);
+    editor.block("Wall", [0.0, 0.0, 3.0], [12.0, 12.0, 0.2]);
+    op!(editor, "fit_collider", "entities": ["Crate"], "shape": "box", "motion": "static");
+    darken(&mut editor, &["Crate", "Wall"]);
+    op!(editor, "camera", "eye": [4, 4, 9], "target": [0, 0, 0]);
+    op!(editor, "select", "entities": ["Crate"]);
+    let near_edge = editor.project([1.5, 0.0, 1.5]).as_uvec2();
+    let wire = |editor: &mut Driver| {
+        let shot = Shot::of(editor).0;
+        let green = shot.enumerate_pixels().filter(|(.., pixel)| pixel[1] > pixel[0].saturating_add(40));
+        Vec::from_iter(green.map(|(x, y, _)| UVec2::new(x, y)))
+    };
+    assert_eq!(wire(&mut editor), []);
+    op!(editor, "view", "xray": true);
+    let whole = wire(&mut editor);
+    assert!(whole.contains(&near_edge));
+
+    op!(editor, "view", "xray": false);
+    editor.set("Wall", "active", false);
+    let in_front = wire(&mut editor);
+    assert!(in_front.contains(&near_edge) && in_front.len() < whole.len());
 }
 
 #[test]

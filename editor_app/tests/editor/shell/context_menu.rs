@@ -53,3 +53,25 @@ fn the_menu_keeps_a_selected_part_of_a_group() {
     app.session().select(None);
     assert_eq!(right_click(&mut app, 2, &[lamp]), [table]);
 }
+
+#[test]
+fn what_the_menu_pastes_lands_under_the_pointer_and_what_the_key_pastes_in_place() {
+    let project = Project::new();
+    let mut app = project.open();
+    let table = app.session().find_by_name("Table")[0];
+    let uuid = app.session().scene().uuid(table);
+    app.session().apply(Operation::set([uuid], "position.x", 9)).unwrap();
+    let text = maquette_history::copy(app.session().scene(), &[uuid]).unwrap();
+
+    right_click(&mut app, 1, &[]);
+    app.click("Paste");
+    app.0.event(Event::Paste(text.clone()));
+    app.settle();
+    app.press("Ctrl+V");
+    app.0.event(Event::Paste(text));
+    app.settle();
+    for (name, x) in [("Table 2", 0.0), ("Table 3", 9.0)] {
+        let copy = app.session().find_by_name(name)[0];
+        crate::driver::assert_near(app.session().scene().transform(copy).position, [x, 0.5, 0.0]);
+    }
+}

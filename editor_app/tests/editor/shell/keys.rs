@@ -59,6 +59,88 @@ fn keys_typed_into_a_field_or_a_dialog_are_no_shortcuts() {
 }
 
 #[test]
+fn the_gizmos_keys_wait_while_the_hierarchy_has_the_focus_and_the_pointer() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.click("Lamp");
+    let before = app.session().gizmo_settings();
+    for chord in ["R", "S", "L", "P", "Shift+S"] {
+        app.press(chord);
+        assert_eq!(app.session().gizmo_settings(), before, "{chord}");
+    }
+    app.press("Ctrl+D");
+    assert_eq!(app.names(), "Table Lamp Lamp 2");
+
+    app.0.event(Event::PointerMoved(app.find("Viewport")));
+    app.press("R");
+    assert_eq!(app.session().gizmo_settings().mode, Mode::Rotate);
+}
+
+#[test]
+fn nothing_is_deleted_or_undone_beneath_a_dragged_row_a_marquee_or_an_orbit() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.click("Lamp");
+    app.press("Ctrl+D");
+    let (row, sky) = (app.find("Table"), app.find("Viewport") + vec2(-200.0, -100.0));
+    for (button, from) in [(PointerButton::Primary, row), (PointerButton::Primary, sky), (PointerButton::Middle, sky)] {
+        let to = from + vec2(30.0, 0.0);
+        app.button(from, button, true);
+        app.0.event(Event::PointerMoved(to));
+        app.settle();
+        for chord in ["Ctrl+Z", "Delete"] {
+            app.press(chord);
+            assert_eq!(app.names(), "Table Lamp Lamp 2", "{chord}");
+        }
+        app.button(to, button, false);
+        app.session().cancel_picks();
+        app.settle();
+    }
+}
+
+#[test]
+fn flying_goes_by_where_a_key_is_and_not_by_its_letter() {
+    let project = Project::new();
+    let mut app = project.open();
+    let (at, start) = (app.find("Viewport"), app.session().camera().camera());
+    // On an AZERTY keyboard.
+    for (key, place, way) in [(Key::Z, Key::W, start.forward()), (Key::A, Key::Q, Vec3::NEG_Y)] {
+        let event = |pressed| Event::Key {
+            key,
+            physical_key: Some(place),
+            pressed,
+            repeat: false,
+            modifiers: Default::default(),
+        };
+        let from = app.session().camera().camera().position;
+        app.0.event(event(true));
+        app.button(at, PointerButton::Secondary, true);
+        app.settle();
+        app.0.event(event(false));
+        app.button(at, PointerButton::Secondary, false);
+        app.settle();
+        let flown = app.session().camera().camera().position - from;
+        assert!(flown.normalize().dot(way) > 0.8, "{key:?} flew {flown}");
+    }
+}
+
+#[test]
+fn space_stands_in_for_alt_to_orbit_and_to_drag_a_copy() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.click("Table");
+    let (handle, start) = (app.project(Vec3::Y * 0.5), *app.session().camera());
+    app.0.key_down(Key::Space);
+    app.drag(PointerButton::Primary, handle, handle + vec2(60.0, 0.0));
+    assert_eq!(app.names(), "Table Lamp Table 2 Lamp");
+
+    let sky = app.find("Viewport") + vec2(-200.0, -100.0);
+    app.drag(PointerButton::Primary, sky, sky + vec2(60.0, 0.0));
+    let orbited = *app.session().camera();
+    assert!(orbited.target().abs_diff_eq(start.target(), 1e-4) && orbited.camera() != start.camera());
+}
+
+#[test]
 fn a_remapped_key_is_taken_from_its_command_shown_in_tooltips_and_kept() {
     let project = Project::new();
     let mut app = project.open();

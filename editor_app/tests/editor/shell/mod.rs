@@ -4,6 +4,7 @@ mod assets;
 mod compare;
 mod context_menu;
 mod files;
+mod fitting;
 mod keys;
 mod play;
 mod settings;

@@ -1,0 +1,93 @@
+//! The interface in the smallest window.
+
+use egui::Rect;
+use egui::accesskit::Role;
+use egui_kittest::kittest::NodeT;
+
+use super::*;
+
+const SMALLEST: Rect = Rect::from_min_max(Pos2::ZERO, pos2(840.0, 480.0));
+
+fn small(project: &Project) -> App {
+    let mut app = project.open();
+    app.0.set_size(SMALLEST.size());
+    app.settle();
+    app
+}
+
+impl App {
+    /// Turns the wheel over `over`, so that a list which scrolls shows its end.
+    fn scroll_to_end(&mut self, over: Pos2) {
+        self.0.event(Event::PointerMoved(over));
+        let (unit, phase, source) =
+            (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
+        self.0.event(Event::MouseWheel { unit, delta: vec2(0.0, -5000.0), phase, source, modifiers: Modifiers::NONE });
+        self.0.run_steps(60);
+    }
+
+    #[track_caller]
+    fn assert_within_window(&self, label: &str) {
+        let rect = self.0.get_all_by_label(label).last().unwrap().rect();
+        assert!(SMALLEST.contains_rect(rect), "{label} is at {rect}");
+    }
+}
+
+#[test]
+fn the_bars_and_every_tab_of_the_dock_fit_with_no_control_over_another() {
+    let project = Project::new();
+    let mut app = small(&project);
+    for tab in ["History", "Compare", "Log", "Frame Debugger", "Assets"] {
+        app.click(tab);
+        let controls = app.0.query_all_by_role(Role::Button).chain(app.0.query_all_by_role(Role::TextInput));
+        let controls = Vec::from_iter(controls.map(|node| (node.accesskit_node().label(), node.rect())));
+        for (index, (label, rect)) in controls.iter().enumerate() {
+            assert!(SMALLEST.contains_rect(*rect), "under {tab}, {label:?} is at {rect}");
+            let covered = controls[..index].iter().find(|(_, other)| other.intersects(rect.shrink(1.0)));
+            assert_eq!(covered, None, "under {tab}, {label:?} is at {rect}");
+        }
+    }
+    for label in ["Search models", "Asset folder", "Look for new models", "View options", "View axes"] {
+        app.assert_within_window(label);
+    }
+}
+
+#[test]
+fn the_last_item_of_each_menu_can_be_reached() {
+    let project = Project::new();
+    let mut app = small(&project);
+    let menus = [("File", "Quit"), ("Edit", "Preferences…"), ("View", "X-Ray"), ("Play", "Select by Collider")];
+    for (menu, last) in menus {
+        let at = app.find(menu);
+        app.click_at(at);
+        app.scroll_to_end(at + vec2(40.0, 40.0));
+        app.assert_within_window(last);
+        app.press("Escape");
+    }
+    let row = app.find("Table");
+    app.drag(PointerButton::Secondary, row, row);
+    app.scroll_to_end(app.find("Duplicate"));
+    app.assert_within_window("Delete and Keep Children");
+}
+
+#[test]
+fn dialogs_fit() {
+    let project = Project::new();
+    let mut app = small(&project);
+    for (command, labels) in [("preferences", ["General", "Done"]), ("save as", ["Parent folder", "Cancel"])] {
+        app.run_command(command);
+        for label in labels {
+            app.assert_within_window(label);
+        }
+        app.press("Escape");
+    }
+}
+
+#[test]
+fn an_interface_that_is_set_too_large_for_the_window_shrinks_to_fit() {
+    let project = Project::new();
+    std::fs::create_dir(project.path(".settings")).unwrap();
+    std::fs::write(project.path(".settings/settings.json"), r#"{"interface_scale": 2}"#).unwrap();
+    let app = project.open();
+    let points = app.0.ctx.content_rect();
+    assert!(points.expand(1.0).contains_rect(SMALLEST) && app.0.ctx.zoom_factor() > 1.0, "{points}");
+}

@@ -1,0 +1,109 @@
+//! Duplicating and pasting as the window does: copies are numbered, and pasted ones can be set down under the pointer.
+//!
+//! Both need to know what the copying made, so they follow it within one transaction, which is one undo step.
+
+use glam::{Vec2, Vec3};
+use maquette_assets::Aabb;
+use maquette_history::{Operation, Outcome};
+use maquette_scene::{Anchor, EntityId, SceneRead, Transform, Uuid};
+
+use crate::placing::tidy;
+use crate::surfaces::Contact;
+use crate::{EditorSession, SessionError, numbering};
+
+/// What [`EditorSession::paste_with`] does to the copies. By default they keep their names and places.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PasteOptions {
+    /// Number each whose name one of its siblings has.
+    pub numbered: bool,
+    /// Set them down, together, on what is at this window position.
+    pub at: Option<Vec2>,
+}
+
+impl EditorSession {
+    /// Copies subtrees as one undo step, and selects the copies. A copy of `Torch` is called `Torch 2`.
+    pub fn duplicate_numbered(&mut self, entities: Vec<Uuid>) -> Result<Outcome, SessionError> {
+        self.copy_as_one_step(Operation::Duplicate(entities), true, None)
+    }
+
+    /// Adds the entities in clipboard text after the last root, and starts loading the assets that the scene lacks.
+    pub fn paste(&mut self, text: &str) -> Result<Outcome, SessionError> {
+        self.paste_with(text, PasteOptions::default())
+    }
+
+    /// Like [`paste`](Self::paste), and numbers or moves the copies in the same undo step.
+    pub fn paste_with(&mut self, text: &str, options: PasteOptions) -> Result<Outcome, SessionError> {
+        // This is found first, or the copies could land on themselves.
+        self.cancel_drag();
+        let contact = options.at.map(|at| self.landing(self.view.viewport.ray(at), |_| false));
+        let outcome = self.copy_as_one_step(Operation::paste(text, Anchor::default()), options.numbered, contact)?;
+        self.load_missing_assets();
+        Ok(outcome)
+    }
+
+    fn copy_as_one_step(
+        &mut self,
+        copying: Operation,
+        numbered: bool,
+        contact: Option<Contact>,
+    ) -> Result<Outcome, SessionError> {
+        self.cancel_drag();
+        self.rest_previews_for(&copying);
+        self.history.begin()?;
+        let result = self.preview_copies(copying, numbered, contact);
+        match result {
+            Ok(_) => self.commit(),
+            Err(_) => self.cancel(),
+        }
+        result
+    }
+
+    /// Makes the copies within the open transaction, as part of what its later previews start from.
+    pub(crate) fn preview_copies(
+        &mut self,
+        copying: Operation,
+        numbered: bool,
+        contact: Option<Contact>,
+    ) -> Result<Outcome, SessionError> {
+        // Its warnings are left for the commit to give, so that they come once.
+        let outcome = self.history.preview(&mut self.scene, copying)?;
+        self.history.keep_preview();
+        self.scene.propagate();
+        let copies = Vec::from_iter(outcome.created.iter().filter_map(|&uuid| self.scene.find(uuid)));
+
+        let mut operations = if numbered { numbering::renames(&self.scene, &copies) } else { Vec::new() };
+        if let Some(contact) = contact {
+            // Measuring a skinned copy takes its pose.
+            self.propagate();
+            operations.push(self.setting_down(&copies, contact));
+        }
+        self.history.preview(&mut self.scene, Operation::Batch { label: String::new(), operations })?;
+        self.history.keep_preview();
+        self.propagate();
+        if outcome.changed {
+            self.select(copies);
+        }
+        Ok(outcome)
+    }
+
+    /// Moves roots of the scene, all by the same amount, so that the box round them rests on a surface.
+    fn setting_down(&self, roots: &[EntityId], contact: Contact) -> Operation {
+        let scene = &self.scene;
+        let origin_of = |id| Vec3::from(scene.world(id).translation);
+        let bounds_of = |&id: &EntityId| self.drawn_bounds(id).unwrap_or(Aabb::around([origin_of(id)]));
+        let bounds = roots.iter().map(bounds_of).fold(Aabb::EMPTY, Aabb::union);
+        let Some(&first) = roots.first() else { return Operation::SetTransforms(Vec::new()) };
+
+        let outwards = contact.outwards();
+        let center = contact.point + outwards * bounds.half_extents().dot(outwards.abs());
+        // It is an origin that snaps, as when a model is placed. The others keep their distance from it.
+        let free = origin_of(first) + center - bounds.center();
+        let shift = self.snapped_along(contact, free) - origin_of(first);
+        let moved = |&id: &EntityId| {
+            let present = scene.transform(id);
+            (scene.uuid(id), Transform { position: tidy(present.position + shift), ..present })
+        };
+        Operation::SetTransforms(roots.iter().map(moved).collect())
+    }
+}

@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 use glam::Affine3A;
-use maquette_assets::{Asset, AssetId, Mesh};
+use maquette_assets::{Asset, Mesh, Mirror};
 use maquette_scene::components::{MeshRenderer, Morph, Skeleton};
 use maquette_scene::{Change, Changes, EntityId, Scene, SceneRead};
 
@@ -26,8 +26,7 @@ pub(crate) struct Deformed {
     /// The meshes that lack a joint, which any new entity may turn out to be.
     incomplete: HashSet<u32>,
     /// The skins and the deformable meshes as last seen.
-    assets: Vec<(AssetId, Asset)>,
-    assets_revision: Option<u64>,
+    assets: Mirror,
     /// Morph weights that a clip has set, in place of the entity's own.
     played_weights: HashMap<EntityId, Vec<f32>>,
     pending: HashSet<u32>,
@@ -36,6 +35,13 @@ pub(crate) struct Deformed {
 
 fn is_deformable(mesh: &Mesh) -> bool {
     mesh.joint_count() > 0 || !mesh.morph_targets.is_empty()
+}
+
+fn deforms(asset: &Asset) -> bool {
+    match asset {
+        Asset::Mesh(mesh) => is_deformable(mesh),
+        asset => matches!(asset, Asset::Skin(_)),
+    }
 }
 
 impl Deformed {
@@ -60,14 +66,16 @@ impl Deformed {
     pub fn update(&mut self, scene: &Scene, changes: &Changes) {
         self.changed.clear();
         let mut rebind = HashSet::default();
-        if self.assets_changed(scene) {
+        // What comes with its users, as in an import, or goes with them, is met among the changes below.
+        let changed_assets = self.assets.update(scene.assets(), deforms);
+        if scene.has_unchanged_users(changed_assets, changes) {
             rebind.extend(self.by_slot.keys());
             scene.for_each::<MeshRenderer>(|id, renderer| {
-                if self.assets.binary_search_by_key(&renderer.mesh, |(id, _)| *id).is_ok() {
+                if self.assets.contains(renderer.mesh) {
                     rebind.insert(id.slot());
                 }
             });
-        } else if self.assets.is_empty() {
+        } else if self.assets.is_empty() && self.by_slot.is_empty() {
             return self.pending.clear();
         }
         if changes.kinds().contains(Change::CREATED) {
@@ -101,23 +109,6 @@ impl Deformed {
                 self.changed.push(id);
             }
         }
-    }
-
-    fn assets_changed(&mut self, scene: &Scene) -> bool {
-        let assets = scene.assets();
-        if self.assets_revision.replace(assets.revision()) == Some(assets.revision()) {
-            return false;
-        }
-        let matters = |(_, asset): &(_, &Asset)| match asset {
-            Asset::Mesh(mesh) => is_deformable(mesh),
-            asset => matches!(asset, Asset::Skin(_)),
-        };
-        let now = assets.ids().filter_map(|id| Some((id, assets.get(id)?))).filter(matters);
-        let now: Vec<_> = now.map(|(id, asset)| (id, asset.clone())).collect();
-        let same = |(a, b): (&(AssetId, Asset), &(AssetId, Asset))| a.0 == b.0 && a.1.is_shared_with(&b.1);
-        let changed = now.len() != self.assets.len() || !now.iter().zip(&self.assets).all(same);
-        self.assets = now;
-        changed
     }
 
     fn bind(&mut self, scene: &Scene, slot: u32) {

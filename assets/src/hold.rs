@@ -1,12 +1,12 @@
-//! Claims on assets. Every [`Hold`] of one id shares one reference-counted claim; dropping the last one bumps a
-//! counter, which is how the store knows without searching that a collection may free something.
+//! Claims on assets. Every [`Hold`] of one id shares one reference-counted claim; dropping the last one lists the id as
+//! released, which is how the store knows without searching what a collection may free.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use foldhash::HashMap;
 
 use crate::AssetId;
+use crate::trail::Trail;
 
 /// Keeps an asset, and all that it refers to, from being collected.
 #[derive(Clone, Debug)]
@@ -22,40 +22,63 @@ impl Hold {
 #[derive(Debug)]
 struct Claim {
     id: AssetId,
-    releases: Arc<AtomicU64>,
+    /// Weak, so that printing a hold does not print every other.
+    claims: Weak<Claims>,
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.releases.fetch_add(1, Ordering::Release);
+        let Some(claims) = self.claims.upgrade() else { return };
+        let mut ledger = claims.lock();
+        // Another thread may have claimed the id again while this one waited for the lock.
+        if !ledger.is_held(self.id) {
+            ledger.by_id.remove(&self.id);
+        }
+        let held = ledger.by_id.len();
+        ledger.released.push(self.id, held);
     }
 }
 
+/// Shared by a table and its clones.
 #[derive(Debug, Default)]
-pub(crate) struct Claims {
-    by_id: Mutex<HashMap<AssetId, Weak<Claim>>>,
-    releases: Arc<AtomicU64>,
+pub(crate) struct Claims(Mutex<Ledger>);
+
+#[derive(Debug, Default)]
+struct Ledger {
+    by_id: HashMap<AssetId, Weak<Claim>>,
+    released: Trail,
+}
+
+impl Ledger {
+    fn is_held(&self, id: AssetId) -> bool {
+        self.by_id.get(&id).is_some_and(|claim| claim.strong_count() > 0)
+    }
 }
 
 impl Claims {
-    pub fn hold(&self, id: AssetId) -> Hold {
-        let mut by_id = self.by_id.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = by_id.entry(id).or_default();
-        Hold(known.upgrade().unwrap_or_else(|| {
-            let claim = Arc::new(Claim { id, releases: self.releases.clone() });
-            *known = Arc::downgrade(&claim);
-            claim
-        }))
+    fn lock(&self) -> MutexGuard<'_, Ledger> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// How many times an id has lost its last hold.
-    pub fn releases(&self) -> u64 {
-        self.releases.load(Ordering::Acquire)
+    pub fn hold(self: &Arc<Self>, id: AssetId) -> Hold {
+        let mut ledger = self.lock();
+        let known = ledger.by_id.entry(id).or_default();
+        if let Some(claim) = known.upgrade() {
+            return Hold(claim);
+        }
+        let claim = Arc::new(Claim { id, claims: Arc::downgrade(self) });
+        *known = Arc::downgrade(&claim);
+        Hold(claim)
     }
 
-    pub fn held(&self) -> Vec<AssetId> {
-        let mut by_id = self.by_id.lock().unwrap_or_else(PoisonError::into_inner);
-        by_id.retain(|_, claim| claim.strong_count() > 0);
-        by_id.keys().copied().collect()
+    pub fn is_held(&self, id: AssetId) -> bool {
+        self.lock().is_held(id)
+    }
+
+    /// The ids that have lost their last hold since `seen`, which moves on to now. `None` if they are too many to list.
+    pub fn take_released(&self, seen: &mut u64) -> Option<Vec<AssetId>> {
+        let ledger = self.lock();
+        let since = std::mem::replace(seen, ledger.released.end());
+        ledger.released.since(since).map(Iterator::collect)
     }
 }

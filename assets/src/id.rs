@@ -1,5 +1,6 @@
 //! How an asset is named: by a UUID in scenes, and by a file and an item on disk.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -33,6 +34,18 @@ impl AssetId {
     /// A fresh id, for an asset that comes from no file.
     pub fn random() -> Self {
         Self(Uuid::new_v4())
+    }
+
+    /// The id of an [item](Source::item) of the file that `file_key` stands for. The key should be the same for that
+    /// file on every machine, and differ from that of any other.
+    pub fn of_item(file_key: &str, item: &str) -> Self {
+        const NAMESPACE: Uuid = Uuid::from_u128(0x6d617175_6574_4465_8061_737365747300);
+        Self(Uuid::new_v5(&NAMESPACE, format!("{file_key}\0{item}\x000").as_bytes()))
+    }
+
+    /// The id to try next when this one is taken, for a file below a folder of this name.
+    pub(crate) fn successor(self, folder: &OsStr) -> Self {
+        Self(Uuid::new_v5(&self.0, folder.to_string_lossy().as_bytes()))
     }
 
     /// The UUID inside.
@@ -121,13 +134,12 @@ impl Source {
         self.item.split_once('/').map_or(&self.item, |(_, name)| name)
     }
 
-    /// An id that depends only on the item, the file's name and its folder's name, so that two clones of a project
-    /// that import the same model agree. `attempt` steps past an id that another source has taken.
-    pub(crate) fn derive_id(&self, attempt: u32) -> AssetId {
-        const NAMESPACE: Uuid = Uuid::from_u128(0x6d617175_6574_4465_8061_737365747300);
+    /// The best id that can be made without asking the disk: from the item, the file's name and its folder's name.
+    pub(crate) fn id_by_names(&self) -> AssetId {
         let mut tail = self.path.iter().rev().map(|part| part.to_string_lossy());
-        let (file, folder) = (tail.next().unwrap_or_default(), tail.next().unwrap_or_default());
-        AssetId(Uuid::new_v5(&NAMESPACE, format!("{folder}/{file}\0{}\0{attempt}", self.item).as_bytes()))
+        let file = tail.next().unwrap_or_default();
+        let folder = tail.next().unwrap_or_default();
+        AssetId::of_item(&format!("{folder}/{file}"), &self.item)
     }
 }
 

@@ -20,24 +20,30 @@
 //! This crate reads no files and knows no GPU: importers fill an [`Assets`], and a renderer follows
 //! [`Assets::take_changes`].
 
+mod asset;
 mod bounds;
 mod clip;
+mod files;
 mod hold;
 mod id;
 mod material;
 mod mesh;
+mod mirror;
 mod primitive;
 mod skin;
 mod store;
 mod texture;
+mod trail;
 
+pub use asset::{Asset, AssetKind};
 pub use bounds::Aabb;
 pub use clip::{Channel, Clip, Interpolation, Property};
 pub use hold::Hold;
 pub use id::{AssetId, Source};
 pub use material::{AlphaMode, Material, TextureSlot};
 pub use mesh::{Mesh, MeshData, MeshError, MorphTarget, Part, Topology};
+pub use mirror::Mirror;
 pub use primitive::Primitive;
 pub use skin::{Joint, Skin};
-pub use store::{Asset, AssetKind, Assets};
+pub use store::Assets;
 pub use texture::{ColorSpace, Encoded, Filter, Image, Sampler, Texture, Wrap};

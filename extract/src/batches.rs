@@ -1,5 +1,7 @@
 //! Gives each combination of shape and winding a batch, for as long as it has instances.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use maquette_assets::{AssetId, Assets};
 use maquette_snapshot::{Batch, Pending, Shape, Stamp, Updates};
@@ -9,6 +11,8 @@ pub(crate) struct Batches {
     /// With the meshes that entities name, which may be missing.
     table: Vec<Batch>,
     by_key: HashMap<(Shape, bool), u32>,
+    /// The batches that name each mesh, to find those that its coming or going affects.
+    by_mesh: BTreeSet<(AssetId, u32)>,
     /// Neighbours often look alike, and a shape is slow to hash.
     last_joined: Option<u32>,
     free: Vec<u32>,
@@ -37,6 +41,7 @@ impl Batches {
                 self.table.len() as u32 - 1
             });
             self.table[index as usize] = Batch::new(shape, mirrored, 0);
+            self.by_mesh.extend(mesh_of(shape).map(|mesh| (mesh, index)));
             index
         })
     }
@@ -47,6 +52,9 @@ impl Batches {
         batch.instances -= 1;
         if batch.instances == 0 {
             self.by_key.remove(&(batch.shape, batch.mirrored));
+            if let Some(mesh) = mesh_of(batch.shape) {
+                self.by_mesh.remove(&(mesh, index));
+            }
             self.free.push(index);
         }
         self.pending.mark(index);
@@ -59,11 +67,16 @@ impl Batches {
 
     /// Writes the batches with the placeholder in place of each missing mesh.
     pub fn write(&mut self, assets: &Assets, stamp: Stamp, updates: &mut Updates<Batch>) {
-        if self.resolved.replace(assets.revision()) != Some(assets.revision()) {
-            for (index, (batch, &written)) in self.table.iter().zip(&self.written).enumerate() {
-                if drawn(batch.shape, assets) != written {
-                    self.pending.mark(index as u32);
-                }
+        let users = |mesh| self.by_mesh.range((mesh, 0)..=(mesh, u32::MAX)).map(|(_, index)| *index);
+        let resolved = self.resolved.replace(assets.revision());
+        let suspects: Vec<u32> = match resolved.and_then(|revision| assets.written_since(revision)) {
+            Some(written) => written.flat_map(users).collect(),
+            None => (0..self.table.len() as u32).collect(),
+        };
+        for index in suspects {
+            let shape = drawn(self.table[index as usize].shape, assets);
+            if self.written.get(index as usize) != Some(&shape) {
+                self.pending.mark(index);
             }
         }
         self.pending.write(&self.table, stamp, updates);
@@ -72,6 +85,13 @@ impl Batches {
             batch.shape = drawn(batch.shape, assets);
             self.written[index as usize] = batch.shape;
         }
+    }
+}
+
+fn mesh_of(shape: Shape) -> Option<AssetId> {
+    match shape {
+        Shape::Mesh { mesh, .. } => Some(AssetId::from_uuid(mesh)),
+        _ => None,
     }
 }
 

@@ -38,7 +38,9 @@ impl Rebase {
 
     /// Makes the paths of assets follow a scene file that has moved with its project.
     pub fn relocate(&mut self, from: &Path, to: &Path) {
-        let relocation = Relocation::new(from, to);
+        // The paths of assets count from the real file.
+        let [from, to] = [from, to].map(maquette_scene::file::real_path);
+        let relocation = Relocation::new(&from, &to);
         relocation.apply_to_table(&mut Arc::make_mut(&mut self.base).assets);
         relocation.apply_to_table(&mut self.ours.assets);
         for edit in &mut self.edits {

@@ -1,6 +1,5 @@
 //! Opening and writing a scene in whichever format its file's name says.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use maquette_scene::file::{self, FileError, Fingerprint, normalize};
 use maquette_scene::{Registry, Scene};
 
 use crate::error::Flaw;
+use crate::survey::Survey;
 use crate::{AssetFile, InterchangeError, Model, Progress, Watcher, gltf, luth};
 
 /// A kind of file that holds a scene.
@@ -64,15 +64,24 @@ pub struct Opened {
     pub fingerprint: Option<Fingerprint>,
     /// Knows the state in which each asset's file was read.
     pub watcher: Watcher,
+    /// For tests: how many entries of folders were listed in search of assets.
+    #[doc(hidden)]
+    pub listed: usize,
 }
 
 /// Reads a scene of any [`Format`], and every asset that it uses. This is slow, and can run on any thread.
 ///
 /// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
 pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, InterchangeError> {
-    let scene = Scene::with_registry(registry.clone());
-    let mut opened =
-        Opened { scene, warnings: Vec::new(), mended: Vec::new(), fingerprint: None, watcher: Watcher::default() };
+    let mut opened = Opened {
+        scene: Scene::with_registry(registry.clone()),
+        warnings: Vec::new(),
+        mended: Vec::new(),
+        fingerprint: None,
+        watcher: Watcher::default(),
+        listed: 0,
+    };
+    let survey = Survey::default();
     match Format::of(path)? {
         Format::Scene => {
             let loaded = progress.stage(0.0..0.5, || file::load(path, registry, progress)).map_err(from_file_error)?;
@@ -83,7 +92,7 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
                 1 => Some("the scene has a merge conflict to resolve".to_owned()),
                 count => Some(format!("the scene has {count} merge conflicts to resolve")),
             });
-            progress.stage(0.5..1.0, || opened.load_missing(progress))?;
+            progress.stage(0.5..1.0, || opened.load_missing(progress, &survey))?;
         }
         Format::Gltf | Format::Glb => {
             let model = Model::load(path, progress)?;
@@ -92,8 +101,9 @@ pub fn open(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
             opened.watcher.track(model.file());
             opened.warnings = model.assets.warnings;
         }
-        Format::Luth => luth::read(&normalize(path), &mut opened, progress)?,
+        Format::Luth => luth::read(&normalize(path), &mut opened, progress, &survey)?,
     }
+    opened.listed = survey.listed();
     opened.scene.assets_mut().collect();
     opened.scene.propagate();
     progress.set_fraction(1.0);
@@ -115,15 +125,12 @@ fn from_file_error(error: FileError) -> InterchangeError {
 
 impl Opened {
     /// Loads each asset that is declared but missing. What can't be loaded is a warning.
-    fn load_missing(&mut self, progress: &Progress) -> Result<(), InterchangeError> {
-        let assets = self.scene.assets();
-        let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
-        let share = 1.0 / paths.len() as f32;
-        for (index, path) in paths.into_iter().enumerate() {
-            let start = index as f32 * share;
-            match progress.stage(start..start + share, || AssetFile::load(&path, progress)) {
+    fn load_missing(&mut self, progress: &Progress, survey: &Survey) -> Result<(), InterchangeError> {
+        let paths = self.scene.assets().missing_files();
+        for (path, file) in paths.iter().zip(AssetFile::load_all_in(&paths, progress, survey)) {
+            match file {
                 Err(InterchangeError::Cancelled) => return Err(InterchangeError::Cancelled),
-                file => _ = self.take_in(&path, file),
+                file => _ = self.take_in(path, file),
             }
         }
         Ok(())

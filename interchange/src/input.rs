@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::Path;
 
+use maquette_scene::file::{explain_lfs_pointer, find_conflict_marker};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
@@ -29,6 +30,15 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Like [`read_file`] for a buffer or an image, where a Git LFS pointer would pass for a short or damaged one.
+pub fn read_binary(path: &Path) -> io::Result<Vec<u8>> {
+    let bytes = read_file(path)?;
+    match explain_lfs_pointer(&bytes) {
+        Some(cause) => Err(io::Error::other(cause)),
+        None => Ok(bytes),
+    }
+}
+
 /// The text of a JSON file in UTF-8 or UTF-16, without its byte-order mark or trailing padding.
 pub fn json_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -47,8 +57,8 @@ pub fn json_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
             }
         })?,
     };
-    if text.starts_with("version https://git-lfs") {
-        refuse!("this is a Git LFS pointer and not the file itself; run `git lfs pull`");
+    if let Some(cause) = explain_lfs_pointer(text.as_bytes()) {
+        refuse!("{cause}");
     }
     if text.trim().is_empty() {
         refuse!("the file is empty");
@@ -59,6 +69,10 @@ pub fn json_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
 /// Parses JSON, giving an error's line and column as its place.
 pub fn parse_json<'a, T: Deserialize<'a>>(text: &'a str) -> Read<T> {
     serde_json::from_str(text).map_err(|error| {
+        if let Some((offset, cause)) = find_conflict_marker(text.as_bytes()) {
+            let line = text[..offset].matches('\n').count() + 1;
+            return Flaw::Content { place: format!("line {line}"), cause: cause.to_owned() };
+        }
         let place = format!("line {} column {}", error.line(), error.column());
         let mut cause = error.to_string().trim_end_matches(&format!(" at {place}")).to_owned();
         if error.is_eof() {

@@ -33,7 +33,9 @@ mod input;
 mod limits;
 mod luth;
 mod model;
+mod parallel;
 mod picture;
+mod survey;
 mod watch;
 
 pub use asset_file::AssetFile;

@@ -8,6 +8,8 @@ use crate::error::{Read, refuse};
 pub const FILE_BYTES: u64 = 4 << 30;
 /// The length of any list in a file, and the entities that one file makes.
 pub const ENTRIES: usize = 4_000_000;
+/// How many files and folders one search looks at, nearest first. A stray scene may lie at the top of a whole disk.
+pub const SEARCHED: usize = 200_000;
 /// The pixels of one image: 16384 by 16384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// A model's images may have this many pixels in all, plus [`PIXELS_PER_BYTE`] for each byte that was read.

@@ -7,6 +7,7 @@ use maquette_assets::Assets;
 use maquette_scene::Subtrees;
 use maquette_scene::file::normalize;
 
+use crate::survey::Survey;
 use crate::{AssetFile, InterchangeError, Progress, format, gltf};
 
 /// A model that has been read but is in no scene yet.
@@ -20,7 +21,7 @@ impl Model {
     /// Reads a `.gltf` or `.glb` file. This is slow, and can run on any thread.
     pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
         match format::extension(path).as_str() {
-            "gltf" | "glb" => gltf::read(&normalize(path), progress, true),
+            "gltf" | "glb" => gltf::read(&normalize(path), progress, &Survey::default(), true),
             _ => Err(InterchangeError::Extension { path: path.to_owned(), expected: ".gltf or .glb" }),
         }
     }

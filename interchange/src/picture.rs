@@ -12,7 +12,7 @@ use maquette_assets::{ColorSpace, Encoded, Image, Sampler, Texture};
 
 use crate::asset_file::Draft;
 use crate::error::{Flaw, Read, refuse};
-use crate::input::read_file;
+use crate::input::read_binary;
 use crate::watch::Stamp;
 use crate::{AssetFile, InterchangeError, limits};
 
@@ -85,7 +85,7 @@ pub fn encode(image: &Image) -> Encoded {
 
 /// The image in a file.
 pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
-    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
+    let bytes = read_binary(path).map_err(InterchangeError::io(path))?;
     claimed_pixels(&bytes)
         .and_then(|_| decode(&bytes).map_err(Flaw::new))
         .map(Arc::new)
@@ -95,8 +95,8 @@ pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
 /// An image file as two textures: colour, then data.
 pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
     let (stamp, image) = (Stamp::of(path), read(path)?);
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let drafts = [(name.to_string(), ColorSpace::Srgb), (format!("{name} (data)"), ColorSpace::Linear)]
-        .map(|(name, color_space)| Draft::new(&name, Texture::new(image.clone(), Sampler::default(), color_space)));
+    let drafts = [("", ColorSpace::Srgb), (" (data)", ColorSpace::Linear)].map(|(suffix, color_space)| {
+        Draft::named_after_file(suffix, Texture::new(image.clone(), Sampler::default(), color_space))
+    });
     Ok(AssetFile::new(path, drafts.into(), vec![stamp], Vec::new()))
 }

@@ -7,7 +7,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_scene::file::{self, Document, FileError, Progress, normalize};
+use maquette_scene::file::{self, Document, FileError, Progress, normalize, real_path};
 use maquette_scene::{Registry, Scene};
 
 use crate::sources::Finder;
@@ -35,7 +35,7 @@ impl Version {
     fn read(path: &Path, home: &Path, may_be_empty: bool, registry: &Registry) -> Result<Self, MergeError> {
         refuse_other_formats(path)?;
         let mut version = Self::parse(read_text(path)?, path, may_be_empty, registry)?;
-        let [own, home] = [path, home].map(|path| normalize(path).with_file_name(""));
+        let [own, home] = [path, home].map(|path| real_path(path).with_file_name(""));
         let is_found_from_own = |asset: &Path| asset.is_relative() && normalize(&own.join(asset)).exists();
         if own != home && version.document.assets.paths().any(is_found_from_own) {
             version.respell(&own, &home);
@@ -116,7 +116,7 @@ pub fn diff_files(before: &Path, after: &Path, registry: &Arc<Registry>) -> Resu
 /// Reads the file at `path` as another version of the scene whose file is `home`. Its assets are not loaded.
 pub fn load_version(path: &Path, home: &Path, registry: &Arc<Registry>) -> Result<Scene, MergeError> {
     let mut document = Version::read(path, home, false, registry)?.document;
-    document.assets.rebase(&normalize(home).with_file_name(""), None);
+    document.assets.rebase(&real_path(home).with_file_name(""), None);
     Ok(document.into_scene(registry)?)
 }
 
@@ -134,7 +134,7 @@ pub fn merge_files(
     let paths = [base, ours, theirs];
     let versions = read_versions(|side| Version::read(paths[side], output, side == BASE, registry))?;
     refuse_other_formats(output)?;
-    let folder = normalize(output).with_file_name("");
+    let folder = real_path(output).with_file_name("");
     let (merged, text) = merge_versions(versions, registry, &|_, path| normalize(&folder.join(path)).exists())?;
     file::save_text(&text, output, None)?;
     Ok(merged)

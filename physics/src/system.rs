@@ -1,11 +1,10 @@
 //! The physics system: drain the queue, move characters, step, and write back what moved.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::Vec3;
-use maquette_assets::{AssetId, Mesh};
+use maquette_assets::{Asset, Mirror};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
@@ -56,9 +55,7 @@ pub struct Physics {
     /// The entities whose poses were written in this step.
     written: Vec<EntityId>,
     epoch: Option<Epoch>,
-    assets_revision: u64,
-    /// The scene's meshes at that revision.
-    meshes: Vec<(AssetId, Arc<Mesh>)>,
+    meshes: Mirror,
 }
 
 impl Default for Physics {
@@ -86,8 +83,7 @@ impl Physics {
             statistics: Statistics::default(),
             written: Vec::new(),
             epoch: None,
-            assets_revision: 0,
-            meshes: Vec::new(),
+            meshes: Mirror::default(),
         }
     }
 
@@ -132,24 +128,20 @@ impl Physics {
     }
 
     fn follow_scene(&mut self, scene: &Scene) {
-        let assets_revision = scene.assets().revision();
-        let meshes = || scene.assets().meshes().map(|(id, mesh)| (id, Arc::clone(mesh))).collect::<Vec<_>>();
         if self.epoch != Some(scene.epoch()) {
-            *self = Self {
-                layers: self.layers,
-                epoch: Some(scene.epoch()),
-                assets_revision,
-                meshes: meshes(),
-                ..Self::new()
-            };
+            *self = Self { layers: self.layers, epoch: Some(scene.epoch()), ..Self::new() };
             self.bodies.queue_all(scene);
-        } else if std::mem::replace(&mut self.assets_revision, assets_revision) != assets_revision {
-            let earlier = std::mem::replace(&mut self.meshes, meshes());
-            let address = |(id, mesh): &(AssetId, Arc<Mesh>)| (*id, Arc::as_ptr(mesh));
-            if earlier.iter().map(address).eq(self.meshes.iter().map(address)) {
-                return;
-            }
+        }
+        self.follow_meshes(scene, &Changes::default());
+    }
+
+    /// A mesh that comes with its users, as in an import, is met among the `changes` and disturbs no other body.
+    fn follow_meshes(&mut self, scene: &Scene, changes: &Changes) {
+        let changed = self.meshes.update(scene.assets(), |asset| matches!(asset, Asset::Mesh(_)));
+        if !changed.is_empty() {
             self.shapes.clear();
+        }
+        if scene.has_unchanged_users(changed, changes) {
             self.bodies.queue_where(|tracked| tracked.body.as_ref().is_none_or(|body| body.fingerprint.uses_meshes()));
         }
     }
@@ -201,6 +193,7 @@ impl System for Physics {
     fn observe(&mut self, scene: &Scene, changes: &Changes) {
         if self.epoch == Some(scene.epoch()) {
             self.bodies.queue_changed(scene, changes);
+            self.follow_meshes(scene, changes);
         }
     }
 

@@ -69,14 +69,14 @@ impl EditorSession {
             let mut baseline = load(&registry)?;
             // Ghosts need meshes. One that can't be loaded shows as the placeholder.
             let assets = baseline.assets_mut();
-            let mut read = HashSet::default();
             for id in assets.missing().collect::<Vec<_>>() {
                 let Some(source) = assets.source(id).cloned() else { continue };
                 if let Some(asset) = loaded.get(id).filter(|_| loaded.source(id) == Some(&source)) {
                     assets.insert(id, source.name().to_owned(), Some(source), asset.clone());
-                } else if read.insert(source.path.clone()) {
-                    AssetFile::load(&source.path, progress).map(|file| file.refresh(assets)).ok();
                 }
+            }
+            for file in AssetFile::load_all(&assets.missing_files(), progress).into_iter().flatten() {
+                file.refresh(assets);
             }
             Ok(move |session: &mut Self| {
                 session.review.comparison = Some((Comparison::new(baseline, session.authored_scene()), name));

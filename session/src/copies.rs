@@ -37,7 +37,11 @@ impl EditorSession {
         // This is found first, or the copies could land on themselves.
         self.cancel_drag();
         let contact = options.at.map(|at| self.landing(self.view.viewport.ray(at), |_| false));
-        let outcome = self.copy_as_one_step(Operation::paste(text, Anchor::default()), options.numbered, contact)?;
+        let outcome = self.copy_as_one_step(
+            Operation::paste_into(self.path(), text, Anchor::default()),
+            options.numbered,
+            contact,
+        )?;
         self.load_missing_assets();
         Ok(outcome)
     }

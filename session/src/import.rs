@@ -1,6 +1,5 @@
 //! Bringing models into the open scene, and keeping its assets in step with their files.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use maquette_assets::{Asset, AssetId, ColorSpace};
@@ -102,33 +101,44 @@ impl EditorSession {
         if self.play.is_some() {
             return;
         }
-        for path in self.document.watcher.changed(self.scene.assets()) {
-            self.load_assets("Reloading", path);
-        }
+        let changed = self.document.watcher.changed(self.scene.assets());
+        self.load_assets("Reloading", changed);
     }
 
+    /// Starts one task that reads the files of all the assets that are missing.
     pub(crate) fn load_missing_assets(&mut self) {
-        let assets = self.scene.assets();
-        let paths: BTreeSet<_> = assets.missing().filter_map(|id| Some(assets.source(id)?.path.clone())).collect();
-        paths.into_iter().for_each(|path| self.load_assets("Loading", path));
+        self.load_assets("Loading", self.scene.assets().missing_files());
     }
 
+    /// Starts one task that reads these files side by side, and then takes them in at once.
+    ///
     /// A file that can't be read leaves its assets as they are: an exporter may be half way through writing it.
-    fn load_assets(&mut self, verb: &str, path: PathBuf) {
-        self.spawn(TaskKind::Load, (verb, &path.clone()), move |progress| {
-            let file = AssetFile::load(&path, progress);
+    pub(crate) fn load_assets(&mut self, verb: &str, paths: Vec<PathBuf>) {
+        let subject = match &paths[..] {
+            [] => return,
+            [only] => only.clone(),
+            many => format!("{} files", many.len()).into(),
+        };
+        self.spawn(TaskKind::Load, (verb, &subject), move |progress| {
+            let files = AssetFile::load_all(&paths, progress);
             Ok(move |session: &mut Self| {
-                match file {
-                    Ok(file) => {
-                        let warnings = file.refresh(session.scene.assets_mut());
-                        session.document.watcher.track(&file);
-                        session.warn_all(file.warnings().iter().chain(&warnings));
-                        session.propagate();
+                for file in files {
+                    match file {
+                        Ok(file) => session.take_in(&file),
+                        Err(error) => {
+                            session.notify(Severity::Warning, format_args!("an asset can't be loaded: {error}"));
+                        }
                     }
-                    Err(error) => session.notify(Severity::Warning, format_args!("an asset can't be loaded: {error}")),
                 }
+                session.propagate();
                 Ok(())
             })
         });
+    }
+
+    fn take_in(&mut self, file: &AssetFile) {
+        let warnings = file.refresh(self.scene.assets_mut());
+        self.document.watcher.track(file);
+        self.warn_all(file.warnings().iter().chain(&warnings));
     }
 }

@@ -307,6 +307,12 @@ pub(crate) fn share_loaded_assets(old: &Assets, new: &mut Assets) {
         if old.get(id).is_none() || !needed.iter().all(agrees) {
             continue;
         }
+        // The file is not read again, so this is all that says where its path leads.
+        if let Some(source) = old.source(id)
+            && let Some(real) = old.real_path_of(&source.path)
+        {
+            new.note_real_path(&source.path, real);
+        }
         for id in needed {
             match (old.get(id), old.name(id), old.source(id)) {
                 _ if new.get(id).is_some() => {}

@@ -5,7 +5,7 @@
 //! slots. It is made by the first ray, and after that an edit only marks the slots that the next ray must measure again.
 
 use glam::Vec3;
-use maquette_assets::{Aabb, Topology};
+use maquette_assets::{Aabb, AssetId, Topology};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_viewport::Ray;
@@ -54,10 +54,15 @@ impl Surfaces {
     /// Catches up with the scene, before rays are [cast](Self::cast). Returns how many slots it measured.
     pub fn refresh(&mut self, scene: &Scene) -> usize {
         let assets = scene.assets();
-        let is_reshaped = |(&id, &bounds)| assets.mesh(id).is_some_and(|mesh| mesh.bounds() != bounds);
-        if self.epoch != Some(scene.epoch())
-            || self.assets_revision != assets.revision() && self.meshes.0.iter().any(is_reshaped)
-        {
+        let is_reshaped = |id: AssetId| match (self.meshes.0.get(&id), assets.mesh(id)) {
+            (Some(&measured), Some(mesh)) => mesh.bounds() != measured,
+            _ => false,
+        };
+        let any_is_reshaped = || match assets.written_since(self.assets_revision) {
+            Some(mut written) => written.any(is_reshaped),
+            None => self.meshes.0.keys().copied().any(is_reshaped),
+        };
+        if self.epoch != Some(scene.epoch()) || any_is_reshaped() {
             *self = Self { stale_slots: (0..scene.slot_count()).collect(), ..Self::default() };
         }
         (self.epoch, self.assets_revision) = (Some(scene.epoch()), assets.revision());

@@ -3,6 +3,7 @@
 mod structure;
 mod values;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -52,6 +53,8 @@ pub enum Operation {
         text: String,
         /// Where they go in the forest.
         at: Anchor,
+        /// The scene's own file, by which files in another clone of its project are taken from this one.
+        scene_file: Option<PathBuf>,
     },
     /// Renames an entity.
     Rename {
@@ -212,7 +215,13 @@ impl Operation {
 
     /// Pastes text from [`copy`] at a place in the forest.
     pub fn paste(text: impl Into<String>, at: Anchor) -> Self {
-        Self::Paste { text: text.into(), at }
+        Self::paste_into(None, text, at)
+    }
+
+    /// Like [`paste`](Self::paste), for a scene that may have a file. Where the text names a file in another clone of
+    /// that file's project, and this clone has the same, this one's is used.
+    pub fn paste_into(scene_file: Option<&Path>, text: impl Into<String>, at: Anchor) -> Self {
+        Self::Paste { text: text.into(), at, scene_file: scene_file.map(Path::to_owned) }
     }
 
     /// Puts entities under a new group.
@@ -243,7 +252,7 @@ impl Operation {
             Self::Add(record) => structure::add(edit, record),
             Self::Delete { entities, policy } => structure::delete(edit, entities, policy),
             Self::Duplicate(entities) => structure::duplicate(edit, entities),
-            Self::Paste { text, at } => structure::paste(edit, &text, at),
+            Self::Paste { text, at, scene_file } => structure::paste(edit, &text, at, scene_file.as_deref()),
             Self::Reparent { entities, to, keep_world } => structure::reparent(edit, &entities, to, keep_world),
             Self::Group { entities, name, origin } => structure::group(edit, entities, &name, origin),
             Self::Ungroup(entities) => structure::ungroup(edit, entities),

@@ -80,11 +80,11 @@ pub(super) fn duplicate(edit: &mut Edit<'_>, entities: Vec<Uuid>) -> Result {
     Ok(())
 }
 
-pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor) -> Result {
+pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor, scene_file: Option<&Path>) -> Result {
     let parent = edit.scene.resolve(at)?.parent;
     let (document, mut warnings) =
         Document::parse(text, Path::new("clipboard"), edit.scene.registry(), &Progress::new())?;
-    let Document { entities: mut record, assets, .. } = document;
+    let Document { entities: mut record, mut assets, .. } = document;
     record.renew_uuids();
     record.set_anchors(|_| at);
 
@@ -94,6 +94,9 @@ pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor) -> Result {
         let row = record.row(index);
         let local = rehoming.local(row.name, row.transform, Affine3A::IDENTITY, world_of(edit.scene, parent));
         record.set_transform(index, local)?;
+    }
+    if let Some(scene_file) = scene_file {
+        assets.prefer_own_project(scene_file);
     }
     assets.adopt(edit.scene.assets_mut(), &mut record);
     let ids = edit.insert(record)?;

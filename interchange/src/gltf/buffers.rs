@@ -3,20 +3,20 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::meshopt;
 use super::schema::Document;
-use super::uri::{self, Uri};
+use super::uri::{self, Surroundings, Uri};
 use crate::error::{At, Flaw, Read, refuse};
-use crate::input::{Int, read_file};
+use crate::input::{Int, read_binary};
 use crate::limits::Budget;
 use crate::watch::Stamp;
 
 pub struct Buffers<'a> {
     pub document: &'a Document,
     pub budget: Budget,
-    folder: &'a Path,
+    surroundings: Surroundings<'a>,
     binary_chunk: Option<&'a [u8]>,
     loaded: Vec<OnceCell<Vec<u8>>>,
     decompressed: Vec<OnceCell<Vec<u8>>>,
@@ -25,11 +25,11 @@ pub struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, folder: &'a Path) -> Self {
+    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, surroundings: Surroundings<'a>) -> Self {
         Self {
             document,
             budget: Budget::default(),
-            folder,
+            surroundings,
             binary_chunk,
             loaded: vec![OnceCell::new(); document.buffers.len()],
             decompressed: vec![OnceCell::new(); document.buffer_views.len()],
@@ -39,12 +39,12 @@ impl<'a> Buffers<'a> {
 
     /// The bytes behind a URI. The outer error is a URI that is not allowed, the inner a file that can't be read.
     pub fn fetch(&self, uri: &str) -> Read<Result<Vec<u8>, String>> {
-        let path = match uri::resolve(uri, self.folder)? {
+        let path = match uri::resolve(uri, &self.surroundings)? {
             Uri::Data(bytes) => return Ok(Ok(bytes)),
             Uri::File(path) => maquette_scene::file::normalize(&path),
         };
         let stamp = Stamp::of(&path);
-        let bytes = read_file(&path).map_err(|error| format!("{}: {error}", path.display()));
+        let bytes = read_binary(&path).map_err(|error| format!("{}: {error}", path.display()));
         let length = bytes.as_ref().map_or(0, Vec::len);
         if self.files.borrow_mut().insert(path, stamp).is_none() {
             self.budget.earn(length);

@@ -6,16 +6,15 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use maquette_assets::{AssetId, ColorSpace, Image, Material, Sampler, Texture, TextureSlot, Wrap};
 
 use super::buffers::Buffers;
 use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use super::schema;
-use crate::error::{At, Read, refuse};
+use crate::error::{At, Flaw, Read, refuse};
 use crate::input::Int;
-use crate::{Progress, picture};
+use crate::{Progress, parallel, picture};
 
 /// Reads a material. `texture` gives the id for a texture's index and the way that it is used.
 pub fn read(
@@ -148,28 +147,20 @@ pub fn decode_images(
         files.push((index, fetch().at_index("images", index)?));
     }
 
-    // Threads of our own, since a long decode in the shared pool would hold up the frame that waits on that pool.
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let mut decoded = Vec::new();
-        loop {
-            let at = next.fetch_add(1, Ordering::Relaxed);
-            let Some((index, bytes)) = files.get(at).filter(|_| !progress.is_cancelled()) else { return decoded };
-            step(at as f32 / files.len() as f32);
-            decoded.push((*index, bytes.as_deref().map_err(String::clone).and_then(picture::decode)));
+    let decoded = parallel::map(&files, |at, (_, bytes)| {
+        if progress.is_cancelled() {
+            return None;
         }
-    };
-    let decoded: BTreeMap<_, _> = std::thread::scope(|scope| {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let helpers: Vec<_> = (1..cores.min(files.len())).map(|_| scope.spawn(work)).collect();
-        work()
-            .into_iter()
-            .chain(helpers.into_iter().flat_map(|helper| helper.join().expect("decoders are contained")))
-            .collect()
+        step(at as f32 / files.len() as f32);
+        Some(bytes.as_deref().map_err(String::clone).and_then(picture::decode))
     });
-    let mut warn = |index: usize, cause| warnings.push(format!("images[{index}] is left out: {cause}"));
-    let keep = |(index, image): (usize, Result<Image, String>)| {
-        Some((index, Arc::new(image.map_err(|cause| warn(index, cause)).ok()?)))
-    };
-    Ok(decoded.into_iter().filter_map(keep).collect())
+    let mut images = BTreeMap::new();
+    for ((index, _), image) in files.iter().zip(decoded) {
+        match image {
+            Some(Ok(image)) => _ = images.insert(*index, Arc::new(image)),
+            Some(Err(cause)) => warnings.push(format!("images[{index}] is left out: {cause}")),
+            None => return Err(Flaw::Cancelled),
+        }
+    }
+    Ok(images)
 }

@@ -26,21 +26,23 @@ use maquette_scene::Subtrees;
 use self::buffers::Buffers;
 use self::material::Wanted;
 use self::tree::Tree;
-use crate::asset_file::Draft;
+use self::uri::Surroundings;
+use crate::asset_file::{Draft, Name};
 use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
+use crate::survey::Survey;
 use crate::watch::Stamp;
 use crate::{AssetFile, InterchangeError, Model, Progress};
 
 /// Reads the file at an absolute path. Its entities are left out unless they are asked for.
-pub fn read(path: &Path, progress: &Progress, with_entities: bool) -> Result<Model, InterchangeError> {
+pub fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) -> Result<Model, InterchangeError> {
     let stamp = Stamp::of(path);
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let read = || {
         let mut warnings = Vec::new();
         advance(progress, 0.05)?;
         let (document, binary_chunk) = container::parse(&bytes, &mut warnings)?;
-        let buffers = Buffers::new(&document, binary_chunk, path.parent().unwrap_or(path));
+        let buffers = Buffers::new(&document, binary_chunk, Surroundings::of(path, survey));
         buffers.budget.earn(bytes.len());
         let tree = Tree::new(&document, &mut warnings)?;
 
@@ -110,7 +112,11 @@ impl Reader<'_> {
         let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
         let images = material::decode_images(used, self.buffers, self.progress, step, &mut self.warnings)?;
         for (wanted, name) in textures {
-            self.add(Draft { kind: AssetKind::Texture, name, asset: wanted.texture(&images).map(Into::into) });
+            self.add(Draft {
+                kind: AssetKind::Texture,
+                name: Name::Own(name),
+                asset: wanted.texture(&images).map(Into::into),
+            });
         }
         Ok(materials.into_iter().map(|draft| Draft::id(self.add(draft))).collect())
     }

@@ -1,13 +1,14 @@
 //! The URIs of buffers and images: embedded data, or a file. Nothing is ever fetched from a network.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use maquette_scene::file::real_path;
 use percent_encoding::percent_decode_str;
 
 use crate::error::{Flaw, Read, refuse};
+use crate::survey::Survey;
 
 pub enum Uri {
     Data(Vec<u8>),
@@ -15,7 +16,23 @@ pub enum Uri {
     File(PathBuf),
 }
 
-pub fn resolve(uri: &str, folder: &Path) -> Read<Uri> {
+/// Where a model's files are looked for.
+pub struct Surroundings<'a> {
+    /// The folder of the real file. Then that of the link, if it was reached by one: git-annex and DVC link each file
+    /// into a store, where it has no neighbours.
+    folders: Vec<PathBuf>,
+    survey: &'a Survey,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(model: &Path, survey: &'a Survey) -> Self {
+        let mut folders = vec![real_path(model).with_file_name(""), model.with_file_name("")];
+        folders.dedup();
+        Self { folders, survey }
+    }
+}
+
+pub fn resolve(uri: &str, Surroundings { folders, survey }: &Surroundings) -> Read<Uri> {
     // One letter before the colon is a Windows drive.
     let is_scheme = |text: &str| text.len() > 1 && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
     let path = match uri.trim_start().split_once(':').filter(|(scheme, _)| is_scheme(scheme)) {
@@ -37,9 +54,13 @@ pub fn resolve(uri: &str, folder: &Path) -> Read<Uri> {
     let candidates = || [escaped, raw].into_iter().chain(beside);
     // On Unix a backslash may also be part of a name.
     let literal = literal.iter().flatten().map(|text| Path::new(&**text)).filter(|_| cfg!(unix));
-    let exact = candidates().chain(literal).map(|path| folder.join(path)).find(|path| path.exists());
-    let found = exact.or_else(|| candidates().find_map(|path| find_in_any_case(folder, path)));
-    Ok(Uri::File(found.unwrap_or_else(|| folder.join(escaped))))
+    for folder in folders {
+        let exact = candidates().chain(literal.clone()).map(|path| folder.join(path)).find(|path| path.exists());
+        if let Some(found) = exact.or_else(|| candidates().find_map(|path| survey.find_in_any_spelling(folder, path))) {
+            return Ok(Uri::File(found));
+        }
+    }
+    Ok(Uri::File(folders[0].join(escaped)))
 }
 
 fn embedded(rest: &str) -> Read<Vec<u8>> {
@@ -54,17 +75,4 @@ fn embedded(rest: &str) -> Read<Vec<u8>> {
     let tidied = || percent_decode_str(data).filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
     let bytes = LENIENT.decode(data).or_else(|_| LENIENT.decode(tidied()));
     bytes.map_err(|error| Flaw::new(format_args!("the data URI is not base64: {error}")))
-}
-
-/// Follows a relative path as a file system that ignores letter case would.
-fn find_in_any_case(folder: &Path, path: &Path) -> Option<PathBuf> {
-    path.components().try_fold(folder.to_owned(), |folder, component| {
-        let Component::Normal(name) = component else { return Some(folder.join(component)) };
-        let name = name.to_string_lossy().to_lowercase();
-        let entries = fs::read_dir(folder).ok()?.flatten();
-        entries
-            .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == name)
-            .map(|entry| entry.path())
-            .min()
-    })
 }

@@ -9,10 +9,11 @@ use maquette_scene::components::{
     Camera, CharacterController, Collider, DirectionalLight, Motion, MotionQuality, PointLight, Projection, RigidBody,
     Shape, SpotLight,
 };
-use maquette_scene::{Component, Transform, Uuid};
+use maquette_scene::{Component, Transform};
 use serde_json::{Value, json};
 
 use super::fields::Fields;
+use super::physics_material;
 use crate::error::Read;
 use crate::gltf::export::{number, numbers};
 
@@ -197,7 +198,7 @@ impl Shared for RigidBody {
             "motionQuality": if self.motion_quality == MotionQuality::Continuous { "LinearCast" } else { "Discrete" },
             "mass": number(self.mass),
             "startActive": true,
-            "materialUUID": Uuid::nil(),
+            "materialUUID": physics_material::uuid_of(self.material),
         })
     }
 }

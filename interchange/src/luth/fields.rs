@@ -67,6 +67,11 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// The UUID under a key of an object that is about to be written, or nil.
+pub fn uuid_at(object: &Value, key: &str) -> Uuid {
+    parse_uuid(object[key].as_str().unwrap_or_default())
+}
+
 /// As Luth reads one: text of another length is nil, and what is not a hex digit counts as zero.
 pub fn parse_uuid(text: &str) -> Uuid {
     if text.len() != 36 {

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::project::Project;
-use crate::asset_file::Draft;
+use crate::asset_file::{Draft, Name};
 use crate::error::{At, Read, refuse};
 use crate::gltf::export::{number, numbers};
 use crate::input::read_json;
+use crate::survey::Survey;
 use crate::watch::Stamp;
-use crate::{AssetFile, InterchangeError, picture};
+use crate::{AssetFile, InterchangeError};
 
 const LIT_SHADER: &str = "dce001da-6901-4c29-bfd5-0ba5df122c23";
 
@@ -27,8 +28,8 @@ const SLOTS: [(u32, &str, ColorSpace); 5] = [
 ];
 
 /// A material and its textures. The material is the last item.
-pub fn read(path: &Path) -> Result<AssetFile, InterchangeError> {
-    read_in(path, &Project::around(path))
+pub fn read(path: &Path, survey: &Survey) -> Result<AssetFile, InterchangeError> {
+    read_in(path, &Project::around(path, survey))
 }
 
 pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, InterchangeError> {
@@ -38,16 +39,17 @@ pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, InterchangeE
     let (mut drafts, mut warnings) = (Vec::new(), Vec::new());
     for ((slot, texture), (_, name, color_space)) in material.slots_mut().into_iter().zip(textures).zip(SLOTS) {
         let Some((uuid, uv_set)) = texture else { continue };
-        let image = project.find(uuid).ok_or_else(|| format!("no .meta file has the UUID {uuid}")).and_then(|file| {
-            stamps.push(Stamp::of(file));
-            picture::read(file).map_err(|error| error.to_string())
+        let image = project.require(uuid).map_err(|cause| format!("it is {uuid}, and {cause}")).and_then(|file| {
+            let (stamp, image) = project.image(file);
+            stamps.push(stamp);
+            image
         });
         let image = image.map_err(|cause| warnings.push(format!("the {name} texture is left out: {cause}"))).ok();
         let asset = image.map(|image| Texture::new(image, Sampler::default(), color_space).into());
         *slot = Some(TextureSlot { uv_set, ..TextureSlot::new(Draft::id(drafts.len())) });
-        drafts.push(Draft { kind: AssetKind::Texture, name: name.into(), asset });
+        drafts.push(Draft { kind: AssetKind::Texture, name: Name::Own(name.into()), asset });
     }
-    drafts.push(Draft::new(&crate::format::stem(path), material));
+    drafts.push(Draft::named_after_file("", material));
     Ok(AssetFile::new(path, drafts, stamps, warnings))
 }
 

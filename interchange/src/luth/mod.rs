@@ -4,22 +4,29 @@
 //! the file as a [`Residue`](maquette_scene::components::Residue). Writing lays that residue over the entity again, so
 //! all that we don't model survives, and so does the exact value of whatever the user left alone.
 
+mod animation;
+mod collision_mesh;
 mod components;
 mod fields;
 mod material;
+mod physics_material;
 mod primitives;
 mod project;
 mod read;
 mod residue;
+mod rigs;
 mod sidecars;
 mod write;
 
 pub use material::read as read_material;
 pub use primitives::fitted_primitives;
+pub use project::Projects;
 pub use read::read;
 pub use write::write;
 
 /// The key under which an entity carries what only we understand. Luth ignores it.
 const OURS: &str = "maquette";
+/// Within [`OURS`], marks an entity's `animation` as a copy of an ancestor's.
+const FOLLOWS: &str = "follows";
 /// Marks a residue as one that this module made.
 const FORMAT: &str = "luth";

@@ -6,7 +6,7 @@ use std::f32::consts::FRAC_PI_2;
 use std::path::Path;
 
 use glam::Quat;
-use maquette_assets::{AssetId, Assets, Mesh, MeshData, Primitive, Source};
+use maquette_assets::{AssetId, Assets, Mesh, MeshData, Primitive};
 use maquette_scene::Uuid;
 use uuid::uuid;
 
@@ -54,8 +54,8 @@ fn name(primitive: Primitive, era: Era) -> String {
     format!("{} ({})", primitive.name(), if era == Era::Current { "Luth" } else { "Luth before 3.1.6" })
 }
 
-pub fn fitted_source(scene: &Path, primitive: Primitive, era: Era) -> Source {
-    Source::new(scene, format!("mesh/{}", name(primitive, era)))
+pub fn fitted_item(primitive: Primitive, era: Era) -> String {
+    format!("mesh/{}", name(primitive, era))
 }
 
 /// The primitive that a mesh is, or is a fitted copy of.

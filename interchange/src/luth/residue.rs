@@ -12,9 +12,29 @@ pub struct Difference {
     /// What we would have written there instead, where that is anything.
     #[serde(skip_serializing_if = "Map::is_empty")]
     ours: Map<String, Value>,
+    /// For a joint that the file had no entity for, what we would have written when we made one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stand_in: Option<Value>,
+}
+
+/// An entity without what changes when it is copied.
+fn unplaced(entity: &Value) -> Value {
+    let mut entity = entity.clone();
+    entity["uuid"].take();
+    entity["parent"].take();
+    entity
 }
 
 impl Difference {
+    pub fn of_stand_in(ours: &Value) -> Self {
+        Self { stand_in: Some(unplaced(ours)), ..Self::default() }
+    }
+
+    /// Whether the entity is one that the file lacked, and is still as we made it.
+    pub fn is_untouched_stand_in(&self, now: &Value) -> bool {
+        self.stand_in.as_ref().is_some_and(|then| same(then, &unplaced(now)))
+    }
+
     pub fn between(file: &Map<String, Value>, ours: &Map<String, Value>) -> Self {
         let mut difference = Self::default();
         for (key, theirs) in file {
@@ -58,6 +78,9 @@ fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32),
         (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
         _ => a == b,
     }
 }

@@ -1,114 +1,214 @@
 //! The files that a written scene needs beside it. Whatever the project there already has is referred to; any other
-//! mesh, material or texture goes into the folder `NAME_assets`, with a `.meta` that gives its asset id as its UUID.
+//! mesh, model, material or texture goes into the folder `NAME_assets`, with a `.meta` that gives its asset id as its UUID.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
-use maquette_assets::{AssetId, Assets};
+use foldhash::HashMap;
+use maquette_assets::{AssetId, Assets, Mesh};
 use maquette_scene::Uuid;
+use maquette_scene::components::PhysicsMaterial;
+use maquette_scene::file::real_path;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::fields::parse_uuid;
+use super::fields::uuid_at;
 use super::project::{Project, meta_of};
 use super::write::{pretty, save};
-use super::{material, primitives};
+use super::{material, physics_material, primitives};
+use crate::error::Read;
+use crate::survey::Survey;
 use crate::{InterchangeError, format, gltf, picture};
+
+type Result<T> = std::result::Result<T, InterchangeError>;
 
 pub struct Sidecars<'a> {
     assets: &'a Assets,
-    scene: &'a Path,
-    project: Project,
+    scene: PathBuf,
+    pub project: Project<'a>,
     folder: PathBuf,
-    settled: HashSet<AssetId>,
+    /// The UUID that each one which was wanted came to.
+    settled: HashMap<Uuid, Uuid>,
+    physics_materials: HashMap<Uuid, PhysicsMaterial>,
+}
+
+/// A file, and what its `.meta` says beside its UUID.
+pub struct Contents {
+    extension: &'static str,
+    bytes: Vec<u8>,
+    settings: Value,
+    dependencies: Vec<Uuid>,
+}
+
+impl Contents {
+    pub fn new(extension: &'static str, bytes: Vec<u8>) -> Self {
+        Self { extension, bytes, settings: Value::Null, dependencies: Vec::new() }
+    }
 }
 
 impl<'a> Sidecars<'a> {
-    pub fn new(assets: &'a Assets, scene: &'a Path) -> Self {
-        let folder = scene.with_file_name(format!("{}_assets", format::stem(scene)));
-        Self { assets, scene, project: Project::around(scene), folder, settled: HashSet::default() }
-    }
-
-    /// Makes an entity's references resolve. `fresh` is the entity before its residue was laid over it.
-    pub fn provide(&mut self, fresh: &Value, entity: &mut Value) -> Result<(), InterchangeError> {
-        let uuid = |value: &Value| parse_uuid(value.as_str().unwrap_or_default());
-        for pointer in ["/meshRenderer", "/collider/meshRef"] {
-            let (Some(fresh), Some(written)) = (fresh.pointer(pointer), entity.pointer_mut(pointer)) else { continue };
-            let (ours, theirs) = (uuid(&fresh["modelUUID"]), uuid(&written["modelUUID"]));
-            let id = AssetId::from_uuid(ours);
-            let is_there =
-                || primitives::from_model(theirs).is_some() || (ours != theirs && self.project.find(theirs).is_some());
-            if let Some(mesh) = self.assets.mesh(id).filter(|_| written.is_object() && !is_there()) {
-                ["modelUUID", "meshIndex"].into_iter().for_each(|key| written[key] = fresh[key].clone());
-                if let Some(path) = self.claim(id, "glb", Value::Null, &[])? {
-                    gltf::export::write_parts(self.assets, id, mesh, &path)?;
-                }
-            }
+    pub fn new(assets: &'a Assets, scene: &'a Path, survey: &'a Survey) -> Self {
+        let real = real_path(scene);
+        Self {
+            assets,
+            project: Project::around(scene, survey),
+            folder: real.with_file_name(format!("{}_assets", format::stem(&real))),
+            scene: real,
+            settled: HashMap::default(),
+            physics_materials: HashMap::default(),
         }
-        self.material(AssetId::from_uuid(uuid(&entity["meshRenderer"]["materialUUID"])))
     }
 
-    fn material(&mut self, id: AssetId) -> Result<(), InterchangeError> {
-        let Some(material) = self.assets.material(id).filter(|_| !self.settled.contains(&id)) else { return Ok(()) };
-        let textures =
-            material.slots().map(|slot| slot.map(|slot| slot.texture).filter(|id| self.assets.texture(*id).is_some()));
-        let uuids = textures.map(|texture| texture.map(AssetId::uuid));
-        let settings = json!({"blend_mode": "Opaque", "shader": "Lit"});
-        let dependencies: Vec<_> = uuids.into_iter().flatten().collect();
-        let Some(path) = self.claim(id, "mat", settings, &dependencies)? else { return Ok(()) };
+    /// Makes a `modelUUID` and `meshIndex` resolve. `fresh` is their object before its residue was laid over it.
+    pub fn provide_mesh(&mut self, fresh: &Value, written: &mut Value) -> Result<()> {
+        let (ours, theirs) = (uuid_at(fresh, "modelUUID"), uuid_at(written, "modelUUID"));
+        let id = AssetId::from_uuid(ours);
+        let Some(mesh) = self.assets.mesh(id) else { return Ok(()) };
+        if primitives::from_model(theirs).is_some() || (ours != theirs && self.project.find(theirs).is_some()) {
+            return Ok(());
+        }
+        let uuid =
+            self.settle_asset(id, |sidecars| sidecars.model(gltf::export::pack_parts(sidecars.assets, id, mesh)))?;
+        written["modelUUID"] = json!(uuid);
+        written["meshIndex"] = fresh["meshIndex"].clone();
+        Ok(())
+    }
 
-        // A file without textures is copied as it is, which keeps what we don't model in it.
-        let original =
-            self.assets.source(id).filter(|source| format::extension(&source.path) == "mat" && dependencies.is_empty());
-        let original = original.and_then(|source| fs::read(&source.path).ok());
-        save(&path, &original.unwrap_or_else(|| pretty(material::to_json(material, uuids))))?;
-        for (id, texture) in textures.into_iter().flatten().filter_map(|id| Some((id, self.assets.texture(id)?))) {
-            let file = picture::encode(&texture.image);
-            let extension = if file.mime_type == "image/png" { "png" } else { "jpg" };
-            self.claim(id, extension, Value::Null, &[])?.map_or(Ok(()), |path| save(&path, &file.bytes))?;
+    /// Gives the `meshRef` for a mesh that is no asset. Its UUID follows from its shape, so that copies share a file.
+    pub fn provide_baked(&mut self, name: &str, mesh: &Mesh) -> Result<Value> {
+        let shape = Uuid::from_u128(xxh3_128(bytemuck::cast_slice(&mesh.positions)));
+        let wanted = Uuid::new_v5(&shape, &xxh3_128(bytemuck::cast_slice(&mesh.indices)).to_le_bytes());
+        let pack = |sidecars: &mut Self| sidecars.model(gltf::export::pack_parts(sidecars.assets, AssetId::NIL, mesh));
+        Ok(json!({"modelUUID": self.settle(wanted, &format!("{name} collider"), None, pack)?, "meshIndex": 0}))
+    }
+
+    /// Makes the `materialUUID` of a `meshRenderer` resolve.
+    pub fn provide_material(&mut self, renderer: &mut Value) -> Result<()> {
+        let (assets, id) = (self.assets, AssetId::from_uuid(uuid_at(renderer, "materialUUID")));
+        let Some(material) = assets.material(id) else { return Ok(()) };
+        let uuid = self.settle_asset(id, |sidecars| {
+            let mut textures = [None; 5];
+            for (uuid, slot) in textures.iter_mut().zip(material.slots()) {
+                *uuid = slot.map(|slot| sidecars.texture(slot.texture)).transpose()?.flatten();
+            }
+            let dependencies: Vec<_> = textures.into_iter().flatten().collect();
+            // A file without textures is copied as it is, which keeps what we don't model in it.
+            let original = assets.source(id).filter(|source| format::extension(&source.path) == "mat");
+            let original = original.filter(|_| dependencies.is_empty()).and_then(|source| fs::read(&source.path).ok());
+            let bytes = original.unwrap_or_else(|| pretty(material::to_json(material, textures)));
+            let settings = json!({"blend_mode": "Opaque", "shader": "Lit"});
+            Ok(Contents { extension: "mat", bytes, settings, dependencies })
+        })?;
+        // A UUID that stays keeps its spelling.
+        if uuid != id.uuid() {
+            renderer["materialUUID"] = json!(uuid);
         }
         Ok(())
     }
 
-    /// Writes an asset's `.meta` and returns where the asset goes, unless it is written already or the project's own.
-    fn claim(
-        &mut self,
-        id: AssetId,
-        extension: &str,
-        settings: Value,
-        dependencies: &[Uuid],
-    ) -> Result<Option<PathBuf>, InterchangeError> {
-        if !self.settled.insert(id) {
-            return Ok(None);
+    fn texture(&mut self, id: AssetId) -> Result<Option<Uuid>> {
+        let Some(texture) = self.assets.texture(id) else { return Ok(None) };
+        let encode = |_: &mut Self| {
+            let file = picture::encode(&texture.image);
+            Ok(Contents::new(if file.mime_type == "image/png" { "png" } else { "jpg" }, file.bytes))
+        };
+        self.settle_asset(id, encode).map(Some)
+    }
+
+    /// Makes the `materialUUID` of a `rigidBody` resolve to `material`.
+    pub fn provide_physics_material(&mut self, material: PhysicsMaterial, body: &mut Value) -> Result<()> {
+        if material == PhysicsMaterial::default() {
+            return Ok(());
         }
-        let path = match self.project.find(id.uuid()) {
-            Some(earlier) if earlier.starts_with(&self.folder) => earlier.to_owned(),
-            Some(_) => return Ok(None),
-            None => {
-                let portable = |c: char| if c.is_alphanumeric() || "-_ ".contains(c) { c } else { '_' };
-                let name: String = self.assets.name(id).unwrap_or_default().chars().take(48).map(portable).collect();
-                let tag = xxhash_rust::xxh3::xxh3_64(id.uuid().as_bytes()) as u32;
-                self.folder.join(format!("{name}_{tag:08x}.{extension}"))
+        // Bodies that were read from one file at different times may differ under its UUID.
+        let mut wanted = uuid_at(body, "materialUUID");
+        if *self.physics_materials.entry(wanted).or_insert(material) != material {
+            wanted = physics_material::uuid_of(material);
+        }
+        let contents = |_: &mut Self| Ok(Contents::new("physmat", pretty(physics_material::to_json(material))));
+        body["materialUUID"] = json!(self.settle(wanted, "Physics", None, contents)?);
+        Ok(())
+    }
+
+    /// Blames the folder for a model that could not be packed.
+    pub fn model(&self, bytes: Read<Vec<u8>>) -> Result<Contents> {
+        Ok(Contents::new("glb", bytes.map_err(|flaw| flaw.in_file(&self.folder))?))
+    }
+
+    fn settle_asset(&mut self, id: AssetId, contents: impl FnOnce(&mut Self) -> Result<Contents>) -> Result<Uuid> {
+        let (name, source) = (self.assets.name(id).unwrap_or_default(), self.assets.source(id));
+        self.settle(id.uuid(), name, source.map(|source| source.path.as_path()), contents)
+    }
+
+    /// Sees to it that the project has an asset, which was read from `source`, and returns its UUID there. That is
+    /// `wanted`, unless another scene's export has given that to something else.
+    pub fn settle(
+        &mut self,
+        wanted: Uuid,
+        name: &str,
+        source: Option<&Path>,
+        contents: impl FnOnce(&mut Self) -> Result<Contents>,
+    ) -> Result<Uuid> {
+        if let Some(&uuid) = self.settled.get(&wanted) {
+            return Ok(uuid);
+        }
+        let is_projects_own = self.project.find(wanted).is_some_and(|path| {
+            let is_exported = path.starts_with(&self.folder) || format::stem(path).ends_with(&tag(wanted));
+            // What was read from an export may have been changed there since, and is not ours to overwrite.
+            !is_exported || source.is_some_and(|source| path.exists() && real_path(source) == real_path(path))
+        });
+        let mut uuid = wanted;
+        if !is_projects_own {
+            let contents = contents(self)?;
+            uuid = self.write(wanted, name, contents)?;
+        }
+        self.settled.insert(wanted, uuid);
+        Ok(uuid)
+    }
+
+    fn write(&self, mut uuid: Uuid, name: &str, contents: Contents) -> Result<Uuid> {
+        let path = loop {
+            match self.project.find(uuid) {
+                Some(earlier) if earlier.starts_with(&self.folder) => break earlier.to_owned(),
+                Some(anothers) if holds(anothers, &contents.bytes) => return Ok(uuid),
+                Some(_) => uuid = Uuid::new_v5(&uuid, b"next"),
+                None => {
+                    let portable = |c: char| if c.is_alphanumeric() || "-_ ".contains(c) { c } else { '_' };
+                    let name: String = name.chars().take(48).map(portable).collect();
+                    break self.folder.join(format!("{name}{}.{}", tag(uuid), contents.extension));
+                }
             }
         };
-        // What was read from there may have been changed there since, and is not ours to overwrite.
-        if self.assets.source(id).is_some_and(|source| source.path.starts_with(&self.folder)) && path.exists() {
-            return Ok(None);
-        }
         // Not `create_dir_all`: a scene whose own folder is absent should fail, and leave nothing behind.
         if !self.folder.is_dir() {
             fs::create_dir(&self.folder).map_err(InterchangeError::io(&self.folder))?;
         }
-        describe(&path, id.uuid(), settings, dependencies).map(|()| Some(path))
+        describe(&path, uuid, contents.settings, &contents.dependencies)?;
+        update(&path, &contents.bytes)?;
+        Ok(uuid)
     }
 
     /// Gives the scene a `.meta`, if it has none.
-    pub fn describe_scene(&self) -> Result<(), InterchangeError> {
-        if meta_of(self.scene).exists() { Ok(()) } else { describe(self.scene, Uuid::new_v4(), Value::Null, &[]) }
+    pub fn describe_scene(&self) -> Result<()> {
+        if meta_of(&self.scene).exists() { Ok(()) } else { describe(&self.scene, Uuid::new_v4(), Value::Null, &[]) }
     }
 }
 
-fn describe(asset: &Path, uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Result<(), InterchangeError> {
+/// How the name of a file that we export ends. It keeps namesakes apart, and tells such files from the project's own.
+fn tag(uuid: Uuid) -> String {
+    format!("_{:08x}", xxh3_64(uuid.as_bytes()) as u32)
+}
+
+fn describe(asset: &Path, uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Result<()> {
     let meta = json!({"version": 1, "uuid": uuid, "dependencies": dependencies, "type_settings": settings});
-    save(&meta_of(asset), &pretty(meta))
+    update(&meta_of(asset), &pretty(meta))
+}
+
+/// Leaves alone a file that is right already, so that Luth does not import it again.
+fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    if holds(path, bytes) { Ok(()) } else { save(path, bytes) }
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    crate::input::read_file(path).is_ok_and(|present| present == bytes)
 }

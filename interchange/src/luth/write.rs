@@ -4,12 +4,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
+use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use glam::Mat3A;
 use maquette_assets::{AssetId, Assets, Primitive};
 use maquette_scene::components::{
-    Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PhysicsMaterial, PointLight, Residue,
-    RigidBody, SpotLight,
+    Animation, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Residue, RigidBody,
+    Skeleton, SpotLight,
 };
 use maquette_scene::file::write_atomically;
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid};
@@ -17,15 +19,21 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
+use super::collision_mesh::{CollisionMesh, collision_mesh};
 use super::components::{Shared, write_collider};
+use super::fields::uuid_at;
 use super::primitives::{self, Era};
 use super::residue::Difference;
+use super::rigs::{Rig, Rigs, forget_own_ids};
 use super::sidecars::Sidecars;
-use super::{FORMAT, OURS};
+use super::{FOLLOWS, FORMAT, OURS, animation};
 use crate::gltf::export::numbers;
+use crate::survey::Survey;
 use crate::{InterchangeError, faults};
 
-const KEPT: [&str; 8] = [
+type Result<T = ()> = std::result::Result<T, InterchangeError>;
+
+const KEPT: [&str; 10] = [
     MeshRenderer::NAME,
     Camera::NAME,
     DirectionalLight::NAME,
@@ -34,31 +42,25 @@ const KEPT: [&str; 8] = [
     Collider::NAME,
     RigidBody::NAME,
     CharacterController::NAME,
+    Animation::NAME,
+    Skeleton::NAME,
 ];
 
 /// Writes the scene and its sidecars. Returns warnings about what Luth can't hold.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
-    let mut sidecars = Sidecars::new(scene.assets(), path);
-    let mut warnings = BTreeSet::new();
-    let scales = world_scales(scene);
+pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>> {
+    let survey = Survey::default();
+    let mut writer = Writer {
+        scene,
+        sidecars: Sidecars::new(scene.assets(), path, &survey),
+        rigs: Rigs::default(),
+        animated: HashMap::default(),
+        joints: joints(scene),
+        warnings: BTreeSet::new(),
+    };
+    let (scales, skipped) = (world_scales(scene), idle_stand_ins(scene));
     let mut text = b"{\n    \"entities\": [".to_vec();
-    for id in scene.entities() {
-        let fresh = entity(scene, id, scales[id.slot() as usize]);
-        let mut object = fresh.clone();
-        let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT);
-        let difference = residue.and_then(|residue| serde_json::from_str::<Difference>(&residue.data).ok());
-        if let (Some(difference), Value::Object(object)) = (difference, &mut object) {
-            difference.restore(object);
-        }
-        sidecars.provide(&fresh, &mut object)?;
-        if let Some(name) = object[OURS]["mesh"].as_str() {
-            warnings
-                .insert(format!("Luth's {name} is twice the size of ours, and its Plane is upright: check them there"));
-        }
-        if scene.get::<RigidBody>(id).is_some_and(|body| body.material != PhysicsMaterial::default()) {
-            warnings.insert("friction, restitution and density are not written; Luth keeps them in other files".into());
-        }
-        for object in [object].into_iter().chain(further_parts(scene, id, &mut sidecars)?) {
+    for id in scene.entities().filter(|id| !skipped.contains(id)) {
+        for object in writer.objects(id, scales[id.slot() as usize])? {
             text.extend_from_slice(if text.ends_with(b"[") { b"\n" } else { b",\n" });
             text.extend_from_slice(b"        ");
             append_indented(&mut text, object, 8);
@@ -71,8 +73,171 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError
     }
     text.extend_from_slice(b"\n}");
     save(path, &text)?;
-    sidecars.describe_scene()?;
-    Ok(warnings.into_iter().chain(faults::left_out(scene, &KEPT, "Luth")).collect())
+    writer.sidecars.describe_scene()?;
+    Ok(writer.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "Luth")).collect())
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    sidecars: Sidecars<'a>,
+    rigs: Rigs,
+    /// For each entity so far that is on or below an animation, the nearest.
+    animated: HashMap<EntityId, Rc<Animated>>,
+    joints: HashSet<Uuid>,
+    warnings: BTreeSet<String>,
+}
+
+/// An entity's `animation`, as it was written.
+struct Animated {
+    owner: EntityId,
+    rig: Rc<Rig>,
+    written: Value,
+}
+
+impl Writer<'_> {
+    /// An entity, and then a child for each part of its mesh after the first, since Luth's draw with one material.
+    fn objects(&mut self, id: EntityId, world_from_entity: Mat3A) -> Result<Vec<Value>> {
+        let scene = self.scene;
+        let fresh = entity(scene, id, world_from_entity);
+        let mut object = fresh.clone();
+        if let (Some(difference), Value::Object(object)) = (difference_of(scene, id), &mut object) {
+            difference.restore(object);
+        }
+        if self.joints.contains(&scene.uuid(id)) && object["bone"].is_null() {
+            object["bone"] = true.into();
+        }
+        if let Some(name) = object[OURS]["mesh"].as_str() {
+            self.warnings
+                .insert(format!("Luth's {name} is twice the size of ours, and its Plane is upright: check them there"));
+        }
+        self.provide_animation(id, &fresh, &mut object)?;
+        self.provide_collider(id, &fresh, &mut object)?;
+        if let Some(body) = scene.get::<RigidBody>(id) {
+            self.sidecars.provide_physics_material(body.material, &mut object[RigidBody::KEY])?;
+        }
+        let Some(renderer) = scene.get::<MeshRenderer>(id) else { return Ok(vec![object]) };
+        self.provide_drawing(id, &fresh["meshRenderer"], &mut object["meshRenderer"])?;
+        let parts = scene.assets().mesh(renderer.mesh).map_or(1, |mesh| mesh.parts.len());
+        self.repeat_animation(id, parts, &mut object);
+
+        let mut objects = vec![object];
+        for part in 1..parts {
+            let fresh = mesh_renderer(scene, id, renderer, part);
+            let mut written = fresh.clone();
+            self.provide_drawing(id, &fresh, &mut written)?;
+            objects.push(json!({
+                "uuid": Uuid::new_v5(&scene.uuid(id), &(part as u64).to_le_bytes()),
+                "tag": format!("{} part {}", scene.name(id), part + 1),
+                "active": true,
+                "parent": scene.uuid(id),
+                "meshRenderer": written,
+            }));
+        }
+        Ok(objects)
+    }
+
+    fn warn(&mut self, id: EntityId, warning: impl std::fmt::Display) {
+        self.warnings.insert(format!("\"{}\" {warning}", self.scene.name(id)));
+    }
+
+    fn provide_animation(&mut self, id: EntityId, fresh: &Value, object: &mut Value) -> Result {
+        let (scene, assets) = (self.scene, self.scene.assets());
+        let Some(animation) = scene.get::<Animation>(id) else {
+            if let Some(inherited) = scene.parent(id).and_then(|parent| self.animated.get(&parent)).cloned() {
+                self.animated.insert(id, inherited);
+            }
+            return Ok(());
+        };
+        let (fresh, written) = (&fresh["animation"], &mut object["animation"]);
+        match self.rigs.provide(animation, assets, &mut self.sidecars)? {
+            Some(Ok(rig)) => {
+                if !rig.name_clip(assets, fresh, written) {
+                    self.warn(id, "is written with no clip: its model no longer has the one that it plays");
+                }
+                self.animated.insert(id, Rc::new(Animated { owner: id, rig, written: written.clone() }));
+            }
+            Some(Err(cause)) => {
+                forget_own_ids(fresh, written);
+                self.warn(id, format_args!("is written without the model that it animates: {cause}"));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// A skinned mesh of Luth's follows only the animation on its own entity or its parent. Where ours, or the children
+    /// for its further parts, lie deeper than that, it gets a copy.
+    fn repeat_animation(&self, id: EntityId, parts: usize, object: &mut Value) {
+        let Some(animated) = self.animated.get(&id).filter(|animated| animated.owner != id) else { return };
+        let is_out_of_reach = parts > 1 || self.scene.parent(id) != Some(animated.owner);
+        if is_out_of_reach && object["meshRenderer"]["isSkinned"] == true && object["animation"].is_null() {
+            object["animation"] = animated.written.clone();
+            // The residue may have put anything under our key.
+            if object[OURS].is_null() || object[OURS].is_object() {
+                object[OURS][FOLLOWS] = true.into();
+            }
+        }
+    }
+
+    fn provide_drawing(&mut self, id: EntityId, fresh: &Value, written: &mut Value) -> Result {
+        let rig = self.animated.get(&id).map(|animated| &animated.rig);
+        if !rig.is_some_and(|rig| rig.name_mesh(self.scene.assets(), fresh, written)) {
+            let model = uuid_at(written, "modelUUID");
+            self.sidecars.provide_mesh(fresh, written)?;
+            // The project's own model has its skin, but a mesh that we write alone does not.
+            let is_projects_own = model != uuid_at(fresh, "modelUUID") && model == uuid_at(written, "modelUUID");
+            if self.scene.has::<Skeleton>(id) && !is_projects_own {
+                written["isSkinned"] = false.into();
+                self.warn(id, "is written unskinned: Luth needs an animation above it, with a clip of the same model");
+            }
+        }
+        self.sidecars.provide_material(written)
+    }
+
+    fn provide_collider(&mut self, id: EntityId, fresh: &Value, object: &mut Value) -> Result {
+        let Some(written) = object.pointer_mut("/collider/meshRef").filter(|written| written.is_object()) else {
+            return Ok(());
+        };
+        match collision_mesh(self.scene, id) {
+            CollisionMesh::Plain => self.sidecars.provide_mesh(&fresh["collider"]["meshRef"], written)?,
+            CollisionMesh::Baked(mesh) => *written = self.sidecars.provide_baked(self.scene.name(id), &mesh)?,
+            CollisionMesh::Empty => {
+                self.warn(
+                    id,
+                    "has a collider whose mesh can't be written: it draws no triangles, or a mesh is missing",
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn difference_of(scene: &Scene, id: EntityId) -> Option<Difference> {
+    let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT)?;
+    serde_json::from_str(&residue.data).ok()
+}
+
+fn joints(scene: &Scene) -> HashSet<Uuid> {
+    let mut joints = HashSet::default();
+    scene.for_each::<Skeleton>(|_, skeleton| joints.extend(skeleton.joints.iter().map(|joint| joint.entity.0)));
+    joints
+}
+
+/// The joints that reading had to make, and that have been neither edited nor built upon. Luth has no need of them.
+fn idle_stand_ins(scene: &Scene) -> HashSet<EntityId> {
+    let mut idle = HashSet::default();
+    // Backwards, so that children are decided before their parents.
+    for id in Vec::from_iter(scene.entities()).into_iter().rev() {
+        let is_bare = scene.component_types(id).all(|kind| kind.is_internal());
+        if is_bare
+            && scene.children(id).all(|child| idle.contains(&child))
+            && let Some(difference) = difference_of(scene, id)
+            && difference.is_untouched_stand_in(&entity(scene, id, Mat3A::IDENTITY))
+        {
+            idle.insert(id);
+        }
+    }
+    idle
 }
 
 /// What stands beside `entities`: the version, and whatever the file that the scene came from had there.
@@ -104,7 +269,7 @@ pub fn pretty(mut value: Value) -> Vec<u8> {
     text
 }
 
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), InterchangeError> {
+pub fn save(path: &Path, bytes: &[u8]) -> Result {
     write_atomically(path, |file| Write::write_all(file, bytes)).map_err(InterchangeError::io(path))
 }
 
@@ -137,7 +302,7 @@ pub fn entity(scene: &Scene, id: EntityId, world_from_entity: Mat3A) -> Value {
     }
     let renderer = scene.get::<MeshRenderer>(id);
     if let Some(renderer) = renderer {
-        object["meshRenderer"] = mesh_renderer(assets, renderer, 0);
+        object["meshRenderer"] = mesh_renderer(scene, id, renderer, 0);
         if let Some(ours) = Primitive::from_id(renderer.mesh).filter(|ours| primitives::differs(*ours, Era::Current)) {
             object[OURS]["mesh"] = ours.name().into();
         }
@@ -149,6 +314,9 @@ pub fn entity(scene: &Scene, id: EntityId, world_from_entity: Mat3A) -> Value {
         scene.get::<Collider>(id).and_then(|collider| write_collider(*collider, world_from_entity, mesh_ref))
     {
         object["collider"] = collider;
+    }
+    if let Some(animation) = scene.get::<Animation>(id) {
+        object["animation"] = animation::write(animation);
     }
     fn shared<T: Shared>(scene: &Scene, id: EntityId, object: &mut Value) {
         scene.get::<T>(id).into_iter().for_each(|component| object[T::KEY] = component.write());
@@ -167,26 +335,11 @@ fn mesh_ref(assets: &Assets, mesh: AssetId, part: usize) -> Value {
     json!({"modelUUID": stock.unwrap_or(mesh.uuid()), "meshIndex": part})
 }
 
-fn mesh_renderer(assets: &Assets, renderer: &MeshRenderer, part: usize) -> Value {
+fn mesh_renderer(scene: &Scene, id: EntityId, renderer: &MeshRenderer, part: usize) -> Value {
+    let assets = scene.assets();
     let material = renderer.material.or_else(|| assets.mesh(renderer.mesh)?.parts[part].material);
     let mut object = mesh_ref(assets, renderer.mesh, part);
     object["materialUUID"] = json!(material.unwrap_or_default().uuid());
-    object["isSkinned"] = false.into();
+    object["isSkinned"] = scene.has::<Skeleton>(id).into();
     object
-}
-
-/// A child for each part of the entity's mesh after the first, since an entity of Luth's draws with one material.
-fn further_parts(scene: &Scene, id: EntityId, sidecars: &mut Sidecars) -> Result<Vec<Value>, InterchangeError> {
-    let Some(renderer) = scene.get::<MeshRenderer>(id) else { return Ok(Vec::new()) };
-    let child = |part: usize| {
-        let mut object = json!({
-            "uuid": Uuid::new_v5(&scene.uuid(id), &(part as u64).to_le_bytes()),
-            "tag": format!("{} part {}", scene.name(id), part + 1),
-            "active": true,
-            "parent": scene.uuid(id),
-            "meshRenderer": mesh_renderer(scene.assets(), renderer, part),
-        });
-        sidecars.provide(&object.clone(), &mut object).map(|()| object)
-    };
-    (1..scene.assets().mesh(renderer.mesh).map_or(0, |mesh| mesh.parts.len())).map(child).collect()
 }

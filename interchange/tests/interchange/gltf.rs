@@ -236,6 +236,7 @@ fn uris_are_found_escaped_raw_in_another_case_or_beside_the_model() {
         ("100%25.png", "100%25.png"),
         ("%E5%A3%81.png", "壁.png"),
         ("Maps\\Brick.PNG", "maps/brick.png"),
+        ("cafe\u{301}/Ο\u{394}Ο\u{3a3}.png", "Caf\u{e9}/ο\u{3b4}ο\u{3c2}.png"),
         ("C:/Users/ann/brick.png", "brick.png"),
     ] {
         let (folder, file) = (Folder::new(), Gltf::textured(uri));

@@ -16,22 +16,12 @@ use crate::support::*;
 const CUBE: &str = "fd7f6b5d-9d15-4112-9a9f-b682bf62ca40";
 const PLANE: &str = "d9399440-9110-4ed9-af43-d9ea2f98fdd3";
 
-fn id(number: u32) -> String {
-    format!("00000000-0000-0000-0000-{number:012}")
-}
-
-fn text(entities: &Value) -> String {
-    json!({"version": 1, "entities": entities}).to_string()
-}
-
 fn read(entities: &Value) -> Opened {
-    open_bytes("scene.luth", text(entities)).unwrap()
+    open_bytes("scene.luth", luth_text(entities)).unwrap()
 }
 
 fn written(scene: &Scene) -> Value {
-    let folder = Folder::new();
-    write(scene, &folder.path("out.luth")).unwrap();
-    serde_json::from_slice::<Value>(&fs::read(folder.path("out.luth")).unwrap()).unwrap()["entities"].take()
+    Folder::new().export_luth("out.luth", scene).0
 }
 
 /// A child before its parent, with much that we don't model.
@@ -134,12 +124,11 @@ fn models_materials_and_textures_are_found_through_their_meta_files() {
         (11, "materials/glow.mat", material_file.to_string().into()),
         (12, "textures/glow.png", picture([5; 4], image::ImageFormat::Png)),
     ] {
-        folder.put(&format!("game/assets/{name}"), bytes);
-        folder.put(&format!("game/assets/{name}.meta"), json!({"version": 1, "uuid": id(number)}).to_string());
+        folder.put_asset(number, &format!("game/assets/{name}"), bytes);
     }
     let renderer = json!({"modelUUID": id(10), "meshIndex": 1, "materialUUID": id(11), "isSkinned": false});
     let opened =
-        open(&folder.put("game/assets/scenes/a.luth", text(&json!([{"tag": "Prop", "meshRenderer": renderer}]))));
+        open(&folder.put("game/assets/scenes/a.luth", luth_text(&json!([{"tag": "Prop", "meshRenderer": renderer}]))));
     let saved = folder.through("level.scene.ron", &opened.scene);
     fs::create_dir(folder.path("elsewhere")).unwrap();
     let copies = ["game/assets/scenes/b.luth", "elsewhere/c.luth"].map(|name| folder.through(name, &saved.scene));
@@ -210,15 +199,15 @@ fn what_luth_tolerates_is_a_warning_and_is_written_back() {
 #[test]
 fn broken_scenes_are_refused_with_their_place_and_cause() {
     for (file, words) in [
-        (text(&json!([{"uuid": id(1)}, {"uuid": id(1)}])), ["entities[1]", "duplicate UUID"]),
-        (text(&json!([{}, {"uuid": id(1), "parent": id(1)}])), ["entities[1]", "cycle"]),
-        (text(&json!([{"pointLight": {"range": "far"}}])), ["entities[0] > pointLight > range", "\"far\""]),
-        (text(&json!([{"transform": {"position": [0, 1e39, 0]}}])), ["transform > position", "not finite"]),
+        (luth_text(&json!([{"uuid": id(1)}, {"uuid": id(1)}])), ["entities[1]", "duplicate UUID"]),
+        (luth_text(&json!([{}, {"uuid": id(1), "parent": id(1)}])), ["entities[1]", "cycle"]),
+        (luth_text(&json!([{"pointLight": {"range": "far"}}])), ["entities[0] > pointLight > range", "\"far\""]),
+        (luth_text(&json!([{"transform": {"position": [0, 1e39, 0]}}])), ["transform > position", "not finite"]),
         ("{\"entities\": [{\"x\": NaN}]}".into(), ["line 1", "not finite"]),
         ("{\"entities\": [{\"x\": -Infinity}]}".into(), ["line 1", "not finite"]),
         ("{\"entities\": [\n{\"x\": nan}]}".into(), ["line 2", "not finite"]),
         ("// Level 1\n{}".into(), ["line 1", "no comments"]),
-        (text(&json!([7])), ["entities[0]", "object"]),
+        (luth_text(&json!([7])), ["entities[0]", "object"]),
         (r#"{"version": 1}"#.into(), ["line 1", "entities"]),
         ("{\"entities\": [\n{\"tag\"".into(), ["line 2", "cut short"]),
         ("LUTH\0\0".into(), ["binary", "cache"]),

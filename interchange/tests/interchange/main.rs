@@ -4,7 +4,13 @@ mod bad_input;
 mod compression;
 mod export;
 mod gltf;
+mod identity;
 mod luth;
+mod luth_animation;
+mod luth_sidecars;
+mod places;
 mod reload;
+#[cfg(debug_assertions)]
+mod scale;
 mod stored;
 mod support;

@@ -1,40 +1,12 @@
 //! Scenes that refer to model files, while those files move, change and go missing.
 
 use std::fs;
-use std::path::Path;
 
-use maquette_assets::AssetId;
-use maquette_interchange::{AssetFile, Model, Opened, Progress, faults, write};
+use maquette_interchange::{AssetFile, Opened, Progress, faults, write};
 use maquette_scene::components::{CharacterController, MeshRenderer};
 use maquette_scene::{Scene, SceneRead};
-use serde_json::json;
 
 use crate::support::*;
-
-/// A kit whose meshes have these names, and triangles of these widths.
-fn kit(pieces: &[(&str, f32)]) -> Vec<u8> {
-    let mut file = Gltf::new();
-    for (name, width) in pieces {
-        let positions = file.floats("VEC3", &TRIANGLE.map(|number| number * width));
-        let mesh = file.add("meshes", json!({"name": name, "primitives": [{"attributes": {"POSITION": positions}}]}));
-        file.add("nodes", json!({"mesh": mesh}));
-    }
-    file.glb()
-}
-
-fn import(scene: &mut Scene, path: &Path) {
-    let entities = Model::load(path, &Progress::new()).unwrap().instantiate(scene.assets_mut());
-    scene.restore(&entities).unwrap();
-}
-
-fn mesh_ids(scene: &Scene) -> Vec<AssetId> {
-    scene.entities().filter_map(|id| Some(scene.get::<MeshRenderer>(id)?.mesh)).collect()
-}
-
-/// The width of each placement; the placeholder's is 0.5.
-fn widths(scene: &Scene) -> Vec<f32> {
-    mesh_ids(scene).into_iter().map(|id| scene.assets().mesh_or_placeholder(id).bounds().max.x).collect()
-}
 
 /// A saved level that places every piece of a kit.
 fn level(folder: &Folder, pieces: &[(&str, f32)]) -> Opened {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytemuck::{Pod, cast_slice};
-use maquette_assets::{Material, Mesh};
-use maquette_interchange::{InterchangeError, Opened, Progress};
+use maquette_assets::{AssetId, Material, Mesh};
+use maquette_interchange::{InterchangeError, Model, Opened, Progress};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Registry, Scene, SceneRead};
 use serde_json::{Value, json};
@@ -31,6 +31,28 @@ impl Folder {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
         path
+    }
+
+    /// Puts a file, and a `.meta` that gives it the UUID with this number.
+    pub fn put_asset(&self, number: u32, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        self.put(&format!("{name}.meta"), json!({"version": 1, "uuid": id(number)}).to_string());
+        self.put(name, bytes)
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(self.path(target), &path).unwrap();
+        path
+    }
+
+    /// Writes a scene as a `.luth` under this name, and gives its entities and the warnings.
+    pub fn export_luth(&self, name: &str, scene: &Scene) -> (Value, Vec<String>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        let warnings = maquette_interchange::write(scene, &self.path(name)).unwrap();
+        let mut file: Value = serde_json::from_slice(&fs::read(self.path(name)).unwrap()).unwrap();
+        (file["entities"].take(), warnings)
     }
 
     /// Writes a scene under this name, and opens it again.
@@ -70,6 +92,41 @@ pub fn mesh<'a>(scene: &'a Scene, name: &str) -> &'a Arc<Mesh> {
 pub fn material<'a>(scene: &'a Scene, name: &str) -> &'a Material {
     let own = scene.get::<MeshRenderer>(named(scene, name)).unwrap().material;
     scene.assets().material(own.or_else(|| mesh(scene, name).parts[0].material).unwrap()).unwrap()
+}
+
+/// A kit whose meshes have these names, and triangles of these widths.
+pub fn kit(pieces: &[(&str, f32)]) -> Vec<u8> {
+    let mut file = Gltf::new();
+    for (name, width) in pieces {
+        let positions = file.floats("VEC3", &TRIANGLE.map(|number| number * width));
+        let mesh = file.add("meshes", json!({"name": name, "primitives": [{"attributes": {"POSITION": positions}}]}));
+        file.add("nodes", json!({"mesh": mesh}));
+    }
+    file.glb()
+}
+
+pub fn import(scene: &mut Scene, path: &Path) {
+    let entities = Model::load(path, &Progress::new()).unwrap().instantiate(scene.assets_mut());
+    scene.restore(&entities).unwrap();
+}
+
+pub fn mesh_ids(scene: &Scene) -> Vec<AssetId> {
+    scene.entities().filter_map(|id| Some(scene.get::<MeshRenderer>(id)?.mesh)).collect()
+}
+
+/// The width of each placement; the placeholder's is 0.5.
+pub fn widths(scene: &Scene) -> Vec<f32> {
+    mesh_ids(scene).into_iter().map(|id| scene.assets().mesh_or_placeholder(id).bounds().max.x).collect()
+}
+
+/// A UUID as Luth's samples have them.
+pub fn id(number: u32) -> String {
+    format!("00000000-0000-0000-0000-{number:012}")
+}
+
+/// A `.luth` file with these entities.
+pub fn luth_text(entities: &Value) -> String {
+    json!({"version": 1, "entities": entities}).to_string()
 }
 
 /// An image of 2×2 pixels in one colour.

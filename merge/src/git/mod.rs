@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use maquette_scene::file::{self, Document, Progress, normalize};
+use maquette_scene::file::{self, Document, Progress, real_path};
 use maquette_scene::{Registry, Scene};
 
 pub use self::driver::{is_driver_call, merge_as_driver};
@@ -19,7 +19,7 @@ use crate::{Change, MergeError, diff};
 
 /// The scene file at `path` as it is in a commit, such as `HEAD`. Its assets are not loaded.
 pub fn load_committed(path: &Path, revision: &str, registry: &Arc<Registry>) -> Result<Scene, MergeError> {
-    let path = normalize(path);
+    let path = real_path(path);
     let (folder, name) = (path.parent().unwrap_or(&path), path.file_name().unwrap_or_default().to_string_lossy());
     let object = format!("{revision}:./{name}");
     let text = git(folder, &["cat-file", "blob", "--end-of-options", &object])

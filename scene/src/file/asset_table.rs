@@ -7,8 +7,11 @@ use std::sync::Arc;
 use maquette_assets::{AssetId, Assets, Material, Source};
 use serde::{Deserialize, Serialize};
 
-use super::disk::{normalize, relative_path};
-use crate::{SceneError, Subtrees};
+use super::Fingerprint;
+use super::paths::{normalize, real_path, relative_path};
+use super::project::{path_in_project, project_root};
+use crate::components::{Foreign, Residue};
+use crate::{ComponentValue, SceneError, Subtrees};
 
 /// Enough about some assets to find or rebuild them in another [`Assets`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -101,10 +104,26 @@ impl AssetTable {
         }
     }
 
+    /// For entities that were copied in another clone: points each source at the file in the same place of the project
+    /// that holds `scene_file`, if that has the same bytes. Without that test, it might be another game's namesake.
+    pub fn prefer_own_project(&mut self, scene_file: &Path) {
+        let scene_file = real_path(scene_file);
+        let Some(root) = project_root(&scene_file) else { return };
+        let mut twins = BTreeMap::new();
+        for (path, _) in self.sources.values_mut() {
+            if let Some(twin) = twins.entry(path.clone()).or_insert_with(|| twin_in(root, path)) {
+                path.clone_from(twin);
+            }
+        }
+    }
+
     /// Adds the entries that `assets` lacks, under the same ids. Those with a source are missing until loaded.
+    ///
+    /// An id that `assets` is using keeps its meaning there, so entities from another scene need [`adopt`](Self::adopt).
     pub fn declare(&self, assets: &mut Assets) {
         for (&id, (path, item)) in &self.sources {
-            if !assets.contains(id) {
+            // An entry that only awaits collection must not pass its file off as this one.
+            if !assets.contains(id) || !assets.is_in_use(id) {
                 assets.declare(id, Source::new(path, item));
             }
         }
@@ -115,15 +134,26 @@ impl AssetTable {
         }
     }
 
-    /// Like [`declare`](Self::declare) for entities from another scene, which may know a source under another id.
-    /// The references in `entities` are changed to match.
+    /// Like [`declare`](Self::declare) for entities from another scene, which may know a source under another id or
+    /// by another spelling, or use an id for another source. The references in `entities` are changed to match.
     pub fn adopt(mut self, assets: &mut Assets, entities: &mut Subtrees) {
-        let mut renamed = BTreeMap::new();
+        let (mut renamed, empty) = (BTreeMap::new(), Assets::new());
         for (id, (path, item)) in std::mem::take(&mut self.sources) {
             let source = Source::new(path, item);
-            if assets.source(id) != Some(&source) {
-                let local = assets.id_for(&source);
-                assets.declare(local, source);
+            if assets.source(id) == Some(&source) {
+                continue;
+            }
+            let real = real_path(&source.path);
+            // An id that was made from names alone may be another file's in another branch, so it spreads no further.
+            let is_weak = id == empty.id_for(&source);
+            let key = if is_weak { path_in_project(&real) } else { None };
+            let preferred = key.map_or(id, |key| AssetId::of_item(&key, &source.item));
+
+            let source = Source::new(assets.spelling_of(&source.path, &real), source.item.as_str());
+            let local = assets.id_preferring(&source, preferred);
+            assets.declare(local, source.clone());
+            assets.note_real_path(&source.path, &real);
+            if local != id {
                 renamed.insert(id, local);
             }
         }
@@ -133,11 +163,46 @@ impl AssetTable {
             }
         }
         self.declare(assets);
-        entities.patch_assets(|id| renamed.get(&id).copied().filter(|&local| local != id));
+        if !renamed.is_empty() {
+            entities.patch_assets(|id| renamed.get(&id).copied());
+            rename_in_text(entities, &renamed);
+        }
     }
 
     pub(super) fn contains(&self, id: AssetId) -> bool {
         self.sources.contains_key(&id) || self.materials.contains_key(&id)
+    }
+}
+
+/// The file below `root` that is the same as one in another project, in its place and in its bytes.
+fn twin_in(root: &Path, path: &Path) -> Option<PathBuf> {
+    let real = real_path(path);
+    let their_root = project_root(&real).filter(|&theirs| theirs != root)?;
+    let twin = root.join(real.strip_prefix(their_root).ok()?);
+    let contents = |path: &Path| Fingerprint::of_file(path).ok().flatten();
+    (twin.is_file() && real.is_file() && contents(&twin)? == contents(&real)?).then_some(twin)
+}
+
+/// Renames the assets in the data that entities keep as text, where an id is whatever parses as one between quotes.
+fn rename_in_text(entities: &mut Subtrees, renamed: &BTreeMap<AssetId, AssetId>) {
+    let rename = |text: &mut String| {
+        let pieces = text.split('"').map(|piece| match piece.parse().ok().and_then(|id| renamed.get(&id)) {
+            Some(local) => local.to_string(),
+            None => piece.to_owned(),
+        });
+        *text = pieces.collect::<Vec<_>>().join("\"");
+    };
+    for row in 0..entities.len() {
+        let foreign = entities.components(row).find_map(ComponentValue::get::<Foreign>).cloned();
+        if let Some(mut foreign) = foreign {
+            foreign.entries.iter_mut().for_each(|(_, text)| rename(text));
+            entities.insert(row, ComponentValue::trusted(foreign));
+        }
+        let residue = entities.components(row).find_map(ComponentValue::get::<Residue>).cloned();
+        if let Some(mut residue) = residue {
+            rename(&mut residue.data);
+            entities.insert(row, ComponentValue::trusted(residue));
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use maquette_assets::{AssetId, Hold};
 use serde::{Deserialize, Serialize};
 
-use super::read::{distinct_fields, uuid};
+use super::read::{distinct_fields, optional_uuid};
 use super::syntax::{Parsed, Scanner, quote, string, tidy};
 use super::uuids_in;
 use crate::{Scene, Uuid};
@@ -137,7 +137,7 @@ fn read_dispute<'a>(scanner: &mut Scanner<'a>, values: &mut Vec<Dispute>) -> Par
         let value = roomy.value()?;
         scanner.rest = roomy.rest;
         match name {
-            "entity" => dispute.entity = Some(uuid(value)?),
+            "entity" => dispute.entity = optional_uuid(value)?,
             "field" => dispute.field = string(value)?.into_owned(),
             "base" => dispute.base = Some(tidy(value)?),
             "ours" => dispute.ours = Some(tidy(value)?),

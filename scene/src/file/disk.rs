@@ -4,7 +4,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -56,7 +56,8 @@ impl Fingerprinter {
 
 /// Replaces the file at `path` with what `write` writes. If anything fails, the old file is left as it was.
 ///
-/// A symbolic link is followed, the old file's permissions are kept, and a read-only file is refused.
+/// A symbolic link is followed, and a read-only file is refused. The old file's permissions are kept, and so are its
+/// owner and group where the system allows.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     write_and_confirm(path, write, Ok)
 }
@@ -69,11 +70,11 @@ pub(super) fn write_and_confirm<T>(
 ) -> io::Result<T> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let permissions = match fs::metadata(&path) {
+    let old = match fs::metadata(&path) {
         Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => return Err(io::Error::other("it is not an ordinary file")),
         Ok(old) if old.permissions().readonly() => return Err(io::Error::other("the file is read-only")),
-        old => old.ok().map(|old| old.permissions()),
+        old => old.ok(),
     };
     // Made by hand because tempfile's own files are private to the user, whatever the umask says.
     let mut temporary = tempfile::Builder::new()
@@ -82,9 +83,8 @@ pub(super) fn write_and_confirm<T>(
         .make_in(folder, |path| File::create_new(path))?;
     // Tells it from one that a crash left. Where there are no locks, none is ever taken for that.
     temporary.as_file().lock().ok();
-    if let Some(permissions) = permissions {
-        // Some file systems have no permissions to set.
-        temporary.as_file().set_permissions(permissions).ok();
+    if let Some(old) = old {
+        inherit_access(temporary.as_file(), &old);
     }
     let written = write(temporary.as_file_mut())?;
     temporary.as_file().sync_all()?;
@@ -93,6 +93,19 @@ pub(super) fn write_and_confirm<T>(
     // The rename itself is only durable once its folder is synced, which not every system allows.
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(written)
+}
+
+/// Gives `file` the owner, group and permissions of the one that it will replace. Some file systems have none to set.
+fn inherit_access(file: &File, old: &fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // One at a time: any member of a group may give a file to it, but only an administrator may give it away.
+        fchown(file, None, Some(old.gid())).ok();
+        fchown(file, Some(old.uid()), None).ok();
+    }
+    // Last, because a change of owner clears the set-id bits.
+    file.set_permissions(old.permissions()).ok();
 }
 
 /// Deletes the temporary files of writers that were killed. A live writer locks its file before the first byte.
@@ -105,31 +118,6 @@ pub(super) fn remove_abandoned_files(folder: &Path) {
             fs::remove_file(entry.path()).ok();
         }
     }
-}
-
-/// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
-pub fn normalize(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let mut folded = PathBuf::new();
-    for component in absolute.components() {
-        match component {
-            Component::ParentDir => drop(folded.pop()),
-            component => folded.push(component),
-        }
-    }
-    folded
-}
-
-/// The way from `folder` to `path`, with forward slashes on every system. A path on another drive stays absolute.
-pub(super) fn relative_path(folder: &Path, path: &Path) -> String {
-    let path = normalize(path);
-    let shared = folder.components().zip(path.components()).take_while(|(ours, theirs)| ours == theirs).count();
-    if shared == 0 {
-        return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    }
-    let up = folder.components().skip(shared).map(|_| "..".into());
-    let down = path.components().skip(shared).map(|component| component.as_os_str().to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
 #[cfg(test)]
@@ -179,12 +167,5 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&real).unwrap(), "new");
         assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o664);
-    }
-
-    #[test]
-    fn relative_paths_lead_from_the_folder_to_the_file() {
-        let folder = normalize(Path::new("game/levels"));
-        assert_eq!(relative_path(&folder, Path::new("game/levels/./door.glb")), "door.glb");
-        assert_eq!(relative_path(&folder, Path::new("game/levels/../kit/壁.glb")), "../kit/壁.glb");
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::read::{distinct_fields, refused, uuid};
+use super::read::{distinct_fields, optional_uuid, refused, uuid};
 use super::syntax::{Parsed, Scanner, fault, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
 use crate::components::Foreign;
@@ -48,7 +48,7 @@ impl<'r> EntityReader<'r> {
             match field {
                 "uuid" => id = Some(uuid(value)?),
                 "name" => name = string(value)?,
-                "parent" => parent = if value.starts_with('"') { Some(uuid(value)?) } else { parse(value)? },
+                "parent" => parent = optional_uuid(value)?,
                 "position" => transform.position = vector(value)?,
                 "rotation" => transform.rotation = vector(value)?,
                 "scale" => transform.scale = vector(value)?,

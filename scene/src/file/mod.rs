@@ -25,8 +25,11 @@ mod disk;
 mod entity;
 mod entity_list;
 mod error;
+mod git_debris;
 mod link;
+mod paths;
 mod progress;
+mod project;
 mod read;
 mod residue;
 mod skim;
@@ -37,7 +40,7 @@ mod write;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use maquette_assets::Assets;
@@ -47,10 +50,15 @@ pub use self::compound::{Compound, uuids_in};
 pub(crate) use self::conflict::Conflicts;
 pub use self::conflict::{Conflict, Dispute};
 use self::disk::Fingerprinter;
-pub use self::disk::{Fingerprint, normalize, write_atomically};
+pub use self::disk::{Fingerprint, write_atomically};
 use self::entity_list::EntityList;
 pub use self::error::FileError;
+#[doc(hidden)]
+pub use self::git_debris::{explain_lfs_pointer, find_conflict_marker};
+use self::paths::{PathReader, PathWriter, folder_of};
+pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;
+pub use self::project::{path_in_project, project_root};
 use crate::components::Foreign;
 use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees};
 
@@ -114,7 +122,8 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<(Self, Vec<String>), FileError> {
-        let (document, remarks) = Self::read(text, path, Some(&folder_of(path)), EntityList::new(registry), progress)?;
+        let paths = PathReader::for_file(path);
+        let (document, remarks) = Self::read(text, path, Some(&paths), EntityList::new(registry), progress)?;
         Ok((document, remarks.warnings))
     }
 
@@ -132,16 +141,20 @@ impl Document {
     fn read(
         text: &str,
         path: &Path,
-        folder: Option<&Path>,
+        paths: Option<&PathReader>,
         entities: EntityList<'_>,
         progress: &Progress,
     ) -> Result<(Self, Remarks), FileError> {
         let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-        read::document(text, folder, entities, progress).map_err(|fault| {
+        read::document(text, paths, entities, progress).map_err(|fault| {
             if progress.is_cancelled() {
                 return FileError::Cancelled;
             }
-            FileError::invalid(path, &text[..syntax::offset(text, fault.at)], fault.cause)
+            // What git left explains more than whatever the parser made of it.
+            let pointer = explain_lfs_pointer(text.as_bytes()).map(|cause| (0, cause));
+            let debris = pointer.or_else(|| find_conflict_marker(text.as_bytes()));
+            let (offset, cause) = debris.unwrap_or((syntax::offset(text, fault.at), &fault.cause));
+            FileError::invalid(path, &text[..offset], cause.to_owned())
         })
     }
 
@@ -159,7 +172,7 @@ impl Document {
         progress: &Progress,
     ) -> Result<(), FileError> {
         let mut sink = |part: &str| out.write_str(part).map_err(|fmt::Error| FileError::Cancelled);
-        write::document(self, path.map(folder_of).as_deref(), progress, &mut sink)
+        write::document(self, path.map(PathWriter::for_file), progress, &mut sink)
     }
 
     /// Replaces the file at `path`, atomically, and never holds all its text. Given what the file is `expected` to
@@ -171,7 +184,7 @@ impl Document {
         progress: &Progress,
         before_replacing: impl FnOnce(Fingerprint),
     ) -> Result<Fingerprint, FileError> {
-        let write = |sink: write::Sink<'_>| write::document(self, Some(&folder_of(path)), progress, sink);
+        let write = |sink: write::Sink<'_>| write::document(self, Some(PathWriter::for_file(path)), progress, sink);
         replace(path, expected, write, before_replacing)
     }
 
@@ -226,8 +239,9 @@ fn read_file(
     registry: &Registry,
     progress: &Progress,
 ) -> Result<(Document, Remarks, Fingerprint), FileError> {
+    let paths = PathReader::for_file(path);
     let read = |text: &str, entities, fingerprint| {
-        let read = progress.stage(1.0..1.0, || Document::read(text, path, Some(&folder_of(path)), entities, progress));
+        let read = progress.stage(1.0..1.0, || Document::read(text, path, Some(&paths), entities, progress));
         read.map(|(document, remarks)| (document, remarks, fingerprint))
     };
     let mut entities = EntityList::new(registry);
@@ -310,10 +324,4 @@ pub fn read_text(path: &Path) -> Result<(String, Fingerprint), FileError> {
         FileError::invalid(path, &String::from_utf8_lossy(&bytes[..error.utf8_error().valid_up_to()]), cause.into())
     })?;
     Ok((text, fingerprint))
-}
-
-fn folder_of(path: &Path) -> PathBuf {
-    let mut folder = normalize(path);
-    folder.pop();
-    folder
 }

@@ -1,6 +1,7 @@
 //! How a thread that loads or saves tells how far it is, and learns that it should stop.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
@@ -10,7 +11,7 @@ pub struct Progress {
     fraction_bits: AtomicU32,
     /// The shares of the whole that come before and after the present stage.
     margin_bits: [AtomicU32; 2],
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
 }
 
 impl Progress {
@@ -39,6 +40,11 @@ impl Progress {
         let result = work();
         self.set_margins(outer);
         result
+    }
+
+    /// For one of several parts of the job that run side by side. It is cancelled with this, and has its own fraction.
+    pub fn part(&self) -> Self {
+        Self { cancelled: Arc::clone(&self.cancelled), ..Self::default() }
     }
 
     fn margins(&self) -> [f32; 2] {

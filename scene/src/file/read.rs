@@ -1,7 +1,6 @@
 //! Reads a file section by section, and says what it did not know.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
@@ -10,8 +9,9 @@ use smallvec::SmallVec;
 
 use super::asset_table::textures;
 use super::entity_list::EntityList;
+use super::paths::PathReader;
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
-use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, normalize, unknown};
+use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, unknown};
 use crate::components::{Foreign, Residue};
 use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid};
 
@@ -23,7 +23,7 @@ const MAX_FIELDS: usize = 1024;
 /// `entities` may hold some that came before those of `text`.
 pub(super) fn document<'a>(
     text: &'a str,
-    folder: Option<&Path>,
+    paths: Option<&PathReader>,
     entities: EntityList<'_>,
     progress: &Progress,
 ) -> Parsed<'a, (Document, Remarks)> {
@@ -35,7 +35,7 @@ pub(super) fn document<'a>(
     distinct_fields(&mut scanner, |name, scanner| match name {
         "version" => scanner.value().map(drop),
         "grid" => reader.grid(scanner),
-        "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, folder)),
+        "assets" => reader.table(scanner, |reader, id, scanner| reader.source(id, scanner, paths)),
         "materials" => reader.table(scanner, Reader::material),
         "entities" => reader.entities.read(text, scanner, progress),
         "conflicts" => super::conflict::read(scanner, &mut reader.document.conflicts),
@@ -44,7 +44,9 @@ pub(super) fn document<'a>(
     if scanner.peek()?.is_some() {
         return scanner.unexpected("the end of the file");
     }
-    reader.finish(text)
+    let (document, mut remarks) = reader.finish(text)?;
+    remarks.warnings.extend(paths.and_then(PathReader::warning));
+    Ok((document, remarks))
 }
 
 /// Comes first, since a newer file may differ in any other way.
@@ -107,6 +109,11 @@ pub(super) fn distinct_fields<'a>(
 
 pub(super) fn uuid(text: &str) -> Parsed<'_, Uuid> {
     Uuid::try_parse(&string(text)?).or_else(|error| fault(text, format!("this is not a UUID: {error}")))
+}
+
+/// A UUID in quotes, `Some` of one, or `None`.
+pub(super) fn optional_uuid(text: &str) -> Parsed<'_, Option<Uuid>> {
+    if text.starts_with('"') { uuid(text).map(Some) } else { parse(text) }
 }
 
 pub(super) fn refused(at: &str, error: SceneError) -> Fault<'_> {
@@ -173,7 +180,7 @@ impl Reader<'_> {
         end.map(drop)
     }
 
-    fn source<'a>(&mut self, id: AssetId, scanner: &mut Scanner<'a>, folder: Option<&Path>) -> Parsed<'a, ()> {
+    fn source<'a>(&mut self, id: AssetId, scanner: &mut Scanner<'a>, paths: Option<&PathReader>) -> Parsed<'a, ()> {
         let (at, mut path, mut item) = (scanner.rest, None, String::new());
         distinct_fields(scanner, |name, scanner| {
             let value = scanner.value()?;
@@ -183,7 +190,7 @@ impl Reader<'_> {
                 }
                 "path" => {
                     let spelled = super::syntax::path(value)?;
-                    path = Some(folder.map_or_else(|| (&spelled).into(), |folder| normalize(&folder.join(&spelled))));
+                    path = Some(paths.map_or_else(|| (&spelled).into(), |paths| paths.absolute(&spelled)));
                 }
                 "item" => item = string(value)?.into_owned(),
                 _ => self.keep(format!("assets.{id}.{name}"), value)?,

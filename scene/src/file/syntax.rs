@@ -57,7 +57,19 @@ pub(super) fn offset(whole: &str, part: &str) -> usize {
 
 /// Parses one value through serde.
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Parsed<'_, T> {
-    let mut deserializer = ron::Deserializer::from_str_with_options(text, &OPTIONS)
+    parse_with(text, &OPTIONS).or_else(|fault| parse_with_names(text).ok_or(fault))
+}
+
+/// For a text that names its structs: `ron` takes no space in `Vec3 (1, 2, 3)`, and with our extensions no `AssetId("…")`.
+#[cold]
+fn parse_with_names<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let text = tidy(text).ok()?;
+    let with_newtypes = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+    parse_with(&text, &OPTIONS).or_else(|_| parse_with(&text, &with_newtypes)).ok()
+}
+
+fn parse_with<'a, T: DeserializeOwned>(text: &'a str, options: &ron::Options) -> Parsed<'a, T> {
+    let mut deserializer = ron::Deserializer::from_str_with_options(text, options)
         .map_err(|error| Fault { at: text, cause: error.code.to_string() })?;
     T::deserialize(&mut deserializer)
         .and_then(|value| deserializer.end().map(|()| value))
@@ -131,19 +143,20 @@ pub(super) fn vector(text: &str) -> Parsed<'_, Vec3> {
         let vector = Vec3::new(next()?, next()?, next()?);
         numbers.next().is_none().then_some(vector)
     };
-    let vector = plain().map_or_else(|| parse::<(f32, f32, f32)>(text).map(Vec3::from), Ok)?;
+    let vector = plain().map_or_else(|| parse::<Vec3>(text), Ok)?;
     if vector.is_finite() { Ok(vector) } else { fault(text, "the numbers must be finite") }
 }
 
 /// Checks a value of unknown type and lays it out as we would have written it: on one line, with no comments.
 pub(super) fn tidy(text: &str) -> Parsed<'_, String> {
-    parse::<IgnoredAny>(text)?;
+    parse_with::<IgnoredAny>(text, &OPTIONS)?;
     let (mut scanner, mut out) = (Scanner::new(text), String::new());
     while scanner.peek()?.is_some() {
         match scanner.token()? {
             "," if matches!(scanner.peek()?, Some(b')' | b']' | b'}')) => {}
             separator @ ("," | ":") => out.extend([separator, " "]),
-            token if token.contains(['\n', '\r']) => match parse::<String>(&token.replace("\r\n", "\n")) {
+            token if token.contains(['\n', '\r']) => match parse_with::<String>(&token.replace("\r\n", "\n"), &OPTIONS)
+            {
                 Ok(text) => out += &quote(&text),
                 Err(_) => out += token,
             },
@@ -318,7 +331,7 @@ impl<'a> Scanner<'a> {
         let cause = match self.rest.chars().next() {
             None => format!("the file ends where {wanted} should be; it may have been cut short"),
             Some(_) if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| self.rest.starts_with(marker)) => {
-                "this is a conflict marker left by a merge; resolve the conflict first".to_owned()
+                super::git_debris::CONFLICT_MARKER.to_owned()
             }
             Some(found) => format!("expected {wanted}, found `{}`", found.escape_debug()),
         };
@@ -461,10 +474,10 @@ mod tests {
 
     #[test]
     fn vectors_take_every_spelling_of_a_number_but_no_infinity() {
-        for text in ["(1.0, -2.0, 3000.0)", "(1,-2,3e3,)", "( +1. , /* y */ -2.0f32, 3_000 )"] {
+        for text in ["(1.0, -2.0, 3000.0)", "(1,-2,3e3,)", "Vec3(1, -2, 3000)", "( +1. , /* y */ -2.0f32, 3_000 )"] {
             assert_eq!(vector(text).unwrap(), Vec3::new(1.0, -2.0, 3000.0));
         }
-        for text in ["(1, 2)", "(1, 2, 3, 4)", "(inf, 0, 0)", "(NaN, 0, 0)", "(1e39, 0, 0)"] {
+        for text in ["(1, 2)", "(1, 2, 3, 4)", "(1 2, 3, 4)", "(inf, 0, 0)", "(NaN, 0, 0)", "(1e39, 0, 0)"] {
             assert!(vector(text).is_err(), "{text}");
         }
     }

@@ -7,13 +7,13 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::ops::Range;
-use std::path::Path;
 
+use foldhash::HashMap;
 use glam::Vec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::disk::relative_path;
+use super::paths::PathWriter;
 use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, quote_path, tidy};
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress, VERSION};
@@ -34,14 +34,15 @@ pub(super) type Sink<'a> = &'a mut dyn FnMut(&str) -> Result<(), FileError>;
 
 pub(super) fn document(
     document: &Document,
-    folder: Option<&Path>,
+    mut paths: Option<PathWriter>,
     progress: &Progress,
     sink: Sink<'_>,
 ) -> Result<(), FileError> {
     let Document { entities, assets, grid, foreign, conflicts } = document;
+    let unknown = UnknownFields::of(foreign);
     let mut out = String::new();
     _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {VERSION},\n\n");
-    out += &format!("    grid: {},\n\n", with_unknown(grid_text(grid), "grid.", foreign));
+    out += &format!("    grid: {},\n\n", unknown.added_to(grid_text(grid), "grid"));
     for (name, value) in foreign.entries.iter().filter(|(name, _)| is_identifier(name) && !SECTIONS.contains(&&**name))
     {
         _ = write!(out, "    {name}: {value},\n\n");
@@ -49,18 +50,18 @@ pub(super) fn document(
 
     out += "    assets: {\n";
     for (id, (path, item)) in &assets.sources {
-        let path = match folder {
-            Some(folder) => relative_path(folder, path),
+        let path = match &mut paths {
+            Some(paths) => paths.relative(path),
             None => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         };
         let text = format!("(path: {}, item: {})", quote_path(&path), quote(item));
-        _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text, &format!("assets.{id}."), foreign));
+        _ = write!(out, "        \"{id}\": {},\n\n", unknown.added_to(text, &format!("assets.{id}")));
     }
     out += "    },\n\n    materials: {\n";
     for (id, (name, material)) in &assets.materials {
         let mut text = format!("(name: {}, surface: ", quote(name));
         print(&mut text, material).map_err(|error| FileError::Unwritable(format!("the material {name}: {error}")))?;
-        _ = write!(out, "        \"{id}\": {},\n\n", with_unknown(text + ")", &format!("materials.{id}."), foreign));
+        _ = write!(out, "        \"{id}\": {},\n\n", unknown.added_to(text + ")", &format!("materials.{id}")));
     }
     sink(&(out + "    },\n\n    entities: [\n"))?;
     entity_list(entities, progress, sink)?;
@@ -77,14 +78,27 @@ fn grid_text(grid: &Grid) -> String {
     text + ")"
 }
 
-/// `text` with the unknown fields whose paths start with `prefix`.
-fn with_unknown(mut text: String, prefix: &str, foreign: &Foreign) -> String {
-    for (path, value) in &foreign.entries {
-        if let Some(path) = path.strip_prefix(prefix) {
+/// The unknown fields outside the entities, by what they are in: `grid`, `assets.UUID` or `materials.UUID`.
+struct UnknownFields<'a>(HashMap<&'a str, Vec<(&'a str, &'a str)>>);
+
+impl<'a> UnknownFields<'a> {
+    fn of(foreign: &'a Foreign) -> Self {
+        let mut by_owner = HashMap::<_, Vec<_>>::default();
+        for (path, value) in &foreign.entries {
+            let dots_in_owner = usize::from(!path.starts_with("grid."));
+            if let Some((dot, _)) = path.match_indices('.').nth(dots_in_owner) {
+                by_owner.entry(&path[..dot]).or_default().push((&path[dot + 1..], value.as_str()));
+            }
+        }
+        Self(by_owner)
+    }
+
+    fn added_to(&self, mut text: String, owner: &str) -> String {
+        for (path, value) in self.0.get(owner).into_iter().flatten() {
             graft(&mut text, path, value);
         }
+        text
     }
-    text
 }
 
 fn vector(out: &mut String, vector: Vec3) {

@@ -6,7 +6,7 @@ use legion::{IntoQuery, World};
 use maquette_assets::AssetId;
 
 use super::{ComponentWriter, Scene};
-use crate::{Change, Component, ComponentType, ComponentValue, EntityId, SceneError, SceneRead};
+use crate::{Change, Changes, Component, ComponentType, ComponentValue, EntityId, SceneError, SceneRead};
 
 impl Scene {
     /// The entity's `T`, if it is alive and has one.
@@ -93,6 +93,22 @@ impl Scene {
     /// The assets that components refer to, in no promised order.
     pub fn used_assets(&self) -> impl Iterator<Item = AssetId> {
         self.components.asset_uses.keys().copied()
+    }
+
+    /// Whether any of `assets` is used by an entity whose components are not among the `changes`. If none is, as when
+    /// a model has just been imported, following those changes is enough to meet every user.
+    pub fn has_unchanged_users(&self, assets: impl IntoIterator<Item = AssetId>, changes: &Changes) -> bool {
+        let uses = |asset| Some((asset, self.components.asset_uses.get(&asset)?.0));
+        let mut unmet: foldhash::HashMap<AssetId, usize> = assets.into_iter().filter_map(uses).collect();
+        if unmet.is_empty() {
+            return false;
+        }
+        for id in changes.matching(Change::COMPONENTS).filter_map(|(slot, _)| self.entity_at(slot)) {
+            for kind in self.component_types(id) {
+                (kind.assets)(self, id, &mut |asset| _ = unmet.entry(asset).and_modify(|count| *count -= 1));
+            }
+        }
+        unmet.values().any(|&count| count > 0)
     }
 
     fn check_fit(&self, id: EntityId, kind: &ComponentType) -> Result<(), SceneError> {

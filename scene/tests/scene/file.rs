@@ -155,6 +155,33 @@ fn negative_zero_is_written_as_zero_but_not_inside_names() {
     assert_eq!(text_of(&open(&text).0), edited(&sample(), "\"Sun\"", "\"-0.0\""));
 }
 
+/// As `ron` writes it when it is told to name structs and is given no extensions.
+fn with_every_name(text: &str) -> String {
+    // A conflict's values are kept as they are spelled.
+    let (text, conflicts) = text.split_at(text.find("conflicts: [").unwrap());
+    let mut text = text.to_owned();
+    for field in ["origin", "position", "half_extents"] {
+        text = text.replace(&format!("{field}: ("), &format!("{field}: Vec3("));
+    }
+    for (field, name) in
+        [("grid", "Grid"), ("surface", "Material"), ("point_light", "PointLight"), ("camera", "Camera")]
+    {
+        text = edited(&text, &format!("{field}: ("), &format!("{field}: {name}("));
+    }
+    let [room, wall, brick] = [
+        "a0000000-0000-4000-8000-000000000001",
+        "b0000000-0000-4000-8000-000000000001",
+        "b0000000-0000-4000-8000-000000000003",
+    ];
+    text = edited(&text, &format!("parent: \"{room}\""), &format!("parent: Some(\"{room}\")"));
+    text = edited(&text, "(90.0, 30.0, 0.0), scale: (", "Vec3 (90, 30, 0,), scale: Vec3(");
+    text = edited(&text, "(path:", "Source(path:");
+    text = edited(&text, "(color: (1.0, 0.8", "(color: Vec3(1.0, 0.8");
+    let mesh = format!("(mesh: \"{wall}\", material: \"{brick}\")");
+    edited(&text, &mesh, &format!("MeshRenderer(mesh: AssetId(\"{wall}\"), material: Some(AssetId(\"{brick}\")))"))
+        + conflicts
+}
+
 #[test]
 fn a_reformatted_or_commented_file_loads_like_a_clean_one() {
     let clean = sample();
@@ -176,6 +203,7 @@ fn a_reformatted_or_commented_file_loads_like_a_clean_one() {
         edited(&edited(&clean, "version: 1,", ""), "    ],\n", "], version: 1,"),
         edited(&edited(&clean, "../kit/", r"..\\kit\\"), "\"Room\"", "r#\"Room\"#, parent: None"),
         lines.join("\n"),
+        with_every_name(&clean),
     ];
     for text in variations {
         let (scene, warnings) = open(&text);
@@ -365,7 +393,14 @@ fn files_that_are_not_scenes_get_a_message_that_names_the_cause() {
     let path = folder.path().join("odd.scene.ron");
     let message = |path: &Path| file::load(path, &Arc::default(), &Progress::new()).unwrap_err().to_string();
     assert!(message(&path).contains("can't read") && message(folder.path()).contains("not an ordinary file"));
-    let cases: [(&[u8], &str); 4] = [
+    let cases: [(&[u8], &str); 8] = [
+        (b"version https://git-lfs.github.com/spec/v1\r\noid sha256:4d7a\r\nsize 12\r\n", "Git LFS pointer and not"),
+        (b"version https://git-lfs.github.com/spec/v1\n<<<<<<< HEAD\noid sha256:4d7a\n", "LFS pointer with conflict"),
+        (
+            b"(version: 1, grid: (origin: (\n<<<<<<< HEAD\n1,\n=======\n2,\n>>>>>>> b\n0, 0)))",
+            ":2:1: this is a conflict",
+        ),
+        (b"(version: 1, conflicts: [(values: [(entity: Some(\"x\"))])])", "UUID"),
         (b"", "cut short"),
         (b"{\"version\": 1}", "not a Maquette scene"),
         (b"\xFF\xFE(\0", "UTF-16"),

@@ -5,3 +5,5 @@ mod components;
 mod file;
 mod forest;
 mod model;
+#[cfg(unix)]
+mod places;

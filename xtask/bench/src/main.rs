@@ -6,6 +6,7 @@
 mod city;
 mod desk;
 mod edit;
+mod files;
 mod frame;
 mod measure;
 mod merge;
@@ -55,6 +56,16 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
+    /// Importing, opening, recovering and exporting a level of many small model files
+    Files {
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        files: u32,
+    },
+    /// Opening, exporting and editing a Luth scene of many material files
+    Materials {
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        files: u32,
+    },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
     Frame(frame::Arguments),
 }
@@ -67,6 +78,8 @@ fn main() -> ExitCode {
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
         Suite::Merge { entities } => merge::run(entities),
+        Suite::Files { files } => files::run_models(files as usize),
+        Suite::Materials { files } => files::run_materials(files as usize),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -108,7 +108,8 @@ fn new_material(assets: &Assets, like: Option<AssetId>, users: Vec<Uuid>, path: 
     let material = like.and_then(|like| assets.material(like)).map_or_else(Material::default, |like| (**like).clone());
     let stem = like.filter(|like| !like.is_built_in()).and_then(|like| assets.name(like)).unwrap_or("Material");
     let stem = stem.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end();
-    let is_free = |name: &String| assets.materials().all(|(id, _)| assets.name(id) != Some(name));
+    let taken: std::collections::HashSet<_> = assets.materials().filter_map(|(id, _)| assets.name(id)).collect();
+    let is_free = |name: &String| !taken.contains(name.as_str());
     let name = (1..).map(|number| format!("{stem} {number}")).find(is_free).expect("there are finitely many materials");
     let (id, label) = (AssetId::random(), format!("Create material {name}"));
     let create = Operation::CreateMaterial { id, name, material: Box::new(material), assign_to: Vec::new() };

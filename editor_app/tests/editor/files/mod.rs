@@ -1,11 +1,14 @@
 //! Work is never lost, and assets follow their files.
 
 mod assets;
+mod clones;
 mod components;
 mod crashes;
 mod recovering;
 mod reloading;
 mod saving;
+#[cfg(debug_assertions)]
+mod scale;
 
 use std::path::Path;
 

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maquette_scene::file::write_atomically;
 use serde_json::{Value, json};
 
-use crate::error::Flaw;
+use crate::error::{Read, refuse};
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::gltf::schema::gl;
@@ -83,11 +83,22 @@ impl Glb {
     }
 
     /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
-    pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
+    pub fn save(self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
+        let pieces = self.finish(roots, format::extension(path) == "gltf").map_err(|flaw| flaw.in_file(path))?;
+        let written = write_atomically(path, |file| pieces.iter().try_for_each(|piece| file.write_all(piece)));
+        written.map_err(InterchangeError::io(path))
+    }
+
+    /// The bytes of a `.glb` with one scene of these nodes.
+    pub fn into_bytes(self, roots: &[usize]) -> Read<Vec<u8>> {
+        Ok(self.finish(roots, false)?.concat())
+    }
+
+    /// The file's bytes, in pieces so that the buffer need not be copied.
+    fn finish(mut self, roots: &[usize], is_text: bool) -> Read<Vec<Vec<u8>>> {
         let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
         let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
         self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
-        let is_text = format::extension(path) == "gltf";
         if !self.binary.is_empty() {
             let mut buffer = json!({"byteLength": self.binary.len()});
             if is_text {
@@ -111,22 +122,20 @@ impl Glb {
         }
         text.push(b'}');
         if is_text {
-            return write_atomically(path, |file| file.write_all(&text)).map_err(InterchangeError::io(path));
+            return Ok(vec![text]);
         }
         text.resize(text.len().next_multiple_of(4), b' ');
 
         let mut chunks = vec![(JSON_CHUNK, text), (BINARY_CHUNK, self.binary)];
         chunks.retain(|(_, bytes)| !bytes.is_empty());
         let Ok(length) = u32::try_from(12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>()) else {
-            return Err(Flaw::new("the scene is larger than the 4 GiB that a .glb can hold").in_file(path));
+            refuse!("the scene is larger than the 4 GiB that a .glb can hold");
         };
-        let written = write_atomically(path, |file| {
-            file.write_all([*MAGIC, 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
-            chunks.iter().try_for_each(|(kind, bytes)| {
-                file.write_all([(bytes.len() as u32).to_le_bytes(), **kind].as_flattened())?;
-                file.write_all(bytes)
-            })
-        });
-        written.map_err(InterchangeError::io(path))
+        let mut pieces = vec![[*MAGIC, 2u32.to_le_bytes(), length.to_le_bytes()].concat()];
+        for (kind, bytes) in chunks {
+            pieces.push([(bytes.len() as u32).to_le_bytes(), *kind].concat());
+            pieces.push(bytes);
+        }
+        Ok(pieces)
     }
 }

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
 use self::surfaces::Surfaces;
+use crate::error::Read;
 use crate::{InterchangeError, faults};
 
 const KEPT: [&str; 8] = [
@@ -46,32 +47,32 @@ struct Export<'a> {
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
 pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
-    let mut nodes = vec![0; scene.slot_count() as usize];
-    scene.entities().enumerate().for_each(|(node, id)| nodes[id.slot() as usize] = node);
-    let mut export = Export {
-        scene,
-        glb: Glb::default(),
-        surfaces: Surfaces::new(scene.assets()),
-        written: motion::Written::default(),
-        roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
-        nodes,
-        extra_nodes: Vec::new(),
-        warnings: faults::missing_assets(scene).map(|(_, missing)| format!("{missing}, and was left out")).collect(),
-    };
-    scene.entities().for_each(|id| export.add_entity(id));
-    export.extra_nodes.iter().for_each(|node| _ = export.glb.push("nodes", node));
+    let export = Export::of(scene);
     export.glb.save(&export.roots, path)?;
     Ok(export.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "glTF")).collect())
 }
 
-/// Writes one mesh alone, with each of its parts as a mesh of the file.
-pub fn write_parts(assets: &Assets, id: AssetId, mesh: &Mesh, path: &Path) -> Result<(), InterchangeError> {
+/// A `.glb` in memory, and which assets its meshes and its animations are, in order.
+pub struct Packed {
+    pub bytes: Vec<u8>,
+    pub meshes: Vec<AssetId>,
+    pub clips: Vec<AssetId>,
+}
+
+/// What [`write`] would put in a `.glb`.
+pub fn pack(scene: &Scene) -> Read<Packed> {
+    let Export { glb, roots, surfaces, written, .. } = Export::of(scene);
+    Ok(Packed { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })
+}
+
+/// A `.glb` of one mesh alone, with each of its parts as a mesh of the file.
+pub fn pack_parts(assets: &Assets, id: AssetId, mesh: &Mesh) -> Read<Vec<u8>> {
     let (mut glb, mut nodes) = (Glb::default(), Vec::new());
     for alone in (0..mesh.parts.len()).filter_map(|part| mesh.part_alone(part)) {
         let index = Surfaces::new(assets).mesh(&mut glb, id, &alone, None, false);
         nodes.push(glb.push("nodes", &json!({"mesh": index})));
     }
-    glb.save(&nodes, path)
+    glb.into_bytes(&nodes)
 }
 
 /// A colour scaled so that no channel is above one, and what it was divided by.
@@ -80,7 +81,26 @@ fn within_unit(color: Vec3) -> (Vec3, f32) {
     (color.max(Vec3::ZERO) / peak, peak)
 }
 
-impl Export<'_> {
+impl<'a> Export<'a> {
+    fn of(scene: &'a Scene) -> Self {
+        let mut nodes = vec![0; scene.slot_count() as usize];
+        scene.entities().enumerate().for_each(|(node, id)| nodes[id.slot() as usize] = node);
+        let missing = faults::missing_assets(scene).map(|(_, missing)| format!("{missing}, and was left out"));
+        let mut export = Self {
+            scene,
+            glb: Glb::default(),
+            surfaces: Surfaces::new(scene.assets()),
+            written: motion::Written::default(),
+            roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
+            nodes,
+            extra_nodes: Vec::new(),
+            warnings: missing.collect(),
+        };
+        scene.entities().for_each(|id| export.add_entity(id));
+        export.extra_nodes.iter().for_each(|node| _ = export.glb.push("nodes", node));
+        export
+    }
+
     fn node(&self, id: EntityId) -> usize {
         self.nodes[id.slot() as usize]
     }

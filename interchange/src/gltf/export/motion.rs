@@ -17,6 +17,8 @@ pub struct Written {
     skins: HashMap<(AssetId, Vec<usize>), usize>,
     matrices: HashMap<AssetId, usize>,
     samplers: HashMap<(AssetId, usize), Value>,
+    /// Which clip each animation of the file is.
+    pub clips: Vec<AssetId>,
 }
 
 impl Export<'_> {
@@ -78,6 +80,7 @@ impl Export<'_> {
                 }
             }
             if !channels.is_empty() {
+                self.written.clips.push(id);
                 self.glb
                     .push("animations", &json!({"name": assets.name(id), "channels": channels, "samplers": samplers}));
             }

@@ -22,12 +22,14 @@ pub struct Surfaces<'a> {
     materials: HashMap<Option<AssetId>, usize>,
     textures: HashMap<AssetId, usize>,
     images: HashMap<u128, usize>,
+    /// Which asset each mesh of the file is.
+    pub order: Vec<AssetId>,
 }
 
 impl<'a> Surfaces<'a> {
     pub fn new(assets: &'a Assets) -> Self {
         let (meshes, geometry, materials, textures, images) = Default::default();
-        Self { assets, meshes, geometry, materials, textures, images }
+        Self { assets, meshes, geometry, materials, textures, images, order: Vec::new() }
     }
 
     pub fn mesh(&mut self, glb: &mut Glb, id: AssetId, mesh: &Mesh, material: Option<AssetId>, skinned: bool) -> usize {
@@ -49,11 +51,12 @@ impl<'a> Surfaces<'a> {
             primitive["material"] = self.material(glb, material).into();
             primitives.push(primitive);
         }
-        let mut object = json!({"name": self.assets.name(id), "primitives": primitives});
+        let mut object = json!({"name": self.assets.name(id).unwrap_or("Mesh"), "primitives": primitives});
         if !mesh.morph_targets.is_empty() {
             object["weights"] = numbers(mesh.morph_targets.iter().map(|target| target.default_weight));
             object["extras"]["targetNames"] = mesh.morph_targets.iter().map(|target| target.name.as_str()).collect();
         }
+        self.order.push(id);
         *self.meshes.entry((id, material, skinned)).or_insert(glb.push("meshes", &object))
     }
 

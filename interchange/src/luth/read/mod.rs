@@ -1,28 +1,36 @@
-//! Reading a `.luth`, in two passes: first the entities and their links, since a child may come before its parent
-//! and a collider needs its world scale, and then the components. Only one entity is a tree of values at a time.
+//! Reading a `.luth`, in three passes: first the entities and their links, since a child may come before its parent
+//! and a collider needs its world scale; then the animations, which reach into their descendants; and then the other
+//! components. Only one entity is a tree of values at a time.
+
+mod references;
+mod rigging;
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::{Mat3A, Vec3};
-use maquette_assets::{Asset, AssetId, Primitive, Source};
+use maquette_assets::{AssetId, Primitive};
 use maquette_scene::components::{
-    Camera, CharacterController, DirectionalLight, MeshRenderer, PointLight, Residue, RigidBody, SpotLight,
+    Camera, CharacterController, DirectionalLight, PhysicsMaterial, PointLight, Residue, RigidBody, SpotLight,
 };
 use maquette_scene::{Component, EntityId, Flags, Row, Scene, SceneRead, Subtrees, Transform, Uuid, sanitize_name};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use self::references::ModelFile;
+use self::rigging::Skeletons;
 use super::components::{Shared, read_collider};
 use super::fields::{Fields, parse_uuid};
-use super::primitives::{self, Era, STOCK_MATERIALS};
+use super::primitives::{self, Era};
 use super::project::Project;
 use super::residue::Difference;
-use super::{FORMAT, OURS, material, write};
+use super::{FOLLOWS, FORMAT, OURS, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
 use crate::input::{List, json_text, parse_json, read_file};
-use crate::{AssetFile, InterchangeError, Opened, Progress, format};
+use crate::survey::Survey;
+use crate::{InterchangeError, Model, Opened, Progress};
 
 type Object = serde_json::Map<String, Value>;
 
@@ -30,7 +38,7 @@ type Object = serde_json::Map<String, Value>;
 const MAX_WARNINGS: usize = 200;
 
 /// Fills an empty scene from the file at an absolute path.
-pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(), InterchangeError> {
+pub fn read(path: &Path, opened: &mut Opened, progress: &Progress, survey: &Survey) -> Result<(), InterchangeError> {
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let mut read = || {
         if bytes.starts_with(b"LUTH") {
@@ -44,9 +52,19 @@ pub fn read(path: &Path, opened: &mut Opened, progress: &Progress) -> Result<(),
             entities: List<&'a RawValue>,
         }
         let File { entities } = parse_json(&text)?;
-        let (project, models, meshes) = (Project::around(path), HashMap::default(), HashMap::default());
-        let mut reader =
-            Reader { path, opened, progress, project, models, meshes, era: Era::Current, asked: Default::default() };
+        let mut reader = Reader {
+            path,
+            opened,
+            progress,
+            survey,
+            project: Project::around(path, survey),
+            era: Era::Current,
+            models: HashMap::default(),
+            animated_models: HashMap::default(),
+            meshes: HashMap::default(),
+            materials: HashMap::default(),
+            physics_materials: HashMap::default(),
+        };
         reader.keep_other_keys(&text)?;
         reader.run(&entities)
     };
@@ -57,13 +75,15 @@ struct Reader<'a> {
     path: &'a Path,
     opened: &'a mut Opened,
     progress: &'a Progress,
-    project: Project,
+    survey: &'a Survey,
+    project: Project<'a>,
     era: Era,
+    models: HashMap<Uuid, ModelFile>,
     /// `None` for a model that can't be read.
-    models: HashMap<Uuid, Option<AssetFile>>,
+    animated_models: HashMap<Uuid, Option<Rc<Model>>>,
     meshes: HashMap<(Uuid, u32), AssetId>,
-    /// The materials that have been looked for.
-    asked: foldhash::HashSet<Uuid>,
+    materials: HashMap<Uuid, AssetId>,
+    physics_materials: HashMap<Uuid, PhysicsMaterial>,
 }
 
 /// What the first pass keeps of an entity.
@@ -73,6 +93,7 @@ struct Head {
     parent: String,
     transform: Transform,
     flags: Flags,
+    animation: Option<Value>,
 }
 
 fn residue(data: &impl serde::Serialize) -> Residue {
@@ -87,7 +108,10 @@ fn residue(data: &impl serde::Serialize) -> Residue {
 
 fn parse_entity(text: &RawValue) -> Read<Value> {
     match serde_json::from_str(text.get()).map_err(Flaw::new)? {
-        entity @ Value::Object(_) => Ok(entity),
+        Value::Object(mut entity) => {
+            drop_followed_animation(&mut entity);
+            Ok(entity.into())
+        }
         _ => refuse!("an entity must be an object"),
     }
 }
@@ -105,7 +129,19 @@ fn read_head(fields: Fields) -> Read<Head> {
         parent: fields.text("parent", "")?.to_owned(),
         transform: transform.unwrap_or_default(),
         flags: flags.with_locked(ours.flag("locked", false)?).with_group(ours.flag("group", false)?),
+        animation: fields.within("animation", |animation| Ok(animation.0.clone()))?,
     })
+}
+
+/// Takes away the copy of an ancestor's animation that we write for Luth's sake, and will write afresh.
+fn drop_followed_animation(entity: &mut Object) {
+    let Some(Value::Object(ours)) = entity.get_mut(OURS) else { return };
+    if ours.remove(FOLLOWS).is_some() {
+        if ours.is_empty() {
+            entity.remove(OURS);
+        }
+        entity.remove("animation");
+    }
 }
 
 /// Nothing in a scene says which built-in models it was made with, but one that was scaled to a hundredth to match
@@ -174,15 +210,38 @@ impl Reader<'_> {
         let record = self.link(&heads, &by_text)?;
         self.scene().restore(&record)?;
 
+        let skeletons = self.add_animations(&heads)?;
         let scales = write::world_scales(self.scene());
         for (index, (text, head)) in entities.iter().zip(&heads).enumerate() {
             advance(self.progress, 0.5 + share(index))?;
             let id = self.scene().require(head.uuid)?;
+            let (scale, skeletons) = (scales[id.slot() as usize], skeletons.get(&id).map(Rc::as_ref));
             parse_entity(text)
-                .and_then(|entity| self.add_components(id, entity, scales[id.slot() as usize]))
+                .and_then(|entity| self.add_components(id, entity, scale, skeletons))
                 .at_index("entities", index)?;
         }
         Ok(())
+    }
+
+    /// Returns, for each entity on or below an animation, the skeletons of the nearest.
+    fn add_animations(&mut self, heads: &[Head]) -> Read<HashMap<EntityId, Rc<Skeletons>>> {
+        let animated = heads.iter().filter(|head| head.animation.is_some());
+        let owners: HashSet<_> = animated.filter_map(|head| self.opened.scene.find(head.uuid)).collect();
+        let mut skeletons = HashMap::default();
+        for (index, head) in heads.iter().enumerate() {
+            if let Some(animation) = &head.animation {
+                let id = self.scene().require(head.uuid)?;
+                let own = self.add_animation(id, Fields(animation), &owners);
+                skeletons.insert(id, own.at("animation").at_index("entities", index)?);
+            }
+        }
+        let scene = &self.opened.scene;
+        for id in scene.entities().filter(|id| !owners.contains(id)) {
+            if let Some(inherited) = scene.parent(id).and_then(|parent| skeletons.get(&parent)).cloned() {
+                skeletons.insert(id, inherited);
+            }
+        }
+        Ok(skeletons)
     }
 
     /// The entities with parents before children.
@@ -224,11 +283,19 @@ impl Reader<'_> {
         }
     }
 
-    fn add_components(&mut self, id: EntityId, entity: Value, world_from_entity: Mat3A) -> Read<()> {
+    fn add_components(
+        &mut self,
+        id: EntityId,
+        entity: Value,
+        world_from_entity: Mat3A,
+        skeletons: Option<&Skeletons>,
+    ) -> Read<()> {
         let fields = Fields(&entity);
         let ours = entity[OURS]["mesh"].as_str().and_then(Primitive::from_name);
         let renderer = fields.within("meshRenderer", |fields| self.mesh_renderer(fields, ours))?;
         self.add(id, renderer.flatten());
+        let skeleton = skeletons.and_then(|skeletons| self.skeleton(id, &entity["meshRenderer"], skeletons));
+        self.add(id, skeleton);
         let collider = fields
             .within("collider", |fields| read_collider(fields, world_from_entity, |fields| self.mesh(fields, ours)))?;
         self.add(id, collider);
@@ -236,7 +303,12 @@ impl Reader<'_> {
         self.add_shared::<DirectionalLight>(id, fields)?;
         self.add_shared::<PointLight>(id, fields)?;
         self.add_shared::<SpotLight>(id, fields)?;
-        self.add_shared::<RigidBody>(id, fields)?;
+        let body = fields.within(RigidBody::KEY, |fields| {
+            let mut body = RigidBody::read(fields)?;
+            body.material = self.physics_material(fields.uuid("materialUUID")?);
+            Ok(body)
+        })?;
+        self.add(id, body);
         self.add_shared::<CharacterController>(id, fields)?;
 
         let (Value::Object(mut file), Value::Object(ours)) =
@@ -281,95 +353,5 @@ impl Reader<'_> {
             let name = self.scene().name(id).to_owned();
             self.mend(format_args!("\"{name}\" has no working {}, though its data is kept: {error}", T::NAME));
         }
-    }
-
-    fn mesh_renderer(&mut self, fields: Fields, ours: Option<Primitive>) -> Read<Option<MeshRenderer>> {
-        let Some(mesh) = self.mesh(fields, ours)? else { return Ok(None) };
-        let mut renderer = MeshRenderer::new(mesh);
-        let uuid = fields.uuid("materialUUID")?;
-        if !uuid.is_nil() && !STOCK_MATERIALS.contains(&uuid) {
-            renderer.material = Some(AssetId::from_uuid(uuid));
-            if self.asked.insert(uuid) {
-                self.load_material(uuid);
-            }
-        }
-        Ok(Some(renderer))
-    }
-
-    /// A material takes its UUID as its id, and so is written back under it.
-    fn load_material(&mut self, uuid: Uuid) {
-        let Some(path) = self.project.find(uuid).map(Path::to_owned) else {
-            return self.warn(format_args!("the material {uuid} is missing: no .meta file nearby has that UUID"));
-        };
-        let source = Source::new(&path, format!("material/{}", format::stem(&path)));
-        self.scene().assets_mut().declare(AssetId::from_uuid(uuid), source);
-        self.opened.take_in(&path, material::read_in(&path, &self.project));
-    }
-
-    /// The mesh that an object's `modelUUID` and `meshIndex` name. `ours` is the primitive that we wrote there.
-    fn mesh(&mut self, fields: Fields, ours: Option<Primitive>) -> Read<Option<AssetId>> {
-        let (model, index) = (fields.uuid("modelUUID")?, fields.integer("meshIndex", 0)?);
-        let stock = primitives::from_model(model);
-        if let Some(primitive) = stock.filter(|stock| ours == Some(*stock) || !primitives::differs(*stock, self.era)) {
-            return Ok(Some(primitive.id()));
-        }
-        if model.is_nil() {
-            return Ok(None);
-        }
-        if let Some(&id) = self.meshes.get(&(model, index)) {
-            return Ok(Some(id));
-        }
-        let id = match stock {
-            Some(primitive) => {
-                let id = self.declare(primitives::fitted_source(self.path, primitive, self.era));
-                primitives::fitted_primitives(self.path).refresh(self.scene().assets_mut());
-                id
-            }
-            // Our own export of a primitive that Luth lacks.
-            None if Primitive::from_id(AssetId::from_uuid(model)).is_some() => AssetId::from_uuid(model),
-            None => self.model_mesh(model, index)?,
-        };
-        Ok(Some(*self.meshes.entry((model, index)).or_insert(id)))
-    }
-
-    fn declare(&mut self, source: Source) -> AssetId {
-        let assets = self.scene().assets_mut();
-        let id = assets.id_for(&source);
-        assets.declare(id, source);
-        id
-    }
-
-    fn model_mesh(&mut self, model: Uuid, index: u32) -> Read<AssetId> {
-        let unknown = AssetId::from_uuid(Uuid::new_v5(&model, &index.to_le_bytes()));
-        let Some(path) = self.project.find(model).map(Path::to_owned) else {
-            if self.models.insert(model, None).is_none() {
-                self.warn(format_args!("the model {model} is missing: no .meta file nearby has that UUID"));
-            }
-            return Ok(unknown);
-        };
-        if !self.models.contains_key(&model) {
-            let done = self.progress.fraction();
-            let file = self.progress.stage(done..done, || AssetFile::load(&path, self.progress));
-            if let Err(InterchangeError::Cancelled) = file {
-                return Err(Flaw::Cancelled);
-            }
-            self.models.insert(model, self.opened.take_in(&path, file));
-        }
-        let Some(file) = &self.models[&model] else {
-            return Ok(self.declare(Source::new(path, format!("mesh/{index}"))));
-        };
-        // Luth counts each part as a mesh.
-        let mut parts = file.items.iter().flat_map(|item| {
-            let count = if let Some(Asset::Mesh(mesh)) = &item.asset { mesh.parts.len() } else { 0 };
-            (0..count).map(move |part| (item, part, count))
-        });
-        let found = parts
-            .nth(index as usize)
-            .and_then(|(item, part, count)| if count == 1 { Some(item.clone()) } else { item.part(part) });
-        let Some(item) = found else {
-            self.warn(format_args!("{} has no mesh {index}", path.display()));
-            return Ok(unknown);
-        };
-        Ok(file.add_item(self.opened.scene.assets_mut(), &item))
     }
 }

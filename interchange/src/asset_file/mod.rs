@@ -1,0 +1,296 @@
+//! The assets in one file, and how a scene finds them again after the file has changed.
+//!
+//! An asset's item is its kind and name, such as `mesh/Wall`, so the order within the file does not matter. Assets
+//! that share a name are told apart by a hash of their contents and, should that have changed too, by their place
+//! among those namesakes: `mesh/Wall#1f0c99a2:2of3`.
+
+mod identity;
+mod load;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use maquette_assets::{Asset, AssetId, AssetKind, Assets, Source};
+use maquette_scene::file::real_path;
+
+use self::identity::{file_key, hash_contents};
+use crate::format;
+use crate::watch::Stamp;
+
+/// An asset as its reader leaves it. Drafts refer to each other by [`Draft::id`].
+pub(crate) struct Draft {
+    pub kind: AssetKind,
+    pub name: Name,
+    /// `None` for a texture whose image could not be read.
+    pub asset: Option<Asset>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Name {
+    Own(String),
+    /// The file's name and then this. It follows the spelling by which the file is reached.
+    AfterFile(&'static str),
+}
+
+impl Name {
+    fn in_file(&self, kind: AssetKind, path: &Path) -> String {
+        let name = match self {
+            Self::Own(name) => name.clone(),
+            Self::AfterFile(suffix) if kind == AssetKind::Material => format::stem(path) + suffix,
+            Self::AfterFile(suffix) => format!("{}{suffix}", path.file_stem().unwrap_or_default().to_string_lossy()),
+        };
+        maquette_scene::sanitize_name(&name, "Unnamed").into_owned()
+    }
+}
+
+impl Draft {
+    pub fn new(name: &str, asset: impl Into<Asset>) -> Self {
+        let asset = asset.into();
+        Self { kind: asset.kind(), name: Name::Own(name.to_owned()), asset: Some(asset) }
+    }
+
+    pub fn named_after_file(suffix: &'static str, asset: impl Into<Asset>) -> Self {
+        Self { name: Name::AfterFile(suffix), ..Self::new("", asset) }
+    }
+
+    pub fn id(index: usize) -> AssetId {
+        AssetId::from_uuid(uuid::Uuid::from_u128(index as u128 + 1))
+    }
+
+    fn index(id: AssetId) -> usize {
+        id.uuid().as_u128() as usize - 1
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    /// The id that it takes in a scene that has not seen it before.
+    pub id: AssetId,
+    pub source: Source,
+    pub name: String,
+    pub asset: Option<Asset>,
+    kind: AssetKind,
+    naming: Name,
+    hash: u32,
+}
+
+/// The assets of a model, a Luth material or an image, read from disk but not yet in any scene.
+#[derive(Clone, Debug)]
+pub struct AssetFile {
+    path: PathBuf,
+    real_path: PathBuf,
+    pub(crate) items: Vec<Item>,
+    by_id: HashMap<AssetId, usize>,
+    /// The items of each `kind/name`.
+    namesakes: HashMap<String, Vec<usize>>,
+    /// The first item with each `kind/name` and hash.
+    by_contents: HashMap<(String, u32), usize>,
+    pub(crate) stamps: Vec<Stamp>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl AssetFile {
+    /// Names the drafts, which keep their order. A draft must come after those that it refers to.
+    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<Stamp>, mut warnings: Vec<String>) -> Self {
+        if path.to_str().is_none() {
+            warnings.push("the path is not UTF-8, so a saved scene may not find this file again; rename it".to_owned());
+        }
+        let mut items = Vec::<Item>::with_capacity(drafts.len());
+        for Draft { kind, name: naming, asset } in drafts {
+            let hash = asset.as_ref().map_or(0, |asset| hash_contents(asset, |id| items[Draft::index(id)].hash));
+            let source = Source::new("", "");
+            items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, kind, naming, hash });
+        }
+        let mut file = Self {
+            path: PathBuf::new(),
+            real_path: real_path(path),
+            items,
+            by_id: HashMap::default(),
+            namesakes: HashMap::default(),
+            by_contents: HashMap::default(),
+            stamps,
+            warnings: warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect(),
+        };
+        // Ids come from the real file, so that every way to it gives the same ones.
+        file.respell(&file.real_path.clone());
+        file.assign_ids();
+        if file.path != path {
+            file.respell(path);
+        }
+        file
+    }
+
+    /// Gives each item the name and the source that it has when the file is reached by `path`.
+    fn respell(&mut self, path: &Path) {
+        self.path = path.to_owned();
+        self.namesakes.clear();
+        self.by_contents.clear();
+        for (index, item) in self.items.iter_mut().enumerate() {
+            item.name = item.naming.in_file(item.kind, path);
+            let stem = format!("{}/{}", item.kind, item.name);
+            self.by_contents.entry((stem.clone(), item.hash)).or_insert(index);
+            self.namesakes.entry(stem).or_default().push(index);
+        }
+        for (stem, group) in &self.namesakes {
+            for (place, &index) in (1..).zip(group) {
+                let item = &mut self.items[index];
+                item.source = match group.len() {
+                    1 => Source::new(path, stem),
+                    count => Source::new(path, format!("{stem}#{:08x}:{place}of{count}", item.hash)),
+                };
+            }
+        }
+    }
+
+    fn assign_ids(&mut self) {
+        let key = file_key(&self.real_path, &Vec::from_iter(self.items.iter().map(|item| item.hash)));
+        let ids = Vec::from_iter(self.items.iter().map(|item| AssetId::of_item(&key, &item.source.item)));
+        for (index, item) in self.items.iter_mut().enumerate() {
+            item.id = ids[index];
+            self.by_id.insert(item.id, index);
+            if let Some(asset) = &mut item.asset {
+                asset.map_dependencies(|id| ids[Draft::index(id)]);
+            }
+        }
+    }
+
+    /// The file as `assets` spell it, which is otherwise than it was read if they know it through a link.
+    fn as_known_to(&self, assets: &Assets) -> Cow<'_, Self> {
+        let mut file = Cow::Borrowed(self);
+        let spelling = assets.spelling_of(&self.path, &self.real_path);
+        if spelling != self.path {
+            file.to_mut().respell(spelling);
+        }
+        file
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What was ignored or left out while reading it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Adds all its assets, and returns their ids. Hold those to keep before the next [`Assets::collect`].
+    pub fn add_to(&self, assets: &mut Assets) -> Vec<AssetId> {
+        let file = self.as_known_to(assets);
+        file.refresh(assets);
+        let ids = file.items.iter().map(|item| item.id_in(assets)).collect::<Vec<_>>();
+        file.store(assets, ids.iter().copied().zip(&file.items));
+        ids
+    }
+
+    /// Gives each asset that came from this file its present value, under the id that it has, so that every placement
+    /// stays. One that the file no longer has becomes missing. Returns warnings about those.
+    pub fn refresh(&self, assets: &mut Assets) -> Vec<String> {
+        let file = self.as_known_to(assets);
+        let (mut found, mut warnings) = (Vec::new(), Vec::new());
+        for id in Vec::from_iter(assets.ids_from(&file.path)) {
+            let wanted = &assets.source(id).expect("it is from this file").item;
+            let mut warn = |what: &str| warnings.push(format!("{}: {wanted} {what}", file.path.display()));
+            match file.find(wanted) {
+                Some((item, certain)) => {
+                    if !certain {
+                        warn("shares its name with others and has changed, so it was matched by its place among them");
+                    }
+                    found.push((id, item));
+                }
+                None => {
+                    warn("is no longer in the file");
+                    assets.unload(id);
+                }
+            }
+        }
+        // Sources first, so that the references between these assets find the ids that they already have.
+        found.iter().for_each(|(id, item)| assets.declare(*id, item.source.clone()));
+        file.store(assets, found.iter().map(|(id, item)| (*id, item)));
+        warnings
+    }
+
+    /// Adds one item and all that it refers to.
+    pub(crate) fn add_item(&self, assets: &mut Assets, item: &Item) -> AssetId {
+        let id = item.id_in(assets);
+        self.store(assets, [(id, item)].into_iter());
+        id
+    }
+
+    /// The item that has this id in a scene that has not seen it before.
+    pub(crate) fn item(&self, id: AssetId) -> &Item {
+        &self.items[self.by_id[&id]]
+    }
+
+    /// Writes items under the given ids, and all that they refer to under theirs.
+    fn store<'a>(&'a self, assets: &mut Assets, items: impl Iterator<Item = (AssetId, &'a Item)>) {
+        let mut pending: Vec<_> = items.collect();
+        let mut queued: HashSet<_> = pending.iter().map(|(id, _)| *id).collect();
+        while let Some((id, item)) = pending.pop() {
+            let Some(mut asset) = item.asset.clone() else {
+                assets.declare(id, item.source.clone());
+                assets.unload(id);
+                continue;
+            };
+            let mut renamed = HashMap::default();
+            for old in asset.dependencies() {
+                let new = self.item(old).id_in(assets);
+                renamed.insert(old, new);
+                if queued.insert(new) {
+                    pending.push((new, self.item(old)));
+                }
+            }
+            if renamed.iter().any(|(old, new)| old != new) {
+                asset.map_dependencies(|old| renamed[&old]);
+            }
+            if assets.get(id).is_none_or(|present| !present.is_shared_with(&asset) && *present != asset) {
+                assets.insert(id, &item.name, Some(item.source.clone()), asset);
+            }
+        }
+        assets.note_real_path(&self.path, &self.real_path);
+    }
+
+    /// The item that is now what `wanted` was, and whether that is certain.
+    pub(crate) fn find(&self, wanted: &str) -> Option<(Item, bool)> {
+        if let Some(group) = self.namesakes.get(wanted) {
+            return Some((self.items[group[0]].clone(), group.len() == 1));
+        }
+        if let Some((whole, part)) = split_part(wanted) {
+            let (whole, certain) = self.find(whole)?;
+            return Some((whole.part(part)?, certain));
+        }
+        let (stem, suffix) = wanted.rsplit_once('#')?;
+        let (hash, place) = suffix.split_once(':')?;
+        let (hash, (place, count)) = (u32::from_str_radix(hash, 16).ok()?, place.split_once("of")?);
+        let group = self.namesakes.get(stem)?;
+        let at_place = place.parse::<usize>().ok().and_then(|place| group.get(place.checked_sub(1)?));
+        let unmoved = at_place.filter(|&&index| self.items[index].hash == hash);
+        if let Some(&unchanged) = unmoved.or(self.by_contents.get(&(stem.to_owned(), hash))) {
+            return Some((self.items[unchanged].clone(), true));
+        }
+        let &edited = at_place.filter(|_| count.parse() == Ok(group.len()))?;
+        Some((self.items[edited].clone(), false))
+    }
+}
+
+/// The whole mesh's item and the index, for the item of a [part](Item::part).
+pub(crate) fn split_part(item: &str) -> Option<(&str, usize)> {
+    let (whole, part) = item.strip_suffix(']')?.rsplit_once(" [part ")?;
+    Some((whole, part.parse().ok()?))
+}
+
+impl Item {
+    fn id_in(&self, assets: &Assets) -> AssetId {
+        assets.id_preferring(&self.source, self.id)
+    }
+
+    /// One part of a mesh as a mesh of its own, which is how Luth counts them.
+    pub fn part(&self, index: usize) -> Option<Self> {
+        let Some(Asset::Mesh(mesh)) = &self.asset else { return None };
+        let asset = Some(mesh.part_alone(index)?.into());
+        let source = Source::new(&self.source.path, format!("{} [part {index}]", self.source.item));
+        let id = AssetId::of_item(&self.id.to_string(), &format!("part/{index}"));
+        Some(Self { id, source, asset, ..self.clone() })
+    }
+}

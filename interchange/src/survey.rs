@@ -1,0 +1,96 @@
+//! What one load learns about the folders that its files lie in. A thousand files that share a folder, a Luth project
+//! or a texture then list, search or decode it once. It is forgotten afterwards, so it is never out of date for long.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, DirEntry};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{limits, luth};
+
+/// How many spellings of a path are followed at once. Links can make a folder hold itself under many.
+const MAX_SPELLINGS: usize = 16;
+
+/// A value for each path, worked out by the first thread that asks.
+pub struct Memo<V>(Mutex<HashMap<PathBuf, Arc<OnceLock<V>>>>);
+
+impl<V> Default for Memo<V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<V: Clone> Memo<V> {
+    pub fn get(&self, path: &Path, work_out: impl FnOnce() -> V) -> V {
+        // The lock is let go before the work, so that other paths don't wait for it.
+        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
+        cell.get_or_init(work_out).clone()
+    }
+}
+
+/// A folder's names, by what is left of each without its letter case and its way of composing accents.
+type Names = HashMap<String, Vec<OsString>>;
+
+#[derive(Default)]
+pub struct Survey {
+    names: Memo<Arc<Names>>,
+    pub projects: luth::Projects,
+    listed: AtomicUsize,
+}
+
+impl Survey {
+    /// A folder's entries, in no order.
+    pub fn list(&self, folder: &Path) -> Vec<DirEntry> {
+        let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().take(limits::SEARCHED).collect();
+        self.listed.fetch_add(entries.len(), Ordering::Relaxed);
+        entries
+    }
+
+    /// How many entries have been [listed](Self::list).
+    pub fn listed(&self) -> usize {
+        self.listed.load(Ordering::Relaxed)
+    }
+
+    /// Follows `path` from `folder` as a file system would that ignores letter case and how accents are composed.
+    pub fn find_in_any_spelling(&self, folder: &Path, path: &Path) -> Option<PathBuf> {
+        // Several at once: git can leave `Kit` beside `kit`, with the file in either.
+        let mut reached = vec![folder.to_owned()];
+        for component in path.components() {
+            let mut next = Vec::new();
+            for folder in &reached {
+                match component {
+                    Component::Normal(name) => next.extend(self.spellings(folder, name)),
+                    other => next.push(folder.join(other)),
+                }
+            }
+            next.truncate(MAX_SPELLINGS);
+            reached = next;
+        }
+        reached.into_iter().find(|path| path.exists())
+    }
+
+    /// The entries of a folder that `name` may mean, the likeliest first.
+    fn spellings(&self, folder: &Path, name: &OsStr) -> Vec<PathBuf> {
+        let names = self.names.get(folder, || {
+            let mut names = Names::default();
+            for entry in self.list(folder) {
+                names.entry(folded(&entry.file_name())).or_default().push(entry.file_name());
+            }
+            Arc::new(names)
+        });
+        // A folder may let us through without letting us list it.
+        let mut found = names.get(&folded(name)).cloned().unwrap_or_else(|| vec![name.to_owned()]);
+        let composed = |name: &OsStr| name.to_string_lossy().nfc().collect::<String>();
+        found.sort_by_cached_key(|other| (other != name, composed(other) != composed(name), other.clone()));
+        found.into_iter().map(|name| folder.join(name)).collect()
+    }
+}
+
+fn folded(name: &OsStr) -> String {
+    // Down and then up, since some letters have two small forms, as Greek's sigma does, and some two capitals.
+    name.to_string_lossy().nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).nfd().collect()
+}

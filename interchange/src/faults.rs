@@ -76,10 +76,18 @@ fn check_kinds(scene: &Scene, id: EntityId, report: &mut impl FnMut(String)) {
     }
 }
 
+/// Whether an entity's collider is part of the rigid body of an ancestor, `head`.
+fn is_child_collider_of(scene: &Scene, id: EntityId, head: EntityId) -> bool {
+    let has_body = |&id: &EntityId| scene.has::<RigidBody>(id) || scene.has::<CharacterController>(id);
+    scene.has::<Collider>(id) && [id].into_iter().chain(scene.ancestors(id)).find(has_body) == Some(head)
+}
+
 fn check_physics(scene: &Scene, id: EntityId, report: &mut impl FnMut(&str)) {
     let shape = scene.get::<Collider>(id).map(|collider| collider.shape);
     match (scene.get::<RigidBody>(id).map(|body| body.motion), shape) {
-        (Some(_), None) => report("rigid_body needs a collider"),
+        (Some(_), None) if !scene.descendants(id).any(|below| is_child_collider_of(scene, below, id)) => {
+            report("rigid_body needs a collider")
+        }
         (Some(Motion::Dynamic), Some(Shape::Mesh { .. })) => {
             report("a dynamic body can't have a mesh collider; use a hull")
         }

@@ -11,11 +11,8 @@ use rapier3d::prelude::{ColliderHandle, Pose, QueryFilter, RigidBody, RigidBodyH
 
 use crate::bodies::Role;
 use crate::geometry::MAX_METRES;
-use crate::sweep::{Footing, Obstacle, Sweep};
+use crate::sweep::{Footing, GROUND_REACH, Obstacle, Sweep};
 use crate::{GRAVITY, Physics};
-
-/// How far beyond its padding the ground may be for a character to stand on it, in metres.
-const GROUND_REACH: f32 = 0.03;
 
 /// What a character carries from step to step.
 #[derive(Default)]
@@ -27,9 +24,9 @@ impl Physics {
     pub(crate) fn move_characters(&mut self, scene: &Scene, motions: &mut Characters) {
         let mut characters = std::mem::take(&mut self.characters);
         characters.retain(|&id, walker| {
-            let Some(body) = self.bodies.of(id) else { return false };
+            let (Some(body), Some(capsule)) = (self.tracker.body(id), self.tracker.piece(id)) else { return false };
             let Role::Character(settings) = body.role else { return false };
-            let moved = self.walk(body.handle, body.collider, settings, walker, motions.get_mut(id));
+            let moved = self.walk(body.handle, capsule.handle, settings, walker, motions.get_mut(id));
             if moved.is_none() {
                 self.warnings.push(format!("\"{}\" is no longer simulated: its motion is not finite", scene.name(id)));
             }
@@ -74,9 +71,7 @@ impl Physics {
             // A cast that grazes a large shape can miss it.
             at = sweep.way_out(at);
         }
-        let mut footing = floor
-            .and_then(|_| sweep.footing(at, settings.predictive_contact_distance.max(GROUND_REACH)))
-            .filter(is_firm);
+        let mut footing = floor.and_then(|floor| sweep.ground_to_keep(at, stride, floor));
         if footing.is_none() {
             let fallen = sweep.fall(at, rise);
             // Whatever stopped a rise or a fall took that speed away.
@@ -85,8 +80,9 @@ impl Physics {
             (at, footing) = (fallen, sweep.footing(fallen, GROUND_REACH).filter(|_| rise <= 0.0));
         }
         if let Some(footing) = footing.filter(is_firm) {
-            at += self.carriage(&footing) - Vec3::Y * footing.drop;
+            at += self.carriage(footing.collider, footing.point) - Vec3::Y * footing.drop;
         }
+        at = sweep.give_way(at, |collider, point| self.carriage(collider, point));
         let at = Some(at).filter(|at| at.is_finite())?;
         motion.velocity = (at - recovery) / STEP;
         motion.ground = footing.map_or(Ground::InAir, |footing| footing.ground);
@@ -100,13 +96,13 @@ impl Physics {
             body.apply_impulse_at_point(Vec3::NEG_Y * weight, footing.point, true);
         }
         if at != Vec3::ZERO {
-            self.teleport(body, handle, Pose::from_translation(at) * *self.world.bodies[body].position());
+            self.teleport(body, Pose::from_translation(at) * *self.world.bodies[body].position());
         }
         Some(())
     }
 
-    /// How far a kinematic platform will carry what stands on it in the coming step.
-    fn carriage(&self, &Footing { collider, point, .. }: &Footing) -> Vec3 {
+    /// How far a point of a collider will move in the coming step, if that is part of a kinematic body.
+    fn carriage(&self, collider: ColliderHandle, point: Vec3) -> Vec3 {
         let Some(body) = self.world.colliders[collider].parent().map(|body| &self.world.bodies[body]) else {
             return Vec3::ZERO;
         };

@@ -35,7 +35,7 @@ pub fn fit_collider(
     is_separate: impl Fn(EntityId) -> bool,
 ) -> Option<Collider> {
     scene.entity(id)?;
-    let bounds = Aabb::around(drawn_parts(scene, id, is_separate, |_| {}).iter().flat_map(Part::points));
+    let bounds = drawn_parts(scene, id, is_separate, |_| {}).iter().map(Part::bounds).fold(Aabb::EMPTY, Aabb::union);
     if bounds.is_empty() {
         return None;
     }

@@ -1,23 +1,20 @@
-//! Turns a collider, with the scale that it inherits, into a shape for rapier, whose bodies have no scale.
+//! What a collider's shape is made from: its component, the scale that it inherits, and the meshes below it.
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use glam::{Affine3A, Mat3A, Vec3};
-use maquette_assets::{AssetId, Mesh};
+use maquette_assets::{Aabb, AssetId, Mesh};
 use maquette_runtime::WorldPose;
 use maquette_scene::components::{Collider, MeshRenderer, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
-use rapier3d::prelude::{Pose, SharedShape, TriMeshFlags};
+use rapier3d::prelude::Pose;
 
-use crate::hull::convex_hull;
+use crate::membership::has_own_shape;
 
 /// Sizes and places beyond this many metres are refused: `f32` can't resolve a contact there.
 pub(crate) const MAX_METRES: f32 = 1e6;
-const MIN_METRES: f32 = 1e-5;
 /// Matrices that differ by less than this share of their size differ by rounding.
-const ROUNDING: f32 = 1e-4;
-const CACHED_SHAPES: usize = 1024;
+pub(crate) const ROUNDING: f32 = 1e-4;
 
 /// A mesh that is part of an entity's shape.
 #[derive(Clone)]
@@ -31,6 +28,17 @@ pub(crate) struct Part {
 impl Part {
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
         self.mesh.drawn_vertices().map(|vertex| self.entity_from_mesh.transform_point3(self.mesh.positions[vertex]))
+    }
+
+    /// The bounds of its [points](Self::points).
+    pub fn bounds(&self) -> Aabb {
+        let axes = self.entity_from_mesh.matrix3;
+        let is_only_scaled = axes == Mat3A::from_diagonal(Vec3::new(axes.x_axis.x, axes.y_axis.y, axes.z_axis.z));
+        let own = self.mesh.bounds();
+        if is_only_scaled && !own.is_empty() {
+            return Aabb::around([own.min, own.max].map(|corner| self.entity_from_mesh.transform_point3(corner)));
+        }
+        Aabb::around(self.points())
     }
 }
 
@@ -61,18 +69,18 @@ pub(crate) fn drawn_parts(
     parts
 }
 
-/// All that a body's shape is made from. While it stays the same, the body is tuned and not rebuilt.
+/// All that a collider's shape is made from. While it stays the same, the collider is tuned and not rebuilt.
 #[derive(Clone)]
 pub(crate) struct Fingerprint {
     pub shape: Shape,
-    pub body_from_shape: Affine3A,
+    pub frame_from_shape: Affine3A,
     parts: Vec<Part>,
 }
 
 impl Fingerprint {
-    /// `visit` is told of each entity whose change could alter the result.
-    pub fn of(scene: &Scene, id: EntityId, collider: Collider, body: WorldPose, visit: impl FnMut(EntityId)) -> Self {
-        let body_from_entity = Mat3A::from_quat(body.rotation.inverse()) * scene.world(id).matrix3;
+    /// The shape is made in `frame`, which is the entity's pose. `visit` is told of each entity whose change could alter the result.
+    pub fn of(scene: &Scene, id: EntityId, collider: Collider, frame: WorldPose, visit: impl FnMut(EntityId)) -> Self {
+        let frame_from_entity = Mat3A::from_quat(frame.rotation.inverse()) * scene.world(id).matrix3;
         let entity_from_shape = Transform::at(collider.offset).with_rotation(collider.rotation).matrix();
         let parts = match collider.shape {
             Shape::Hull { mesh: Some(named) } | Shape::Mesh { mesh: Some(named) } => {
@@ -85,21 +93,32 @@ impl Fingerprint {
                 scene.assets().mesh(named).map(part).into_iter().collect()
             }
             Shape::Hull { .. } | Shape::Mesh { .. } => {
-                drawn_parts(scene, id, |below| scene.has::<Collider>(below), visit)
+                drawn_parts(scene, id, |below| has_own_shape(scene, below), visit)
             }
             _ => Vec::new(),
         };
-        let body_from_shape = Affine3A::from_mat3(body_from_entity.into()) * entity_from_shape;
-        Self { shape: collider.shape, body_from_shape, parts }
+        let frame_from_shape = Affine3A::from_mat3(frame_from_entity.into()) * entity_from_shape;
+        Self { shape: collider.shape, frame_from_shape, parts }
     }
 
     pub fn matches(&self, other: &Self) -> bool {
         let is_same =
             |(a, b): (&Part, &Part)| Arc::ptr_eq(&a.mesh, &b.mesh) && a.entity_from_mesh == b.entity_from_mesh;
         self.shape == other.shape
-            && self.body_from_shape.abs_diff_eq(other.body_from_shape, ROUNDING * size_of_matrix(self.body_from_shape))
+            && self
+                .frame_from_shape
+                .abs_diff_eq(other.frame_from_shape, ROUNDING * size_of_matrix(self.frame_from_shape))
             && self.parts.len() == other.parts.len()
             && self.parts.iter().zip(&other.parts).all(is_same)
+    }
+
+    /// Its meshes, with matrices that lead to its frame.
+    pub fn parts_in_frame(&self) -> Vec<Part> {
+        let mut parts = self.parts.clone();
+        for part in &mut parts {
+            part.entity_from_mesh = self.frame_from_shape * part.entity_from_mesh;
+        }
+        parts
     }
 
     pub fn uses_meshes(&self) -> bool {
@@ -107,98 +126,34 @@ impl Fingerprint {
     }
 }
 
-fn size_of_matrix(matrix: Affine3A) -> f32 {
+pub(crate) fn size_of_matrix(matrix: Affine3A) -> f32 {
     matrix.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max)
 }
 
-/// The shapes made from meshes, which props with one mesh and one scale share.
-#[derive(Default)]
-pub(crate) struct Shapes(HashMap<ShapeKey, SharedShape>);
-
-/// Whether it is a hull, and each part's mesh with its rounded matrix.
-type ShapeKey = (bool, Vec<(AssetId, i32, [i32; 12])>);
-
-impl Shapes {
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
-    /// The shape and its pose in the body, or what is wrong with the collider.
-    pub fn build(&mut self, fingerprint: &Fingerprint) -> Result<(SharedShape, Pose), &'static str> {
-        let axes = fingerprint.body_from_shape.matrix3;
-        let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        let sized = |size: Vec3| match size {
-            _ if !size.is_finite() || size.max_element() > MAX_METRES => Err("is larger than 1,000 km"),
-            _ if size.min_element() < MIN_METRES => Err("has a size of zero"),
-            _ => Ok(size),
-        };
-        sized(Vec3::from(fingerprint.body_from_shape.translation).abs() + 1.0)?;
-        let shape = match fingerprint.shape {
-            Shape::Box { half_extents } => {
-                sized(half_extents * scale).map(|half| SharedShape::cuboid(half.x, half.y, half.z))?
-            }
-            Shape::Sphere { radius } => SharedShape::ball(sized(Vec3::splat(radius * scale.max_element()))?.x),
-            Shape::Capsule { radius, half_height } => {
-                // Stretching can't flatten the caps, so the whole length is what follows the scale.
-                let (half_length, radius) = ((half_height + radius) * scale.y, radius * scale.x.max(scale.z));
-                sized(Vec3::new(radius, half_length, radius))?;
-                SharedShape::capsule_y((half_length - radius).max(0.0), radius)
-            }
-            _ => return Ok((self.of_meshes(fingerprint)?, Pose::IDENTITY)),
-        };
-        Ok((shape, to_rapier(WorldPose::of_matrix(fingerprint.body_from_shape))))
-    }
-
-    fn of_meshes(
-        &mut self,
-        Fingerprint { shape, body_from_shape, parts }: &Fingerprint,
-    ) -> Result<SharedShape, &'static str> {
-        let is_hull = matches!(shape, Shape::Hull { .. });
-        let in_body = |part: &Part| Part { entity_from_mesh: *body_from_shape * part.entity_from_mesh, ..part.clone() };
-        let parts: Vec<Part> = parts.iter().map(in_body).collect();
-        let rounded = |part: &Part| {
-            let exponent = (size_of_matrix(part.entity_from_mesh) * ROUNDING).log2().floor();
-            (
-                part.id,
-                exponent as i32,
-                part.entity_from_mesh.to_cols_array().map(|x| (x / exponent.exp2()).round() as i32),
-            )
-        };
-        let key = (is_hull, parts.iter().map(rounded).collect());
-        if let Some(known) = self.0.get(&key) {
-            return Ok(known.clone());
+/// World bounds that hold an entity's collider, found without making its shape.
+pub(crate) fn rough_bounds(scene: &Scene, id: EntityId, collider: Collider) -> Aabb {
+    let frame = WorldPose::of_matrix(scene.world(id));
+    let fingerprint = Fingerprint::of(scene, id, collider, frame, |_| {});
+    let world_from_shape = frame.matrix() * fingerprint.frame_from_shape;
+    let radius = match collider.shape {
+        Shape::Box { half_extents } => {
+            return Aabb::around([-half_extents, half_extents]).transformed(&world_from_shape);
         }
-
-        let points: Vec<Vec3> = parts.iter().flat_map(Part::points).collect();
-        if points.is_empty() {
-            return Err("has no mesh to take its shape from");
+        Shape::Sphere { radius } => radius,
+        Shape::Capsule { radius, half_height } => radius + half_height,
+        _ => {
+            let in_world = |part: &Part| part.mesh.bounds().transformed(&(world_from_shape * part.entity_from_mesh));
+            return fingerprint.parts.iter().map(in_world).fold(Aabb::EMPTY, Aabb::union);
         }
-        if !points.iter().all(|point| point.abs().cmplt(Vec3::splat(MAX_METRES)).all()) {
-            return Err("is larger than 1,000 km");
-        }
-        let shape = if is_hull { convex_hull(&points) } else { triangles(&parts) };
-        let shape = shape.ok_or("has a size of zero")?;
-        if self.0.len() == CACHED_SHAPES {
-            self.0.clear();
-        }
-        self.0.insert(key, shape.clone());
-        Ok(shape)
-    }
+    };
+    let axes = world_from_shape.matrix3;
+    let reach = radius * axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
+    let center = Vec3::from(world_from_shape.translation);
+    Aabb::around([center - reach, center + reach])
 }
 
-fn triangles(parts: &[Part]) -> Option<SharedShape> {
-    let (mut vertices, mut indices) = (Vec::new(), Vec::new());
-    for Part { mesh, entity_from_mesh, .. } in parts {
-        let first = vertices.len() as u32;
-        vertices.extend(mesh.positions.iter().map(|&position| entity_from_mesh.transform_point3(position)));
-        let has_area = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| vertices[corner as usize]);
-            (b - a).cross(c - a).length() > MIN_METRES * MIN_METRES
-        };
-        indices.extend(mesh.triangles().map(|corners| corners.map(|corner| first + corner)).filter(has_area));
-    }
-    // Or things that slide over a flat floor would catch on the edges between its triangles.
-    SharedShape::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
+pub(crate) fn is_within_bounds(world_from_local: Affine3A) -> bool {
+    world_from_local.is_finite() && world_from_local.translation.abs().max_element() <= MAX_METRES
 }
 
 pub(crate) fn to_rapier(pose: WorldPose) -> Pose {

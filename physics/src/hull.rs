@@ -11,6 +11,8 @@ use rapier3d::prelude::SharedShape;
 const NUDGES: [f32; 6] = [0.0, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3];
 /// How far the hull may reach past one of its own faces, as a share of its size. Faces that are nearly level are merged.
 const BULGE: f32 = 0.05;
+/// How many corners each face is checked against. A folded face of a larger hull has a good share of them beyond it.
+const CHECKED_CORNERS: usize = 512;
 
 /// `None` if the points span no area.
 pub(crate) fn convex_hull(points: &[Vec3]) -> Option<SharedShape> {
@@ -35,7 +37,8 @@ fn is_sound(hull: &SharedShape) -> bool {
     let (points, size) = (hull.points(), Aabb::around(hull.points().iter().copied()).half_extents().length());
     hull.faces().iter().all(|face| {
         let corner = points[hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize] as usize];
-        points.iter().all(|&point| face.normal.dot(point - corner) <= BULGE * size)
+        let mut checked = points.iter().step_by(points.len().div_ceil(CHECKED_CORNERS));
+        checked.all(|&point| face.normal.dot(point - corner) <= BULGE * size)
     })
 }
 

@@ -23,27 +23,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! An entity with a `Collider` and either a `RigidBody` or a `CharacterController` has a body. Bodies follow the scene's
-//! journal, and only those that are awake write back, so a level at rest costs nothing.
+//! An entity with a `RigidBody` has a body, made of its own `Collider` and those [below it](child_colliders). One with a
+//! `CharacterController` and a capsule walks. Bodies follow the scene's journal, and only those that are awake write
+//! back, so a level at rest costs nothing.
 
 mod bodies;
 mod character;
+mod colliders;
 mod events;
 mod fit;
 mod geometry;
 mod hull;
+mod impacts;
+mod membership;
 mod mesh_contacts;
+mod overlaps;
 mod query;
+mod seams;
 mod settle;
+mod shapes;
+mod stage;
 mod sweep;
 mod switches;
+mod sync;
 mod system;
+mod tracking;
 mod wireframe;
 
-pub use bodies::{BadBody, bad_bodies};
 pub use events::Contact;
 pub use fit::{FitShape, fit_collider};
+pub use membership::{body_of, child_colliders};
 pub use query::{Filter, RayHit};
-pub use settle::{Settled, settle};
+pub use settle::{Settled, Settling, settle};
+pub use shapes::DeferredShapes;
 pub use switches::SensorSwitches;
+pub use sync::{BadBody, bad_bodies};
 pub use system::{GRAVITY, Physics, Statistics};

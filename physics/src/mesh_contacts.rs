@@ -1,4 +1,4 @@
-//! Mends rapier's contacts with meshes, which have no inside to push a body back out of.
+//! Mends rapier's contacts with meshes, which have no inside to push a body back out of, and with the round ends of hulls.
 
 use glam::Vec3;
 use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
@@ -26,7 +26,8 @@ const EXTRA_REACH: f32 = 0.01;
 ///
 /// Rapier takes the first four corners of the face that is most nearly level, which may all be clear of a triangle that
 /// the hull has sunk into. It adds the deepest point to make up for that, but not if smoothing the mesh's edges has
-/// changed the normal by so much as a rounding error.
+/// changed the normal by so much as a rounding error. On the end of a barrel, four corners in a row are no base to
+/// stand on, and it would rock for ever.
 struct Hull<'a>(&'a ConvexPolyhedron);
 
 impl SupportMap for Hull<'_> {
@@ -62,7 +63,7 @@ impl PolygonalFeatureMap for Hull<'_> {
     }
 }
 
-/// Finds the contacts of convex shapes with meshes, and leaves all else to rapier.
+/// Finds the contacts of convex shapes with meshes and of hulls with boxes and hulls, and leaves all else to rapier.
 pub(crate) struct Dispatcher;
 
 impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher {
@@ -75,6 +76,12 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         manifolds: &mut Vec<ContactManifold>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
+        if let (ShapeType::ConvexPolyhedron, ShapeType::ConvexPolyhedron | ShapeType::Cuboid)
+        | (ShapeType::Cuboid, ShapeType::ConvexPolyhedron) = (a.shape_type(), b.shape_type())
+        {
+            manifolds.resize_with(1, ContactManifold::new);
+            return self.contact_manifold_convex_convex(pose, a, b, None, None, prediction, &mut manifolds[0]);
+        }
         if (a.shape_type() == ShapeType::TriMesh) == (b.shape_type() == ShapeType::TriMesh) {
             return DefaultQueryDispatcher.contact_manifolds(pose, a, b, prediction, manifolds, workspace);
         }
@@ -96,6 +103,9 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             match (a.as_typed_shape(), b.as_typed_shape()) {
                 (TypedShape::Triangle(a), TypedShape::ConvexPolyhedron(b)) => (a, &Hull(b)),
                 (TypedShape::ConvexPolyhedron(a), TypedShape::Triangle(b)) => (&Hull(a), b),
+                (TypedShape::Cuboid(a), TypedShape::ConvexPolyhedron(b)) => (a, &Hull(b)),
+                (TypedShape::ConvexPolyhedron(a), TypedShape::Cuboid(b)) => (&Hull(a), b),
+                (TypedShape::ConvexPolyhedron(a), TypedShape::ConvexPolyhedron(b)) => (&Hull(a), &Hull(b)),
                 _ => {
                     return DefaultQueryDispatcher
                         .contact_manifold_convex_convex(pose, a, b, normals_a, normals_b, prediction, manifold);

@@ -6,8 +6,8 @@ use maquette_scene::EntityId;
 use rapier3d::prelude::{Aabb, Ball, Collider, Cuboid, Pose, QueryFilter, QueryPipeline, Ray, Shape};
 
 use crate::Physics;
-use crate::bodies::unpack;
 use crate::geometry::{MAX_METRES, to_rapier};
+use crate::membership::Owners;
 
 /// Which bodies a query sees. The default is the solid ones on every layer.
 #[derive(Clone, Copy)]
@@ -15,11 +15,12 @@ pub struct Filter<'a> {
     layers: u32,
     sensors: bool,
     accepts: Option<&'a dyn Fn(EntityId) -> bool>,
+    accepts_collider: Option<&'a dyn Fn(EntityId) -> bool>,
 }
 
 impl Default for Filter<'_> {
     fn default() -> Self {
-        Self { layers: u32::MAX, sensors: false, accepts: None }
+        Self { layers: u32::MAX, sensors: false, accepts: None, accepts_collider: None }
     }
 }
 
@@ -40,16 +41,22 @@ impl<'a> Filter<'a> {
         Self { sensors: true, ..self }
     }
 
-    /// Only the entities that `accepts` is true of.
+    /// Only the bodies whose entities `accepts` is true of.
     pub fn only(self, accepts: &'a dyn Fn(EntityId) -> bool) -> Self {
         Self { accepts: Some(accepts), ..self }
+    }
+
+    /// Only the colliders whose own entities `accepts` is true of, whichever bodies they are part of.
+    pub fn only_colliders(self, accepts: &'a dyn Fn(EntityId) -> bool) -> Self {
+        Self { accepts_collider: Some(accepts), ..self }
     }
 
     fn sees(&self, collider: &Collider) -> bool {
         collider.is_enabled()
             && (self.sensors || !collider.is_sensor())
             && collider.collision_groups().memberships.bits() & self.layers != 0
-            && self.accepts.is_none_or(|accepts| accepts(unpack(collider.user_data)))
+            && self.accepts.is_none_or(|accepts| accepts(Owners::of(collider).body))
+            && self.accepts_collider.is_none_or(|accepts| accepts(Owners::of(collider).collider))
     }
 }
 
@@ -59,6 +66,8 @@ impl<'a> Filter<'a> {
 pub struct RayHit {
     /// Whose body it is.
     pub entity: EntityId,
+    /// Whose collider it is: that entity, or one below it.
+    pub collider: EntityId,
     /// Metres along the ray.
     pub distance: f32,
     /// The point, in the world.
@@ -73,8 +82,9 @@ impl Physics {
         let max_distance = Some(max_distance).filter(|distance| *distance >= 0.0)?;
         let ray = Ray::new(Some(origin).filter(|origin| origin.is_finite())?, direction.try_normalize()?);
         let (handle, hit) = self.query(filter, |queries| queries.cast_ray_and_get_normal(&ray, max_distance, false))?;
-        let (entity, distance) = (unpack(self.world.colliders[handle].user_data), hit.time_of_impact);
-        Some(RayHit { entity, distance, point: ray.point_at(distance), normal: hit.normal })
+        let Owners { body, collider } = Owners::of(&self.world.colliders[handle]);
+        let distance = hit.time_of_impact;
+        Some(RayHit { entity: body, collider, distance, point: ray.point_at(distance), normal: hit.normal })
     }
 
     /// The bodies that reach into a ball, in no promised order.
@@ -92,7 +102,7 @@ impl Physics {
         )
     }
 
-    /// Up to `limit` bodies from round a point: all within the largest of some cubes about it that holds no more. Its
+    /// Up to `limit` entities with colliders from round a point: all within the largest of some cubes about it that holds no more. Its
     /// cost follows `limit`, and not the number of bodies.
     pub fn nearest(&self, center: Vec3, limit: usize) -> Vec<EntityId> {
         if !center.is_finite() {
@@ -102,7 +112,7 @@ impl Physics {
         while reach < 4.0 * MAX_METRES && nearest.len() < self.world.colliders.len() {
             let within = queries.intersect_aabb_conservative(Aabb::from_half_extents(center, Vec3::splat(reach)));
             let within: Vec<_> =
-                within.take(limit.saturating_add(1)).map(|(_, found)| unpack(found.user_data)).collect();
+                within.take(limit.saturating_add(1)).map(|(_, found)| Owners::of(found).collider).collect();
             if within.len() > limit {
                 return if nearest.is_empty() { within[..limit].to_vec() } else { nearest };
             }
@@ -117,9 +127,12 @@ impl Physics {
         }
         // This reaches every body, and its square is finite.
         let shape = &shape(size.min(Vec3::splat(8.0 * MAX_METRES)));
-        self.query(filter, |queries| {
-            queries.intersect_shape(pose, shape).map(|(_, found)| unpack(found.user_data)).collect()
-        })
+        let mut bodies: Vec<EntityId> = self.query(filter, |queries| {
+            queries.intersect_shape(pose, shape).map(|(_, found)| Owners::of(found).body).collect()
+        });
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies
     }
 
     fn query<T>(&self, filter: Filter<'_>, ask: impl FnOnce(QueryPipeline<'_>) -> T) -> T {

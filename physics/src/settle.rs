@@ -1,26 +1,29 @@
 //! Lets props fall onto what is under them, with or without colliders, and says where they come to rest.
 //!
-//! It plays a small scene of its own: the props as dynamic bodies, and all that is near them as static ones. Under a
-//! parent that is scaled unevenly a prop changes shape as it turns, so there its body is made anew as it goes.
+//! It plays a small scene of its own, the [stage](crate::stage). Under a parent that is scaled unevenly a prop changes
+//! shape as it turns, so there its colliders are made anew as it goes.
 
 use foldhash::HashSet;
 use glam::{Affine3A, Mat3A, Vec3};
-use maquette_assets::{Aabb, AssetId, Mesh, MeshData};
-use maquette_runtime::{Mode, Systems, WorldPose};
-use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
-use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform};
+use maquette_assets::Mesh;
+use maquette_runtime::{Mode, Runtime, Systems, WorldPose};
+use maquette_scene::file::Progress;
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform};
+use rapier3d::prelude::Pose;
 
 use crate::Physics;
-use crate::geometry::drawn_parts;
+use crate::stage::{REACH, Stage};
 
 /// A minute, which is a fall of nearly 400 m.
 const MAX_STEPS: usize = 3600;
-/// How far sideways from the props something may be and still catch one, in metres.
-const REACH: f32 = 20.0;
-/// A turn of fewer radians is not worth a new body, which would never fall asleep.
+/// A move of fewer metres, or a turn of fewer radians, is only a tremor.
 const TREMOR: f32 = 2e-3;
 /// Ten seconds of tumbling. One that is still moving then only rocks, and each new hull takes milliseconds.
 const MAX_REMAKES: u32 = 600;
+/// How many steps in a row the props may only tremble before they count as at rest, asleep or not.
+const PATIENCE: usize = 60;
+/// Most props have landed after this many steps. It only paces the progress bar.
+const USUAL_STEPS: f32 = 120.0;
 
 /// Where props came to rest.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,10 +33,14 @@ pub struct Settled {
     pub transforms: Vec<(EntityId, Transform)>,
     /// Which ones did not, and why.
     pub warnings: Vec<String>,
+    /// How many steps it took, for tests and profiles.
+    #[doc(hidden)]
+    pub steps: usize,
 }
 
-/// Drops each of `props` with all below it, as one body: its own collider, or else the hull of what it draws. Everything
-/// else stands still, and is as solid as its collider or else its mesh. `scene` must be propagated, and is not changed.
+/// Drops each of `props` with all below it, as one body: its colliders, and the hull of what it draws besides. One that
+/// starts inside something is first moved out. Everything else stands still, and is as solid as its collider or else
+/// its mesh. `scene` must be propagated, and is not changed.
 ///
 /// If a skin or a morph bends an entity's mesh, `bent` gives the positions of its vertices, in that entity's space.
 pub fn settle(
@@ -41,187 +48,164 @@ pub fn settle(
     props: &[EntityId],
     bent: impl Fn(EntityId, &Mesh) -> Option<Vec<Vec3>>,
 ) -> Result<Settled, SceneError> {
-    if !props.iter().all(|&prop| scene.is_alive(prop)) {
-        return Err(SceneError::Dead);
-    }
-    let mut props = props.to_vec();
-    scene.reduce_to_roots(&mut props);
-    props.retain(|&prop| scene.inherited_flags(prop).active && scene.parent_world(prop).inverse().is_finite());
-    let mut builder = Builder { stage: Scene::new(), scene, bent: &bent };
-    *builder.stage.assets_mut() = scene.assets().clone();
-    let stand_ins = props.iter().map(|&prop| builder.add_prop(prop)).collect::<Result<Vec<_>, _>>()?;
-    let lowest = builder.add_surroundings(&props)?;
-    let mut stage = builder.stage;
-    stage.propagate();
-    let starts: Vec<Affine3A> = stand_ins.iter().map(|&id| WorldPose::of(&stage, id).matrix()).collect();
-    // With the axes that each one's body was made for, and how often it has been made anew.
-    let mut stretched = Vec::from_iter(stand_ins.iter().map(|&id| (id, stage.world(id).matrix3, 0)));
-    stretched.retain(|&(id, ..)| is_uneven(stage.parent_world(id)));
+    Settling::new(scene, props, bent)?.run(&Progress::new())
+}
 
-    let mut systems = Systems::new();
-    systems.add(Physics::new());
-    let mut runtime = systems.build().expect("one system can't conflict");
-    let mut settled = Settled::default();
-    for _ in 0..MAX_STEPS {
-        for warning in runtime.tick(&mut stage, Mode::Play) {
-            if !settled.warnings.contains(&warning) {
-                settled.warnings.push(warning);
-            }
+/// [`settle`] in two parts, of which the slow one needs no scene, and so can run on another thread.
+#[derive(Debug)]
+pub struct Settling {
+    stage: Stage,
+    warnings: Vec<String>,
+}
+
+impl Settling {
+    /// Copies the props, and what they could land on.
+    pub fn new(
+        scene: &Scene,
+        props: &[EntityId],
+        bent: impl Fn(EntityId, &Mesh) -> Option<Vec<Vec3>>,
+    ) -> Result<Self, SceneError> {
+        if !props.iter().all(|&prop| scene.is_alive(prop)) {
+            return Err(SceneError::Dead);
         }
-        for &id in &stand_ins {
-            if stage.is_alive(id) && stage.world(id).translation.y < lowest - REACH {
-                stage.destroy(id)?;
-            }
-        }
-        let changes = stage.take_changes();
-        runtime.observe(&stage, &changes);
-        let physics = runtime.get_mut::<Physics>().expect("it was added above");
-        if physics.awake_bodies() == 0 {
-            break;
-        }
-        for (id, made_for, remakes) in stretched.iter_mut().filter(|(id, ..)| stage.is_alive(*id)) {
-            let axes = stage.world(*id).matrix3;
-            if *remakes < MAX_REMAKES && !(axes * made_for.inverse()).abs_diff_eq(Mat3A::IDENTITY, TREMOR) {
-                (*made_for, *remakes) = (axes, *remakes + 1);
-                physics.bodies.queue.push(id.slot());
-            }
-        }
+        let mut props = props.to_vec();
+        scene.reduce_to_roots(&mut props);
+        props.retain(|&prop| scene.inherited_flags(prop).active && scene.parent_world(prop).inverse().is_finite());
+        Ok(Self { stage: Stage::new(scene, &props, &bent)?, warnings: Vec::new() })
     }
 
-    for ((prop, stand_in), start) in props.into_iter().zip(stand_ins).zip(starts) {
-        if !stage.is_alive(stand_in) {
-            settled.warnings.push(format!("\"{}\" has nothing to land on, so it stays where it is", scene.name(prop)));
-            continue;
+    /// Lets them fall. If it is cancelled, it soon returns with none moved.
+    pub fn run(mut self, progress: &Progress) -> Result<Settled, SceneError> {
+        let starts = self.poses();
+        let mut systems = Systems::new();
+        systems.add(Physics::new());
+        let mut runtime = systems.build().expect("one system can't conflict");
+        progress.stage(0.0..0.2, || self.make_bodies(&mut runtime, progress));
+        progress.stage(0.2..0.3, || self.make_room(&mut runtime, progress))?;
+        let steps = progress.stage(0.3..1.0, || self.fall(&mut runtime, progress))?;
+        if progress.is_cancelled() {
+            return Ok(Settled::default());
         }
-        let end = WorldPose::of(&stage, stand_in);
-        // One that was at rest already has only trembled.
-        if !end.matrix().abs_diff_eq(start, 2e-3) {
-            settled.transforms.push((prop, end.local_for(scene, prop)));
+
+        let mut settled = Settled { transforms: Vec::new(), warnings: self.warnings, steps };
+        let scene = &self.stage.scene;
+        for (prop, start) in self.stage.props.iter().zip(starts) {
+            if !scene.inherited_flags(prop.stand_in).active {
+                let name = scene.name(prop.stand_in);
+                settled.warnings.push(format!("\"{name}\" has nothing to land on, so it stays where it is"));
+                continue;
+            }
+            let end = WorldPose::of(scene, prop.stand_in);
+            // One that was at rest already has only trembled.
+            if !end.matrix().abs_diff_eq(start, TREMOR) {
+                settled.transforms.push((prop.original, end.local_for(scene, prop.stand_in)));
+            }
+        }
+        Ok(settled)
+    }
+
+    fn poses(&self) -> Vec<Affine3A> {
+        self.stage.props.iter().map(|prop| WorldPose::of(&self.stage.scene, prop.stand_in).matrix()).collect()
+    }
+
+    fn tick(&mut self, runtime: &mut Runtime, mode: Mode) {
+        self.warnings.extend(runtime.tick(&mut self.stage.scene, mode));
+        let changes = self.stage.scene.take_changes();
+        runtime.observe(&self.stage.scene, &changes);
+    }
+
+    /// A tick can't be interrupted, so the slow shapes are made between two.
+    fn make_bodies(&mut self, runtime: &mut Runtime, progress: &Progress) {
+        physics(runtime).limit_shapes_per_tick(Some(0));
+        self.tick(runtime, Mode::Edit);
+        if let Some(shapes) = physics(runtime).deferred_shapes() {
+            shapes.make(progress);
+            self.tick(runtime, Mode::Edit);
         }
     }
-    Ok(settled)
+
+    /// Moves each prop out of the surroundings and the props below it, from the lowest up.
+    fn make_room(&mut self, runtime: &mut Runtime, progress: &Progress) -> Result<(), SceneError> {
+        let (physics, scene) = (physics(runtime), &mut self.stage.scene);
+        let with_height = |id| Some((physics.body_bounds(id)?.mins.y, id));
+        let mut order: Vec<_> = self.stage.props.iter().filter_map(|prop| with_height(prop.stand_in)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut unplaced: HashSet<EntityId> = order.iter().map(|&(_, id)| id).collect();
+        for (index, &(_, id)) in order.iter().enumerate() {
+            if progress.is_cancelled() {
+                break;
+            }
+            if let (Some(offset), Some(body)) = (physics.way_into_the_open(id, &unplaced), physics.tracker.body(id)) {
+                let moved = Pose::from_translation(offset) * *physics.world.bodies[body.handle].position();
+                physics.teleport(body.handle, moved);
+                let mut transform = scene.transform(id);
+                transform.position += scene.parent_world(id).inverse().transform_vector3(offset);
+                scene.set_transform(id, transform)?;
+            }
+            unplaced.remove(&id);
+            progress.set_fraction(index as f32 / order.len() as f32);
+        }
+        scene.propagate();
+        Ok(())
+    }
+
+    /// Steps until the props rest, and gives the number of steps. One that falls past everything is hidden.
+    fn fall(&mut self, runtime: &mut Runtime, progress: &Progress) -> Result<usize, SceneError> {
+        let stand_ins: Vec<EntityId> = self.stage.props.iter().map(|prop| prop.stand_in).collect();
+        // With the axes that each one's colliders were made for, and how often they have been made anew.
+        let mut stretched = Vec::new();
+        for &id in stand_ins.iter().filter(|&&id| is_uneven(self.stage.scene.parent_world(id))) {
+            stretched.push((id, self.stage.scene.world(id).matrix3, 0));
+        }
+        let mut last_move = (0, self.poses());
+        let mut done = 0.0_f32;
+        for step in 1..=MAX_STEPS {
+            if progress.is_cancelled() {
+                return Ok(step);
+            }
+            self.tick(runtime, Mode::Play);
+            let poses = self.poses();
+            if poses.iter().zip(&last_move.1).any(|(now, then)| !now.abs_diff_eq(*then, TREMOR)) {
+                last_move = (step, poses);
+            }
+            let (physics, scene) = (physics(runtime), &mut self.stage.scene);
+            let awake = physics.awake_bodies();
+            if awake == 0 || step - last_move.0 >= PATIENCE {
+                return Ok(step);
+            }
+
+            for &id in &stand_ins {
+                if scene.world(id).translation.y < self.stage.lowest - REACH {
+                    scene.set_flags(id, scene.flags(id).with_active(false))?;
+                }
+            }
+            scene.propagate();
+            for (id, made_for, remakes) in &mut stretched {
+                let axes = scene.world(*id).matrix3;
+                if *remakes < MAX_REMAKES && !(axes * made_for.inverse()).abs_diff_eq(Mat3A::IDENTITY, TREMOR) {
+                    *made_for = axes;
+                    *remakes += 1;
+                    physics.tracker.queue.push(id.slot());
+                    physics.tracker.queue.extend(crate::child_colliders(scene, *id).into_iter().map(EntityId::slot));
+                }
+            }
+
+            // Nobody knows how long it will take, so the bar slows down, and leaps as props fall asleep.
+            let by_time = step as f32 / (step as f32 + USUAL_STEPS);
+            let by_sleep = 1.0 - awake as f32 / stand_ins.len() as f32;
+            done = done.max(by_time + (1.0 - by_time) * by_sleep);
+            progress.set_fraction(done);
+        }
+        Ok(MAX_STEPS)
+    }
+}
+
+fn physics(runtime: &mut Runtime) -> &mut Physics {
+    runtime.get_mut().expect("it is the stage's one system")
 }
 
 /// Whether it scales some directions more than others.
 fn is_uneven(world_from_local: Affine3A) -> bool {
     let products = world_from_local.matrix3.transpose() * world_from_local.matrix3;
     !(products * products.x_axis.x.recip()).abs_diff_eq(Mat3A::IDENTITY, 1e-3)
-}
-
-fn collider_of(shape: Shape) -> Collider {
-    let mut collider = Collider::default();
-    collider.shape = shape;
-    collider
-}
-
-/// Fills the stage with stand-ins for entities of `scene`.
-struct Builder<'a> {
-    stage: Scene,
-    scene: &'a Scene,
-    bent: &'a dyn Fn(EntityId, &Mesh) -> Option<Vec<Vec3>>,
-}
-
-impl Builder<'_> {
-    /// Adds a root that is posed at a world matrix, since a transform could not hold its shear.
-    fn add_at(&mut self, name: &str, world_from_local: Affine3A) -> Result<EntityId, SceneError> {
-        let id = self.stage.create_at(Place::ROOT, name, Transform::IDENTITY)?;
-        self.stage.set_pose(id, Some(world_from_local))?;
-        Ok(id)
-    }
-
-    fn add_prop(&mut self, prop: EntityId) -> Result<EntityId, SceneError> {
-        let scene = self.scene;
-        let own = scene.get::<Collider>(prop).copied().filter(|collider| !matches!(collider.shape, Shape::Mesh { .. }));
-        let mut body = RigidBody::default();
-        // So that things land gently, and stop near where they land.
-        (body.linear_damping, body.angular_damping) = (1.5, 2.0);
-        let parent = self.add_at("Parent", scene.parent_world(prop))?;
-        let stand_in = self.stage.create_at(Place::under(parent), scene.name(prop), scene.transform(prop))?;
-        self.add_body(stand_in, prop, own.unwrap_or(collider_of(Shape::Hull { mesh: None })), body)?;
-        Ok(stand_in)
-    }
-
-    fn add_fixed(&mut self, id: EntityId, collider: Collider) -> Result<(), SceneError> {
-        let mut body = RigidBody::default();
-        body.motion = Motion::Static;
-        let stand_in = self.add_at(self.scene.name(id), self.scene.world(id))?;
-        self.add_body(stand_in, id, collider, body)
-    }
-
-    /// Gives the stand-in for `id` a body, and the meshes that make its shape.
-    fn add_body(
-        &mut self,
-        stand_in: EntityId,
-        id: EntityId,
-        collider: Collider,
-        body: RigidBody,
-    ) -> Result<(), SceneError> {
-        let scene = self.scene;
-        if matches!(collider.shape, Shape::Hull { mesh: None } | Shape::Mesh { mesh: None }) {
-            let is_separate = |below| body.motion == Motion::Static && scene.has::<Collider>(below);
-            for part in drawn_parts(scene, id, is_separate, |_| {}) {
-                let split = Transform::IDENTITY.split(part.entity_from_mesh);
-                let shear = split.sheared.then_some(part.entity_from_mesh);
-                let mesh = self.baked(part.entity, &part.mesh, shear).unwrap_or(part.id);
-                let transform = if split.sheared { Transform::IDENTITY } else { split.transform };
-                let child = self.stage.create_at(Place::under(stand_in), "Part", transform)?;
-                self.stage.insert(child, MeshRenderer::new(mesh))?;
-            }
-        }
-        self.stage.insert(stand_in, collider)?;
-        self.stage.insert(stand_in, body)?;
-        Ok(())
-    }
-
-    /// A copy of an entity's mesh as it is bent and then moved by `matrix`, unless there is neither to do.
-    fn baked(&mut self, id: EntityId, mesh: &Mesh, matrix: Option<Affine3A>) -> Option<AssetId> {
-        let mut positions = (self.bent)(id, mesh).or_else(|| matrix.map(|_| mesh.positions.clone()))?;
-        if let Some(matrix) = matrix {
-            positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
-        }
-        let (baked, mut data) = (AssetId::random(), MeshData::clone(mesh));
-        data.positions = positions;
-        self.stage.assets_mut().insert(baked, "Baked", None, Mesh::new(data).ok()?);
-        Some(baked)
-    }
-
-    /// Adds what the props could land on, and gives the height of its lowest point.
-    fn add_surroundings(&mut self, props: &[EntityId]) -> Result<f32, SceneError> {
-        let scene = self.scene;
-        let falling: HashSet<EntityId> = props.iter().flat_map(|&prop| scene.subtree(prop)).collect();
-        let near = Aabb::around(falling.iter().map(|&id| Vec3::from(scene.world(id).translation)));
-        let mut lowest = near.min.y;
-
-        // Their colliders may have been fitted round the props.
-        let mut above_props = HashSet::default();
-        for &prop in props {
-            scene.ancestors(prop).take_while(|&above| above_props.insert(above)).for_each(drop);
-        }
-        // The entities whose meshes an ancestor's collider stands for.
-        let mut covered = HashSet::default();
-        for id in scene.entities().filter(|id| !falling.contains(id) && scene.inherited_flags(*id).active) {
-            if scene.get::<RigidBody>(id).is_some_and(|body| body.is_sensor) {
-                continue;
-            }
-            let collider = scene.get::<Collider>(id).copied().filter(|_| !above_props.contains(&id));
-            if collider.is_some() || scene.parent(id).is_some_and(|parent| covered.contains(&parent)) {
-                covered.insert(id);
-            }
-            if let Some(collider) = collider {
-                lowest = lowest.min(scene.world(id).translation.y);
-                self.add_fixed(id, collider)?;
-            } else if let Some(renderer) = scene.get::<MeshRenderer>(id).filter(|_| !covered.contains(&id)) {
-                let own = scene.assets().drawn_mesh_id(renderer.mesh);
-                let mesh = scene.assets().mesh_or_placeholder(own);
-                let bounds = (self.bent)(id, mesh).map_or(mesh.bounds(), Aabb::around).transformed(&scene.world(id));
-                let gap = (bounds.min - near.max).max(near.min - bounds.max);
-                if gap.x.max(gap.z) < REACH && bounds.min.y < near.max.y + REACH && mesh.triangle_count() > 0 {
-                    lowest = lowest.min(bounds.min.y);
-                    let drawn = self.baked(id, mesh, None).unwrap_or(own);
-                    self.add_fixed(id, collider_of(Shape::Mesh { mesh: Some(drawn) }))?;
-                }
-            }
-        }
-        Ok(lowest)
-    }
 }

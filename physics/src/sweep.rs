@@ -7,9 +7,12 @@
 use glam::Vec3;
 use maquette_runtime::Ground;
 use maquette_scene::components::CharacterController;
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, ShapeCastHit, ShapeCastOptions};
 use rapier3d::prelude::{Aabb, Collider, ColliderHandle, Cuboid, Pose, QueryPipeline, Ray, Shape};
 
+/// How far beyond its padding the ground may be for a character to stand on it, in metres.
+pub(crate) const GROUND_REACH: f32 = 0.03;
 /// A cast needs some gap to be stable, in metres.
 const MIN_PADDING: f32 = 0.002;
 /// How far it backs off from what it meets, so that the next cast does not meet it at once, in metres.
@@ -79,6 +82,43 @@ impl Sweep<'_> {
         let is_firm = self.is_walkable(hit.normal1) || is_on_a_ledge();
         let ground = if is_firm { Ground::OnGround } else { Ground::OnSteepGround };
         Some(Footing { ground, collider, point: hit.witness1, drop: hit.time_of_impact })
+    }
+
+    /// The firm ground that a character stays on after a `stride` from `floor`: it goes down whatever it could go up.
+    pub fn ground_to_keep(&self, at: Vec3, stride: Vec3, floor: Footing) -> Option<Footing> {
+        // A limit of 90° would reach for the bottom of any cliff.
+        let steepest = self.settings.max_slope_angle.min(75.0).to_radians().tan();
+        let reach = self.settings.step_height.max(stride.length() * steepest) + GROUND_REACH;
+        let footing = self.footing(at, reach)?;
+        // The capsule's round end has sunk some way by the time that it leaves a ledge.
+        let is_a_step = footing.drop <= GROUND_REACH || floor.point.y - footing.point.y <= reach;
+        (footing.ground == Ground::OnGround && is_a_step).then_some(footing)
+    }
+
+    /// Where the character must be for no wall to move into it in the coming step. It sees those within its predictive
+    /// contact distance; a faster one overlaps it first. `motion_of` says how far a point of a collider will move.
+    pub fn give_way(&self, mut at: Vec3, motion_of: impl Fn(ColliderHandle, Vec3) -> Vec3) -> Vec3 {
+        let reach = self.padding() + self.settings.predictive_contact_distance;
+        let near = self.shape.compute_aabb(&self.pose(at)).loosened(reach);
+        for (handle, other) in self.queries.intersect_aabb_conservative(near) {
+            if !other.parent().is_some_and(|body| self.queries.bodies[body].is_kinematic()) {
+                continue;
+            }
+            let Ok(Some(contact)) = query::contact(&self.pose(at), self.shape, other.position(), other.shape(), reach)
+            else {
+                continue;
+            };
+            let away = contact.normal2;
+            let approach = motion_of(handle, contact.point2).dot(away);
+            // What it overlaps already is left to its recovery speed.
+            let shortfall = (approach + self.padding() - contact.dist).min(approach);
+            let is_wall = !self.is_walkable(away) && !self.is_walkable(-away);
+            if is_wall && shortfall > 0.0 {
+                let level = away.with_y(0.0);
+                at = self.slide(at, level * shortfall / level.length_squared().max(0.1), &mut Vec::new());
+            }
+        }
+        at
     }
 
     /// The walkable plane straight below the capsule, with its normal. A ray finds its height exactly, where a cast

@@ -1,21 +1,24 @@
 //! The physics system: drain the queue, move characters, step, and write back what moved.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use glam::Vec3;
 use maquette_assets::{Asset, Mirror};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
-use rapier3d::prelude::{ColliderHandle, PhysicsWorld};
+use rapier3d::prelude::PhysicsWorld;
 
 use crate::Contact;
-use crate::bodies::{Bodies, unpack};
+use crate::bodies::MAX_SPEED;
 use crate::character::Walker;
-use crate::events::Party;
-use crate::geometry::Shapes;
+use crate::events::Touches;
+use crate::membership::{Owners, unpack};
 use crate::mesh_contacts::Dispatcher;
+use crate::seams::Seams;
+use crate::shapes::{MeshShape, Shapes};
+use crate::tracking::Tracker;
 
 /// The pull downwards, in metres a second squared.
 pub const GRAVITY: f32 = 9.81;
@@ -29,7 +32,7 @@ pub struct Statistics {
     pub steps: u64,
     /// Times that an entity was compared with its body.
     pub entities_synced: u64,
-    /// Bodies built or rebuilt.
+    /// Colliders built or rebuilt.
     pub bodies_built: u64,
     /// Poses written to the scene.
     pub poses_written: u64,
@@ -41,15 +44,21 @@ pub struct Statistics {
 /// Another system that declares that it reads this one can make queries, and never runs at the same time as a step.
 pub struct Physics {
     pub(crate) world: PhysicsWorld,
-    pub(crate) bodies: Bodies,
+    pub(crate) tracker: Tracker,
+    pub(crate) seams: Seams,
     pub(crate) shapes: Shapes,
+    /// How many vertices a tick that does not step may make into shapes.
+    pub(crate) shape_limit: Option<usize>,
+    /// The colliders that this has left without a shape.
+    pub(crate) awaited_shapes: BTreeMap<EntityId, Arc<MeshShape>>,
+    /// Whether hidden entities get bodies too, for finding their faults.
+    pub(crate) builds_hidden: bool,
     pub(crate) characters: BTreeMap<EntityId, Walker>,
     /// For each layer, a bit for each layer that it meets.
     pub(crate) layers: [u32; 32],
     pub(crate) layers_changed: bool,
     pub(crate) contacts: Vec<Contact>,
-    /// The colliders removed since the last step, whose contacts end in the next.
-    pub(crate) departed: HashMap<ColliderHandle, Party>,
+    pub(crate) touches: Touches,
     pub(crate) warnings: Vec<String>,
     pub(crate) statistics: Statistics,
     /// The entities whose poses were written in this step.
@@ -68,17 +77,23 @@ impl Physics {
     /// A system with no bodies. It finds them on its first tick, and again whenever the scene's epoch changes.
     pub fn new() -> Self {
         let mut world = PhysicsWorld::new();
-        (world.gravity, world.integration_parameters.dt) = (Vec3::NEG_Y * GRAVITY, STEP);
+        world.gravity = Vec3::NEG_Y * GRAVITY;
+        world.integration_parameters.dt = STEP;
+        world.integration_parameters.normalized_max_linear_velocity = MAX_SPEED;
         world.narrow_phase.set_query_dispatcher(Dispatcher);
         Self {
             world,
-            bodies: Bodies::default(),
+            tracker: Tracker::default(),
+            seams: Seams::default(),
             shapes: Shapes::default(),
+            shape_limit: None,
+            awaited_shapes: BTreeMap::new(),
+            builds_hidden: false,
             characters: BTreeMap::new(),
             layers: std::array::from_fn(|layer| if layer < 2 { u32::MAX } else { 0b11 | 1 << layer }),
             layers_changed: false,
             contacts: Vec::new(),
-            departed: HashMap::default(),
+            touches: Touches::default(),
             warnings: Vec::new(),
             statistics: Statistics::default(),
             written: Vec::new(),
@@ -95,7 +110,7 @@ impl Physics {
             self.layers[layer] = self.layers[layer] & !(1 << other) | u32::from(meet) << other;
         }
         self.layers_changed = true;
-        self.bodies.queue_where(|_| true);
+        self.tracker.queue_where(|_| true);
     }
 
     /// How much work it has done, for tests and profiles.
@@ -114,23 +129,29 @@ impl Physics {
         self.world.active_bodies().count()
     }
 
-    /// A body's velocity in metres a second, and its spin in radians a second.
+    /// A body's velocity in metres a second, and its spin in radians a second. A child collider answers for its body.
     pub fn velocities(&self, id: EntityId) -> Option<(Vec3, Vec3)> {
-        let body = &self.world.bodies[self.bodies.of(id)?.handle];
+        let body = &self.world.bodies[self.tracker.whole_body(id)?.handle];
         Some((body.linvel(), body.angvel()))
     }
 
     /// Strikes a dynamic body at its centre of mass, in newton seconds. An impulse that is not finite is ignored.
     pub fn apply_impulse(&mut self, id: EntityId, impulse: Vec3) {
-        if let Some(body) = self.bodies.of(id).filter(|_| impulse.is_finite()) {
+        if let Some(body) = self.tracker.whole_body(id).filter(|_| impulse.is_finite()) {
             self.world.bodies[body.handle].apply_impulse(impulse, true);
         }
     }
 
     fn follow_scene(&mut self, scene: &Scene) {
         if self.epoch != Some(scene.epoch()) {
-            *self = Self { layers: self.layers, epoch: Some(scene.epoch()), ..Self::new() };
-            self.bodies.queue_all(scene);
+            *self = Self {
+                layers: self.layers,
+                shapes: std::mem::take(&mut self.shapes),
+                shape_limit: self.shape_limit,
+                epoch: Some(scene.epoch()),
+                ..Self::new()
+            };
+            self.tracker.queue_all(scene);
         }
         self.follow_meshes(scene, &Changes::default());
     }
@@ -138,17 +159,14 @@ impl Physics {
     /// A mesh that comes with its users, as in an import, is met among the `changes` and disturbs no other body.
     fn follow_meshes(&mut self, scene: &Scene, changes: &Changes) {
         let changed = self.meshes.update(scene.assets(), |asset| matches!(asset, Asset::Mesh(_)));
-        if !changed.is_empty() {
-            self.shapes.clear();
-        }
         if scene.has_unchanged_users(changed, changes) {
-            self.bodies.queue_where(|tracked| tracked.body.as_ref().is_none_or(|body| body.fingerprint.uses_meshes()));
+            self.tracker.queue_where(|tracked| tracked.piece.as_ref().is_none_or(|it| it.fingerprint.uses_meshes()));
         }
     }
 
     fn write_back(&mut self, tick: &mut WorldTick<'_>) {
-        let (scene, Self { world, bodies, written, .. }) = (tick.scene(), &mut *self);
-        let simulated = |id: EntityId| bodies.of(id).filter(|body| body.role.is_simulated());
+        let (scene, Self { world, tracker, written, .. }) = (tick.scene(), &mut *self);
+        let simulated = |id: EntityId| tracker.body(id).filter(|body| body.role.is_simulated());
         written.extend(
             world.active_bodies().map(|(_, body)| unpack(body.user_data)).filter(|&id| simulated(id).is_some()),
         );
@@ -164,7 +182,7 @@ impl Physics {
             below.extend(scene.children(id));
         }
 
-        for (&id, body) in written.iter().filter_map(|id| Some((id, bodies.of(*id)?))) {
+        for (&id, body) in written.iter().filter_map(|id| Some((id, tracker.body(*id)?))) {
             let pose = world.bodies[body.handle].position();
             tick.set_world_pose(id, WorldPose { position: pose.translation, rotation: pose.rotation });
         }
@@ -192,7 +210,7 @@ impl System for Physics {
 
     fn observe(&mut self, scene: &Scene, changes: &Changes) {
         if self.epoch == Some(scene.epoch()) {
-            self.bodies.queue_changed(scene, changes);
+            self.tracker.queue_changed(scene, changes);
             self.follow_meshes(scene, changes);
         }
     }
@@ -200,6 +218,7 @@ impl System for Physics {
     fn tick(&mut self, tick: &mut WorldTick<'_>) {
         let (scene, is_stepping) = (tick.scene(), tick.mode() == Mode::Play);
         self.follow_scene(scene);
+        self.resume_shapes(is_stepping);
         self.drain_queue(scene, is_stepping);
         self.layers_changed = false;
         if is_stepping {
@@ -216,8 +235,14 @@ impl System for Physics {
 
     fn merged(&mut self, scene: &Scene) {
         for id in self.written.drain(..) {
-            if let Some(tracked) = self.bodies.at_mut(id.slot()) {
-                tracked.seen_world = scene.world(id);
+            let Some(body) = self.tracker.body(id) else { continue };
+            // Its child colliders have moved with it, in rapier as in the scene.
+            let colliders = self.world.bodies[body.handle].colliders().iter();
+            let members = colliders.map(|&collider| Owners::of(&self.world.colliders[collider]).collider);
+            for member in members.filter(|&member| member != id).chain([id]) {
+                if let Some(tracked) = self.tracker.get_mut(member) {
+                    tracked.seen_world = scene.world(member);
+                }
             }
         }
     }

@@ -14,10 +14,23 @@ const HALF_CIRCLE: usize = 12;
 const MAX_TRIANGLES: usize = 1000;
 
 impl Physics {
-    /// Calls `line` with the world points of each line in the outline of the entity's body, if it has one.
-    pub fn wireframe(&self, id: EntityId, mut line: impl FnMut(&[Vec3])) {
-        let Some(body) = self.bodies.of(id) else { return };
-        let collider = &self.world.colliders[body.collider];
+    /// Calls `line` with the world points of each line in the outline of the entity's own collider, if it has one.
+    pub fn wireframe(&self, id: EntityId, line: impl FnMut(&[Vec3])) {
+        self.sparse_wireframe(id, MAX_TRIANGLES, line);
+    }
+
+    /// How many colliders have a wireframe.
+    #[doc(hidden)]
+    pub fn collider_count(&self) -> usize {
+        self.world.colliders.len()
+    }
+
+    /// Like [`wireframe`](Self::wireframe), with at most so many of the faces of a hull or a mesh.
+    #[doc(hidden)]
+    pub fn sparse_wireframe(&self, id: EntityId, max_faces: usize, mut line: impl FnMut(&[Vec3])) {
+        let Some(piece) = self.tracker.piece(id) else { return };
+        let collider = &self.world.colliders[piece.handle];
+        let stride = |faces: usize| faces.div_ceil(max_faces.clamp(1, MAX_TRIANGLES)).max(1);
         let mut world_points = Vec::new();
         let mut line = |points: &mut dyn Iterator<Item = Vec3>| {
             world_points.clear();
@@ -29,14 +42,14 @@ impl Physics {
             TypedShape::Ball(ball) => capsule_lines(ball.radius, 0.0, &mut line),
             TypedShape::Capsule(capsule) => capsule_lines(capsule.radius, capsule.half_height(), &mut line),
             TypedShape::ConvexPolyhedron(hull) => {
-                for face in hull.faces().iter().step_by(hull.faces().len().div_ceil(MAX_TRIANGLES).max(1)) {
+                for face in hull.faces().iter().step_by(stride(hull.faces().len())) {
                     let corners = &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..];
                     let corners = &corners[..face.num_vertices_or_edges as usize];
                     line(&mut corners.iter().chain(corners.first()).map(|&corner| hull.points()[corner as usize]));
                 }
             }
             TypedShape::TriMesh(mesh) => {
-                for &[a, b, c] in mesh.indices().iter().step_by(mesh.indices().len().div_ceil(MAX_TRIANGLES).max(1)) {
+                for &[a, b, c] in mesh.indices().iter().step_by(stride(mesh.indices().len())) {
                     line(&mut [a, b, c, a].into_iter().map(|corner| mesh.vertices()[corner as usize]));
                 }
             }

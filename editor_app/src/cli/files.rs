@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use maquette_interchange::{Format, InterchangeError, Progress, faults, open, write};
-use maquette_physics::{BadBody, bad_bodies};
-use maquette_scene::components::{CharacterController, Collider, RigidBody};
+use maquette_physics::{BadBody, bad_bodies, body_of};
+use maquette_scene::components::Collider;
 use maquette_scene::file::FileError;
 use maquette_scene::{Registry, Scene, SceneRead};
 
@@ -58,7 +58,8 @@ fn entity_faults(scene: &Scene) -> Vec<String> {
 
 /// These are no fault, since a game's own systems may use them.
 fn idle_colliders(scene: &Scene) -> impl Iterator<Item = String> {
-    let has_body = |id| scene.has::<RigidBody>(id) || scene.has::<CharacterController>(id);
-    let idle = scene.entities().filter(move |&id| scene.has::<Collider>(id) && !has_body(id));
-    idle.map(|id| format!("\"{}\" is not simulated: its collider needs a rigid body", scene.name(id)))
+    let idle = scene.entities().filter(|&id| scene.has::<Collider>(id) && body_of(scene, id).is_none());
+    idle.map(|id| {
+        format!("\"{}\" is not simulated: its collider needs a rigid body, on it or above it", scene.name(id))
+    })
 }

@@ -309,3 +309,53 @@ fn a_coin_rests_on_a_mesh_the_same_way_whichever_comes_first_in_the_scene() {
     assert_eq!(run(0), run(1));
     assert_near(run(1).y, 0.06, 0.005);
 }
+
+#[test]
+fn a_platform_with_default_values_keeps_its_speed_and_its_spin() {
+    let mut level = Level::empty();
+    let platform = level.body(Transform::IDENTITY, CUBE, |body| {
+        *body = RigidBody::default();
+        (body.motion, body.linear_velocity, body.angular_velocity) = (Motion::Kinematic, Vec3::X * 2.0, Vec3::Y);
+    });
+    level.step(3600);
+    assert_eq!(level.physics().velocities(platform), Some((Vec3::X * 2.0, Vec3::Y)));
+    assert_near(level.position(platform).x, 120.0, 0.05);
+}
+
+#[test]
+fn very_fast_and_very_slow_bodies_move_as_asked_or_get_a_warning() {
+    let mut level = Level::empty();
+    let mut z = 0.0;
+    let mut weightless = |level: &mut Level, speed: f32, spin: f32| {
+        z += 5.0;
+        level.body(at(0.0, 0.0, z), CUBE, |body| {
+            (body.gravity_factor, body.linear_velocity, body.angular_velocity) = (0.0, Vec3::X * speed, Vec3::Y * spin)
+        })
+    };
+    let cases = [(900.0, 0.0), (0.08, 0.0), (0.005, 0.0), (0.0, 100.0), (0.0, 0.02)];
+    let bodies = cases.map(|(speed, spin)| weightless(&mut level, speed, spin));
+    let feather = level.body(at(0.0, 0.0, -5.0), BALL, |body| body.gravity_factor = 0.005);
+    level.step(300);
+    for (id, (speed, spin)) in bodies.into_iter().zip(cases) {
+        assert_near(level.position(id).x, speed * 5.0, speed * 0.01);
+        assert_near(level.physics().velocities(id).unwrap().1.y, spin, spin * 0.01);
+    }
+    assert_near(level.position(feather).y, -GRAVITY * 0.005 * 12.5, 0.01);
+    assert_eq!(level.warnings, [""; 0]);
+
+    weightless(&mut level, 1e6, 0.0);
+    weightless(&mut level, 0.0, 1000.0);
+    level.step(1);
+    assert!(level.warnings[0].contains("100 km/s") && level.warnings[1].contains("200 rad/s"), "{:?}", level.warnings);
+}
+
+#[test]
+fn a_bullet_at_900_metres_a_second_is_stopped_by_a_wall() {
+    let mut level = Level::empty();
+    level.block(at(100.0, 0.0, 0.0).with_scale(Vec3::new(0.1, 4.0, 4.0)));
+    let bullet = level.body(Transform::IDENTITY.with_scale(Vec3::splat(0.05)), BALL, |body| {
+        (body.linear_velocity, body.gravity_factor) = (Vec3::X * 900.0, 0.0)
+    });
+    level.step(20);
+    assert_near(level.position(bullet).x, 99.9, 0.1);
+}

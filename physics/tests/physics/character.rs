@@ -116,15 +116,33 @@ fn it_walks_up_stairs_no_higher_than_its_step_height() {
 }
 
 #[test]
-fn it_stays_on_a_downward_slope_as_far_as_it_looks_for_ground() {
-    let steps_in_air = |reach: f32| {
+fn it_keeps_to_the_ground_down_any_slope_or_step_that_it_could_climb() {
+    let steps_in_air = |step_height: f32, build: fn(&mut Level)| {
         let mut level = Level::with_floor();
-        level.ramp(35.0);
-        let id = level.character(|settings| settings.predictive_contact_distance = reach);
-        level.walk(id, 5.0, 150);
-        (0..40).filter(|_| (level.walk(id, -5.0, 1), level.motion(id).ground).1 == Ground::InAir).count()
+        build(&mut level);
+        let id = level.character(|it| (it.step_height, it.predictive_contact_distance) = (step_height, 0.0));
+        level.scene.set_transform(id, at(6.0, 5.0, 0.0)).unwrap();
+        level.step(90);
+        (0..80).filter(|_| (level.walk(id, -5.0, 1), level.motion(id).ground).1 == Ground::InAir).count()
     };
-    assert!(steps_in_air(0.1) == 0 && steps_in_air(0.0) > 10);
+    let ledge: fn(&mut Level) = |level| _ = level.block(at(7.0, 0.0, 0.0).with_scale(Vec3::new(8.0, 1.2, 4.0)));
+    assert_eq!([steps_in_air(0.0, |level| level.ramp(35.0)), steps_in_air(0.7, ledge)], [0, 0]);
+    assert!(steps_in_air(0.35, ledge) > 5);
+}
+
+#[test]
+fn it_gives_way_to_a_moving_wall_that_is_within_its_predictive_contact_distance() {
+    let least_gap = |distance: f32| {
+        let mut level = Level::with_floor();
+        let wall = level.body(at(-2.0, 1.0, 0.0).with_scale(Vec3::new(1.0, 2.0, 4.0)), CUBE, |body| {
+            (body.motion, body.linear_velocity) = (Motion::Kinematic, Vec3::X * 4.5)
+        });
+        let id = level.character(|settings| settings.predictive_contact_distance = distance);
+        let gaps = (0..60).map(|_| (level.step(1), level.position(id).x - level.position(wall).x - 0.9).1);
+        gaps.fold(f32::MAX, f32::min)
+    };
+    assert_near(least_gap(0.1), 0.02, 0.003);
+    assert!(least_gap(0.0) < -0.01, "{}", least_gap(0.0));
 }
 
 #[test]

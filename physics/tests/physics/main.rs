@@ -2,7 +2,9 @@
 
 mod bodies;
 mod character;
+mod compounds;
 mod meshes;
+mod seams;
 mod tools;
 
 use glam::Vec3;

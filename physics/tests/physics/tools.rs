@@ -2,9 +2,10 @@
 
 use glam::{Quat, Vec3};
 use maquette_assets::{Aabb, Primitive};
-use maquette_physics::{Filter, FitShape, Physics, fit_collider, settle};
+use maquette_physics::{Filter, FitShape, Physics, Settling, fit_collider, settle};
 use maquette_runtime::{Mode, WorldPose};
 use maquette_scene::components::{Collider, Motion, RigidBody};
+use maquette_scene::file::Progress;
 use maquette_scene::{EntityId, Place, SceneRead, Transform};
 
 use crate::{BALL, Level, assert_near, at};
@@ -213,4 +214,54 @@ fn the_nearest_bodies_are_found_without_the_rest() {
     nearest.sort();
     assert!((10..=20).contains(&nearest.len()) && row.starts_with(&nearest), "{nearest:?}");
     assert_eq!(level.physics().nearest(Vec3::ZERO, 500).len(), 200);
+}
+
+#[test]
+fn a_prop_that_is_duplicated_in_place_soon_rests_on_its_original() {
+    for primitive in [Primitive::Cylinder, Primitive::Cube] {
+        for (falling, has_colliders) in [(1, false), (2, false), (1, true), (2, true)] {
+            let mut level = Level::empty();
+            level.mesh(Place::ROOT, Primitive::Cube, at(0.0, -0.05, 0.0).with_scale(Vec3::new(20.0, 0.1, 20.0)));
+            let barrels = [(); 2].map(|()| level.mesh(Place::ROOT, primitive, at(0.0, 0.5, 0.0)));
+            if has_colliders {
+                barrels.into_iter().for_each(|barrel| level.fit(barrel, FitShape::Hull));
+            }
+            level.scene.propagate();
+            let settled = settle(&level.scene, &barrels[2 - falling..], |_, _| None).unwrap();
+            assert!(settled.steps < 200 && settled.warnings.is_empty(), "{settled:?}");
+            for (id, transform) in settled.transforms {
+                level.scene.set_transform(id, transform).unwrap();
+            }
+            level.scene.propagate();
+            assert_near(level.position(barrels[0]).y, 0.5, 0.01);
+            assert!(level.position(barrels[1]).abs_diff_eq(Vec3::Y * 1.5, 0.03), "{}", level.position(barrels[1]));
+        }
+    }
+}
+
+#[test]
+fn a_prop_comes_up_out_of_a_floor_and_sideways_out_of_a_wall() {
+    let mut level = Level::empty();
+    level.mesh(Place::ROOT, Primitive::Cube, at(0.0, -0.05, 0.0).with_scale(Vec3::new(20.0, 0.1, 20.0)));
+    level.mesh(Place::ROOT, Primitive::Cube, at(5.0, 2.0, 0.0).with_scale(Vec3::new(0.2, 4.0, 8.0)));
+    let props = [at(0.0, -0.2, 0.0), at(4.7, 1.0, 0.0)].map(|spot| level.mesh(Place::ROOT, Primitive::Cube, spot));
+    level.scene.propagate();
+    let settled = settle(&level.scene, &props, |_, _| None).unwrap();
+    for ((_, rest), x) in settled.transforms.iter().zip([0.0, 4.35]) {
+        assert!(rest.position.abs_diff_eq(Vec3::new(x, 0.5, 0.0), 0.06), "{rest:?}");
+    }
+    assert_eq!(settled.transforms.len(), 2);
+}
+
+#[test]
+fn a_cancelled_settling_moves_nothing() {
+    let mut level = Level::with_floor();
+    let prop = level.mesh(Place::ROOT, Primitive::Cube, at(0.0, 3.0, 0.0));
+    level.scene.propagate();
+    let settling = || Settling::new(&level.scene, &[prop], |_, _| None).unwrap();
+    let progress = Progress::new();
+    assert_eq!(settling().run(&progress).unwrap().transforms.len(), 1);
+    assert!(progress.fraction() > 0.5);
+    progress.cancel();
+    assert_eq!(settling().run(&progress).unwrap().transforms, []);
 }

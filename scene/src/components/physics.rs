@@ -74,7 +74,7 @@ impl Component for Collider {
     ];
 }
 
-/// Makes an entity with a [`Collider`] a simulated body.
+/// Makes a simulated body of an entity's [`Collider`], and of those below it that have no nearer body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -95,9 +95,9 @@ pub struct RigidBody {
     pub angular_velocity: Vec3,
     /// Scales gravity.
     pub gravity_factor: f32,
-    /// How quickly it slows down.
+    /// How quickly it slows down, if it is dynamic.
     pub linear_damping: f32,
-    /// How quickly it stops spinning.
+    /// How quickly it stops spinning, if it is dynamic.
     pub angular_damping: f32,
     /// What it is made of.
     pub material: PhysicsMaterial,
@@ -170,8 +170,8 @@ impl Component for RigidBody {
         LAYER,
         Hint::new("linear_velocity").unit("m/s"),
         Hint::new("angular_velocity").unit("rad/s"),
-        Hint::new("linear_damping").at_least(0.0),
-        Hint::new("angular_damping").at_least(0.0),
+        Hint::new("linear_damping").at_least(0.0).help("Only a dynamic body slows down."),
+        Hint::new("angular_damping").at_least(0.0).help("Only a dynamic body slows down."),
         Hint::new("friction").at_least(0.0),
         Hint::new("restitution").range(0.0, 1.0),
         Hint::new("density").at_least(0.0).unit("kg/m³"),
@@ -191,11 +191,11 @@ pub struct CharacterController {
     pub max_strength: f32,
     /// The gap that it keeps to other shapes, in metres.
     pub padding: f32,
-    /// How far below its feet it looks for ground to stay on, in metres.
+    /// How far beyond its padding it looks for contacts, in metres, so as to give way before a moving body hits it.
     pub predictive_contact_distance: f32,
     /// The share of an overlap that it backs out of in one step.
     pub penetration_recovery_speed: f32,
-    /// The highest ledge that it walks up, in metres.
+    /// The highest ledge that it walks up, or down without leaving the ground, in metres.
     pub step_height: f32,
     /// Its collision layer, as for a [`RigidBody`].
     pub layer: u8,
@@ -233,9 +233,12 @@ impl Component for CharacterController {
         Hint::new("mass").at_least(0.0).unit("kg"),
         Hint::new("max_strength").at_least(0.0).unit("N"),
         Hint::new("padding").at_least(0.0).unit("m"),
-        Hint::new("predictive_contact_distance").at_least(0.0).unit("m"),
+        Hint::new("predictive_contact_distance")
+            .at_least(0.0)
+            .unit("m")
+            .help("How far off it sees a moving wall coming, and gives way."),
         Hint::new("penetration_recovery_speed").at_least(0.0),
-        Hint::new("step_height").at_least(0.0).unit("m").help("The highest ledge that it walks up."),
+        Hint::new("step_height").at_least(0.0).unit("m").help("The highest ledge that it walks up or down."),
         LAYER,
         Hint::new("move_speed").at_least(0.0).unit("m/s"),
         Hint::new("jump_speed").at_least(0.0).unit("m/s"),

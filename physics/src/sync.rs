@@ -1,0 +1,162 @@
+//! Keeps rapier's world in step with the scene's entities.
+//!
+//! The journal queues the slots that may have changed, and nothing is built or destroyed until the queue is drained
+//! before a step: bodies first, then their colliders, then what depends on all the colliders of a body. Each is tuned
+//! in place where it can be, so a body keeps its contacts and its speed, and editing one collider of many costs one.
+
+use maquette_scene::components::{CharacterController, Collider, Motion, RigidBody};
+use maquette_scene::{EntityId, Scene, SceneRead};
+
+use crate::Physics;
+use crate::bodies::{Role, role_of};
+use crate::membership::{body_of, child_colliders, has_physics, heads_a_body};
+use crate::tracking::Tracked;
+
+/// An entity whose physics components make no body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadBody {
+    /// The entity.
+    pub entity: EntityId,
+    /// What is wrong, in words.
+    pub reason: String,
+}
+
+/// The entities, hidden ones too, that can't be simulated. `scene` must be propagated. It builds every shape.
+pub fn bad_bodies(scene: &Scene) -> Vec<BadBody> {
+    let mut physics = Physics::new();
+    physics.builds_hidden = true;
+    physics.tracker.queue_all(scene);
+    physics.drain_queue(scene, false);
+    let fault = |entity| Some(BadBody { entity, reason: physics.tracker.get(entity)?.fault()? });
+    scene.entities().filter_map(fault).collect()
+}
+
+impl Physics {
+    /// What was wrong with an entity's body or collider at the last tick, as the rest of a sentence that starts with
+    /// its name.
+    pub fn warning(&self, id: EntityId) -> Option<&str> {
+        self.tracker.get(id)?.warning.as_deref()
+    }
+
+    /// Builds, tunes, moves and destroys what is queued.
+    pub(crate) fn drain_queue(&mut self, scene: &Scene, is_stepping: bool) {
+        if self.tracker.queue.is_empty() {
+            return;
+        }
+        let slots = self.take_queue(scene);
+        self.statistics.entities_synced += slots.len() as u64;
+
+        // The bodies that may gain or lose a collider.
+        let mut heads = Vec::new();
+        let mut entities = Vec::new();
+        for slot in slots {
+            let tenant = scene.entity_at(slot).filter(|&id| has_physics(scene, id));
+            if let Some(gone) = self.tracker.evict(slot, tenant) {
+                heads.push(gone.head);
+                self.forget(*gone);
+            }
+            let Some(id) = tenant else { continue };
+            match self.tracker.get(id) {
+                Some(tracked) => heads.push(tracked.head),
+                None => self.tracker.insert(Tracked::new(scene, id)),
+            }
+            heads.push(self.sync_body(scene, id, is_stepping));
+            entities.push(id);
+        }
+        for &id in &entities {
+            self.sync_collider(scene, id);
+        }
+        heads.sort_unstable();
+        heads.dedup();
+        for &head in &heads {
+            self.complete_body(scene, head);
+        }
+
+        entities.append(&mut heads);
+        entities.sort_unstable();
+        entities.dedup();
+        for id in entities {
+            self.update_warning(scene, id);
+        }
+        self.shapes.clear_out();
+    }
+
+    /// The queued slots, with the others that their changes reach.
+    fn take_queue(&mut self, scene: &Scene) -> Vec<u32> {
+        let mut slots = std::mem::take(&mut self.tracker.queue);
+        let entities_in = |slots: &[u32]| Vec::from_iter(slots.iter().filter_map(|&slot| scene.entity_at(slot)));
+
+        // A body that could not be made may have lacked only this collider.
+        for id in entities_in(&slots) {
+            if let Some(head) = body_of(scene, id).filter(|&head| self.tracker.body(head).is_none()) {
+                slots.push(head.slot());
+            }
+        }
+        slots.sort_unstable();
+        slots.dedup();
+
+        // The colliders below a body that comes, goes or changes must join it, leave it or take its values.
+        for id in entities_in(&slots) {
+            let is_or_was_head = heads_a_body(scene, id) || self.tracker.get(id).is_some_and(|known| known.was_head);
+            let is_unchanged = self.tracker.body(id).is_some_and(|body| role_of(scene, id) == Ok(Some(body.role)));
+            if is_or_was_head && !is_unchanged {
+                slots.extend(child_colliders(scene, id).into_iter().map(EntityId::slot));
+            }
+        }
+
+        // In a fixed order, so that two runs solve their contacts alike. Dynamic bodies come last, so that one
+        // lands the same way whether it is before or after its floor in the scene.
+        let is_dynamic = |id| {
+            let body = body_of(scene, id).and_then(|head| scene.get::<RigidBody>(head));
+            body.is_some_and(|body| body.motion == Motion::Dynamic)
+        };
+        slots.sort_by_cached_key(|&slot| (scene.entity_at(slot).is_some_and(is_dynamic), slot));
+        slots.dedup();
+        slots
+    }
+
+    fn forget(&mut self, gone: Tracked) {
+        self.awaited_shapes.remove(&gone.id);
+        if let Some(piece) = gone.piece {
+            self.remove_piece(&piece);
+        }
+        if let Some(body) = gone.body {
+            self.remove_body(body);
+        }
+    }
+
+    fn update_warning(&mut self, scene: &Scene, id: EntityId) {
+        let Some(tracked) = self.tracker.get_mut(id).filter(|_| scene.is_alive(id)) else { return };
+        tracked.warning = warning_for(scene, tracked);
+        if let Some(warning) = &tracked.warning {
+            self.warnings.push(format!("\"{}\" {warning}", scene.name(id)));
+        }
+    }
+}
+
+/// How an entity's body or collider falls short of what its components ask for.
+fn warning_for(scene: &Scene, tracked: &Tracked) -> Option<String> {
+    if let (Some(fault), Some(_)) = (tracked.collider_fault, tracked.body) {
+        return Some(format!("is simulated without its own collider, which {fault}"));
+    }
+    if let Some(fault) = tracked.fault() {
+        return Some(format!("is not simulated: {fault}"));
+    }
+    let role = tracked.body.map(|body| body.role);
+    if role == Some(Role::Outline) {
+        let is_carried = scene.ancestors(tracked.id).any(|above| scene.has::<CharacterController>(above));
+        let warning = if is_carried {
+            "is not simulated: a character has only its capsule, so this collider needs a rigid body of its own"
+        } else {
+            "is not simulated: its collider needs a rigid body, on it or above it; a static one will do"
+        };
+        return Some(warning.to_owned());
+    }
+    if let (Some(piece), Some(collider)) = (&tracked.piece, scene.get::<Collider>(tracked.id))
+        && piece.fingerprint.shape != collider.shape
+    {
+        return Some("is dynamic, so its mesh collider is replaced by its convex hull".to_owned());
+    }
+    role?.excess().map(str::to_owned)
+}

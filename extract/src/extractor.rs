@@ -3,6 +3,7 @@
 //! A journal entry is *moved* if only its matrix must be sent again, and otherwise *described* afresh from its
 //! components and bound. Sorting and describing only read, so they are spread over threads when there is much to do.
 
+use glam::Affine3A;
 use maquette_assets::{Asset, AssetId};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_snapshot::{DrawSlots, Pose, Shape, Snapshot, Tenant};
@@ -16,6 +17,7 @@ use crate::lights::{self, EntityLights, Lights};
 use crate::look::{is_bare_group, look};
 use crate::poses::Poses;
 use crate::uploads::Resident;
+use crate::worlds::Worlds;
 
 /// Changes after which a slot must be described afresh.
 const REBINDS: Change = Change::CREATED.union(Change::DESTROYED).union(Change::COMPONENTS);
@@ -40,6 +42,7 @@ struct Tables {
     instances: Instances,
     lights: Lights,
     poses: Poses,
+    worlds: Worlds,
     slots: DrawSlots,
     parents: Parents,
     isolation: Option<Isolation>,
@@ -86,10 +89,28 @@ impl Extractor {
         self.last_sequence = stamp.sequence;
         snapshot.epoch = scene.epoch().get();
         snapshot.world_from_grid = scene.grid().world_from_grid();
-        tables.instances.write(scene, stamp, &mut snapshot.instances);
+        tables.instances.write(scene, &tables.worlds, stamp, &mut snapshot.instances);
         tables.instances.batches.write(scene.assets(), stamp, &mut snapshot.batches);
-        tables.lights.write(scene, stamp, &mut snapshot.lights);
+        tables.lights.write(scene, &tables.worlds, stamp, &mut snapshot.lights);
         tables.poses.write(stamp, &mut snapshot.poses);
+    }
+
+    /// Draws these living entities at other world matrices than their own, as between two steps, and all others at
+    /// their own again. Their descendants don't follow. Call it between [`update`](Self::update) and
+    /// [`write`](Self::write).
+    pub fn show_at(&mut self, scene: &Scene, worlds: impl IntoIterator<Item = (EntityId, Affine3A)>) {
+        let Tables { instances, lights, worlds: Worlds { shown_at }, .. } = self.tables_for(scene);
+        let mut moved = |id: EntityId| {
+            instances.moved(id.slot());
+            lights.moved(id.slot());
+        };
+        for (id, _) in shown_at.drain() {
+            moved(id);
+        }
+        for (id, world_from_local) in worlds {
+            moved(id);
+            shown_at.insert(id, world_from_local);
+        }
     }
 
     /// Deforms a living entity's mesh, or with `None` stops doing so. The pose is forgotten when the entity dies.

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use crate::PARALLEL_CHUNK;
 use crate::batches::Batches;
 use crate::look::Wire;
+use crate::worlds::Worlds;
 
 /// An instance's binding, with notes of our own in its spare bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,7 +130,7 @@ impl Instances {
         DrawSlots::of_entity(self.bindings.len() as u32)
     }
 
-    pub fn write(&mut self, scene: &Scene, stamp: Stamp, updates: &mut Updates<Instance>) {
+    pub fn write(&mut self, scene: &Scene, worlds: &Worlds, stamp: Stamp, updates: &mut Updates<Instance>) {
         let count = self.pending.write_ranges(self.len(), stamp, updates);
         updates.values.resize(count, Instance::NONE);
         let mut rest = updates.values.as_mut_slice();
@@ -138,7 +139,7 @@ impl Instances {
             range.clone().step_by(PARALLEL_CHUNK).zip(values.chunks_mut(PARALLEL_CHUNK))
         });
         let fill = |(first, values): (u32, &mut [Instance])| {
-            (first..).zip(values).for_each(|(draw_slot, value)| *value = self.instance(scene, draw_slot));
+            (first..).zip(values).for_each(|(draw_slot, value)| *value = self.instance(scene, worlds, draw_slot));
         };
         if count > PARALLEL_CHUNK {
             runs.collect::<Vec<_>>().into_par_iter().for_each(fill);
@@ -148,11 +149,11 @@ impl Instances {
     }
 
     #[inline]
-    fn instance(&self, scene: &Scene, draw_slot: u32) -> Instance {
+    fn instance(&self, scene: &Scene, worlds: &Worlds, draw_slot: u32) -> Instance {
         let Some(slot) = DrawSlots::entity_slot(draw_slot) else { return self.grid_marker };
         let binding = self.bindings[slot as usize];
         let Some(id) = scene.entity_at(slot).filter(|_| binding != Binding::NONE) else { return Instance::NONE };
-        let mut world = scene.world(id);
+        let mut world = worlds.of(scene, id);
         if binding.has(Binding::WIRE) {
             world = self.wires[&slot].world_from_wire(world);
         }

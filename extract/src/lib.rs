@@ -29,6 +29,7 @@ mod lights;
 mod look;
 mod poses;
 mod uploads;
+mod worlds;
 
 pub use extractor::Extractor;
 

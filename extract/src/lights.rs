@@ -9,6 +9,7 @@ use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_snapshot::{Light, LightKind, Pending, Stamp, Updates};
 
 use crate::look::forward;
+use crate::worlds::Worlds;
 
 /// An entity may have one light of each kind.
 const KINDS: usize = 3;
@@ -77,11 +78,11 @@ impl Lights {
         self.pending.mark_range(0..self.table.len() as u32);
     }
 
-    pub fn write(&mut self, scene: &Scene, stamp: Stamp, updates: &mut Updates<Light>) {
+    pub fn write(&mut self, scene: &Scene, worlds: &Worlds, stamp: Stamp, updates: &mut Updates<Light>) {
         self.pending.write(&self.table, stamp, updates);
         for (index, light) in updates.ranges.iter().cloned().flatten().zip(&mut updates.values) {
-            let world =
-                scene.world(scene.entity_at(self.owners[index as usize].0).expect("a light dies with its owner"));
+            let owner = scene.entity_at(self.owners[index as usize].0).expect("a light dies with its owner");
+            let world = worlds.of(scene, owner);
             (light.position, light.direction) = (world.translation.into(), forward(&world));
         }
     }

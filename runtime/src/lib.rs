@@ -41,9 +41,11 @@
 //! methods after the wave, in the order of registration, so threads never change the result.
 
 mod access;
+mod camera;
 mod cast;
 mod characters;
 mod commands;
+mod interpolation;
 mod player;
 mod pose;
 mod runtime;
@@ -51,8 +53,10 @@ mod schedule;
 mod tick;
 
 pub use access::{Access, Stage};
+pub use camera::CameraView;
 pub use characters::{CharacterMotion, Characters, Ground};
 pub use commands::WorldCommands;
+pub use interpolation::Interpolator;
 pub use player::{Controls, Player, PlayerController};
 pub use pose::WorldPose;
 pub use runtime::{Mode, Runtime, STEP, System, Systems};

@@ -211,6 +211,12 @@ impl Runtime {
         steps
     }
 
+    /// How far the clock is from the last step that was due to the next, from 0 to 1. A frame that is drawn this far
+    /// [through the last step](crate::Interpolator) moves evenly.
+    pub fn step_share(&self) -> f32 {
+        (self.unspent_seconds / STEP).clamp(0.0, 1.0)
+    }
+
     /// Tells the systems what has changed. Call it with every [`Changes`] that is taken from the scene.
     pub fn observe(&mut self, scene: &Scene, changes: &Changes) {
         self.cast.observe(scene, changes);

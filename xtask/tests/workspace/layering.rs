@@ -22,7 +22,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("extract", &["scene", "snapshot"]),
     ("renderer", &["render_graph", "snapshot", "mailbox", "assets"]),
     ("history", &["scene"]),
-    ("runtime", &["scene"]),
+    ("runtime", &["scene", "viewport"]),
     ("physics", &["runtime"]),
     ("animation", &["runtime"]),
     ("interchange", &["scene"]),

@@ -65,15 +65,15 @@ impl EditorSession {
     }
 
     pub(crate) fn deform(&mut self) {
-        let animator = self.systems.animator_mut();
-        for id in animator.take_deformed() {
-            let pose = animator.deformation(id).map(|deformation| {
+        for id in self.systems.animator_mut().take_deformed() {
+            let pose = self.systems.animator_mut().deformation(id).map(|deformation| {
                 Pose::new(
                     deformation.joints.clone(),
                     deformation.weights.clone(),
                     [deformation.bounds.min, deformation.bounds.max],
                 )
             });
+            self.interpolate_pose(id, pose.as_ref());
             self.extractor.set_pose(&self.scene, id, pose);
             // A morph can change what is drawn without any change to the scene.
             self.scene_revision += 1;

@@ -1,78 +1,18 @@
-//! Physics as an editing tool: fitting colliders, letting props settle, and selecting by collider.
+//! Bodies while editing: selecting by collider, and making large shapes without holding up the window.
 
-use foldhash::HashSet;
 use glam::UVec2;
-use maquette_history::{Operation, Outcome};
-use maquette_physics::{Filter, FitShape, Physics, fit_collider, settle};
+use maquette_physics::{DeferredShapes, Filter, Physics};
 use maquette_picking::{Hit, Pickable};
-use maquette_scene::components::{CharacterController, Collider, Motion, RigidBody};
-use maquette_scene::{ComponentValue, EntityId, SceneError, SceneRead, Uuid};
+use maquette_scene::{EntityId, SceneError, SceneRead, Uuid};
 
-use crate::{Depth, EditorSession, SessionError, Severity};
+use crate::{Depth, EditorSession, Severity, TaskKind};
 
-/// The most bodies that Alt-clicks step through.
+/// The most colliders that Alt-clicks step through.
 const MAX_STACK: usize = 32;
-/// In kg/m³. Props are mostly air: at this a default character can push two stacked 1 m crates, where one of water
-/// would weigh a tonne.
-const PROP_DENSITY: f32 = 8.0;
+/// A frame makes hulls and meshes of this many vertices itself, which takes some tens of milliseconds at worst.
+const VERTICES_A_FRAME: usize = 20_000;
 
 impl EditorSession {
-    /// Gives each entity a collider round what it and its descendants draw, and a rigid body with this motion, as one
-    /// undo step. Descendants with colliders of their own are left out, and a character gets no rigid body. A body
-    /// that becomes dynamic, and has been given neither a mass nor a density, is made light enough to push.
-    pub fn fit_colliders(
-        &mut self,
-        entities: &[Uuid],
-        shape: FitShape,
-        motion: Motion,
-    ) -> Result<Outcome, SessionError> {
-        self.cancel_drag();
-        self.rest_previews();
-        let (scene, ids) = (&self.scene, self.ids_of(entities)?);
-        let fitted: HashSet<EntityId> = ids.iter().copied().collect();
-        let is_separate = |below| fitted.contains(&below) || scene.has::<Collider>(below);
-        let (mut components, mut bare) = (Vec::new(), Vec::new());
-        for id in ids {
-            let Some(collider) = fit_collider(scene, id, shape, is_separate) else {
-                bare.push(id);
-                continue;
-            };
-            components.push((scene.uuid(id), ComponentValue::new(collider)?));
-            if !scene.has::<CharacterController>(id) {
-                components.push((scene.uuid(id), ComponentValue::new(fitted_body(scene.get(id), motion))?));
-            }
-        }
-        let warning = bare.first().map(|&id| match bare.len() - 1 {
-            0 => format!("\"{}\" draws nothing of its own, so it got no collider", scene.name(id)),
-            more => {
-                format!("\"{}\" and {more} more draw nothing of their own, so they got no collider", scene.name(id))
-            }
-        });
-        let operations = vec![Operation::SetComponents(components)];
-        let outcome = self.apply(Operation::Batch { label: "Fit colliders".to_owned(), operations })?;
-        self.warn_all(warning);
-        if outcome.changed && (shape, motion) == (FitShape::Mesh, Motion::Dynamic) {
-            self.notify(Severity::Warning, "a dynamic body can't have a mesh collider, so Play will use its hull");
-        }
-        Ok(outcome)
-    }
-
-    /// Lets entities fall onto whatever is under them until they rest, as one undo step. Neither needs a collider.
-    pub fn settle(&mut self, entities: &[Uuid]) -> Result<Outcome, SessionError> {
-        self.cancel_drag();
-        self.rest_previews();
-        let settled = settle(&self.scene, &self.ids_of(entities)?, |id, mesh| {
-            let animator = self.systems.animator();
-            let deformation = animator.deformation(id)?;
-            Some((0..mesh.positions.len()).map(|vertex| deformation.position(mesh, vertex)).collect())
-        })?;
-        let moves = settled.transforms.into_iter().map(|(id, transform)| (self.scene.uuid(id), transform));
-        let operations = vec![Operation::SetTransforms(moves.collect())];
-        let outcome = self.apply(Operation::Batch { label: "Settle".to_owned(), operations })?;
-        self.warn_all(settled.warnings);
-        Ok(outcome)
-    }
-
     /// The colliders that can be clicked under a pixel, front to back.
     pub(crate) fn colliders_at(&mut self, pixel: UVec2, depth: Depth) -> Vec<Hit> {
         self.catch_up_systems();
@@ -84,24 +24,57 @@ impl EditorSession {
                 let is_new = hits.iter().all(|hit| hit.target != Pickable::Entity(id));
                 is_new && scene.is_alive(id) && self.extractor.is_shown(scene, id) && !scene.inherited_flags(id).locked
             };
-            let filter = Filter::default().with_sensors().only(&is_wanted);
+            let filter = Filter::default().with_sensors().only_colliders(&is_wanted);
             let Some(hit) = physics.cast_ray(ray.origin, ray.direction, f32::MAX, filter) else { break };
-            hits.push(Hit::new(Pickable::Entity(hit.entity), hit.point));
+            hits.push(Hit::new(Pickable::Entity(hit.collider), hit.point));
         }
         hits
     }
 
-    fn ids_of(&self, entities: &[Uuid]) -> Result<Vec<EntityId>, SceneError> {
+    /// Has the next tick put off large shapes, if the host wants tasks. Play needs every shape from its first step.
+    pub(crate) fn limit_shapes(&mut self) {
+        let may_defer = self.tasks.takes_commands && self.play.is_none();
+        if let Some(physics) = self.systems.runtime.get_mut::<Physics>() {
+            physics.limit_shapes_per_tick(may_defer.then_some(VERTICES_A_FRAME));
+        }
+    }
+
+    pub(crate) fn deferred_shapes(&self) -> Option<DeferredShapes> {
+        self.systems.runtime.get::<Physics>()?.deferred_shapes()
+    }
+
+    /// Starts a task for the shapes that have been put off. After one is cancelled, the next waits for an edit.
+    pub(crate) fn make_deferred_shapes(&mut self) {
+        if self.tasks.any(|task| task.kind() == TaskKind::Derive) {
+            self.systems.shapes_tried_at = Some(self.scene_revision);
+            return;
+        }
+        if self.systems.shapes_tried_at == Some(self.scene_revision) {
+            return;
+        }
+        let Some(shapes) = self.deferred_shapes() else { return };
+        self.systems.shapes_tried_at = Some(self.scene_revision);
+        self.spawn_labeled(TaskKind::Derive, "Building colliders".to_owned(), move |progress| {
+            shapes.make(progress);
+            Ok(|session: &mut Self| {
+                session.systems.shapes_tried_at = None;
+                Ok(())
+            })
+        });
+    }
+
+    pub(crate) fn ids_of(&self, entities: &[Uuid]) -> Result<Vec<EntityId>, SceneError> {
         entities.iter().map(|&uuid| self.scene.require(uuid)).collect()
     }
-}
 
-fn fitted_body(present: Option<&RigidBody>, motion: Motion) -> RigidBody {
-    let mut body = present.copied().unwrap_or_default();
-    let becomes_dynamic = motion == Motion::Dynamic && present.is_none_or(|present| present.motion != motion);
-    if becomes_dynamic && body.mass == 0.0 && body.material.density == RigidBody::default().material.density {
-        body.material.density = PROP_DENSITY;
+    /// Gives one warning that names the first of some entities, if there are any, and goes on in the singular or plural.
+    pub(crate) fn warn_of(&mut self, entities: &[EntityId], singular: &str, plural: &str) {
+        let mut living = entities.iter().filter(|&&id| self.scene.is_alive(id));
+        let Some(&first) = living.next() else { return };
+        let warning = match living.count() {
+            0 => format!("\"{}\" {singular}", self.scene.name(first)),
+            more => format!("\"{}\" and {more} more {plural}", self.scene.name(first)),
+        };
+        self.notify(Severity::Warning, warning);
     }
-    body.motion = motion;
-    body
 }

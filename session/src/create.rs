@@ -6,10 +6,21 @@ use maquette_history::Operation;
 use maquette_scene::components::{
     Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Shape, SpotLight,
 };
-use maquette_scene::{Anchor, Component, ComponentValue, EntityId, Place, SceneRead, Transform};
+use maquette_scene::{
+    Anchor, Component, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid,
+    sanitize_name,
+};
 
 use crate::surfaces::Contact;
 use crate::{EditorSession, SessionError};
+
+/// A new player's measures, in metres.
+const PLAYER_HEIGHT: f32 = 1.8;
+const PLAYER_RADIUS: f32 = 0.3;
+/// Above its middle, and so 1.65 m above its feet.
+const EYE_LEVEL: f32 = 0.75;
+/// Kits are often chunkier than life, with stairs that rise half a metre.
+const PLAYER_STEP: f32 = 0.55;
 
 /// What a new entity starts as.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,7 +39,7 @@ pub enum Kind {
     PointLight,
     /// A spot light.
     SpotLight,
-    /// A capsule that walks in Play.
+    /// A character of a person's size that walks in Play, with a body and a camera as its children.
     Player,
 }
 
@@ -59,9 +70,6 @@ impl Kind {
 
     /// The operation that makes one.
     pub fn operation(self, name: impl Into<String>, at: Anchor, transform: Transform) -> Operation {
-        fn only(component: impl Component) -> Vec<ComponentValue> {
-            vec![ComponentValue::new(component).expect("built-in defaults are valid")]
-        }
         let components = match self {
             Self::Empty => Vec::new(),
             Self::Mesh(primitive) => only(MeshRenderer::new(primitive.id())),
@@ -69,14 +77,29 @@ impl Kind {
             Self::DirectionalLight => only(DirectionalLight::default()),
             Self::PointLight => only(PointLight::default()),
             Self::SpotLight => only(SpotLight::default()),
-            Self::Player => {
-                let mut collider = Collider::default();
-                collider.shape = Shape::Capsule { radius: 0.5, half_height: 0.5 };
-                let body = MeshRenderer::new(Primitive::Capsule.id());
-                [only(body), only(collider), only(CharacterController::default())].concat()
-            }
+            Self::Player => return new_player(name.into(), at, transform),
         };
         Operation::create_at(at, name, transform, components)
+    }
+
+    /// The operation that makes one after a parent's other children. A character is seen through its first camera, so
+    /// a new one goes before them; and if it is given no position, at the eyes.
+    pub fn operation_under(
+        self,
+        scene: &Scene,
+        parent: Option<Uuid>,
+        name: impl Into<String>,
+        mut transform: Transform,
+    ) -> Operation {
+        let mut at = Anchor { parent, before: None };
+        let character = parent.and_then(|uuid| scene.find(uuid)).filter(|&id| scene.has::<CharacterController>(id));
+        if let (Self::Camera, Some(character)) = (self, character) {
+            at = scene.anchor(Place { parent: Some(character), before: scene.first_child(Some(character)) });
+            if transform.position == Vec3::ZERO {
+                transform.position = eyes_of(scene.get(character));
+            }
+        }
+        self.operation(name, at, transform)
     }
 
     /// A pose at `spot` in which it is of use at once: a mesh stands on the spot, and a light shines on it.
@@ -88,9 +111,58 @@ impl Kind {
             Self::Camera => Transform::IDENTITY.split(session.world_from_view()).transform,
             Self::DirectionalLight => above(4.0).with_rotation(Vec3::new(-50.0, -35.0, 0.0)),
             Self::PointLight => above(2.5),
-            Self::Player => above(1.05),
+            Self::Player => above(PLAYER_HEIGHT / 2.0 + CharacterController::default().padding),
             Self::SpotLight => above(4.0).with_rotation(Vec3::new(-90.0, 0.0, 0.0)),
         }
+    }
+}
+
+fn value(component: impl Component) -> ComponentValue {
+    ComponentValue::new(component).expect("built-in defaults are valid")
+}
+
+fn only(component: impl Component) -> Vec<ComponentValue> {
+    vec![value(component)]
+}
+
+/// Its mesh is a child, so that the player itself, and all that it is given to carry, need no uneven scale.
+fn new_player(name: String, at: Anchor, transform: Transform) -> Operation {
+    let mut collider = Collider::default();
+    collider.shape = Shape::Capsule { radius: PLAYER_RADIUS, half_height: PLAYER_HEIGHT / 2.0 - PLAYER_RADIUS };
+    let mut walk = CharacterController::default();
+    walk.step_height = PLAYER_STEP;
+    let mut lens = Camera::default();
+    lens.fov = 65.0;
+    // The built-in capsule is 1 m wide and 2 m high.
+    let slim = Transform::IDENTITY.with_scale(Vec3::new(2.0 * PLAYER_RADIUS, PLAYER_HEIGHT / 2.0, 2.0 * PLAYER_RADIUS));
+    let [body, eyes] = ["body", "eyes"].map(|part| sanitize_name(&format!("{name} {part}"), part).into_owned());
+
+    let rows = [
+        // As a group, so that a click on its body selects the whole player.
+        (Row::new(&name).at(transform).flagged(Flags::DEFAULT.with_group(true)), vec![value(collider), value(walk)]),
+        (Row::new(&body).under(Some(0)).at(slim), only(MeshRenderer::new(Primitive::Capsule.id()))),
+        (Row::new(&eyes).under(Some(0)).at(Transform::at(eyes_of(Some(&collider)))), only(lens)),
+    ];
+    let mut record = Subtrees::new();
+    for (row, components) in rows {
+        // A bad name or transform is refused when the operation is applied, as for any other kind.
+        let Ok(index) = record.push(row) else { return Operation::create_at(at, name.clone(), transform, Vec::new()) };
+        for component in components {
+            record.insert(index, component);
+        }
+    }
+    record.set_anchors(|_| at);
+    Operation::Batch { label: format!("Create {name}"), operations: vec![Operation::Add(record)] }
+}
+
+/// Where a character with this collider has its eyes, in its own space.
+fn eyes_of(collider: Option<&Collider>) -> Vec3 {
+    match collider {
+        Some(&Collider { shape: Shape::Capsule { radius, half_height }, offset, .. }) => {
+            let height = (radius + half_height) * EYE_LEVEL / (PLAYER_HEIGHT / 2.0);
+            offset + Vec3::Y * (height * 100.0).round() / 100.0
+        }
+        _ => Vec3::ZERO,
     }
 }
 
@@ -103,10 +175,11 @@ impl EditorSession {
         Ok(())
     }
 
-    /// Makes an entity at the origin of `parent`, as its last child, and selects it.
+    /// Makes an entity [under `parent`](Kind::operation_under), at its origin, and selects it.
     pub fn create_child(&mut self, kind: Kind, parent: EntityId) -> Result<(), SessionError> {
-        let (name, at) = (self.numbered(Some(parent), kind.label()), self.scene.anchor(Place::under(parent)));
-        let outcome = self.apply(kind.operation(name, at, Transform::IDENTITY))?;
+        let name = self.numbered(Some(parent), kind.label());
+        let operation = kind.operation_under(&self.scene, Some(self.scene.uuid(parent)), name, Transform::IDENTITY);
+        let outcome = self.apply(operation)?;
         self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Setting things down: a model that follows the pointer and is placed by each click, and dropping to the floor.
+//! Setting things down: a model that follows the pointer and is placed by each click.
 //!
 //! The model under the pointer is a *ghost*: real entities in an open transaction, so that it is lit and shadowed as it
 //! will be. A click commits it. Anything else that wants to edit lifts it first, and the next update puts it back.
@@ -261,7 +261,7 @@ impl EditorSession {
         self.contact(ray, is_moving).or_else(|| self.contact_with_grid(ray)).unwrap_or(in_the_air)
     }
 
-    fn contact_with_grid(&self, ray: Ray) -> Option<Contact> {
+    pub(crate) fn contact_with_grid(&self, ray: Ray) -> Option<Contact> {
         let world_from_grid = self.scene.grid().world_from_grid();
         let normal = Vec3::from(world_from_grid.y_axis);
         ray.hit_plane(world_from_grid.translation.into(), normal)
@@ -269,37 +269,11 @@ impl EditorSession {
     }
 
     /// The first surface that is shown along a ray, apart from the subtrees that are being moved.
-    fn contact(&self, ray: Ray, is_moving: impl Fn(EntityId) -> bool) -> Option<Contact> {
+    pub(crate) fn contact(&self, ray: Ray, is_moving: impl Fn(EntityId) -> bool) -> Option<Contact> {
         let scene = &self.scene;
         let is_solid =
             |id| self.extractor.is_shown(scene, id) && !is_moving(id) && !scene.ancestors(id).any(&is_moving);
         self.surfaces.cast(scene, ray, is_solid)
-    }
-
-    /// Moves each selected root straight down until it rests on something unselected, or else on the grid. The search
-    /// starts from its middle, so what is half sunk comes up.
-    pub(crate) fn drop_to_floor(&mut self) -> Result<(), SessionError> {
-        self.rest_previews();
-        self.surfaces.refresh(&self.scene);
-        let (scene, roots) = (&self.scene, self.selection.roots(&self.scene));
-        let is_falling = |id| self.selection.contains(id);
-        let dropped = roots.iter().filter_map(|&root| {
-            let origin = Vec3::from(scene.world(root).translation);
-            let bounds = self.drawn_bounds(root).unwrap_or(Aabb::around([origin]));
-            // Short of its edges, so that it falls past a neighbour that it only touches.
-            let feet = (0..9).map(|index| Vec3::new((index % 3 - 1) as f32, 0.0, (index / 3 - 1) as f32) * 0.9);
-            let down =
-                |foot: Vec3| Ray { origin: bounds.center() + foot * bounds.half_extents(), direction: Vec3::NEG_Y };
-            let floor = feet.filter_map(|foot| Some(self.contact(down(foot), is_falling)?.point.y)).reduce(f32::max);
-            let on_grid = |direction| self.contact_with_grid(Ray { origin: bounds.center(), direction });
-            let floor = floor.or_else(|| Some(on_grid(Vec3::NEG_Y).or_else(|| on_grid(Vec3::Y))?.point.y))?;
-            let fall = tidy(scene.parent_world(root).inverse().transform_vector3(Vec3::Y * (floor - bounds.min.y)));
-            let present = scene.transform(root);
-            let position = Vec3::select(fall.cmpeq(Vec3::ZERO), present.position, tidy(present.position + fall));
-            position.is_finite().then(|| (scene.uuid(root), Transform { position, ..present }))
-        });
-        let operations = vec![Operation::SetTransforms(dropped.collect())];
-        self.apply(Operation::Batch { label: "Drop to floor".to_owned(), operations }).map(drop)
     }
 }
 

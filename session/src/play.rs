@@ -10,7 +10,9 @@ use maquette_runtime::{Controls, Mode, Player, PlayerController};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
 use maquette_selection::SelectMode;
 
-use crate::{Command, EditorSession, SessionError};
+use crate::{Command, EditorSession, SessionError, TaskKind};
+
+const PREPARING: &str = "Preparing to play";
 
 /// Whether the level is being edited or played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,20 +89,48 @@ impl EditorSession {
         });
         self.systems.animator_mut().play(&self.scene);
         self.scene_revision += 1;
-        self.tick(Mode::Edit);
+        self.tick(Mode::Edit, false);
         self.look_through_player();
+        Ok(())
+    }
+
+    /// Plays, once a task has waited for whatever [`play`](Self::play) would hold up the window for.
+    fn play_when_ready(&mut self) -> Result<(), SessionError> {
+        if self.play.is_some() || !self.tasks.takes_commands {
+            return self.play();
+        }
+        if self.tasks.any(|task| task.label() == PREPARING) {
+            return Ok(());
+        }
+        self.end_previews();
+        self.catch_up_systems();
+        let shapes = self.deferred_shapes();
+        if shapes.is_none() && !self.tasks.has_file_work() {
+            return self.play();
+        }
+        self.spawn_labeled(TaskKind::Compute, PREPARING.to_owned(), move |progress| {
+            if let Some(shapes) = shapes {
+                shapes.make(progress);
+            }
+            // An edit may have called for more shapes since.
+            Ok(Self::play_when_ready)
+        });
         Ok(())
     }
 
     /// Stops the clock, if the level is being played.
     pub fn pause(&mut self) {
-        self.play.iter_mut().for_each(|play| play.is_paused = true);
+        if let Some(play) = &mut self.play {
+            play.is_paused = true;
+            self.end_interpolation();
+            self.sync_camera();
+        }
     }
 
     /// Takes one fixed step, whether or not Play is paused.
     pub fn step(&mut self) -> Result<(), SessionError> {
         self.play.as_ref().ok_or(SessionError::NotPlaying)?;
-        self.tick(Mode::Play);
+        self.tick(Mode::Play, false);
         Ok(())
     }
 
@@ -170,7 +200,7 @@ impl EditorSession {
 
     pub(crate) fn run_play_command(&mut self, command: Command) -> Result<(), SessionError> {
         match (command, self.play_state()) {
-            (Command::Play, _) | (Command::Pause, PlayState::Paused) => self.play()?,
+            (Command::Play, _) | (Command::Pause, PlayState::Paused) => self.play_when_ready()?,
             (Command::Pause, _) => self.pause(),
             (Command::Step, _) => {
                 self.pause();
@@ -185,15 +215,21 @@ impl EditorSession {
     /// Takes the steps that `seconds` make due; or else lets the systems that run while editing catch up.
     pub(crate) fn run_systems(&mut self, seconds: f32) {
         if self.play_state() == PlayState::Playing {
-            (0..self.systems.runtime.steps_due(seconds)).for_each(|_| self.tick(Mode::Play));
+            for _ in 0..self.systems.runtime.steps_due(seconds) {
+                self.tick(Mode::Play, true);
+            }
+            // The view moves on between steps too.
+            self.sync_camera();
         } else {
             self.catch_up_systems();
+            self.make_deferred_shapes();
         }
     }
 
     /// Brings bodies up to date with edits. While the clock runs, the next step does that.
     pub(crate) fn catch_up_systems(&mut self) {
         if self.play_state() != PlayState::Playing {
+            self.limit_shapes();
             let warnings = self.systems.runtime.tick(&mut self.scene, Mode::Edit);
             // A body that is half set up is no fault until Play, whose fresh systems will say so again.
             if self.play.is_some() {
@@ -202,17 +238,25 @@ impl EditorSession {
         }
     }
 
-    fn tick(&mut self, mode: Mode) {
+    fn tick(&mut self, mode: Mode, is_by_the_clock: bool) {
         let warnings = self.systems.runtime.tick(&mut self.scene, mode);
         self.warn_all(warnings);
+        if is_by_the_clock {
+            self.interpolate_step();
+        } else {
+            self.end_interpolation();
+        }
         let player = PlayerController::players(&self.scene).first().copied();
-        self.play.iter_mut().for_each(|play| play.player = player);
+        if let Some(play) = &mut self.play {
+            play.player = player;
+        }
         self.propagate();
     }
 
     /// Swaps the authored scene back in, under a new epoch, and returns the rest with the copy in its place.
     pub(crate) fn leave_play(&mut self) -> Option<Play> {
         let mut play = self.play.take()?;
+        self.interpolation = Default::default();
         self.scene.detach_actors();
         std::mem::swap(&mut self.scene, &mut play.scene);
         std::mem::swap(&mut self.history, &mut play.history);

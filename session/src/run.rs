@@ -150,7 +150,7 @@ impl EditorSession {
             ToggleSnap => self.adjust_gizmo(|settings| settings.snap.enabled ^= true),
 
             Play | Pause | Step | Stop | StopKeeping => self.run_play_command(command)?,
-            Settle => _ = self.settle(&self.selected())?,
+            Settle => self.settle_selection()?,
             ToggleColliders => self.preferences_mut().colliders ^= true,
             ToggleColliderSelection => self.preferences_mut().select_by_collider ^= true,
 
@@ -176,14 +176,14 @@ impl EditorSession {
         Ok(())
     }
 
-    /// Cancels the interaction that is under way, or else clears the selection.
+    /// Cancels the interaction or the long command that is under way, or else clears the selection.
     fn escape(&mut self) {
         if self.cancel_gesture() {
             return;
         }
         if self.history.in_transaction() {
             self.cancel();
-        } else {
+        } else if !self.cancel_computations() {
             self.select(None);
         }
     }

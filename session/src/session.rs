@@ -15,6 +15,7 @@ use maquette_snapshot::{Snapshot, Stamp};
 
 use crate::compare::Review;
 use crate::document::Document;
+use crate::interpolation::Interpolation;
 use crate::names::NameIndex;
 use crate::picks::Picks;
 use crate::placing::Placing;
@@ -51,6 +52,7 @@ pub struct EditorSession {
     pub(crate) gizmo_settings: Settings,
     pub(crate) systems: Registered,
     pub(crate) play: Option<Play>,
+    pub(crate) interpolation: Interpolation,
     pub(crate) extractor: Extractor,
     pub(crate) highlights: Highlights,
     pub(crate) preferences: Preferences,
@@ -70,7 +72,7 @@ impl EditorSession {
             scene,
             history: History::default(),
             document: Document::default(),
-            tasks: Tasks::new(),
+            tasks: Tasks::default(),
             review: Review::default(),
             selection: SelectionModel::new(),
             hierarchy: Hierarchy::new(),
@@ -84,6 +86,7 @@ impl EditorSession {
             gizmo_settings: Settings::default(),
             systems: Registered::default(),
             play: None,
+            interpolation: Interpolation::default(),
             extractor: Extractor::default(),
             highlights: Highlights::default(),
             preferences: Preferences::default(),
@@ -144,6 +147,7 @@ impl EditorSession {
         snapshot.options.icons &= !self.is_player_view();
         snapshot.options.grid &= self.first_person().is_none();
         self.write_overlay(&mut snapshot.overlay);
+        self.draw_between_steps();
         self.extractor.write(&self.scene, snapshot);
         self.highlights.write(snapshot);
         self.picks.picker.write(snapshot);
@@ -164,7 +168,7 @@ impl EditorSession {
         let has_input = self.inputs.front().is_some_and(|input| !self.waits_for_picks(input));
         let is_moving = self.is_previewing() || self.play_state() == PlayState::Playing;
         let has_work = self.picks.picker.has_unsent() || has_input || self.can_reload_now();
-        self.view.controller.is_easing() || is_moving || has_work
+        self.view.controller.is_easing() || is_moving || has_work || self.tasks.needs_slices()
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.
@@ -193,6 +197,7 @@ impl EditorSession {
             rayon::join(|| extractor.update(scene, &changes), follow);
         }
         self.update_review(&changes);
+        self.interpolate_changes(&changes);
         self.systems.runtime.observe(&self.scene, &changes);
         self.deform();
         self.sync_camera();

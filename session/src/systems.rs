@@ -18,6 +18,10 @@ pub(crate) struct Registered {
     pub runtime: Runtime,
     /// Adds a game's own. It is kept because each Play starts with fresh systems.
     set_up: Box<SetUp>,
+    /// The scene's revision when a task was last at work on its colliders' shapes, unless that task has finished.
+    pub shapes_tried_at: Option<u64>,
+    /// Whether the last frame left out wireframes that were asked for.
+    pub are_wireframes_partial: bool,
 }
 
 impl Default for Registered {
@@ -28,11 +32,14 @@ impl Default for Registered {
 
 impl Registered {
     fn new(set_up: Box<SetUp>) -> Result<Self, ScheduleError> {
-        Ok(Self { runtime: build(&set_up)?, set_up })
+        Ok(Self { runtime: build(&set_up)?, set_up, shapes_tried_at: None, are_wireframes_partial: false })
     }
 
     pub fn restart(&mut self) -> Result<(), ScheduleError> {
-        self.runtime = build(&self.set_up)?;
+        let mut earlier = std::mem::replace(&mut self.runtime, build(&self.set_up)?);
+        if let (Some(physics), Some(earlier)) = (self.runtime.get_mut::<Physics>(), earlier.get_mut()) {
+            physics.take_shapes_from(earlier);
+        }
         Ok(())
     }
 

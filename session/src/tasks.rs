@@ -1,16 +1,34 @@
-//! Slow file work, done on other threads and taken in on the main one in the order in which it was asked for.
+//! Slow work that leaves the window free, shows its progress, and can be cancelled.
+//!
+//! File work is done on other threads, and taken in on the main one in the order in which it was asked for. A
+//! *computation* waits for the tasks before it too, but no file work waits for one: saving need not sit out a settle.
+//! It runs on another thread, or if it needs the scene, on the main one in slices between frames.
 
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use maquette_scene::file::{FileError, Progress};
+use maquette_scene::{Epoch, SceneRead};
 
-use crate::{EditorSession, Request, SessionError};
+use crate::{EditorSession, Request, SessionError, Severity};
+
+/// How long a computation may keep the main thread in one update.
+const SLICE: Duration = Duration::from_millis(15);
 
 /// The part of a task that runs on the main thread once the slow part is done.
 type Finish = Box<dyn FnOnce(&mut EditorSession) -> Result<(), SessionError> + Send>;
+
+/// A computation that reads the open scene a piece at a time. The scene may be edited between two pieces.
+pub(crate) trait Sliced: Send + Sync + 'static {
+    /// Does one piece of the work, and gives the share of it that is done; `None` if none was left.
+    fn advance(&mut self, session: &mut EditorSession) -> Option<f32>;
+
+    /// Makes the edit that it has worked out.
+    fn finish(self: Box<Self>, session: &mut EditorSession) -> Result<(), SessionError>;
+}
 
 /// What a task does to the open scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,15 +40,32 @@ pub enum TaskKind {
     Load,
     /// It writes a copy of the scene.
     Write,
+    /// It works out what a command asked for, and leaves alone whatever is edited meanwhile. It can be cancelled, and
+    /// is if the scene is replaced, as by Play or Stop.
+    Compute,
+    /// It makes something that the editor derives from the scene, and changes nothing. It can be cancelled.
+    Derive,
 }
 
-/// File work that is under way.
-#[derive(Debug)]
+impl TaskKind {
+    fn is_file_work(self) -> bool {
+        !matches!(self, Self::Compute | Self::Derive)
+    }
+}
+
+enum Work {
+    Thread(JoinHandle<Result<Finish, SessionError>>),
+    Slices { job: Box<dyn Sliced>, is_done: bool },
+}
+
+/// Work that is under way.
 pub struct Task {
     kind: TaskKind,
     label: String,
     progress: Arc<Progress>,
-    thread: JoinHandle<Result<Finish, SessionError>>,
+    /// Of the scene that was open when it began.
+    epoch: Epoch,
+    work: Work,
 }
 
 impl Task {
@@ -55,26 +90,118 @@ impl Task {
             self.progress.cancel();
         }
     }
+
+    fn has_ended(&self) -> bool {
+        let is_done = match &self.work {
+            Work::Thread(thread) => thread.is_finished(),
+            Work::Slices { is_done, .. } => *is_done,
+        };
+        is_done || self.progress.is_cancelled()
+    }
+
+    /// Gives a computation on the main thread its turn.
+    fn take_slice(&mut self, session: &mut EditorSession) {
+        let Work::Slices { job, is_done } = &mut self.work else { return };
+        let start = Instant::now();
+        while !*is_done && start.elapsed() < SLICE {
+            match job.advance(session) {
+                Some(fraction) => self.progress.set_fraction(fraction),
+                None => *is_done = true,
+            }
+        }
+    }
 }
 
-pub(crate) type Tasks = VecDeque<Task>;
+impl std::fmt::Debug for Task {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Task").field("kind", &self.kind).field("label", &self.label).finish_non_exhaustive()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Tasks {
+    queue: VecDeque<Task>,
+    /// Whether the host has asked that long commands return before they are done.
+    pub takes_commands: bool,
+}
+
+impl Tasks {
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    pub fn any(&self, wanted: impl Fn(&Task) -> bool) -> bool {
+        self.queue.iter().any(wanted)
+    }
+
+    pub fn has_file_work(&self) -> bool {
+        self.any(|task| task.kind.is_file_work())
+    }
+
+    /// Whether a computation needs more updates to get on.
+    pub fn needs_slices(&self) -> bool {
+        self.next_to_slice().is_some()
+    }
+
+    fn next_to_slice(&self) -> Option<usize> {
+        self.queue.iter().position(|task| matches!(task.work, Work::Slices { .. }) && !task.has_ended())
+    }
+
+    /// Takes out a task that has ended and has nothing to wait for.
+    fn take_ended(&mut self) -> Option<Task> {
+        let (mut follows_file_work, mut follows_computation) = (false, false);
+        let index = self.queue.iter().position(|task| {
+            let must_wait = match task.kind {
+                TaskKind::Derive => false,
+                TaskKind::Compute => (follows_file_work || follows_computation) && !task.progress.is_cancelled(),
+                _ => follows_file_work,
+            };
+            follows_file_work |= task.kind.is_file_work();
+            follows_computation |= task.kind == TaskKind::Compute;
+            task.has_ended() && !must_wait
+        })?;
+        self.queue.remove(index)
+    }
+}
 
 impl EditorSession {
-    /// The oldest task that is under way. While there is one, keep calling [`update`](Self::update).
+    /// The task to show: the oldest file work, or else the oldest of the rest. While there is one, keep calling
+    /// [`update`](Self::update).
     pub fn task(&self) -> Option<&Task> {
-        self.tasks.front()
+        self.tasks.queue.iter().min_by_key(|task| (!task.kind.is_file_work(), task.kind == TaskKind::Derive))
+    }
+
+    /// For a host with a window: from now on the commands that can take long (Settle, Drop to Floor and Play) go on as
+    /// [tasks](Self::task), and so does making the shapes of large colliders while editing.
+    pub fn run_long_commands_as_tasks(&mut self) {
+        self.tasks.takes_commands = true;
     }
 
     /// Waits for every task, and gives the first failure.
     pub fn finish_tasks(&mut self) -> Result<(), SessionError> {
         let mut outcome = Ok(());
-        while let Some(task) = self.tasks.pop_front() {
+        while let Some(task) = self.tasks.queue.pop_front() {
             outcome = outcome.and(self.finish(task));
         }
         outcome
     }
 
-    /// Runs `work` on another thread, and what it returns on this one.
+    /// Cancels every task that can be, as before quitting.
+    pub fn cancel_tasks(&self) {
+        self.tasks.queue.iter().for_each(Task::cancel);
+    }
+
+    /// Cancels the computations that commands began, and says whether there were any.
+    pub(crate) fn cancel_computations(&self) -> bool {
+        let mut found = false;
+        for task in self.tasks.queue.iter().filter(|task| task.kind == TaskKind::Compute) {
+            found |= !task.progress.is_cancelled();
+            task.cancel();
+        }
+        found
+    }
+
+    /// Runs file `work` on another thread, and what it returns on this one.
     pub(crate) fn spawn<F>(
         &mut self,
         kind: TaskKind,
@@ -83,30 +210,81 @@ impl EditorSession {
     ) where
         F: FnOnce(&mut Self) -> Result<(), SessionError> + Send + 'static,
     {
-        let label = format!("{verb} {}", file_name(path));
+        self.spawn_labeled(kind, format!("{verb} {}", file_name(path)), work);
+    }
+
+    /// Like [`spawn`](Self::spawn), for work that is about no file.
+    pub(crate) fn spawn_labeled<F>(
+        &mut self,
+        kind: TaskKind,
+        label: String,
+        work: impl FnOnce(&Progress) -> Result<F, SessionError> + Send + 'static,
+    ) where
+        F: FnOnce(&mut Self) -> Result<(), SessionError> + Send + 'static,
+    {
         let progress = Arc::new(Progress::new());
         let shared = Arc::clone(&progress);
         let thread = thread::spawn(move || Ok(Box::new(work(&shared)?) as Finish));
-        self.tasks.push_back(Task { kind, label, progress, thread });
+        let epoch = self.scene.epoch();
+        self.tasks.queue.push_back(Task { kind, label, progress, epoch, work: Work::Thread(thread) });
+    }
+
+    /// Does a job now, or if the host wants that and one slice is not enough, goes on with it as a task.
+    pub(crate) fn run_in_slices(&mut self, label: &str, job: impl Sliced) -> Result<(), SessionError> {
+        let mut task = Task {
+            kind: TaskKind::Compute,
+            label: label.to_owned(),
+            progress: Arc::default(),
+            epoch: self.scene.epoch(),
+            work: Work::Slices { job: Box::new(job), is_done: false },
+        };
+        task.take_slice(self);
+        if task.has_ended() || !self.tasks.takes_commands {
+            return self.finish(task);
+        }
+        self.tasks.queue.push_back(task);
+        Ok(())
     }
 
     /// Takes in the tasks that have ended. They wait for an open transaction, so as not to pull the scene from under it.
     pub(crate) fn poll_tasks(&mut self) {
+        if self.history.in_transaction() {
+            return;
+        }
+        for index in 0..self.tasks.queue.len() {
+            if let Some(warning) = self.cancel_if_outdated(&self.tasks.queue[index]) {
+                self.notify(Severity::Warning, warning);
+            }
+        }
+        if let Some(index) = self.tasks.next_to_slice() {
+            let mut task = self.tasks.queue.remove(index).expect("it was just found");
+            task.take_slice(self);
+            self.tasks.queue.insert(index, task);
+        }
         while !self.history.in_transaction()
-            && let Some(task) =
-                self.tasks.pop_front_if(|task| task.thread.is_finished() || task.progress.is_cancelled())
+            && let Some(task) = self.tasks.take_ended()
         {
             let result = self.finish(task);
             self.report_task(result);
         }
     }
 
-    /// Waits for every task, so that what comes next can't overtake one.
+    /// Waits for all file work, so that what comes next can't overtake any.
     pub(crate) fn drain_tasks(&mut self) {
-        while let Some(task) = self.tasks.pop_front() {
+        while let Some(index) = self.tasks.queue.iter().position(|task| task.kind.is_file_work()) {
+            let task = self.tasks.queue.remove(index).expect("it was just found");
             let result = self.finish(task);
             self.report_task(result);
         }
+    }
+
+    /// Cancels work on a scene that is no longer open, and gives what the user should be told.
+    fn cancel_if_outdated(&self, task: &Task) -> Option<String> {
+        if task.kind.is_file_work() || task.epoch == self.scene.epoch() || task.progress.is_cancelled() {
+            return None;
+        }
+        task.cancel();
+        (task.kind == TaskKind::Compute).then(|| format!("{} was cancelled, since the scene was replaced", task.label))
     }
 
     fn report_task(&mut self, result: Result<(), SessionError>) {
@@ -118,11 +296,19 @@ impl EditorSession {
         }
     }
 
-    fn finish(&mut self, Task { label, progress, thread, .. }: Task) -> Result<(), SessionError> {
-        if progress.is_cancelled() {
+    fn finish(&mut self, task: Task) -> Result<(), SessionError> {
+        let warning = self.cancel_if_outdated(&task);
+        self.warn_all(warning);
+        if task.progress.is_cancelled() {
             return Ok(());
         }
-        thread.join().map_err(|_| SessionError::TaskPanicked(label))??(self)
+        match task.work {
+            Work::Thread(thread) => thread.join().map_err(|_| SessionError::TaskPanicked(task.label))??(self),
+            Work::Slices { mut job, .. } => {
+                while job.advance(self).is_some() {}
+                job.finish(self)
+            }
+        }
     }
 }
 

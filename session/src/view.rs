@@ -2,10 +2,11 @@
 
 use glam::Affine3A;
 use maquette_assets::Aabb;
-use maquette_scene::components::{self, Camera as SceneCamera};
+use maquette_runtime::CameraView;
+use maquette_scene::components::Camera as SceneCamera;
 use maquette_scene::{EntityId, SceneRead};
 use maquette_selection::EntityTarget;
-use maquette_viewport::{Camera, CameraController, Placement, Projection, ViewError, Viewport};
+use maquette_viewport::{CameraController, Placement, ViewError, Viewport};
 
 use crate::EditorSession;
 use crate::bounds::Extent;
@@ -142,19 +143,12 @@ impl EditorSession {
 
     /// Gives the viewport its camera. Its revisions only rise if something differs.
     pub(crate) fn sync_camera(&mut self) {
-        let lens = self.looking_through().and_then(|id| Some((id, *self.scene.get::<SceneCamera>(id)?)));
+        let view_of = |id| Some(CameraView::new(self.scene.get(id)?, self.drawn_world(id)));
+        let seen = self.looking_through().and_then(view_of);
         let view = &mut self.view;
-        let camera = lens
-            .map_or(view.controller.camera(), |(id, lens)| Camera::from_world(self.scene.world(id), projection(lens)));
-        let aspect = lens.and_then(|(_, lens)| lens.aspect).or(view.placement.aspect);
+        let camera = seen.map_or(view.controller.camera(), |seen| seen.camera);
+        let aspect = seen.and_then(|seen| seen.aspect).or(view.placement.aspect);
         view.viewport.set_camera(camera);
         view.viewport.set_placement(Placement { aspect, ..view.placement }).expect("both aspects have been checked");
-    }
-}
-
-fn projection(SceneCamera { projection, fov, ortho_height: height, near, far, .. }: SceneCamera) -> Projection {
-    match projection {
-        components::Projection::Orthographic => Projection::Orthographic { height, near, far },
-        _ => Projection::Perspective { fov, near, far },
     }
 }

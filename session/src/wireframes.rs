@@ -1,21 +1,26 @@
 //! Collider wireframes, which the scene hides unless x-ray is on: the selection's, or on request all that are near the view.
 //!
-//! They show the shapes that are really simulated. Both lists are capped, so a frame's cost is too.
+//! They show the shapes that are really simulated. Both lists are capped, so a frame's cost is too, and meshes are
+//! thinned until all fit.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
-use maquette_physics::Physics;
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use maquette_physics::{Physics, body_of};
 use maquette_scene::SceneRead;
-use maquette_scene::components::{MeshRenderer, Motion, RigidBody};
+use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
 use maquette_snapshot::Overlay;
 use maquette_viewport::Viewport;
 
-use crate::EditorSession;
+use crate::{EditorSession, Severity};
 
 /// How many entities in and below the selection are looked at.
 const MAX_SELECTED: usize = 2000;
 const MAX_NEARBY: usize = 400;
-/// About 20,000 line segments.
-const MAX_VERTICES: usize = 360_000;
+/// The triangles that hulls and meshes share, which make about 20,000 line segments.
+const MAX_FACES: usize = 7000;
+/// Fewer would not show where a mesh is.
+const MIN_FACES_EACH: usize = 12;
+/// About 50,000 line segments, which is enough for all the nearby colliders of any shape.
+const MAX_VERTICES: usize = 900_000;
 
 /// How many logical pixels' worth a wire is brought towards the eye, so that the surface which it lies on can't hide it.
 const LIFT: f32 = 3.0;
@@ -47,18 +52,41 @@ impl EditorSession {
 
         let pen = Pen::new(&self.view.viewport);
         let own_capsule = self.first_person();
-        for id in shown.into_iter().filter(|&id| scene.is_alive(id) && self.extractor.is_shown(scene, id)) {
-            let color = match scene.get::<RigidBody>(id) {
-                _ if Some(id) == own_capsule || overlay.vertices.len() > MAX_VERTICES => continue,
+        let mut is_partial = self.preferences.colliders && shown.len() < physics.collider_count();
+        shown.retain(|&id| scene.has::<Collider>(id) && self.extractor.is_shown(scene, id) && Some(id) != own_capsule);
+        let is_of_meshes =
+            |id| matches!(scene.get::<Collider>(id).map(|it| it.shape), Some(Shape::Hull { .. } | Shape::Mesh { .. }));
+        let faces_each = MAX_FACES / shown.iter().filter(|&&id| is_of_meshes(id)).count().max(1);
+        for id in shown {
+            if overlay.vertices.len() > MAX_VERTICES {
+                is_partial = true;
+                break;
+            }
+            let color = match body_of(scene, id).and_then(|head| scene.get::<RigidBody>(head)) {
                 Some(RigidBody { is_sensor: true, .. }) => SENSOR,
                 Some(RigidBody { motion: Motion::Static, .. }) => STILL,
                 _ => MOVING,
             };
-            physics.wireframe(id, |line| {
-                for ends in line.windows(2).filter_map(|pair| pen.project_with_depth(pair[0], pair[1])) {
-                    overlay.segment_in_scene(ends, pen.viewport.scale_factor(), color);
+            // Between two steps it goes with its entity.
+            let (drawn, stepped) = (self.drawn_world(id), scene.world(id));
+            let drawn_from_stepped = if drawn == stepped { Affine3A::IDENTITY } else { drawn * stepped.inverse() };
+            physics.sparse_wireframe(id, faces_each.max(MIN_FACES_EACH), |line| {
+                for pair in line.windows(2) {
+                    let [from, to] = [pair[0], pair[1]].map(|point| drawn_from_stepped.transform_point3(point));
+                    if let Some(ends) = pen.project_with_depth(from, to) {
+                        overlay.segment_in_scene(ends, pen.viewport.scale_factor(), color);
+                    }
                 }
             });
+        }
+        drop(physics);
+
+        // Once for each time that it comes to this, and not in every frame.
+        let was_partial = std::mem::replace(&mut self.systems.are_wireframes_partial, is_partial);
+        if is_partial && !was_partial {
+            let which =
+                if self.preferences.colliders { "those nearest to the view" } else { "some of the selection's" };
+            self.notify(Severity::Warning, format_args!("there are too many colliders to draw, so only {which} show"));
         }
     }
 }

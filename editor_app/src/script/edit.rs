@@ -41,13 +41,14 @@ fn done<T>(result: Result<T, maquette_session::SessionError>) -> Reply {
 fn create(script: &mut Script, arguments: &Arguments) -> Reply {
     let session = script.session();
     let kind = arguments.choice("kind", Kind::all().map(|kind| (kind.id(), kind)))?.unwrap_or_default();
-    let at = Anchor { parent: arguments.optional_uuid(session, "parent")?, before: None };
+    let parent = arguments.optional_uuid(session, "parent")?;
     let transform = Transform {
         position: arguments.get("position")?.unwrap_or_default(),
         rotation: arguments.get("rotation")?.unwrap_or_default(),
         scale: arguments.get("scale")?.unwrap_or(Vec3::ONE),
     };
-    let outcome = session.apply(kind.operation(arguments.need::<String>("name")?, at, transform))?;
+    let operation = kind.operation_under(session.scene(), parent, arguments.need::<String>("name")?, transform);
+    let outcome = session.apply(operation)?;
     Ok(json!({ "uuid": outcome.created.first() }))
 }
 

@@ -113,10 +113,11 @@ fn fit_collider(script: &mut Script, arguments: &Arguments) -> Reply {
         ("mesh", FitShape::Mesh),
     ];
     let motions = [("static", Motion::Static), ("kinematic", Motion::Kinematic), ("dynamic", Motion::Dynamic)];
-    let (shape, motion) = (arguments.need_choice("shape", shapes)?, arguments.need_choice("motion", motions)?);
+    let (shape, motion) = (arguments.need_choice("shape", shapes)?, arguments.choice("motion", motions)?);
     let entities = arguments.entities(script.session())?;
     script.refresh_assets()?;
-    script.session().fit_colliders(&entities, shape, motion)?;
+    script.session().start_fitting_colliders(&entities, shape, motion)?;
+    script.session().finish_tasks()?;
     Ok(Value::Null)
 }
 

@@ -22,8 +22,8 @@ pub(super) enum Action {
     Create(Kind, Option<Vec2>),
     /// Onto what is at a window position.
     PasteAt(Vec2),
-    /// Colliders for the selection.
-    Fit(FitShape, Motion),
+    /// Colliders for the selection; with no motion, ones that join the body above them.
+    Fit(FitShape, Option<Motion>),
     OpenRecent(PathBuf),
     OpenDemo,
     ChooseAssetFolder,
@@ -204,7 +204,7 @@ impl Shell {
             }
             Action::PasteAt(at) => self.keyboard.request_paste(context, Some(at)),
             Action::Fit(shape, motion) => {
-                let result = session.fit_colliders(&session.selected(), shape, motion);
+                let result = session.start_fitting_colliders(&session.selected(), shape, motion);
                 session.report(result);
             }
             Action::OpenRecent(path) => self.leave(session, Departure::Open(path)),

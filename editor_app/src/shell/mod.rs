@@ -94,6 +94,7 @@ impl Shell {
         let (settings, problem) = Settings::load(&folders);
         problem.into_iter().for_each(|problem| notices.push(Severity::Warning, problem));
         settings.give_to(session);
+        session.run_long_commands_as_tasks();
         Self {
             assets: AssetPanel::new(folders.thumbnails.clone()),
             settings,

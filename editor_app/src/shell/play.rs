@@ -29,8 +29,12 @@ const SHAPES: [(FitShape, &str); 5] = [
     (FitShape::Hull, "Convex Hull"),
     (FitShape::Mesh, "Mesh"),
 ];
-const MOTIONS: [(Motion, &str); 3] =
-    [(Motion::Static, "Static"), (Motion::Kinematic, "Kinematic"), (Motion::Dynamic, "Dynamic")];
+const MOTIONS: [(Option<Motion>, &str); 4] = [
+    (Some(Motion::Static), "Static"),
+    (Some(Motion::Kinematic), "Kinematic"),
+    (Some(Motion::Dynamic), "Dynamic"),
+    (None, "Child"),
+];
 
 #[derive(Default)]
 pub(super) struct PlayerInput {
@@ -138,14 +142,14 @@ impl PlayerInput {
 /// Each collider that can be fitted. A dynamic body can't have a mesh.
 pub(super) fn fits() -> impl Iterator<Item = Action> {
     let all = MOTIONS.into_iter().flat_map(|(motion, _)| SHAPES.map(|(shape, _)| (shape, motion)));
-    all.filter(|&fit| fit != (FitShape::Mesh, Motion::Dynamic)).map(|(shape, motion)| Action::Fit(shape, motion))
+    all.filter(|&fit| fit != (FitShape::Mesh, Some(Motion::Dynamic))).map(|(shape, motion)| Action::Fit(shape, motion))
 }
 
 pub(super) fn shape_name(shape: FitShape) -> &'static str {
     SHAPES.into_iter().find(|(named, _)| *named == shape).map_or("", |(_, name)| name)
 }
 
-pub(super) fn motion_name(motion: Motion) -> &'static str {
+pub(super) fn motion_name(motion: Option<Motion>) -> &'static str {
     MOTIONS.into_iter().find(|(named, _)| *named == motion).map_or("", |(_, name)| name)
 }
 

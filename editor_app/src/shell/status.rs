@@ -1,4 +1,4 @@
-//! The status bar: what the mouse does now, or the progress of file work; then counts and the device.
+//! The status bar: what the mouse does now, or the progress of a task; then counts and the device.
 
 use egui::{Align, Button, Label, Layout, ProgressBar, RichText, TextStyle, Ui};
 use maquette_scene::SceneRead;

@@ -344,6 +344,7 @@ impl OpenWindow {
     }
 
     fn close(mut self) -> Result<(), WindowError> {
+        self.editor.session.cancel_tasks();
         if let Err(error) = self.editor.session.finish_tasks() {
             tracing::error!("{error}");
         }

@@ -1,6 +1,7 @@
 //! The editor as its users meet it: through scripts, the command line and the window.
 
 mod animation;
+mod bodies;
 mod cameras;
 mod command_line;
 mod conversion;
@@ -12,6 +13,7 @@ mod files;
 mod git;
 mod gizmo;
 mod grouping;
+mod long_commands;
 mod merging;
 mod panels;
 mod placing;

@@ -76,16 +76,19 @@ fn check_kinds(scene: &Scene, id: EntityId, report: &mut impl FnMut(String)) {
     }
 }
 
-/// Whether an entity's collider is part of the rigid body of an ancestor, `head`.
-fn is_child_collider_of(scene: &Scene, id: EntityId, head: EntityId) -> bool {
+/// The ancestor whose rigid body an entity's collider is part of, if it is a child collider.
+pub(crate) fn head_of_child_collider(scene: &Scene, id: EntityId) -> Option<EntityId> {
     let has_body = |&id: &EntityId| scene.has::<RigidBody>(id) || scene.has::<CharacterController>(id);
-    scene.has::<Collider>(id) && [id].into_iter().chain(scene.ancestors(id)).find(has_body) == Some(head)
+    if !scene.has::<Collider>(id) || has_body(&id) {
+        return None;
+    }
+    scene.ancestors(id).find(has_body).filter(|&head| scene.has::<RigidBody>(head))
 }
 
 fn check_physics(scene: &Scene, id: EntityId, report: &mut impl FnMut(&str)) {
     let shape = scene.get::<Collider>(id).map(|collider| collider.shape);
     match (scene.get::<RigidBody>(id).map(|body| body.motion), shape) {
-        (Some(_), None) if !scene.descendants(id).any(|below| is_child_collider_of(scene, below, id)) => {
+        (Some(_), None) if !scene.descendants(id).any(|below| head_of_child_collider(scene, below) == Some(id)) => {
             report("rigid_body needs a collider")
         }
         (Some(Motion::Dynamic), Some(Shape::Mesh { .. })) => {

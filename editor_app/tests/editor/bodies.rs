@@ -52,6 +52,9 @@ fn colliders_that_are_fitted_with_no_motion_join_the_body_above_them_and_stay_jo
     let validated = program(folder.path()).args(["validate", "bench.scene.ron"]).output().unwrap();
     assert!(validated.status.success() && validated.stderr.is_empty(), "{validated:?}");
 
+    let exported = op!(editor, "save", "path": folder.path().join("bench.luth"));
+    assert!(exported["warnings"].to_string().contains("Luth ignores a collider"), "{exported}");
+
     assert_eq!(op!(editor, "play").get("warnings"), None);
     op!(editor, "step", "count": 120);
     assert!((editor.vector("Bench", "position").y - 1.0).abs() < 0.002);

@@ -106,6 +106,9 @@ impl Writer<'_> {
         if self.joints.contains(&scene.uuid(id)) && object["bone"].is_null() {
             object["bone"] = true.into();
         }
+        if faults::head_of_child_collider(self.scene, id).is_some() {
+            self.warnings.insert("Luth ignores a collider that has no rigid body on its own entity".to_owned());
+        }
         if let Some(name) = object[OURS]["mesh"].as_str() {
             self.warnings
                 .insert(format!("Luth's {name} is twice the size of ours, and its Plane is upright: check them there"));

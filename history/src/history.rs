@@ -184,6 +184,7 @@ impl History {
             outcome.selection =
                 direction.choose(&done.selection_before, &done.outcome.selection).clone().or(outcome.selection);
             outcome.changed = true;
+            outcome.relinked |= done.steps.relinks_anything();
         }
         if let Some(selection) = &mut outcome.selection {
             selection.retain(|&entity| scene.require(entity).is_ok());
@@ -248,6 +249,7 @@ impl History {
         let selection = done.outcome.selection.clone();
         let mut outcome = std::mem::replace(&mut done.outcome, Outcome { selection, ..Outcome::default() });
         if outcome.changed {
+            outcome.relinked = done.steps.relinks_anything();
             outcome.warnings.extend(self.enter(Action::Do, done, 1, scene));
         }
         outcome

@@ -220,6 +220,10 @@ impl Steps {
         self.drift != Wrapping(0)
     }
 
+    pub fn relinks_anything(&self) -> bool {
+        self.list.iter().any(|step| matches!(step, Step::Source { .. }))
+    }
+
     pub fn append(&mut self, mut later: Self) {
         if self.list.is_empty() {
             *self = later;

@@ -50,6 +50,18 @@ impl Version {
             self.is_respelled = true;
         }
     }
+
+    /// For a scene that was moved without respelling: mends each path that only leads to a file from the old folder.
+    pub fn mend_paths(&mut self, old_folder: &Path, folder: &Path, exists: impl Fn(&Path) -> bool) {
+        let mut respelled = self.document.assets.clone();
+        respelled.rebase(old_folder, Some(folder));
+        for ((path, _), mended) in self.document.assets.sources_mut().values_mut().zip(respelled.paths()) {
+            if !exists(path) && exists(mended) {
+                mended.clone_into(path);
+                self.is_respelled = true;
+            }
+        }
+    }
 }
 
 /// Gets the three versions side by side, each on a thread of its own.

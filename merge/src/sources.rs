@@ -30,8 +30,9 @@ pub(crate) enum Repointing {
 impl Repointing {
     /// `has_same_users` says whether anything that used the id before still does.
     pub fn judge(old: &Path, new: &Path, has_same_users: bool, exists: impl Fn(&Path) -> bool) -> Self {
+        // Only the item differs. Loading writes an item's new name when the artist has changed the file.
         if old == new {
-            return Self::Moved;
+            return if has_same_users { Self::Moved } else { Self::Replaced };
         }
         match (exists(old), exists(new)) {
             (true, true) => Self::Replaced,

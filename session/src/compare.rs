@@ -37,8 +37,6 @@ pub(crate) struct Review {
     /// The scene instance and the number of conflicts that `disputed` is for.
     seen: Option<(Epoch, usize)>,
     disputed: HashSet<Uuid>,
-    /// Whether a conflict has been about where an asset is, so that resolving or undoing may leave one to load.
-    has_relinked: bool,
     /// Their side of the current conflict, with the conflict and the revision of the scene that it is for.
     pub preview: Option<((usize, u64), Vec<Ghost>)>,
 }
@@ -215,13 +213,6 @@ impl EditorSession {
                 .filter(|value| [&value.ours, &value.theirs].iter().any(|side| side.is_some() && **side != value.base));
             let chief = scene.conflicts().filter_map(|conflict| conflict.entity());
             review.disputed = chief.chain(changed.filter_map(|value| value.entity)).collect();
-            let is_relink =
-                |value: &maquette_scene::file::Dispute| value.entity.is_none() && value.field.starts_with("assets.");
-            let has_relinked = review.has_relinked;
-            review.has_relinked |= values().any(is_relink);
-            if has_relinked {
-                self.load_missing_assets();
-            }
         }
     }
 

@@ -73,6 +73,9 @@ impl EditorSession {
             self.selection.select_uuids(&self.scene, selected.iter().copied(), SelectMode::Replace);
         }
         self.warn_all(&outcome.warnings);
+        if outcome.relinked {
+            self.load_missing_assets();
+        }
     }
 
     pub(crate) fn copy_selection(&mut self) -> Result<(), SessionError> {

@@ -297,6 +297,8 @@ fn a_conflict_over_an_assets_file_or_an_unknown_section_is_taken_and_undone() {
         let text = level.replace(line, &relinked).replace("    assets:", &format!("    sky: {name},\n    assets:"));
         fs::write(project.path(&format!("levels/{name}")), text).unwrap();
     }
+    // With the old file gone, each side has relinked the asset, and not swapped it for another.
+    fs::remove_file(project.path("plane.glb")).unwrap();
     assert_eq!(project.run(&["merge", "levels/base", "levels/ours", "levels/theirs", "-o", LEVEL]).0, 1);
 
     let mut editor = project.open(LEVEL);

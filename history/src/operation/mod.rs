@@ -190,6 +190,8 @@ pub struct Outcome {
     pub selection: Option<Vec<Uuid>>,
     /// What the user should know.
     pub warnings: Vec<String>,
+    /// Whether an asset was given another source, which leaves it to be loaded.
+    pub relinked: bool,
 }
 
 impl Operation {

@@ -68,8 +68,12 @@ impl Job<'_> {
         let sides = Sides::new(self.stored);
         let paths = |side: usize| versions[side].document.assets.paths();
         if let Some((folders, home)) = sides.folders_if_moved(!paths(OURS).eq(paths(THEIRS)))? {
-            for (version, folder) in versions.iter_mut().zip(folders) {
-                version.respell(&folder, &home);
+            for (side, version) in versions.iter_mut().enumerate() {
+                if folders[side] != home {
+                    version.respell(&folders[side], &home);
+                } else if folders[BASE] != home {
+                    version.mend_paths(&folders[BASE], &home, |path| sides.has(side, path));
+                }
             }
         }
         let (merged, text) = merge_versions(versions, registry, &|side, path| sides.has(side, path))?;

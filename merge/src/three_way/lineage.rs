@@ -1,6 +1,5 @@
 //! What one side has done with the base's assets: which it still has, under whatever id, and which files it has moved.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -65,15 +64,14 @@ impl Lineage {
 
         let disputed = with_disputed_source(documents[0]);
         let listed: HashSet<&Path> = side.values().map(|source| source.path.as_path()).collect();
-        let with_same_users = OnceCell::new();
+        let with_same_users = still_used(documents);
         for id in repointed {
             let (old, new) = (&base[&id].path, &side[&id].path);
             // Choosing one side of a conflict about a path says nothing about which files there are.
-            let repointing = if old == new || disputed.contains(&id) {
+            let repointing = if disputed.contains(&id) {
                 Repointing::Moved
             } else {
-                let has_same_users = with_same_users.get_or_init(|| still_used(documents)).contains(&id);
-                Repointing::judge(old, new, has_same_users, &exists)
+                Repointing::judge(old, new, with_same_users.contains(&id), &exists)
             };
             match repointing {
                 Repointing::Moved => {

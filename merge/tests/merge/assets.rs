@@ -87,6 +87,16 @@ fn our_new_tree_stays_a_tree_when_their_rock_takes_its_id_and_later_merges_agree
 }
 
 #[test]
+fn another_item_of_one_file_is_another_model_unless_its_users_have_stayed() {
+    let (base, ours) = (level(&[(8, TREE)], &[(1, 8)]), level(&[(8, TREE)], &[(1, 8), (2, 8)]));
+    for (prop, expected) in [(1, "mesh/Trunk"), (3, "mesh/Body")] {
+        let theirs = edited(&level(&[(8, TREE)], &[(prop, 8)]), &[("Body", "Trunk")]);
+        let scene = open(&merged([&base, &ours, &theirs]));
+        assert_eq!(scene.assets().source(mesh_of(&scene, "Prop 2")).unwrap().item, expected);
+    }
+}
+
+#[test]
 fn ids_stay_where_they_need_not_change() {
     let base = level(&[(8, TREE)], &[(1, 8)]);
     for side in [

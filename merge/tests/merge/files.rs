@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use maquette_merge::{diff_files, merge_files};
-use maquette_scene::Registry;
+use maquette_merge::{diff_files, git, merge_files};
+use maquette_scene::{Component, Registry};
+use serde::{Deserialize, Serialize};
 
 use crate::{edited, expand, open, text_of};
 
@@ -69,6 +70,40 @@ fn a_version_can_come_through_a_pipe() {
     let piped = format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&reader));
     let changes = diff_files(Path::new(&piped), &write(folder.path(), "room", BASE), &Arc::default()).unwrap();
     assert_eq!(changes[0].summary, "was \"Torch\"");
+}
+
+/// A game's component whose check has a bug. It first notes what a process that died there would leave for git.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Trap {
+    result: String,
+}
+
+impl Component for Trap {
+    const NAME: &'static str = "trap";
+
+    fn validate(&self) -> Result<(), String> {
+        if self.result.is_empty() {
+            return Ok(());
+        }
+        fs::write(format!("{}.seen", self.result), Path::new(&self.result).exists().to_string()).unwrap();
+        panic!("a bug in the game");
+    }
+}
+
+#[test]
+fn the_driver_leaves_git_no_file_while_it_works_and_both_sides_if_it_panics() {
+    let (folder, mut registry) = (tempfile::tempdir().unwrap(), Registry::new());
+    registry.register::<Trap>().unwrap();
+    let base = write(folder.path(), "base", BASE);
+    let ours = write(folder.path(), "ours", &edited(BASE, &[("Lamp", "Torch")]));
+    let trap = format!("\"Lamp\", trap: (result: {:?})", ours.to_str().unwrap());
+    let theirs = write(folder.path(), "theirs", &edited(BASE, &[("\"Lamp\"", &trap)]));
+
+    let error = git::merge_as_driver([&base, &ours, &theirs], &ours, &registry).unwrap_err();
+    assert!(error.to_string().contains("crashed"), "{error}");
+    assert_eq!(fs::read_to_string(folder.path().join("ours.seen")).unwrap(), "false");
+    let text = fs::read_to_string(ours).unwrap();
+    assert!(text.starts_with("<<<<<<<") && text.contains("Torch") && text.contains("trap"), "{text}");
 }
 
 #[test]

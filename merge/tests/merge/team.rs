@@ -166,8 +166,7 @@ impl Team<'_> {
             4 => self.give_new_model(scene, id),
             5 => scene.set_grid(Grid::new(Vec3::X * value, Vec3::ZERO)).unwrap(),
             6 => {
-                let mut paint = Material::default();
-                paint.normal_scale = value;
+                let paint = Material { normal_scale: value, ..Material::default() };
                 scene.assets_mut().insert(PAINT, "Paint", None, paint);
             }
             7 => {

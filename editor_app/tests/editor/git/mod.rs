@@ -1,5 +1,6 @@
 //! The drivers under real git: each way of merging, and each way in which that can go wrong.
 
+mod editing;
 mod failures;
 mod histories;
 mod lfs;

@@ -45,7 +45,17 @@ fn a_model_that_is_added_while_the_level_moves_to_a_subfolder_gets_the_right_pat
 }
 
 #[test]
-fn it_does_in_a_stash_too_and_when_a_merge_is_redone() {
+fn paths_that_the_move_left_broken_are_mended() {
+    let move_file = |checkout: &Checkout| {
+        checkout.edit(LEVEL, RENAME_LAMP);
+        checkout.write(MOVED, &checkout.read(LEVEL));
+        std::fs::remove_file(checkout.path(LEVEL)).unwrap();
+    };
+    in_every_way(move_file, add_jug, |checkout, way| assert_eq!(checkout.models(MOVED), ["a jug", "a wall"], "{way}"));
+}
+
+#[test]
+fn a_moved_level_gets_the_right_paths_from_a_stash_and_when_a_merge_is_redone() {
     for set_up in SET_UPS {
         let checkout = Checkout::new(set_up);
         checkout.on_theirs(|| move_level(&checkout));

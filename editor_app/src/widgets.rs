@@ -82,6 +82,9 @@ pub(crate) fn fitted(items: impl FnOnce(&mut Ui)) -> impl FnOnce(&mut Ui) {
     const MARGIN: f32 = 52.0;
     |ui| {
         let height = ui.ctx().content_rect().height() - MARGIN;
+        // The menu grows by its scroll bar, which would otherwise cover the keys or make a label wrap.
+        ui.spacing_mut().scroll.floating_allocated_width = 6.0;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, items);
     }
 }

@@ -22,6 +22,8 @@ const MAX_VALUES: usize = 50;
 const REMOVED_ROWS: usize = 5;
 /// How much of a value is laid out. A list of a thousand joints would not fit anyway.
 const MAX_CHARS: usize = 400;
+/// A panel that is narrower shows the current conflict alone. Its arrows lead to the others.
+const ROOM_FOR_LIST_AND_CARD: f32 = 520.0;
 
 /// The conflicts and the differences of the open scene.
 #[derive(Default)]
@@ -63,13 +65,18 @@ impl ComparePanel {
         }
         self.shown = current;
 
-        let (left, right) = area.split_left_right_at_fraction(if current.is_some() { 0.38 } else { 1.0 });
-        self.list(&mut ui.new_child(UiBuilder::new().id_salt("list").max_rect(left)), session);
+        let mut card = area;
+        if current.is_none() || area.width() >= ROOM_FOR_LIST_AND_CARD {
+            let (left, right) = area.split_left_right_at_fraction(if current.is_some() { 0.38 } else { 1.0 });
+            self.list(&mut ui.new_child(UiBuilder::new().id_salt("list").max_rect(left)), session);
+            card = right.with_min_x(right.left() + 12.0);
+        }
         if let Some(index) = current {
-            ui.painter().vline(right.left() + 4.0, right.y_range(), (1.0, theme::BORDER));
-            let mut ui =
-                ui.new_child(UiBuilder::new().id_salt("conflict").max_rect(right.with_min_x(right.left() + 12.0)));
-            ui.shrink_clip_rect(right);
+            if card != area {
+                ui.painter().vline(card.left() - 8.0, card.y_range(), (1.0, theme::BORDER));
+            }
+            let mut ui = ui.new_child(UiBuilder::new().id_salt("conflict").max_rect(card));
+            ui.shrink_clip_rect(card.expand(2.0));
             if let Some(command) = conflict_card(&mut ui, session.scene(), index) {
                 run(&ui, session, command);
             }
@@ -246,7 +253,7 @@ fn clipped(text: &str) -> &str {
 fn conflict_card(ui: &mut Ui, scene: &Scene, index: usize) -> Option<Command> {
     let (conflict, mut chosen) = (scene.conflict(index)?, None);
     let mut offer = |response: Response, command| chosen = chosen.or(response.clicked().then_some(command));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         offer(icon_button(ui, Icon::ChevronLeft, Command::PreviousConflict.label()), Command::PreviousConflict);
         ui.label(format!("{} of {}", widgets::thousands(index + 1), widgets::thousands(scene.conflicts().len())));

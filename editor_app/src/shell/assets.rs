@@ -1,11 +1,13 @@
 //! The asset panel: the project's models as tiles. Drag one into the viewport to place it once; click it to place it
 //! again and again. Only the visible tiles are laid out, and only they get thumbnails.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align, Button, Color32, Layout, Pos2, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+    Align, Button, Color32, Layout, Pos2, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, Vec2, WidgetInfo, pos2,
+    vec2,
 };
 use maquette_session::EditorSession;
 
@@ -16,8 +18,10 @@ use super::thumbnails::{Thumbnail, Thumbnails};
 use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button, icon_toggle, paint_icon, primary_button, search_field};
 
-const PICTURE: f32 = 92.0;
-const TILE: egui::Vec2 = vec2(PICTURE + 8.0, PICTURE + 26.0);
+/// The side of a tile's picture. It shrinks in a low dock, so that a row of tiles shows whole.
+const PICTURE_SIDES: RangeInclusive<f32> = 48.0..=92.0;
+/// What a tile takes besides: its margins, and the name.
+const ROUND_PICTURE: Vec2 = vec2(8.0, 26.0);
 
 pub(super) struct AssetPanel {
     folder: PathBuf,
@@ -119,15 +123,18 @@ impl AssetPanel {
 
     fn tiles(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
-        let columns = ((ui.available_width() - 8.0) / (TILE.x + 2.0)).max(1.0) as usize;
+        let side =
+            (ui.available_height() - ROUND_PICTURE.y).floor().clamp(*PICTURE_SIDES.start(), *PICTURE_SIDES.end());
+        let size = Vec2::splat(side) + ROUND_PICTURE;
+        let columns = ((ui.available_width() - 8.0) / (size.x + 2.0)).max(1.0) as usize;
         self.thumbnails.begin_frame(ui.ctx());
         let area = ScrollArea::vertical().id_salt(&self.query).auto_shrink(false);
-        area.show_rows(ui, TILE.y, self.shown.len().div_ceil(columns), |ui, rows| {
+        area.show_rows(ui, size.y, self.shown.len().div_ceil(columns), |ui, rows| {
             for row in self.shown.chunks(columns).skip(rows.start).take(rows.len()) {
                 ui.horizontal(|ui| {
                     for model in row.iter().map(|&index| &self.library.listing.models[index]) {
                         let is_placing = session.placing() == Some(&model.path);
-                        let response = tile(ui, model, self.thumbnails.get(ui.ctx(), model), is_placing);
+                        let response = tile(ui, side, model, self.thumbnails.get(ui.ctx(), model), is_placing);
                         self.is_dragging |= response.drag_started_by(egui::PointerButton::Primary);
                         if response.drag_started_by(egui::PointerButton::Primary) || response.clicked() && !is_placing {
                             session.start_placing(&model.path);
@@ -156,11 +163,11 @@ impl AssetPanel {
     }
 }
 
-fn tile(ui: &mut Ui, model: &ModelFile, thumbnail: Option<&Thumbnail>, is_placing: bool) -> Response {
-    let (_, rect) = ui.allocate_space(TILE);
+fn tile(ui: &mut Ui, side: f32, model: &ModelFile, thumbnail: Option<&Thumbnail>, is_placing: bool) -> Response {
+    let (_, rect) = ui.allocate_space(Vec2::splat(side) + ROUND_PICTURE);
     let response = ui.interact(rect, egui::Id::unique(("model", &model.path)), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::selected(egui::accesskit::Role::Button, true, is_placing, &model.name));
-    let (painter, picture) = (ui.painter(), Rect::from_min_size(rect.min + vec2(4.0, 4.0), vec2(PICTURE, PICTURE)));
+    let (painter, picture) = (ui.painter(), Rect::from_min_size(rect.min + vec2(4.0, 4.0), Vec2::splat(side)));
     if is_placing {
         painter.rect(rect, 6, theme::SELECTED, (1.0, theme::ACCENT), StrokeKind::Inside);
     } else if response.hovered() {
@@ -181,7 +188,7 @@ fn tile(ui: &mut Ui, model: &ModelFile, thumbnail: Option<&Thumbnail>, is_placin
         None => paint_icon(painter, picture.center(), Icon::Box, 22.0, theme::HOVER),
     }
     let mut name = LayoutJob::simple_singleline(model.name.clone(), egui::FontId::proportional(11.0), theme::TEXT);
-    name.wrap = TextWrapping::truncate_at_width(PICTURE + 4.0);
+    name.wrap = TextWrapping::truncate_at_width(side + 4.0);
     let name = painter.layout_job(name);
     painter.galley(pos2(rect.center().x - name.size().x / 2.0, picture.bottom() + 4.0), name, theme::TEXT);
     response.on_hover_text(tip)

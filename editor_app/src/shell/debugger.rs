@@ -9,6 +9,10 @@ use maquette_renderer::{Capture, Inspection};
 use crate::theme;
 use crate::widgets::{Icon, empty_state, thousands};
 
+const PASSES_WIDTH: f32 = 400.0;
+const IMAGES_WIDTH: f32 = 220.0;
+const LEAST_PREVIEW_WIDTH: f32 = 150.0;
+
 #[derive(Default)]
 pub(super) struct Debugger {
     capture: Option<Capture>,
@@ -41,7 +45,8 @@ impl Debugger {
             capture.textures,
         ));
         let height = ui.available_height();
-        ui.horizontal_top(|ui| {
+        let preview_width = (ui.available_width() - PASSES_WIDTH - IMAGES_WIDTH - 24.0).max(LEAST_PREVIEW_WIDTH);
+        let columns = |ui: &mut Ui| {
             let column = |ui: &mut Ui, name: &str, width: f32, body: &mut dyn FnMut(&mut Ui)| {
                 ui.allocate_ui_with_layout(vec2(width, height), Layout::top_down_justified(Align::Min), |ui| {
                     ui.spacing_mut().interact_size.y = 18.0;
@@ -49,16 +54,18 @@ impl Debugger {
                     ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, body);
                 });
             };
-            column(ui, "passes", 400.0, &mut |ui| passes(ui, capture, total));
-            column(ui, "images", 220.0, &mut |ui| images(ui, capture, &mut self.image));
+            column(ui, "passes", PASSES_WIDTH, &mut |ui| passes(ui, capture, total));
+            column(ui, "images", IMAGES_WIDTH, &mut |ui| images(ui, capture, &mut self.image));
             match (&self.texture, &self.image) {
                 (Some(texture), Some(_)) => {
-                    _ = ui.add(Image::new(texture).fit_to_exact_size(vec2(ui.available_width(), height)))
+                    _ = ui.add(Image::new(texture).fit_to_exact_size(vec2(preview_width, height)))
                 }
                 (None, Some(_)) => _ = ui.weak("This image can't be read back."),
                 (_, None) => _ = ui.weak("Choose an image to see it."),
             }
-        });
+        };
+        // A narrow dock scrolls sideways to the images and the preview.
+        ScrollArea::horizontal().show(ui, |ui| ui.horizontal_top(columns));
     }
 }
 

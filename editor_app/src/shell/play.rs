@@ -19,6 +19,8 @@ use crate::widgets::{Icon, glyph};
 const WALK_KEYS: [(Key, Vec2); 4] =
     [(Key::W, Vec2::Y), (Key::S, Vec2::NEG_Y), (Key::A, Vec2::NEG_X), (Key::D, Vec2::X)];
 const DEGREES_PER_COUNT: f32 = 0.12;
+/// In a viewport that is narrower, the banner's note makes way for its button.
+const ROOMY_VIEWPORT: f32 = 400.0;
 /// The commands whose keys still work while the player has control.
 const PASSED_ON: [Command; 6] = [Play, Pause, Step, Stop, StopKeeping, Save];
 
@@ -121,8 +123,9 @@ impl PlayerInput {
         banner.fixed_pos(area.center_bottom() - vec2(0.0, 12.0)).constrain(false).fade_in(false).show(context, |ui| {
             ui.horizontal(|ui| {
                 let note = if self.has_control { "Esc frees the mouse" } else { "Stop takes back every change" };
-                let label =
-                    Button::new((glyph(icon).color(color), format!("{state} · {note}"))).sense(egui::Sense::hover());
+                let is_cramped = may_take && area.width() < ROOMY_VIEWPORT;
+                let text = if is_cramped { state.to_owned() } else { format!("{state} · {note}") };
+                let label = Button::new((glyph(icon).color(color), text)).sense(egui::Sense::hover());
                 ui.add(
                     label.fill(Color32::from_black_alpha(150)).corner_radius(11).wrap_mode(egui::TextWrapMode::Extend),
                 );

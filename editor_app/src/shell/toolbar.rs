@@ -11,6 +11,8 @@ use crate::theme;
 use crate::widgets::{Icon, glyph, icon_toggle};
 
 const HEIGHT: f32 = 28.0;
+/// A bar that is narrower shows the pivot by its icon alone.
+const ROOMY_BAR: f32 = 880.0;
 
 pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
     ui.spacing_mut().interact_size = vec2(HEIGHT, HEIGHT);
@@ -68,6 +70,7 @@ fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Ac
         (Pivot::EachOrigin, Icon::Grip, "Each origin"),
     ];
     let (_, icon, name) = pivots.into_iter().find(|(pivot, ..)| *pivot == settings.pivot).unwrap_or(pivots[0]);
+    let name = if ui.ctx().content_rect().width() < ROOMY_BAR { "" } else { name };
     let pivot =
         ui.add(flat(icon, name)).accessible_name("Pivot").on_hover_text("What the selection turns and scales about");
     egui::Popup::menu(&pivot).show(|ui| {

@@ -319,7 +319,7 @@ impl Page<'_> {
         }
         let popup =
             Popup::menu(&button).width(button.rect.width()).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        popup.show(|ui| {
+        popup.show(widgets::fitted(|ui| {
             let field = widgets::search_field(ui, &mut self.state.component_search, "Search components");
             let mut take_first =
                 field.lost_focus() && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
@@ -347,7 +347,7 @@ impl Page<'_> {
                     ui.close();
                 }
             }
-        });
+        }));
     }
 }
 

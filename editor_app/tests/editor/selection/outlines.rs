@@ -170,6 +170,25 @@ fn of_meshes_in_one_place_the_selected_one_is_outlined_whichever_is_drawn() {
 }
 
 #[test]
+fn ties_are_settled_in_a_scene_so_heavy_that_hidden_triangles_are_dropped() {
+    let mut options = maquette_renderer::Options::default();
+    options.culling.least_triangles = 0;
+    let (mut editor, stroke) = (Driver::with(EditorSession::default(), options), OutlineStyle::default().active);
+    op!(editor, "camera", "eye": [0, 0, 20], "target": [0, 0, 0], "ortho_height": 12);
+    op!(editor, "view", "grid": false, "gizmo": false);
+    for name in ["One", "Other"] {
+        op!(editor, "create", "name": name, "kind": "sphere", "scale": [2, 2, 2]);
+    }
+    let outlines = [["One", "Other"], ["Other", "One"]].map(|entities| {
+        op!(editor, "select", "entities": entities);
+        let shot = Shot::of(&mut editor);
+        shot.assert_spans(stroke, [-1.0, -1.0, 1.0, 1.0]);
+        shot.stroked(stroke)
+    });
+    assert_eq!(outlines[0], outlines[1]);
+}
+
+#[test]
 fn a_fresh_copy_is_hidden_by_a_wall_like_anything_else() {
     let (mut editor, stroke) = (stage(), OutlineStyle::default().active);
     editor.block("Crate", [0.0; 3], [2.0; 3]);

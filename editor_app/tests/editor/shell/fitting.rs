@@ -5,6 +5,7 @@ use egui::accesskit::Role;
 use egui_kittest::kittest::NodeT;
 
 use super::*;
+use crate::merging;
 
 const SMALLEST: Rect = Rect::from_min_max(Pos2::ZERO, pos2(840.0, 480.0));
 
@@ -48,6 +49,22 @@ fn the_bars_and_every_tab_of_the_dock_fit_with_no_control_over_another() {
     }
     for label in ["Search models", "Asset folder", "Look for new models", "View options", "View axes"] {
         app.assert_within_window(label);
+    }
+}
+
+#[test]
+fn the_widest_toolbar_and_the_buttons_of_a_conflict_fit() {
+    let (merged, project) = (merging::Project::with_conflicts(), Project::new());
+    std::fs::copy(merged.path(merging::LEVEL), project.path(LEVEL)).unwrap();
+    let mut app = small(&project);
+    app.press("P");
+    app.press("P");
+    app.assert_within_window("Stop (F8)");
+    let dock = app.0.get_by_label("Viewport").rect().x_range();
+    for label in ["Previous Conflict", "Keep Ours", "Take Theirs", "All"] {
+        app.assert_within_window(label);
+        let button = app.0.get_by_label(label).rect();
+        assert!(dock.contains(button.left()) && dock.contains(button.right()), "{label} is at {button}");
     }
 }
 

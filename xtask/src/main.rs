@@ -22,7 +22,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   compat                check that the public API still serves programs written against the last release
   shaders [--check]     compile the GLSL to SPIR-V and check the GPU records against it
   screenshots [EDITOR]  remake the pictures in docs/images
-  bench SUITE N         run the scene, edit or frame benchmarks on N entities
+  bench SUITE N         run a benchmark suite, such as edit or files, on N entities or files
   corpus DIR            check the models and scenes in a folder
   dist                  build the editor and pack it into an archive under target/dist";
 

@@ -3,8 +3,10 @@
 
 use glam::{Affine3A, Vec3};
 use maquette_assets::{AssetId, Mesh, MeshData, Part, Topology};
-use maquette_scene::components::{Collider, MeshRenderer, Shape};
+use maquette_scene::components::{Collider, MeshRenderer, RigidBody, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead};
+
+use crate::faults::head_of_child_collider;
 
 pub enum CollisionMesh {
     /// The collider names no mesh, or one that Luth can use as it is.
@@ -47,11 +49,16 @@ fn drawn_meshes(scene: &Scene, root: EntityId) -> Vec<(EntityId, AssetId, Affine
         if let Some(renderer) = scene.get::<MeshRenderer>(id) {
             found.push((id, renderer.mesh, root_from_entity));
         }
-        for child in scene.children(id).filter(|&child| scene.flags(child).active && !scene.has::<Collider>(child)) {
+        for child in scene.children(id).filter(|&child| scene.flags(child).active && !has_own_shape(scene, child)) {
             pending.push((child, root_from_entity * scene.transform(child).matrix()));
         }
     }
     found
+}
+
+fn has_own_shape(scene: &Scene, id: EntityId) -> bool {
+    let is_made_of_children = || scene.descendants(id).any(|below| head_of_child_collider(scene, below) == Some(id));
+    scene.has::<Collider>(id) || scene.has::<RigidBody>(id) && is_made_of_children()
 }
 
 fn append(data: &mut MeshData, mesh: &Mesh, entity_from_mesh: Affine3A) {

@@ -9,6 +9,7 @@ mod collision_mesh;
 mod components;
 mod fields;
 mod material;
+mod outbox;
 mod physics_material;
 mod primitives;
 mod project;

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::fields::uuid_at;
+use super::outbox::{Outbox, holds};
 use super::project::{Project, meta_of};
 use super::write::{pretty, save};
 use super::{material, physics_material, primitives};
@@ -30,6 +31,7 @@ pub struct Sidecars<'a> {
     /// The UUID that each one which was wanted came to.
     settled: HashMap<Uuid, Uuid>,
     physics_materials: HashMap<Uuid, PhysicsMaterial>,
+    outbox: Outbox,
 }
 
 /// A file, and what its `.meta` says beside its UUID.
@@ -56,6 +58,7 @@ impl<'a> Sidecars<'a> {
             scene: real,
             settled: HashMap::default(),
             physics_materials: HashMap::default(),
+            outbox: Outbox::default(),
         }
     }
 
@@ -166,7 +169,7 @@ impl<'a> Sidecars<'a> {
         Ok(uuid)
     }
 
-    fn write(&self, mut uuid: Uuid, name: &str, contents: Contents) -> Result<Uuid> {
+    fn write(&mut self, mut uuid: Uuid, name: &str, contents: Contents) -> Result<Uuid> {
         let path = loop {
             match self.project.find(uuid) {
                 Some(earlier) if earlier.starts_with(&self.folder) => break earlier.to_owned(),
@@ -183,14 +186,17 @@ impl<'a> Sidecars<'a> {
         if !self.folder.is_dir() {
             fs::create_dir(&self.folder).map_err(InterchangeError::io(&self.folder))?;
         }
-        describe(&path, uuid, contents.settings, &contents.dependencies)?;
-        update(&path, &contents.bytes)?;
+        self.outbox.put(meta_of(&path), meta(uuid, contents.settings, &contents.dependencies))?;
+        self.outbox.put(path, contents.bytes)?;
         Ok(uuid)
     }
 
-    /// Gives the scene a `.meta`, if it has none.
-    pub fn describe_scene(&self) -> Result<()> {
-        if meta_of(&self.scene).exists() { Ok(()) } else { describe(&self.scene, Uuid::new_v4(), Value::Null, &[]) }
+    /// Writes the scene's own file, after all that it refers to, and gives it a `.meta` if it has none.
+    pub fn finish(mut self, path: &Path, text: &[u8]) -> Result<()> {
+        self.outbox.flush()?;
+        save(path, text)?;
+        let described = meta_of(&self.scene);
+        if described.exists() { Ok(()) } else { save(&described, &meta(Uuid::new_v4(), Value::Null, &[])) }
     }
 }
 
@@ -199,16 +205,6 @@ fn tag(uuid: Uuid) -> String {
     format!("_{:08x}", xxh3_64(uuid.as_bytes()) as u32)
 }
 
-fn describe(asset: &Path, uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Result<()> {
-    let meta = json!({"version": 1, "uuid": uuid, "dependencies": dependencies, "type_settings": settings});
-    update(&meta_of(asset), &pretty(meta))
-}
-
-/// Leaves alone a file that is right already, so that Luth does not import it again.
-fn update(path: &Path, bytes: &[u8]) -> Result<()> {
-    if holds(path, bytes) { Ok(()) } else { save(path, bytes) }
-}
-
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    crate::input::read_file(path).is_ok_and(|present| present == bytes)
+fn meta(uuid: Uuid, settings: Value, dependencies: &[Uuid]) -> Vec<u8> {
+    pretty(json!({"version": 1, "uuid": uuid, "dependencies": dependencies, "type_settings": settings}))
 }

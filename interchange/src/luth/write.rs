@@ -72,8 +72,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>> {
         append_indented(&mut text, value, 4);
     }
     text.extend_from_slice(b"\n}");
-    save(path, &text)?;
-    writer.sidecars.describe_scene()?;
+    writer.sidecars.finish(path, &text)?;
     Ok(writer.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "Luth")).collect())
 }
 
@@ -186,7 +185,7 @@ impl Writer<'_> {
         let rig = self.animated.get(&id).map(|animated| &animated.rig);
         if !rig.is_some_and(|rig| rig.name_mesh(self.scene.assets(), fresh, written)) {
             let model = uuid_at(written, "modelUUID");
-            self.sidecars.provide_mesh(fresh, written)?;
+            self.provide_mesh(fresh, written)?;
             // The project's own model has its skin, but a mesh that we write alone does not.
             let is_projects_own = model != uuid_at(fresh, "modelUUID") && model == uuid_at(written, "modelUUID");
             if self.scene.has::<Skeleton>(id) && !is_projects_own {
@@ -197,12 +196,21 @@ impl Writer<'_> {
         self.sidecars.provide_material(written)
     }
 
+    fn provide_mesh(&mut self, fresh: &Value, written: &mut Value) -> Result {
+        // One that came from Luth has had its own reference put back, and Luth may well have it.
+        let (assets, id) = (self.scene.assets(), AssetId::from_uuid(uuid_at(written, "modelUUID")));
+        if let Some(source) = assets.source(id).filter(|_| assets.mesh(id).is_none()) {
+            self.warnings.insert(format!("{source} is missing, and was left out"));
+        }
+        self.sidecars.provide_mesh(fresh, written)
+    }
+
     fn provide_collider(&mut self, id: EntityId, fresh: &Value, object: &mut Value) -> Result {
         let Some(written) = object.pointer_mut("/collider/meshRef").filter(|written| written.is_object()) else {
             return Ok(());
         };
         match collision_mesh(self.scene, id) {
-            CollisionMesh::Plain => self.sidecars.provide_mesh(&fresh["collider"]["meshRef"], written)?,
+            CollisionMesh::Plain => self.provide_mesh(&fresh["collider"]["meshRef"], written)?,
             CollisionMesh::Baked(mesh) => *written = self.sidecars.provide_baked(self.scene.name(id), &mesh)?,
             CollisionMesh::Empty => {
                 self.warn(

@@ -57,7 +57,11 @@ fn in_a_repository_an_id_follows_from_the_path_alone() {
     });
     assert_eq!(ours, theirs);
     assert!(ours[0] != ours[1] && ours[1] != ours[2]);
-    assert_eq!(ours[0], AssetId::of_item("/tree/export/model.glb", "mesh/Body"));
+    assert_eq!(
+        ours[0].to_string(),
+        "6115190d-b678-5075-b9ed-e22bfcf55d77",
+        "teammates on different releases must agree too"
+    );
 }
 
 #[test]
@@ -82,6 +86,7 @@ fn a_saved_scene_keeps_its_id_for_a_file_that_is_imported_again() {
     folder.put(".git/HEAD", "");
     let tree = folder.put("tree/export/model.glb", body(1.0));
     let stored = id_by_names(&tree);
+    assert_eq!(stored.to_string(), "190a3ca5-d62b-5735-9d61-599967649d64");
     let mut scene = open(&folder.put("level.scene.ron", level(stored, &tree))).scene;
     import(&mut scene, &tree);
     import(&mut scene, &folder.put("rock/export/model.glb", body(2.0)));

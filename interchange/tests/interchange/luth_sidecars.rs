@@ -3,7 +3,7 @@
 use std::fs;
 
 use glam::Vec3;
-use maquette_assets::{AssetId, Material};
+use maquette_assets::{AssetId, Material, Source};
 use maquette_interchange::{Opened, faults};
 use maquette_scene::components::{Collider, MeshRenderer, PhysicsMaterial, RigidBody, Shape};
 use maquette_scene::{EntityId, Flags, Place, Scene, Transform, Uuid};
@@ -107,4 +107,13 @@ fn an_export_shares_anothers_sidecar_only_if_it_is_the_same() {
     assert_eq!(["a", "b", "c"].map(roughness), [0.25, 0.25, 1.0]);
     assert!(!folder.path("assets/b_assets").exists());
     assert_eq!(fs::read_dir(folder.path("assets/c_assets")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_missing_mesh_is_a_warning() {
+    let (folder, mut scene, gone) = (Folder::new(), Scene::new(), AssetId::random());
+    scene.assets_mut().declare(gone, Source::new("/kit/table.glb", "mesh/Top"));
+    let table = scene.create("Table").unwrap();
+    scene.insert(table, MeshRenderer::new(gone)).unwrap();
+    assert_eq!(folder.export_luth("a.luth", &scene).1, ["mesh/Top in /kit/table.glb is missing, and was left out"]);
 }

@@ -95,17 +95,21 @@ impl Project {
         Ok(())
     }
 
+    /// Each run goes to a folder of its own outside the project, so that every sidecar is written. Those of a `.luth`
+    /// keep the disk busy long after, so that case should come last.
+    fn time_export(&self, editor: &mut Editor, extension: &str) -> Result {
+        let folders = (0..RUNS).map(|_| tempfile::tempdir()).collect::<std::io::Result<Vec<_>>>()?;
+        self.report.repeated(&format!("export_{extension}"), RUNS, |run| {
+            let path = folders[run].path().join("level").with_extension(extension);
+            editor.frame(|session| Ok(session.save(Some(&path))?))
+        })
+    }
+
     /// The cases that start from a level which is open.
     fn time_writing(&self, editor: &mut Editor, level: &Path) -> Result {
         self.report.repeated("save", RUNS, |_| editor.frame(|session| Ok(session.overwrite(Some(level))?)))?;
-        for extension in ["glb", "gltf", "luth"] {
-            // Each outside the project and by itself, so that every sidecar is written.
-            let folders = (0..RUNS).map(|_| tempfile::tempdir()).collect::<std::io::Result<Vec<_>>>()?;
-            self.report.repeated(&format!("export_{extension}"), RUNS, |run| {
-                let path = folders[run].path().join("level").with_extension(extension);
-                editor.frame(|session| Ok(session.save(Some(&path))?))
-            })?;
-        }
+        self.time_export(editor, "glb")?;
+        self.time_export(editor, "gltf")?;
         let scene = editor.session.scene();
         self.report.repeated("validate", RUNS, |_| ensure(faults(scene).is_empty(), "the level has faults"))?;
         let roots = Vec::from_iter(scene.roots().map(|root| scene.uuid(root)));
@@ -139,6 +143,7 @@ pub fn run_models(files: usize) -> Result {
     import_all(&mut editor)?;
     project.time_writing(&mut editor, &level)?;
     project.time("open", "open", |editor| editor.open(&level))?;
+    project.time_export(&mut editor, "luth")?;
     project.report.peak_memory();
     Ok(())
 }
@@ -181,6 +186,7 @@ pub fn run_materials(files: usize) -> Result {
     project.time_writing(&mut editor, &level)?;
     project.time("open", "open", |editor| editor.open(&level))?;
     time_one_edit(&project.report, &mut editor)?;
+    project.time_export(&mut editor, "luth")?;
     project.report.peak_memory();
     Ok(())
 }

@@ -3,9 +3,13 @@
 //! A GPU pick won't do here: things must land on a locked floor, fall in directions that the camera doesn't see, and
 //! know which way a surface faces. So the meshes' world bounds are kept by slot, under a tree of boxes round runs of
 //! slots. It is made by the first ray, and after that an edit only marks the slots that the next ray must measure again.
+//! A large mesh has boxes round runs of its triangles too, so a ray need not try them all.
 
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use foldhash::HashMap;
 use glam::Vec3;
-use maquette_assets::{Aabb, AssetId, Topology};
+use maquette_assets::{Aabb, AssetId, Mesh, Topology};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_viewport::Ray;
@@ -17,6 +21,11 @@ use crate::bounds::MeshBounds;
 const RUN: usize = 32;
 /// Enough that the top level is short for any scene.
 const LEVELS: usize = 4;
+/// The indices of the triangles under one box. Modellers and exporters keep neighbours together.
+const RUN_INDICES: usize = 3 * 128;
+
+/// A box round each run of triangles of each part of a mesh, in its own space.
+type TriangleRuns = Arc<Vec<Vec<Aabb>>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
@@ -35,6 +44,8 @@ pub(crate) struct Surfaces {
     /// Each mesh's own bounds when it was measured, to notice one that is loaded or reloaded.
     meshes: MeshBounds,
     assets_revision: u64,
+    /// Made by the first ray that reaches each mesh, with the mesh that they are for.
+    triangle_runs: Mutex<HashMap<AssetId, (Weak<Mesh>, TriangleRuns)>>,
 }
 
 impl Surfaces {
@@ -118,10 +129,35 @@ impl Surfaces {
             if entry > nearest.0 {
                 break;
             }
-            let hit = scene.entity_at(slot).filter(|&id| is_solid(id)).and_then(|id| cast_at_mesh(scene, id, ray));
+            let hit = scene.entity_at(slot).filter(|&id| is_solid(id)).and_then(|id| self.cast_at_mesh(scene, id, ray));
             nearest = hit.filter(|hit| hit.0 < nearest.0).unwrap_or(nearest);
         }
         nearest.0.is_finite().then(|| Contact { point: ray.at(nearest.0), normal: nearest.1 })
+    }
+
+    /// How far along a ray an entity's mesh is, and its normal there.
+    fn cast_at_mesh(&self, scene: &Scene, id: EntityId, ray: Ray) -> Option<(f32, Vec3)> {
+        let asset = scene.get::<MeshRenderer>(id)?.mesh;
+        let (mesh, local_from_world) = (scene.assets().mesh_or_placeholder(asset), scene.world(id).inverse());
+        if mesh.indices.len() <= RUN_INDICES || !local_from_world.is_finite() {
+            return cast_at_runs(scene, id, ray, |_, _| true);
+        }
+        let origin = local_from_world.transform_point3(ray.origin);
+        let local_ray = Ray { origin, direction: local_from_world.transform_vector3(ray.direction).normalize() };
+        let runs = self.triangle_runs(asset, mesh);
+        cast_at_runs(scene, id, ray, |part, run| entry(local_ray, &runs[part][run]).is_some())
+    }
+
+    fn triangle_runs(&self, asset: AssetId, mesh: &Arc<Mesh>) -> TriangleRuns {
+        let mut known = self.triangle_runs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, runs)) = known.get(&asset).filter(|(measured, _)| measured.as_ptr() == Arc::as_ptr(mesh)) {
+            return Arc::clone(runs);
+        }
+        let around = |run: &[u32]| Aabb::around(run.iter().map(|&vertex| mesh.positions[vertex as usize]));
+        let parts = mesh.parts.iter().map(|part| mesh.indices_of(part).chunks(RUN_INDICES).map(around).collect());
+        let runs = Arc::new(parts.collect());
+        known.insert(asset, (Arc::downgrade(mesh), Arc::clone(&runs)));
+        runs
     }
 
     /// The slots whose boxes a ray crosses, each with how far along it enters.
@@ -141,14 +177,22 @@ fn entry(ray: Ray, bounds: &Aabb) -> Option<f32> {
     (enter <= leave && !bounds.is_empty()).then_some(enter)
 }
 
-fn cast_at_mesh(scene: &Scene, id: EntityId, ray: Ray) -> Option<(f32, Vec3)> {
+/// Tries the triangles of the runs that `may_hit` picks out, by their part and their place in it.
+fn cast_at_runs(
+    scene: &Scene,
+    id: EntityId,
+    ray: Ray,
+    may_hit: impl Fn(usize, usize) -> bool + Copy,
+) -> Option<(f32, Vec3)> {
     let (renderer, assets, world_from_local) = (scene.get::<MeshRenderer>(id)?, scene.assets(), scene.world(id));
     let mesh = assets.mesh_or_placeholder(renderer.mesh);
     let winding = world_from_local.matrix3.determinant().signum();
-    let hits = mesh.parts.iter().filter(|part| part.topology == Topology::Triangles).flat_map(|part| {
+    let solid_parts = mesh.parts.iter().enumerate().filter(|(_, part)| part.topology == Topology::Triangles);
+    let hits = solid_parts.flat_map(|(index, part)| {
         let material = renderer.material.or(part.material).and_then(|id| assets.material(id));
         let is_two_sided = material.is_some_and(|material| material.double_sided);
-        mesh.indices_of(part).chunks_exact(3).filter_map(move |indices| {
+        let runs = mesh.indices_of(part).chunks(RUN_INDICES).enumerate().filter(move |&(run, _)| may_hit(index, run));
+        runs.flat_map(|(_, run)| run.chunks_exact(3)).filter_map(move |indices| {
             let corners =
                 [0, 1, 2].map(|corner| world_from_local.transform_point3(mesh.positions[indices[corner] as usize]));
             let (distance, normal) = cast_at_triangle(ray, corners)?;
@@ -197,7 +241,10 @@ mod tests {
             surfaces.update(&scene.take_changes());
             if rng.bool() {
                 let ray = Ray { origin: spot.with_y(50.0), direction: Vec3::NEG_Y };
-                let nearest = scene.entities().filter_map(|id| Some(cast_at_mesh(&scene, id, ray)?.0)).reduce(f32::min);
+                let nearest = scene
+                    .entities()
+                    .filter_map(|id| Some(cast_at_runs(&scene, id, ray, |_, _| true)?.0))
+                    .reduce(f32::min);
                 surfaces.refresh(&scene);
                 let contact = surfaces.cast(&scene, ray, |_| true);
                 assert_eq!(contact.map(|contact| contact.point), nearest.map(|distance| ray.at(distance)));
@@ -205,6 +252,27 @@ mod tests {
             }
         }
         assert!(hits > 100);
+    }
+
+    #[test]
+    fn a_ray_meets_a_large_mesh_where_a_search_of_every_triangle_does() {
+        let (mut scene, surfaces, mut rng) = (Scene::new(), Surfaces::default(), fastrand::Rng::with_seed(3));
+        let mut random = || Vec3::from([(); 3].map(|()| rng.f32() * 2.0 - 1.0));
+        let id = scene.create("Ring").unwrap();
+        scene.insert(id, MeshRenderer::new(Primitive::Torus.id())).unwrap();
+        assert!(scene.assets().mesh_or_placeholder(Primitive::Torus.id()).indices.len() > 2 * RUN_INDICES);
+        let mut hits = 0;
+        for _ in 0..300 {
+            let transform = Transform::at(random()).with_rotation(random() * 180.0).with_scale(random() * 6.0);
+            scene.set_transform(id, transform).unwrap();
+            scene.propagate();
+            let origin = random() * 9.0;
+            let ray = Ray { origin, direction: (transform.position + random() - origin).normalize() };
+            let hit = surfaces.cast_at_mesh(&scene, id, ray);
+            assert_eq!(hit, cast_at_runs(&scene, id, ray, |_, _| true));
+            hits += usize::from(hit.is_some());
+        }
+        assert!(hits > 30, "{hits}");
     }
 
     #[test]

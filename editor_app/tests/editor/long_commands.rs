@@ -31,7 +31,7 @@ fn field(props: u16) -> (EditorSession, Uuid, Vec<Uuid>) {
         scene.uuid(id)
     };
     let ground = add("Ground", Vec3::NEG_Y, MeshRenderer::new(mesh));
-    let spot = |index: u16| Vec3::new(f32::from(index % 20) * 2.0, 2.0, f32::from(index / 20) * 2.0);
+    let spot = |index: u16| Vec3::new(f32::from(index % 50) * 1.4, 2.0, f32::from(index / 50) * 1.4);
     let props = Vec::from_iter((0..props).map(|index| add("Prop", spot(index), MeshRenderer::default())));
 
     let mut session = EditorSession::new(scene);
@@ -54,7 +54,7 @@ fn run_frames_until_idle(session: &mut EditorSession) {
 }
 
 /// Each with enough props that it can't be done at once on any machine.
-const FALLS: [(Command, u16); 2] = [(Command::Settle, 3), (Command::DropToFloor, 40)];
+const FALLS: [(Command, u16); 2] = [(Command::Settle, 3), (Command::DropToFloor, 2000)];
 
 #[test]
 fn a_fall_is_one_undo_step_that_leaves_alone_what_is_moved_or_deleted_meanwhile() {

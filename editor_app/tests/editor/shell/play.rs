@@ -1,10 +1,11 @@
 //! Playing from the toolbar, and who has the keys meanwhile.
 
-use egui::{Event, Key, vec2};
+use egui::{Event, Key, PointerButton, vec2};
 use glam::Vec3;
+use maquette_history::Operation;
 use maquette_scene::SceneRead;
 use maquette_scene::components::{Motion, RigidBody};
-use maquette_session::PlayState;
+use maquette_session::{Command, PlayState};
 
 use super::{App, Project};
 
@@ -43,6 +44,26 @@ fn the_player_has_the_keys_and_the_mouse_from_play_until_escape_and_again_after_
     assert!(!app.shell().holds_pointer() && app.shows("Paused"));
     app.click("Stop (F8)");
     assert_eq!((app.session().play_state(), app.session().looking_through()), (PlayState::Editing, None));
+}
+
+#[test]
+fn a_settle_shows_in_the_status_bar_where_it_can_be_cancelled() {
+    let project = Project::new();
+    let mut app = project.open();
+    let table = app.session().find_by_name("Table")[0];
+    app.session().select([table]);
+    app.session().run(Command::Settle).unwrap();
+    // No task is taken in while a transaction is open, so this one shows however quick it is.
+    let uuid = app.session().scene().uuid(table);
+    app.session().preview(Operation::set([uuid], "scale.x", 2)).unwrap();
+    app.0.run_steps(2);
+    assert!(app.shows("Settling"));
+    let cancel = app.find("Cancel");
+    app.button(cancel, PointerButton::Primary, true);
+    app.button(cancel, PointerButton::Primary, false);
+    app.session().cancel();
+    app.settle();
+    assert!(!app.shows("Settling") && !app.shows("nothing to land on") && !app.session().is_dirty());
 }
 
 #[test]

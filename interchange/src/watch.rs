@@ -76,6 +76,7 @@ impl Watcher {
     /// Notes the state of a file that could not be read, so that it is reported when it changes or appears.
     pub fn track_unread(&mut self, path: &Path) {
         self.revision += 1;
-        self.stamps.insert(path.to_owned(), vec![Stamp::of(path)]);
+        // What it named when it could be read stays watched: the fault may lie in one of those.
+        self.stamps.entry(path.to_owned()).or_insert_with(|| vec![Stamp::of(path)]);
     }
 }

@@ -122,10 +122,11 @@ impl EditorSession {
         self.spawn(TaskKind::Load, (verb, &subject), move |progress| {
             let files = AssetFile::load_all(&paths, progress);
             Ok(move |session: &mut Self| {
-                for file in files {
+                for (path, file) in paths.iter().zip(files) {
                     match file {
                         Ok(file) => session.take_in(&file),
                         Err(error) => {
+                            session.document.watcher.track_unread(path);
                             session.notify(Severity::Warning, format_args!("an asset can't be loaded: {error}"));
                         }
                     }

@@ -1,11 +1,10 @@
 //! Knowing a log's scene file again after it has moved, and finding what moved with it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use maquette_scene::Uuid;
-use maquette_scene::file::{self, AssetTable, Document};
+use maquette_scene::file::{AssetTable, Document, real_path};
 use serde::{Deserialize, Serialize};
 
 use super::record::{LoggedEdit, Write};
@@ -59,11 +58,6 @@ impl Home {
         let mut longer_endings = (1..old.len().saturating_sub(alike)).map(|start| PathBuf::from_iter(&old[start..]));
         longer_endings.any(|ending| path.ancestors().skip(1).any(|folder| folder.join(&ending).is_file()))
     }
-}
-
-/// The path by which every spelling of a file is the same.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| file::normalize(path))
 }
 
 /// A scene file's move, which the files that it uses may have shared.

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maquette_scene::Uuid;
-use maquette_scene::file::{Document, FileError, Fingerprint, Progress};
+use maquette_scene::file::{Document, FileError, Fingerprint, Progress, normalize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::home::{Home, real_path};
+use super::home::Home;
 use super::log_file::create_private;
 use super::record::{FORMAT, Record};
 use super::scene_text::SceneText;
@@ -30,7 +30,9 @@ pub(super) const UNTITLED: &str = "untitled-";
 /// How the names of a file's logs start.
 pub(super) fn prefix(version: Option<&FileVersion>) -> String {
     let Some(FileVersion { path, .. }) = version else { return UNTITLED.to_owned() };
-    format!("{:016x}-", xxh3_64(real_path(path).as_os_str().as_encoded_bytes()))
+    // Logs on users' disks are named by this very spelling, which on Windows is not that of `real_path`.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| normalize(path));
+    format!("{:016x}-", xxh3_64(path.as_os_str().as_encoded_bytes()))
 }
 
 /// Deletes a log, with the copy of its scene file.

@@ -5,9 +5,8 @@ use std::fs::{self, DirEntry, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use maquette_scene::file::Document;
+use maquette_scene::file::{Document, real_path};
 
-use super::home::real_path;
 use super::opening::{BASE, DRAFT, LOG, UNAPPLIED, UNTITLED, delete_log, prefix};
 use super::survey::{Heading, Survey, Unreadable};
 use super::{FileVersion, Recovery, Unsaved};

@@ -9,11 +9,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use maquette_scene::file::{self, Document, FileError, Progress};
+use maquette_scene::file::{self, Document, FileError, Progress, real_path};
 use maquette_scene::{Registry, Scene};
 
 use super::framing::{Next, Reader};
-use super::home::{Relocation, real_path};
+use super::home::Relocation;
 use super::opening::{BASE, delete_log};
 use super::record::Record;
 use super::search::Claim;

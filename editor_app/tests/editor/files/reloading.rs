@@ -294,3 +294,20 @@ fn a_watched_level_follows_its_file_its_models_and_its_folder_with_nobody_asking
         .unwrap();
     run_until(session, &wakes, |session| height(session) == Some(0.0));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_level_opened_through_a_link_follows_the_file_that_it_leads_to() {
+    let mut project = Project::new();
+    let [real, link] = ["game/levels/a.scene.ron", "shortcut.scene.ron"].map(|name| project.path(name));
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    op!(project.editor, "open", "path": link);
+    let (session, (wake, wakes)) = (&mut project.editor.editor().session, mpsc::channel());
+    session.watch_files(move || _ = wake.send(()));
+    session.update(0.0);
+    wakes.recv().unwrap();
+
+    replace_in(&real, "Lamp", "Torch");
+    run_until(session, &wakes, |session| session.scene().entities().any(|id| session.scene().name(id) == "Torch"));
+    assert!(session.scene().assets().missing_files().is_empty());
+}

@@ -74,7 +74,10 @@ impl EditorSession {
         }
         let (scene, origin, stamps) = (self.authored_scene(), self.origin(), &self.document.watcher);
         let state = (scene.epoch(), origin, stamps.revision());
-        if watch.told.as_ref().is_none_or(|(epoch, path, revision)| (*epoch, path.as_deref(), *revision) != state) {
+        let is_news =
+            watch.told.as_ref().is_none_or(|(epoch, path, revision)| (*epoch, path.as_deref(), *revision) != state);
+        // Listing the files costs all of them, so a queue of imports is followed by one listing.
+        if is_news && self.task().is_none() {
             let files = origin.into_iter().chain(stamps.files(scene.assets())).map(Path::to_owned).collect();
             watch.messages.send(Message::Watch(files)).ok();
             watch.told = Some((scene.epoch(), origin.map(Path::to_owned), stamps.revision()));

@@ -65,6 +65,11 @@ impl Batches {
         (batch.shape, batch.mirrored) == (shape, mirrored)
     }
 
+    /// Makes the next write look at every mesh, since revisions of another table of assets mean nothing.
+    pub fn forget_assets(&mut self) {
+        self.resolved = None;
+    }
+
     /// Writes the batches with the placeholder in place of each missing mesh.
     pub fn write(&mut self, assets: &Assets, stamp: Stamp, updates: &mut Updates<Batch>) {
         let users = |mesh| self.by_mesh.range((mesh, 0)..=(mesh, u32::MAX)).map(|(_, index)| *index);

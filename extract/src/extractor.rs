@@ -25,7 +25,8 @@ const REBINDS: Change = Change::CREATED.union(Change::DESTROYED).union(Change::C
 /// How many slots are described before they are bound, which bounds the memory in between.
 const DESCRIBED_AT_ONCE: usize = 16 * PARALLEL_CHUNK;
 
-/// Mirrors one scene after another into snapshots. A new epoch starts it afresh by itself.
+/// Mirrors one scene after another into snapshots. A new epoch starts it afresh by itself, unless that
+/// [continues](SceneRead::continues) the last.
 #[derive(Debug, Default)]
 pub struct Extractor {
     tables: Tables,
@@ -99,17 +100,12 @@ impl Extractor {
     /// their own again. Their descendants don't follow. Call it between [`update`](Self::update) and
     /// [`write`](Self::write).
     pub fn show_at(&mut self, scene: &Scene, worlds: impl IntoIterator<Item = (EntityId, Affine3A)>) {
-        let Tables { instances, lights, worlds: Worlds { shown_at }, .. } = self.tables_for(scene);
-        let mut moved = |id: EntityId| {
-            instances.moved(id.slot());
-            lights.moved(id.slot());
-        };
-        for (id, _) in shown_at.drain() {
-            moved(id);
-        }
+        let tables = self.tables_for(scene);
+        tables.end_showing_elsewhere();
         for (id, world_from_local) in worlds {
-            moved(id);
-            shown_at.insert(id, world_from_local);
+            tables.instances.moved(id.slot());
+            tables.lights.moved(id.slot());
+            tables.worlds.shown_at.insert(id, world_from_local);
         }
     }
 
@@ -160,14 +156,34 @@ impl Extractor {
     }
 
     fn tables_for(&mut self, scene: &Scene) -> &mut Tables {
-        if self.tables.epoch != Some(scene.epoch()) {
-            self.tables = Tables { epoch: Some(scene.epoch()), ..Tables::default() };
+        match self.tables.epoch {
+            Some(epoch) if epoch == scene.epoch() => {}
+            Some(epoch) if scene.continues(epoch) => self.tables.carry_over(scene.epoch()),
+            _ => self.tables = Tables { epoch: Some(scene.epoch()), ..Tables::default() },
         }
         &mut self.tables
     }
 }
 
 impl Tables {
+    /// Goes on into an epoch that continues the last, and forgets only what the journal does not cover.
+    fn carry_over(&mut self, epoch: Epoch) {
+        self.epoch = Some(epoch);
+        if self.isolation.take().is_some() {
+            self.is_built = false;
+        }
+        self.poses = Poses::default();
+        self.end_showing_elsewhere();
+        self.instances.batches.forget_assets();
+    }
+
+    fn end_showing_elsewhere(&mut self) {
+        for (id, _) in self.worlds.shown_at.drain() {
+            self.instances.moved(id.slot());
+            self.lights.moved(id.slot());
+        }
+    }
+
     #[inline]
     fn is_let_in(&self, id: EntityId) -> bool {
         self.isolation.as_ref().is_none_or(|isolation| isolation.shows(id))

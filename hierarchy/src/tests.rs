@@ -74,6 +74,18 @@ fn groups_start_collapsed_and_revealing_opens_the_way() {
 }
 
 #[test]
+fn a_group_that_is_dissolved_as_it_gains_a_child_shows_them_all() {
+    let mut outliner = Outliner::new("room -chair");
+    let room = outliner.id("room");
+    outliner.scene.set_flags(room, Flags::DEFAULT.with_group(true)).unwrap();
+    outliner.settle();
+    outliner.scene.set_flags(room, Flags::DEFAULT).unwrap();
+    outliner.create("rug", Some(room));
+    outliner.settle();
+    assert_eq!(outliner.outline(), "room -chair -rug");
+}
+
+#[test]
 fn a_fold_outlasts_deletion_and_a_new_epoch() {
     let mut outliner = Outliner::new("a -b c");
     let a = outliner.id("a");

@@ -56,6 +56,12 @@ impl<S: SceneRead> Hierarchy<S> {
         Self::default()
     }
 
+    /// One with the same entities expanded, no filter, and no rows until its first [`update`](Self::update) or filter.
+    /// Another thread can list those, for it to take this one's place.
+    pub fn with_same_folds(&self) -> Self {
+        Self { expanded: self.expanded.clone(), all_expanded: self.all_expanded, ..Self::default() }
+    }
+
     /// How many rows there are.
     pub fn len(&self) -> usize {
         self.rows.len()
@@ -98,7 +104,10 @@ impl<S: SceneRead> Hierarchy<S> {
             if self.is_filtered() { Change::NAME | Change::COMPONENTS | Change::FLAGS } else { Change::empty() };
         let listing_cost = if self.is_filtered() { scene.slot_count() as usize } else { self.len() };
         let budget = REBUILD_ABOVE_ONE_IN + listing_cost / REBUILD_ABOVE_ONE_IN;
-        if self.shown.is_none_or(|(epoch, _)| epoch != scene.epoch())
+        if self.shown.is_some_and(|(epoch, _)| epoch != scene.epoch()) {
+            self.last_range = None;
+        }
+        if self.shown.is_none_or(|(epoch, _)| !scene.continues(epoch))
             || self.is_filtered() && changes.matching(Change::STRUCTURE | retested).nth(budget).is_some()
         {
             return self.rebuild(scene);
@@ -111,22 +120,24 @@ impl<S: SceneRead> Hierarchy<S> {
         if self.is_filtered() {
             scene.reduce_to_roots(&mut arrivals);
         }
-        if !within_budget(departures.into_iter().rev(), budget, |(slot, _)| self.remove_subtree(slot))
-            || !within_budget(arrivals.into_iter(), budget, |id| self.insert_subtree(scene, id))
-        {
+        if !within_budget(departures.into_iter().rev(), budget, |(slot, _)| self.remove_subtree(slot)) {
             return self.rebuild(scene);
         }
-        living(retested).for_each(|id| self.retest(scene, id));
-        self.shown = Some((scene.epoch(), scene.hierarchy_version()));
-
         if !self.is_filtered() {
-            // Becoming a group, or ceasing to be one, changes whether an entity starts expanded.
+            // Becoming a group, or ceasing to be one, changes whether an entity starts expanded. This comes before the
+            // arrivals, since one new row below it would make it look expanded already.
             for id in living(Change::FLAGS).filter(|&id| scene.first_child(Some(id)).is_some()) {
                 if self.index_of(id).is_some_and(|index| self.shows_children(index) != self.is_expanded(scene, id)) {
                     self.relist_children(scene, id);
                 }
             }
         }
+        if !within_budget(arrivals.into_iter(), budget, |id| self.insert_subtree(scene, id)) {
+            return self.rebuild(scene);
+        }
+        living(retested).for_each(|id| self.retest(scene, id));
+        self.shown = Some((scene.epoch(), scene.hierarchy_version()));
+
         self.apply_folds(scene);
     }
 

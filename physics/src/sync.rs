@@ -105,14 +105,17 @@ impl Physics {
             }
         }
 
-        // In a fixed order, so that two runs solve their contacts alike. Dynamic bodies come last, so that one
-        // lands the same way whether it is before or after its floor in the scene.
+        // In document order, so that contacts are solved alike whatever edits led to the scene. Dynamic bodies come
+        // last, so that one lands the same way whether it is before or after its floor.
         let is_dynamic = |id| {
             let body = body_of(scene, id).and_then(|head| scene.get::<RigidBody>(head));
             body.is_some_and(|body| body.motion == Motion::Dynamic)
         };
-        slots.sort_by_cached_key(|&slot| (scene.entity_at(slot).is_some_and(is_dynamic), slot));
-        slots.dedup();
+        let mut living = entities_in(&slots);
+        scene.sort_document_order(&mut living);
+        living.sort_by_cached_key(|&id| is_dynamic(id));
+        slots.retain(|&slot| scene.entity_at(slot).is_none());
+        slots.extend(living.into_iter().map(EntityId::slot));
         slots
     }
 

@@ -53,7 +53,8 @@ impl Cast {
             self.roles.iter().for_each(|role| (role.find_all)(scene, &mut self.changed));
         }
         // In a fixed order, so that two runs create their actors alike.
-        self.changed.sort_unstable();
+        self.changed.retain(|&id| scene.is_alive(id));
+        scene.sort_document_order(&mut self.changed);
         for id in self.changed.drain(..) {
             if self.given.get(&id).is_some_and(|&role| !(self.roles[role].fits)(scene, id)) {
                 self.given.remove(&id);

@@ -19,6 +19,12 @@ pub trait SceneRead {
     /// The present instance of the scene.
     fn epoch(&self) -> Epoch;
 
+    /// Whether a table by slot that has followed the journal through `epoch` may go on following it, and need not start
+    /// afresh. That holds for the present epoch, and for the one before if this instance began as a copy of it.
+    fn continues(&self, epoch: Epoch) -> bool {
+        self.epoch() == epoch
+    }
+
     /// A number that rises whenever an entity is created, destroyed, reparented or reordered.
     fn hierarchy_version(&self) -> u64;
 

@@ -37,6 +37,19 @@ fn edit(rig: &mut Rig, random: &mut Rng) {
     }
 }
 
+fn fork_or_return(scene: &mut Scene, original: &mut Option<Scene>) {
+    match original.take() {
+        None => {
+            let fork = scene.fork();
+            *original = Some(std::mem::replace(scene, fork));
+        }
+        Some(original) => {
+            let mut fork = std::mem::replace(scene, original);
+            scene.take_over_from(&mut fork);
+        }
+    }
+}
+
 fn assert_mirrors_scene(rig: &Rig) {
     let scene = &rig.scene;
     assert_eq!(rig.instances.len() as u32, DrawSlots::of_entity(scene.slot_count()));
@@ -89,7 +102,11 @@ fn the_mirror_equals_a_plain_rebuild_and_a_held_snapshot_never_changes() {
         println!("seed {seed}");
         let (mut rig, mut random) = (Rig::new(), Rng::with_seed(seed));
         let mut held = rig.subscriber.current().clone();
+        let mut original = None;
         for _ in 0..120 {
+            if random.u8(..8) == 0 {
+                fork_or_return(&mut rig.scene, &mut original);
+            }
             (0..random.u8(..6)).for_each(|_| edit(&mut rig, &mut random));
             rig.publish();
             let current = rig.subscriber.current();

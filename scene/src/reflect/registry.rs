@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
+use legion::world::Duplicate;
 use maquette_assets::AssetId;
 use serde_json::Value;
 
@@ -106,6 +107,7 @@ pub struct ComponentType {
     pub(crate) read: fn(&Scene, EntityId, Option<&ComponentValue>) -> Option<ComponentValue>,
     pub(crate) assets: fn(&Scene, EntityId, &mut dyn FnMut(AssetId)),
     pub(crate) remove: fn(&mut Scene, EntityId),
+    pub(crate) register_clone: fn(&mut Duplicate),
 }
 
 impl ComponentType {
@@ -133,6 +135,7 @@ impl ComponentType {
                 scene.get::<T>(id).into_iter().for_each(|component| assets_in(component, &mut *found))
             },
             remove: |scene, id| drop(scene.remove::<T>(id)),
+            register_clone: Duplicate::register_clone::<T>,
         })
     }
 

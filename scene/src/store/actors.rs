@@ -57,8 +57,13 @@ impl Scene {
         self.propagate();
         // A hook can't reach the actors or destroy entities, so nothing misses them meanwhile.
         let mut actors = std::mem::take(&mut self.actors);
-        for (&id, actor) in &mut actors {
-            if self.inherited_flags(id).active {
+        let mut order = Vec::from_iter(actors.keys().copied());
+        // A fork's slots tell how the level was edited, and it must play as it would fresh from its file.
+        if self.strayed.is_some() {
+            self.sort_document_order(&mut order);
+        }
+        for id in order {
+            if let Some(actor) = actors.get_mut(&id).filter(|_| self.inherited_flags(id).active) {
                 actor.tick(EntityMut { scene: self, id }, seconds);
             }
         }

@@ -39,7 +39,8 @@ impl Scene {
 
     /// Takes away the entity's `T`, if it is alive and has one.
     pub fn remove<T: Component>(&mut self, id: EntityId) -> Option<T> {
-        let removed = self.components.remove(self.living(id).ok()?)?;
+        let slot = self.living(id).ok()?;
+        let removed = self.components.remove(slot)?;
         self.journal.record(id.slot(), Change::COMPONENTS);
         Some(removed)
     }

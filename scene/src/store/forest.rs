@@ -22,7 +22,7 @@ impl Default for Links {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Forest {
     links: Vec<Links>,
     keys: Vec<u64>,

@@ -1,6 +1,7 @@
 //! Who lives in which slot: generations, the free list, and the index from UUID to slot.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -13,7 +14,7 @@ use crate::EntityId;
 /// tight loop the processor overlaps those misses.
 const INDEXED_AT_ONCE: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Identity {
     /// Odd while the slot is taken.
     generations: Vec<u32>,
@@ -103,6 +104,13 @@ impl Identity {
         for entry in self.unindexed.drain(..) {
             self.by_uuid.insert_unique(widen(entry.hash), entry, |entry| widen(entry.hash));
         }
+    }
+
+    /// Adds slots at the end, which are given out just when they would have been added otherwise.
+    pub fn add_vacant(&mut self, slots: Range<u32>) {
+        self.generations.resize(slots.end as usize, 0);
+        self.uuids.resize(slots.end as usize, Uuid::nil());
+        self.free.splice(0..0, slots.rev());
     }
 
     pub fn release(&mut self, ids: &[EntityId]) {

@@ -18,7 +18,18 @@ pub(super) struct Journal {
     kinds: Change,
 }
 
+impl Clone for Journal {
+    fn clone(&self) -> Self {
+        let by_slot = self.by_slot.iter().map(|change| AtomicU8::new(change.load(Relaxed))).collect();
+        Self { by_slot, touched: self.touched.clone(), kinds: self.kinds }
+    }
+}
+
 impl Journal {
+    pub fn is_empty(&self) -> bool {
+        self.touched.is_empty()
+    }
+
     #[inline]
     pub fn record(&mut self, slot: u32, change: Change) {
         if slot as usize == self.by_slot.len() {

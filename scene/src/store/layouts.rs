@@ -17,6 +17,7 @@ type Kinds = SmallVec<[Kind; 4]>;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout(u32);
 
+#[derive(Clone)]
 pub(super) struct Layouts {
     of_slot: Vec<Layout>,
     /// The first is empty.

@@ -7,6 +7,7 @@ mod capture;
 mod components;
 mod entity;
 mod forest;
+mod fork;
 mod identity;
 mod journal;
 mod layouts;
@@ -14,6 +15,7 @@ mod propagate;
 mod read;
 mod repeats;
 mod restore;
+mod shared;
 mod storage;
 mod structure;
 mod subtrees;
@@ -26,6 +28,7 @@ use maquette_assets::Assets;
 
 pub use self::actors::Actor;
 pub use self::entity::{Entity, EntityMut};
+use self::shared::Shared;
 pub(crate) use self::storage::ComponentWriter;
 pub use self::structure::Place;
 pub use self::subtrees::{Anchor, Row, Subtrees};
@@ -37,14 +40,18 @@ use crate::{Change, Changes, EntityId, Epoch, Flags, Grid, Registry, SceneError,
 /// [`take_changes`](Self::take_changes).
 pub struct Scene {
     epoch: Epoch,
+    /// The epoch before this one, if the journal leads on from it.
+    continued: Option<Epoch>,
+    /// Only a fork has this.
+    strayed: Option<fork::Strayed>,
     hierarchy_version: u64,
-    identity: identity::Identity,
-    forest: forest::Forest,
-    names: Vec<CompactString>,
-    placements: propagate::Placements,
-    components: storage::Storage,
+    identity: Shared<identity::Identity>,
+    forest: Shared<forest::Forest>,
+    names: Shared<Vec<CompactString>>,
+    placements: Shared<propagate::Placements>,
+    components: Shared<storage::Storage>,
     actors: actors::Actors,
-    journal: journal::Journal,
+    journal: Shared<journal::Journal>,
     registry: Arc<Registry>,
     assets: Assets,
     grid: Grid,
@@ -63,12 +70,14 @@ impl Scene {
     pub fn with_registry(registry: Arc<Registry>) -> Self {
         Self {
             epoch: Epoch::next(),
+            continued: None,
+            strayed: None,
             hierarchy_version: 0,
             identity: Default::default(),
             forest: Default::default(),
-            names: Vec::new(),
+            names: Default::default(),
             placements: Default::default(),
-            components: Default::default(),
+            components: Shared::Owned(storage::Storage::new(&registry)),
             actors: Default::default(),
             journal: Default::default(),
             registry,
@@ -175,6 +184,10 @@ impl Scene {
     /// Brings world transforms and inherited flags up to date, and returns how many entities that visited: those
     /// that changed, and their descendants.
     pub fn propagate(&mut self) -> usize {
+        // Even to borrow them for writing would copy what is shared.
+        if self.placements.is_propagated() {
+            return 0;
+        }
         let Self { placements, forest, identity, journal, .. } = self;
         placements.propagate(forest, journal, |slot| identity.at(slot).is_some())
     }
@@ -182,7 +195,14 @@ impl Scene {
     /// Propagates, and hands over all that changed since the last call.
     pub fn take_changes(&mut self) -> Changes {
         self.propagate();
-        self.journal.drain()
+        if self.journal.is_empty() {
+            return Changes::default();
+        }
+        let changes = self.journal.drain();
+        if let Some(strayed) = &mut self.strayed {
+            strayed.note(&changes);
+        }
+        changes
     }
 
     /// Propagates, and gives a copy of what [`take_changes`](Self::take_changes) would hand over now.
@@ -194,6 +214,7 @@ impl Scene {
     /// Starts a new [`Epoch`], which tells everything built on this scene to start afresh.
     pub fn raise_epoch(&mut self) {
         self.epoch = Epoch::next();
+        self.continued = None;
     }
 
     #[inline]

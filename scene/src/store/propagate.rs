@@ -77,7 +77,29 @@ pub(super) struct Placements {
     dirty: Vec<u32>,
 }
 
+impl Clone for Placements {
+    fn clone(&self) -> Self {
+        let copy_matrix =
+            |matrix: &SharedMatrix| SharedMatrix(matrix.0.each_ref().map(|word| word.load(Relaxed).into()));
+        Self {
+            locals: self.locals.clone(),
+            rotations: self.rotations.clone(),
+            poses: self.poses.clone(),
+            flags: self.flags.clone(),
+            worlds: self.worlds.iter().map(copy_matrix).collect(),
+            inherited: self.inherited.iter().map(|flags| flags.load(Relaxed).into()).collect(),
+            marks: self.marks.clone(),
+            dirty: self.dirty.clone(),
+        }
+    }
+}
+
 impl Placements {
+    #[inline]
+    pub fn is_propagated(&self) -> bool {
+        self.dirty.is_empty()
+    }
+
     pub fn make_room(&mut self, slots: u32) {
         make_room(&mut self.locals, slots);
         make_room(&mut self.rotations, slots);
@@ -156,9 +178,6 @@ impl Placements {
 
     /// Brings every derived value up to date, journals the entities that it visits, and returns how many they are.
     pub fn propagate(&mut self, forest: &Forest, journal: &mut Journal, is_alive: impl Fn(u32) -> bool) -> usize {
-        if self.dirty.is_empty() {
-            return 0;
-        }
         let mut pending = self.take_topmost_dirty(forest, is_alive);
         pending.reverse();
         let descent = Descent { placements: self, forest, journal, stints: Mutex::default() };

@@ -32,6 +32,10 @@ impl SceneRead for Scene {
         self.epoch
     }
 
+    fn continues(&self, epoch: Epoch) -> bool {
+        self.epoch == epoch || self.continued == Some(epoch)
+    }
+
     fn hierarchy_version(&self) -> u64 {
         self.hierarchy_version
     }

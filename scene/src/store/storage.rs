@@ -4,10 +4,13 @@
 //! name it. A slot keeps its legion id for good, because legion never frees the memory behind an id.
 
 use std::any::TypeId;
+use std::ops::Range;
 
 use foldhash::HashMap;
-use legion::storage::{ArchetypeSource, ArchetypeWriter, ComponentSource, EntityLayout, IntoComponentSource};
-use legion::world::Allocate;
+use legion::storage::{
+    Archetype, ArchetypeSource, ArchetypeWriter, ComponentSource, Components, EntityLayout, IntoComponentSource,
+};
+use legion::world::{Allocate, Duplicate, Merger};
 use legion::{EntityStore, World};
 use maquette_assets::{AssetId, Assets, Hold};
 
@@ -23,9 +26,35 @@ pub(super) struct Storage {
     pub asset_uses: HashMap<AssetId, (usize, Hold)>,
     ids: Vec<Option<legion::Entity>>,
     allocator: Allocate,
+    /// Each tells legion how to clone one type of component.
+    cloners: Vec<fn(&mut Duplicate)>,
+}
+
+impl Clone for Storage {
+    fn clone(&self) -> Self {
+        let mut duplicate = Duplicate::new();
+        duplicate.register_copy::<EntityId>();
+        for register in &self.cloners {
+            register(&mut duplicate);
+        }
+        let mut world = World::default();
+        world.clone_from(&self.world, &legion::any(), &mut KeepingIds(duplicate));
+        Self {
+            world,
+            layouts: self.layouts.clone(),
+            asset_uses: self.asset_uses.clone(),
+            ids: self.ids.clone(),
+            allocator: Allocate::new(),
+            cloners: self.cloners.clone(),
+        }
+    }
 }
 
 impl Storage {
+    pub fn new(registry: &Registry) -> Self {
+        Self { cloners: registry.types().iter().map(|kind| kind.register_clone).collect(), ..Self::default() }
+    }
+
     #[inline]
     pub fn get<T: Component>(&self, slot: u32) -> Option<&T> {
         if !self.layouts.has::<T>(slot) {
@@ -118,6 +147,29 @@ impl ComponentWriter<'_> {
         assets_in(component, |asset| {
             self.storage.asset_uses.entry(asset).or_insert_with(|| (0, self.assets.hold(asset))).0 += copies;
         });
+    }
+}
+
+/// Makes [`World::clone_from`] keep each entity's id.
+struct KeepingIds(Duplicate);
+
+impl Merger for KeepingIds {
+    fn assign_id(&mut self, existing: legion::Entity, _: &mut Allocate) -> legion::Entity {
+        existing
+    }
+
+    fn convert_layout(&mut self, layout: EntityLayout) -> EntityLayout {
+        self.0.convert_layout(layout)
+    }
+
+    fn merge_archetype(
+        &mut self,
+        rows: Range<usize>,
+        from: &Archetype,
+        values: &Components,
+        to: &mut ArchetypeWriter<'_>,
+    ) {
+        self.0.merge_archetype(rows, from, values, to);
     }
 }
 

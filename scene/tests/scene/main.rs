@@ -4,6 +4,7 @@
 mod components;
 mod file;
 mod forest;
+mod fork;
 mod model;
 #[cfg(unix)]
 mod places;

@@ -224,6 +224,11 @@ impl Animator {
         self.deformed.get(id)
     }
 
+    /// Each entity that has a [`deformation`](Self::deformation), with that, in no promised order.
+    pub fn deformations(&self) -> impl Iterator<Item = (EntityId, &Deformation)> {
+        self.deformed.iter()
+    }
+
     /// The world bounds of the vertices that the entity draws, as they are posed. It visits every one of them.
     pub fn tight_bounds(&self, scene: &Scene, id: EntityId) -> Aabb {
         let Some(renderer) = scene.get::<MeshRenderer>(id) else { return Aabb::EMPTY };

@@ -49,6 +49,10 @@ impl Deformed {
         self.by_slot.get(&id.slot()).filter(|bound| bound.entity == id)?.deformation.as_ref()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Deformation)> {
+        self.by_slot.values().filter_map(|bound| Some((bound.entity, bound.deformation.as_ref()?)))
+    }
+
     pub fn changed(&self) -> &[EntityId] {
         &self.changed
     }

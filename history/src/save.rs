@@ -1,4 +1,4 @@
-//! Saving while editing goes on: the scene is copied on the main thread and written on any other.
+//! Saving while editing goes on: the moment is marked on the main thread, and the scene is copied and written on any.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -72,9 +72,19 @@ impl History {
         path: &Path,
         expected: Option<Fingerprint>,
     ) -> Result<SaveJob, HistoryError> {
+        Ok(self.mark_save(path, expected)?(scene))
+    }
+
+    /// The half of [`begin_save`](Self::begin_save) that is quick. Any thread can then copy the scene, by calling the
+    /// result with a [share](Scene::share) of it that is taken now.
+    pub fn mark_save(
+        &self,
+        path: &Path,
+        expected: Option<Fingerprint>,
+    ) -> Result<impl FnOnce(&Scene) -> SaveJob + Send + use<>, HistoryError> {
         self.require_idle()?;
-        let (document, mark) = (Document::of(scene), self.log.as_ref().map(|log| log.mark()));
-        Ok(SaveJob { document, path: file::normalize(path), expected, digest: self.digest, mark })
+        let (path, digest, mark) = (file::normalize(path), self.digest, self.log.as_ref().map(|log| log.mark()));
+        Ok(move |scene: &Scene| SaveJob { document: Document::of(scene), path, expected, digest, mark })
     }
 
     /// Takes the state that was saved as the clean one, and starts the recovery log afresh from the new file. Edits

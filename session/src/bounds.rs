@@ -42,6 +42,16 @@ impl Extent {
         entities: &[EntityId],
         is_wanted: impl Fn(EntityId) -> bool + Sync,
     ) -> Self {
+        Self::of_posed(scene, |id| Some(animator.deformation(id)?.bounds), entities, is_wanted)
+    }
+
+    /// Like [`of`](Self::of), given the own bounds of each mesh that is skinned or morphed.
+    pub fn of_posed(
+        scene: &Scene,
+        posed_bounds: impl Fn(EntityId) -> Option<Aabb> + Sync,
+        entities: &[EntityId],
+        is_wanted: impl Fn(EntityId) -> bool + Sync,
+    ) -> Self {
         const PER_JOB: usize = 4096;
         let measure = |part: &[EntityId]| {
             let (mut extent, mut meshes) = (Self::EMPTY, MeshBounds::default());
@@ -49,8 +59,7 @@ impl Extent {
                 let world_from_local = scene.world(id);
                 let origin = Vec3::from(world_from_local.translation);
                 let proxy = || scene.get::<Proxy>(id).map(|proxy| Aabb::around([-proxy.size / 2.0, proxy.size / 2.0]));
-                let posed = animator.deformation(id).map(|deformation| deformation.bounds);
-                if let Some(local) = posed.or_else(|| meshes.of(scene, id)).or_else(proxy) {
+                if let Some(local) = posed_bounds(id).or_else(|| meshes.of(scene, id)).or_else(proxy) {
                     extent.solids = extent.solids.union(local.transformed(&world_from_local));
                 } else if scene.first_child(Some(id)).is_none() || is_light_or_camera(scene, id) || is_wanted(id) {
                     extent.icons = extent.icons.including(origin);

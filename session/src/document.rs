@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use maquette_assets::Assets;
 use maquette_history::{Export, FileVersion, History, Recovery, Unsaved};
 use maquette_interchange::{Format, Opened, Watcher};
-use maquette_scene::Scene;
 use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
+use maquette_scene::{Scene, SceneRead};
 
+use crate::aside::is_large;
 use crate::origin::{Origin, Trail};
+use crate::surfaces::Surfaces;
 use crate::tasks::file_name;
 use crate::watch::FileWatch;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
@@ -89,11 +91,12 @@ impl EditorSession {
             (self.scene.registry().clone(), self.document.recovery.clone(), normalize(path));
         // Whoever holds them hides them from a search.
         self.document.unsaved.clear();
+        let has_window = self.tasks.takes_commands;
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let (path, mut trail) = (full_path, Trail::default());
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
-            let Opened { scene, warnings, fingerprint, watcher, .. } =
+            let Opened { mut scene, warnings, fingerprint, watcher, .. } =
                 maquette_interchange::open(&path, &registry, progress)?;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
@@ -105,12 +108,18 @@ impl EditorSession {
             let history = origin.start_history(recovery.as_ref(), &scene);
             let saved = history.saved().expect("it was started from a scene");
             let found = recovery.map(|recovery| recovery.search(origin.version(), saved)).unwrap_or_default();
+            // So that the first thing to be set down does not hold up the window.
+            scene.propagate();
+            let surfaces = (has_window && is_large(&scene)).then(|| Surfaces::of(&scene));
             Ok(move |session: &mut Self| {
                 if abandon {
                     session.authored_history_mut().discard_log();
                 }
                 let may_leave_a_log = session.is_dirty() && !abandon;
                 session.publish(scene, history, origin, watcher);
+                if let Some(surfaces) = surfaces {
+                    session.surfaces = surfaces.in_epoch(session.scene.epoch());
+                }
                 session.document.trail = trail;
                 session.warn_all(warnings);
                 session.offer(found);
@@ -146,6 +155,8 @@ impl EditorSession {
         self.review = Default::default();
         self.selection.reset();
         self.hierarchy = Default::default();
+        self.awaited_filter = None;
+        self.triangles = Default::default();
         self.scene_revision += 1;
         self.propagate();
     }
@@ -174,13 +185,19 @@ impl EditorSession {
             self.export(&path, expected, over_origin);
             return Ok(());
         }
-        let job = self.authored_history().begin_save(self.authored_scene(), &path, expected)?;
-        let loaded = loaded_files(&job.document().assets, self.authored_scene().assets());
+        let job_for = self.authored_history().mark_save(&path, expected)?;
+        let scene = self.share_authored_scene();
         self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
+            let job = job_for(&scene);
+            let loaded = loaded_files(&job.document().assets, scene.assets());
+            // Until it is gone, an edit has to copy what it writes to.
+            drop(scene);
             let saved = job.run(progress)?;
             let lost = describe_lost_files(loaded);
             Ok(move |session: &mut Self| {
+                let superseded = session.authored_history().saved().cloned();
                 let version = session.authored_history_mut().finish_save(saved);
+                session.drop_aside(superseded);
                 session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
                 session.warn_all(lost);
                 session.document.origin = Origin::File(version);
@@ -193,9 +210,12 @@ impl EditorSession {
     }
 
     fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
-        let (document, assets) = (file::Document::of(self.authored_scene()), self.authored_scene().assets().clone());
+        let scene = self.share_authored_scene();
         let (registry, target) = (self.scene.registry().clone(), path.to_owned());
         self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
+            // Through a document, which has no poses of previews in it.
+            let (document, assets) = (file::Document::of(&scene), scene.assets().clone());
+            drop(scene);
             let mut copy = document.into_scene(&registry)?;
             *copy.assets_mut() = assets;
             copy.propagate();

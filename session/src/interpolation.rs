@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 use glam::Affine3A;
 use maquette_runtime::Interpolator;
-use maquette_scene::{Changes, EntityId, SceneRead};
+use maquette_scene::{Changes, EntityId, Scene, SceneRead};
 use maquette_snapshot::Pose;
 
 use crate::EditorSession;
@@ -20,6 +20,15 @@ pub(crate) struct Interpolation {
     poses: HashMap<EntityId, Pose>,
     /// The poses that the last step replaced.
     earlier_poses: HashMap<EntityId, Pose>,
+}
+
+impl Interpolation {
+    /// One that has already noted where everything in `scene` is, which its first frame would have to otherwise.
+    pub fn of(scene: &Scene) -> Self {
+        let mut interpolation = Self::default();
+        interpolation.worlds.observe(scene, &Changes::default());
+        interpolation
+    }
 }
 
 impl EditorSession {

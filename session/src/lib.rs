@@ -16,6 +16,7 @@
 //! ```
 
 mod animate;
+mod aside;
 mod bodies;
 mod bounds;
 mod command;
@@ -27,6 +28,7 @@ mod drag;
 mod edit;
 mod error;
 mod falling;
+mod filter;
 mod fitting;
 mod ghosts;
 mod git_drivers;
@@ -51,6 +53,7 @@ mod session;
 mod surfaces;
 mod systems;
 mod tasks;
+mod triangles;
 mod view;
 mod watch;
 mod wireframes;

@@ -20,7 +20,8 @@ pub(crate) struct NameIndex {
 
 impl NameIndex {
     pub fn update(&mut self, scene: &Scene, changes: &Changes) {
-        if self.epoch == Some(scene.epoch()) && self.entries < 2 * scene.len() + 1024 {
+        if self.epoch.is_some_and(|epoch| scene.continues(epoch)) && self.entries < 2 * scene.len() + 1024 {
+            self.epoch = Some(scene.epoch());
             let named = changes.matching(Change::CREATED | Change::NAME).filter_map(|(slot, _)| scene.entity_at(slot));
             named.for_each(|id| self.add(scene, id));
         } else if self.epoch.is_some() {

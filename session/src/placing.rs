@@ -12,6 +12,7 @@ use maquette_interchange::Model;
 use maquette_scene::{EntityId, SceneRead, Transform, Uuid};
 use maquette_viewport::Ray;
 
+use crate::aside::Pass;
 use crate::surfaces::Contact;
 use crate::{EditorSession, Input, Modifiers, SessionError, TaskKind};
 
@@ -71,6 +72,7 @@ impl EditorSession {
             ghost: None,
             last_placed: None,
         });
+        self.measure_surfaces_ahead();
         let source = path.to_owned();
         self.spawn(TaskKind::Load, ("Loading", path), move |progress| {
             let model = Model::load(&source, progress)?;
@@ -156,6 +158,11 @@ impl EditorSession {
             // With no task left, the load has failed or been cancelled.
             let is_wanted = self.task().is_some() && !(placing.is_ending && placing.clicks.is_empty());
             self.placing = is_wanted.then_some(placing);
+            return;
+        }
+        // Clicks wait for the surfaces too.
+        if self.is_in_pass(Pass::Measuring) && !placing.is_ending {
+            self.placing = Some(placing);
             return;
         }
         let result = self.advance(&mut placing);
@@ -273,7 +280,7 @@ impl EditorSession {
         let scene = &self.scene;
         let is_solid =
             |id| self.extractor.is_shown(scene, id) && !is_moving(id) && !scene.ancestors(id).any(&is_moving);
-        self.surfaces.cast(scene, ray, is_solid)
+        self.surfaces.cast(scene, &self.triangles, ray, is_solid)
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Play sets the authored scene aside with its history, and opens a copy whose history has no recovery log. Nothing
 //! that happens in Play can reach what was set aside, so Stop is exact by construction: it drops the copy.
+//!
+//! The copy is a [fork](Scene::fork), which keeps every slot. So at Play the rows, the extractor and the GPU have nothing
+//! to hear, and at Stop only what Play changed.
 
 use foldhash::HashMap;
 use glam::Affine3A;
@@ -10,6 +13,7 @@ use maquette_runtime::{Controls, Mode, Player, PlayerController};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
 use maquette_selection::SelectMode;
 
+use crate::interpolation::Interpolation;
 use crate::{Command, EditorSession, SessionError, TaskKind};
 
 const PREPARING: &str = "Preparing to play";
@@ -26,17 +30,30 @@ pub enum PlayState {
     Paused,
 }
 
-/// What Stop gives back.
-pub(crate) struct Play {
-    scene: Scene,
-    history: History,
+/// What the user had chosen before Play.
+pub(crate) struct Before {
     selected: Vec<Uuid>,
     active: Option<Uuid>,
     is_grid_selected: bool,
     looking_through: Option<Uuid>,
+}
+
+/// What Stop gives back.
+pub(crate) struct Play {
+    scene: Scene,
+    history: History,
+    before: Before,
     is_paused: bool,
     /// As of the last step.
     player: Option<Player>,
+}
+
+/// A fork that another thread has made ready, so that its first step copies nothing.
+struct Prepared {
+    fork: Scene,
+    interpolation: Interpolation,
+    /// Of the scene that it is a fork of.
+    scene_revision: u64,
 }
 
 impl EditorSession {
@@ -54,6 +71,10 @@ impl EditorSession {
         self.play.as_ref().map_or(&self.scene, |play| &play.scene)
     }
 
+    pub(crate) fn share_authored_scene(&mut self) -> Scene {
+        self.play.as_mut().map_or(&mut self.scene, |play| &mut play.scene).share()
+    }
+
     pub(crate) fn authored_history(&self) -> &History {
         self.play.as_ref().map_or(&self.history, |play| &play.history)
     }
@@ -65,23 +86,34 @@ impl EditorSession {
     /// Starts playing a copy of the scene, seen through the player's camera; or resumes. The copy can be edited, with
     /// an undo history of its own. Bodies that can't be simulated become notices.
     pub fn play(&mut self) -> Result<(), SessionError> {
+        self.play_prepared(None)
+    }
+
+    fn play_prepared(&mut self, mut prepared: Option<Prepared>) -> Result<(), SessionError> {
         if let Some(play) = &mut self.play {
             play.is_paused = false;
             return Ok(());
         }
         self.end_interactions();
         self.end_previews();
-        let copy = copy_of(&self.scene)?;
         self.systems.restart()?;
+        let copy = match prepared.take_if(|prepared| prepared.scene_revision == self.scene_revision) {
+            Some(Prepared { fork, interpolation, .. }) => {
+                self.interpolation = interpolation;
+                fork
+            }
+            None => self.scene.fork(),
+        };
+        if let Some(outdated) = prepared {
+            self.drop_aside(outdated);
+        }
 
         let uuid = |id| self.scene.uuid(id);
         let (active, looking_through) =
             (self.selection.active(&self.scene).map(uuid), self.looking_through().map(uuid));
+        let is_grid_selected = self.selection.is_grid_selected();
         self.play = Some(Play {
-            selected: self.selected(),
-            active,
-            is_grid_selected: self.selection.is_grid_selected(),
-            looking_through,
+            before: Before { selected: self.selected(), active, is_grid_selected, looking_through },
             scene: std::mem::replace(&mut self.scene, copy),
             history: std::mem::take(&mut self.history),
             is_paused: false,
@@ -90,6 +122,7 @@ impl EditorSession {
         self.systems.animator_mut().play(&self.scene);
         self.scene_revision += 1;
         self.tick(Mode::Edit, false);
+        self.systems.announce_entities(&self.scene);
         self.look_through_player();
         Ok(())
     }
@@ -106,7 +139,7 @@ impl EditorSession {
         self.catch_up_systems();
         let shapes = self.deferred_shapes();
         if shapes.is_none() && !self.tasks.has_file_work() {
-            return self.play();
+            return self.play_when_copied();
         }
         self.spawn_labeled(TaskKind::Compute, PREPARING.to_owned(), move |progress| {
             if let Some(shapes) = shapes {
@@ -114,6 +147,21 @@ impl EditorSession {
             }
             // An edit may have called for more shapes since.
             Ok(Self::play_when_ready)
+        });
+        Ok(())
+    }
+
+    /// Plays, once a task has made a large scene's copy.
+    fn play_when_copied(&mut self) -> Result<(), SessionError> {
+        if !self.works_aside() {
+            return self.play();
+        }
+        self.propagate();
+        let (mut fork, scene_revision) = (self.scene.fork(), self.scene_revision);
+        self.spawn_labeled(TaskKind::Compute, PREPARING.to_owned(), move |_| {
+            fork.unshare();
+            let prepared = Prepared { interpolation: Interpolation::of(&fork), fork, scene_revision };
+            Ok(move |session: &mut Self| session.play_prepared(Some(prepared)))
         });
         Ok(())
     }
@@ -139,7 +187,8 @@ impl EditorSession {
         if self.play.is_some() {
             self.end_interactions();
         }
-        let Some(Play { selected, active, is_grid_selected, looking_through, .. }) = self.leave_play() else { return };
+        let Some(before) = self.leave_play() else { return };
+        let Before { selected, active, is_grid_selected, looking_through } = before;
         self.scene_revision += 1;
         self.propagate();
         let (scene, selection) = (&self.scene, &mut self.selection);
@@ -253,17 +302,18 @@ impl EditorSession {
         self.propagate();
     }
 
-    /// Swaps the authored scene back in, under a new epoch, and returns the rest with the copy in its place.
-    pub(crate) fn leave_play(&mut self) -> Option<Play> {
-        let mut play = self.play.take()?;
-        self.interpolation = Default::default();
+    /// Swaps the authored scene back in, under a new epoch, and drops the copy.
+    pub(crate) fn leave_play(&mut self) -> Option<Before> {
+        let Play { scene, history, before, .. } = self.play.take()?;
         self.scene.detach_actors();
-        std::mem::swap(&mut self.scene, &mut play.scene);
-        std::mem::swap(&mut self.history, &mut play.history);
-        self.scene.raise_epoch();
+        let mut played = std::mem::replace(&mut self.scene, scene);
+        self.scene.take_over_from(&mut played);
+        let leftovers =
+            (played, std::mem::replace(&mut self.history, history), std::mem::take(&mut self.interpolation));
+        self.drop_aside(leftovers);
         let restarted = self.systems.restart();
         self.report(restarted);
-        Some(play)
+        Some(before)
     }
 
     /// Ends all that was begun on this scene and would otherwise finish on the other.
@@ -274,14 +324,6 @@ impl EditorSession {
         self.drain_tasks();
         self.cancel_picks();
     }
-}
-
-fn copy_of(scene: &Scene) -> Result<Scene, SceneError> {
-    let mut copy = Scene::with_registry(scene.registry().clone());
-    *copy.assets_mut() = scene.assets().clone();
-    copy.restore(&scene.capture(&scene.roots().collect::<Vec<_>>())?)?;
-    copy.set_grid(scene.grid())?;
-    Ok(copy)
 }
 
 /// The local transforms in `authored` that put `kept` where they are in `played`, even if a parent moved and is not kept.

@@ -96,6 +96,7 @@ impl EditorSession {
             return Err(SessionError::Unavailable(command));
         }
         self.lift_ghost();
+        self.finish_filtering();
         match command {
             Save if self.path().is_some() => self.save(None)?,
             New | Open | Save | SaveAs | Import | Export | Quit | Paste | Rename | Palette => {

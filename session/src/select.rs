@@ -1,7 +1,7 @@
 //! The selection and the hierarchy's rows, as panels and commands change them.
 
 use foldhash::HashSet;
-use maquette_hierarchy::{Hierarchy, NameFilter, Row, RowClick};
+use maquette_hierarchy::{Hierarchy, Row, RowClick};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_selection::{SelectMode, SelectionModel};
@@ -59,25 +59,6 @@ impl EditorSession {
         };
         self.picks.cancel_selecting();
         self.with_rows(|rows, selection, scene| rows.click(scene, selection, id, click));
-    }
-
-    /// Shows only the rows whose name contains `text`, or that have the component called `text`, with their
-    /// ancestors. After `has:`, any part of a component's name will do, and entities' names don't count.
-    pub fn filter_rows(&mut self, text: &str) {
-        let text = text.trim().to_lowercase();
-        let (name, part) = match text.strip_prefix("has:") {
-            Some(part) => (None, Some(part.trim().replace(' ', "_"))),
-            None if text.is_empty() => return self.hierarchy.clear_filter(&self.scene),
-            None => (Some(NameFilter::new(&text)), None),
-        };
-        let whole = text.replace(' ', "_");
-        let offered = self.scene.registry().types().iter().filter(|kind| !kind.is_internal()).map(|kind| kind.name());
-        let wanted: Vec<&str> =
-            offered.filter(|&kind| part.as_ref().map_or(kind == whole, |part| kind.contains(part))).collect();
-        self.hierarchy.filter_by(&self.scene, move |scene, id| {
-            name.as_ref().is_some_and(|name| name.matches(scene.name(id)))
-                || !wanted.is_empty() && scene.component_types(id).any(|kind| wanted.contains(&kind.name()))
-        });
     }
 
     /// The selected entities' UUIDs, in order, as operations want them.

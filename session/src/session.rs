@@ -24,6 +24,7 @@ use crate::pointer::PointerState;
 use crate::surfaces::Surfaces;
 use crate::systems::Registered;
 use crate::tasks::Tasks;
+use crate::triangles::TriangleIndex;
 use crate::view::View;
 use crate::{Input, Keymap, Notice, PlayState, Preferences, Request};
 
@@ -42,12 +43,15 @@ pub struct EditorSession {
     pub(crate) review: Review,
     pub(crate) selection: SelectionModel,
     pub(crate) hierarchy: Hierarchy<Scene>,
+    /// The filter that a task is listing the rows for.
+    pub(crate) awaited_filter: Option<String>,
     pub(crate) names: NameIndex,
     pub(crate) view: View,
     pub(crate) pointer: PointerState,
     pub(crate) picks: Picks,
     pub(crate) placing: Option<Placing>,
     pub(crate) surfaces: Surfaces,
+    pub(crate) triangles: TriangleIndex,
     pub(crate) locator: Locator,
     pub(crate) gizmo_settings: Settings,
     pub(crate) systems: Registered,
@@ -76,12 +80,14 @@ impl EditorSession {
             review: Review::default(),
             selection: SelectionModel::new(),
             hierarchy: Hierarchy::new(),
+            awaited_filter: None,
             names: NameIndex::default(),
             view: View::default(),
             pointer: PointerState::default(),
             picks: Picks::default(),
             placing: None,
             surfaces: Surfaces::default(),
+            triangles: TriangleIndex::default(),
             locator: Locator::default(),
             gizmo_settings: Settings::default(),
             systems: Registered::default(),
@@ -116,6 +122,7 @@ impl EditorSession {
     pub fn update(&mut self, seconds: f32) {
         self.resolve_picks();
         self.poll_tasks();
+        self.follow_filtering();
         self.follow_watch();
         self.reload_if_due();
         self.sync_camera();
@@ -168,7 +175,7 @@ impl EditorSession {
         let has_input = self.inputs.front().is_some_and(|input| !self.waits_for_picks(input));
         let is_moving = self.is_previewing() || self.play_state() == PlayState::Playing;
         let has_work = self.picks.picker.has_unsent() || has_input || self.can_reload_now();
-        self.view.controller.is_easing() || is_moving || has_work || self.tasks.needs_slices()
+        self.view.controller.is_easing() || is_moving || has_work || self.tasks.needs_slices() || self.is_in_any_pass()
     }
 
     /// Propagates the scene's changes, and hands them to everything that follows it.
@@ -186,7 +193,7 @@ impl EditorSession {
         let mut follow = || {
             hierarchy.update(scene, &changes);
             names.update(scene, &changes);
-            surfaces.update(&changes);
+            surfaces.update(scene, &changes);
             locator.update(selection, &changes);
             highlights.update(scene, &changes, selection);
         };

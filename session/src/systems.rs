@@ -9,6 +9,7 @@ use std::ops::Deref;
 use maquette_animation::Animator;
 use maquette_physics::{Physics, SensorSwitches};
 use maquette_runtime::{PlayerController, Runtime, ScheduleError, Systems};
+use maquette_scene::{Change, Changes, Scene, SceneRead};
 
 use crate::EditorSession;
 
@@ -17,7 +18,7 @@ type SetUp = dyn Fn(&mut Systems) + Send + Sync;
 pub(crate) struct Registered {
     pub runtime: Runtime,
     /// Adds a game's own. It is kept because each Play starts with fresh systems.
-    set_up: Box<SetUp>,
+    set_up: Option<Box<SetUp>>,
     /// The scene's revision when a task was last at work on its colliders' shapes, unless that task has finished.
     pub shapes_tried_at: Option<u64>,
     /// Whether the last frame left out wireframes that were asked for.
@@ -26,21 +27,33 @@ pub(crate) struct Registered {
 
 impl Default for Registered {
     fn default() -> Self {
-        Self::new(Box::new(|_| {})).expect("the built-in systems don't conflict")
+        Self::new(None).expect("the built-in systems don't conflict")
     }
 }
 
 impl Registered {
-    fn new(set_up: Box<SetUp>) -> Result<Self, ScheduleError> {
-        Ok(Self { runtime: build(&set_up)?, set_up, shapes_tried_at: None, are_wireframes_partial: false })
+    fn new(set_up: Option<Box<SetUp>>) -> Result<Self, ScheduleError> {
+        Ok(Self { runtime: build(set_up.as_deref())?, set_up, shapes_tried_at: None, are_wireframes_partial: false })
     }
 
     pub fn restart(&mut self) -> Result<(), ScheduleError> {
-        let mut earlier = std::mem::replace(&mut self.runtime, build(&self.set_up)?);
+        let mut earlier = std::mem::replace(&mut self.runtime, build(self.set_up.as_deref())?);
         if let (Some(physics), Some(earlier)) = (self.runtime.get_mut::<Physics>(), earlier.get_mut()) {
             physics.take_shapes_from(earlier);
         }
         Ok(())
+    }
+
+    /// Reports every entity as new to a game's systems, as loading the level would. Ours need only the new epoch.
+    pub fn announce_entities(&mut self, scene: &Scene) {
+        if self.set_up.is_none() {
+            return;
+        }
+        let creation = |id| match scene.component_types(id).next() {
+            Some(_) => Change::CREATED | Change::WORLD | Change::COMPONENTS,
+            None => Change::CREATED | Change::WORLD,
+        };
+        self.runtime.observe(scene, &Changes::from_iter(scene.entities().map(|id| (id.slot(), creation(id)))));
     }
 
     pub fn animator(&self) -> impl Deref<Target = Animator> {
@@ -52,10 +65,12 @@ impl Registered {
     }
 }
 
-fn build(set_up: &SetUp) -> Result<Runtime, ScheduleError> {
+fn build(set_up: Option<&SetUp>) -> Result<Runtime, ScheduleError> {
     let mut systems = Systems::new();
     systems.add(PlayerController::default()).add(Physics::new()).add(SensorSwitches::default());
-    set_up(&mut systems);
+    if let Some(set_up) = set_up {
+        set_up(&mut systems);
+    }
     // Previews need it, so a game can't take it away.
     systems.add(Animator::default());
     systems.build()
@@ -65,7 +80,7 @@ impl EditorSession {
     /// Gives the session a game's own systems, resources and actors, and stops Play. `set_up` is called now and at each
     /// Play and Stop, with the player controller and physics already added.
     pub fn set_systems(&mut self, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> Result<(), ScheduleError> {
-        let systems = Registered::new(Box::new(set_up))?;
+        let systems = Registered::new(Some(Box::new(set_up)))?;
         self.stop();
         self.end_previews();
         self.systems = systems;

@@ -134,6 +134,10 @@ impl Tasks {
         self.queue.iter().any(wanted)
     }
 
+    pub fn cancel_labeled(&self, label: &str) {
+        self.queue.iter().filter(|task| task.label == label).for_each(Task::cancel);
+    }
+
     pub fn has_file_work(&self) -> bool {
         self.any(|task| task.kind.is_file_work())
     }
@@ -172,7 +176,8 @@ impl EditorSession {
     }
 
     /// For a host with a window: from now on the commands that can take long (Settle, Drop to Floor and Play) go on as
-    /// [tasks](Self::task), and so does making the shapes of large colliders while editing.
+    /// [tasks](Self::task), and so does making the shapes of large colliders while editing. In a large scene Frame All
+    /// does too.
     pub fn run_long_commands_as_tasks(&mut self) {
         self.tasks.takes_commands = true;
     }

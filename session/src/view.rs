@@ -1,5 +1,6 @@
 //! The viewport: where it is, and which camera it shows.
 
+use foldhash::HashMap;
 use glam::Affine3A;
 use maquette_assets::Aabb;
 use maquette_runtime::CameraView;
@@ -9,6 +10,7 @@ use maquette_selection::EntityTarget;
 use maquette_viewport::{CameraController, Placement, ViewError, Viewport};
 
 use crate::EditorSession;
+use crate::aside::Pass;
 use crate::bounds::Extent;
 
 pub(crate) struct View {
@@ -114,7 +116,17 @@ impl EditorSession {
     }
 
     pub(crate) fn frame_all(&mut self) {
-        self.frame(self.shown_extent().whole());
+        // Only the extractor knows what isolation shows.
+        if !self.works_aside() || self.is_isolating() {
+            return self.frame(self.shown_extent().whole());
+        }
+        let posed: HashMap<EntityId, Aabb> =
+            self.systems.animator().deformations().map(|(id, deformation)| (id, deformation.bounds)).collect();
+        self.begin_pass(Pass::Framing, move |scene| {
+            let shown = Vec::from_iter(scene.entities().filter(|&id| scene.inherited_flags(id).active));
+            let extent = Extent::of_posed(scene, |id| posed.get(&id).copied(), &shown, |_| false);
+            move |session: &mut Self| session.frame(extent.whole())
+        });
     }
 
     /// Puts the camera at once where it shows all the meshes, however far off a light or a camera is. It suits the first
@@ -130,6 +142,8 @@ impl EditorSession {
     }
 
     fn frame(&mut self, bounds: Aabb) {
+        // The last request wins.
+        self.cancel_pass(Pass::Framing);
         if !bounds.is_empty() {
             self.move_camera(|camera, viewport| camera.frame(bounds.min, bounds.max, viewport.aspect()));
         }

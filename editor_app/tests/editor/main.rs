@@ -13,6 +13,7 @@ mod files;
 mod git;
 mod gizmo;
 mod grouping;
+mod large_scenes;
 mod long_commands;
 mod merging;
 mod panels;

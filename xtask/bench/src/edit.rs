@@ -1,5 +1,7 @@
 //! The `edit` suite: each case is a whole frame of the [`Desk`], with the hierarchy fully expanded.
 
+use std::time::Duration;
+
 use glam::Vec2;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::components::MeshRenderer;
@@ -16,6 +18,7 @@ const RUNS: usize = 50;
 /// With the runs that warm up.
 const ALL_RUNS: usize = RUNS + RUNS / 5;
 const BULK_RUNS: usize = 5;
+const LEVEL: &str = "city.scene.ron";
 
 pub fn run(entities: usize, shape: Shape) -> Result {
     let report = Report { suite: "edit", entities };
@@ -36,6 +39,7 @@ pub fn run(entities: usize, shape: Shape) -> Result {
     city.roots = shape.blocks(desk.session.scene());
     drags(&mut desk, &city, &report)?;
     files(&mut desk, &report)?;
+    pauses(&mut desk, &report)?;
     report.peak_memory();
     Ok(())
 }
@@ -88,28 +92,99 @@ fn bulk_edits(desk: &mut Desk, shape: Shape, report: &Report) -> Result {
         session.run(Command::SelectAll)?;
         ensure(session.selection().len() == session.scene().len(), "not everything was selected")
     };
-    let filter = |text| {
-        move |session: &mut EditorSession| {
-            session.filter_rows(text);
-            ensure(!session.hierarchy().is_empty(), "the filter matched nothing")
-        }
-    };
     let run = |command| move |session: &mut EditorSession| Ok(session.run(command)?);
-    let play = |session: &mut EditorSession| {
-        session.run(Command::Play)?;
-        ensure(session.play_state() == PlayState::Playing, "Play did not start")
-    };
     let duplicate = |session: &mut EditorSession| apply(session, Operation::Duplicate(tenth.clone()));
     let delete = |session: &mut EditorSession| {
         apply(session, Operation::Delete { entities: tenth.clone(), policy: DeletePolicy::Subtree })
     };
 
     case("select_all", &select_all, &run(Command::SelectNone), None)?;
-    case("filter", &filter("77"), &filter(""), None)?;
     case("duplicate_10pct", &duplicate, &undo, None)?;
-    case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))?;
-    case("frame_all", &run(Command::FrameAll), &|_| Ok(()), None)?;
-    case("play", &play, &run(Command::Stop), Some("stop"))
+    case("delete_10pct", &delete, &undo, Some("undo_delete_10pct"))
+}
+
+/// The longest frame from one that starts with `work` until no task is left, and in the one after that.
+fn longest_frame(desk: &mut Desk, work: impl FnOnce(&mut EditorSession) -> Result) -> Result<f64> {
+    let mut longest = timed(|| desk.frame(work))?.1;
+    loop {
+        let is_done = desk.session.task().is_none();
+        // A window sleeps between frames, and other threads have the cores then.
+        std::thread::sleep(Duration::from_millis(16));
+        longest = longest.max(timed(|| desk.frame(|_| Ok(())))?.1);
+        if is_done {
+            return Ok(longest);
+        }
+    }
+}
+
+/// What covers the whole scene, and must not hold up the window for that.
+fn pauses(desk: &mut Desk, report: &Report) -> Result {
+    desk.session.run_long_commands_as_tasks();
+    let run = |command| move |session: &mut EditorSession| Ok(session.run(command)?);
+    let filter = |text| {
+        move |session: &mut EditorSession| {
+            session.start_filtering_rows(text);
+            Ok(())
+        }
+    };
+    let mut pause = |name, work: &dyn Fn(&mut Desk) -> Result<f64>| -> Result {
+        report.figure(name, median(BULK_RUNS, |_| work(desk))?, "ms");
+        Ok(())
+    };
+    let play = |desk: &mut Desk| {
+        let longest = longest_frame(desk, run(Command::Play))?;
+        ensure(desk.session.play_state() == PlayState::Playing, "Play did not start").map(|()| longest)
+    };
+
+    pause("filter", &|desk| {
+        let typing = longest_frame(desk, filter("77"))?;
+        let matches = desk.session.hierarchy().len();
+        let clearing = longest_frame(desk, filter(""))?;
+        ensure((1..desk.session.hierarchy().len()).contains(&matches), "the filter matched nothing, or all")?;
+        Ok(typing.max(clearing))
+    })?;
+    pause("frame_all", &|desk| longest_frame(desk, run(Command::FrameAll)))?;
+    pause("play", &|desk| {
+        let longest = play(desk)?;
+        longest_frame(desk, run(Command::Stop)).map(|_| longest)
+    })?;
+    pause("stop", &|desk| {
+        play(desk)?;
+        // So that there is something to take back.
+        desk.frame(|session| {
+            let block = session.scene().first_child(None).ok_or("the scene is empty")?;
+            apply(session, city::turning(session.scene(), &[block], 7))
+        })?;
+        longest_frame(desk, run(Command::Stop))
+    })?;
+    pause("save_pause", &|desk| {
+        let path = desk.folder.path().join(LEVEL);
+        longest_frame(desk, |session| Ok(session.save(Some(&path))?))
+    })?;
+    pause("place_first", &place_first)
+}
+
+/// Opens the level, and at once sets a model down in the middle of the view.
+fn place_first(desk: &mut Desk) -> Result<f64> {
+    let (level, model) = (desk.folder.path().join(LEVEL), desk.folder.path().join("crate.glb"));
+    let mut prop = Scene::new();
+    let body = prop.create("Crate")?;
+    prop.insert(body, MeshRenderer::default())?;
+    maquette_interchange::write(&prop, &model)?;
+    desk.frame(|session| {
+        session.open_abandoning_edits(&level);
+        session.finish_tasks()?;
+        session.frame_meshes();
+        Ok(())
+    })?;
+    let entities = desk.session.scene().len();
+    let longest = longest_frame(desk, |session| {
+        session.start_placing(&model);
+        session.place_at(Vec2::new(640.0, 540.0));
+        Ok(())
+    })?;
+    desk.session.stop_placing();
+    ensure(desk.session.scene().len() > entities, "nothing was placed").map(|()| longest)
 }
 
 /// Selects every block, moves them by the middle of the gizmo, and turns them by a ring.
@@ -143,7 +218,7 @@ fn drags(desk: &mut Desk, city: &City, report: &Report) -> Result {
 }
 
 fn files(desk: &mut Desk, report: &Report) -> Result {
-    let (path, entities) = (desk.folder.path().join("city.scene.ron"), desk.session.scene().len());
+    let (path, entities) = (desk.folder.path().join(LEVEL), desk.session.scene().len());
     let mut save = || Ok(desk.session.save(Some(&path)).and_then(|()| desk.session.finish_tasks())?);
     report.figure("save", median(BULK_RUNS, |_| Ok(timed(&mut save)?.1))?, "ms");
     let open = |_| {

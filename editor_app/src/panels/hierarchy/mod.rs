@@ -96,7 +96,7 @@ impl HierarchyPanel {
 
     fn search_bar(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         // The session's filter also ends when a scene is opened, or to reveal a row.
-        if !session.hierarchy().is_filtered() && !self.filter.trim().is_empty() {
+        if !session.hierarchy().is_filtered() && !session.is_filtering_rows() && !self.filter.trim().is_empty() {
             self.filter.clear();
         }
         let before = self.filter.clone();
@@ -121,7 +121,7 @@ impl HierarchyPanel {
             });
         });
         if self.filter != before {
-            session.filter_rows(&self.filter);
+            session.start_filtering_rows(&self.filter);
             self.list.bring_into_view(0);
             self.revealed = None;
         }
@@ -129,6 +129,10 @@ impl HierarchyPanel {
 
     /// Scrolls to the active entity when something else has chosen it.
     fn reveal(&mut self, session: &mut EditorSession) {
+        // The rows are about to be replaced.
+        if session.is_filtering_rows() {
+            return;
+        }
         let active = active_uuid(session);
         if std::mem::replace(&mut self.revealed, active) == active {
             return;

@@ -42,6 +42,8 @@ pub enum Binding {
     Sampled(ImageRef, Arc<Sampler>),
     /// A sampler alone.
     Sampler(Arc<Sampler>),
+    /// Every element of an array of images with their samplers. Each has been left ready for sampling.
+    SampledArray(Vec<(Arc<ImageView>, Arc<Sampler>)>),
 }
 
 impl Binding {
@@ -124,6 +126,10 @@ impl BindGroup {
                 Binding::Sampled(image, sampler) => {
                     WriteDescriptorSet::image_view_sampler(number, view(image)?, sampler)
                 }
+                Binding::SampledArray(elements) if elements.is_empty() => {
+                    return Err(GraphError::Misuse(format!("the array at binding {number} is empty")));
+                }
+                Binding::SampledArray(elements) => WriteDescriptorSet::image_view_sampler_array(number, 0, elements),
                 Binding::Sampler(sampler) => WriteDescriptorSet::sampler(number, sampler),
             })
         };

@@ -54,8 +54,13 @@ const OPTIONAL_FEATURES: DeviceFeatures = DeviceFeatures {
     draw_indirect_count: true,
     fill_mode_non_solid: true,
     large_points: true,
+    sample_rate_shading: true,
     sampler_anisotropy: true,
+    shader_buffer_int64_atomics: true,
     shader_draw_parameters: true,
+    shader_int64: true,
+    shader_sampled_image_array_dynamic_indexing: true,
+    shader_sampled_image_array_non_uniform_indexing: true,
     wide_lines: true,
     ..DeviceFeatures::empty()
 };

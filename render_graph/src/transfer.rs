@@ -135,7 +135,9 @@ impl<'a> Frame<'a> {
 }
 
 impl Commands<'_> {
-    fn copy_buffer_to_image(
+    /// Copies tightly packed texels into a rectangle of the handle's first mip level and layer. The image must have
+    /// been declared as [`Access::TransferWrite`].
+    pub fn copy_buffer_to_image(
         &mut self,
         source: impl Into<BufferRef>,
         handle: ImageHandle,

@@ -1,29 +1,9 @@
-// What the three culling shaders share. A thread tests one draw slot, and appends it to its batch's range of `visible`.
-#extension GL_KHR_shader_subgroup_ballot : require
-#extension GL_KHR_shader_subgroup_shuffle : require
-#extension GL_KHR_shader_subgroup_vote : require
-
-#include "commands.glsl"
+// What the culling shaders share. A thread tests one draw slot, and chooses its level of detail.
+#include "draws.glsl"
 #include "pose.glsl"
 #include "projection.glsl"
 
 layout(local_size_x = 256) in;
-
-struct CullBatch {
-    vec3 center;
-    uint first_visible;
-    vec3 half_size;
-    // In logical pixels; zero for a mesh.
-    float icon_size;
-    uint first_draw;
-    // Zero for a batch that is not shown.
-    uint draw_count;
-    uint deformed;
-    uint capacity;
-    // An instance whose box covers fewer pixels is *fine*. Zero for a batch that is not sifted.
-    float fine_area;
-    uint padding0, padding1, padding2;
-};
 
 struct Cull {
     // In eye space, with unit normals that point inwards.
@@ -34,14 +14,14 @@ struct Cull {
     // Instances with any of these bits in their binding are left out.
     uint skipped_bits;
     uint highlighted_only;
-    // Where the fine instances' halves of `commands` and `visible` start; zero if the list has none.
-    uint first_fine_draw;
-    uint first_fine_visible;
+    // A batch is left out unless it has one of these flags.
+    uint wanted_flags;
+    // How many pixels a level of detail may stray from the full mesh.
+    float largest_error;
 };
 
 layout(set = 1, binding = 0, std430) readonly buffer Batches { CullBatch batches[]; };
-layout(set = 1, binding = 1, std430) buffer Commands { DrawCommand commands[]; };
-layout(set = 1, binding = 2, std430) writeonly buffer Visible { uint visible[]; };
+layout(set = 1, binding = 1, std430) readonly buffer Draws { Draw draws[]; };
 layout(push_constant) uniform Push { Cull cull; };
 
 // An instance's box in eye space.
@@ -50,6 +30,8 @@ struct Box {
     mat3 half_axes;
     // How many pixels icons, lines and points reach past it.
     float margin;
+    // The most that the instance stretches a length of its mesh.
+    float stretch;
 };
 
 // What a box covers of the image.
@@ -70,11 +52,11 @@ bool find_instance(out CullBatch batch, out Box box) {
     uint binding = is_wanted ? instances[slot].binding : BATCH_MASK;
     is_wanted = (binding & BATCH_MASK) < cull.batch_count && (binding & cull.skipped_bits) == 0;
     batch = batches[is_wanted ? binding & BATCH_MASK : 0];
-    if (!is_wanted || batch.draw_count == 0) {
+    if (!is_wanted || (batch.flags & cull.wanted_flags) == 0) {
         return false;
     }
 
-    uint pose = batch.deformed != 0 ? pose_of(slot) : NO_POSE;
+    uint pose = (batch.flags & DEFORMED) != 0 ? pose_of(slot) : NO_POSE;
     if (pose != NO_POSE) {
         batch.center = poses[pose].xyz;
         batch.half_size = poses[pose + 1].xyz;
@@ -84,6 +66,7 @@ bool find_instance(out CullBatch batch, out Box box) {
     mat4x3 m = eye_from_instance(slot);
     box.center = place(m, batch.center);
     box.half_axes = mat3(m[0] * half_size.x, m[1] * half_size.y, m[2] * half_size.z);
+    box.stretch = sqrt(max(max(dot(m[0], m[0]), dot(m[1], m[1])), dot(m[2], m[2])));
     box.margin = batch.icon_size * view.scale_factor / 2.0 + view.point_size;
 
     float margin = box.margin * metres_per_pixel(box.center);
@@ -112,43 +95,24 @@ Footprint footprint_of(CullBatch batch, Box box) {
     return footprint;
 }
 
-float area_of(Footprint footprint) {
+// Whether an instance is worth drawing ahead of the rest: its box covers 45 pixels square or more at 1920 by 1080.
+bool is_occluder(Footprint footprint) {
     vec2 size = footprint.high - footprint.low;
-    return footprint.is_bounded ? size.x * size.y : 1e30;
+    return !footprint.is_bounded || size.x * size.y * 1024.0 >= float(cull.extent.x * cull.extent.y);
 }
 
-bool is_fine(CullBatch batch, Footprint footprint) {
-    return cull.first_fine_draw != 0 && area_of(footprint) < batch.fine_area;
-}
-
-// Adds instances to every draw of a batch, and returns how many it had.
-uint reserve(CullBatch batch, uint count) {
-    for (uint draw = 1; draw < batch.draw_count; draw++) {
-        atomicAdd(commands[batch.first_draw + draw].instance_count, count);
+// The first draw of the coarsest level that looks like the full mesh, where the box is nearest. It depends on the view
+// and not on the part of it that is being culled, so picks and outlines meet the triangles of the picture.
+uint choose_level(CullBatch batch, Box box) {
+    mat4 rows = transpose(projection.clip_from_eye);
+    float nearest = dot(rows[3], vec4(box.center, 1.0)) - dot(abs(rows[3].xyz * box.half_axes), vec3(1.0));
+    float pixels_per_unit = box.stretch * length(rows[1].xyz) * float(cull.extent.y) / 2.0;
+    uint level = batch.first_draw;
+    for (uint coarser = 1; coarser < batch.level_count; coarser++) {
+        if (draws[level + batch.part_count].error * pixels_per_unit >= cull.largest_error * nearest) {
+            break;
+        }
+        level += batch.part_count;
     }
-    return atomicAdd(commands[batch.first_draw].instance_count, count);
-}
-
-// Every thread calls this.
-void append(bool kept, CullBatch batch) {
-    // Neighbouring slots mostly share a batch. Those that share the first survivor's make one atomic between them.
-    uvec4 survivors = subgroupBallot(kept);
-    if (!subgroupAny(kept)) {
-        return;
-    }
-    uint leader = subgroupBallotFindLSB(survivors);
-    uint leaders_draw = subgroupShuffle(batch.first_draw, leader);
-    bool follows = kept && batch.first_draw == leaders_draw;
-    uvec4 followers = subgroupBallot(follows);
-    uint follower_count = subgroupBallotBitCount(followers), rank = subgroupBallotExclusiveBitCount(followers);
-
-    uint at = 0;
-    if (kept && (!follows || gl_SubgroupInvocationID == leader)) {
-        at = reserve(batch, follows ? follower_count : 1);
-    }
-    uint leaders_at = subgroupShuffle(at, leader);
-    at = follows ? leaders_at + rank : at;
-    if (kept && at < batch.capacity) {
-        visible[batch.first_visible + at] = gl_GlobalInvocationID.x;
-    }
+    return level;
 }

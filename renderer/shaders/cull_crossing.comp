@@ -1,7 +1,7 @@
 // Lists the instances that may cross the edge of a rectangle of pixels, and marks those that lie wholly inside it.
 #version 460
 
-#include "cull.glsl"
+#include "cull_list.glsl"
 
 // A bit for each token.
 layout(set = 1, binding = 3, std430) buffer Enclosed { uint enclosed[]; };
@@ -22,5 +22,5 @@ void main() {
             kept = false;
         }
     }
-    append(kept, batch);
+    append(kept, batch, box);
 }

@@ -1,7 +1,7 @@
 // Lists the icons whose wire shape may be in the frustum, and reaches out from behind the symbol.
 #version 460
 
-#include "cull.glsl"
+#include "cull_list.glsl"
 
 void main() {
     CullBatch batch;
@@ -11,5 +11,5 @@ void main() {
         float reach = max(max(length(box.half_axes[0]), length(box.half_axes[1])), length(box.half_axes[2]));
         kept = 2.0 * reach > batch.icon_size * view.scale_factor * metres_per_pixel(box.center);
     }
-    append(kept, batch);
+    append(kept, batch, box);
 }

@@ -1,11 +1,13 @@
 // Morphs and skins a vertex by its instance's pose. Every pass runs this, so they all see the same shape.
 //
-// A mesh's `deformation` holds its vertex count and the word at which its morphs start; then, if it is skinned, four
-// 16-bit joints and four weights a vertex; then for each target and vertex a position, and a normal and a tangent as halves.
+// A mesh's `deformation` holds its first vertex in the pool, its vertex count and the word at which its morphs start;
+// then, if it is skinned, four 16-bit joints and four weights a vertex; then for each target and vertex a position, and
+// a normal and a tangent as halves.
 #include "pose.glsl"
 #include "vertex.glsl"
 
 layout(set = 1, binding = 6, std430) readonly buffer Deformation {
+    uint first_vertex;
     uint vertex_count;
     uint first_morph;
     uint words[];
@@ -20,7 +22,7 @@ void deform(uint slot, inout vec3 position, inout vec3 normal, inout vec3 tangen
     if (pose == NO_POSE) {
         return;
     }
-    uint vertex = uint(gl_VertexIndex);
+    uint vertex = uint(gl_VertexIndex) - deformation.first_vertex;
     uint joints = uint(poses[pose].w), morphs = uint(poses[pose + 1].w);
     uint targets = (uint(deformation.words.length()) - deformation.first_morph) / (deformation.vertex_count * 6);
 

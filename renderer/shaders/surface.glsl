@@ -18,9 +18,7 @@ layout(location = 5) in vec4 v_color;
 layout(set = 1, binding = 1) uniform sampler2D base_color_texture;
 
 vec2 texture_uv(uint which) {
-    vec4 u = material.texture_from_mesh[which * 2], v = material.texture_from_mesh[which * 2 + 1];
-    vec3 uv = vec3(u.w == 0.0 ? v_uvs.xy : v_uvs.zw, 1.0);
-    return vec2(dot(u.xyz, uv), dot(v.xyz, uv));
+    return transform_uv(material.texture_from_mesh[which * 2], material.texture_from_mesh[which * 2 + 1], v_uvs);
 }
 
 // Linear colour and alpha.
@@ -29,7 +27,15 @@ vec4 surface_color() {
         return icon_color(material.icon, v_uvs.xy);
     }
     vec4 color = material.base_color * v_color;
-    return has_texture(BASE_COLOR) ? color * texture(base_color_texture, texture_uv(BASE_COLOR)) : color;
+    if (!has_texture(BASE_COLOR)) {
+        return color;
+    }
+    vec4 texel = texture(base_color_texture, texture_uv(BASE_COLOR));
+    // A mask is read at full size. Its mipmaps average towards one grey, which is all of the surface or none of it.
+    if (HAS_ALPHA && material.blended == 0) {
+        texel.a = textureLod(base_color_texture, texture_uv(BASE_COLOR), 0.0).a;
+    }
+    return color * texel;
 }
 
 // Drops the fragment where a mask cuts the surface away, or a blended one is too faint to see.

@@ -24,6 +24,8 @@ pub enum Event {
     Skipped(RenderError),
     /// The render thread has ended. Nothing more will be drawn.
     Stopped(RenderError),
+    /// A window is drawn without this many meshes, which appear by themselves as they become ready. Zero ends that.
+    Loading(usize),
 }
 
 /// Why drawing failed.
@@ -85,6 +87,8 @@ pub struct Capture {
     pub meshes: usize,
     /// The textures that are on the GPU.
     pub textures: usize,
+    /// How many times since the renderer started a batch has been joined with its mesh and materials.
+    pub batch_updates: u64,
 }
 
 #[derive(Clone)]

@@ -56,13 +56,15 @@ pub struct Options<Ui> {
     pub culling: Culling,
 }
 
-/// What is dropped besides the instances outside the view. No choice changes the picture or what is picked.
+/// What is dropped besides the instances outside the view. No choice changes the picture or what is picked, but for
+/// the rounding of a sample that lies on an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Culling {
     /// Instances behind large ones.
     pub occlusion: bool,
-    /// Triangles of a few pixels that face away, fall between samples or lie behind others.
+    /// Triangles that face away, fall between samples or lie behind others, before any is shaded. Compute shaders
+    /// then rasterise the opaque surfaces, where the device can.
     pub sifting: bool,
     /// A scene with fewer triangles is drawn as it is, since looking would cost more than it saves.
     pub least_triangles: u64,

@@ -1,5 +1,5 @@
-//! Draws snapshots on a thread of its own. Instances stay on the GPU, a compute pass culls them into indirect draws,
-//! and the colour, shadow and picking passes all share those draws and one vertex shader.
+//! Draws snapshots on a thread of its own. Instances stay on the GPU, where a compute pass culls them and chooses
+//! their levels of detail. The colour, shadow and picking passes all share the result.
 //!
 //! ```
 //! use maquette_renderer::{Event, Options, Renderer};

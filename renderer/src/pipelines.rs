@@ -33,6 +33,7 @@ pub struct SurfaceShader {
     /// Whether a mesh's triangles are filled, or drawn as their edges or vertices. Icons are always filled.
     pub polygon_mode: PolygonMode,
     pub(crate) samples: u32,
+    pub(crate) reads_material: bool,
 }
 
 impl SurfaceShader {
@@ -45,15 +46,20 @@ impl SurfaceShader {
             constants: Vec::new(),
             samples: 1,
             polygon_mode: PolygonMode::Fill,
+            reads_material: true,
         }
+    }
+
+    /// The same, for a shader that asks nothing of the material but `discard_if_unseen`. Opaque surfaces then take a
+    /// few draws in all, and not one for each material.
+    pub fn shapes_only(self) -> Self {
+        Self { reads_material: false, ..self }
     }
 }
 
 /// What a draw needs of its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Variant {
-    /// Whether it draws single triangles that a sift kept, and not instances.
-    pub is_sifted: bool,
     pub is_icon: bool,
     pub has_alpha: bool,
     pub is_deformed: bool,
@@ -113,16 +119,16 @@ impl Pipelines {
     }
 
     pub fn bind_surface(&self, commands: &mut Commands<'_>, shader: &SurfaceShader, variant: Variant) -> Result {
-        let Variant { is_sifted, is_icon, has_alpha, is_deformed, textures, topology } = variant;
+        let Variant { is_icon, has_alpha, is_deformed, textures, topology } = variant;
         let mut constants = vec![is_icon.into(), is_deformed.into(), has_alpha.into(), textures];
         constants.resize(FIRST_PASS_CONSTANT, 0);
         constants.extend(&shader.constants);
         let polygon_mode = if is_icon { PolygonMode::Fill } else { shader.polygon_mode };
         let desc = GraphicsDesc {
-            vertex: if is_sifted { spirv!("sifted.vert") } else { spirv!("surface.vert") },
+            vertex: spirv!("surface.vert"),
             fragment: Some(shader.fragment),
             constants: &constants,
-            vertex_buffers: if is_sifted { &[] } else { &[SLOTS, POSITIONS, ATTRIBUTES] },
+            vertex_buffers: &[SLOTS, POSITIONS, ATTRIBUTES],
             topology: match topology {
                 Topology::Triangles => PrimitiveTopology::TriangleList,
                 Topology::Lines => PrimitiveTopology::LineList,

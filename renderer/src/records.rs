@@ -37,19 +37,36 @@ pub struct Material {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct TableMaterial {
+    pub surface: Material,
+    pub present: u32,
+    pub places: [u32; 7],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct CullBatch {
     pub center: [f32; 3],
-    pub first_visible: u32,
+    pub first_draw: u32,
     pub half_size: [f32; 3],
     pub icon_size: f32,
-    pub first_draw: u32,
-    pub draw_count: u32,
-    pub deformed: u32,
-    pub capacity: u32,
-    pub fine_area: f32,
-    pub padding0: u32,
-    pub padding1: u32,
-    pub padding2: u32,
+    pub part_count: u32,
+    pub level_count: u32,
+    pub flags: u32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Draw {
+    pub first_index: u32,
+    pub index_count: u32,
+    pub bucket: u32,
+    pub place: u32,
+    pub material: u32,
+    pub flags: u32,
+    pub error: f32,
+    pub part_count: u32,
 }
 
 #[repr(C)]
@@ -71,32 +88,44 @@ pub struct Cull {
     pub batch_count: u32,
     pub skipped_bits: u32,
     pub highlighted_only: u32,
-    pub first_fine_draw: u32,
-    pub first_fine_visible: u32,
+    pub wanted_flags: u32,
+    pub largest_error: f32,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct SiftedCommand {
-    pub vertex_count: u32,
-    pub instance_count: u32,
-    pub first_vertex: u32,
-    pub first_instance: u32,
-    pub capacity: u32,
-    pub source: u32,
-    pub replaced: u32,
+pub struct Placing {
+    pub draw_count: u32,
+    pub draws_wires: u32,
+    pub wire_indices: [u32; 8],
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Sift {
+pub struct Launch {
+    pub groups: [u32; 3],
+    pub first: u32,
+    pub end: u32,
+    pub launched: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Raster {
     pub extent: [u32; 2],
     pub samples: u32,
-    pub snap: f32,
-    pub index: u32,
-    pub facing: f32,
-    pub double_sided: u32,
-    pub is_second_run: u32,
+    pub is_depth_only: u32,
+    pub takes_bands: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Resolve {
+    pub samples: u32,
+    pub has_shadows: u32,
+    pub has_clusters: u32,
+    pub view_mode: u32,
+    pub has_ambient_occlusion: u32,
 }
 
 #[repr(C)]

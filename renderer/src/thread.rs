@@ -1,12 +1,13 @@
 //! The render thread's loop. It sleeps on the mailbox, and while frames are in flight also watches for their end, so
-//! that readbacks arrive with no further snapshot.
+//! that readbacks arrive with no further snapshot. A window does not wait for meshes that are being prepared: the last
+//! snapshot is drawn again as they arrive.
 //!
 //! A frame that runs out of memory is tried again without the picture, and then without the scene, so the window's
 //! panels stay usable. A snapshot is acknowledged only if its updates reached the GPU; otherwise the next repeats them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 use maquette_mailbox::{Subscriber, Wait};
@@ -21,6 +22,10 @@ use crate::{Capture, Event, Extension, Inspection, Options, Packet, Painter, Ren
 
 /// How long a new snapshot may wait while the thread is waiting for the GPU.
 const POLL: Duration = Duration::from_millis(1);
+/// How long a window's frame waits for meshes, which is enough for a prop to show in the frame that places it.
+const MESH_WAIT: Duration = Duration::from_millis(8);
+/// How often a window looks for the meshes that took longer.
+const MESH_POLL: Duration = Duration::from_millis(30);
 
 pub(crate) fn run<Ui>(
     gpu: &Arc<Gpu>,
@@ -83,6 +88,8 @@ struct Worker<Ui> {
     continuous: bool,
     inspection: Option<Inspection>,
     screenshots: u64,
+    /// What the main thread was last told in an [`Event::Loading`].
+    loading: usize,
     /// A failure that goes on is reported once, or the report would wake the main thread into another frame.
     is_failing: bool,
 }
@@ -109,6 +116,7 @@ impl<Ui> Worker<Ui> {
             continuous: options.continuous,
             inspection: None,
             screenshots: 0,
+            loading: 0,
             is_failing: false,
         })
     }
@@ -118,7 +126,9 @@ impl<Ui> Worker<Ui> {
         let most_in_flight = if self.graph.gpu().is_software() { 1 } else { 2 };
         loop {
             let in_flight = self.graph.frames_in_flight();
-            match packets.wait((in_flight > 0).then_some(Duration::ZERO)) {
+            let is_loading = self.loading > 0 && !self.is_failing;
+            let timeout = if in_flight > 0 { Some(Duration::ZERO) } else { is_loading.then_some(MESH_POLL) };
+            match packets.wait(timeout) {
                 // Wait before taking, so that the snapshot is as fresh as can be.
                 Wait::Ready if in_flight >= most_in_flight => self.graph.wait(None)?,
                 Wait::Ready => {
@@ -127,6 +137,9 @@ impl<Ui> Worker<Ui> {
                     if self.draw(packets.current())? {
                         packets.acknowledge();
                     }
+                }
+                Wait::TimedOut if in_flight == 0 && self.scene.can_load_more() => {
+                    self.draw(packets.current())?;
                 }
                 Wait::TimedOut => self.graph.wait(Some(POLL))?,
                 Wait::Closed => return Ok(self.graph.finish()?),
@@ -153,7 +166,8 @@ impl<Ui> Worker<Ui> {
         if screenshot && snapshot.viewport.is_empty() {
             self.outbox.send(Event::Skipped(RenderError::NoArea));
         }
-        self.canvas.note_changes(snapshot, self.scene.is_changed_by(snapshot) || self.continuous);
+        let is_loading = self.scene.loading() > 0;
+        self.canvas.note_changes(snapshot, self.scene.is_changed_by(snapshot) || self.continuous || is_loading);
 
         let mut effort = Effort::Everything;
         while let Err(failure) = self.submit(packet, effort, screenshot) {
@@ -172,6 +186,10 @@ impl<Ui> Worker<Ui> {
             effort = if effort == Effort::Everything { Effort::WithoutPicture } else { Effort::WindowOnly };
         }
         self.is_failing = effort != Effort::Everything;
+        if self.screen.is_some() && self.loading != self.scene.loading() {
+            self.loading = self.scene.loading();
+            self.outbox.send(Event::Loading(self.loading));
+        }
         if self.screen.as_ref().is_some_and(|screen| screen.presenter.is_stale()) {
             self.submit(packet, Effort::WindowOnly, false)?;
         }
@@ -189,10 +207,11 @@ impl<Ui> Worker<Ui> {
             false => Redraw::Nothing,
         };
         if effort != Effort::WindowOnly {
-            self.scene.prepare(&mut self.graph, snapshot)?;
+            let deadline = (self.screen.is_some() && !screenshot).then(|| Instant::now() + MESH_WAIT);
+            self.scene.prepare(&mut self.graph, snapshot, deadline)?;
         }
         let inspection = self.inspection.as_ref().filter(|_| redraw == Redraw::Everything);
-        let (tally, preview) = (crossbeam_channel::bounded(1), crossbeam_channel::bounded(1));
+        let (tally, preview) = (crossbeam_channel::unbounded(), crossbeam_channel::bounded(1));
 
         let mut frame = self.graph.begin()?;
         if effort != Effort::WindowOnly {
@@ -224,11 +243,20 @@ impl<Ui> Worker<Ui> {
         self.canvas.commit(redraw);
         if inspection.is_some() {
             self.graph.finish()?;
-            let Tally { instances, visible_instances, visible_triangles } = tally.1.try_recv().unwrap_or_default();
-            let (report, preview) = (self.graph.report().clone(), preview.1.try_recv().ok());
             let (meshes, textures) = self.scene.resident_counts();
-            let capture =
-                Capture { report, preview, instances, visible_instances, visible_triangles, meshes, textures };
+            let mut capture = Capture {
+                report: self.graph.report().clone(),
+                preview: preview.1.try_recv().ok(),
+                instances: self.scene.draws.totals.instances,
+                meshes,
+                textures,
+                batch_updates: self.scene.draws.joins,
+                ..Capture::default()
+            };
+            for Tally { instances, triangles } in tally.1.try_iter() {
+                capture.visible_instances += instances;
+                capture.visible_triangles += triangles;
+            }
             self.outbox.send(Event::Capture(Box::new(capture)));
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! How the picture is made. None of it changes what is picked.
+//! How the picture is made. Picks are of the triangles that are drawn, and nothing else here changes them.
 
 use std::ops::RangeInclusive;
 
@@ -20,6 +20,8 @@ pub struct Shading {
     pub sky: Sky,
     /// `None` is [`Quality::FAST`] in a window on a software driver, and otherwise [`Quality::BEST`].
     pub quality: Option<Quality>,
+    /// Draws every triangle, where a coarser level of a mesh would be within a pixel of it.
+    pub full_detail: bool,
 }
 
 impl Shading {

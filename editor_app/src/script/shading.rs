@@ -11,7 +11,16 @@ use super::{Arguments, Op, Refusal, Reply, Script};
 
 pub(super) const OPS: &[Op] = &[(
     "shading",
-    &["mode", "exposure", "tone_mapping", "sky_intensity", "anti_aliasing", "ambient_occlusion", "shadow_resolution"],
+    &[
+        "mode",
+        "exposure",
+        "tone_mapping",
+        "sky_intensity",
+        "anti_aliasing",
+        "ambient_occlusion",
+        "shadow_resolution",
+        "full_detail",
+    ],
     shading,
 )];
 
@@ -23,6 +32,7 @@ fn shading(script: &mut Script, arguments: &Arguments) -> Reply {
     shading.tone_mapping = arguments.choice("tone_mapping", curves)?.unwrap_or(shading.tone_mapping);
     shading.exposure = within(arguments, "exposure", Shading::EXPOSURES)?.unwrap_or(shading.exposure);
     shading.sky.intensity = within(arguments, "sky_intensity", Sky::INTENSITIES)?.unwrap_or(shading.sky.intensity);
+    shading.full_detail = arguments.get("full_detail")?.unwrap_or(shading.full_detail);
 
     let quality = shading.quality.get_or_insert(Quality::BEST);
     quality.anti_aliasing = arguments.get("anti_aliasing")?.unwrap_or(quality.anti_aliasing);

@@ -28,6 +28,7 @@ pub(super) fn menu(button: &Response, session: &mut EditorSession, default_quali
         Grid::new("shading").spacing([16.0, 6.0]).show(ui, |ui| {
             light(ui, &mut shading);
             features(ui, &mut quality);
+            switch(ui, "Full detail", &mut shading.full_detail);
         });
         if quality != shading.quality.unwrap_or(default_quality) {
             shading.quality = Some(quality);
@@ -51,13 +52,14 @@ fn light(ui: &mut Ui, shading: &mut Shading) {
 
 fn features(ui: &mut Ui, quality: &mut Quality) {
     choice(ui, "Shadows", &mut quality.shadow_resolution, &SHADOW_RESOLUTIONS);
-    let switches =
-        [("Anti-aliasing", &mut quality.anti_aliasing), ("Ambient occlusion", &mut quality.ambient_occlusion)];
-    for (name, is_on) in switches {
-        ui.weak(name);
-        ui.checkbox(is_on, "").accessible_name(name);
-        ui.end_row();
-    }
+    switch(ui, "Anti-aliasing", &mut quality.anti_aliasing);
+    switch(ui, "Ambient occlusion", &mut quality.ambient_occlusion);
+}
+
+fn switch(ui: &mut Ui, name: &str, is_on: &mut bool) {
+    ui.weak(name);
+    ui.checkbox(is_on, "").accessible_name(name);
+    ui.end_row();
 }
 
 fn number(ui: &mut Ui, name: &str, field: DragValue<'_>) {

@@ -133,7 +133,10 @@ fn draw_alone<'a>(frame: &mut Frame<'a>, list: DrawList<'a>, extent: [u32; 2]) -
     pass.execute(move |commands| {
         let nearest = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, true);
         let colors = [(Picture::TOKENS, Blend::Replace)];
-        list.draw(commands, &SurfaceShader::new(maquette_renderer::shaders::token(), &colors, Some(nearest)))
+        list.draw(
+            commands,
+            &SurfaceShader::new(maquette_renderer::shaders::token(), &colors, Some(nearest)).shapes_only(),
+        )
     });
     images
 }

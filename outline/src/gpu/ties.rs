@@ -57,7 +57,7 @@ impl Ties {
             commands.draw(0..3, 0..1)?;
 
             let by_precedence = Depth::new(PRECEDENCE, CompareOp::Greater, true);
-            highlighted.draw(commands, &SurfaceShader::new(WIN_TIES, &COLORS, Some(by_precedence)))
+            highlighted.draw(commands, &SurfaceShader::new(WIN_TIES, &COLORS, Some(by_precedence)).shapes_only())
         });
         Ok(settled)
     }

@@ -142,7 +142,7 @@ impl<'a> Region<'a> {
 
     fn draw(&self, commands: &mut Commands<'_>, shader: &SurfaceShader) -> Result {
         commands.set_viewport((-self.min.as_vec2()).into(), self.extent.as_vec2().into())?;
-        self.list.draw(commands, shader)
+        self.list.draw(commands, &shader.clone().shapes_only())
     }
 
     /// Adds the pass that makes the region's image of [`SEEN`].

@@ -6,12 +6,12 @@
 
 use glam::{DMat3, DVec3, Mat4, UVec2, Vec3};
 use maquette_assets::Topology;
-use maquette_render_graph::{Frame, ImageDesc, ImageHandle, Load, Result};
+use maquette_render_graph::{Access, Frame, ImageDesc, ImageHandle, Load, Result};
 use maquette_viewport::Camera;
 
 use super::shading::{FAR, depth_test};
 use crate::resident::Layer;
-use crate::scene::{Draw, Sight};
+use crate::scene::{Keep, Look, Sight};
 use crate::{Picture, SceneFrame, SurfaceShader};
 
 /// How far towards the sun casters are looked for, in metres. Depth is reversed, so this costs no precision.
@@ -82,22 +82,33 @@ pub(super) fn draw<'a>(
     cascades: &[Cascade; 4],
     texels: u32,
 ) -> Result<ImageHandle> {
+    let sights = cascades.map(|cascade| Sight::new(cascade.clip_from_eye, UVec2::splat(texels)));
+    let corner = move |index: u32| [index % 2 * texels, index / 2 * texels];
+    let is_computed = scene.should_rasterise(frame, &sights[0], Keep::Depth);
+    let mut atlas = frame.create_image("shadow cascades", ImageDesc::new(Picture::DEPTH, [texels * 2; 2]));
     let mut casters = Vec::new();
-    for (number, cascade) in (1..).zip(cascades) {
-        let sight = Sight::new(cascade.clip_from_eye, UVec2::splat(texels));
-        casters.push(scene.cull_hidden(frame, &format!("cull cascade {number}"), sight)?);
+    for (index, sight) in (0..).zip(sights) {
+        let name = format!("cascade {}", index + 1);
+        if is_computed {
+            let depths = scene.rasterise(frame, &name, sight, Keep::Depth)?.seen;
+            let mut pass = frame.pass(&format!("{name}: copy"));
+            pass.read(depths, Access::TransferRead);
+            atlas = pass.write(atlas, Access::TransferWrite);
+            pass.execute(move |commands| commands.copy_buffer_to_image(depths, atlas, corner(index), [texels; 2]));
+            casters.push(scene.cull_not_computed(frame, &format!("cull {name}"), sight)?);
+        } else {
+            casters.push(scene.cull_hidden(frame, &format!("cull {name}"), sight)?);
+        }
     }
     let mut pass = frame.pass("shadows");
-    let atlas = pass.create_image("shadow cascades", ImageDesc::new(Picture::DEPTH, [texels * 2; 2]));
-    let atlas = pass.depth(atlas, Load::Clear(FAR));
+    let atlas = pass.depth(atlas, if is_computed { Load::Keep } else { Load::Clear(FAR) });
     casters.iter().for_each(|list| list.declare(&mut pass));
     pass.execute(move |commands| {
-        let shader = SurfaceShader::new(crate::shaders::depth(), &[], depth_test(true));
-        let casts = |draw: &Draw| draw.layer != Layer::Icon && draw.variant.topology == Topology::Triangles;
+        let shader = SurfaceShader::new(crate::shaders::depth(), &[], depth_test(true)).shapes_only();
+        let casts = |look: &Look| look.layer != Layer::Icon && look.topology == Topology::Triangles;
         for (index, list) in (0..).zip(casters) {
-            let corner = [index % 2 * texels, index / 2 * texels];
-            commands.set_viewport(corner.map(|side| side as f32), [texels as f32; 2])?;
-            commands.set_scissor(corner, [texels; 2])?;
+            commands.set_viewport(corner(index).map(|side| side as f32), [texels as f32; 2])?;
+            commands.set_scissor(corner(index), [texels; 2])?;
             list.draw_shapes(commands, &shader, casts)?;
         }
         Ok(())

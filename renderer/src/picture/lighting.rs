@@ -43,7 +43,7 @@ impl Samplers {
         let mut frame = graph.begin()?;
         let handle = frame.import_image("no shadows", &blank);
         let handle = frame.pass("clear").depth(handle, Load::Clear(FAR));
-        frame.settle(handle, Access::GraphicsRead);
+        frame.settle(handle, Access::ShaderRead);
         frame.submit()?;
 
         let shadow = SamplerCreateInfo {
@@ -130,10 +130,10 @@ impl<'a> Lighting<'a> {
 
     pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
         for buffer in self.clusters.into_iter().chain([self.scene.buffers.lights]) {
-            pass.read(buffer, Access::GraphicsRead);
+            pass.read(buffer, Access::ShaderRead);
         }
         for image in self.shadows.into_iter().chain(self.occlusion) {
-            pass.read(image, Access::GraphicsRead);
+            pass.read(image, Access::ShaderRead);
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Lighting<'a> {
             (1, lights.into()),
             (2, self.clusters.unwrap_or(lights).into()),
             (3, Binding::Sampled(shadows, samplers.shadow.clone())),
-            (4, occlusion.unwrap_or_else(|| self.scene.stored.resident.white().clone())),
+            (4, occlusion.unwrap_or_else(|| self.scene.stored.resident.white())),
         ];
         commands.bind(2, &bindings)
     }

@@ -7,6 +7,7 @@
 mod cascades;
 mod lighting;
 mod occlusion;
+mod resolve;
 mod shading;
 
 use std::sync::Arc;

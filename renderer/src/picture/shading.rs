@@ -3,6 +3,8 @@
 //!
 //! Tokens and depth have one sample, at each pixel's centre, just as picks do. Where they can, they come from the
 //! opaque pass itself, so the geometry is drawn once. Anti-aliasing, occlusion and wireframes need a pass before it.
+//!
+//! In a heavy scene, compute shaders rasterise and shade most opaque surfaces, and both passes start from their result.
 
 use crossbeam_channel::Sender;
 use glam::{Affine3A, Mat4, UVec2};
@@ -18,9 +20,9 @@ use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
 use super::occlusion;
-use crate::pipelines::Variant;
+use super::resolve::{self, Resolved};
 use crate::resident::Layer;
-use crate::scene::{Binder, Draw, Sight, Tally};
+use crate::scene::{Binder, Keep, Rasterised, Sight, Tally};
 use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader, records};
 
 const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
@@ -43,6 +45,8 @@ struct Stage<'a> {
     list: DrawList<'a>,
     /// What may be seen at the pixels' centres.
     at_centres: DrawList<'a>,
+    /// What both lists leave out.
+    rasterised: Option<Rasterised<'a>>,
     lighting: Lighting<'a>,
     mode: ViewMode,
     samples: u32,
@@ -58,24 +62,33 @@ pub(super) fn draw<'a>(
     tally: Option<Sender<Tally>>,
 ) -> Result<Picture> {
     let (draws, extent, shading) =
-        (&scene.stored.draws, scene.snapshot.viewport.extent(), scene.snapshot.options.shading);
+        (&scene.stored.draws.buckets, scene.snapshot.viewport.extent(), scene.snapshot.options.shading);
     let samples = if quality.anti_aliasing { SAMPLES } else { 1 };
     let has_lit_surfaces = is_lit(shading.mode) && (draws.has(Layer::Opaque) || draws.has(Layer::Blended));
     let has_occlusion = quality.ambient_occlusion && is_lit(shading.mode) && draws.has(Layer::Opaque);
-    let has_prepass = samples > 1 || has_occlusion || shading.mode == ViewMode::Wireframe;
 
-    let at_centres = scene.cull_hidden(frame, "cull", scene.sight())?;
+    let sight = Sight { samples, ..scene.sight() };
+    let is_computed = shading.mode != ViewMode::Wireframe && scene.should_rasterise(frame, &sight, Keep::Triangle);
+    let has_prepass = samples > 1 || has_occlusion || shading.mode == ViewMode::Wireframe || is_computed;
+    let rasterised = is_computed.then(|| scene.rasterise(frame, "rasterise", sight, Keep::Triangle)).transpose()?;
+    let at_centres = match is_computed {
+        true => scene.cull_not_computed(frame, "cull", sight)?,
+        false => scene.cull_hidden(frame, "cull", scene.sight())?,
+    };
     let list = match shading.mode {
-        _ if !scene.is_heavy() => at_centres.clone(),
+        _ if is_computed || !scene.finds_occluders() => at_centres.clone(),
         ViewMode::Wireframe => scene.cull(frame, "cull for wires", [UVec2::ZERO, extent], Filter::All)?,
-        _ if samples > 1 => scene.cull_hidden(frame, "cull for samples", Sight { samples, ..scene.sight() })?,
+        _ if samples > 1 => scene.cull_hidden(frame, "cull for samples", sight)?,
         _ => at_centres.clone(),
     };
-    if let Some(answer) = tally {
+    if let Some(answer) = &tally {
         list.tally(frame, answer);
+        if let Some(rasterised) = &rasterised {
+            rasterised.tally(frame, answer);
+        }
     }
     let lighting = Lighting::gather(frame, scene, samplers, quality, has_lit_surfaces)?;
-    let mut stage = Stage { scene: scene.clone(), list, at_centres, lighting, mode: shading.mode, samples };
+    let mut stage = Stage { scene: scene.clone(), list, at_centres, rasterised, lighting, mode: shading.mode, samples };
 
     let mut transient =
         |name, format| frame.create_image(name, ImageDesc::new(format, extent.into()).with_samples(samples));
@@ -102,23 +115,26 @@ fn is_lit(mode: ViewMode) -> bool {
     matches!(mode, ViewMode::Lit | ViewMode::Cascades)
 }
 
-fn in_layer(layer: Layer) -> impl Fn(&Draw) -> Option<Variant> {
-    move |draw| (draw.layer == layer).then_some(draw.variant)
-}
-
 impl<'a> Stage<'a> {
     /// Starts the tokens and depth with the opaque surfaces, or adds all the others to them.
     fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, opaque: bool) {
         let load = |clear| if opaque { Load::Clear(clear) } else { Load::Keep };
         let mut pass = frame.pass(if opaque { "opaque tokens" } else { "translucent tokens" });
         self.at_centres.declare(&mut pass);
+        let rasterised = self.rasterised.clone().filter(|_| opaque);
+        if let Some(rasterised) = &rasterised {
+            rasterised.declare(&mut pass);
+        }
         target.tokens = pass.color(target.tokens, load(NO_TOKEN));
         target.depth = pass.depth(target.depth, load(FAR));
-        let list = self.at_centres.clone();
+        let (scene, list) = (self.scene.clone(), self.at_centres.clone());
         pass.execute(move |commands| {
+            if let Some(rasterised) = &rasterised {
+                resolve::show_tokens(commands, &scene, rasterised)?;
+            }
             let shader =
                 SurfaceShader::new(crate::shaders::token(), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
-            list.draw_shapes(commands, &shader, |draw| (draw.layer == Layer::Opaque) == opaque)
+            list.draw_shapes(commands, &shader.shapes_only(), |look| (look.layer == Layer::Opaque) == opaque)
         });
     }
 
@@ -129,7 +145,13 @@ impl<'a> Stage<'a> {
         depth: ImageHandle,
         tokens: Option<ImageHandle>,
     ) -> Result<ImageHandle> {
+        let shade =
+            |rasterised| Resolved::shade(frame, &self.scene, rasterised, &self.lighting, self.mode, self.samples);
+        let resolved = self.rasterised.as_ref().map(shade);
         let mut pass = frame.pass("opaque");
+        if let Some(resolved) = &resolved {
+            resolved.declare(&mut pass);
+        }
         self.list.declare(&mut pass);
         self.lighting.declare(&mut pass);
         let radiance = pass.color(radiance, Load::Clear(BACKDROP));
@@ -137,13 +159,16 @@ impl<'a> Stage<'a> {
         let depth = pass.depth(depth, Load::Clear(FAR));
         let stage = self.clone();
         pass.execute(move |commands| {
+            if let Some(resolved) = &resolved {
+                resolved.show(commands, &stage.scene, RADIANCE)?;
+            }
             let mut shader = stage.shader(commands, Blend::Replace, true);
             if tokens.is_some() {
                 shader.fragment = spirv!("shade_with_token.frag");
                 shader.colors.push((Picture::TOKENS, Blend::Replace));
             }
             stage.bind(commands)?;
-            stage.list.draw_where(commands, &shader, in_layer(Layer::Opaque))
+            stage.list.draw_shaded(commands, &shader, |look| look.layer == Layer::Opaque)
         });
 
         let mut pass = frame.pass("sky and translucent");
@@ -156,7 +181,7 @@ impl<'a> Stage<'a> {
             stage.bind(commands)?;
             stage.draw_backdrop(commands)?;
             let icons = SurfaceShader { constants: Vec::new(), ..stage.shader(commands, Blend::Premultiplied, true) };
-            stage.list.draw_where(commands, &icons, in_layer(Layer::Icon))?;
+            stage.list.draw_shaded(commands, &icons, |look| look.layer == Layer::Icon)?;
             stage.draw_blended(commands)
         });
         Ok(radiance)
@@ -217,23 +242,24 @@ impl<'a> Stage<'a> {
         }
         let slots = commands.stage(&sorted.slots)?;
         commands.bind_vertices(0, slots)?;
+        stored.resident.meshes().bind(commands)?;
         let shader = self.shader(commands, Blend::Premultiplied, false);
         let mut binder = Binder::new(&stored.pipelines, &shader);
         for (batch, run) in sorted.runs {
-            let draws = stored.draws.of_batch(batch).iter().filter(|draw| draw.layer == Layer::Blended);
+            let parts = stored.draws.blended_parts(batch);
             // A draw call takes its instances in order, so a run can share one unless each instance needs several.
-            let is_one_draw = draws.clone().count() == 1 && draws.clone().all(|draw| draw.cull_mode == CullMode::Back);
+            let is_one_draw = matches!(parts, [only] if !only.look.double_sided);
             let step = if is_one_draw { run.len() } else { 1 };
-            for (first, draw) in run.step_by(step).flat_map(|first| draws.clone().map(move |draw| (first, draw))) {
-                binder.bind(commands, draw, draw.variant)?;
+            for (first, part) in run.step_by(step).flat_map(|first| parts.iter().map(move |part| (first, part))) {
+                binder.bind(commands, part.look, &part.group)?;
                 let instances = first..first + step as u32;
-                if draw.cull_mode == CullMode::None && draw.variant.topology == Topology::Triangles {
+                if part.look.double_sided && part.look.topology == Topology::Triangles {
                     // The far side goes first.
-                    commands.set_culling(CullMode::Front, draw.front_face)?;
-                    commands.draw_indexed(draw.indices.clone(), 0, instances.clone())?;
-                    commands.set_culling(CullMode::Back, draw.front_face)?;
+                    commands.set_culling(CullMode::Front, part.look.front_face())?;
+                    commands.draw_indexed(part.indices.clone(), 0, instances.clone())?;
+                    commands.set_culling(CullMode::Back, part.look.front_face())?;
                 }
-                commands.draw_indexed(draw.indices.clone(), 0, instances)?;
+                commands.draw_indexed(part.indices.clone(), 0, instances)?;
             }
         }
         Ok(())

@@ -1,20 +1,27 @@
-//! A material as a uniform buffer and five textures in a descriptor set of its own, so any number of textures work with
-//! no descriptor indexing.
+//! The table of materials.
+//!
+//! Compute shaders read it whole, with an array of every texture. A draw on the rasteriser has a descriptor set of its
+//! material's own: that one entry as a uniform buffer, and five textures. So it needs no descriptor indexing.
 
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 use maquette_assets::{AlphaMode, Material};
-use maquette_render_graph::{Access, BindGroup, Binding, RenderGraph, Result};
+use maquette_render_graph::{Access, BindGroup, Binding, Gpu, RenderGraph, Result};
 use maquette_snapshot::Icon;
+use vulkano::buffer::{Buffer, Subbuffer};
 
 use super::GpuMesh;
-use crate::records;
+use super::texture::GpuTexture;
+use crate::records::{self, TableMaterial};
 
+/// The table never moves, since every material's descriptor set points into it. This many take 16 MiB.
+pub(super) const MOST_MATERIALS: u32 = 1 << 16;
+/// It is also the greatest alignment that any device asks of a uniform buffer.
+const ENTRY_BYTES: u64 = size_of::<TableMaterial>() as u64;
 /// A blended surface is there, for picks and outlines, where it is at least this opaque.
 const FAINTEST_SEEN: f32 = 0.1;
-
 const DEFORMATION_BINDING: u32 = 6;
 
 /// When a surface is drawn.
@@ -26,22 +33,60 @@ pub(crate) enum Layer {
 }
 
 pub(crate) struct GpuMaterial {
-    bindings: Vec<(u32, Binding)>,
-    group: Arc<BindGroup>,
+    /// Its place in the table, which a later material may take.
+    pub index: u32,
+    /// What no other material ever has.
+    pub serial: u64,
     pub layer: Layer,
     pub has_alpha: bool,
     pub double_sided: bool,
     /// A bit for each texture that it has.
     pub textures: u32,
+    /// Whether all of those are in the array of textures.
+    pub is_indexed: bool,
+    bindings: Vec<(u32, Binding)>,
+    group: Arc<BindGroup>,
 }
 
 impl GpuMaterial {
-    pub fn upload(
-        graph: &mut RenderGraph,
+    /// Descriptor set 1 for drawing a mesh with this material.
+    pub fn group_for(&self, mesh: &GpuMesh) -> Result<Arc<BindGroup>> {
+        match &mesh.deformation {
+            Some(deformation) => group(&self.bindings, deformation.clone().into()),
+            None => Ok(self.group.clone()),
+        }
+    }
+}
+
+pub(super) struct MaterialTable {
+    buffer: Arc<Buffer>,
+    free: Vec<u32>,
+    len: u32,
+    serials: u64,
+    /// The entries that the buffer lacks, in the order in which they were made.
+    unwritten: Vec<(u32, TableMaterial)>,
+}
+
+impl MaterialTable {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let buffer = gpu.create_buffer(u64::from(MOST_MATERIALS) * ENTRY_BYTES)?;
+        Ok(Self { buffer, free: Vec::new(), len: 0, serials: 0, unwritten: Vec::new() })
+    }
+
+    pub fn binding(&self) -> Binding {
+        self.buffer.clone().into()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.len == MOST_MATERIALS && self.free.is_empty()
+    }
+
+    pub fn add(
+        &mut self,
         source: &Material,
-        textures: [Option<Binding>; 5],
+        textures: [Option<GpuTexture>; 5],
         white: &Binding,
-    ) -> Result<Self> {
+    ) -> Result<GpuMaterial> {
         let blended = source.alpha_mode == AlphaMode::Blend;
         let mut record = records::Material {
             base_color: source.base_color,
@@ -60,15 +105,15 @@ impl GpuMaterial {
             let [a, b, c, d, x, y] = slot.texture_from_mesh().to_cols_array();
             *rows = [[a, c, x, slot.uv_set.into()], [b, d, y, 0.0]];
         }
-        Ok(Self {
+        Ok(GpuMaterial {
             layer: if blended { Layer::Blended } else { Layer::Opaque },
             has_alpha: source.alpha_mode != AlphaMode::Opaque,
             double_sided: source.double_sided,
-            ..Self::new(graph, &record, textures, white)?
+            ..self.add_record(record, textures, white)?
         })
     }
 
-    pub fn for_icon(graph: &mut RenderGraph, icon: Icon, white: &Binding) -> Result<Self> {
+    pub fn add_icon(&mut self, icon: Icon, white: &Binding) -> Result<GpuMaterial> {
         // Where `shade.glsl` ends the rim too, or the picture would have its depth there and the token of what is behind.
         let record = records::Material {
             icon: icon as u32,
@@ -76,38 +121,69 @@ impl GpuMaterial {
             alpha_cutoff: FAINTEST_SEEN,
             ..Zeroable::zeroed()
         };
-        let plain = Self::new(graph, &record, Default::default(), white)?;
-        Ok(Self { layer: Layer::Icon, has_alpha: true, double_sided: true, ..plain })
+        let plain = self.add_record(record, Default::default(), white)?;
+        Ok(GpuMaterial { layer: Layer::Icon, has_alpha: true, double_sided: true, ..plain })
     }
 
-    /// Descriptor set 1 for drawing a mesh with this material, with the mesh's `arrays` if it is to be sifted.
-    pub fn group_for(&self, mesh: &GpuMesh, arrays: &[(u32, Binding)]) -> Result<Arc<BindGroup>> {
-        match (&mesh.deformation, arrays.first()) {
-            (Some(deformation), _) => group(&self.bindings, deformation.clone().into()),
-            (None, Some((_, any_buffer))) => group(&[&self.bindings, arrays].concat(), any_buffer.clone()),
-            (None, None) => Ok(self.group.clone()),
+    pub fn remove(&mut self, material: &GpuMaterial) {
+        self.free.push(material.index);
+    }
+
+    /// Writes the new entries, in one submission.
+    pub fn flush(&mut self, graph: &mut RenderGraph) -> Result {
+        if self.unwritten.is_empty() {
+            return Ok(());
         }
+        // One copy must not write a place twice, so only the last entry that was made for each is kept.
+        let latest: std::collections::BTreeMap<u32, TableMaterial> = self.unwritten.iter().copied().collect();
+        let mut frame = graph.begin()?;
+        let staged = frame.stage(&Vec::from_iter(latest.values().copied()))?;
+        let table = frame.import_buffer("materials", &self.buffer);
+        let mut pass = frame.pass("upload materials");
+        let table = pass.write(table, Access::TransferWrite);
+        let region = |(at, index): (u64, u32)| (at * ENTRY_BYTES, u64::from(index) * ENTRY_BYTES, ENTRY_BYTES);
+        pass.execute(move |commands| commands.copy_buffer(staged, table, (0..).zip(latest.into_keys()).map(region)));
+        frame.settle(table, Access::ShaderRead);
+        frame.submit()?;
+        self.unwritten.clear();
+        Ok(())
     }
 
-    fn new(
-        graph: &mut RenderGraph,
-        record: &records::Material,
-        textures: [Option<Binding>; 5],
+    fn add_record(
+        &mut self,
+        surface: records::Material,
+        textures: [Option<GpuTexture>; 5],
         white: &Binding,
-    ) -> Result<Self> {
-        let buffer = graph.gpu().create_buffer(size_of_val(record) as u64)?;
-        let mut frame = graph.begin()?;
-        let handle = frame.import_buffer("material", &buffer);
-        let handle = frame.upload_buffer(handle, 0, std::slice::from_ref(record))?;
-        frame.settle(handle, Access::GraphicsRead);
-        frame.submit()?;
+    ) -> Result<GpuMaterial> {
+        let index = self.free.pop().unwrap_or(self.len);
+        self.len = self.len.max(index + 1);
+        self.serials += 1;
+        let start = u64::from(index) * ENTRY_BYTES;
+        let uniform = Subbuffer::new(self.buffer.clone()).slice(start..start + ENTRY_BYTES);
 
-        let bits = textures.iter().enumerate().map(|(bit, texture)| u32::from(texture.is_some()) << bit).sum();
-        let mut bindings = vec![(0, buffer.clone().into())];
-        bindings.extend((1..).zip(textures.map(|texture| texture.unwrap_or_else(|| white.clone()))));
-        // A pipeline that doesn't deform never reads the binding, but must still have a buffer there.
-        let group = group(&bindings, buffer.into())?;
-        Ok(Self { bindings, group, layer: Layer::Opaque, has_alpha: false, double_sided: false, textures: bits })
+        let mut entry = TableMaterial { surface, ..Zeroable::zeroed() };
+        let (mut bindings, mut is_indexed) = (vec![(0, uniform.clone().into())], true);
+        for (which, texture) in (0..).zip(&textures) {
+            bindings.push((which + 1, texture.as_ref().map_or_else(|| white.clone(), GpuTexture::binding)));
+            if let Some(texture) = texture {
+                entry.present |= 1 << which;
+                entry.places[which as usize] = texture.place.unwrap_or(0);
+                is_indexed &= texture.place.is_some();
+            }
+        }
+        self.unwritten.push((index, entry));
+        Ok(GpuMaterial {
+            index,
+            serial: self.serials,
+            layer: Layer::Opaque,
+            has_alpha: false,
+            double_sided: false,
+            textures: entry.present,
+            is_indexed,
+            // A pipeline that doesn't deform never reads the binding, but must still have a buffer there.
+            group: group(&bindings, uniform.into())?,
+            bindings,
+        })
     }
 }
 

@@ -1,134 +1,200 @@
 //! Assets on the GPU. Each is uploaded when a batch first needs it and freed when the main thread says so; frames in
 //! flight keep alive what they use.
 //!
-//! Every upload is a submission of its own. That bounds the staging memory of a large import, and lets one asset run
-//! out of memory, with one warning, while the others are drawn.
+//! Uploads are submissions of their own. That bounds the staging memory of a large import, and lets one asset run out
+//! of memory, with one warning, while the others are drawn.
 
+mod detail;
 mod material;
-mod mesh;
+mod meshes;
+mod packing;
+mod pool;
 mod texture;
+mod workshop;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
-use foldhash::HashMap;
-use maquette_assets::{Asset, AssetId, Material, TextureSlot};
-use maquette_render_graph::{Binding, GraphError, RenderGraph, Result};
+use foldhash::{HashMap, HashSet};
+use maquette_assets::{Asset, AssetId, Material, Mesh};
+use maquette_render_graph::{BindGroup, Binding, GraphError, RenderGraph, Result};
 use maquette_snapshot::Icon;
 
 pub(crate) use self::material::{GpuMaterial, Layer};
-pub(crate) use self::mesh::{ATTRIBUTES, GpuMesh};
-use self::texture::Textures;
+use self::material::{MOST_MATERIALS, MaterialTable};
+use self::meshes::unless_out_of_memory;
+pub(crate) use self::meshes::{GpuMesh, Meshes};
+pub(crate) use self::packing::ATTRIBUTES;
+use self::texture::{GpuTexture, Textures};
 use crate::event::Outbox;
 
 pub(crate) struct Resident {
     sources: HashMap<AssetId, Asset>,
-    /// Here and below, `None` is an asset that didn't fit.
-    meshes: HashMap<AssetId, Option<Rc<GpuMesh>>>,
+    meshes: Meshes,
+    table: MaterialTable,
     materials: HashMap<AssetId, Rc<GpuMaterial>>,
-    bindings: HashMap<AssetId, Option<Binding>>,
+    default_material: Rc<GpuMaterial>,
     icons: HashMap<Icon, Rc<GpuMaterial>>,
-    icon_quad: Rc<GpuMesh>,
     textures: Textures,
+    /// `None` is one that didn't fit.
+    uploaded_textures: HashMap<AssetId, Option<GpuTexture>>,
+    /// For each texture, the materials that were made with it or without it.
+    texture_users: HashMap<AssetId, HashSet<AssetId>>,
+    /// Made when it is first needed after a change.
+    everything: OnceCell<Arc<BindGroup>>,
+    uploaded_texels: u64,
+    has_run_out_of_materials: bool,
     outbox: Outbox,
 }
 
 impl Resident {
     pub fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
+        let (textures, mut table) = (Textures::new(graph)?, MaterialTable::new(graph.gpu())?);
+        let default_material = Rc::new(table.add(&Material::default(), Default::default(), &textures.white())?);
         Ok(Self {
             sources: HashMap::default(),
-            meshes: HashMap::default(),
+            meshes: Meshes::new(graph, outbox.clone())?,
+            table,
             materials: HashMap::default(),
-            bindings: HashMap::default(),
+            default_material,
             icons: HashMap::default(),
-            icon_quad: Rc::new(GpuMesh::upload(graph, &Arc::new(mesh::icon_quad()), &outbox)?),
-            textures: Textures::new(graph)?,
+            textures,
+            uploaded_textures: HashMap::default(),
+            texture_users: HashMap::default(),
+            everything: OnceCell::new(),
+            uploaded_texels: 0,
+            has_run_out_of_materials: false,
             outbox,
         })
     }
 
-    pub fn change(&mut self, changes: Vec<(AssetId, Option<Asset>)>) {
-        let changed: foldhash::HashSet<_> = changes.iter().map(|(id, _)| *id).collect();
+    /// Takes in new, changed and freed assets, and returns those whose users must be looked at again.
+    pub fn change(&mut self, changes: Vec<(AssetId, Option<Asset>)>) -> Vec<AssetId> {
+        let mut outdated = Vec::new();
         for (id, asset) in changes {
-            self.meshes.remove(&id);
-            self.materials.remove(&id);
-            self.bindings.remove(&id);
+            self.meshes.change(id, if let Some(Asset::Mesh(mesh)) = &asset { Some(mesh) } else { None });
+            if let Some(Some(texture)) = self.uploaded_textures.remove(&id) {
+                self.textures.remove(&texture);
+                self.everything.take();
+            }
+            for id in self.texture_users.remove(&id).into_iter().flatten().chain([id]) {
+                if let Some(material) = self.materials.remove(&id) {
+                    self.table.remove(&material);
+                }
+                outdated.push(id);
+            }
             match asset {
                 Some(asset) => self.sources.insert(id, asset),
                 None => self.sources.remove(&id),
             };
         }
-        let is_outdated = |source: &Asset| source.dependencies().iter().any(|texture| changed.contains(texture));
-        self.materials.retain(|id, _| !self.sources.get(id).is_some_and(is_outdated));
+        outdated
     }
 
     /// How many meshes and textures are on the GPU.
     pub fn counts(&self) -> (usize, usize) {
-        (self.meshes.values().flatten().count(), self.bindings.values().flatten().count())
+        (self.meshes.count(), self.uploaded_textures.values().flatten().count())
     }
 
-    /// A mesh, unless it is unknown or didn't fit.
-    pub fn mesh(&mut self, graph: &mut RenderGraph, id: AssetId) -> Result<Option<Rc<GpuMesh>>> {
-        let Some(Asset::Mesh(source)) = self.sources.get(&id) else { return Ok(None) };
-        if !self.meshes.contains_key(&id) {
-            let mesh = unless_out_of_memory(GpuMesh::upload(graph, source, &self.outbox), &self.outbox, || {
-                format!("a mesh of {} vertices is not drawn", source.positions.len())
-            })?;
-            self.meshes.insert(id, mesh.map(Rc::new));
-        }
-        Ok(self.meshes[&id].clone())
+    /// Of all the textures so far.
+    pub fn uploaded_texels(&self) -> u64 {
+        self.uploaded_texels
     }
 
-    /// A material, or the default one if it is unknown.
+    pub fn meshes(&self) -> &Meshes {
+        &self.meshes
+    }
+
+    /// A mesh as the main thread gave it, unless it is unknown. It is then prepared for the GPU, if it has not been.
+    pub fn want_mesh(&mut self, id: AssetId) -> Option<Arc<Mesh>> {
+        let Some(Asset::Mesh(source)) = self.sources.get(&id) else { return None };
+        self.meshes.want(id, source);
+        Some(Arc::clone(source))
+    }
+
+    /// See [`Meshes::receive`].
+    pub fn receive_meshes(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Vec<AssetId>> {
+        // The pool may move.
+        self.everything.take();
+        self.meshes.receive(graph, deadline)
+    }
+
+    /// A material, or the default one if it is unknown. It can be drawn with after the next [`flush`](Self::flush).
     pub fn material(&mut self, graph: &mut RenderGraph, id: Option<AssetId>) -> Result<Rc<GpuMaterial>> {
-        let (id, source) = match id.and_then(|id| self.sources.get_key_value(&id)) {
-            Some((&id, Asset::Material(source))) => (id, Some(source.clone())),
-            _ => (AssetId::NIL, None),
+        let Some((&id, Asset::Material(source))) = id.and_then(|id| self.sources.get_key_value(&id)) else {
+            return Ok(self.default_material.clone());
         };
-        if !self.materials.contains_key(&id) {
-            let source: Arc<Material> = source.unwrap_or_default();
-            let mut textures = [const { None }; 5];
-            for (texture, slot) in textures.iter_mut().zip(source.slots()) {
-                *texture = slot.map(|slot| self.texture(graph, slot)).transpose()?.flatten();
-            }
-            let material = GpuMaterial::upload(graph, &source, textures, self.textures.white())?;
-            self.materials.insert(id, Rc::new(material));
+        if let Some(material) = self.materials.get(&id) {
+            return Ok(material.clone());
         }
-        Ok(self.materials[&id].clone())
+        if self.table.is_full() {
+            if !std::mem::replace(&mut self.has_run_out_of_materials, true) {
+                self.outbox
+                    .warn(format!("more than {MOST_MATERIALS} materials are in use, so the rest are drawn plain"));
+            }
+            return Ok(self.default_material.clone());
+        }
+        let source = Arc::clone(source);
+        let mut textures = [const { None }; 5];
+        for (texture, slot) in textures.iter_mut().zip(source.slots()) {
+            if let Some(slot) = slot {
+                self.texture_users.entry(slot.texture).or_default().insert(id);
+                *texture = self.texture(graph, slot.texture)?;
+            }
+        }
+        let material = Rc::new(self.table.add(&source, textures, &self.textures.white())?);
+        self.materials.insert(id, material.clone());
+        Ok(material)
     }
 
-    /// The quad and the material that draw an icon.
-    pub fn icon(&mut self, graph: &mut RenderGraph, icon: Icon) -> Result<(Rc<GpuMesh>, Rc<GpuMaterial>)> {
-        if !self.icons.contains_key(&icon) {
-            self.icons.insert(icon, Rc::new(GpuMaterial::for_icon(graph, icon, self.textures.white())?));
+    /// The material that draws an icon, unless the table is full.
+    pub fn icon(&mut self, icon: Icon) -> Result<Option<Rc<GpuMaterial>>> {
+        if !self.icons.contains_key(&icon) && !self.table.is_full() {
+            self.icons.insert(icon, Rc::new(self.table.add_icon(icon, &self.textures.white())?));
         }
-        Ok((self.icon_quad.clone(), self.icons[&icon].clone()))
+        Ok(self.icons.get(&icon).cloned())
+    }
+
+    pub fn flush(&mut self, graph: &mut RenderGraph) -> Result {
+        self.table.flush(graph)
     }
 
     /// What is bound in place of a texture that a pipeline doesn't read.
-    pub fn white(&self) -> &Binding {
+    pub fn white(&self) -> Binding {
         self.textures.white()
     }
 
-    fn texture(&mut self, graph: &mut RenderGraph, slot: TextureSlot) -> Result<Option<Binding>> {
-        let Some(Asset::Texture(source)) = self.sources.get(&slot.texture) else { return Ok(None) };
-        if !self.bindings.contains_key(&slot.texture) {
-            let binding =
-                unless_out_of_memory(self.textures.upload(graph, source, &self.outbox), &self.outbox, || {
-                    format!("a texture of {}×{} is left out", source.image.width(), source.image.height())
-                })?;
-            self.bindings.insert(slot.texture, binding);
-        }
-        Ok(self.bindings[&slot.texture].clone())
+    /// Whether the device can index an array of textures.
+    pub fn indexes_textures(&self) -> bool {
+        self.textures.array_is_possible()
     }
-}
 
-fn unless_out_of_memory<T>(upload: Result<T>, outbox: &Outbox, loss: impl FnOnce() -> String) -> Result<Option<T>> {
-    match upload {
-        Err(error @ GraphError::OutOfMemory) => {
-            outbox.warn(format!("{error}, so {}", loss()));
-            Ok(None)
+    /// Descriptor set 1 of the shaders that meet any mesh and material: `material_table.glsl` and `mesh.glsl`.
+    pub fn everything(&self) -> Result<&Arc<BindGroup>> {
+        if let Some(group) = self.everything.get() {
+            return Ok(group);
         }
-        other => other.map(Some),
+        let mut bindings = Vec::from_iter(self.meshes.bindings());
+        bindings.push((2, self.table.binding()));
+        bindings.extend(self.indexes_textures().then(|| (3, self.textures.array())));
+        let group = BindGroup::new(&bindings)?;
+        Ok(self.everything.get_or_init(|| group))
+    }
+
+    fn texture(&mut self, graph: &mut RenderGraph, id: AssetId) -> Result<Option<GpuTexture>> {
+        let Some(Asset::Texture(source)) = self.sources.get(&id) else { return Ok(None) };
+        if !self.uploaded_textures.contains_key(&id) {
+            let texture = unless_out_of_memory(self.textures.upload(graph, source, &self.outbox))?;
+            let (width, height) = (source.image.width(), source.image.height());
+            self.uploaded_texels += u64::from(width) * u64::from(height);
+            if texture.is_none() {
+                self.outbox.warn(format!("{}, so a texture of {width}×{height} is left out", GraphError::OutOfMemory));
+            }
+            self.uploaded_textures.insert(id, texture);
+            self.everything.take();
+        }
+        Ok(self.uploaded_textures[&id].clone())
     }
 }

@@ -13,24 +13,64 @@ use vulkano::image::view::ImageView;
 
 use crate::event::Outbox;
 
+/// The length of the array in `material_table.glsl`. A material with a texture that finds no place in it is drawn by
+/// the rasteriser, which binds each material's own.
+const ARRAY_LENGTH: u32 = 4096;
+
+#[derive(Clone)]
+pub(super) struct GpuTexture {
+    view: Arc<ImageView>,
+    sampler: Arc<sampler::Sampler>,
+    /// In the array of textures.
+    pub place: Option<u32>,
+}
+
+impl GpuTexture {
+    pub fn binding(&self) -> Binding {
+        Binding::sampled(self.view.clone(), &self.sampler)
+    }
+}
+
 pub(super) struct Textures {
     images: HashMap<(u128, ColorSpace), Weak<ImageView>>,
     samplers: HashMap<Sampler, Arc<sampler::Sampler>>,
-    white: Binding,
+    white: GpuTexture,
+    /// White where there is no texture. It is empty on a device that can't index it.
+    array: Vec<GpuTexture>,
+    free_places: Vec<u32>,
 }
 
 impl Textures {
     pub fn new(graph: &mut RenderGraph) -> Result<Self> {
-        let white = upload_image(graph, [1, 1], &[255; 4], ColorSpace::Linear)?;
-        let white = Binding::sampled(white, &create_sampler(graph.gpu(), Sampler::default())?);
-        Ok(Self { images: HashMap::default(), samplers: HashMap::default(), white })
+        let view = upload_image(graph, [1, 1], &[255; 4], ColorSpace::Linear)?;
+        let white = GpuTexture { view, sampler: create_sampler(graph.gpu(), Sampler::default())?, place: None };
+        let places = if can_index(graph.gpu()) { ARRAY_LENGTH } else { 0 };
+        let (array, free_places) = (vec![white.clone(); places as usize], (0..places).rev().collect());
+        Ok(Self { images: HashMap::default(), samplers: HashMap::default(), white, array, free_places })
     }
 
-    pub fn white(&self) -> &Binding {
-        &self.white
+    pub fn white(&self) -> Binding {
+        self.white.binding()
     }
 
-    pub fn upload(&mut self, graph: &mut RenderGraph, texture: &Texture, outbox: &Outbox) -> Result<Binding> {
+    pub fn array_is_possible(&self) -> bool {
+        !self.array.is_empty()
+    }
+
+    pub fn array(&self) -> Binding {
+        Binding::SampledArray(
+            self.array.iter().map(|texture| (texture.view.clone(), texture.sampler.clone())).collect(),
+        )
+    }
+
+    pub fn remove(&mut self, texture: &GpuTexture) {
+        if let Some(place) = texture.place {
+            self.array[place as usize] = self.white.clone();
+            self.free_places.push(place);
+        }
+    }
+
+    pub fn upload(&mut self, graph: &mut RenderGraph, texture: &Texture, outbox: &Outbox) -> Result<GpuTexture> {
         let Texture { image, sampler, color_space, .. } = texture;
         let key = (image.fingerprint(), *color_space);
         let view = match self.images.get(&key).and_then(Weak::upgrade) {
@@ -45,13 +85,33 @@ impl Textures {
                 upload_image(graph, extent, &pixels, *color_space)?
             }
         };
-        self.images.retain(|_, view| view.strong_count() > 0);
+        // Only when the table would otherwise grow, so that it costs each texture a constant.
+        if self.images.len() == self.images.capacity() {
+            self.images.retain(|_, view| view.strong_count() > 0);
+        }
         self.images.insert(key, Arc::downgrade(&view));
         if !self.samplers.contains_key(sampler) {
             self.samplers.insert(*sampler, create_sampler(graph.gpu(), *sampler)?);
         }
-        Ok(Binding::sampled(view, &self.samplers[sampler]))
+        let texture = GpuTexture { view, sampler: self.samplers[sampler].clone(), place: self.free_places.pop() };
+        if let Some(place) = texture.place {
+            self.array[place as usize] = texture.clone();
+        }
+        Ok(texture)
     }
+}
+
+fn can_index(gpu: &Gpu) -> bool {
+    let (features, limits) = (gpu.device().enabled_features(), gpu.device().physical_device().properties());
+    let room = [
+        limits.max_per_stage_descriptor_sampled_images,
+        limits.max_per_stage_descriptor_samplers,
+        limits.max_descriptor_set_sampled_images,
+        limits.max_descriptor_set_samplers,
+    ];
+    features.shader_sampled_image_array_non_uniform_indexing
+        && features.shader_sampled_image_array_dynamic_indexing
+        && room.iter().all(|&room| room > 2 * ARRAY_LENGTH)
 }
 
 /// An image's size and pixels, with rows and columns left out if it has more than `limit` of either.

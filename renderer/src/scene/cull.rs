@@ -1,22 +1,27 @@
 //! Culling: from all the instances to a [`DrawList`].
 //!
-//! A list starts as a copy of the indirect commands with no instances. One compute thread for each draw slot tests its
-//! box against the frustum, and appends the slot to its batch's range of a buffer that the vertex shader then reads
-//! as a per-instance attribute.
+//! One compute thread for each draw slot tests its box against the frustum, chooses its level of detail and counts it.
+//! Each level that has instances then gets its indirect commands and a range of slots, which the vertex shader reads as
+//! a per-instance attribute. The CPU's part is the same for any number of meshes.
 //!
-//! Where only the nearest surface matters and the scene is heavy, two more steps run: [`occluders`] finds what large
-//! things hide, and [`sift`] finds the few triangles of small things that can be seen. Both keep whatever is in doubt
-//! and remember nothing between frames, so the picture is the same without them, and any view can use them.
+//! Where only the nearest surface matters and the scene is heavy, [`occluders`] first finds what large things hide. It
+//! keeps whatever is in doubt and remembers nothing between frames, so the picture is the same without it.
 
+use bytemuck::Zeroable;
 use glam::{Mat4, UVec2, Vec2, Vec4};
 use maquette_render_graph::{Access, BufferHandle, Frame, Result};
 use maquette_snapshot::{Icon, Instance};
-use vulkano::buffer::Subbuffer;
 
+use super::draws::{HAS_COMPUTED_PARTS, HAS_OTHER_PARTS};
 use super::frame::clip_from_eye;
+use super::list::ListBuffers;
 use super::table::WORKGROUP;
-use super::{DrawList, IconList, SceneFrame, occluders, sift};
-use crate::records::{Cull, DrawCommand};
+use super::{DrawList, IconList, SceneFrame, occluders};
+use crate::records::{Cull, DrawCommand, Placing};
+
+/// How many pixels a level of detail may stray from the full mesh. It is half of one, since the simplifier's measure
+/// is a mean over a few triangles and not a bound.
+const LARGEST_ERROR: f32 = 0.5;
 
 /// Which instances a list may hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +66,11 @@ impl Sight {
 #[derive(Clone, Copy)]
 enum Test {
     Any,
+    /// Any, for the parts that the compute rasteriser leaves.
+    NotComputed,
     Occluders,
-    /// Icons whose wire shape looks larger than their symbol.
-    Wires,
+    /// Icons whose wire shape looks larger than their symbol, with how many indices each kind of shape has.
+    Wires([u32; 8]),
     /// Those that the occluders' tiles don't hide.
     Unhidden(BufferHandle),
     /// Those that are not wholly inside the region. The others get a bit in this buffer.
@@ -80,7 +87,7 @@ impl<'a> SceneFrame<'a> {
         filter: Filter,
     ) -> Result<DrawList<'a>> {
         let sight = Sight { region: [min, max], filter, ..self.sight() };
-        Culler::new(frame, self, sight)?.list(frame, name, Test::Any, &self.stored.draws.commands)
+        self.list(frame, name, &sight, Test::Any)
     }
 
     /// Like [`cull`](Self::cull), for a pass that keeps only the nearest surface at each pixel's centre. In a heavy
@@ -106,8 +113,7 @@ impl<'a> SceneFrame<'a> {
     ) -> Result<(DrawList<'a>, BufferHandle)> {
         let words = (self.snapshot.instances.len + 1).div_ceil(u32::BITS);
         let enclosed = frame.create_zeroed_buffer("enclosed tokens", u64::from(words) * 4);
-        let culler = Culler::new(frame, self, Sight { region, filter, ..self.sight() })?;
-        let list = culler.list(frame, name, Test::Crossing(enclosed), &self.stored.draws.commands)?;
+        let list = self.list(frame, name, &Sight { region, filter, ..self.sight() }, Test::Crossing(enclosed))?;
         Ok((list, frame.latest(enclosed)))
     }
 
@@ -118,18 +124,13 @@ impl<'a> SceneFrame<'a> {
         frame: &mut Frame<'a>,
         vertices: impl Fn(Icon) -> u32,
     ) -> Result<Option<IconList<'a>>> {
-        let draws = &self.stored.draws;
-        let commands = Vec::from_iter(
-            draws
-                .draws
-                .iter()
-                .zip(&draws.commands)
-                .map(|(draw, &command)| DrawCommand { index_count: draw.icon.map_or(0, &vertices), ..command }),
-        );
-        let most = commands.iter().map(|command| command.index_count).max();
-        let Some(most_vertices) = most.filter(|&most| most > 0) else { return Ok(None) };
+        let mut counts = [0; 8];
+        for icon in self.stored.draws.buckets.shape_runs.iter().filter_map(|run| run.icon) {
+            counts[icon as usize] = vertices(icon);
+        }
+        let Some(most_vertices) = counts.into_iter().max().filter(|&most| most > 0) else { return Ok(None) };
         let sight = Sight { filter: Filter::Highlighted, ..self.sight() };
-        let list = Culler::new(frame, self, sight)?.list(frame, "cull icons", Test::Wires, &commands)?;
+        let list = self.list(frame, "cull icons", &sight, Test::Wires(counts))?;
         let indices = frame.create_buffer("icon indices", u64::from(most_vertices) * 4);
         let indices = frame.upload_buffer(indices, 0, &Vec::from_iter(0..most_vertices))?;
         Ok(Some(IconList { list, indices }))
@@ -140,82 +141,77 @@ impl<'a> SceneFrame<'a> {
         Sight::new(clip_from_eye(&self.snapshot.viewport), self.snapshot.viewport.extent())
     }
 
-    /// Whether [`cull_hidden`](Self::cull_hidden) looks further than the frustum.
+    /// Whether the scene has enough triangles to be worth more than a test against the frustum.
     pub(crate) fn is_heavy(&self) -> bool {
-        let (culling, draws) = (self.stored.culling, &self.stored.draws);
-        (culling.occlusion || culling.sifting) && draws.triangles >= culling.least_triangles.max(1)
+        self.stored.draws.totals.triangles >= self.stored.culling.least_triangles.max(1)
+    }
+
+    /// Whether [`cull_hidden`](Self::cull_hidden) looks further than the frustum.
+    pub(crate) fn finds_occluders(&self) -> bool {
+        self.stored.culling.occlusion && self.is_heavy()
     }
 
     pub(crate) fn cull_hidden(&self, frame: &mut Frame<'a>, name: &str, sight: Sight) -> Result<DrawList<'a>> {
-        let (draws, mut culler) = (&self.stored.draws, Culler::new(frame, self, sight)?);
-        if !self.is_heavy() || sight.extent.min_element() == 0 {
-            return culler.list(frame, name, Test::Any, &draws.commands);
+        if !self.finds_occluders() || sight.extent.min_element() == 0 {
+            return self.list(frame, name, &sight, Test::Any);
         }
-        culler.has_fine = !draws.sifted.is_empty() && sift::is_possible(frame.gpu(), &sight);
-        let tiles = match self.stored.culling.occlusion {
-            true => {
-                let list = culler.list(frame, &format!("{name}: find occluders"), Test::Occluders, &draws.commands)?;
-                occluders::draw(frame, name, list, &sight)
-            }
-            false => occluders::none(frame, &sight),
-        };
-        if !culler.has_fine {
-            return culler.list(frame, name, Test::Unhidden(tiles), &draws.commands);
-        }
-        let for_fine = |&command: &DrawCommand| DrawCommand {
-            first_instance: command.first_instance + draws.instance_count,
-            ..command
-        };
-        let commands = Vec::from_iter(draws.commands.iter().copied().chain(draws.commands.iter().map(for_fine)));
-        let list = culler.list(frame, name, Test::Unhidden(tiles), &commands)?;
-        sift::run(frame, name, list, &sight, tiles)
-    }
-}
-
-/// What the passes over one sight share.
-struct Culler<'s, 'a> {
-    scene: &'s SceneFrame<'a>,
-    sight: Sight,
-    projection: Subbuffer<[u8]>,
-    /// Whether fine instances are told from the others.
-    has_fine: bool,
-}
-
-impl<'s, 'a> Culler<'s, 'a> {
-    fn new(frame: &mut Frame<'a>, scene: &'s SceneFrame<'a>, sight: Sight) -> Result<Self> {
-        Ok(Self { scene, sight, projection: frame.stage(&[sight.clip_from_eye])?, has_fine: false })
+        let large = self.list(frame, &format!("{name}: find occluders"), &sight, Test::Occluders)?;
+        let tiles = occluders::draw(frame, name, large, &sight);
+        self.list(frame, name, &sight, Test::Unhidden(tiles))
     }
 
-    /// `empty` has a command for each draw, and then one more for each if the test sets fine instances apart.
-    fn list(&self, frame: &mut Frame<'a>, name: &str, test: Test, empty: &[DrawCommand]) -> Result<DrawList<'a>> {
-        let (scene, filter) = (self.scene.clone(), self.sight.filter);
-        let draws = &scene.stored.draws;
-        let halves = empty.len() / draws.draws.len().max(1);
-        let commands = frame.create_buffer("indirect commands", size_of_val(empty) as u64);
-        let commands = frame.upload_buffer(commands, 0, empty)?;
-        let visible = frame.create_buffer("visible slots", u64::from(draws.instance_count) * 4 * halves as u64);
-        let mut list = DrawList { scene, projection: self.projection.clone(), commands, visible, sifted: None };
-        if draws.draws.is_empty() {
-            return Ok(list);
+    /// The parts in a sight that [`rasterise`](Self::rasterise) leaves to be drawn.
+    pub(crate) fn cull_not_computed(&self, frame: &mut Frame<'a>, name: &str, sight: Sight) -> Result<DrawList<'a>> {
+        self.list(frame, name, &sight, Test::NotComputed)
+    }
+
+    pub(super) fn cull_record(&self, sight: &Sight, wanted_flags: u32) -> Cull {
+        Cull {
+            planes: sight.planes().map(Vec4::into),
+            extent: sight.extent.into(),
+            slot_count: self.snapshot.instances.len,
+            batch_count: self.stored.draws.batches.len() as u32,
+            skipped_bits: if sight.filter == Filter::Unlocked { Instance::LOCKED } else { 0 },
+            highlighted_only: (sight.filter == Filter::Highlighted).into(),
+            wanted_flags,
+            largest_error: if self.snapshot.options.shading.full_detail { 0.0 } else { LARGEST_ERROR },
         }
-        let cull = Cull {
-            planes: self.sight.planes().map(Vec4::into),
-            extent: self.sight.extent.into(),
-            slot_count: list.scene.snapshot.instances.len,
-            batch_count: draws.batches.len() as u32,
-            skipped_bits: if filter == Filter::Unlocked { Instance::LOCKED } else { 0 },
-            highlighted_only: (filter == Filter::Highlighted).into(),
-            first_fine_draw: if self.has_fine { draws.draws.len() as u32 } else { 0 },
-            first_fine_visible: draws.instance_count,
-        };
-        let (region, batches) = (frame.stage(&self.sight.region)?, list.scene.buffers.batches);
+    }
+
+    fn list(&self, frame: &mut Frame<'a>, name: &str, sight: &Sight, test: Test) -> Result<DrawList<'a>> {
+        let omits_computed = matches!(test, Test::NotComputed | Test::Wires(_));
+        let projection = frame.stage(&[sight.clip_from_eye])?;
+        let mut list = DrawList { scene: self.clone(), projection, buffers: None, omits_computed };
+        let first_run = self.stored.draws.buckets.runs.first();
+        if first_run.is_some_and(|run| !(omits_computed && run.look.is_computed)) {
+            let (counts, ranks) = self.count(frame, name, &list, sight, test)?;
+            let (counts, commands) = self.place_commands(frame, name, counts, test);
+            let visible = self.place_slots(frame, name, counts, ranks);
+            list.buffers = Some(ListBuffers { commands, visible, counts });
+        }
+        Ok(list)
+    }
+
+    /// Returns the count of each level's instances, and each slot's level and rank.
+    fn count(
+        &self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        list: &DrawList<'a>,
+        sight: &Sight,
+        test: Test,
+    ) -> Result<(BufferHandle, BufferHandle)> {
+        let cull = self.cull_record(sight, HAS_OTHER_PARTS | if list.omits_computed { 0 } else { HAS_COMPUTED_PARTS });
+        let counts = frame.create_zeroed_buffer("instance counts", room_for::<u32>(self.stored.draws.draws.len() + 1));
+        let (region, tables) = (frame.stage(&sight.region)?, self.buffers);
 
         let mut pass = frame.pass(name);
-        list.scene.declare(&mut pass);
-        pass.read(batches, Access::ComputeRead);
+        self.declare(&mut pass);
+        pass.read(tables.batches, Access::ComputeRead);
+        pass.read(tables.draws, Access::ComputeRead);
         let (shader, of_test) = match test {
-            Test::Any => (spirv!("cull.comp"), None),
-            Test::Wires => (spirv!("cull_wires.comp"), None),
+            Test::Any | Test::NotComputed => (spirv!("cull.comp"), None),
+            Test::Wires(_) => (spirv!("cull_wires.comp"), None),
             Test::Occluders => (spirv!("cull_occluders.comp"), None),
             Test::Unhidden(tiles) => {
                 pass.read(tiles, Access::ComputeRead);
@@ -223,17 +219,75 @@ impl<'s, 'a> Culler<'s, 'a> {
             }
             Test::Crossing(bits) => (spirv!("cull_crossing.comp"), Some(pass.write(bits, Access::ComputeWrite))),
         };
-        list.commands = pass.write(commands, Access::ComputeWrite);
-        list.visible = pass.write(visible, Access::ComputeWrite);
-        let filled = list.clone();
+        let ranks = pass.create_buffer("instance ranks", room_for::<[u32; 2]>(cull.slot_count as usize));
+        let [counts, ranks] = [counts, ranks].map(|buffer| pass.write(buffer, Access::ComputeWrite));
+        let (scene, projection) = (self.clone(), list.projection.clone());
         pass.execute(move |commands| {
-            let buffers = [batches, filled.commands, filled.visible].into_iter().chain(of_test);
-            filled.scene.stored.pipelines.bind_compute(commands, shader)?;
-            filled.bind(commands)?;
-            commands.bind(1, &Vec::from_iter((0..).zip(buffers.map(Into::into)).chain([(4, region.into())])))?;
+            let mut bindings = vec![(0, tables.batches.into()), (1, tables.draws.into()), (4, region.into())];
+            bindings.extend(of_test.map(|buffer| (3, buffer.into())));
+            scene.stored.pipelines.bind_compute(commands, shader)?;
+            scene.bind_projected(commands, &projection)?;
+            commands.bind(1, &bindings)?;
+            commands.bind(2, &[(0, counts.into()), (1, ranks.into())])?;
             commands.push(&cull);
             commands.dispatch([cull.slot_count.div_ceil(WORKGROUP), 1, 1])
         });
-        Ok(list)
+        Ok((counts, ranks))
     }
+
+    /// Returns the counts, which have become the start of each level's slots, and the indirect commands.
+    fn place_commands(
+        &self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        counts: BufferHandle,
+        test: Test,
+    ) -> (BufferHandle, BufferHandle) {
+        let (draws, pipelines, tables) = (&self.stored.draws, &self.stored.pipelines, self.buffers);
+        let mut placing = Placing { draw_count: draws.draws.len() as u32, ..Zeroable::zeroed() };
+        if let Test::Wires(wire_indices) = test {
+            placing = Placing { draws_wires: 1, wire_indices, ..placing };
+        }
+        let size = room_for::<DrawCommand>(draws.buckets.command_count as usize);
+        let indirect = frame.create_zeroed_buffer("indirect commands", size);
+        let mut pass = frame.pass(&format!("{name}: commands"));
+        pass.read(tables.draws, Access::ComputeRead);
+        pass.read(tables.buckets, Access::ComputeRead);
+        let [counts, indirect] = [counts, indirect].map(|buffer| pass.write(buffer, Access::ComputeWrite));
+        pass.execute(move |commands| {
+            pipelines.bind_compute(commands, spirv!("place_commands.comp"))?;
+            let buffers = [tables.draws, tables.buckets, counts, indirect];
+            commands.bind(0, &Vec::from_iter((0..).zip(buffers.map(Into::into))))?;
+            commands.push(&placing);
+            commands.dispatch([placing.draw_count.div_ceil(WORKGROUP), 1, 1])
+        });
+        (counts, indirect)
+    }
+
+    fn place_slots(
+        &self,
+        frame: &mut Frame<'a>,
+        name: &str,
+        starts: BufferHandle,
+        ranks: BufferHandle,
+    ) -> BufferHandle {
+        let (pipelines, slot_count) = (&self.stored.pipelines, self.snapshot.instances.len);
+        let mut pass = frame.pass(&format!("{name}: slots"));
+        pass.read(ranks, Access::ComputeRead);
+        pass.read(starts, Access::ComputeRead);
+        let visible = pass.create_buffer("visible slots", room_for::<u32>(slot_count as usize));
+        let visible = pass.write(visible, Access::ComputeWrite);
+        pass.execute(move |commands| {
+            pipelines.bind_compute(commands, spirv!("place_slots.comp"))?;
+            commands.bind(0, &[(0, ranks.into()), (1, starts.into()), (2, visible.into())])?;
+            commands.push(&slot_count);
+            commands.dispatch([slot_count.div_ceil(WORKGROUP), 1, 1])
+        });
+        visible
+    }
+}
+
+/// The size of a transient buffer. It is rounded up, since one is only used again at the same size.
+fn room_for<T>(count: usize) -> u64 {
+    (count.max(1).next_multiple_of(1024) * size_of::<T>()) as u64
 }

@@ -1,172 +1,351 @@
-//! The batches, joined with their assets: one draw for each part of each batch's mesh. It is rebuilt when a batch or
-//! an asset changes, at a cost that follows the batches and not their instances.
+//! The batches, joined with their assets: a draw for each part of each batch's mesh, at each level of detail.
+//!
+//! A batch is joined again only when its shape or one of its own assets changes. How many instances it has is not in
+//! the GPU's tables at all, since culling counts them.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytemuck::Zeroable;
-use maquette_assets::{AssetId, Topology};
-use maquette_render_graph::{BindGroup, Gpu, RenderGraph, Result};
-use maquette_snapshot::{Batch, Icon, Shape, ViewOptions};
-use vulkano::pipeline::graphics::rasterization::{CullMode, FrontFace};
+use foldhash::{HashMap, HashSet};
+use maquette_assets::{AssetId, Mesh, Topology};
+use maquette_render_graph::{BindGroup, RenderGraph, Result};
+use maquette_snapshot::{Batch, Icon, Shape, Updates, ViewOptions};
+use range_alloc::RangeAllocator;
 
-use crate::Culling;
-use crate::pipelines::Variant;
-use crate::records::{CullBatch, DrawCommand};
+use super::buckets::{Buckets, Key, Look};
+use super::table::Mirrored;
+use crate::records::{self, CullBatch};
 use crate::resident::{GpuMaterial, GpuMesh, Layer, Resident};
 
-/// Sifting a part costs two dispatches and two draws, so it is kept for batches that have at least one part in this
-/// many of the triangles that make a scene heavy.
-const SIFTED_SHARE: u64 = 64;
-/// An instance is sifted where its box covers fewer pixels than this for each of its triangles. Above it, a good share
-/// of the triangles would be kept anyway.
-const FINE_PIXELS_PER_TRIANGLE: f32 = 8.0;
+/// The flags of a batch, as in `draws.glsl`.
+const DEFORMED: u32 = 1;
+pub(super) const HAS_COMPUTED_PARTS: u32 = 2;
+pub(super) const HAS_OTHER_PARTS: u32 = 4;
+/// Those of a draw.
+const COMPUTED: u32 = 1;
+const TWO_SIDED: u32 = 2;
+const MIRRORED: u32 = 4;
+const MASKED: u32 = 8;
+const ICON_SHIFT: u32 = 8;
 
-pub(crate) struct Draw {
-    pub layer: Layer,
-    pub variant: Variant,
-    pub icon: Option<Icon>,
-    pub mesh: Rc<GpuMesh>,
+/// A window's frame joins no more batches once it has uploaded this much: four textures of 1024 by 1024.
+const TEXELS_PER_FRAME: u64 = 4 << 20;
+
+/// A blended part, which the CPU draws itself, in order and at full detail.
+pub(crate) struct BlendedPart {
+    pub look: Look,
     pub group: Arc<BindGroup>,
     pub indices: Range<u32>,
-    pub cull_mode: CullMode,
-    pub front_face: FrontFace,
 }
 
-/// A draw whose fine instances can be sifted.
-pub(crate) struct SiftedPart {
-    pub draw: u32,
-    /// Of all its instances.
+/// What there is to draw at full detail: of one instance, or of all.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Totals {
+    pub instances: u64,
     pub triangles: u64,
+    pub computed_parts: u64,
+}
+
+impl Totals {
+    fn add(&mut self, each: Self, instances: u32) {
+        self.instances += each.instances * u64::from(instances);
+        self.triangles += each.triangles * u64::from(instances);
+        self.computed_parts += each.computed_parts * u64::from(instances);
+    }
+
+    fn subtract(&mut self, each: Self, instances: u32) {
+        self.instances -= each.instances * u64::from(instances);
+        self.triangles -= each.triangles * u64::from(instances);
+        self.computed_parts -= each.computed_parts * u64::from(instances);
+    }
 }
 
 #[derive(Default)]
+struct Joined {
+    batch: Batch,
+    /// The assets whose changes it follows.
+    assets: Vec<AssetId>,
+    /// Empty while it draws nothing.
+    draws: Range<u32>,
+    /// The bucket and the place of each of those.
+    places: Vec<(Key, u32)>,
+    blended: Vec<BlendedPart>,
+    each: Totals,
+}
+
 pub(crate) struct Draws {
-    /// By batch index.
-    pub batches: Vec<CullBatch>,
-    /// Those of a batch are adjacent.
-    pub draws: Vec<Draw>,
-    /// For each draw, its indirect command with no instances yet.
-    pub commands: Vec<DrawCommand>,
-    /// The draws by layer and then by pipeline.
-    pub order: Vec<u32>,
-    /// The instances of every batch that is drawn.
-    pub instance_count: u32,
-    /// Their triangles.
-    pub triangles: u64,
-    /// By pipeline.
-    pub sifted: Vec<SiftedPart>,
+    joined: Vec<Joined>,
+    /// The batches whose draws no longer hold.
+    outdated: BTreeSet<u32>,
+    /// Those that have been emptied, and wait for new draws.
+    unjoined: BTreeSet<u32>,
+    users: HashMap<AssetId, HashSet<u32>>,
+    ranges: RangeAllocator<u32>,
+    /// Whether icons and the grid were shown.
+    shown: Option<(bool, bool)>,
+    pub batches: Mirrored<CullBatch>,
+    pub draws: Mirrored<records::Draw>,
+    pub buckets: Buckets,
+    pub totals: Totals,
+    /// Whether a batch has gained or lost its blended parts, since this was last cleared.
+    pub blending_changed: bool,
+    /// How many times a batch has been joined.
+    pub joins: u64,
 }
 
 impl Draws {
-    pub fn build(
-        graph: &mut RenderGraph,
-        resident: &mut Resident,
-        batches: &[Batch],
-        options: &ViewOptions,
-        culling: Culling,
-    ) -> Result<Self> {
-        let mut built = Self::default();
-        for batch in batches {
-            built.batches.push(CullBatch::zeroed());
-            match batch.shape {
-                shape if batch.instances == 0 || !options.shows(shape) => {}
-                Shape::Icon(icon) => {
-                    let (quad, material) = resident.icon(graph, icon)?;
-                    built.add_batch(graph.gpu(), batch, &quad, &[material], culling)?;
-                }
-                Shape::Mesh { mesh, material } => {
-                    let Some(mesh) = resident.mesh(graph, AssetId::from_uuid(mesh))? else { continue };
-                    let material = material.map(AssetId::from_uuid);
-                    let ids = mesh.source.parts.iter().map(|part| material.or(part.material));
-                    let materials = ids.map(|id| resident.material(graph, id)).collect::<Result<Vec<_>>>()?;
-                    built.add_batch(graph.gpu(), batch, &mesh, &materials, culling)?;
-                }
-                _ => {}
+    pub fn new() -> Self {
+        Self {
+            joined: Vec::new(),
+            outdated: BTreeSet::new(),
+            unjoined: BTreeSet::new(),
+            users: HashMap::default(),
+            ranges: RangeAllocator::new(0..u32::MAX),
+            shown: None,
+            batches: Mirrored::default(),
+            draws: Mirrored::default(),
+            buckets: Buckets::default(),
+            totals: Totals::default(),
+            blending_changed: false,
+            joins: 0,
+        }
+    }
+
+    pub fn assets_changed(&mut self, assets: impl IntoIterator<Item = AssetId>) {
+        for id in assets {
+            self.outdated.extend(self.users.get(&id).into_iter().flatten());
+        }
+    }
+
+    /// Takes in a snapshot's batches. It can be repeated.
+    pub fn batches_changed(&mut self, updates: &Updates<Batch>, options: &ViewOptions) {
+        let len = updates.len as usize;
+        for index in len..self.joined.len() {
+            self.release(index as u32);
+        }
+        self.outdated.split_off(&updates.len);
+        self.unjoined.split_off(&updates.len);
+        self.joined.resize_with(len, Joined::default);
+        self.batches.resize(len);
+        for (index, &batch) in updates.indices().zip(&updates.values) {
+            let joined = &mut self.joined[index as usize];
+            let old = std::mem::replace(&mut joined.batch, batch);
+            self.totals.subtract(joined.each, old.instances);
+            self.totals.add(joined.each, batch.instances);
+            if (old.shape, old.mirrored, old.instances == 0) != (batch.shape, batch.mirrored, batch.instances == 0) {
+                self.outdated.insert(index);
             }
         }
-        built.order = (0..built.draws.len() as u32).collect();
-        built.order.sort_by_key(|&index| (built.draws[index as usize].layer, built.draws[index as usize].variant));
-        built.sifted.sort_by_key(|part| built.draws[part.draw as usize].variant);
-        Ok(built)
+        if self.shown.replace((options.icons, options.grid)) != Some((options.icons, options.grid)) {
+            let icons = (0..).zip(&self.joined).filter(|(_, joined)| matches!(joined.batch.shape, Shape::Icon(_)));
+            self.outdated.extend(icons.map(|(index, _)| index));
+        }
     }
 
-    pub fn of_batch(&self, batch: u32) -> &[Draw] {
-        self.batches
-            .get(batch as usize)
-            .map_or(&[], |batch| &self.draws[batch.first_draw as usize..(batch.first_draw + batch.draw_count) as usize])
-    }
-
-    /// The index of the command that holds a part's fine instances.
-    pub fn fine_command(&self, part: &SiftedPart) -> u32 {
-        self.draws.len() as u32 + part.draw
-    }
-
-    pub fn has(&self, layer: Layer) -> bool {
-        self.order.binary_search_by_key(&layer, |&index| self.draws[index as usize].layer).is_ok()
-    }
-
-    /// Fills in the last of `batches`. `materials` has one for each part.
-    fn add_batch(
+    /// Joins the batches that are out of date, and says whether the buckets have moved.
+    ///
+    /// With a `deadline` it takes the meshes that are ready by then and a frame's share of textures, and the batches
+    /// that need more are left out until a later call. With none, it waits for everything.
+    pub fn update(
         &mut self,
-        gpu: &Gpu,
-        batch: &Batch,
-        mesh: &Rc<GpuMesh>,
-        materials: &[Rc<GpuMaterial>],
-        culling: Culling,
-    ) -> Result {
-        let icon = if let Shape::Icon(icon) = batch.shape { Some(icon) } else { None };
-        let (bounds, is_deformed) = (mesh.source.bounds(), mesh.deformation.is_some());
-        let parts = || mesh.source.parts.iter().zip(materials);
-        let triangles = mesh.source.parts.iter().map(|part| part.indices.len() as u64 / 3).sum::<u64>();
-        let all_triangles = triangles * u64::from(batch.instances);
-        let is_sifted = culling.sifting
-            && all_triangles >= culling.least_triangles / SIFTED_SHARE
-            && parts().all(|(part, material)| {
-                part.topology == Topology::Triangles && !part.indices.is_empty() && material.layer == Layer::Opaque
-            });
-        let arrays = is_sifted.then(|| mesh.arrays(gpu)).flatten();
+        graph: &mut RenderGraph,
+        resident: &mut Resident,
+        options: &ViewOptions,
+        deadline: Option<Instant>,
+    ) -> Result<bool> {
+        let ordered = self.empty_outdated(resident);
+        if deadline.is_none() {
+            // While the meshes are being prepared.
+            for (mesh, replacement) in ordered {
+                for id in materials_of(&mesh, replacement) {
+                    resident.material(graph, id)?;
+                }
+            }
+        }
+        while resident.meshes().awaited() > 0 {
+            let arrived = resident.receive_meshes(graph, deadline)?;
+            self.assets_changed(arrived);
+            if deadline.is_some() {
+                break;
+            }
+        }
+        self.empty_outdated(resident);
 
-        *self.batches.last_mut().expect("the batch has its place") = CullBatch {
+        let most_texels = deadline.map_or(u64::MAX, |_| resident.uploaded_texels() + TEXELS_PER_FRAME);
+        while let Some(&index) = self.unjoined.first()
+            && resident.uploaded_texels() < most_texels
+        {
+            // If this fails, the batch may be half joined.
+            self.join(graph, resident, options, index).inspect_err(|_| _ = self.outdated.insert(index))?;
+            self.unjoined.pop_first();
+        }
+        resident.flush(graph)?;
+        Ok(self.buckets.lay_out())
+    }
+
+    /// How many batches have their mesh, and wait for a frame with time for their textures.
+    pub fn unjoined(&self) -> usize {
+        self.unjoined.len()
+    }
+
+    /// Takes away the draws of the batches that are out of date, and has their meshes prepared. Returns those meshes,
+    /// each with the material that replaces its own.
+    fn empty_outdated(&mut self, resident: &mut Resident) -> Vec<(Arc<Mesh>, Option<AssetId>)> {
+        let mut meshes = Vec::new();
+        for index in std::mem::take(&mut self.outdated) {
+            self.release(index);
+            self.unjoined.insert(index);
+            if let Batch { shape: Shape::Mesh { mesh, material }, instances: 1.., .. } =
+                self.joined[index as usize].batch
+            {
+                self.follow(index, AssetId::from_uuid(mesh));
+                if let Some(mesh) = resident.want_mesh(AssetId::from_uuid(mesh)) {
+                    // The instances that arrive meanwhile are sorted by this, if they turn out to be blended.
+                    self.batches.set(index, CullBatch { center: mesh.bounds().center().into(), ..Zeroable::zeroed() });
+                    meshes.push((mesh, material.map(AssetId::from_uuid)));
+                }
+            }
+        }
+        meshes
+    }
+
+    pub fn blended_parts(&self, batch: u32) -> &[BlendedPart] {
+        self.joined.get(batch as usize).map_or(&[], |joined| &joined.blended)
+    }
+
+    fn release(&mut self, index: u32) {
+        let batch = self.joined[index as usize].batch;
+        let old = std::mem::replace(&mut self.joined[index as usize], Joined { batch, ..Joined::default() });
+        for id in old.assets {
+            if self.users.get_mut(&id).is_some_and(|users| users.remove(&index) && users.is_empty()) {
+                self.users.remove(&id);
+            }
+        }
+        if !old.draws.is_empty() {
+            self.ranges.free_range(old.draws);
+        }
+        for (key, place) in &old.places {
+            self.buckets.free_place(key, *place);
+        }
+        self.totals.subtract(old.each, batch.instances);
+        self.blending_changed |= !old.blended.is_empty();
+        self.batches.set(index, CullBatch::zeroed());
+    }
+
+    fn join(&mut self, graph: &mut RenderGraph, resident: &mut Resident, options: &ViewOptions, index: u32) -> Result {
+        self.joins += 1;
+        let batch = self.joined[index as usize].batch;
+        match batch.shape {
+            shape if batch.instances == 0 || !options.shows(shape) => Ok(()),
+            Shape::Icon(icon) => match resident.icon(icon)? {
+                Some(material) => self.add_draws(index, resident.meshes().icon_quad(), &[material], Some(icon)),
+                None => Ok(()),
+            },
+            Shape::Mesh { mesh, material } => {
+                let Some(mesh) = resident.meshes().get(AssetId::from_uuid(mesh)).cloned() else { return Ok(()) };
+                let mut materials = Vec::new();
+                for id in materials_of(&mesh.source, material.map(AssetId::from_uuid)) {
+                    if let Some(id) = id {
+                        self.follow(index, id);
+                    }
+                    materials.push(resident.material(graph, id)?);
+                }
+                self.add_draws(index, &mesh, &materials, None)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn follow(&mut self, index: u32, asset: AssetId) {
+        if self.users.entry(asset).or_default().insert(index) {
+            self.joined[index as usize].assets.push(asset);
+        }
+    }
+
+    /// `materials` has one for each part.
+    fn add_draws(&mut self, index: u32, mesh: &GpuMesh, materials: &[Rc<GpuMaterial>], icon: Option<Icon>) -> Result {
+        let joined = &mut self.joined[index as usize];
+        let (part_count, is_deformed) = (materials.len() as u32, mesh.deformation.is_some());
+        joined.draws = self.ranges.allocate_range(part_count * mesh.levels.len() as u32).expect("the range is vast");
+        self.draws.resize(self.draws.len().max(joined.draws.end as usize));
+
+        let (mut each, mut flags) = (Totals { instances: 1, ..Totals::default() }, flag(is_deformed, DEFORMED));
+        for (part, (source, material)) in mesh.source.parts.iter().zip(materials).enumerate() {
+            let look = look_of(material, source.topology, is_deformed, joined.batch.mirrored);
+            let key = Key { look, material: material.serial, owner: is_deformed.then_some(index) };
+            let full = &mesh.levels[0].parts[part];
+            for (draw, level) in joined.draws.clone().skip(part).step_by(materials.len()).zip(&mesh.levels) {
+                let (bucket, place) = self.buckets.take_place(key, icon, || material.group_for(mesh))?;
+                joined.places.push((key, place));
+                // Picks must meet the triangles that are blended.
+                let indices = if look.layer == Layer::Blended { full } else { &level.parts[part] };
+                let record = records::Draw {
+                    first_index: indices.start,
+                    index_count: indices.len() as u32,
+                    bucket,
+                    place,
+                    material: material.index,
+                    flags: draw_flags(look, icon),
+                    error: level.error,
+                    part_count,
+                };
+                self.draws.set(draw, record);
+            }
+            if look.layer == Layer::Blended {
+                joined.blended.push(BlendedPart {
+                    look,
+                    group: self.buckets.group(&key).clone(),
+                    indices: full.clone(),
+                });
+                self.blending_changed = true;
+            }
+            flags |= if look.is_computed { HAS_COMPUTED_PARTS } else { HAS_OTHER_PARTS };
+            each.triangles += full.len() as u64 / 3;
+            each.computed_parts += u64::from(look.is_computed);
+        }
+        joined.each = each;
+        self.totals.add(each, joined.batch.instances);
+
+        let bounds = mesh.source.bounds();
+        let record = CullBatch {
             center: bounds.center().into(),
-            first_visible: self.instance_count,
+            first_draw: joined.draws.start,
             // An icon's box holds its wire shape.
             half_size: if icon.is_some() { [1.0; 3] } else { bounds.half_extents().into() },
             icon_size: icon.map_or(0.0, Icon::size),
-            first_draw: self.draws.len() as u32,
-            draw_count: mesh.source.parts.len() as u32,
-            deformed: is_deformed.into(),
-            capacity: batch.instances,
-            fine_area: if arrays.is_some() { triangles as f32 * FINE_PIXELS_PER_TRIANGLE } else { 0.0 },
-            ..Zeroable::zeroed()
+            part_count,
+            level_count: mesh.levels.len() as u32,
+            flags,
+            padding: 0,
         };
-        for (part, material) in parts() {
-            let GpuMaterial { layer, has_alpha, double_sided, textures, .. } = **material;
-            let (is_icon, topology) = (icon.is_some(), part.topology);
-            if arrays.is_some() {
-                let triangles = part.indices.len() as u64 / 3 * u64::from(batch.instances);
-                self.sifted.push(SiftedPart { draw: self.draws.len() as u32, triangles });
-            }
-            self.draws.push(Draw {
-                layer,
-                variant: Variant { is_sifted: false, is_icon, has_alpha, is_deformed, textures, topology },
-                icon,
-                mesh: mesh.clone(),
-                group: material.group_for(mesh, arrays.as_ref().map_or(&[], |arrays| arrays))?,
-                indices: part.indices.clone(),
-                cull_mode: if double_sided { CullMode::None } else { CullMode::Back },
-                front_face: if batch.mirrored { FrontFace::Clockwise } else { FrontFace::CounterClockwise },
-            });
-            self.commands.push(DrawCommand {
-                index_count: part.indices.len() as u32,
-                first_index: part.indices.start,
-                first_instance: self.instance_count,
-                ..Zeroable::zeroed()
-            });
-        }
-        self.instance_count += batch.instances;
-        self.triangles += all_triangles;
+        self.batches.set(index, record);
         Ok(())
     }
+}
+
+/// The material of each part.
+fn materials_of(mesh: &Mesh, replacement: Option<AssetId>) -> impl Iterator<Item = Option<AssetId>> {
+    mesh.parts.iter().map(move |part| replacement.or(part.material))
+}
+
+fn look_of(material: &GpuMaterial, topology: Topology, is_deformed: bool, mirrored: bool) -> Look {
+    let GpuMaterial { layer, has_alpha, double_sided, textures, is_indexed, .. } = *material;
+    let is_computed = layer == Layer::Opaque && topology == Topology::Triangles && !is_deformed && is_indexed;
+    Look { is_computed, layer, has_alpha, is_deformed, topology, double_sided, mirrored, textures }
+}
+
+fn draw_flags(look: Look, icon: Option<Icon>) -> u32 {
+    flag(look.is_computed, COMPUTED)
+        | flag(look.double_sided, TWO_SIDED)
+        | flag(look.mirrored, MIRRORED)
+        | flag(look.has_alpha, MASKED)
+        | icon.map_or(0, |icon| (icon as u32 + 1) << ICON_SHIFT)
+}
+
+fn flag(is_set: bool, bit: u32) -> u32 {
+    if is_set { bit } else { 0 }
 }

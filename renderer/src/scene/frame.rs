@@ -17,6 +17,8 @@ pub(crate) struct Buffers {
     pub instances: BufferHandle,
     pub highlights: BufferHandle,
     pub batches: BufferHandle,
+    pub draws: BufferHandle,
+    pub buckets: BufferHandle,
     pub lights: BufferHandle,
     pub pose_starts: BufferHandle,
     pub poses: BufferHandle,
@@ -60,20 +62,15 @@ impl<'a> SceneFrame<'a> {
     /// Binds descriptor set 0, which `scene.glsl` describes.
     pub fn bind(&self, commands: &mut Commands<'_>) -> Result {
         // The view's record starts with its matrix.
-        self.bind_projected(commands, &self.view, None)
+        self.bind_projected(commands, &self.view)
     }
 
-    /// Binds descriptor set 0, with the `clip_from_eye` that `projection` holds and the triangles that a sift kept.
-    pub(super) fn bind_projected(
-        &self,
-        commands: &mut Commands<'_>,
-        projection: &Subbuffer<[u8]>,
-        kept: Option<BufferHandle>,
-    ) -> Result {
+    /// Binds descriptor set 0, with the `clip_from_eye` that `projection` holds.
+    pub(super) fn bind_projected(&self, commands: &mut Commands<'_>, projection: &Subbuffer<[u8]>) -> Result {
         let Buffers { instances, highlights, pose_starts, poses, .. } = self.buffers;
         let (view, projection) = (self.view.clone().into(), projection.clone().into());
         let bindings = [view, instances.into(), highlights.into(), pose_starts.into(), poses.into(), projection];
-        commands.bind(0, &Vec::from_iter((0..).zip(bindings.into_iter().chain(kept.map(Into::into)))))
+        commands.bind(0, &Vec::from_iter((0..).zip(bindings)))
     }
 }
 

@@ -1,35 +1,39 @@
-//! Drawing what a cull has kept. The CPU records one indirect draw for each part of each batch, and two more for a
-//! part that is sifted, one of which the GPU has emptied.
+//! Drawing what a cull has kept. The CPU records one indirect call for each bucket, whatever it holds; and for a shader
+//! that has no use for materials, one for each kind of surface.
 
-use std::rc::Rc;
+use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::pod_collect_to_vec;
 use crossbeam_channel::Sender;
 use maquette_assets::Topology;
-use maquette_render_graph::{Access, BufferHandle, Commands, Frame, PassBuilder, Result};
+use maquette_render_graph::{Access, BindGroup, BufferHandle, Commands, Frame, PassBuilder, Result};
 use maquette_snapshot::Icon;
 use vulkano::buffer::Subbuffer;
 
-use super::{Draw, SceneFrame};
+use super::buckets::Run;
+use super::{Look, SceneFrame};
 use crate::SurfaceShader;
-use crate::pipelines::{Pipelines, Variant};
-use crate::records::{DrawCommand, SiftedCommand};
+use crate::pipelines::Pipelines;
+use crate::records::DrawCommand;
 
 /// The instances that passed a cull, ready to be drawn by any number of passes.
 #[derive(Clone)]
 pub struct DrawList<'a> {
     pub(super) scene: SceneFrame<'a>,
     pub(super) projection: Subbuffer<[u8]>,
-    pub(super) commands: BufferHandle,
-    pub(super) visible: BufferHandle,
-    pub(super) sifted: Option<Sifted>,
+    /// None if there is nothing in the scene for it to hold.
+    pub(super) buffers: Option<ListBuffers>,
+    /// Whether it leaves the computed parts to the compute rasteriser.
+    pub(super) omits_computed: bool,
 }
 
-/// The single triangles that stand for a list's fine instances.
 #[derive(Clone, Copy)]
-pub(super) struct Sifted {
+pub(super) struct ListBuffers {
     pub commands: BufferHandle,
-    pub kept: BufferHandle,
+    pub visible: BufferHandle,
+    /// Its first word is how many instances there are.
+    pub counts: BufferHandle,
 }
 
 /// The highlighted icons whose wire shapes may be in view.
@@ -39,24 +43,20 @@ pub struct IconList<'a> {
     pub(super) indices: BufferHandle,
 }
 
+/// Some of what the camera's culling kept.
 #[derive(Default)]
 pub(crate) struct Tally {
     pub instances: u64,
-    pub visible_instances: u64,
-    pub visible_triangles: u64,
+    pub triangles: u64,
 }
 
-impl DrawList<'_> {
+impl<'a> DrawList<'a> {
     /// Declares the buffers that [`draw`](Self::draw) needs, the scene's included.
     pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
         self.scene.declare(pass);
-        if !self.scene.stored.draws.draws.is_empty() {
-            pass.read(self.commands, Access::Indirect);
-            pass.read(self.visible, Access::VertexInput);
-        }
-        if let Some(sifted) = self.sifted {
-            pass.read(sifted.commands, Access::Indirect);
-            pass.read(sifted.kept, Access::GraphicsRead);
+        if let Some(buffers) = self.buffers {
+            pass.read(buffers.commands, Access::Indirect);
+            pass.read(buffers.visible, Access::VertexInput);
         }
     }
 
@@ -66,94 +66,70 @@ impl DrawList<'_> {
         self.draw_shapes(commands, shader, |_| true)
     }
 
-    /// Binds descriptor set 0 for this list.
-    pub(super) fn bind(&self, commands: &mut Commands<'_>) -> Result {
-        self.scene.bind_projected(commands, &self.projection, self.sifted.map(|sifted| sifted.kept))
-    }
-
-    /// Like `draw_where`, for a shader that only needs to know where surfaces are, and so has fewer variants.
+    /// Draws the wanted parts with a shader that only needs to know where surfaces are, and so has fewer variants.
     pub(crate) fn draw_shapes(
         &self,
         commands: &mut Commands<'_>,
         shader: &SurfaceShader,
-        wanted: impl Fn(&Draw) -> bool,
+        wanted: impl Fn(&Look) -> bool,
     ) -> Result {
-        self.draw_where(commands, shader, |draw| {
-            let textures = draw.variant.textures & u32::from(draw.variant.has_alpha);
-            wanted(draw).then_some(Variant { textures, ..draw.variant })
-        })
+        let buckets = &self.scene.stored.draws.buckets;
+        let runs = self.held(if shader.reads_material { &buckets.runs } else { &buckets.shape_runs });
+        self.draw_runs(commands, shader, runs.filter(|run| wanted(&run.look)).map(|run| (run, run.look.shape())))
     }
 
-    /// Draws the parts to which `variant_of` gives a variant.
-    pub(crate) fn draw_where(
+    /// Draws the wanted parts with all their textures.
+    pub(crate) fn draw_shaded(
         &self,
         commands: &mut Commands<'_>,
         shader: &SurfaceShader,
-        variant_of: impl Fn(&Draw) -> Option<Variant>,
+        wanted: impl Fn(&Look) -> bool,
     ) -> Result {
-        let stored = self.scene.stored;
-        if stored.draws.draws.is_empty() {
-            return Ok(());
-        }
-        self.bind(commands)?;
-        commands.bind_vertices(0, self.visible)?;
-        let mut binder = Binder::new(&stored.pipelines, shader);
-        for &index in &stored.draws.order {
-            let draw = &stored.draws.draws[index as usize];
-            if let Some(variant) = variant_of(draw) {
-                binder.bind(commands, draw, variant)?;
-                commands.draw_indexed_indirect(self.commands, index..index + 1)?;
-            }
-        }
-        let Some(sifted) = self.sifted else { return Ok(()) };
-        for is_sifted in [false, true] {
-            for (index, part) in stored.draws.sifted.iter().enumerate() {
-                let (draw, fine) = (&stored.draws.draws[part.draw as usize], stored.draws.fine_command(part));
-                let Some(variant) = variant_of(draw) else { continue };
-                binder.bind(commands, draw, Variant { is_sifted, ..variant })?;
-                match is_sifted {
-                    true => commands.draw_indirect(sifted.commands, (index * size_of::<SiftedCommand>()) as u64)?,
-                    false => commands.draw_indexed_indirect(self.commands, fine..fine + 1)?,
-                }
-            }
+        let runs = self.held(&self.scene.stored.draws.buckets.runs);
+        self.draw_runs(commands, shader, runs.filter(|run| wanted(&run.look)).map(|run| (run, run.look)))
+    }
+
+    /// Those of `runs` that this list draws. The computed ones come last, so leaving them out costs nothing.
+    fn held(&self, runs: &'a [Run]) -> impl Iterator<Item = &'a Run> + use<'a> {
+        let omits_computed = self.omits_computed;
+        runs.iter().take_while(move |run| !(omits_computed && run.look.is_computed))
+    }
+
+    fn draw_runs(
+        &self,
+        commands: &mut Commands<'_>,
+        shader: &SurfaceShader,
+        runs: impl Iterator<Item = (&'a Run, Look)>,
+    ) -> Result {
+        let Some(buffers) = self.buffers else { return Ok(()) };
+        self.scene.bind_projected(commands, &self.projection)?;
+        self.scene.stored.resident.meshes().bind(commands)?;
+        commands.bind_vertices(0, buffers.visible)?;
+        let mut binder = Binder::new(&self.scene.stored.pipelines, shader);
+        for (run, look) in runs {
+            binder.bind(commands, look, &run.group)?;
+            commands.draw_indexed_indirect(buffers.commands, run.commands.clone())?;
         }
         Ok(())
     }
 
     /// Reads back how much the list holds.
-    pub(crate) fn tally(&self, frame: &mut Frame<'_>, answer: Sender<Tally>) {
-        let draws = &self.scene.stored.draws;
-        let (count, instances) = (draws.draws.len(), draws.instance_count.into());
-        if count == 0 {
-            return;
-        }
-        // An instance counts with its first part.
-        let mut is_first = vec![false; count];
-        for batch in draws.batches.iter().filter(|batch| batch.draw_count > 0) {
-            is_first[batch.first_draw as usize] = true;
-        }
-        let is_triangles = Vec::from_iter(draws.draws.iter().map(|draw| draw.variant.topology == Topology::Triangles));
-
-        // Readbacks are delivered in the order in which they were added.
-        let (sender, sifted) = crossbeam_channel::bounded::<Vec<SiftedCommand>>(1);
-        if let Some(Sifted { commands, .. }) = self.sifted {
-            let size = (draws.sifted.len() * size_of::<SiftedCommand>()) as u64;
-            frame.read_back_buffer(commands, 0..size, move |bytes| _ = sender.send(pod_collect_to_vec(bytes)));
-        }
-        let size = size_of_val(&draws.commands[..]) as u64 * if self.sifted.is_some() { 2 } else { 1 };
-        frame.read_back_buffer(self.commands, 0..size, move |bytes| {
-            let mut tally = Tally { instances, ..Tally::default() };
-            let mut add = |index: usize, instances: u32, triangles: u64| {
-                tally.visible_instances += if is_first[index % count] { instances.into() } else { 0 };
-                tally.visible_triangles += if is_triangles[index % count] { triangles } else { 0 };
-            };
-            for (index, whole) in pod_collect_to_vec::<_, DrawCommand>(bytes).into_iter().enumerate() {
-                add(index, whole.instance_count, u64::from(whole.index_count / 3) * u64::from(whole.instance_count));
-            }
-            for kept in sifted.try_recv().unwrap_or_default() {
-                add(kept.source as usize, kept.replaced, (kept.vertex_count / 3).into());
-            }
-            _ = answer.send(tally);
+    pub(crate) fn tally(&self, frame: &mut Frame<'_>, answer: &Sender<Tally>) {
+        let Some(buffers) = self.buffers else { return };
+        let (instances, triangles) = (answer.clone(), answer.clone());
+        frame.read_back_buffer(buffers.counts, 0..4, move |bytes| {
+            let count: u32 = bytemuck::pod_read_unaligned(bytes);
+            instances.send(Tally { instances: count.into(), triangles: 0 }).ok();
+        });
+        let buckets = &self.scene.stored.draws.buckets;
+        let of_triangles = self.held(&buckets.shape_runs).filter(|run| run.look.topology == Topology::Triangles);
+        let ranges: Vec<Range<u32>> = of_triangles.map(|run| run.commands.clone()).collect();
+        let size = u64::from(buckets.command_count) * size_of::<DrawCommand>() as u64;
+        frame.read_back_buffer(buffers.commands, 0..size, move |bytes| {
+            let commands = pod_collect_to_vec::<_, DrawCommand>(bytes);
+            let drawn = ranges.into_iter().flatten().map(|index| commands[index as usize]);
+            let count = drawn.map(|command| u64::from(command.index_count / 3) * u64::from(command.instance_count));
+            triangles.send(Tally { instances: 0, triangles: count.sum() }).ok();
         });
     }
 }
@@ -168,25 +144,25 @@ impl IconList<'_> {
     /// Draws with the pipeline that is bound, whose one vertex buffer is the draw slot, as a `uint` for each instance.
     /// It binds descriptor set 0, and calls `before` ahead of each kind of icon.
     pub fn draw(&self, commands: &mut Commands<'_>, mut before: impl FnMut(&mut Commands<'_>, Icon)) -> Result {
-        let DrawList { scene, commands: indirect, visible, .. } = &self.list;
+        let DrawList { scene, buffers: Some(buffers), .. } = &self.list else { return Ok(()) };
         scene.bind(commands)?;
-        commands.bind_vertices(0, *visible)?;
+        commands.bind_vertices(0, buffers.visible)?;
         commands.bind_indices(self.indices)?;
-        for (index, draw) in (0..).zip(&scene.stored.draws.draws) {
-            if let Some(icon) = draw.icon {
+        for run in &scene.stored.draws.buckets.shape_runs {
+            if let Some(icon) = run.icon {
                 before(commands, icon);
-                commands.draw_indexed_indirect(*indirect, index..index + 1)?;
+                commands.draw_indexed_indirect(buffers.commands, run.commands.clone())?;
             }
         }
         Ok(())
     }
 }
 
-/// Binds what a run of draws needs, leaving out what the one before has bound.
+/// Binds what a run of draws needs, leaving out the pipeline that the one before has bound.
 pub(crate) struct Binder<'a> {
     pipelines: &'a Pipelines,
     shader: &'a SurfaceShader,
-    last: Option<(&'a Draw, Variant)>,
+    last: Option<Look>,
 }
 
 impl<'a> Binder<'a> {
@@ -194,15 +170,11 @@ impl<'a> Binder<'a> {
         Self { pipelines, shader, last: None }
     }
 
-    pub fn bind(&mut self, commands: &mut Commands<'_>, draw: &'a Draw, variant: Variant) -> Result {
-        let last = self.last.replace((draw, variant));
-        if last.is_none_or(|(_, last)| last != variant) {
-            self.pipelines.bind_surface(commands, self.shader, variant)?;
+    pub fn bind(&mut self, commands: &mut Commands<'_>, look: Look, group: &Arc<BindGroup>) -> Result {
+        if self.last.replace(look).is_none_or(|last| last.variant() != look.variant()) {
+            self.pipelines.bind_surface(commands, self.shader, look.variant())?;
         }
-        if last.is_none_or(|(last, _)| !Rc::ptr_eq(&last.mesh, &draw.mesh)) {
-            draw.mesh.bind(commands)?;
-        }
-        commands.bind_group(1, &draw.group);
-        commands.set_culling(draw.cull_mode, draw.front_face)
+        commands.bind_group(1, group);
+        commands.set_culling(look.cull_mode(), look.front_face())
     }
 }

@@ -3,6 +3,7 @@
 //! A frame has three steps. `prepare` updates the CPU's copies and makes room; it can be repeated. `upload` adds the
 //! passes that write the tables. `commit` follows a successful submission, so a frame that fails loses nothing.
 
+mod buckets;
 mod cull;
 mod draws;
 mod frame;
@@ -10,23 +11,27 @@ mod lights;
 mod list;
 mod occluders;
 mod poses;
-mod sift;
+mod raster;
 mod sorting;
 mod table;
 
+use std::time::Instant;
+
 use maquette_assets::{Asset, AssetId};
 use maquette_render_graph::{Frame, RenderGraph, Result};
-use maquette_snapshot::{Batch, Instance, Snapshot, Updates};
+use maquette_snapshot::{Instance, Snapshot, Updates};
 
+pub(crate) use self::buckets::Look;
 pub use self::cull::Filter;
 pub(crate) use self::cull::Sight;
-pub(crate) use self::draws::{Draw, Draws};
+pub(crate) use self::draws::Draws;
 pub use self::frame::SceneFrame;
 use self::frame::{Buffers, view_record};
 use self::lights::Lights;
 pub(crate) use self::list::{Binder, Tally};
 pub use self::list::{DrawList, IconList};
 use self::poses::Poses;
+pub(crate) use self::raster::{Keep, Rasterised};
 use self::sorting::Sorting;
 use self::table::Table;
 use crate::event::Outbox;
@@ -41,12 +46,9 @@ pub(crate) struct GpuScene {
     pub lights: Lights,
     pub sorting: Sorting,
     culling: Culling,
-    batches: Vec<Batch>,
     poses: Poses,
     tables: Tables,
-    /// Whether icons and the grid were shown when `draws` was built; `None` if it must be built again.
-    built_for: Option<(bool, bool)>,
-    draws_changed: bool,
+    buckets_moved: bool,
     /// Of the instances, batches, lights and poses, as last prepared.
     lengths: [u32; 4],
     outbox: Outbox,
@@ -56,6 +58,8 @@ struct Tables {
     instances: Table,
     highlights: Table,
     batches: Table,
+    draws: Table,
+    buckets: Table,
     lights: Table,
     pose_starts: Table,
     poses: Table,
@@ -68,6 +72,8 @@ impl GpuScene {
             instances: table("instances")?,
             highlights: table("highlights")?,
             batches: table("batches")?,
+            draws: table("draws")?,
+            buckets: table("buckets")?,
             lights: table("lights")?,
             pose_starts: table("posed instances")?,
             poses: table("pose rows")?,
@@ -75,23 +81,30 @@ impl GpuScene {
         Ok(Self {
             pipelines: Pipelines::default(),
             resident: Resident::new(graph, outbox.clone())?,
-            draws: Draws::default(),
+            draws: Draws::new(),
             lights: Lights::default(),
             sorting: Sorting::default(),
             culling,
-            batches: Vec::new(),
             poses: Poses::default(),
             tables,
-            built_for: None,
-            draws_changed: false,
+            buckets_moved: false,
             lengths: [0; 4],
             outbox,
         })
     }
 
     pub fn change_assets(&mut self, changes: Vec<(AssetId, Option<Asset>)>) {
-        self.resident.change(changes);
-        (self.draws, self.built_for) = (Draws::default(), None);
+        self.draws.assets_changed(self.resident.change(changes));
+    }
+
+    /// How many meshes are not drawn yet, because they or their textures are on their way to the GPU.
+    pub fn loading(&self) -> usize {
+        self.resident.meshes().awaited() + self.draws.unjoined()
+    }
+
+    /// Whether another frame would show more of them.
+    pub fn can_load_more(&self) -> bool {
+        self.resident.meshes().has_arrivals() || self.draws.unjoined() > 0
     }
 
     pub fn resident_counts(&self) -> (usize, usize) {
@@ -107,18 +120,19 @@ impl GpuScene {
             || changes(&snapshot.poses, poses)
     }
 
-    pub fn prepare(&mut self, graph: &mut RenderGraph, snapshot: &Snapshot) -> Result<(), RenderError> {
+    /// Meshes that are not ready by `deadline` are left out of this frame. With none, it waits for them all.
+    pub fn prepare(
+        &mut self,
+        graph: &mut RenderGraph,
+        snapshot: &Snapshot,
+        deadline: Option<Instant>,
+    ) -> Result<(), RenderError> {
         let Snapshot { instances, batches, lights, poses, highlights, options, .. } = snapshot;
         self.lengths = [instances.len, batches.len, lights.len, poses.len];
-        if changes(batches, self.batches.len()) {
-            batches.apply(&mut self.batches);
-            self.built_for = None;
-        }
-        if self.built_for != Some((options.icons, options.grid)) {
-            self.draws = Draws::build(graph, &mut self.resident, &self.batches, options, self.culling)?;
-            (self.built_for, self.draws_changed) = (Some((options.icons, options.grid)), true);
-        }
-        self.sorting.apply(instances, &self.draws, self.draws_changed);
+        self.draws.batches_changed(batches, options);
+        self.buckets_moved |= self.draws.update(graph, &mut self.resident, options, deadline)?;
+        let blending_changed = std::mem::take(&mut self.draws.blending_changed);
+        self.sorting.apply(instances, &self.draws, blending_changed);
         self.lights.apply(lights);
         self.poses.apply(poses);
 
@@ -126,20 +140,24 @@ impl GpuScene {
         tables.instances.reserve::<Instance>(gpu, instances.len as usize)?;
         tables.highlights.reserve::<u32>(gpu, highlights.len as usize)?;
         tables.batches.reserve::<records::CullBatch>(gpu, self.draws.batches.len())?;
+        tables.draws.reserve::<records::Draw>(gpu, self.draws.draws.len())?;
+        tables.buckets.reserve::<u32>(gpu, self.draws.buckets.first_commands.len())?;
         tables.lights.reserve::<records::Light>(gpu, lights.len as usize)?;
         tables.pose_starts.reserve::<u32>(gpu, self.poses.starts.len())?;
         tables.poses.reserve::<[f32; 4]>(gpu, self.poses.records.len())
     }
 
     pub fn upload<'a>(&'a self, frame: &mut Frame<'a>, snapshot: &'a Snapshot) -> Result<SceneFrame<'a>> {
-        let Self { tables, pipelines, poses, .. } = self;
+        let Self { tables, pipelines, poses, draws, .. } = self;
         let Snapshot { instances, highlights, lights, .. } = snapshot;
         let light_records: Vec<_> = lights.values.iter().map(lights::record).collect();
         let buffers = Buffers {
             instances: tables.instances.upload(frame, pipelines, &instances.ranges, &instances.values)?,
             highlights: tables.highlights.upload(frame, pipelines, &highlights.ranges, &highlights.values)?,
             lights: tables.lights.upload(frame, pipelines, &lights.ranges, &light_records)?,
-            batches: tables.batches.replace(frame, pipelines, &self.draws.batches, self.draws_changed)?,
+            batches: draws.batches.upload(&tables.batches, frame, pipelines)?,
+            draws: draws.draws.upload(&tables.draws, frame, pipelines)?,
+            buckets: tables.buckets.replace(frame, pipelines, &draws.buckets.first_commands, self.buckets_moved)?,
             pose_starts: tables.pose_starts.replace(frame, pipelines, &poses.starts, poses.starts_changed)?,
             poses: tables.poses.replace(frame, pipelines, &poses.records, poses.records_changed)?,
         };
@@ -148,9 +166,15 @@ impl GpuScene {
     }
 
     pub fn commit(&mut self) {
-        let Tables { instances, highlights, batches, lights, pose_starts, poses } = &mut self.tables;
-        [instances, highlights, batches, lights, pose_starts, poses].into_iter().for_each(Table::commit);
-        (self.draws_changed, self.poses.starts_changed, self.poses.records_changed) = (false, false, false);
+        let Tables { instances, highlights, batches, draws, buckets, lights, pose_starts, poses } = &mut self.tables;
+        for table in [instances, highlights, batches, draws, buckets, lights, pose_starts, poses] {
+            table.commit();
+        }
+        self.draws.batches.commit();
+        self.draws.draws.commit();
+        self.buckets_moved = false;
+        self.poses.starts_changed = false;
+        self.poses.records_changed = false;
     }
 }
 

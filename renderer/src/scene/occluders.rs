@@ -5,7 +5,7 @@ use glam::UVec2;
 use maquette_assets::Topology;
 use maquette_render_graph::{Access, BufferHandle, Frame, ImageDesc, Load};
 
-use super::{Draw, DrawList, Sight};
+use super::{DrawList, Look, Sight};
 use crate::picture::{FAR, depth_test};
 use crate::resident::Layer;
 use crate::{Picture, SurfaceShader};
@@ -24,8 +24,8 @@ pub(super) fn draw<'a>(frame: &mut Frame<'a>, name: &str, list: DrawList<'a>, si
     let depth = pass.depth(depth, Load::Clear(FAR));
     pass.execute(move |commands| {
         let shader = SurfaceShader { samples, ..SurfaceShader::new(crate::shaders::depth(), &[], depth_test(true)) };
-        let hides = |draw: &Draw| draw.layer == Layer::Opaque && draw.variant.topology == Topology::Triangles;
-        list.draw_shapes(commands, &shader, hides)
+        let hides = |look: &Look| look.layer == Layer::Opaque && look.topology == Topology::Triangles;
+        list.draw_shapes(commands, &shader.shapes_only(), hides)
     });
 
     let mut pass = frame.pass(&format!("{name}: reduce depth"));
@@ -41,15 +41,10 @@ pub(super) fn draw<'a>(frame: &mut Frame<'a>, name: &str, list: DrawList<'a>, si
     tiles
 }
 
-/// Tiles that hide nothing.
-pub(super) fn none(frame: &mut Frame<'_>, sight: &Sight) -> BufferHandle {
-    frame.create_zeroed_buffer("occluder tiles", size_of_tiles(sight))
-}
-
-fn large_tiles(sight: &Sight) -> UVec2 {
+pub(super) fn large_tiles(sight: &Sight) -> UVec2 {
     sight.extent.map(|side| side.div_ceil(LARGE_TILE))
 }
 
-fn size_of_tiles(sight: &Sight) -> u64 {
+pub(super) fn size_of_tiles(sight: &Sight) -> u64 {
     u64::from(large_tiles(sight).element_product()) * (SMALL_TILES_IN_LARGE + 1) * 4
 }

@@ -12,7 +12,6 @@ use maquette_viewport::Camera;
 use rayon::prelude::*;
 
 use super::Draws;
-use crate::resident::Layer;
 
 /// Fewer instances than this take less time than waking other threads does.
 const PARALLEL_RUN: usize = 1 << 16;
@@ -34,17 +33,17 @@ pub(crate) struct Sorted {
 }
 
 impl Sorting {
-    pub fn apply(&mut self, updates: &Updates<Instance>, draws: &Draws, draws_changed: bool) {
+    pub fn apply(&mut self, updates: &Updates<Instance>, draws: &Draws, blending_changed: bool) {
         let mut is_stale = (updates.len as usize) < self.slots.len();
-        if draws_changed {
-            let has_blend = |batch| draws.of_batch(batch).iter().any(|draw| draw.layer == Layer::Blended);
+        if blending_changed {
+            let has_blend = |batch| !draws.blended_parts(batch).is_empty();
             let mut is_blended: Vec<_> = (0..draws.batches.len() as u32).map(has_blend).collect();
             is_blended.truncate(is_blended.iter().rposition(|&blended| blended).map_or(0, |last| last + 1));
             is_stale |= std::mem::replace(&mut self.is_blended, is_blended) != self.is_blended;
         }
         let is_blended = |batch: u32| self.is_blended.get(batch as usize) == Some(&true);
         self.slots.resize(updates.len as usize, (Instance::BATCH_MASK, Vec3::ZERO));
-        let batches = draws.batches.as_slice();
+        let batches = draws.batches.values();
         // Says whether the instance has become blended, or has ceased to be.
         let note = |(slot, instance): (&mut (u32, Vec3), &Instance)| {
             let batch = instance.binding & Instance::BATCH_MASK;
@@ -103,7 +102,7 @@ mod tests {
             let ahead = |slot: u32| Affine3A::from_translation(Camera::default().forward() * slot as f32);
             let values = (0..len).map(|slot| Instance::new(&ahead(slot), (slot == 3 || slot == len - 1).into()));
             let updates = Updates { len, ranges: vec![0..2, 2..len], values: values.collect() };
-            sorting.apply(&updates, &Draws::default(), false);
+            sorting.apply(&updates, &Draws::new(), false);
             assert_eq!(sorting.sort(&Camera::default()).slots, [len - 1, 3]);
         }
     }

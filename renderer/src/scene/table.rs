@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Pod};
 use maquette_render_graph::{Access, BufferHandle, Frame, Gpu, Result};
 use vulkano::buffer::Buffer;
 
@@ -112,5 +112,57 @@ impl Table {
         let new = pass.write(new, Access::TransferWrite);
         pass.execute(move |commands| commands.copy_buffer(old, new, [(0, 0, size)]));
         new
+    }
+}
+
+/// The CPU's copy of a table, which knows the entries that the GPU's lacks.
+pub(crate) struct Mirrored<T> {
+    values: Vec<T>,
+    changed: Vec<u32>,
+}
+
+impl<T> Default for Mirrored<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), changed: Vec::new() }
+    }
+}
+
+impl<T: Pod> Mirrored<T> {
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// New entries are zero.
+    pub fn resize(&mut self, len: usize) {
+        self.changed.extend(self.values.len() as u32..len as u32);
+        self.values.resize(len, T::zeroed());
+    }
+
+    pub fn set(&mut self, index: u32, value: T) {
+        self.values[index as usize] = value;
+        self.changed.push(index);
+    }
+
+    /// Writes the changed entries, and returns the whole table.
+    pub(super) fn upload<'a>(
+        &self,
+        table: &Table,
+        frame: &mut Frame<'a>,
+        pipelines: &'a Pipelines,
+    ) -> Result<BufferHandle> {
+        let mut changed = Vec::from_iter(self.changed.iter().copied().filter(|&index| (index as usize) < self.len()));
+        changed.sort_unstable();
+        changed.dedup();
+        let values = Vec::from_iter(changed.iter().map(|&index| self.values[index as usize]));
+        let runs = changed.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32);
+        table.upload(frame, pipelines, &Vec::from_iter(runs), &values)
+    }
+
+    pub fn commit(&mut self) {
+        self.changed.clear();
     }
 }

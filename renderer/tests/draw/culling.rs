@@ -1,15 +1,16 @@
-//! Occlusion culling and sifting: they draw less, and change nothing.
+//! Occlusion culling and the compute rasteriser: they draw less, and change nothing but the rounding at an edge.
 
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, EulerRot, Quat, Vec3};
-use maquette_assets::{AlphaMode, Material, Primitive};
+use maquette_assets::{AlphaMode, ColorSpace, Material, Primitive, Sampler};
 use maquette_renderer::Options;
-use maquette_snapshot::{Icon, Quality, Shape, Sky, ViewMode};
+use maquette_snapshot::{Icon, LightKind, Quality, Shape, Sky, ViewMode};
+use maquette_viewport::Camera;
 
 use crate::studio::*;
 
-fn with_levers(occlusion: bool, sifting: bool) -> Studio {
+pub fn with_levers(occlusion: bool, sifting: bool) -> Studio {
     let mut options = Options::default();
     (options.culling.occlusion, options.culling.sifting, options.culling.least_triangles) = (occlusion, sifting, 0);
     let mut studio = Studio::with(options);
@@ -64,7 +65,7 @@ fn tour(studio: &mut Studio, center: Vec3, views: u32) -> Vec<Shot> {
     }))
 }
 
-fn differences(a: &Shot, b: &Shot, tolerance: u8) -> usize {
+pub fn differences(a: &Shot, b: &Shot, tolerance: u8) -> usize {
     let differs = |(a, b): &([u8; 3], [u8; 3])| a.iter().zip(b).any(|(a, &b)| a.abs_diff(b) > tolerance);
     a.pixels().zip(b.pixels()).filter(differs).count()
 }
@@ -75,15 +76,20 @@ fn the_same_instance_shows_at_every_pixel_with_each_lever_on_and_off() {
     let tour_with = |occlusion, sifting| {
         let mut studio = with_levers(occlusion, sifting);
         add_clutter(&mut studio, center);
-        (tour(&mut studio, center, 12), studio.inspect(None).visible_triangles)
+        (tour(&mut studio, center, 12), studio.passes().contains("rasterise: triangles"))
     };
-    let (expected, all_triangles) = tour_with(false, false);
-    for (occlusion, sifting) in [(true, false), (false, true), (true, true)] {
-        let (shots, triangles) = tour_with(occlusion, sifting);
-        let wrong = Vec::from_iter(shots.iter().zip(&expected).map(|(shot, plain)| differences(shot, plain, 0)));
-        assert_eq!(wrong, [0; 12], "occlusion {occlusion}, sifting {sifting}");
-        assert!(!sifting || triangles < all_triangles / 4, "{triangles} of {all_triangles}");
-    }
+    // A colour may round either way on its way to a half float.
+    let wrong = |a: &[Shot], b: &[Shot]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| differences(a, b, 1)));
+    let [plain, occluded, computed, both] =
+        [(false, false), (true, false), (false, true), (true, true)].map(|(occlusion, sifting)| {
+            let (shots, is_computed) = tour_with(occlusion, sifting);
+            assert_eq!(is_computed, sifting);
+            shots
+        });
+    assert_eq!((wrong(&occluded, &plain), wrong(&both, &computed)), (vec![0; 12], vec![0; 12]));
+    // A rasteriser moves each corner to a grid of 256 to the pixel, and compute shaders don't.
+    let at_edges = wrong(&computed, &plain);
+    assert!(at_edges.iter().all(|&count| count < 200 * 150 / 200), "{at_edges:?}");
 }
 
 #[test]
@@ -98,35 +104,66 @@ fn anti_aliasing_and_shadows_look_the_same_with_the_levers_on() {
         add_clutter(&mut studio, Vec3::ZERO);
         tour(&mut studio, Vec3::ZERO, 3)
     });
-    assert_eq!(Vec::from_iter(plain.iter().zip(&culled).map(|(a, b)| differences(a, b, 2))), [0; 3]);
+    let wrong = Vec::from_iter(plain.iter().zip(&culled).map(|(a, b)| differences(a, b, 24)));
+    assert!(wrong.iter().all(|&count| count < 200 * 150 / 50), "{wrong:?}");
 }
 
 #[test]
 fn what_a_wall_hides_is_not_drawn_and_shows_in_the_very_frame_that_the_wall_goes() {
-    let mut studio = with_levers(true, false);
-    studio.shading().mode = ViewMode::Lit;
-    let wall = studio.add(Primitive::Plane.id(), unlit(1.0, 0.0, 0.0), at(0.0, 0.0, 2.0) * upright(20.0));
-    let cube = shape(Primitive::Cube.id(), studio.asset(unlit(0.0, 1.0, 0.0)));
-    (0..50).for_each(|index| _ = studio.add_shape(cube, at(0.0, 0.0, -2.0 * index as f32)));
-    assert_eq!(studio.inspect(None).visible_instances, 1);
-    assert_eq!(studio.shoot().at(0.0, 0.0, 0.0), RED);
-    studio.set(wall, None);
-    assert_eq!(studio.shoot().at(0.0, 0.0, 0.0), GREEN);
+    for sifting in [false, true] {
+        let mut studio = with_levers(true, sifting);
+        studio.shading().mode = ViewMode::Lit;
+        let wall = studio.add(Primitive::Plane.id(), unlit(1.0, 0.0, 0.0), at(0.0, 0.0, 2.0) * upright(20.0));
+        let cube = shape(Primitive::Cube.id(), studio.asset(unlit(0.0, 1.0, 0.0)));
+        (0..50).for_each(|index| _ = studio.add_shape(cube, at(0.0, 0.0, -2.0 * index as f32) * scaled(0.1, 0.1, 0.1)));
+        assert_eq!(studio.inspect(None).visible_instances, 1);
+        assert_eq!(studio.shoot().at(0.0, 0.0, 0.0), RED);
+        studio.set(wall, None);
+        assert_eq!(studio.shoot().at(0.0, 0.0, 0.0), GREEN);
+    }
 }
 
 #[test]
-fn triangles_that_outgrow_their_room_are_all_drawn() {
-    let [plain, sifted] = [false, true].map(|sifting| {
-        let mut studio = with_levers(false, sifting);
-        studio.resize(16, 12);
-        let material = studio.asset(unlit(1.0, 1.0, 1.0));
-        // The spheres are out of view, but their many triangles claim nearly all the room.
-        (0..50).for_each(|_| _ = studio.add_shape(shape(Primitive::Sphere.id(), material), at(100.0, 0.0, 0.0)));
-        for index in 0..12 {
-            let place = at((index % 4) as f32 * 2.0 - 3.0, (index / 4) as f32 * 2.0 - 2.0, 0.0);
-            studio.add_shape(shape(Primitive::Cube.id(), material), place);
+fn no_sample_falls_between_the_computed_triangles_of_a_room_round_the_eye() {
+    let mut studio = with_levers(false, true);
+    let shading = studio.shading();
+    (shading.mode, shading.sky, shading.quality) = (ViewMode::Lit, Sky::uniform(Vec3::ONE), Some(Quality::BEST));
+    let black = Material { double_sided: true, ..unlit(0.0, 0.0, 0.0) };
+    let room = studio.add(Primitive::Cube.id(), black.clone(), at(0.0, 0.0, 0.0));
+    let material = studio.asset(black);
+    let mut random = fastrand::Rng::with_seed(3);
+    // Large, long and thin, and small triangles, many of which reach behind the eye.
+    for (primitive, size) in [(Primitive::Cube, [9.0, 3.0, 900.0]), (Primitive::Sphere, [8.0, 300.0, 8.0])] {
+        studio.set(room, Some((shape(primitive.id(), material), scaled(size[0], size[1], size[2]))));
+        for _ in 0..8 {
+            let eye = point(&mut random) * 0.5;
+            let sideways = Vec3::new(point(&mut random).x, 0.2 * point(&mut random).y, 0.3);
+            studio.look(eye, eye + sideways.normalize(), Camera::default().projection);
+            assert!(studio.shoot().pixels().all(|pixel| pixel == BLACK), "{primitive:?} from {eye}");
         }
-        (studio.shoot(), studio.inspect(None).visible_triangles)
+    }
+}
+
+#[test]
+fn computed_surfaces_are_textured_bent_and_lit_as_drawn_ones_are() {
+    let [drawn, computed] = [false, true].map(|sifting| {
+        let mut studio = with_levers(false, sifting);
+        (studio.shading().mode, studio.shading().sky) = (ViewMode::Lit, Sky::default());
+        let checks = [[255, 40, 40, 255], [40, 255, 40, 255], [40, 40, 255, 255], [255; 4]];
+        let bumps = [[200, 128, 220, 255], [128, 200, 220, 255], [60, 128, 220, 255], [128, 60, 220, 255]];
+        let textured = Material {
+            base_color_texture: Some(studio.texture(2, &checks, ColorSpace::Srgb, Sampler::default())),
+            normal_texture: Some(studio.texture(2, &bumps, ColorSpace::Linear, Sampler::default())),
+            ..lit([1.0; 3], 0.0, 0.6)
+        };
+        studio.add(Primitive::Sphere.id(), textured.clone(), at(-2.0, 0.0, 0.0) * scaled(3.0, 3.0, 3.0));
+        studio.add(Primitive::Cube.id(), textured, at(2.0, 1.5, 0.0) * scaled(-2.0, 2.0, 2.0));
+        studio.add(Primitive::Torus.id(), lit([0.9, 0.6, 0.2], 1.0, 0.4), at(2.0, -1.5, 0.0) * scaled(3.0, 3.0, 3.0));
+        let lamp = light(LightKind::Point { range: 20.0 }, Vec3::new(0.0, 0.0, 4.0), Vec3::NEG_Z, 20.0);
+        studio.lights = vec![sun(Vec3::new(0.3, -1.0, -0.4), 2.0, false), lamp];
+        studio.look(Vec3::new(1.0, 3.0, 9.0), Vec3::ZERO, perspective());
+        studio.shoot()
     });
-    assert_eq!((differences(&plain.0, &sifted.0, 0), sifted.1), (0, 12 * 12));
+    let wrong = differences(&drawn, &computed, 4);
+    assert!(wrong < 200 * 150 / 200, "{wrong}");
 }

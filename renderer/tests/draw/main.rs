@@ -2,10 +2,12 @@
 
 mod culling;
 mod deformation;
+mod detail;
 mod instances;
 mod lights;
 mod materials;
 mod references;
+mod residence;
 mod shadows;
 mod studio;
 mod thread;

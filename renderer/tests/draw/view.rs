@@ -125,12 +125,16 @@ fn a_feature_that_the_scene_does_not_use_costs_no_pass() {
         Vec::from_iter(&plain),
         [
             "blit",
+            "clear indirect commands",
+            "clear instance counts",
             "cull",
+            "cull: commands",
+            "cull: slots",
             "opaque",
             "read back indirect commands",
+            "read back instance counts",
             "sky and translucent",
-            "tone map",
-            "upload indirect commands"
+            "tone map"
         ]
     );
 

@@ -8,6 +8,7 @@ mod desk;
 mod edit;
 mod files;
 mod frame;
+mod level;
 mod measure;
 mod merge;
 mod physics;
@@ -15,6 +16,7 @@ mod scene;
 mod sets;
 mod shapes;
 mod soak;
+mod studio;
 
 use std::process::ExitCode;
 
@@ -68,6 +70,8 @@ enum Suite {
     },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
     Frame(frame::Arguments),
+    /// The same for a glTF level, from the air and from the street, with the time until its first frame
+    Level(level::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
         Suite::Physics { entities } => physics::run(entities),
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
+        Suite::Level(arguments) => level::run(&arguments),
         Suite::Merge { entities } => merge::run(entities),
         Suite::Files { files } => files::run_models(files as usize),
         Suite::Materials { files } => files::run_materials(files as usize),

@@ -68,9 +68,7 @@ impl Set {
 
     /// Adds the sun, and point lights round the camera's target, one to every four plots.
     pub fn light(&self, scene: &mut Scene, cast_shadows: bool, point_lights: usize) -> Result {
-        let shining = Transform::IDENTITY.with_quat(Quat::from_rotation_arc(Vec3::Z, vec3(1.0, 2.0, 0.5).normalize()));
-        let mut light = DirectionalLight::default();
-        (light.cast_shadows, light.shadow_distance) = (cast_shadows, self.shadow_distance);
+        let (shining, light) = sun(cast_shadows, self.shadow_distance);
         let sun = scene.create_at(Place::ROOT, "Sun", shining)?;
         scene.insert(sun, light)?;
 
@@ -86,6 +84,13 @@ impl Set {
     fn from_above(city: City, target: Vec3) -> Self {
         Self { eye: target + vec3(0.0, 0.9, 1.1) * city.width, target, shadow_distance: 2.5 * city.width, city }
     }
+}
+
+pub fn sun(cast_shadows: bool, shadow_distance: f32) -> (Transform, DirectionalLight) {
+    let shining = Transform::IDENTITY.with_quat(Quat::from_rotation_arc(Vec3::Z, vec3(1.0, 2.0, 0.5).normalize()));
+    let mut light = DirectionalLight::default();
+    (light.cast_shadows, light.shadow_distance) = (cast_shadows, shadow_distance);
+    (shining, light)
 }
 
 fn lamp(index: usize, range: f32) -> PointLight {

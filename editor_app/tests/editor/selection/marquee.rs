@@ -78,7 +78,7 @@ fn an_xray_marquee_takes_all_that_it_encloses_and_of_the_rest_what_is_drawn_in_i
 }
 
 #[test]
-fn a_marquee_takes_the_same_with_occlusion_culling_and_sifting_as_without() {
+fn a_marquee_takes_the_same_with_occlusion_culling_as_without() {
     let [plain, culled] = [u64::MAX, 0].map(|least_triangles| {
         let mut options = maquette_renderer::Options::default();
         options.culling.least_triangles = least_triangles;

@@ -3,19 +3,21 @@
 
 #include "scene.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 layout(set = 1, binding = 0) uniform sampler2D depth_image;
 layout(set = 1, binding = 1) uniform sampler2D noisy;
-
-layout(location = 0) in vec2 v_ndc;
-
-layout(location = 0) out float out_visibility;
+layout(set = 1, binding = 2, r32f) uniform writeonly image2D visibility;
 
 float depth_at(ivec2 pixel) {
     return view_depth(max(texelFetch(depth_image, pixel, 0).r, 1e-12));
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, ivec2(view.extent)))) {
+        return;
+    }
     float depth = depth_at(pixel);
     float tolerance = 16.0 * metres_per_pixel(view_forward() * depth);
     vec2 total = vec2(0.0);
@@ -23,5 +25,5 @@ void main() {
         ivec2 other = clamp(pixel + ivec2(index & 3, index >> 2) - 2, ivec2(0), ivec2(view.extent) - 1);
         total += vec2(texelFetch(noisy, other, 0).r, 1.0) * float(abs(depth_at(other) - depth) <= tolerance);
     }
-    out_visibility = total.x / max(total.y, 1.0);
+    imageStore(visibility, pixel, vec4(total.x / max(total.y, 1.0)));
 }

@@ -1,15 +1,14 @@
 // Estimates how much of the sky each pixel's surroundings hide, from a spiral of depth samples, in the manner of
 // McGuire, Mara and Luebke's "Scalable Ambient Obscurance". The spiral turns within each block of four by four pixels,
-// and `occlusion_blur.frag` averages that out.
+// and `occlusion_blur.comp` averages that out.
 #version 460
 
 #include "scene.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 layout(set = 1, binding = 0) uniform sampler2D depth_image;
-
-layout(location = 0) in vec2 v_ndc;
-
-layout(location = 0) out float out_visibility;
+layout(set = 1, binding = 1, r32f) uniform writeonly image2D visibility;
 
 const int SAMPLES = 12;
 // The reach, as a share of the image's height, so that a model of any size looks the same when it is framed.
@@ -28,9 +27,12 @@ vec3 slope(ivec2 pixel, vec3 center, ivec2 across) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, ivec2(view.extent)))) {
+        return;
+    }
     if (texelFetch(depth_image, pixel, 0).r == 0.0) {
-        out_visibility = 1.0;
+        imageStore(visibility, pixel, vec4(1.0));
         return;
     }
     vec3 center = position_at(pixel);
@@ -48,5 +50,5 @@ void main() {
         bool on_screen = all(greaterThanEqual(other, ivec2(0))) && all(lessThan(other, ivec2(view.extent)));
         hidden += on_screen ? max(dot(normal, offset) / gap - 0.15, 0.0) * (1.0 - smoothstep(metres, 2.5 * metres, gap)) : 0.0;
     }
-    out_visibility = max(1.0 - 2.6 * hidden / float(SAMPLES), 0.0);
+    imageStore(visibility, pixel, vec4(max(1.0 - 2.6 * hidden / float(SAMPLES), 0.0)));
 }

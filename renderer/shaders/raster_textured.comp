@@ -1,0 +1,5 @@
+// `raster.glsl`, for a device that can index an array of textures.
+#version 460
+
+#define INDEXES_TEXTURES
+#include "raster.glsl"

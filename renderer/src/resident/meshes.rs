@@ -1,0 +1,234 @@
+//! The meshes in the geometry pool, and those on their way there.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Instant;
+
+use foldhash::HashMap;
+use glam::Vec3;
+use maquette_assets::{AssetId, Mesh};
+use maquette_render_graph::{Access, Binding, Commands, Frame, GraphError, RenderGraph, Result};
+use vulkano::buffer::Buffer;
+
+use super::detail::Level;
+use super::packing::{ATTRIBUTES, Packed, icon_quad};
+use super::pool::Pool;
+use super::workshop::Workshop;
+use crate::event::Outbox;
+
+/// About how much one submission uploads. It bounds the staging memory, and what a window's frame spends on meshes.
+const UPLOADED_AT_ONCE: usize = 32 << 20;
+
+pub(crate) struct GpuMesh {
+    pub source: Arc<Mesh>,
+    /// From the full mesh down. Their ranges count from the pool's first index.
+    pub levels: Vec<Level>,
+    /// Its skin and morphs, as `deform.glsl` describes.
+    pub deformation: Option<Arc<Buffer>>,
+    vertices: Range<u32>,
+    indices: Range<u32>,
+}
+
+#[derive(Default)]
+struct State {
+    /// None until it first arrives, and if it didn't fit. A mesh that is being replaced is drawn until that is done.
+    ready: Option<Rc<GpuMesh>>,
+    /// What the workshop was last given.
+    awaited: Option<Arc<Mesh>>,
+}
+
+pub(crate) struct Meshes {
+    states: HashMap<AssetId, State>,
+    geometry: Geometry,
+    icon_quad: Rc<GpuMesh>,
+    workshop: Workshop,
+}
+
+impl Meshes {
+    pub(super) fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
+        let mut geometry = Geometry {
+            indices: Pool::new(graph, "indices", [size_of::<u32>() as u64])?,
+            vertices: Pool::new(graph, "vertices", [size_of::<Vec3>() as u64, ATTRIBUTES.stride.into()])?,
+            outbox,
+        };
+        let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()))])?.remove(0);
+        let icon_quad = Rc::new(quad.ok_or(GraphError::OutOfMemory)?);
+        Ok(Self { states: HashMap::default(), geometry, icon_quad, workshop: Workshop::new() })
+    }
+
+    /// Has a mesh prepared, unless it is here or on its way.
+    pub(super) fn want(&mut self, id: AssetId, source: &Arc<Mesh>) {
+        if !self.states.contains_key(&id) {
+            self.order(id, source);
+        }
+    }
+
+    /// Takes in that an asset is now this mesh, or none.
+    pub(super) fn change(&mut self, id: AssetId, source: Option<&Arc<Mesh>>) {
+        match source {
+            Some(source) if self.states.contains_key(&id) => self.order(id, source),
+            _ => {
+                if let Some(old) = self.states.remove(&id).and_then(|state| state.ready) {
+                    self.geometry.free(&old);
+                }
+            }
+        }
+    }
+
+    fn order(&mut self, id: AssetId, source: &Arc<Mesh>) {
+        self.states.entry(id).or_default().awaited = Some(Arc::clone(source));
+        self.workshop.order(id, Arc::clone(source));
+    }
+
+    /// Uploads some of the meshes that are ready by `deadline`, and returns their ids. With no deadline it waits.
+    pub fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Vec<AssetId>> {
+        let (mut ids, mut arrived, mut bytes) = (Vec::new(), Vec::new(), 0);
+        while bytes < UPLOADED_AT_ONCE
+            && let Some((id, packed)) = self.workshop.take(deadline)
+        {
+            // The asset may have gone, or changed again, since it was ordered.
+            let state = self.states.get_mut(&id);
+            if state.and_then(|state| state.awaited.take_if(|mesh| Arc::ptr_eq(mesh, &packed.source))).is_some() {
+                bytes += packed.size_in_bytes();
+                ids.push(id);
+                arrived.push(packed);
+            }
+        }
+        for (id, mesh) in ids.iter().zip(self.geometry.upload(graph, arrived)?) {
+            let state = self.states.get_mut(id).expect("it was awaited");
+            if let Some(old) = std::mem::replace(&mut state.ready, mesh.map(Rc::new)) {
+                self.geometry.free(&old);
+            }
+        }
+        Ok(ids)
+    }
+
+    /// How many meshes are being prepared.
+    pub fn awaited(&self) -> usize {
+        self.workshop.outstanding()
+    }
+
+    /// Whether [`receive`](Self::receive) would not have to wait.
+    pub fn has_arrivals(&self) -> bool {
+        self.workshop.has_results()
+    }
+
+    pub fn get(&self, id: AssetId) -> Option<&Rc<GpuMesh>> {
+        self.states.get(&id)?.ready.as_ref()
+    }
+
+    pub fn icon_quad(&self) -> &Rc<GpuMesh> {
+        &self.icon_quad
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.states.values().filter(|state| state.ready.is_some()).count()
+    }
+
+    /// Binds the pool's indices, and its vertices as buffers 1 and 2.
+    pub fn bind(&self, commands: &mut Commands<'_>) -> Result {
+        let [indices, positions, attributes] = self.buffers();
+        commands.bind_vertices(1, positions.clone())?;
+        commands.bind_vertices(2, attributes.clone())?;
+        commands.bind_indices(indices.clone())
+    }
+
+    /// The pool's arrays as `mesh.glsl` declares them.
+    pub(super) fn bindings(&self) -> impl Iterator<Item = (u32, Binding)> {
+        (7..).zip(self.buffers().map(|buffer| buffer.clone().into()))
+    }
+
+    /// The size of the pool's largest array, which only grows.
+    pub fn largest_array(&self) -> u64 {
+        self.buffers().iter().map(|buffer| buffer.size()).max().unwrap_or(0)
+    }
+
+    fn buffers(&self) -> [&Arc<Buffer>; 3] {
+        let ([indices], [positions, attributes]) = (self.geometry.indices.buffers(), self.geometry.vertices.buffers());
+        [indices, positions, attributes]
+    }
+}
+
+struct Geometry {
+    indices: Pool<1>,
+    vertices: Pool<2>,
+    outbox: Outbox,
+}
+
+impl Geometry {
+    /// Uploads meshes in one submission. Each that doesn't fit is none, with a warning.
+    fn upload(&mut self, graph: &mut RenderGraph, mut packed: Vec<Packed>) -> Result<Vec<Option<GpuMesh>>> {
+        let mut meshes = Vec::with_capacity(packed.len());
+        for mesh in &mut packed {
+            meshes.push(unless_out_of_memory(self.place(graph, mesh))?);
+        }
+        let placed = Vec::from_iter(meshes.iter().zip(&packed).filter_map(|(mesh, data)| Some((mesh.as_ref()?, data))));
+        if !placed.is_empty() && unless_out_of_memory(self.write(graph, &placed))?.is_none() {
+            for mesh in meshes.iter_mut().filter_map(Option::take) {
+                self.free(&mesh);
+            }
+        }
+        let lost = meshes.iter().zip(&packed).filter(|(mesh, _)| mesh.is_none());
+        let vertices: usize = lost.map(|(_, data)| data.source.positions.len()).sum();
+        if vertices > 0 {
+            self.outbox.warn(format!("{}, so meshes of {vertices} vertices are not drawn", GraphError::OutOfMemory));
+        }
+        Ok(meshes)
+    }
+
+    /// Finds a mesh its room, and makes its indices count from the pool's start.
+    fn place(&mut self, graph: &mut RenderGraph, packed: &mut Packed) -> Result<GpuMesh> {
+        let limit = graph.gpu().device().physical_device().properties().max_storage_buffer_range;
+        let deformation = match size_of_val(&packed.deformation[..]) as u64 {
+            0 => None,
+            size if size > limit.into() => {
+                let count = packed.source.morph_targets.len();
+                self.outbox.warn(format!("a mesh with {count} morph targets is too large for this GPU to deform"));
+                None
+            }
+            size => Some(graph.gpu().create_buffer(size)?),
+        };
+        let vertices = self.vertices.allocate(graph, packed.attributes.len())?;
+        let indices =
+            self.indices.allocate(graph, packed.indices.len()).inspect_err(|_| self.vertices.free(vertices.clone()))?;
+        packed.move_to(vertices.start, indices.start);
+        let (source, levels) = (Arc::clone(&packed.source), std::mem::take(&mut packed.levels));
+        Ok(GpuMesh { source, levels, deformation, vertices, indices })
+    }
+
+    fn write(&self, graph: &mut RenderGraph, placed: &[(&GpuMesh, &Packed)]) -> Result {
+        let mut frame = graph.begin()?;
+        let indices = placed.iter().map(|(mesh, data)| (mesh.indices.start, &data.indices[..]));
+        let positions = placed.iter().map(|(mesh, data)| (mesh.vertices.start, &data.source.positions[..]));
+        let attributes = placed.iter().map(|(mesh, data)| (mesh.vertices.start, &data.attributes[..]));
+        self.indices.write(&mut frame, 0, indices)?;
+        self.vertices.write(&mut frame, 0, positions)?;
+        self.vertices.write(&mut frame, 1, attributes)?;
+        for (mesh, data) in placed {
+            if let Some(buffer) = &mesh.deformation {
+                write_deformation(&mut frame, buffer, &data.deformation)?;
+            }
+        }
+        frame.submit()
+    }
+
+    fn free(&mut self, mesh: &GpuMesh) {
+        self.vertices.free(mesh.vertices.clone());
+        self.indices.free(mesh.indices.clone());
+    }
+}
+
+fn write_deformation(frame: &mut Frame<'_>, buffer: &Arc<Buffer>, words: &[u32]) -> Result {
+    let handle = frame.import_buffer("deformation", buffer);
+    let handle = frame.upload_buffer(handle, 0, words)?;
+    frame.settle(handle, Access::GraphicsRead);
+    Ok(())
+}
+
+pub(super) fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(GraphError::OutOfMemory) => Ok(None),
+        other => other.map(Some),
+    }
+}

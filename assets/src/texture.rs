@@ -1,7 +1,8 @@
 //! Decoded images, and the ways to sample them.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A file that an [`Image`] was decoded from, kept so that an export need not compress it again.
 #[derive(Clone)]
@@ -17,8 +18,10 @@ pub struct Encoded {
 pub struct Image {
     width: u32,
     height: u32,
-    pixels: Vec<u8>,
+    /// Unset only while `encoded` and `decoder` can give them back.
+    pixels: OnceLock<Vec<u8>>,
     encoded: Option<Encoded>,
+    decoder: Option<fn(&Encoded) -> Vec<u8>>,
     fingerprint: u128,
 }
 
@@ -27,8 +30,19 @@ impl Image {
     pub fn new(width: u32, height: u32, pixels: Vec<u8>, encoded: Option<Encoded>) -> Option<Self> {
         (!pixels.is_empty() && pixels.len() as u128 == u128::from(width) * u128::from(height) * 4).then(|| {
             let fingerprint = xxhash_rust::xxh3::xxh3_128_with_seed(&pixels, width.into());
-            Self { width, height, pixels, encoded, fingerprint }
+            Self { width, height, pixels: pixels.into(), encoded, decoder: None, fingerprint }
         })
+    }
+
+    /// Frees the pixels, if the image has the file that they came from. `decoder` must make the same ones from it.
+    ///
+    /// A level's decoded textures take gigabytes, and are needed only until they are on the GPU.
+    #[must_use]
+    pub fn decoded_on_demand(self, decoder: fn(&Encoded) -> Vec<u8>) -> Self {
+        match self.encoded {
+            Some(_) => Self { pixels: OnceLock::new(), decoder: Some(decoder), ..self },
+            None => self,
+        }
     }
 
     /// In pixels.
@@ -41,9 +55,18 @@ impl Image {
         self.height
     }
 
-    /// Four bytes a pixel.
+    /// Four bytes a pixel. The image keeps them from now on, so prefer [`decode`](Self::decode) for one use.
     pub fn pixels(&self) -> &[u8] {
-        &self.pixels
+        self.pixels.get_or_init(|| self.decode().into_owned())
+    }
+
+    /// The [pixels](Self::pixels), decoded afresh if the image doesn't hold them.
+    pub fn decode(&self) -> Cow<'_, [u8]> {
+        match (self.pixels.get(), self.decoder, &self.encoded) {
+            (Some(pixels), ..) => Cow::Borrowed(pixels),
+            (None, Some(decoder), Some(encoded)) => Cow::Owned(decoder(encoded)),
+            _ => unreachable!("the pixels are freed only where there is a way back to them"),
+        }
     }
 
     /// The PNG or JPEG file that the pixels came from.

@@ -35,8 +35,8 @@ pub struct Editor<Ui = ()> {
     screenshots_asked: u64,
     screenshot: Option<Screenshot>,
     capture: Option<Box<Capture>>,
-    /// How many meshes the window is drawn without, until they are ready.
-    pub(crate) loading_meshes: usize,
+    /// How many meshes and textures the window is drawn without, until they are ready.
+    pub(crate) loading_assets: usize,
     validation_messages: Vec<String>,
 }
 
@@ -61,7 +61,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             screenshots_asked: 0,
             screenshot: None,
             capture: None,
-            loading_meshes: 0,
+            loading_assets: 0,
             validation_messages: Vec::new(),
         }
     }
@@ -86,7 +86,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
     pub fn restart_renderer(&mut self, options: Options<Ui>) -> Result<(), DrawError> {
         (self.renderer, self.answers, self.failure, self.options) = (None, never(), None, Some(options));
         self.screenshots_asked = 0;
-        self.loading_meshes = 0;
+        self.loading_assets = 0;
         self.session.resend_scene();
         self.start_renderer()
     }
@@ -236,7 +236,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
         match event {
             Event::Screenshot(screenshot) => self.screenshot = Some(screenshot),
             Event::Capture(capture) => self.capture = Some(capture),
-            Event::Loading(meshes) => self.loading_meshes = meshes,
+            Event::Loading(count) => self.loading_assets = count,
             Event::Warning(warning) => self.session.notify(Severity::Warning, warning),
             Event::Validation(message) => {
                 tracing::error!("{message}");

@@ -69,7 +69,13 @@ fn decompress(bytes: &[u8]) -> Result<Option<Image>, String> {
     let portable = reader.format().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
     let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
     let encoded = portable.map(|format| Encoded { mime_type: format.to_mime_type(), bytes: bytes.to_vec() });
-    Ok(Image::new(pixels.width(), pixels.height(), pixels.into_raw(), encoded))
+    let image = Image::new(pixels.width(), pixels.height(), pixels.into_raw(), encoded);
+    Ok(image.map(|image| image.decoded_on_demand(decompress_again)))
+}
+
+fn decompress_again(file: &Encoded) -> Vec<u8> {
+    let image = reader(&file.bytes).ok().and_then(|reader| reader.decode().ok());
+    image.expect("it was decoded before").into_rgba8().into_raw()
 }
 
 /// The image as a file that every glTF viewer reads: the one it came from, or else a PNG.

@@ -61,6 +61,7 @@ const OPTIONAL_FEATURES: DeviceFeatures = DeviceFeatures {
     shader_int64: true,
     shader_sampled_image_array_dynamic_indexing: true,
     shader_sampled_image_array_non_uniform_indexing: true,
+    texture_compression_bc: true,
     wide_lines: true,
     ..DeviceFeatures::empty()
 };

@@ -24,7 +24,7 @@ pub enum Event {
     Skipped(RenderError),
     /// The render thread has ended. Nothing more will be drawn.
     Stopped(RenderError),
-    /// A window is drawn without this many meshes, which appear by themselves as they become ready. Zero ends that.
+    /// A window is drawn without this many meshes and textures, which appear as they become ready. Zero ends that.
     Loading(usize),
 }
 
@@ -87,6 +87,8 @@ pub struct Capture {
     pub meshes: usize,
     /// The textures that are on the GPU.
     pub textures: usize,
+    /// The GPU memory that those meshes and textures take.
+    pub asset_bytes: u64,
     /// How many times since the renderer started a batch has been joined with its mesh and materials.
     pub batch_updates: u64,
 }

@@ -54,6 +54,18 @@ pub struct Options<Ui> {
     pub continuous: bool,
     /// How hard the GPU looks for what it need not draw.
     pub culling: Culling,
+    /// How meshes and textures are kept on the GPU.
+    pub memory: Memory,
+}
+
+/// What meshes and textures may take of the GPU's memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// In bytes. Past it they lose their finest levels, with a warning. The default is two thirds of the device's.
+    pub budget: Option<u64>,
+    /// Whether large textures are kept as BC7, in a quarter of the memory. The default is yes, but on a software driver.
+    pub compress_textures: Option<bool>,
 }
 
 /// What is dropped besides the instances outside the view. No choice changes the picture or what is picked, but for
@@ -85,6 +97,7 @@ impl<Ui> Default for Options<Ui> {
             validation: std::env::var_os("MAQUETTE_VALIDATION").is_some_and(|value| value == "1"),
             continuous: false,
             culling: Culling::default(),
+            memory: Memory::default(),
         }
     }
 }

@@ -54,7 +54,7 @@ pub mod shaders {
 pub use crossbeam_channel;
 pub use event::{Capture, Event, RenderError, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
-pub use handle::{Culling, Inspection, Options, Packet, Renderer, Window};
+pub use handle::{Culling, Inspection, Memory, Options, Packet, Renderer, Window};
 pub use maquette_render_graph as graph;
 pub use pipelines::SurfaceShader;
 pub use scene::{DrawList, Filter, IconList, SceneFrame};

@@ -107,7 +107,7 @@ impl<Ui> Worker<Ui> {
             None => None,
         };
         Ok(Self {
-            scene: GpuScene::new(&mut graph, options.culling, outbox.clone())?,
+            scene: GpuScene::new(&mut graph, options.culling, options.memory, outbox.clone())?,
             canvas: Canvas::new(&mut graph, default_quality)?,
             graph,
             extensions: options.extensions,
@@ -250,6 +250,7 @@ impl<Ui> Worker<Ui> {
                 instances: self.scene.draws.totals.instances,
                 meshes,
                 textures,
+                asset_bytes: self.scene.resident_bytes(),
                 batch_updates: self.scene.draws.joins,
                 ..Capture::default()
             };

@@ -37,12 +37,13 @@ impl Debugger {
         }
         let total: f64 = capture.report.passes.iter().map(milliseconds).sum();
         ui.weak(format!(
-            "{total:.2} ms on the GPU  ·  {} of {} instances drawn  ·  {} triangles  ·  {} meshes  ·  {} textures",
+            "{total:.2} ms on the GPU  ·  {} of {} instances drawn  ·  {} triangles  ·  {} meshes and {} textures in {} MiB",
             thousands(capture.visible_instances as usize),
             thousands(capture.instances as usize),
             thousands(capture.visible_triangles as usize),
             capture.meshes,
             capture.textures,
+            capture.asset_bytes >> 20,
         ));
         let height = ui.available_height();
         let preview_width = (ui.available_width() - PASSES_WIDTH - IMAGES_WIDTH - 24.0).max(LEAST_PREVIEW_WIDTH);

@@ -84,8 +84,8 @@ pub struct Shell {
     /// What menus and buttons have asked for in this frame.
     actions: Vec<Action>,
     device_name: String,
-    /// How many meshes the renderer is still preparing, for the status bar.
-    pub(crate) loading_meshes: usize,
+    /// How many meshes and textures the renderer is still preparing, for the status bar.
+    pub(crate) loading_assets: usize,
     has_quit: bool,
 }
 
@@ -114,7 +114,7 @@ impl Shell {
             dialog: None,
             actions: Vec::new(),
             device_name: String::new(),
-            loading_meshes: 0,
+            loading_assets: 0,
             has_quit: false,
         }
     }

@@ -34,9 +34,9 @@ impl Shell {
                     ui.shrink_clip_rect(ui.max_rect());
                     match session.task().filter(|task| task.kind() != TaskKind::Open) {
                         Some(task) => progress(ui, task, 140.0),
-                        None if self.loading_meshes > 0 => {
-                            let meshes = count(self.loading_meshes, "mesh", "meshes");
-                            ui.label(RichText::new(format!("Preparing {meshes} to be drawn…")).color(theme::TEXT));
+                        None if self.loading_assets > 0 => {
+                            let assets = count(self.loading_assets, "asset", "assets");
+                            ui.label(RichText::new(format!("Preparing {assets} to be drawn…")).color(theme::TEXT));
                         }
                         None => hints(ui, &self.hints(session)),
                     }

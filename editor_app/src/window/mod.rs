@@ -244,7 +244,7 @@ impl OpenWindow {
             return self.frame_without_drawing();
         }
         self.editor.take_capture().into_iter().for_each(|capture| self.shell.show_capture(*capture));
-        self.shell.loading_meshes = self.editor.loading_meshes;
+        self.shell.loading_assets = self.editor.loading_assets;
 
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(&self.window);

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use glam::Vec4;
 use maquette_assets::{Mesh, Topology};
 use meshoptimizer_rs::{
@@ -12,7 +13,7 @@ use meshoptimizer_rs::{
 };
 
 /// Each level aims at this share of the triangles of the one before. All of them then add half to a mesh's indices.
-const REDUCTION: usize = 3;
+pub(super) const REDUCTION: usize = 3;
 /// A level that is not this much smaller than the one before ends the chain.
 const LEAST_GAIN: f32 = 0.8;
 /// Below this, drawing a part costs more than its triangles do.
@@ -58,6 +59,29 @@ pub(super) fn build(mesh: &Mesh) -> (Vec<u32>, Vec<Level>) {
         }
         levels.push(level);
     }
+}
+
+/// Takes away the `count` finest levels, and renumbers the vertices that the others use. Returns their old numbers.
+pub(super) fn drop_finest(count: usize, indices: &mut Vec<u32>, levels: &mut Vec<Level>) -> Vec<u32> {
+    levels.drain(..count);
+    let old_indices = std::mem::take(indices);
+    let (mut vertices, mut numbers) = (Vec::new(), HashMap::default());
+    // A part that can't be simplified has one range in all the levels.
+    let mut moved: HashMap<Range<u32>, Range<u32>> = HashMap::default();
+    for range in levels.iter_mut().flat_map(|level| &mut level.parts) {
+        let new_range = moved.entry(range.clone()).or_insert_with(|| {
+            let start = indices.len() as u32;
+            for &vertex in &old_indices[range.start as usize..range.end as usize] {
+                indices.push(*numbers.entry(vertex).or_insert_with(|| {
+                    vertices.push(vertex);
+                    vertices.len() as u32 - 1
+                }));
+            }
+            start..indices.len() as u32
+        });
+        *range = new_range.clone();
+    }
+    vertices
 }
 
 fn size_of(level: &Level) -> f32 {

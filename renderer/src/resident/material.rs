@@ -13,7 +13,7 @@ use maquette_snapshot::Icon;
 use vulkano::buffer::{Buffer, Subbuffer};
 
 use super::GpuMesh;
-use super::texture::GpuTexture;
+use super::textures::GpuTexture;
 use crate::records::{self, TableMaterial};
 
 /// The table never moves, since every material's descriptor set points into it. This many take 16 MiB.

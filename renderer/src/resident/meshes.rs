@@ -1,5 +1,6 @@
 //! The meshes in the geometry pool, and those on their way there.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,10 +16,12 @@ use super::detail::Level;
 use super::packing::{ATTRIBUTES, Packed, icon_quad};
 use super::pool::Pool;
 use super::workshop::Workshop;
+use super::{Arrivals, unless_out_of_memory};
 use crate::event::Outbox;
 
 /// About how much one submission uploads. It bounds the staging memory, and what a window's frame spends on meshes.
 const UPLOADED_AT_ONCE: usize = 32 << 20;
+const MOST_WAITING: usize = 512;
 
 pub(crate) struct GpuMesh {
     pub source: Arc<Mesh>,
@@ -30,19 +33,22 @@ pub(crate) struct GpuMesh {
     indices: Range<u32>,
 }
 
-#[derive(Default)]
 struct State {
+    source: Arc<Mesh>,
     /// None until it first arrives, and if it didn't fit. A mesh that is being replaced is drawn until that is done.
     ready: Option<Rc<GpuMesh>>,
-    /// What the workshop was last given.
-    awaited: Option<Arc<Mesh>>,
 }
 
 pub(crate) struct Meshes {
     states: HashMap<AssetId, State>,
+    /// The meshes that the workshop has not been given yet.
+    unordered: BTreeSet<AssetId>,
+    workshop: Workshop<(AssetId, Packed)>,
     geometry: Geometry,
     icon_quad: Rc<GpuMesh>,
-    workshop: Workshop,
+    skipped_levels: u32,
+    /// The bytes of all the meshes with all their levels.
+    demand: u64,
 }
 
 impl Meshes {
@@ -52,65 +58,107 @@ impl Meshes {
             vertices: Pool::new(graph, "vertices", [size_of::<Vec3>() as u64, ATTRIBUTES.stride.into()])?,
             outbox,
         };
-        let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()))])?.remove(0);
-        let icon_quad = Rc::new(quad.ok_or(GraphError::OutOfMemory)?);
-        Ok(Self { states: HashMap::default(), geometry, icon_quad, workshop: Workshop::new() })
+        let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()), 0)])?.remove(0);
+        Ok(Self {
+            states: HashMap::default(),
+            unordered: BTreeSet::new(),
+            workshop: Workshop::new(MOST_WAITING),
+            geometry,
+            icon_quad: Rc::new(quad.ok_or(GraphError::OutOfMemory)?),
+            skipped_levels: 0,
+            demand: 0,
+        })
     }
 
     /// Has a mesh prepared, unless it is here or on its way.
     pub(super) fn want(&mut self, id: AssetId, source: &Arc<Mesh>) {
         if !self.states.contains_key(&id) {
-            self.order(id, source);
+            self.add(id, source, None);
         }
     }
 
     /// Takes in that an asset is now this mesh, or none.
     pub(super) fn change(&mut self, id: AssetId, source: Option<&Arc<Mesh>>) {
-        match source {
-            Some(source) if self.states.contains_key(&id) => self.order(id, source),
-            _ => {
-                if let Some(old) = self.states.remove(&id).and_then(|state| state.ready) {
-                    self.geometry.free(&old);
-                }
-            }
+        let Some(old) = self.states.remove(&id) else { return };
+        self.demand -= Packed::expected_bytes(&old.source);
+        self.unordered.remove(&id);
+        match (source, old.ready) {
+            (Some(source), ready) => self.add(id, source, ready),
+            (None, Some(ready)) => self.geometry.free(&ready),
+            (None, None) => {}
         }
     }
 
-    fn order(&mut self, id: AssetId, source: &Arc<Mesh>) {
-        self.states.entry(id).or_default().awaited = Some(Arc::clone(source));
-        self.workshop.order(id, Arc::clone(source));
+    fn add(&mut self, id: AssetId, source: &Arc<Mesh>, ready: Option<Rc<GpuMesh>>) {
+        self.demand += Packed::expected_bytes(source);
+        self.unordered.insert(id);
+        self.states.insert(id, State { source: Arc::clone(source), ready });
     }
 
-    /// Uploads some of the meshes that are ready by `deadline`, and returns their ids. With no deadline it waits.
-    pub fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Vec<AssetId>> {
-        let (mut ids, mut arrived, mut bytes) = (Vec::new(), Vec::new(), 0);
+    /// If `skipped_levels` is new, frees every mesh to prepare it again without those, and returns their ids.
+    pub(super) fn reduce(&mut self, skipped_levels: u32) -> Vec<AssetId> {
+        if std::mem::replace(&mut self.skipped_levels, skipped_levels) == skipped_levels {
+            return Vec::new();
+        }
+        self.workshop = Workshop::new(MOST_WAITING);
+        self.unordered = self.states.keys().copied().collect();
+        for mesh in self.states.values_mut().filter_map(|state| state.ready.take()) {
+            self.geometry.free(&mesh);
+        }
+        self.states.keys().copied().collect()
+    }
+
+    /// Orders again the meshes that are not on the GPU, and so those that didn't fit.
+    pub(super) fn retry(&mut self) {
+        self.unordered.extend(self.states.iter().filter(|(_, state)| state.ready.is_none()).map(|(&id, _)| id));
+    }
+
+    pub(super) fn place_orders(&mut self) {
+        for id in std::mem::take(&mut self.unordered) {
+            let (source, skipped) = (Arc::clone(&self.states[&id].source), self.skipped_levels);
+            self.workshop.order(move || (id, Packed::of(source, skipped)));
+        }
+    }
+
+    /// Uploads some of the meshes that are ready by `deadline`. With no deadline it waits.
+    pub(super) fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Arrivals> {
+        let (mut arrivals, mut arrived, mut bytes) = (Arrivals::default(), Vec::new(), 0);
         while bytes < UPLOADED_AT_ONCE
             && let Some((id, packed)) = self.workshop.take(deadline)
         {
             // The asset may have gone, or changed again, since it was ordered.
-            let state = self.states.get_mut(&id);
-            if state.and_then(|state| state.awaited.take_if(|mesh| Arc::ptr_eq(mesh, &packed.source))).is_some() {
+            if self.states.get(&id).is_some_and(|state| Arc::ptr_eq(&state.source, &packed.source)) {
                 bytes += packed.size_in_bytes();
-                ids.push(id);
+                arrivals.ids.push(id);
                 arrived.push(packed);
             }
         }
-        for (id, mesh) in ids.iter().zip(self.geometry.upload(graph, arrived)?) {
+        for (id, mesh) in arrivals.ids.iter().zip(self.geometry.upload(graph, arrived)?) {
+            arrivals.refused += usize::from(mesh.is_none());
             let state = self.states.get_mut(id).expect("it was awaited");
             if let Some(old) = std::mem::replace(&mut state.ready, mesh.map(Rc::new)) {
                 self.geometry.free(&old);
             }
         }
-        Ok(ids)
+        Ok(arrivals)
     }
 
     /// How many meshes are being prepared.
-    pub fn awaited(&self) -> usize {
-        self.workshop.outstanding()
+    pub(super) fn awaited(&self) -> usize {
+        self.unordered.len() + self.workshop.outstanding()
+    }
+
+    pub(super) fn demand(&self) -> u64 {
+        self.demand
+    }
+
+    /// What the pool takes on the GPU.
+    pub(super) fn bytes(&self) -> u64 {
+        self.buffers().iter().map(|buffer| buffer.size()).sum()
     }
 
     /// Whether [`receive`](Self::receive) would not have to wait.
-    pub fn has_arrivals(&self) -> bool {
+    pub(super) fn has_arrivals(&self) -> bool {
         self.workshop.has_results()
     }
 
@@ -157,7 +205,7 @@ struct Geometry {
 }
 
 impl Geometry {
-    /// Uploads meshes in one submission. Each that doesn't fit is none, with a warning.
+    /// Uploads meshes in one submission. Each that doesn't fit is none.
     fn upload(&mut self, graph: &mut RenderGraph, mut packed: Vec<Packed>) -> Result<Vec<Option<GpuMesh>>> {
         let mut meshes = Vec::with_capacity(packed.len());
         for mesh in &mut packed {
@@ -168,11 +216,6 @@ impl Geometry {
             for mesh in meshes.iter_mut().filter_map(Option::take) {
                 self.free(&mesh);
             }
-        }
-        let lost = meshes.iter().zip(&packed).filter(|(mesh, _)| mesh.is_none());
-        let vertices: usize = lost.map(|(_, data)| data.source.positions.len()).sum();
-        if vertices > 0 {
-            self.outbox.warn(format!("{}, so meshes of {vertices} vertices are not drawn", GraphError::OutOfMemory));
         }
         Ok(meshes)
     }
@@ -200,7 +243,7 @@ impl Geometry {
     fn write(&self, graph: &mut RenderGraph, placed: &[(&GpuMesh, &Packed)]) -> Result {
         let mut frame = graph.begin()?;
         let indices = placed.iter().map(|(mesh, data)| (mesh.indices.start, &data.indices[..]));
-        let positions = placed.iter().map(|(mesh, data)| (mesh.vertices.start, &data.source.positions[..]));
+        let positions = placed.iter().map(|(mesh, data)| (mesh.vertices.start, &data.positions[..]));
         let attributes = placed.iter().map(|(mesh, data)| (mesh.vertices.start, &data.attributes[..]));
         self.indices.write(&mut frame, 0, indices)?;
         self.vertices.write(&mut frame, 0, positions)?;
@@ -224,11 +267,4 @@ fn write_deformation(frame: &mut Frame<'_>, buffer: &Arc<Buffer>, words: &[u32])
     let handle = frame.upload_buffer(handle, 0, words)?;
     frame.settle(handle, Access::GraphicsRead);
     Ok(())
-}
-
-pub(super) fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(GraphError::OutOfMemory) => Ok(None),
-        other => other.map(Some),
-    }
 }

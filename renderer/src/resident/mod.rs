@@ -1,15 +1,17 @@
 //! Assets on the GPU. Each is uploaded when a batch first needs it and freed when the main thread says so; frames in
 //! flight keep alive what they use.
 //!
-//! Uploads are submissions of their own. That bounds the staging memory of a large import, and lets one asset run out
-//! of memory, with one warning, while the others are drawn.
+//! Uploads are submissions of their own. That bounds the staging memory of a large import, and lets an upload run out
+//! of memory without failing the frame.
 
+mod budget;
 mod detail;
+mod images;
 mod material;
 mod meshes;
 mod packing;
 mod pool;
-mod texture;
+mod textures;
 mod workshop;
 
 use std::cell::OnceCell;
@@ -22,85 +24,115 @@ use maquette_assets::{Asset, AssetId, Material, Mesh};
 use maquette_render_graph::{BindGroup, Binding, GraphError, RenderGraph, Result};
 use maquette_snapshot::Icon;
 
+use self::budget::{Budget, Demand, Reduction};
 pub(crate) use self::material::{GpuMaterial, Layer};
 use self::material::{MOST_MATERIALS, MaterialTable};
-use self::meshes::unless_out_of_memory;
 pub(crate) use self::meshes::{GpuMesh, Meshes};
 pub(crate) use self::packing::ATTRIBUTES;
-use self::texture::{GpuTexture, Textures};
+use self::textures::Textures;
+use crate::Memory;
 use crate::event::Outbox;
+
+/// What came of some uploads.
+#[derive(Default)]
+struct Arrivals {
+    /// The assets that have changed on the GPU.
+    ids: Vec<AssetId>,
+    /// How many the driver had no memory for.
+    refused: usize,
+}
 
 pub(crate) struct Resident {
     sources: HashMap<AssetId, Asset>,
+    /// The assets whose users must be looked at again.
+    outdated: Vec<AssetId>,
     meshes: Meshes,
+    textures: Textures,
     table: MaterialTable,
     materials: HashMap<AssetId, Rc<GpuMaterial>>,
     default_material: Rc<GpuMaterial>,
     icons: HashMap<Icon, Rc<GpuMaterial>>,
-    textures: Textures,
-    /// `None` is one that didn't fit.
-    uploaded_textures: HashMap<AssetId, Option<GpuTexture>>,
     /// For each texture, the materials that were made with it or without it.
     texture_users: HashMap<AssetId, HashSet<AssetId>>,
     /// Made when it is first needed after a change.
     everything: OnceCell<Arc<BindGroup>>,
-    uploaded_texels: u64,
+    budget: Budget,
+    is_reduced: bool,
     has_run_out_of_materials: bool,
     outbox: Outbox,
 }
 
 impl Resident {
-    pub fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
-        let (textures, mut table) = (Textures::new(graph)?, MaterialTable::new(graph.gpu())?);
+    pub fn new(graph: &mut RenderGraph, memory: Memory, outbox: Outbox) -> Result<Self> {
+        let textures = Textures::new(graph, memory.compress_textures, outbox.clone())?;
+        let mut table = MaterialTable::new(graph.gpu())?;
         let default_material = Rc::new(table.add(&Material::default(), Default::default(), &textures.white())?);
         Ok(Self {
             sources: HashMap::default(),
+            outdated: Vec::new(),
             meshes: Meshes::new(graph, outbox.clone())?,
+            textures,
             table,
             materials: HashMap::default(),
             default_material,
             icons: HashMap::default(),
-            textures,
-            uploaded_textures: HashMap::default(),
             texture_users: HashMap::default(),
             everything: OnceCell::new(),
-            uploaded_texels: 0,
+            budget: memory.budget.map_or_else(|| Budget::of(graph.gpu()), Budget::new),
+            is_reduced: false,
             has_run_out_of_materials: false,
             outbox,
         })
     }
 
-    /// Takes in new, changed and freed assets, and returns those whose users must be looked at again.
-    pub fn change(&mut self, changes: Vec<(AssetId, Option<Asset>)>) -> Vec<AssetId> {
-        let mut outdated = Vec::new();
+    /// Takes in new, changed and freed assets.
+    pub fn change(&mut self, changes: Vec<(AssetId, Option<Asset>)>) {
         for (id, asset) in changes {
             self.meshes.change(id, if let Some(Asset::Mesh(mesh)) = &asset { Some(mesh) } else { None });
-            if let Some(Some(texture)) = self.uploaded_textures.remove(&id) {
-                self.textures.remove(&texture);
+            if self.textures.change(id, if let Some(Asset::Texture(texture)) = &asset { Some(texture) } else { None }) {
                 self.everything.take();
             }
-            for id in self.texture_users.remove(&id).into_iter().flatten().chain([id]) {
-                if let Some(material) = self.materials.remove(&id) {
-                    self.table.remove(&material);
-                }
-                outdated.push(id);
-            }
+            self.outdate(id);
             match asset {
                 Some(asset) => self.sources.insert(id, asset),
                 None => self.sources.remove(&id),
             };
         }
-        outdated
+    }
+
+    /// Forgets an asset if it is a material, and the materials that use it if it is a texture.
+    fn outdate(&mut self, id: AssetId) {
+        for id in self.texture_users.remove(&id).into_iter().flatten().chain([id]) {
+            if let Some(material) = self.materials.remove(&id) {
+                self.table.remove(&material);
+            }
+            self.outdated.push(id);
+        }
+    }
+
+    /// The assets that have changed or arrived since this was last asked.
+    pub fn take_outdated(&mut self) -> Vec<AssetId> {
+        std::mem::take(&mut self.outdated)
     }
 
     /// How many meshes and textures are on the GPU.
     pub fn counts(&self) -> (usize, usize) {
-        (self.meshes.count(), self.uploaded_textures.values().flatten().count())
+        (self.meshes.count(), self.textures.count())
     }
 
-    /// Of all the textures so far.
-    pub fn uploaded_texels(&self) -> u64 {
-        self.uploaded_texels
+    /// What they take there.
+    pub fn bytes(&self) -> u64 {
+        self.meshes.bytes() + self.textures.bytes()
+    }
+
+    /// How many are being prepared.
+    pub fn awaited(&self) -> usize {
+        self.meshes.awaited() + self.textures.awaited()
+    }
+
+    /// Whether [`receive`](Self::receive) would not have to wait.
+    pub fn has_arrivals(&self) -> bool {
+        self.meshes.has_arrivals() || self.textures.has_arrivals()
     }
 
     pub fn meshes(&self) -> &Meshes {
@@ -114,15 +146,58 @@ impl Resident {
         Some(Arc::clone(source))
     }
 
-    /// See [`Meshes::receive`].
-    pub fn receive_meshes(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Vec<AssetId>> {
-        // The pool may move.
-        self.everything.take();
-        self.meshes.receive(graph, deadline)
+    /// Has a material's textures prepared for the GPU, if they have not been.
+    pub fn want_material(&mut self, id: AssetId) {
+        let Some(Asset::Material(material)) = self.sources.get(&id) else { return };
+        for slot in material.slots().into_iter().flatten() {
+            if let Some(Asset::Texture(texture)) = self.sources.get(&slot.texture) {
+                self.textures.want(slot.texture, texture);
+            }
+        }
     }
 
-    /// A material, or the default one if it is unknown. It can be drawn with after the next [`flush`](Self::flush).
-    pub fn material(&mut self, graph: &mut RenderGraph, id: Option<AssetId>) -> Result<Rc<GpuMaterial>> {
+    /// Uploads a frame's share of the wanted assets that are ready by `deadline`. With no deadline it waits.
+    pub fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result {
+        let demand = Demand { meshes: self.meshes.demand(), textures: self.textures.demand() };
+        self.keep_to_budget(demand);
+        let (meshes, textures) = (self.meshes.receive(graph, deadline)?, self.textures.receive(graph, deadline)?);
+        let refused = meshes.refused + textures.refused;
+        self.changed_on_gpu([meshes.ids, textures.ids].concat());
+        if refused > 0 {
+            if self.budget.shrink(demand) {
+                self.meshes.retry();
+                self.textures.retry();
+                self.keep_to_budget(demand);
+            } else {
+                self.outbox.warn(format!("{}, so {refused} meshes and textures are left out", GraphError::OutOfMemory));
+            }
+        }
+        Ok(())
+    }
+
+    fn keep_to_budget(&mut self, demand: Demand) {
+        let reduction = self.budget.fit(demand);
+        let was_reduced = std::mem::replace(&mut self.is_reduced, reduction != Reduction::default());
+        if self.is_reduced && !was_reduced {
+            self.outbox.warn("the GPU's memory is short, so meshes and textures are drawn with less detail".into());
+        }
+        let freed = [self.meshes.reduce(reduction.meshes), self.textures.reduce(reduction.textures)].concat();
+        self.changed_on_gpu(freed);
+        self.meshes.place_orders();
+        self.textures.place_orders();
+    }
+
+    fn changed_on_gpu(&mut self, ids: Vec<AssetId>) {
+        for id in ids {
+            // The pool may have moved, and the array of textures is another.
+            self.everything.take();
+            self.outdate(id);
+        }
+    }
+
+    /// A material with those of its textures that have arrived, or the default one if it is unknown. It can be drawn
+    /// with after the next [`flush`](Self::flush).
+    pub fn material(&mut self, id: Option<AssetId>) -> Result<Rc<GpuMaterial>> {
         let Some((&id, Asset::Material(source))) = id.and_then(|id| self.sources.get_key_value(&id)) else {
             return Ok(self.default_material.clone());
         };
@@ -141,7 +216,7 @@ impl Resident {
         for (texture, slot) in textures.iter_mut().zip(source.slots()) {
             if let Some(slot) = slot {
                 self.texture_users.entry(slot.texture).or_default().insert(id);
-                *texture = self.texture(graph, slot.texture)?;
+                *texture = self.textures.get(slot.texture).cloned();
             }
         }
         let material = Rc::new(self.table.add(&source, textures, &self.textures.white())?);
@@ -182,19 +257,11 @@ impl Resident {
         let group = BindGroup::new(&bindings)?;
         Ok(self.everything.get_or_init(|| group))
     }
+}
 
-    fn texture(&mut self, graph: &mut RenderGraph, id: AssetId) -> Result<Option<GpuTexture>> {
-        let Some(Asset::Texture(source)) = self.sources.get(&id) else { return Ok(None) };
-        if !self.uploaded_textures.contains_key(&id) {
-            let texture = unless_out_of_memory(self.textures.upload(graph, source, &self.outbox))?;
-            let (width, height) = (source.image.width(), source.image.height());
-            self.uploaded_texels += u64::from(width) * u64::from(height);
-            if texture.is_none() {
-                self.outbox.warn(format!("{}, so a texture of {width}×{height} is left out", GraphError::OutOfMemory));
-            }
-            self.uploaded_textures.insert(id, texture);
-            self.everything.take();
-        }
-        Ok(self.uploaded_textures[&id].clone())
+fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(GraphError::OutOfMemory) => Ok(None),
+        other => other.map(Some),
     }
 }

@@ -34,21 +34,33 @@ pub(super) struct Packed {
     pub source: Arc<Mesh>,
     pub indices: Vec<u32>,
     pub levels: Vec<Level>,
+    pub positions: Vec<Vec3>,
     pub attributes: Vec<Attributes>,
     /// Empty for a mesh with no skin and no morphs.
     pub deformation: Vec<u32>,
 }
 
 impl Packed {
-    /// This is slow, and can run on any thread.
-    pub fn of(source: Arc<Mesh>) -> Self {
-        let (indices, levels) = detail::build(&source);
-        let attributes = (0..source.positions.len()).map(|vertex| attributes(&source, vertex)).collect();
-        Self { indices, levels, attributes, deformation: deformation(&source), source }
+    /// Packs a mesh without its `skipped` finest levels, if it has more. This is slow, and can run on any thread.
+    pub fn of(source: Arc<Mesh>, skipped: u32) -> Self {
+        let (mut indices, mut levels) = detail::build(&source);
+        let vertices = match (skipped as usize).min(levels.len() - 1) {
+            0 => Vec::from_iter(0..source.positions.len() as u32),
+            skipped => detail::drop_finest(skipped, &mut indices, &mut levels),
+        };
+        let positions = vertices.iter().map(|&vertex| source.positions[vertex as usize]).collect();
+        let attributes = vertices.iter().map(|&vertex| attributes(&source, vertex as usize)).collect();
+        Self { indices, levels, positions, attributes, deformation: deformation(&source), source }
+    }
+
+    /// About what a mesh takes with all its levels, which add half to its indices.
+    pub fn expected_bytes(source: &Mesh) -> u64 {
+        let vertices = source.positions.len() * (size_of::<Vec3>() + size_of::<Attributes>());
+        (vertices + size_of_val(&source.indices[..]) * 3 / 2) as u64
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        let vertices = size_of_val(&self.source.positions[..]) + size_of_val(&self.attributes[..]);
+        let vertices = size_of_val(&self.positions[..]) + size_of_val(&self.attributes[..]);
         vertices + size_of_val(&self.indices[..]) + size_of_val(&self.deformation[..])
     }
 

@@ -1,47 +1,43 @@
-//! Threads that pack meshes and make their levels of detail, so that the render thread can go on drawing.
+//! Threads that make assets ready for the GPU, so that the render thread can go on drawing.
 
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::thread;
 use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender};
-use maquette_assets::{AssetId, Mesh};
 
-use super::packing::Packed;
+type Job<T> = Box<dyn FnOnce() -> T + Send>;
 
-/// The threads rest while this many results wait for the GPU, which bounds the memory that a large level takes here.
-const MOST_WAITING: usize = 512;
-
-type Outcome = thread::Result<(AssetId, Packed)>;
-
-pub(super) struct Workshop {
-    orders: Sender<(AssetId, Arc<Mesh>)>,
+/// Dropping it abandons the jobs that have not started.
+pub(super) struct Workshop<T> {
+    orders: Sender<Job<T>>,
     /// The ends that a new thread takes.
-    thread_ends: (Receiver<(AssetId, Arc<Mesh>)>, Sender<Outcome>),
-    results: Receiver<Outcome>,
+    thread_ends: (Receiver<Job<T>>, Sender<thread::Result<T>>),
+    results: Receiver<thread::Result<T>>,
     threads: usize,
     most_threads: usize,
     outstanding: usize,
 }
 
-impl Workshop {
-    pub fn new() -> Self {
+impl<T: Send + 'static> Workshop<T> {
+    /// The threads rest while `most_waiting` results have not been taken, which bounds the memory that those take.
+    pub fn new(most_waiting: usize) -> Self {
         let (orders, inbox) = crossbeam_channel::unbounded();
-        let (outbox, results) = crossbeam_channel::bounded(MOST_WAITING);
+        let (outbox, results) = crossbeam_channel::bounded(most_waiting);
         let most_threads = thread::available_parallelism().map_or(1, usize::from);
         Self { orders, thread_ends: (inbox, outbox), results, threads: 0, most_threads, outstanding: 0 }
     }
 
-    pub fn order(&mut self, id: AssetId, mesh: Arc<Mesh>) {
+    pub fn order(&mut self, job: impl FnOnce() -> T + Send + 'static) {
         self.outstanding += 1;
-        self.orders.send((id, mesh)).expect("the workshop holds a receiver");
-        // Not rayon's, since the main thread would then wait behind a level's meshes.
+        self.orders.send(Box::new(job)).expect("the workshop holds a receiver");
+        // Not rayon's, since the main thread would then wait behind a level's assets.
         if self.threads < self.outstanding.min(self.most_threads) {
             self.threads += 1;
             let (inbox, outbox) = self.thread_ends.clone();
             thread::spawn(move || {
-                for (id, mesh) in inbox {
-                    if outbox.send(std::panic::catch_unwind(|| (id, Packed::of(mesh)))).is_err() {
+                for job in inbox {
+                    if outbox.send(catch_unwind(AssertUnwindSafe(job))).is_err() {
                         return;
                     }
                 }
@@ -49,7 +45,7 @@ impl Workshop {
         }
     }
 
-    /// How many meshes have been ordered and not yet taken.
+    /// How many results have been ordered and not yet taken.
     pub fn outstanding(&self) -> usize {
         self.outstanding
     }
@@ -58,8 +54,8 @@ impl Workshop {
         !self.results.is_empty()
     }
 
-    /// The next mesh to be ready. It waits until `deadline`, or with none for as long as any is outstanding.
-    pub fn take(&mut self, deadline: Option<Instant>) -> Option<(AssetId, Packed)> {
+    /// The next result. It waits until `deadline`, or with none for as long as any is outstanding.
+    pub fn take(&mut self, deadline: Option<Instant>) -> Option<T> {
         if self.outstanding == 0 {
             return None;
         }
@@ -69,6 +65,6 @@ impl Workshop {
         };
         self.outstanding -= 1;
         // The render thread reports its panics, and so those of its helpers too.
-        Some(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        Some(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 }

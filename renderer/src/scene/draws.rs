@@ -32,9 +32,6 @@ const MIRRORED: u32 = 4;
 const MASKED: u32 = 8;
 const ICON_SHIFT: u32 = 8;
 
-/// A window's frame joins no more batches once it has uploaded this much: four textures of 1024 by 1024.
-const TEXELS_PER_FRAME: u64 = 4 << 20;
-
 /// A blended part, which the CPU draws itself, in order and at full detail.
 pub(crate) struct BlendedPart {
     pub look: Look,
@@ -81,8 +78,6 @@ pub(crate) struct Draws {
     joined: Vec<Joined>,
     /// The batches whose draws no longer hold.
     outdated: BTreeSet<u32>,
-    /// Those that have been emptied, and wait for new draws.
-    unjoined: BTreeSet<u32>,
     users: HashMap<AssetId, HashSet<u32>>,
     ranges: RangeAllocator<u32>,
     /// Whether icons and the grid were shown.
@@ -102,7 +97,6 @@ impl Draws {
         Self {
             joined: Vec::new(),
             outdated: BTreeSet::new(),
-            unjoined: BTreeSet::new(),
             users: HashMap::default(),
             ranges: RangeAllocator::new(0..u32::MAX),
             shown: None,
@@ -115,12 +109,6 @@ impl Draws {
         }
     }
 
-    pub fn assets_changed(&mut self, assets: impl IntoIterator<Item = AssetId>) {
-        for id in assets {
-            self.outdated.extend(self.users.get(&id).into_iter().flatten());
-        }
-    }
-
     /// Takes in a snapshot's batches. It can be repeated.
     pub fn batches_changed(&mut self, updates: &Updates<Batch>, options: &ViewOptions) {
         let len = updates.len as usize;
@@ -128,7 +116,6 @@ impl Draws {
             self.release(index as u32);
         }
         self.outdated.split_off(&updates.len);
-        self.unjoined.split_off(&updates.len);
         self.joined.resize_with(len, Joined::default);
         self.batches.resize(len);
         for (index, &batch) in updates.indices().zip(&updates.values) {
@@ -148,8 +135,8 @@ impl Draws {
 
     /// Joins the batches that are out of date, and says whether the buckets have moved.
     ///
-    /// With a `deadline` it takes the meshes that are ready by then and a frame's share of textures, and the batches
-    /// that need more are left out until a later call. With none, it waits for everything.
+    /// With a `deadline` it takes a frame's share of the assets that are ready by then. A batch is left out until its
+    /// mesh has come, and drawn without the textures that have not. With none, it waits for everything.
     pub fn update(
         &mut self,
         graph: &mut RenderGraph,
@@ -157,60 +144,47 @@ impl Draws {
         options: &ViewOptions,
         deadline: Option<Instant>,
     ) -> Result<bool> {
-        let ordered = self.empty_outdated(resident);
-        if deadline.is_none() {
-            // While the meshes are being prepared.
-            for (mesh, replacement) in ordered {
-                for id in materials_of(&mesh, replacement) {
-                    resident.material(graph, id)?;
-                }
-            }
+        self.follow_assets(resident);
+        for index in self.outdated.clone() {
+            self.release(index);
+            self.want_assets(resident, index);
         }
-        while resident.meshes().awaited() > 0 {
-            let arrived = resident.receive_meshes(graph, deadline)?;
-            self.assets_changed(arrived);
-            if deadline.is_some() {
-                break;
-            }
+        resident.receive(graph, deadline)?;
+        while deadline.is_none() && resident.awaited() > 0 {
+            resident.receive(graph, None)?;
         }
-        self.empty_outdated(resident);
-
-        let most_texels = deadline.map_or(u64::MAX, |_| resident.uploaded_texels() + TEXELS_PER_FRAME);
-        while let Some(&index) = self.unjoined.first()
-            && resident.uploaded_texels() < most_texels
-        {
-            // If this fails, the batch may be half joined.
-            self.join(graph, resident, options, index).inspect_err(|_| _ = self.outdated.insert(index))?;
-            self.unjoined.pop_first();
+        self.follow_assets(resident);
+        // A batch stays out of date until it is joined, so a frame that fails half way can be tried again.
+        while let Some(&index) = self.outdated.first() {
+            self.release(index);
+            self.want_assets(resident, index);
+            self.join(resident, options, index)?;
+            self.outdated.pop_first();
         }
         resident.flush(graph)?;
         Ok(self.buckets.lay_out())
     }
 
-    /// How many batches have their mesh, and wait for a frame with time for their textures.
-    pub fn unjoined(&self) -> usize {
-        self.unjoined.len()
+    fn follow_assets(&mut self, resident: &mut Resident) {
+        for id in resident.take_outdated() {
+            self.outdated.extend(self.users.get(&id).into_iter().flatten());
+        }
     }
 
-    /// Takes away the draws of the batches that are out of date, and has their meshes prepared. Returns those meshes,
-    /// each with the material that replaces its own.
-    fn empty_outdated(&mut self, resident: &mut Resident) -> Vec<(Arc<Mesh>, Option<AssetId>)> {
-        let mut meshes = Vec::new();
-        for index in std::mem::take(&mut self.outdated) {
-            self.release(index);
-            self.unjoined.insert(index);
-            if let Batch { shape: Shape::Mesh { mesh, material }, instances: 1.., .. } =
-                self.joined[index as usize].batch
-            {
-                self.follow(index, AssetId::from_uuid(mesh));
-                if let Some(mesh) = resident.want_mesh(AssetId::from_uuid(mesh)) {
-                    // The instances that arrive meanwhile are sorted by this, if they turn out to be blended.
-                    self.batches.set(index, CullBatch { center: mesh.bounds().center().into(), ..Zeroable::zeroed() });
-                    meshes.push((mesh, material.map(AssetId::from_uuid)));
-                }
-            }
+    /// Has a batch's mesh and textures prepared, and follows their changes.
+    fn want_assets(&mut self, resident: &mut Resident, index: u32) {
+        let Batch { shape: Shape::Mesh { mesh, material }, instances: 1.., .. } = self.joined[index as usize].batch
+        else {
+            return;
+        };
+        self.follow(index, AssetId::from_uuid(mesh));
+        let Some(mesh) = resident.want_mesh(AssetId::from_uuid(mesh)) else { return };
+        // The instances that arrive meanwhile are sorted by this, if they turn out to be blended.
+        self.batches.set(index, CullBatch { center: mesh.bounds().center().into(), ..Zeroable::zeroed() });
+        for id in materials_of(&mesh, material.map(AssetId::from_uuid)).flatten() {
+            self.follow(index, id);
+            resident.want_material(id);
         }
-        meshes
     }
 
     pub fn blended_parts(&self, batch: u32) -> &[BlendedPart] {
@@ -236,7 +210,7 @@ impl Draws {
         self.batches.set(index, CullBatch::zeroed());
     }
 
-    fn join(&mut self, graph: &mut RenderGraph, resident: &mut Resident, options: &ViewOptions, index: u32) -> Result {
+    fn join(&mut self, resident: &mut Resident, options: &ViewOptions, index: u32) -> Result {
         self.joins += 1;
         let batch = self.joined[index as usize].batch;
         match batch.shape {
@@ -252,7 +226,7 @@ impl Draws {
                     if let Some(id) = id {
                         self.follow(index, id);
                     }
-                    materials.push(resident.material(graph, id)?);
+                    materials.push(resident.material(id)?);
                 }
                 self.add_draws(index, &mesh, &materials, None)
             }

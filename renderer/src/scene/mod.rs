@@ -37,7 +37,7 @@ use self::table::Table;
 use crate::event::Outbox;
 use crate::pipelines::Pipelines;
 use crate::resident::Resident;
-use crate::{Culling, RenderError, records};
+use crate::{Culling, Memory, RenderError, records};
 
 pub(crate) struct GpuScene {
     pub pipelines: Pipelines,
@@ -66,7 +66,7 @@ struct Tables {
 }
 
 impl GpuScene {
-    pub fn new(graph: &mut RenderGraph, culling: Culling, outbox: Outbox) -> Result<Self> {
+    pub fn new(graph: &mut RenderGraph, culling: Culling, memory: Memory, outbox: Outbox) -> Result<Self> {
         let table = |name| Table::new(graph.gpu(), name);
         let tables = Tables {
             instances: table("instances")?,
@@ -80,7 +80,7 @@ impl GpuScene {
         };
         Ok(Self {
             pipelines: Pipelines::default(),
-            resident: Resident::new(graph, outbox.clone())?,
+            resident: Resident::new(graph, memory, outbox.clone())?,
             draws: Draws::new(),
             lights: Lights::default(),
             sorting: Sorting::default(),
@@ -94,21 +94,25 @@ impl GpuScene {
     }
 
     pub fn change_assets(&mut self, changes: Vec<(AssetId, Option<Asset>)>) {
-        self.draws.assets_changed(self.resident.change(changes));
+        self.resident.change(changes);
     }
 
-    /// How many meshes are not drawn yet, because they or their textures are on their way to the GPU.
+    /// How many meshes and textures are on their way to the GPU.
     pub fn loading(&self) -> usize {
-        self.resident.meshes().awaited() + self.draws.unjoined()
+        self.resident.awaited()
     }
 
     /// Whether another frame would show more of them.
     pub fn can_load_more(&self) -> bool {
-        self.resident.meshes().has_arrivals() || self.draws.unjoined() > 0
+        self.resident.has_arrivals()
     }
 
     pub fn resident_counts(&self) -> (usize, usize) {
         self.resident.counts()
+    }
+
+    pub fn resident_bytes(&self) -> u64 {
+        self.resident.bytes()
     }
 
     /// Whether a snapshot's tables, highlights apart, may differ from those last prepared.

@@ -8,7 +8,7 @@ use crate::culling::{differences, with_levers};
 use crate::studio::*;
 
 /// Rolling ground of 2 by 2 metres that faces +Z, as two parts that meet along its middle. Tiles of it meet too.
-fn hills(cells: u32) -> MeshData {
+pub fn hills(cells: u32) -> MeshData {
     let mut data = MeshData::default();
     let height = |at: Vec2| 0.1 * (at.x * std::f32::consts::TAU).sin() * (at.y * std::f32::consts::PI).cos();
     for row in 0..=cells {

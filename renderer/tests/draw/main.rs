@@ -6,6 +6,7 @@ mod detail;
 mod instances;
 mod lights;
 mod materials;
+mod memory;
 mod references;
 mod residence;
 mod shadows;

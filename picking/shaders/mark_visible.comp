@@ -10,12 +10,12 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 2, binding = 1) uniform utexture2D seen;
 layout(set = 2, binding = 2) uniform utexture2D picture;
 
-// Where `seen` starts in the picture.
-layout(push_constant) uniform Push { uvec2 origin; };
+// The first pixel, and one past the last.
+layout(push_constant) uniform Push { uvec2 start; uvec2 end; };
 
 void main() {
-    ivec2 pixel = min(ivec2(gl_GlobalInvocationID.xy), textureSize(seen, 0) - 1);
-    uint token = texelFetch(seen, pixel, 0).r, shown = texelFetch(picture, ivec2(origin) + pixel, 0).r;
+    ivec2 pixel = ivec2(min(start + gl_GlobalInvocationID.xy, end - 1));
+    uint token = texelFetch(seen, pixel, 0).r, shown = texelFetch(picture, pixel, 0).r;
     if (shown != token && (shown == 0 || (instances[shown - 1].binding & LOCKED) == 0)) {
         token = shown;
     }

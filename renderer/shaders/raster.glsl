@@ -18,6 +18,7 @@ struct Raster {
     uint samples;
     uint is_depth_only;
     uint takes_bands;
+    uint favours_highlights;
 };
 
 layout(set = 3, binding = 2, std430) buffer Seen { uint64_t seen[]; };
@@ -70,6 +71,13 @@ bool is_masked_out(Triangle t, vec3 weights) {
     return alpha < materials[t.material].surface.alpha_cutoff;
 }
 
+// How many of the smallest steps of depth a slot is brought nearer, so that of surfaces in one place the active one is
+// kept before a selected one, and that before a hovered one.
+uint favour_of(uint slot) {
+    uint bits = highlight_of(slot);
+    return (bits & 2) != 0 ? 3 : (bits & 1) != 0 ? 2 : (bits & 8) != 0 ? 1 : 0;
+}
+
 void cover(Triangle t, uint number, uint index, vec3 edges) {
     // From the first corner's depth, so that a face that is level with the image has exactly one.
     float start = t.w.x > 0.0 ? clamp(t.z.x / t.w.x, 0.0, 1.0) : 0.0;
@@ -78,7 +86,7 @@ void cover(Triangle t, uint number, uint index, vec3 edges) {
     if (!(w > 0.0 && depth > 0.0 && depth <= 1.0)) {
         return;
     }
-    uint bits = floatBitsToUint(depth);
+    uint bits = floatBitsToUint(depth) + (raster.favours_highlights != 0 ? favour_of(t.slot) : 0);
     if ((t.flags & MASKED) != 0) {
         bool is_behind = bits < seen_words[raster.is_depth_only != 0 ? index : index * 2 + 1];
         if (is_behind || is_masked_out(t, weights_of(edges))) {

@@ -56,5 +56,6 @@ pub use event::{Capture, Event, RenderError, Screenshot, Waker};
 pub use extension::{Extension, Painter, Picture};
 pub use handle::{Culling, Inspection, Memory, Options, Packet, Renderer, Window};
 pub use maquette_render_graph as graph;
+pub use picture::Nearest;
 pub use pipelines::SurfaceShader;
 pub use scene::{DrawList, Filter, IconList, SceneFrame};

@@ -116,6 +116,7 @@ pub struct Raster {
     pub samples: u32,
     pub is_depth_only: u32,
     pub takes_bands: u32,
+    pub favours_highlights: u32,
 }
 
 #[repr(C)]

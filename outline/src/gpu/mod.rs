@@ -12,11 +12,8 @@ mod wires;
 use std::sync::Arc;
 
 use maquette_renderer::graph::vulkano::pipeline::GraphicsPipeline;
-use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::CompareOp;
-use maquette_renderer::graph::{
-    Access, Blend, Depth, Format, Frame, Gpu, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
-};
-use maquette_renderer::{DrawList, Extension, Filter, Picture, SceneFrame, SurfaceShader};
+use maquette_renderer::graph::{Access, Blend, Format, Frame, Gpu, GraphicsDesc, ImageDesc, ImageHandle, Load, Result};
+use maquette_renderer::{Extension, Filter, Picture, SceneFrame};
 use maquette_snapshot::{OutlineStyle, Snapshot};
 
 use self::records::Strokes;
@@ -49,12 +46,13 @@ impl Extension for OutlinePasses {
             unbuilt => unbuilt.insert(Edges::new(frame.gpu())?),
         };
         let whole_image = [Default::default(), snapshot.viewport.extent()];
-        let highlighted = scene.cull_nearest(frame, "cull highlighted", whole_image, Filter::Highlighted)?;
-        let (tokens, depth) = match snapshot.options.xray {
-            true => draw_alone(frame, highlighted.clone(), snapshot.viewport.extent().into()),
-            false => (picture.tokens, picture.depth),
-        };
-        let tokens = self.ties.settle(frame, highlighted, tokens, depth)?;
+        let mut highlighted = scene.nearest(frame, "highlights", whole_image, Filter::Highlighted)?;
+        let (mut tokens, mut depth) = (picture.tokens, picture.depth);
+        if snapshot.options.xray {
+            (tokens, depth) = highlighted.clone().finish(frame, "x-ray");
+            highlighted.computed = None;
+        }
+        let tokens = self.ties.settle(frame, scene, highlighted, tokens, depth)?;
         self.wires.draw(frame, scene, picture)?;
         picture.color = edges.draw(frame, scene, tokens, depth, picture.color);
         Ok(())
@@ -121,24 +119,6 @@ impl Edges {
         });
         color
     }
-}
-
-/// Draws the tokens and depth of the highlighted instances, as if there were nothing else.
-fn draw_alone<'a>(frame: &mut Frame<'a>, list: DrawList<'a>, extent: [u32; 2]) -> (ImageHandle, ImageHandle) {
-    let mut pass = frame.pass("x-ray");
-    list.declare(&mut pass);
-    let tokens = pass.create_image("x-ray tokens", ImageDesc::new(Picture::TOKENS, extent));
-    let depth = pass.create_image("x-ray depth", ImageDesc::new(Picture::DEPTH, extent));
-    let images = (pass.color(tokens, Load::Clear([0_u32; 4].into())), pass.depth(depth, Load::Clear(0.0.into())));
-    pass.execute(move |commands| {
-        let nearest = Depth::new(Picture::DEPTH, CompareOp::GreaterOrEqual, true);
-        let colors = [(Picture::TOKENS, Blend::Replace)];
-        list.draw(
-            commands,
-            &SurfaceShader::new(maquette_renderer::shaders::token(), &colors, Some(nearest)).shapes_only(),
-        )
-    });
-    images
 }
 
 fn strokes(snapshot: &Snapshot) -> Strokes {

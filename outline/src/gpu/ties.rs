@@ -9,7 +9,7 @@ use maquette_renderer::graph::vulkano::pipeline::graphics::depth_stencil::Compar
 use maquette_renderer::graph::{
     Access, Blend, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
 };
-use maquette_renderer::{DrawList, Picture, SurfaceShader};
+use maquette_renderer::{Nearest, Picture, SceneFrame, SurfaceShader};
 
 static WIN_TIES: &[u8] = include_bytes!("../../shaders/spv/win_ties.frag.spv");
 const COLORS: [(Format, Blend); 1] = [(Picture::TOKENS, Blend::Replace)];
@@ -18,7 +18,8 @@ const PRECEDENCE: Format = Format::D16_UNORM;
 
 #[derive(Default)]
 pub(super) struct Ties {
-    copy: Option<Arc<GraphicsPipeline>>,
+    /// Without computed surfaces, and with them.
+    start: [Option<Arc<GraphicsPipeline>>; 2],
 }
 
 impl Ties {
@@ -26,38 +27,46 @@ impl Ties {
     pub fn settle<'a>(
         &mut self,
         frame: &mut Frame<'a>,
-        highlighted: DrawList<'a>,
+        scene: &SceneFrame<'a>,
+        highlighted: Nearest<'a>,
         tokens: ImageHandle,
         depth: ImageHandle,
     ) -> Result<ImageHandle> {
+        let has_computed = highlighted.computed.is_some();
         let desc = GraphicsDesc {
             vertex: maquette_renderer::shaders::fullscreen(),
-            fragment: Some(include_bytes!("../../shaders/spv/copy_tokens.frag.spv")),
+            fragment: Some(include_bytes!("../../shaders/spv/start_ties.frag.spv")),
+            constants: &[has_computed.into()],
             colors: &COLORS,
-            depth: Some(Depth::new(PRECEDENCE, CompareOp::Always, false)),
+            depth: Some(Depth::new(PRECEDENCE, CompareOp::Always, has_computed)),
             ..Default::default()
         };
-        let copy = match &mut self.copy {
+        let start = match &mut self.start[usize::from(has_computed)] {
             Some(pipeline) => pipeline.clone(),
             unbuilt => unbuilt.insert(frame.gpu().graphics_pipeline(&desc)?).clone(),
         };
 
-        let extent = frame.image_desc(tokens).extent;
+        let (extent, scene) = (frame.image_desc(tokens).extent, scene.clone());
+        let (computed_tokens, computed_depth) = highlighted.computed.unwrap_or((tokens, depth));
+        let inputs = [tokens, depth, computed_tokens, computed_depth];
         let mut pass = frame.pass("outline ties");
-        highlighted.declare(&mut pass);
-        pass.read(tokens, Access::GraphicsRead);
-        pass.read(depth, Access::GraphicsRead);
+        highlighted.rest.declare(&mut pass);
+        scene.declare(&mut pass);
+        for image in inputs {
+            pass.read(image, Access::GraphicsRead);
+        }
         let settled = pass.create_image("outline tokens", ImageDesc::new(Picture::TOKENS, extent));
         let settled = pass.color(settled, Load::DontCare);
         let precedence = pass.create_image("outline precedence", ImageDesc::new(PRECEDENCE, extent));
         _ = pass.depth(precedence, Load::Clear(0.0.into()));
         pass.execute(move |commands| {
-            commands.bind_graphics(&copy)?;
-            commands.bind(2, &[(0, tokens.into()), (1, depth.into())])?;
+            commands.bind_graphics(&start)?;
+            scene.bind(commands)?;
+            commands.bind(2, &Vec::from_iter((0..).zip(inputs.map(Into::into))))?;
             commands.draw(0..3, 0..1)?;
 
             let by_precedence = Depth::new(PRECEDENCE, CompareOp::Greater, true);
-            highlighted.draw(commands, &SurfaceShader::new(WIN_TIES, &COLORS, Some(by_precedence)).shapes_only())
+            highlighted.rest.draw(commands, &SurfaceShader::new(WIN_TIES, &COLORS, Some(by_precedence)).shapes_only())
         });
         Ok(settled)
     }

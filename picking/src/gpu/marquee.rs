@@ -7,7 +7,7 @@ use glam::UVec2;
 use maquette_renderer::graph::vulkano::pipeline::ComputePipeline;
 use maquette_renderer::graph::vulkano::pipeline::graphics::rasterization::PolygonMode;
 use maquette_renderer::graph::{Access, BufferHandle, Frame, Result};
-use maquette_renderer::{SceneFrame, SurfaceShader};
+use maquette_renderer::{Filter, SceneFrame, SurfaceShader};
 
 use super::{EVERY_LAYER, Region, Reply, words};
 use crate::Found;
@@ -18,11 +18,11 @@ const WORKGROUP: u32 = 8;
 static MARK_VISIBLE: &[u8] = include_bytes!("../../shaders/spv/mark_visible.comp.spv");
 static MARK_ALL: &[u8] = include_bytes!("../../shaders/spv/mark_all.frag.spv");
 
-/// Finds what is nearest at some pixel of the region.
+/// Finds what is nearest at some pixel from `min` up to `max`.
 pub(super) fn visible<'a>(
     frame: &mut Frame<'a>,
     scene: &SceneFrame<'a>,
-    region: &Region<'a>,
+    [min, max]: [UVec2; 2],
     pipeline: &mut Option<Arc<ComputePipeline>>,
     tokens: u32,
     reply: Reply,
@@ -31,10 +31,11 @@ pub(super) fn visible<'a>(
         Some(pipeline) => pipeline.clone(),
         None => pipeline.insert(frame.gpu().compute_pipeline(MARK_VISIBLE)?).clone(),
     };
-    let (seen, groups) = (region.draw_nearest(frame), region.size.map(|side| side.div_ceil(WORKGROUP)));
+    let (seen, _) = scene.nearest(frame, "marquee", [min, max], Filter::Unlocked)?.finish(frame, "draw for marquee");
+    let groups = (max - min).map(|side| side.div_ceil(WORKGROUP));
     let marks = frame.create_zeroed_buffer("marquee marks", size_of_marks(tokens));
     // The picture is followed in the same pass, since one more over the whole image is dear on a software driver.
-    let (picture, origin) = scene.shown().map_or((seen, UVec2::ZERO), |(tokens, _)| (tokens, region.min));
+    let picture = scene.shown().map_or(seen, |(tokens, _)| tokens);
     let (mut pass, scene) = (frame.pass("marquee"), scene.clone());
     scene.declare(&mut pass);
     [seen, picture].into_iter().for_each(|image| pass.read(image, Access::ComputeRead));
@@ -43,7 +44,7 @@ pub(super) fn visible<'a>(
         commands.bind_compute(&pipeline)?;
         scene.bind(commands)?;
         commands.bind(2, &[(0, marks.into()), (1, seen.into()), (2, picture.into())])?;
-        commands.push(&origin.to_array());
+        commands.push(&[min, max]);
         commands.dispatch(groups.extend(1).into())
     });
     read_marks(frame, marks, tokens, reply);

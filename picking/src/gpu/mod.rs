@@ -86,8 +86,7 @@ impl Extension for PickPasses {
                     marquee::through(frame, region(list), enclosed, tokens, reply);
                 }
                 PickQuery::Marquee { xray: false, .. } => {
-                    let list = scene.cull_nearest(frame, "cull for marquee", corners, Filter::Unlocked)?;
-                    marquee::visible(frame, scene, &region(list), &mut self.mark_visible, tokens, reply)?;
+                    marquee::visible(frame, scene, corners, &mut self.mark_visible, tokens, reply)?;
                 }
                 _ => {}
             }

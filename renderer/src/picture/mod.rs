@@ -6,6 +6,7 @@
 
 mod cascades;
 mod lighting;
+mod nearest;
 mod occlusion;
 mod resolve;
 mod shading;
@@ -22,6 +23,7 @@ use maquette_viewport::Viewport;
 use vulkano::image::{Image, ImageUsage};
 
 use self::lighting::Samplers;
+pub use self::nearest::Nearest;
 pub(crate) use self::shading::{FAR, depth_test};
 use crate::scene::{self, Tally};
 use crate::{Picture, RenderError, SceneFrame};

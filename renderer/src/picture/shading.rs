@@ -30,7 +30,7 @@ const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
 const SAMPLES: u32 = 4;
 /// Behind the view modes that show no light.
 const BACKDROP: ClearValue = ClearValue::Float([0.02, 0.02, 0.022, 1.0]);
-const NO_TOKEN: ClearValue = ClearValue::Uint([0; 4]);
+pub(super) const NO_TOKEN: ClearValue = ClearValue::Uint([0; 4]);
 pub(crate) const FAR: ClearValue = ClearValue::Depth(0.0);
 
 pub(crate) fn depth_test(write: bool) -> Option<Depth> {

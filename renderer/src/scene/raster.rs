@@ -13,7 +13,7 @@ use vulkano::buffer::Subbuffer;
 
 use super::draws::HAS_COMPUTED_PARTS;
 use super::table::WORKGROUP;
-use super::{SceneFrame, Sight, Tally, occluders};
+use super::{Filter, SceneFrame, Sight, Tally, occluders};
 use crate::records::{Launch, Raster};
 
 /// As in `queue.glsl`.
@@ -98,6 +98,7 @@ impl<'a> SceneFrame<'a> {
                 samples: rasterised_samples(&sight),
                 is_depth_only: (keep == Keep::Depth).into(),
                 takes_bands: 0,
+                favours_highlights: (sight.filter == Filter::Highlighted).into(),
             },
             sight,
         };

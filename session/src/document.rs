@@ -12,6 +12,7 @@ use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
 use maquette_scene::{Scene, SceneRead};
 
 use crate::aside::is_large;
+use crate::carried::Carried;
 use crate::origin::{Origin, Trail};
 use crate::surfaces::Surfaces;
 use crate::tasks::file_name;
@@ -22,6 +23,8 @@ use crate::{EditorSession, SessionError, Severity, TaskKind};
 pub(crate) struct Document {
     pub origin: Origin,
     pub trail: Trail,
+    /// Until the scene is saved or reverted.
+    pub carried: Option<Carried>,
     pub recovery: Option<Recovery>,
     /// Left by earlier runs, the latest first.
     pub unsaved: Vec<Unsaved>,
@@ -92,6 +95,9 @@ impl EditorSession {
         // Whoever holds them hides them from a search.
         self.document.unsaved.clear();
         let has_window = self.tasks.takes_commands;
+        if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
+            self.warn_all(recovery.describe_stranded(Some(path)));
+        }
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let (path, mut trail) = (full_path, Trail::default());
             // Before reading, so that a change made meanwhile shows at the next look.
@@ -148,6 +154,7 @@ impl EditorSession {
             trail: Trail::of(&origin),
             origin,
             watcher,
+            carried: None,
             unsaved: Vec::new(),
             is_recovered: false,
             ..std::mem::take(&mut self.document)
@@ -203,6 +210,7 @@ impl EditorSession {
                 session.document.origin = Origin::File(version);
                 session.document.trail = Trail::of(&session.document.origin);
                 session.document.unsaved.clear();
+                session.document.carried = None;
                 Ok(())
             })
         });

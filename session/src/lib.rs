@@ -19,6 +19,7 @@ mod animate;
 mod aside;
 mod bodies;
 mod bounds;
+mod carried;
 mod command;
 mod compare;
 mod copies;

@@ -1,13 +1,14 @@
 //! Offering, recovering and giving up the edits that an earlier run never saved.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use maquette_history::{Found, Rebase, Recovered, Unsaved};
+use maquette_history::{FileVersion, Found, Rebase, Recovered, Unsaved};
 use maquette_scene::Scene;
-use maquette_scene::file::Document;
+use maquette_scene::file::{Conflict, Document};
 
 use crate::origin::Origin;
-use crate::reload::{can_merge, merge_edits, read_version, share_loaded_assets};
+use crate::reload::{can_merge, read_version, share_loaded_assets};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
 
@@ -19,7 +20,10 @@ impl EditorSession {
         self.document.unsaved.clear();
         let Some(recovery) = &self.document.recovery else { return };
         let saved = self.authored_history().saved().cloned().unwrap_or_default();
-        let found = recovery.search(self.document.origin.version(), &saved);
+        let mut found = recovery.search(self.document.origin.version(), &saved);
+        if self.origin().is_none() {
+            found.warnings.extend(recovery.describe_stranded(None));
+        }
         self.offer(found);
     }
 
@@ -41,26 +45,37 @@ impl EditorSession {
         let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
         self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
             let mut remarks = Vec::new();
+            if let Some(old) = unsaved.moved_from()
+                && origin.version().is_some_and(|known| known.path.file_name() != old.file_name())
+            {
+                remarks.push(format!("the edits were made to {}, which this level seems to have been", old.display()));
+            }
             let Some(known) = origin.version() else {
                 let recovered = unsaved.recover(Scene::with_registry(registry))?;
-                return Ok(Self::taking_in(recovered, origin, remarks, 0));
+                return Ok(Self::taking_in(recovered, origin, remarks, Vec::new()));
             };
             // Read again, since it may have changed while the user was being asked.
             let fresh = progress.stage(0.0..0.4, || read_version(&known.path, &registry, progress))?;
-            let version = fresh.origin.version().expect("it was read from a file");
-            let old_conflicts = fresh.scene.conflicts().len();
-            let merge = |edits: &Rebase, theirs: &Document| {
-                if can_merge(&version.path) {
-                    return merge_edits(edits, theirs, &registry);
-                }
-                let name = file_name(&version.path);
+            let mut origin = fresh.origin;
+            let present = origin.version().expect("it was read from a file").clone();
+            if let Some(fingerprint) = unsaved.last_fingerprint()
+                && fingerprint != present.fingerprint
+                && !can_merge(&present.path)
+            {
+                let name = file_name(&present.path);
                 remarks
                     .push(format!("{name} has changed, and a model can't be merged: this is the scene as you left it"));
-                Ok(edits.ours().clone())
+                // So saving over the file is refused, as it would have been with no crash.
+                origin = Origin::Imported(FileVersion { fingerprint, ..present });
+            }
+            let version = origin.version().expect("it was read from a file");
+            let old_conflicts = fresh.scene.conflicts().cloned().collect();
+            let merge = |edits: &Rebase, theirs: &Document| -> Result<Document, SessionError> {
+                Ok(maquette_merge::merge(edits.base(), edits.ours(), theirs, &registry)?.document)
             };
             let recovered =
                 progress.stage(0.4..1.0, || unsaved.recover_merging(fresh.scene, version, progress, merge))?;
-            Ok(Self::taking_in(recovered, fresh.origin, remarks, old_conflicts))
+            Ok(Self::taking_in(recovered, origin, remarks, old_conflicts))
         });
     }
 
@@ -69,7 +84,7 @@ impl EditorSession {
         recovered: Recovered,
         origin: Origin,
         remarks: Vec<String>,
-        old_conflicts: usize,
+        old_conflicts: Vec<Arc<Conflict>>,
     ) -> impl FnOnce(&mut Self) -> Result<(), SessionError> + Send + 'static {
         move |session| {
             let mut scene = recovered.scene;
@@ -78,7 +93,7 @@ impl EditorSession {
             session.publish(scene, recovered.history, origin, watcher);
             session.document.is_recovered = true;
             session.warn_all(recovered.warnings.iter().chain(&remarks));
-            if let Some(clashes) = session.describe_clashes(old_conflicts) {
+            if let Some(clashes) = session.describe_clashes(&old_conflicts) {
                 session.notify(Severity::Warning, format_args!("the file has changed since those edits. {clashes}"));
             }
             session.load_missing_assets();

@@ -7,12 +7,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use maquette_assets::{AssetId, Assets};
-use maquette_history::{FileVersion, History, Rebase};
+use maquette_history::{FileVersion, History};
 use maquette_interchange::{Format, Watcher};
-use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
+use maquette_scene::file::{self, Conflict, FileError, Fingerprint, Progress};
 use maquette_scene::{Epoch, Registry, Scene, SceneRead};
 
+use crate::carried::Carried;
 use crate::origin::{Origin, Trail};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
@@ -130,7 +132,10 @@ impl EditorSession {
                     }
                     Some(_) => {}
                 }
-                let fresh = read_version(&attempt.path, &registry, progress)?;
+                let mut fresh = read_version(&attempt.path, &registry, progress)?;
+                if fresh.scene.conflicts().len() > 0 && matches!(fresh.origin, Origin::File(_)) {
+                    fresh.warnings.push(format!("{} holds merge conflicts to resolve", file_name(&attempt.path)));
+                }
                 let history = fresh.origin.start_history_on_trial(recovery.as_ref(), &fresh.scene);
                 if history.saved() == saved.as_ref() && !attempt.has_moved() {
                     return Ok(Finding::Respelled(fresh.origin));
@@ -158,7 +163,7 @@ impl EditorSession {
                 let path = attempt.path.display();
                 self.notify(Severity::Warning, format_args!("{path} is gone. The scene stays open, and can be saved"));
             }
-            Ok(Finding::Changed(changed)) if !self.is_dirty() => {
+            Ok(Finding::Changed(changed)) if !self.is_dirty() && self.document.carried.is_none() => {
                 let (fresh, history) = *changed;
                 self.switch_to(fresh, history, &attempt);
                 self.notify(Severity::Info, format_args!("Reloaded {name}"));
@@ -182,17 +187,19 @@ impl EditorSession {
     ) -> Result<(), SessionError> {
         let mut edits = self.history.begin_rebase(&self.scene)?.ok_or(SessionError::Untitled)?;
         let revision = self.history.revision();
+        // Their paths are those of the old place.
+        let carried = self.document.carried.clone().filter(|_| !attempt.has_moved());
         self.spawn(TaskKind::Load, ("Merging with", &attempt.path.clone()), move |_| {
             if attempt.has_moved() {
                 edits.relocate(&attempt.known.path, &attempt.path);
             }
             let theirs = Arc::clone(history.saved().expect("it was started from a scene"));
-            let merged = match can_merge(&attempt.path) {
-                true => merge_edits(&edits, &theirs, fresh.scene.registry())?,
+            let (merged, carried) = match can_merge(&attempt.path) {
+                true => Carried::merge(carried, &edits, &theirs, fresh.scene.registry())?,
                 // They are about to be reverted, and only need to be there for undo.
-                false => edits.ours().clone(),
+                false => (Arc::new(edits.ours().clone()), None),
             };
-            let known_conflicts = theirs.conflicts.len().max(edits.ours().conflicts.len());
+            let known_conflicts = [&theirs.conflicts[..], &edits.ours().conflicts].concat();
             fresh.warnings.extend(edits.finish(&mut fresh.scene, &mut history, &merged)?.warnings);
             history.sync_log();
             Ok(move |session: &mut Self| {
@@ -204,10 +211,11 @@ impl EditorSession {
                     return Ok(());
                 }
                 session.switch_to(fresh, history, &attempt);
+                session.document.carried = carried;
                 if !attempt.then_revert {
                     let merged =
                         format!("Your unsaved edits were merged with {} as it is now", file_name(&attempt.path));
-                    match session.describe_clashes(known_conflicts) {
+                    match session.describe_clashes(&known_conflicts) {
                         Some(clashes) => session.notify(Severity::Warning, format_args!("{merged}. {clashes}")),
                         None => session.notify(Severity::Info, merged),
                     }
@@ -257,6 +265,7 @@ impl EditorSession {
         if attempt.then_revert {
             self.end_previews();
             self.edit(History::revert)?;
+            self.document.carried = None;
             self.load_missing_assets();
         }
         self.reload_changed_assets();
@@ -264,8 +273,9 @@ impl EditorSession {
     }
 
     /// A sentence on the conflicts that a merge has added to the `known` ones, if it has.
-    pub(crate) fn describe_clashes(&self, known: usize) -> Option<String> {
-        match self.scene.conflicts().len().saturating_sub(known) {
+    pub(crate) fn describe_clashes(&self, known: &[Arc<Conflict>]) -> Option<String> {
+        let known = HashSet::from_iter(known);
+        match self.scene.conflicts().filter(|conflict| !known.contains(conflict)).count() {
             0 => None,
             1 => Some("One edit clashes with it, and is listed as a conflict".to_owned()),
             count => Some(format!("{count} edits clash with it, and are listed as conflicts")),
@@ -292,10 +302,6 @@ pub(crate) fn read_version(path: &Path, registry: &Arc<Registry>, progress: &Pro
 /// Whether the entities of this file keep their UUIDs from one reading to the next, as a model's nodes don't.
 pub(crate) fn can_merge(path: &Path) -> bool {
     matches!(Format::of(path), Ok(Format::Scene | Format::Luth))
-}
-
-pub(crate) fn merge_edits(edits: &Rebase, theirs: &Document, registry: &Registry) -> Result<Document, SessionError> {
-    Ok(maquette_merge::merge(edits.base(), edits.ours(), theirs, registry)?.document)
 }
 
 /// Gives `new` the values that `old` has loaded for the same assets, so that no model is read or uploaded again.

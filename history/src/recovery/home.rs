@@ -1,5 +1,6 @@
 //! Knowing a log's scene file again after it has moved, and finding what moved with it.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -18,6 +19,9 @@ pub(super) struct Home {
     path: String,
     /// Some of its entities, spread evenly. A copy of the level has them too, and no other level does.
     landmarks: Vec<Uuid>,
+    /// The names of the other levels in its folder. They may be its copies, and so are not what it was renamed to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    neighbours: Vec<String>,
 }
 
 impl Home {
@@ -25,7 +29,15 @@ impl Home {
         let entities = &scene.entities;
         let rows = (0..entities.len()).step_by(entities.len().div_ceil(LANDMARKS).max(1));
         let landmarks = rows.map(|row| entities.row(row).uuid).collect();
-        Self { path: real_path(path).to_string_lossy().into_owned(), landmarks }
+        let path = real_path(path);
+        let mut neighbours = Vec::new();
+        for entry in path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten() {
+            let other = entry.path();
+            if other != path && other.extension() == path.extension() {
+                neighbours.push(entry.file_name().to_string_lossy().into_owned());
+            }
+        }
+        Self { path: path.to_string_lossy().into_owned(), landmarks, neighbours }
     }
 
     pub fn path(&self) -> &Path {
@@ -35,7 +47,8 @@ impl Home {
     /// Whether the file at `path`, which holds `scene`, is the one that was here. A copy is not, while the original
     /// is still in its place.
     pub fn has_moved_to(&self, path: &Path, scene: &Document) -> bool {
-        if self.path().exists() || self.has_closer_heir_than(path) {
+        let was_a_neighbour = self.neighbours.iter().any(|name| path.file_name() == Some(name.as_ref()));
+        if self.path().exists() || was_a_neighbour || self.has_closer_heir_than(path) {
             return false;
         }
         let landmarks: HashSet<Uuid> = self.landmarks.iter().copied().collect();

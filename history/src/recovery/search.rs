@@ -92,6 +92,29 @@ impl Recovery {
         found
     }
 
+    /// A sentence on each log whose file is gone, or only on those of the file that was at `path`. A search can't offer
+    /// them, since it starts from a file.
+    pub fn describe_stranded(&self, path: Option<&Path>) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let log = entry.path();
+            let is_log = log.extension().is_some_and(|extension| extension == LOG);
+            let Some(home) = is_log.then(|| read_heading(&log)?.home).flatten() else { continue };
+            let is_wanted = path.is_none_or(|path| real_path(path) == home.path());
+            // One that can't be claimed is a running editor's.
+            if !is_wanted || home.path().exists() || Claim::new(&log).is_none() {
+                continue;
+            }
+            let (file, base) = (home.path().display(), log.with_extension(BASE));
+            let mut sentence = format!("{file} is gone, and has unsaved edits. Put it back or open it where it is now");
+            if base.exists() {
+                sentence += &format!(". {} is a copy of it as it was saved", base.display());
+            }
+            sentences.push(sentence);
+        }
+        sentences
+    }
+
     fn consider(
         &self,
         log: &DirEntry,
@@ -138,10 +161,14 @@ impl Recovery {
 
 /// Whether the file of a log that is named for another path has moved from there to this version's.
 fn has_moved(log: &Path, version: &FileVersion, scene: &Document) -> bool {
-    let Some(heading) = File::open(log).ok().and_then(|file| Heading::read(&file).ok()) else { return false };
+    let Some(heading) = read_heading(log) else { return false };
     match &heading.home {
         Some(home) => home.has_moved_to(&real_path(&version.path), scene),
         // The first release's logs have only the contents to go by, and all empty scenes have the same.
         None => heading.fingerprint == Some(version.fingerprint) && !scene.entities.is_empty(),
     }
+}
+
+fn read_heading(log: &Path) -> Option<Heading> {
+    Heading::read(&File::open(log).ok()?).ok()
 }

@@ -119,6 +119,11 @@ impl Survey {
         self.edits.is_empty()
     }
 
+    pub fn last_fingerprint(&self) -> Option<Fingerprint> {
+        let written = self.saves.iter().chain(&self.exports).max_by_key(|(_, offset)| offset);
+        written.map(|&(fingerprint, _)| fingerprint).or(self.heading.fingerprint)
+    }
+
     /// What there is for the file that holds `present`, or for an untitled scene.
     pub fn offer(&self, present: Option<Fingerprint>) -> Offer {
         let offset_of = |versions: &[(Fingerprint, u64)]| {

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use maquette_scene::file::{self, Document, FileError, Progress, real_path};
+use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress, real_path};
 use maquette_scene::{Registry, Scene};
 
 use super::framing::{Next, Reader};
@@ -81,6 +81,11 @@ impl Unsaved {
     /// Whether the file has changed since, so that they have to be [merged](Self::recover_merging) with it.
     pub fn is_outdated(&self) -> bool {
         self.offer().footing == Footing::OlderVersion
+    }
+
+    /// The version of the file that their editor last read or wrote. An untitled scene has none.
+    pub fn last_fingerprint(&self) -> Option<Fingerprint> {
+        self.survey.last_fingerprint()
     }
 
     /// Where the file was when they were made, if that is known and is somewhere else.

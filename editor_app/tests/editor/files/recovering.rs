@@ -98,7 +98,8 @@ fn edits_follow_a_level_that_was_renamed_within_its_project() {
     fs::rename(folder.join(LEVEL), folder.join(moved)).unwrap();
     replace_in(&folder.join(moved), "../kit", "kit");
     let replies = run(&folder, &[recover(moved), save()]);
-    assert!(replies[0]["recoverable"] == 2 && replies[0]["warnings"].is_null(), "{replies:#?}");
+    assert_eq!(replies[0]["recoverable"], 2);
+    assert!(replies[0]["warnings"][0].as_str().unwrap().contains("were made to"), "{replies:#?}");
     assert!(fs::read_to_string(folder.join(moved)).unwrap().contains("\"kit/new.glb\""));
 }
 
@@ -135,4 +136,47 @@ fn a_log_that_meets_a_full_disk_warns_and_catches_up_when_there_is_room() {
     let replies = run(folder, &[recover("a.scene.ron"), json!({"op": "list"})]);
     let names: Vec<_> = replies[1]["entities"].as_array().unwrap().iter().map(|row| row["name"].clone()).collect();
     assert_eq!(names, ["Table", "Prop", "Last"]);
+}
+
+#[test]
+fn a_level_that_is_gone_keeps_its_edits_from_its_neighbour_and_says_how_to_get_them() {
+    let top = tempfile::tempdir().unwrap();
+    let folder = top.path().canonicalize().unwrap();
+    run(&folder, &[create("Table"), json!({"op": "save", "path": "day.scene.ron"})]);
+    fs::copy(folder.join("day.scene.ron"), folder.join("night.scene.ron")).unwrap();
+    kill_after(&folder, &[open("night.scene.ron"), create("Moon")]);
+    fs::remove_file(folder.join("night.scene.ron")).unwrap();
+    assert_eq!(run(&folder, &[recover("day.scene.ron")])[0]["recoverable"], 0);
+
+    let reply = run(&folder, &[json!({"op": "open", "recover": true})]).remove(0);
+    let warning = reply["warnings"][0].as_str().unwrap();
+    assert!(warning.contains("night.scene.ron is gone"), "{warning}");
+    let copy = warning.rsplit(". ").next().unwrap().split(" is a copy").next().unwrap();
+    fs::copy(copy, folder.join("night.scene.ron")).unwrap();
+    let replies = run(&folder, &[recover("night.scene.ron"), json!({"op": "status"})]);
+    assert_eq!([&replies[0]["recoverable"], &replies[1]["entities"]], [1, 2]);
+}
+
+#[test]
+fn edits_to_a_model_that_has_changed_since_the_crash_are_not_saved_over_it() {
+    let top = tempfile::tempdir().unwrap();
+    let (folder, export) = (top.path(), json!({"op": "save", "path": "x.glb"}));
+    run(folder, &[create("Table"), export.clone()]);
+    kill_after(folder, &[open("x.glb"), move_table(4.0)]);
+    run(folder, &[create("Theirs"), export.clone()]);
+    let theirs = fs::read(folder.join("x.glb")).unwrap();
+
+    // The second round recovers what the first one did.
+    for _ in 0..2 {
+        let mut session = maquette_session::EditorSession::default();
+        session.keep_recovery_logs(folder.join("state/recovery"));
+        session.open(&folder.join("x.glb"));
+        session.finish_tasks().unwrap();
+        assert_eq!(session.recoverable().unwrap().edits(), 1);
+        session.recover();
+        session.finish_tasks().unwrap();
+        session.save(Some(&folder.join("x.glb"))).unwrap();
+        assert!(session.finish_tasks().is_err());
+        assert_eq!(fs::read(folder.join("x.glb")).unwrap(), theirs);
+    }
 }

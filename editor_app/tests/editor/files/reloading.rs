@@ -311,3 +311,59 @@ fn a_level_opened_through_a_link_follows_the_file_that_it_leads_to() {
     run_until(session, &wakes, |session| session.scene().entities().any(|id| session.scene().name(id) == "Torch"));
     assert!(session.scene().assets().missing_files().is_empty());
 }
+
+#[test]
+fn an_edit_that_a_passing_version_holds_is_unsaved_again_when_the_file_changes_back() {
+    for edits_meanwhile in [false, true] {
+        let mut project = Project::new();
+        let saved = fs::read(project.level()).unwrap();
+        op!(project.editor, "delete", "entities": ["Lamp"]);
+        project.colleague(|stash| _ = op!(stash, "delete", "entities": ["Lamp"]));
+        op!(project.editor, "reload");
+        assert_eq!(op!(project.editor, "status")["dirty"], false);
+        if edits_meanwhile {
+            op!(project.editor, "rename", "entity": "Table", "name": "Desk");
+        }
+
+        fs::write(project.level(), &saved).unwrap();
+        op!(project.editor, "reload");
+        assert_eq!(names(&mut project.editor), if edits_meanwhile { "Desk props" } else { "Table props" });
+        assert_eq!(op!(project.editor, "status")["dirty"], true);
+
+        // Once they are given up, the file alone counts.
+        op!(project.editor, "command", "name": "revert_to_saved");
+        project.colleague(|colleague| _ = op!(colleague, "rename", "entity": "Lamp", "name": "Torch"));
+        op!(project.editor, "reload");
+        assert_eq!(names(&mut project.editor), "Table Torch props");
+    }
+}
+
+#[test]
+fn conflicts_are_those_with_the_file_as_it_is_and_one_that_was_resolved_stays_so() {
+    let mut project = Project::new();
+    let saved = fs::read(project.level()).unwrap();
+    let conflicts_after_reload = |project: &mut Project| {
+        op!(project.editor, "reload");
+        op!(project.editor, "conflicts")["conflicts"].as_array().unwrap().len()
+    };
+    let move_table =
+        |editor: &mut Driver, x: i32| _ = op!(editor, "set", "entities": ["Table"], "field": "position.x", "value": x);
+    move_table(&mut project.editor, 4);
+    project.colleague(|branch| _ = op!(branch, "delete", "entities": ["Table"]));
+    assert_eq!(conflicts_after_reload(&mut project), 1);
+    fs::write(project.level(), &saved).unwrap();
+    assert_eq!(conflicts_after_reload(&mut project), 0);
+
+    for (x, conflicts) in [(2, 1), (4, 0), (3, 1)] {
+        project.colleague(|colleague| move_table(colleague, x));
+        assert_eq!(conflicts_after_reload(&mut project), conflicts, "with {x}");
+        assert_eq!(project.editor.vector("Table", "position").x, 4.0);
+    }
+    op!(project.editor, "resolve", "side": "theirs");
+    project.colleague(|colleague| _ = op!(colleague, "rename", "entity": "Lamp", "name": "Torch"));
+    assert_eq!(conflicts_after_reload(&mut project), 0);
+    assert_eq!(
+        (project.editor.vector("Table", "position").x, names(&mut project.editor).as_str()),
+        (3.0, "Table Torch props")
+    );
+}

@@ -26,8 +26,10 @@ layout(set = 3, binding = 2, std430) buffer SeenWords { uint seen_words[]; };
 layout(set = 3, binding = 4, std430) readonly buffer LaunchBlock { Launch launch; };
 layout(push_constant) uniform Push { Raster raster; };
 
-// A triangle whose bounds hold more pixels would keep its thread's neighbours waiting.
-const int MOST_PIXELS = 64;
+// A triangle that takes more tests of pixels would keep its thread's neighbours waiting.
+const float MOST_PIXELS = 96.0;
+// What finding the span of a row costs, in such tests. A shorter row is tested whole.
+const int SPAN_COST = 4;
 const int BAND_ROWS = 32;
 // A workgroup walks a band in squares of this side.
 const int BLOCK = 8;
@@ -36,9 +38,11 @@ const vec2 TIE_BREAK = vec2(1.0 / 1024.0, 1.0 / 2048.0);
 // Far more than rounding moves a corner, in pixels.
 const float ROUNDING = 1.0 / 512.0;
 
-// Finds the part of the image that a triangle may cover, and says whether it may be seen at all.
-bool find_bounds(Triangle t, out vec2 low, out vec2 high) {
+// Finds the part of the image that a triangle may cover and about how many tests that takes, and says whether it may
+// be seen at all.
+bool find_bounds(Triangle t, out vec2 low, out vec2 high, out float pixels) {
     vec2 extent = vec2(raster.extent);
+    pixels = extent.x * extent.y;
     low = vec2(0.0);
     high = extent;
     bool is_outside = all(lessThan(t.x, vec3(0.0))) || all(greaterThan(t.x, t.w * extent.x))
@@ -54,6 +58,8 @@ bool find_bounds(Triangle t, out vec2 low, out vec2 high) {
     low = max(least - ROUNDING, low);
     high = min(most + ROUNDING, high);
     float area = facing(t) * ((x.y - x.x) * (y.z - y.x) - (y.y - y.x) * (x.z - x.x));
+    vec2 sides = high - low + 1.0;
+    pixels = min(sides.x * sides.y, abs(area) / 2.0 + sides.y * SPAN_COST);
     float size = most.x - least.x + most.y - least.y;
     return (t.flags & TWO_SIDED) != 0 || area >= -size * (ROUNDING + 1e-6 * size);
 }
@@ -100,13 +106,44 @@ void cover(Triangle t, uint number, uint index, vec3 edges) {
     }
 }
 
+// Narrows a row of `width` samples that starts at `start` to those that the triangle may cover, counted from there.
+// Without it a long thin triangle would cost its whole bounds.
+ivec2 find_span(Triangle t, vec2 start, int width) {
+    vec3 edges = edges_at(t, start);
+    vec3 x = t.x - start.x * t.w, y = fma(-start.yyy, t.w, t.y);
+    vec3 slopes = (t.w.zxy * y.yzx - t.w.yzx * y.zxy) * facing(t);
+    // The most that rounding can add to an edge anywhere in the row.
+    vec3 reach = abs(x) + float(width) * abs(t.w);
+    vec3 doubt = 2e-6 * (reach.yzx * abs(y.zxy) + reach.zxy * abs(y.yzx));
+    float area = dot(edges, t.w);
+    if ((t.flags & TWO_SIDED) != 0) {
+        if (abs(area) <= dot(doubt, abs(t.w))) {
+            return ivec2(0, width - 1);
+        }
+        edges *= sign(area);
+        slopes *= sign(area);
+    }
+    float from = 0.0, to = float(width - 1);
+    for (int edge = 0; edge < 3; edge++) {
+        float crossing = -(edges[edge] + doubt[edge]) / slopes[edge];
+        from = slopes[edge] > 0.0 ? max(from, crossing) : from;
+        to = slopes[edge] < 0.0 ? min(to, crossing) : to;
+    }
+    return from <= to ? ivec2(ceil(from), floor(to)) : ivec2(0, -1);
+}
+
 // Tests the samples from `low` to `high`: of every `stride` pixels across and down, the one at `lane`.
 void fill(Triangle t, uint number, vec2 low, vec2 high, ivec2 lane, int stride) {
     for (uint which = 0; which < raster.samples; which++) {
         vec2 offset = SAMPLE_PLACES[which] + TIE_BREAK;
-        ivec2 first = ivec2(ceil(low - offset)) + lane, last = ivec2(floor(high - offset));
-        for (int y = first.y; y <= last.y; y += stride) {
-            for (int x = first.x; x <= last.x; x += stride) {
+        ivec2 first = ivec2(ceil(low - offset)), last = ivec2(floor(high - offset));
+        int width = last.x - first.x + 1;
+        for (int y = first.y + lane.y; y <= last.y; y += stride) {
+            ivec2 span = ivec2(0, width - 1);
+            if (width > SPAN_COST * stride / 2 + 2) {
+                span = find_span(t, vec2(first.x, y) + offset, width);
+            }
+            for (int x = first.x + span.x + lane.x; x <= first.x + span.y; x += stride) {
                 vec3 edges = edges_at(t, vec2(x, y) + offset);
                 if ((t.flags & TWO_SIDED) != 0 && edges.x + edges.y + edges.z < 0.0) {
                     edges = -edges;
@@ -141,13 +178,14 @@ void main() {
         uvec2 number_and_row = takes_bands ? triangles_and_rows[item] : uvec2(item, 0);
         Triangle triangle = load_triangle(number_and_row.x, vec2(raster.extent));
         vec2 low, high;
-        if (!find_bounds(triangle, low, high)) {
+        float pixels;
+        if (!find_bounds(triangle, low, high, pixels)) {
             continue;
         }
         if (takes_bands) {
             low.y = max(low.y, float(number_and_row.y));
             high.y = min(high.y, float(number_and_row.y + BAND_ROWS));
-        } else if ((high.x - low.x + 1.0) * (high.y - low.y + 1.0) > MOST_PIXELS) {
+        } else if (pixels > MOST_PIXELS) {
             low.y = max(low.y, hand_over(item, low, high));
         }
         fill(triangle, number_and_row.x, low, high, lane, takes_bands ? BLOCK : 1);

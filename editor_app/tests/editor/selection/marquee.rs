@@ -79,9 +79,9 @@ fn an_xray_marquee_takes_all_that_it_encloses_and_of_the_rest_what_is_drawn_in_i
 
 #[test]
 fn a_marquee_takes_the_same_with_occlusion_culling_as_without() {
-    let [plain, culled] = [u64::MAX, 0].map(|least_triangles| {
+    let marquee_with = |occlusion, sifting| {
         let mut options = maquette_renderer::Options::default();
-        options.culling.least_triangles = least_triangles;
+        (options.culling.occlusion, options.culling.sifting, options.culling.least_triangles) = (occlusion, sifting, 0);
         let (mut editor, mut random) = (Driver::with(EditorSession::default(), options), fastrand::Rng::with_seed(4));
         op!(editor, "camera", "eye": [0, 0, 20], "target": [0, 0, 0]);
         op!(editor, "view", "grid": false, "gizmo": false);
@@ -93,9 +93,16 @@ fn a_marquee_takes_the_same_with_occlusion_culling_as_without() {
             editor.block(&format!("Speck {index}"), [(); 3].map(|()| random.f32() * 12.0 - 8.0), [0.08; 3]);
         }
         editor.marquee(vec2(31.0, 17.0), vec2(290.0, 200.0), &[])
+    };
+    let [drawn, computed] = [false, true].map(|sifting| {
+        let plain = marquee_with(false, sifting);
+        assert!((50..250).contains(&plain.len()), "{}", plain.len());
+        assert_eq!(marquee_with(true, sifting), plain);
+        plain
     });
-    assert!((50..250).contains(&plain.len()), "{}", plain.len());
-    assert_eq!(culled, plain);
+    // The two rasterisers round differently, which a speck of one pixel can show.
+    let in_both = drawn.iter().filter(|name| computed.contains(name)).count();
+    assert!(drawn.len() + computed.len() - 2 * in_both <= 3);
 }
 
 #[test]

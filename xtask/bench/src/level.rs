@@ -5,13 +5,15 @@
 use std::path::PathBuf;
 
 use glam::{Vec3, vec3};
+use maquette_assets::AssetId;
 use maquette_history::Operation;
 use maquette_scene::{Anchor, ComponentValue, SceneRead};
-use maquette_session::EditorSession;
+use maquette_session::{Command, EditorSession, ImportOptions};
+use serde_json::Value;
 
 use crate::measure::{Report, timed};
-use crate::studio::{Settings, Studio};
-use crate::{Result, sets};
+use crate::studio::{RUNS, Settings, Studio};
+use crate::{Result, ensure, sets};
 
 /// Each one's name, eye and target.
 const VIEWS: [(&str, Vec3, Vec3); 2] =
@@ -30,6 +32,9 @@ pub struct Arguments {
     /// Saves each view as PREFIX-aerial.png and so on
     #[arg(long, value_name = "PREFIX")]
     screenshots: Option<String>,
+    /// Also times the longest frame while this model is imported
+    #[arg(long, value_name = "FILE")]
+    import: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
@@ -53,7 +58,46 @@ pub fn run(arguments: &Arguments) -> Result {
         }
     }
     report.peak_memory();
+    time_changes(&mut studio, &report, arguments)
+}
+
+/// Each but the last is the longest frame from the change until it is drawn.
+fn time_changes(studio: &mut Studio, report: &Report, arguments: &Arguments) -> Result {
+    let (_, eye, target) = VIEWS[0];
+    studio.aim(eye, target)?;
+    let (id, session) = (AssetId::random(), &mut studio.editor.session);
+    let assign_to = session.selected();
+    session.apply(Operation::CreateMaterial { id, name: "Own".into(), material: Box::default(), assign_to })?;
+    let editing = longest_frame(studio, |session, run| {
+        let value = Value::from(1.0 / (run + 1) as f32);
+        session.apply(Operation::SetMaterialField { id, path: "metallic".into(), value })?;
+        Ok(())
+    })?;
+    report.figure("edit_material", editing, "ms");
+
+    if let Some(model) = &arguments.import {
+        let entities = studio.editor.session.scene().len();
+        studio.editor.session.import(model, ImportOptions::default());
+        report.figure("import", longest_frame(studio, |_, _| Ok(()))?, "ms");
+        ensure(studio.editor.session.scene().len() > entities, "nothing was imported")?;
+    }
+    studio.editor.session.run(Command::SelectAll)?;
+    report.figure("aerial_all_selected", studio.frame_time(&[])?, "ms");
     Ok(())
+}
+
+/// Of a run of frames that lasts until a good while after the session's tasks have ended.
+fn longest_frame(studio: &mut Studio, mut change: impl FnMut(&mut EditorSession, usize) -> Result) -> Result<f64> {
+    let (mut longest, mut quiet_frames) = (0.0, 0);
+    while quiet_frames < RUNS {
+        let ((), time) = timed(|| {
+            change(&mut studio.editor.session, quiet_frames)?;
+            studio.orbit(&[], quiet_frames)
+        })?;
+        longest = time.max(longest);
+        quiet_frames += usize::from(studio.editor.session.task().is_none());
+    }
+    Ok(longest)
 }
 
 /// Opens the level, gives it a sun, and selects one of its props so that there is an outline to draw.

@@ -18,6 +18,8 @@ pub fn run() -> Result {
     check.args(["semver-checks", "--workspace", "--all-features", "--baseline-rev", RELEASED]);
     // Left to judge by the version numbers, it would let a step from 0.1 to 0.2 break anything.
     check.args(["--release-type", "minor"]);
+    // It would otherwise build the dependencies afresh for each version of each crate.
+    check.env("CARGO_BUILD_BUILD_DIR", root().join("target/semver-checks/build"));
     execute(&mut check)
 }
 

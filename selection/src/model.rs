@@ -279,10 +279,15 @@ impl SelectionModel {
     }
 
     fn follow_epoch(&mut self, scene: &impl SceneRead) {
-        if self.epoch.replace(scene.epoch()) != Some(scene.epoch()) && !self.is_empty() {
+        let last = self.epoch.replace(scene.epoch());
+        if last != Some(scene.epoch()) && !self.is_empty() {
             let members = self.members.take();
-            self.restore(scene, members.into_iter().flatten());
-            self.log.record_everything();
+            let found = self.restore(scene, members.iter().flatten().copied());
+            if last.is_some_and(|last| scene.continues(last)) {
+                self.log.record(members.iter().flatten().chain(&found).map(|member| member.id.slot()));
+            } else {
+                self.log.record_everything();
+            }
             self.active = self.active.and_then(|active| active.refreshed(scene));
             self.settle_active();
         }

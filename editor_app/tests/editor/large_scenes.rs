@@ -71,6 +71,8 @@ fn sent(session: &mut EditorSession, snapshot: &mut Snapshot) -> usize {
 fn play_and_stop_list_and_send_only_what_play_touched() {
     let ([mut session, _], mut snapshot) = (window_and_plain(), Snapshot::default());
     assert!(sent(&mut session, &mut snapshot) > 33_000);
+    session.select(session.scene().entity_at(3));
+    let selected_at = session.selection().revision();
     let (before, listed) = (Document::of(session.scene()), session.hierarchy().rows_written());
     session.run(Command::Play).unwrap();
     assert_eq!(session.play_state(), PlayState::Editing);
@@ -78,6 +80,7 @@ fn play_and_stop_list_and_send_only_what_play_touched() {
     assert_eq!(session.play_state(), PlayState::Playing);
     assert!(!std::ptr::eq(session.scene().ecs(), session.authored_scene().ecs()), "the task made the copy");
     assert_eq!((sent(&mut session, &mut snapshot), session.hierarchy().rows_written()), (0, listed));
+    assert!(session.selection().changed_since(selected_at).unwrap().iter().all(|&slot| slot == 3));
 
     session.apply(moving(uuid_at(&session, 5), Vec3::Z)).unwrap();
     session.apply(Operation::Delete { entities: vec![uuid_at(&session, 9)], policy: DeletePolicy::Subtree }).unwrap();

@@ -37,7 +37,7 @@ pub struct Highlights {
 impl Highlights {
     /// Takes in a frame's changes, once `selection` has been repaired. It must see every journal that is drained.
     pub fn update(&mut self, scene: &impl SceneRead, changes: &Changes, selection: &SelectionModel) {
-        let revision = self.seen.filter(|&(epoch, _)| epoch == scene.epoch()).map(|(_, revision)| revision);
+        let revision = self.seen.filter(|&(epoch, _)| scene.continues(epoch)).map(|(_, revision)| revision);
         if revision.is_none() {
             *self = Self::default();
         }
@@ -167,6 +167,8 @@ mod tests {
     #[derive(Default)]
     struct Rig {
         scene: Scene,
+        /// While the scene is a fork of it.
+        original: Option<Scene>,
         selection: SelectionModel,
         highlights: Highlights,
         snapshot: Snapshot,
@@ -218,6 +220,16 @@ mod tests {
                 (13, _) => selection.invert(scene),
                 (14, _) => selection.clear(),
                 (15, _) if random.u8(..4) == 0 => scene.raise_epoch(),
+                (16, _) => match self.original.take() {
+                    Some(mut original) => {
+                        original.take_over_from(scene);
+                        *scene = original;
+                    }
+                    None => {
+                        let fork = scene.fork();
+                        self.original = Some(std::mem::replace(scene, fork));
+                    }
+                },
                 _ => {
                     let id = scene.create("Thing").unwrap();
                     scene.set_parent(id, one).unwrap();

@@ -1,5 +1,6 @@
 //! Saving while editing goes on: the moment is marked on the main thread, and the scene is copied and written on any.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ pub struct SaveJob {
 #[must_use]
 pub struct Saved {
     version: FileVersion,
-    document: Arc<Document>,
+    /// Nothing writes to it, and programs may rely on this type being safe to unwind across.
+    document: AssertUnwindSafe<Arc<Document>>,
     digest: Digest,
     mark: Option<Mark>,
 }
@@ -41,7 +43,8 @@ impl SaveJob {
         let Self { document, path, expected, digest, mark } = self;
         let announce = |fingerprint| mark.iter().for_each(|mark| mark.announce(fingerprint));
         let fingerprint = document.save(&path, expected, progress, announce)?;
-        Ok(Saved { version: FileVersion { path, fingerprint }, document: Arc::new(document), digest, mark })
+        let document = AssertUnwindSafe(Arc::new(document));
+        Ok(Saved { version: FileVersion { path, fingerprint }, document, digest, mark })
     }
 }
 
@@ -94,7 +97,7 @@ impl History {
         if let (Some(log), Some(mark)) = (&self.log, mark) {
             log.restart(&version, Arc::clone(&document), &mark);
         }
-        self.saved = Some(document);
+        self.saved = Some(document.0);
         version
     }
 }

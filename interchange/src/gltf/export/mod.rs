@@ -59,7 +59,7 @@ pub struct Packed {
     pub clips: Vec<AssetId>,
 }
 
-/// What [`write`] would put in a `.glb`.
+/// What [`write()`] would put in a `.glb`.
 pub fn pack(scene: &Scene) -> Read<Packed> {
     let Export { glb, roots, surfaces, written, .. } = Export::of(scene);
     Ok(Packed { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })

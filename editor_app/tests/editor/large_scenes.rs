@@ -1,7 +1,6 @@
 //! What covers a whole large scene leaves the window free, and ends as it would have if done at once.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
@@ -13,6 +12,8 @@ use maquette_scene::{Actor, EntityMut, Place, Scene, SceneRead, Transform, Uuid}
 use maquette_session::{Command, EditorSession, PlayState};
 use maquette_snapshot::{Snapshot, Stamp};
 use maquette_viewport::Placement;
+
+use crate::long_commands::run_frames_until_idle;
 
 /// Blocks in a row, each a root with 99 cubes stacked on it.
 fn street(blocks: usize) -> Scene {
@@ -37,15 +38,6 @@ fn window_and_plain() -> [EditorSession; 2] {
     }
     sessions[0].run_long_commands_as_tasks();
     sessions
-}
-
-fn run_frames_until_idle(session: &mut EditorSession) {
-    let start = Instant::now();
-    while session.task().is_some() {
-        assert!(start.elapsed() < Duration::from_secs(300), "the task never ended");
-        std::thread::sleep(Duration::from_millis(2));
-        session.update(0.0);
-    }
 }
 
 fn rows(session: &EditorSession) -> Vec<Row> {

@@ -44,7 +44,7 @@ fn height(session: &EditorSession, entity: Uuid) -> f32 {
     session.scene().transform(session.scene().find(entity).unwrap()).position.y
 }
 
-fn run_frames_until_idle(session: &mut EditorSession) {
+pub fn run_frames_until_idle(session: &mut EditorSession) {
     let start = Instant::now();
     while session.task().is_some() {
         assert!(start.elapsed() < Duration::from_secs(300), "the task never ended");

@@ -24,3 +24,4 @@ mod selection;
 mod shading;
 mod shell;
 mod window;
+mod workplace;

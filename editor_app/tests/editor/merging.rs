@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use glam::Vec2;
 use maquette_snapshot::Snapshot;
@@ -10,17 +9,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::driver::{Driver, assert_near, op, program, run_script};
+use crate::workplace::Workplace;
 
 pub const LEVEL: &str = "levels/my level.scene.ron";
 
 /// A folder with a level: a Room with a Lamp and a Chair, and a Crate.
 pub struct Project(TempDir);
-
-/// The exit status, and all that was printed.
-pub fn outcome(command: &mut Command) -> (i32, String) {
-    let output = command.output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
 
 fn set(entity: &str, field: &str, value: impl Into<Value>) -> Value {
     json!({"op": "set", "entities": [entity], "field": field, "value": value.into()})
@@ -28,6 +22,12 @@ fn set(entity: &str, field: &str, value: impl Into<Value>) -> Value {
 
 fn delete(entity: &str) -> Value {
     json!({"op": "delete", "entities": [entity]})
+}
+
+impl Workplace for Project {
+    fn folder(&self) -> &Path {
+        self.0.path()
+    }
 }
 
 impl Project {
@@ -81,21 +81,6 @@ impl Project {
         self.run(&["merge", "levels/base.scene.ron", LEVEL, "levels/theirs.scene.ron"])
     }
 
-    fn run(&self, arguments: &[&str]) -> (i32, String) {
-        outcome(isolated(&mut program(self.0.path()), self.0.path()).args(arguments))
-    }
-
-    fn try_git(&self, arguments: &str) -> (i32, String) {
-        outcome(isolated(&mut Command::new("git"), self.0.path()).args(arguments.split(' ')))
-    }
-
-    #[track_caller]
-    fn git(&self, arguments: &str) -> String {
-        let (status, text) = self.try_git(arguments);
-        assert_eq!(status, 0, "git {arguments}: {text}");
-        text
-    }
-
     fn in_git() -> Self {
         let project = Self::new();
         project.git("init -b main");
@@ -114,18 +99,6 @@ impl Project {
         }
         self.try_git("merge --no-edit theirs")
     }
-}
-
-/// Keeps git away from the user's settings, and from any repository that the tests are run in.
-pub fn isolated<'a>(command: &'a mut Command, folder: &Path) -> &'a mut Command {
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GIT_")) {
-        command.env_remove(name);
-    }
-    for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
-    }
-    command.env("GIT_CONFIG_GLOBAL", folder.join("no-config")).env("GIT_CONFIG_NOSYSTEM", "1").env("LC_ALL", "C");
-    command.env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap()).current_dir(folder)
 }
 
 fn summary(changes: &Value) -> Vec<String> {

@@ -7,6 +7,7 @@ use maquette_scene::file::uuids_in;
 
 use super::{Checkout, LEVEL, SetUp};
 use crate::driver::{Driver, assert_near, op};
+use crate::workplace::Workplace;
 
 fn open(checkout: &Checkout) -> Driver {
     let mut editor = Driver::new();

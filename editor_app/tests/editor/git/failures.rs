@@ -1,6 +1,7 @@
 //! Whatever stops the merge, git never shows a sound file that lacks one side's work.
 
 use super::{Checkout, LEVEL, PROGRAM, RENAME_CRATE, RENAME_LAMP, SET_UPS, SetUp};
+use crate::workplace::Workplace;
 
 #[test]
 fn a_side_that_can_not_be_read_leaves_both_sides_between_markers() {

@@ -2,6 +2,7 @@
 
 use super::team::{self, Repository, Tally};
 use super::{Checkout, Edits, LEVEL, SET_UPS};
+use crate::workplace::Workplace;
 
 #[test]
 fn what_two_branches_settled_differently_is_a_conflict_when_they_merge_again() {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Checkout, LEVEL, RENAME_CRATE, RENAME_LAMP, SET_UPS, SetUp};
 use crate::driver::{program, run_script};
-use crate::merging::isolated;
+use crate::workplace::{Workplace, isolated};
 
 const POINTER: &str = "version https://git-lfs";
 

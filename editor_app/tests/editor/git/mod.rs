@@ -19,8 +19,7 @@ use maquette_scene::file::{self, Progress};
 use maquette_scene::{Scene, SceneRead};
 use tempfile::TempDir;
 
-use crate::driver::program;
-use crate::merging::{isolated, outcome};
+use crate::workplace::{Workplace, isolated, outcome};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_editor_app");
 const LEVEL: &str = "level.scene.ron";
@@ -60,6 +59,12 @@ const SET_UPS: [SetUp; 2] = [SetUp::Present, SetUp::First];
 
 /// A repository on the branch `main`, with a level and its model. The branch `theirs` starts at the same commit.
 struct Checkout(TempDir);
+
+impl Workplace for Checkout {
+    fn folder(&self) -> &Path {
+        self.0.path()
+    }
+}
 
 impl Checkout {
     fn new(set_up: SetUp) -> Self {
@@ -108,21 +113,6 @@ impl Checkout {
             text = text.replacen(&expand(from), &expand(to), 1);
         }
         self.write(name, &text);
-    }
-
-    fn run(&self, arguments: &[&str]) -> (i32, String) {
-        outcome(isolated(&mut program(self.0.path()), self.0.path()).args(arguments))
-    }
-
-    fn try_git(&self, arguments: &str) -> (i32, String) {
-        outcome(isolated(&mut Command::new("git"), self.0.path()).args(arguments.split(' ')))
-    }
-
-    #[track_caller]
-    fn git(&self, arguments: &str) -> String {
-        let (status, text) = self.try_git(arguments);
-        assert_eq!(status, 0, "git {arguments}: {text}");
-        text
     }
 
     fn commit(&self) {

@@ -1,6 +1,7 @@
 //! Levels and models that move while the other side goes on using them.
 
 use super::{Checkout, Edits, LEVEL, RENAME_LAMP, SET_UPS, SetUp, WALL};
+use crate::workplace::Workplace;
 
 const MOVED: &str = "levels/a level.scene.ron";
 const ADD_JUG: Edits = &[

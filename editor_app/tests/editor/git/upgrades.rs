@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Checkout, LEVEL, RENAME_CRATE, RENAME_LAMP, SetUp, lfs};
 use crate::driver::{program, run_script};
-use crate::merging::isolated;
+use crate::workplace::{Workplace, isolated};
 
 /// What opening the level says about git.
 fn open(checkout: &Checkout) -> Vec<String> {

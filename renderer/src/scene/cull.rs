@@ -92,6 +92,8 @@ impl<'a> SceneFrame<'a> {
 
     /// Like [`cull`](Self::cull), for a pass that keeps only the nearest surface at each pixel's centre. In a heavy
     /// scene it leaves out most of what is hidden, which pays unless the region is only a few pixels.
+    ///
+    /// All of the list goes through the rasteriser. Where tokens and depth will do, [`nearest`](Self::nearest) is quicker.
     pub fn cull_nearest(
         &self,
         frame: &mut Frame<'a>,

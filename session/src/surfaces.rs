@@ -12,8 +12,8 @@ use maquette_viewport::Ray;
 use rayon::prelude::*;
 
 use crate::EditorSession;
-use crate::aside::Pass;
 use crate::bounds::MeshBounds;
+use crate::tasks::aside::Pass;
 use crate::triangles::{Hit, TriangleIndex, entry};
 
 /// How many boxes lie under each box of the level above.

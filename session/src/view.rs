@@ -10,8 +10,8 @@ use maquette_selection::EntityTarget;
 use maquette_viewport::{CameraController, Placement, ViewError, Viewport};
 
 use crate::EditorSession;
-use crate::aside::Pass;
 use crate::bounds::Extent;
+use crate::tasks::aside::Pass;
 
 pub(crate) struct View {
     pub controller: CameraController,

@@ -11,8 +11,8 @@ use maquette_scene::file::Progress;
 use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
 use maquette_viewport::Ray;
 
-use crate::placing::tidy;
 use crate::tasks::Sliced;
+use crate::tools::placing::tidy;
 use crate::{EditorSession, SessionError, TaskKind};
 
 /// Where a prop was when its fall was asked for.

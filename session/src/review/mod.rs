@@ -2,6 +2,8 @@
 //!
 //! Both are about the authored scene, so both rest during Play.
 
+pub(crate) mod ghosts;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use maquette_scene::file::{Conflict, normalize};
 use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid};
 
 use crate::bounds::Extent;
-use crate::ghosts::{self, Ghost};
+use crate::review::ghosts::Ghost;
 use crate::tasks::file_name;
 use crate::{Command, EditorSession, SessionError, TaskKind};
 

@@ -2,6 +2,14 @@
 //!
 //! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
 
+pub(crate) mod carried;
+pub(crate) mod git_drivers;
+pub(crate) mod import;
+pub(crate) mod origin;
+pub(crate) mod recovering;
+pub(crate) mod reload;
+pub(crate) mod watch;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -11,12 +19,12 @@ use maquette_interchange::{Format, Opened, Watcher};
 use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
 use maquette_scene::{Scene, SceneRead};
 
-use crate::aside::is_large;
-use crate::carried::Carried;
-use crate::origin::{Origin, Trail};
+use crate::document::carried::Carried;
+use crate::document::origin::{Origin, Trail};
+use crate::document::watch::FileWatch;
 use crate::surfaces::Surfaces;
+use crate::tasks::aside::is_large;
 use crate::tasks::file_name;
-use crate::watch::FileWatch;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
 
 #[derive(Default)]

@@ -1,5 +1,12 @@
 //! Changing the scene: one operation at a time, or through a transaction that lasts for an interaction.
 
+pub(crate) mod copies;
+pub(crate) mod create;
+pub(crate) mod falling;
+pub(crate) mod fitting;
+pub(crate) mod grouping;
+pub(crate) mod numbering;
+
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
 use maquette_scene::components::Camera;
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};

@@ -12,8 +12,8 @@ use maquette_interchange::Model;
 use maquette_scene::{EntityId, SceneRead, Transform, Uuid};
 use maquette_viewport::Ray;
 
-use crate::aside::Pass;
 use crate::surfaces::Contact;
+use crate::tasks::aside::Pass;
 use crate::{EditorSession, Input, Modifiers, SessionError, TaskKind};
 
 /// A surface that is steeper than about 60° is a wall: things hang on it rather than stand.

@@ -4,7 +4,7 @@ use maquette_hierarchy::{Hierarchy, NameFilter};
 use maquette_scene::{Changes, Scene, SceneRead};
 
 use crate::EditorSession;
-use crate::aside::Pass;
+use crate::tasks::aside::Pass;
 
 impl EditorSession {
     /// Shows only the rows whose name contains `text`, or that have the component called `text`, with their

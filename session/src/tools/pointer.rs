@@ -8,8 +8,8 @@ use maquette_picking::PickQuery;
 use maquette_selection::SelectMode;
 use maquette_snapshot::Overlay;
 
-use crate::drag::GizmoDrag;
 use crate::picks::{Depth, Purpose};
+use crate::tools::drag::GizmoDrag;
 use crate::{Chord, EditorSession, Input, Modifiers, Pointer};
 
 /// How many logical pixels a hand may slip during a click.

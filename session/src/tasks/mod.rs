@@ -4,6 +4,8 @@
 //! *computation* waits for the tasks before it too, but no file work waits for one: saving need not sit out a settle.
 //! It runs on another thread, or if it needs the scene, on the main one in slices between frames.
 
+pub(crate) mod aside;
+
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;

@@ -7,9 +7,10 @@ use maquette_assets::Aabb;
 use maquette_history::{Operation, Outcome};
 use maquette_scene::{Anchor, EntityId, SceneRead, Transform, Uuid};
 
-use crate::placing::tidy;
+use crate::edit::numbering;
 use crate::surfaces::Contact;
-use crate::{EditorSession, SessionError, numbering};
+use crate::tools::placing::tidy;
+use crate::{EditorSession, SessionError};
 
 /// What [`EditorSession::paste_with`] does to the copies. By default they keep their names and places.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -17,7 +17,7 @@ use maquette_snapshot::Overlay;
 use maquette_viewport::Viewport;
 
 use crate::EditorSession;
-use crate::wireframes::Pen;
+use crate::play::wireframes::Pen;
 
 /// How many differences are marked at once.
 const MAX_MARKS: usize = 300;

@@ -8,7 +8,7 @@ use maquette_selection::SelectMode;
 use maquette_snapshot::Overlay;
 use rayon::prelude::*;
 
-use crate::pointer::Gesture;
+use crate::tools::pointer::Gesture;
 use crate::{Chord, EditorSession, Pointer, SessionError};
 
 pub(crate) struct GizmoDrag {

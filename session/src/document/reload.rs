@@ -14,8 +14,8 @@ use maquette_interchange::{Format, Watcher};
 use maquette_scene::file::{self, Conflict, FileError, Fingerprint, Progress};
 use maquette_scene::{Epoch, Registry, Scene, SceneRead};
 
-use crate::carried::Carried;
-use crate::origin::{Origin, Trail};
+use crate::document::carried::Carried;
+use crate::document::origin::{Origin, Trail};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
 

@@ -7,8 +7,8 @@ use maquette_history::{FileVersion, Found, Rebase, Recovered, Unsaved};
 use maquette_scene::Scene;
 use maquette_scene::file::{Conflict, Document};
 
-use crate::origin::Origin;
-use crate::reload::{can_merge, read_version, share_loaded_assets};
+use crate::document::origin::Origin;
+use crate::document::reload::{can_merge, read_version, share_loaded_assets};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
 

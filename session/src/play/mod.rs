@@ -6,6 +6,12 @@
 //! The copy is a [fork](Scene::fork), which keeps every slot. So at Play the rows, the extractor and the GPU have nothing
 //! to hear, and at Stop only what Play changed.
 
+pub(crate) mod animate;
+pub(crate) mod bodies;
+pub(crate) mod interpolation;
+pub(crate) mod systems;
+pub(crate) mod wireframes;
+
 use foldhash::HashMap;
 use glam::Affine3A;
 use maquette_history::{History, Operation, Outcome};
@@ -13,7 +19,7 @@ use maquette_runtime::{Controls, Mode, Player, PlayerController};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
 use maquette_selection::SelectMode;
 
-use crate::interpolation::Interpolation;
+use crate::play::interpolation::Interpolation;
 use crate::{Command, EditorSession, SessionError, TaskKind};
 
 const PREPARING: &str = "Preparing to play";

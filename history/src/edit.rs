@@ -28,7 +28,7 @@ impl Done {
         }
         self.steps.append(later.steps);
         self.outcome.created.append(&mut later.outcome.created);
-        self.outcome.warnings.append(&mut later.outcome.warnings);
+        self.outcome.warn(later.outcome.typed_warnings);
         self.outcome.selection = later.outcome.selection.or(self.outcome.selection.take());
         self.outcome.changed = self.steps.changes_anything();
         self.selection_before = self.selection_before.take().or(later.selection_before);

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use maquette_scene::Scene;
 use maquette_scene::file::Document;
+use maquette_scene::{Scene, Warning};
 
 use crate::digest::Digest;
 use crate::drag::Drag;
@@ -180,7 +180,7 @@ impl History {
             self.digest += direction.choose(-done.steps.drift, done.steps.drift);
 
             let action = direction.choose(Action::Undo, Action::Redo);
-            outcome.warnings.extend(self.log.as_ref().and_then(|log| log.append(action, done, 1, scene)));
+            outcome.warn(self.log.as_ref().and_then(|log| log.append(action, done, 1, scene)));
             outcome.selection =
                 direction.choose(&done.selection_before, &done.outcome.selection).clone().or(outcome.selection);
             outcome.changed = true;
@@ -250,7 +250,7 @@ impl History {
         let mut outcome = std::mem::replace(&mut done.outcome, Outcome { selection, ..Outcome::default() });
         if outcome.changed {
             outcome.relinked = done.steps.relinks_anything();
-            outcome.warnings.extend(self.enter(Action::Do, done, 1, scene));
+            outcome.warn(self.enter(Action::Do, done, 1, scene));
         }
         outcome
     }
@@ -259,7 +259,7 @@ impl History {
     ///
     /// For an undo or a redo, as replayed from a log, they replace the entry that they stand for, which may be older
     /// than the log.
-    pub(crate) fn enter(&mut self, action: Action, mut done: Done, count: usize, scene: &Scene) -> Option<String> {
+    pub(crate) fn enter(&mut self, action: Action, mut done: Done, count: usize, scene: &Scene) -> Option<Warning> {
         self.revision += 1;
         self.digest += done.steps.drift;
         if action == Action::Undo {

@@ -61,7 +61,7 @@ impl Rebase {
             done.steps.run(scene, Direction::Forward)?;
             let concluded = history.conclude(scene, done);
             outcome.changed |= concluded.changed;
-            outcome.warnings.extend(concluded.warnings);
+            outcome.warn(concluded.typed_warnings);
         }
         Ok(outcome)
     }

@@ -5,13 +5,14 @@
 
 use glam::Vec3;
 use maquette_runtime::{CharacterMotion, Characters, Ground, STEP};
+use maquette_scene::Scene;
 use maquette_scene::components::CharacterController;
-use maquette_scene::{Scene, SceneRead};
 use rapier3d::prelude::{ColliderHandle, Pose, QueryFilter, RigidBody, RigidBodyHandle, RigidBodyType};
 
 use crate::bodies::Role;
 use crate::geometry::MAX_METRES;
 use crate::sweep::{Footing, GROUND_REACH, Obstacle, Sweep};
+use crate::sync::{LOST, body_warning};
 use crate::{GRAVITY, Physics};
 
 /// What a character carries from step to step.
@@ -28,7 +29,7 @@ impl Physics {
             let Role::Character(settings) = body.role else { return false };
             let moved = self.walk(body.handle, capsule.handle, settings, walker, motions.get_mut(id));
             if moved.is_none() {
-                self.warnings.push(format!("\"{}\" is no longer simulated: its motion is not finite", scene.name(id)));
+                self.warnings.push(body_warning(scene, id, LOST));
             }
             moved.is_some()
         });

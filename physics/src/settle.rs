@@ -8,11 +8,12 @@ use glam::{Affine3A, Mat3A, Vec3};
 use maquette_assets::Mesh;
 use maquette_runtime::{Mode, Runtime, Systems, WorldPose};
 use maquette_scene::file::Progress;
-use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform};
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Warning};
 use rapier3d::prelude::Pose;
 
 use crate::Physics;
 use crate::stage::{REACH, Stage};
+use crate::sync::body_warning;
 
 /// A minute, which is a fall of nearly 400 m.
 const MAX_STEPS: usize = 3600;
@@ -33,6 +34,8 @@ pub struct Settled {
     pub transforms: Vec<(EntityId, Transform)>,
     /// Which ones did not, and why.
     pub warnings: Vec<String>,
+    /// The same [`warnings`](Self::warnings), each with its kind and its entity.
+    pub typed_warnings: Vec<Warning>,
     /// How many steps it took, for tests and profiles.
     #[doc(hidden)]
     pub steps: usize,
@@ -55,7 +58,7 @@ pub fn settle(
 #[derive(Debug)]
 pub struct Settling {
     stage: Stage,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl Settling {
@@ -87,21 +90,27 @@ impl Settling {
             return Ok(Settled::default());
         }
 
-        let mut settled = Settled { transforms: Vec::new(), warnings: self.warnings, steps };
+        let mut transforms = Vec::new();
         let scene = &self.stage.scene;
         for (prop, start) in self.stage.props.iter().zip(starts) {
             if !scene.inherited_flags(prop.stand_in).active {
-                let name = scene.name(prop.stand_in);
-                settled.warnings.push(format!("\"{name}\" has nothing to land on, so it stays where it is"));
+                self.warnings.push(body_warning(
+                    scene,
+                    prop.stand_in,
+                    "has nothing to land on, so it stays where it is",
+                ));
                 continue;
             }
             let end = WorldPose::of(scene, prop.stand_in);
             // One that was at rest already has only trembled.
             if !end.matrix().abs_diff_eq(start, TREMOR) {
-                settled.transforms.push((prop.original, end.local_for(scene, prop.stand_in)));
+                transforms.push((prop.original, end.local_for(scene, prop.stand_in)));
             }
         }
-        Ok(settled)
+        for warning in &mut self.warnings {
+            warning.entity = warning.entity.and_then(|stand_in| self.stage.originals.get(&stand_in).copied());
+        }
+        Ok(Settled { transforms, warnings: Warning::texts(&self.warnings), typed_warnings: self.warnings, steps })
     }
 
     fn poses(&self) -> Vec<Affine3A> {
@@ -109,7 +118,7 @@ impl Settling {
     }
 
     fn tick(&mut self, runtime: &mut Runtime, mode: Mode) {
-        self.warnings.extend(runtime.tick(&mut self.stage.scene, mode));
+        self.warnings.extend(runtime.tick_typed(&mut self.stage.scene, mode));
         let changes = self.stage.scene.take_changes();
         runtime.observe(&self.stage.scene, &changes);
     }

@@ -1,10 +1,10 @@
 //! The scene in which props are settled: the props as dynamic bodies, and all that is near them as static ones.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, Vec3};
 use maquette_assets::{Aabb, AssetId, Mesh, MeshData};
 use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
-use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform};
+use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform, Uuid};
 
 use crate::geometry::{drawn_parts, rough_bounds};
 use crate::membership::body_of;
@@ -27,12 +27,14 @@ pub(crate) struct Stage {
     pub props: Vec<Prop>,
     /// The height of the lowest thing that a prop could land on.
     pub lowest: f32,
+    /// The entity that each stand-in with a body or a collider stands for, so that a warning can name that.
+    pub originals: HashMap<Uuid, Uuid>,
 }
 
 impl Stage {
     /// No prop may be below another.
     pub fn new(scene: &Scene, originals: &[EntityId], bent: Bent<'_>) -> Result<Self, SceneError> {
-        let mut builder = Builder { stage: Scene::new(), scene, bent };
+        let mut builder = Builder { stage: Scene::new(), scene, bent, originals: HashMap::default() };
         *builder.stage.assets_mut() = scene.assets().clone();
         let mut props = Vec::new();
         for &original in originals {
@@ -40,7 +42,7 @@ impl Stage {
         }
         let lowest = builder.add_surroundings(originals)?;
         builder.stage.propagate();
-        Ok(Self { scene: builder.stage, props, lowest })
+        Ok(Self { scene: builder.stage, props, lowest, originals: builder.originals })
     }
 }
 
@@ -55,6 +57,7 @@ struct Builder<'a> {
     stage: Scene,
     scene: &'a Scene,
     bent: Bent<'a>,
+    originals: HashMap<Uuid, Uuid>,
 }
 
 impl Builder<'_> {
@@ -69,6 +72,7 @@ impl Builder<'_> {
         let scene = self.scene;
         let parent = self.add_at(Place::ROOT, "Parent", scene.parent_world(prop))?;
         let stand_in = self.stage.create_at(Place::under(parent), scene.name(prop), scene.transform(prop))?;
+        self.originals.insert(self.stage.uuid(stand_in), scene.uuid(prop));
         let mut body = RigidBody::default();
         // So that things land gently, and stop near where they land.
         body.linear_damping = 1.5;
@@ -111,6 +115,7 @@ impl Builder<'_> {
     /// Gives the stand-in for `id` a collider, and the meshes that make its shape.
     fn add_collider(&mut self, stand_in: EntityId, id: EntityId, collider: Collider) -> Result<(), SceneError> {
         let scene = self.scene;
+        self.originals.insert(self.stage.uuid(stand_in), scene.uuid(id));
         if matches!(collider.shape, Shape::Hull { mesh: None } | Shape::Mesh { mesh: None }) {
             for part in drawn_parts(scene, id, |below| scene.has::<Collider>(below), |_| {}) {
                 let split = Transform::IDENTITY.split(part.entity_from_mesh);

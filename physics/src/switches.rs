@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use maquette_runtime::{Access, Stage, System, WorldTick};
 use maquette_scene::components::SensorSwitch;
-use maquette_scene::{EntityId, SceneRead};
+use maquette_scene::{EntityId, SceneRead, Warning, WarningKind};
 
 use crate::{Contact, Physics};
 
@@ -40,7 +40,10 @@ impl System for SensorSwitches {
                     let flags = scene.entity(target).map(|entity| entity.flags()).unwrap_or_default();
                     scene.set_flags(target, flags.with_active(!flags.active))
                 }),
-                None => tick.warn(format!("\"{}\" was tripped, but its switch has no target", scene.name(sensor))),
+                None => {
+                    let text = format!("\"{}\" was tripped, but its switch has no target", scene.name(sensor));
+                    tick.warn_typed(Warning::new(WarningKind::DanglingReference, text).about(scene.uuid(sensor)));
+                }
             }
         }
     }

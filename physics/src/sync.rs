@@ -5,7 +5,7 @@
 //! in place where it can be, so a body keeps its contacts and its speed, and editing one collider of many costs one.
 
 use maquette_scene::components::{CharacterController, Collider, Motion, RigidBody};
-use maquette_scene::{EntityId, Scene, SceneRead};
+use maquette_scene::{EntityId, Scene, SceneRead, Warning, WarningKind};
 
 use crate::Physics;
 use crate::bodies::{Role, role_of};
@@ -133,9 +133,17 @@ impl Physics {
         let Some(tracked) = self.tracker.get_mut(id).filter(|_| scene.is_alive(id)) else { return };
         tracked.warning = warning_for(scene, tracked);
         if let Some(warning) = &tracked.warning {
-            self.warnings.push(format!("\"{}\" {warning}", scene.name(id)));
+            self.warnings.push(body_warning(scene, id, warning));
         }
     }
+}
+
+/// What is said of a body that the solver has given up on.
+pub(crate) const LOST: &str = "is no longer simulated: its motion is not finite";
+
+/// A warning that is the entity's name and then `rest`.
+pub(crate) fn body_warning(scene: &Scene, id: EntityId, rest: &str) -> Warning {
+    Warning::new(WarningKind::BadBody, format!("\"{}\" {rest}", scene.name(id))).about(scene.uuid(id))
 }
 
 /// How an entity's body or collider falls short of what its components ask for.

@@ -7,7 +7,7 @@ use glam::Vec3;
 use maquette_assets::{Asset, Mirror};
 use maquette_runtime::{Access, Characters, Mode, STEP, Stage, System, WorldPose, WorldTick};
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
-use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform};
+use maquette_scene::{Changes, EntityId, Epoch, Scene, SceneRead, Transform, Warning};
 use rapier3d::prelude::PhysicsWorld;
 
 use crate::Contact;
@@ -18,6 +18,7 @@ use crate::membership::{Owners, unpack};
 use crate::mesh_contacts::Dispatcher;
 use crate::seams::Seams;
 use crate::shapes::{MeshShape, Shapes};
+use crate::sync::{LOST, body_warning};
 use crate::tracking::Tracker;
 
 /// The pull downwards, in metres a second squared.
@@ -59,7 +60,7 @@ pub struct Physics {
     pub(crate) layers_changed: bool,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) touches: Touches,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
     pub(crate) statistics: Statistics,
     /// The entities whose poses were written in this step.
     written: Vec<EntityId>,
@@ -195,8 +196,7 @@ impl Physics {
         for user_data in
             bodies.chain(quarantine.colliders().iter().map(|&handle| self.world.colliders[handle].user_data))
         {
-            let name = scene.name(unpack(user_data));
-            self.warnings.push(format!("\"{name}\" is no longer simulated: its motion is not finite"));
+            self.warnings.push(body_warning(scene, unpack(user_data), LOST));
         }
     }
 }
@@ -230,7 +230,9 @@ impl System for Physics {
             self.warn_of_lost_bodies(scene);
             self.write_back(tick);
         }
-        self.warnings.drain(..).for_each(|warning| tick.warn(warning));
+        for warning in self.warnings.drain(..) {
+            tick.warn_typed(warning);
+        }
     }
 
     fn merged(&mut self, scene: &Scene) {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::HashSet;
 use std::ops::Deref;
 
-use maquette_scene::{Actor, Changes, Component, Scene};
+use maquette_scene::{Actor, Changes, Component, Scene, Warning};
 use parking_lot::{RwLock, RwLockReadGuard};
 use rayon::prelude::*;
 
@@ -227,6 +227,11 @@ impl Runtime {
 
     /// Runs actors, then each wave, then the commands. It gives the warnings that it has not given before.
     pub fn tick(&mut self, scene: &mut Scene, mode: Mode) -> Vec<String> {
+        Warning::texts(&self.tick_typed(scene, mode))
+    }
+
+    /// Like [`tick`](Self::tick), with warnings that know their kind and their entity.
+    pub fn tick_typed(&mut self, scene: &mut Scene, mode: Mode) -> Vec<Warning> {
         if mode == Mode::Play {
             self.cast.update(scene);
             scene.tick_actors(STEP);
@@ -255,7 +260,7 @@ impl Runtime {
             warnings.append(&mut writes.warnings);
         }
         scene.propagate();
-        warnings.retain(|warning| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()));
+        warnings.retain(|warning| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.text.clone()));
         warnings
     }
 }

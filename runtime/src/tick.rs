@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::{Deref, DerefMut};
 
 use glam::Affine3A;
-use maquette_scene::{Component, EntityId, Scene, SceneError, Transform};
+use maquette_scene::{Component, EntityId, Scene, SceneError, Transform, Warning, WarningKind};
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use crate::access::{Access, Key};
@@ -19,7 +19,7 @@ pub(crate) struct Writes {
     shown_at: Vec<(EntityId, Option<Affine3A>)>,
     components: WorldCommands,
     pub commands: WorldCommands,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub is_pending: bool,
 }
 
@@ -40,10 +40,11 @@ impl Writes {
 }
 
 /// Turns what the scene refuses of a system into warnings.
-pub(crate) fn refusals(warnings: &mut Vec<String>, system: Key) -> impl FnMut(SceneError) {
+pub(crate) fn refusals(warnings: &mut Vec<Warning>, system: Key) -> impl FnMut(SceneError) {
     move |error| {
         if error != SceneError::Dead {
-            warnings.push(format!("a change by the system {} was refused: {error}", system.name));
+            let text = format!("a change by the system {} was refused: {error}", system.name);
+            warnings.push(Warning::new(WarningKind::BadValue, text));
         }
     }
 }
@@ -121,7 +122,12 @@ impl<'a> WorldTick<'a> {
 
     /// Tells the user of something wrong.
     pub fn warn(&mut self, warning: impl Into<String>) {
-        self.writes.warnings.push(warning.into());
+        self.warn_typed(Warning::new(WarningKind::Other, warning));
+    }
+
+    /// Like [`warn`](Self::warn), with a warning that can name its entity, so that the user can go there.
+    pub fn warn_typed(&mut self, warning: Warning) {
+        self.writes.warnings.push(warning);
     }
 
     fn may_write<T: 'static>(&mut self) -> bool {

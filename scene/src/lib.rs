@@ -28,6 +28,7 @@ mod order;
 mod read;
 mod rising;
 mod transform;
+mod warning;
 
 #[cfg(feature = "store")]
 pub mod components;
@@ -51,6 +52,7 @@ pub use read::SceneRead;
 pub use rising::longest_rising;
 pub use transform::{Split, Transform};
 pub use uuid::Uuid;
+pub use warning::{Warning, WarningKind};
 #[cfg(feature = "store")]
 pub use {
     error::SceneError,

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use maquette_scene::{Uuid, Warning, WarningKind};
 use maquette_snapshot::{Shading, ViewOptions};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,25 @@ pub struct Notice {
     pub severity: Severity,
     /// One or two sentences.
     pub text: String,
+    /// What sort of thing happened, if it came from a [`Warning`].
+    pub kind: Option<WarningKind>,
+    /// The entity that it is about, which a click on it should go to.
+    pub entity: Option<Uuid>,
+    /// The file that it is about.
+    pub file: Option<PathBuf>,
+}
+
+impl Notice {
+    /// A notice that is about no entity and no file.
+    pub fn new(severity: Severity, text: impl Display) -> Self {
+        Self { severity, text: text.to_string(), kind: None, entity: None, file: None }
+    }
+}
+
+impl From<Warning> for Notice {
+    fn from(Warning { kind, entity, file, text, .. }: Warning) -> Self {
+        Self { severity: Severity::Warning, text, kind: Some(kind), entity, file }
+    }
 }
 
 /// How much a [`Notice`] matters.
@@ -120,7 +140,16 @@ impl Preferences {
 impl EditorSession {
     /// Queues a notice.
     pub fn notify(&mut self, severity: Severity, text: impl Display) {
-        self.notices.push(Notice { severity, text: text.to_string() });
+        self.notices.push(Notice::new(severity, text));
+    }
+
+    /// Queues a notice that knows the warning's entity and file.
+    pub fn warn(&mut self, warning: Warning) {
+        self.notices.push(warning.into());
+    }
+
+    pub(crate) fn warn_each(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        self.notices.extend(warnings.into_iter().map(Notice::from));
     }
 
     /// Turns a failure that has no caller to return to into a notice.

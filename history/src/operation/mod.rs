@@ -9,7 +9,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use maquette_assets::{AssetId, Material, Source};
 use maquette_scene::components::Foreign;
-use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
+use maquette_scene::{
+    Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, Warning,
+};
 use serde_json::Value;
 
 pub use self::structure::copy;
@@ -190,8 +192,19 @@ pub struct Outcome {
     pub selection: Option<Vec<Uuid>>,
     /// What the user should know.
     pub warnings: Vec<String>,
+    /// The same [`warnings`](Self::warnings), each with its kind and its entity.
+    pub typed_warnings: Vec<Warning>,
     /// Whether an asset was given another source, which leaves it to be loaded.
     pub relinked: bool,
+}
+
+impl Outcome {
+    pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        for warning in warnings {
+            self.warnings.push(warning.text.clone());
+            self.typed_warnings.push(warning);
+        }
+    }
 }
 
 impl Operation {

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, DVec3, Vec3};
 use maquette_scene::file::{Document, Progress};
 use maquette_scene::{
-    Anchor, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid,
+    Anchor, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid, Warning,
+    WarningKind,
 };
 
 use super::{DeletePolicy, label, resolve};
@@ -24,8 +25,7 @@ pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
     for (row, _) in record.roots().collect::<Vec<_>>() {
         let id = scene.require(record.row(row).uuid)?;
         let world_from_parent = saved_parent_world(scene, id, &mut worlds);
-        let local =
-            Rehoming::default().local(scene.name(id), scene.transform(id), world_from_parent, Affine3A::IDENTITY);
+        let local = Rehoming::default().local(row_of(scene, id), world_from_parent, Affine3A::IDENTITY);
         record.set_transform(row, local)?;
     }
     Ok(Document::of_entities(record, scene.assets()).to_text(None, &Progress::new())?)
@@ -83,16 +83,16 @@ pub(super) fn duplicate(edit: &mut Edit<'_>, entities: Vec<Uuid>) -> Result {
 pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor, scene_file: Option<&Path>) -> Result {
     let parent = edit.scene.resolve(at)?.parent;
     let (document, mut warnings) =
-        Document::parse(text, Path::new("clipboard"), edit.scene.registry(), &Progress::new())?;
+        Document::parse_typed(text, Path::new("clipboard"), edit.scene.registry(), &Progress::new())?;
     let Document { entities: mut record, mut assets, .. } = document;
-    record.renew_uuids();
+    renew_uuids(&mut record, &mut warnings);
     record.set_anchors(|_| at);
 
     edit.scene.propagate();
     let mut rehoming = Rehoming::default();
     for (index, _) in record.roots().collect::<Vec<_>>() {
         let row = record.row(index);
-        let local = rehoming.local(row.name, row.transform, Affine3A::IDENTITY, world_of(edit.scene, parent));
+        let local = rehoming.local(row, Affine3A::IDENTITY, world_of(edit.scene, parent));
         record.set_transform(index, local)?;
     }
     if let Some(scene_file) = scene_file {
@@ -102,9 +102,20 @@ pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor, scene_file: Opt
     let ids = edit.insert(record)?;
     label(edit, "Paste", &ids);
     select(edit, &ids, None);
-    edit.done.outcome.warnings.append(&mut warnings);
+    edit.done.outcome.warn(warnings);
     rehoming.warn(edit);
     Ok(())
+}
+
+/// Gives pasted entities their own UUIDs, and points the warnings about them at those.
+fn renew_uuids(record: &mut Subtrees, warnings: &mut [Warning]) {
+    let named: HashSet<Uuid> = warnings.iter().filter_map(|warning| warning.entity).collect();
+    let uuids = (0..record.len()).map(|row| (record.row(row).uuid, row));
+    let rows: HashMap<Uuid, usize> = uuids.filter(|(uuid, _)| named.contains(uuid)).collect();
+    record.renew_uuids();
+    for warning in warnings {
+        warning.entity = warning.entity.map(|old| record.row(rows[&old]).uuid);
+    }
 }
 
 pub(super) fn reparent(edit: &mut Edit<'_>, entities: &[Uuid], to: Anchor, keep_world: bool) -> Result {
@@ -169,6 +180,10 @@ fn select(edit: &mut Edit<'_>, after: &[EntityId], before: Option<Vec<Uuid>>) {
     }
 }
 
+fn row_of(scene: &Scene, id: EntityId) -> Row<'_> {
+    Row::with_uuid(scene.uuid(id), scene.name(id)).at(scene.transform(id))
+}
+
 fn world_of(scene: &Scene, parent: Option<EntityId>) -> Affine3A {
     parent.map_or(Affine3A::IDENTITY, |parent| scene.world(parent))
 }
@@ -208,24 +223,26 @@ fn lift_children(edit: &mut Edit<'_>, ids: &mut Vec<EntityId>) -> Result<Vec<Ent
 /// Works out the local transforms that keep entities where they are, and notes those that can't quite stay.
 #[derive(Default)]
 struct Rehoming {
-    sheared: Option<(String, usize)>,
-    flattened: Option<(String, usize)>,
+    sheared: Option<Affected>,
+    flattened: Option<Affected>,
+}
+
+/// The first entity that something happened to, and how many it happened to.
+struct Affected {
+    uuid: Uuid,
+    name: String,
+    count: usize,
 }
 
 impl Rehoming {
     fn keep_world(&mut self, edit: &mut Edit<'_>, id: EntityId, parent: Option<EntityId>) -> Result {
         let scene = &*edit.scene;
-        let local = self.local(scene.name(id), scene.transform(id), scene.parent_world(id), world_of(scene, parent));
+        let local = self.local(row_of(scene, id), scene.parent_world(id), world_of(scene, parent));
         Ok(edit.set(id, Property::Transform(local))?)
     }
 
-    fn local(
-        &mut self,
-        name: &str,
-        present: Transform,
-        world_from_old: Affine3A,
-        world_from_new: Affine3A,
-    ) -> Transform {
+    fn local(&mut self, entity: Row<'_>, world_from_old: Affine3A, world_from_new: Affine3A) -> Transform {
+        let present = entity.transform;
         if world_from_old == world_from_new {
             return present;
         }
@@ -233,7 +250,10 @@ impl Rehoming {
         let new_from_old = world_from_new.as_daffine3().inverse() * world_from_old.as_daffine3();
         let new_from_local = (new_from_old * present.matrix().as_daffine3()).as_affine3a();
         let split = new_from_local.is_finite().then(|| present.split(new_from_local));
-        let note = |list: &mut Option<(String, usize)>| list.get_or_insert_with(|| (name.to_owned(), 0)).1 += 1;
+        let note = |list: &mut Option<Affected>| {
+            let first = || Affected { uuid: entity.uuid, name: entity.name.to_owned(), count: 0 };
+            list.get_or_insert_with(first).count += 1;
+        };
         match split.filter(|split| split.transform.is_finite()) {
             Some(split) => {
                 if split.sheared {
@@ -254,12 +274,10 @@ impl Rehoming {
             (self.flattened, "the new parent has a scale of zero, so the local transform is kept instead"),
         ];
         for (list, reason) in reasons {
-            let Some((name, count)) = list else { continue };
+            let Some(Affected { uuid, name, count }) = list else { continue };
             let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-            edit.done
-                .outcome
-                .warnings
-                .push(format!("\"{name}\"{others} can't keep the same world transform: {reason}"));
+            let text = format!("\"{name}\"{others} can't keep the same world transform: {reason}");
+            edit.done.outcome.warn([Warning::new(WarningKind::Inexact, text).about(uuid)]);
         }
     }
 }

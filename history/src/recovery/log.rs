@@ -10,8 +10,8 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use maquette_scene::Scene;
 use maquette_scene::file::{AssetTable, Document, Fingerprint};
+use maquette_scene::{Scene, Warning, WarningKind};
 
 use super::log_file::LogFile;
 use super::opening::{Opening, delete_log};
@@ -106,7 +106,7 @@ impl Log {
     }
 
     /// Records steps that have just run, and stand for `count` edits. The first failure in a row gives a warning.
-    pub fn append(&self, action: Action, done: &Done, count: usize, scene: &Scene) -> Option<String> {
+    pub fn append(&self, action: Action, done: &Done, count: usize, scene: &Scene) -> Option<Warning> {
         let mut writer = self.writer();
         writer.edits += count;
         let was_behind = writer.is_behind;
@@ -124,10 +124,11 @@ impl Log {
         };
         let folder = writer.opening.folder().display();
         (!was_behind).then(|| {
-            format!(
+            let text = format!(
                 "can't write the recovery log in {folder}: {error}. Each edit tries again, and until one succeeds or \
                  you save, a crash would lose the new ones"
-            )
+            );
+            Warning::new(WarningKind::Recovery, text)
         })
     }
 

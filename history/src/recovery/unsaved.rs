@@ -220,7 +220,7 @@ impl Unsaved {
             let (action, count) = (edit.action, edit.count);
             match edit.replay(scene) {
                 Ok(done) => {
-                    replayed.warnings.extend(history.enter(action, done, count, scene));
+                    replayed.warnings.extend(history.enter(action, done, count, scene).map(|warning| warning.text));
                     replayed.applied = replayed.applied.saturating_add(count);
                 }
                 Err(error) => _ = replayed.failure.get_or_insert(error.to_string()),

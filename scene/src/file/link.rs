@@ -11,7 +11,7 @@ use super::error::line_after;
 use super::read::and_others;
 use super::syntax::{Parsed, fault, offset};
 use crate::components::Foreign;
-use crate::{Row, Subtrees, Uuid};
+use crate::{Row, Subtrees, Uuid, Warning, WarningKind};
 
 const NONE: usize = usize::MAX;
 
@@ -51,7 +51,7 @@ impl Linker {
     }
 
     /// The forest. Siblings keep their order in the file.
-    pub fn finish<'a>(self, text: &'a str, warnings: &mut Vec<String>) -> Parsed<'a, Subtrees> {
+    pub fn finish<'a>(self, text: &'a str, warnings: &mut Vec<Warning>) -> Parsed<'a, Subtrees> {
         // A row that was skimmed has no true place in `text`, but then a fault is looked for again in the whole file.
         let split_at = |row: usize| text.split_at(text.floor_char_boundary(self.starts[row]));
         if let Some([row, earlier]) = self.rows.first_repeat() {
@@ -67,7 +67,7 @@ impl Linker {
         })
     }
 
-    fn parents(&self, warnings: &mut Vec<String>) -> Vec<usize> {
+    fn parents(&self, warnings: &mut Vec<Warning>) -> Vec<usize> {
         let mut wanted: HashMap<Uuid, usize> = self.strays.iter().map(|&(_, parent)| (parent, NONE)).collect();
         let mut parents = Vec::with_capacity(self.rows.len());
         for index in 0..self.rows.len() {
@@ -81,7 +81,8 @@ impl Linker {
         let mut orphans = self.strays.iter().filter(|(row, _)| parents[*row] == NONE);
         if let Some(&(row, parent)) = orphans.next() {
             let whom = and_others(self.rows.row(row).name, 1 + orphans.count());
-            warnings.push(format!("the parent of {whom} ({parent}) is not in the file; moved to the top level"));
+            let text = format!("the parent of {whom} ({parent}) is not in the file; moved to the top level");
+            warnings.push(Warning::new(WarningKind::DanglingReference, text).about(self.rows.row(row).uuid));
         }
         parents
     }

@@ -60,7 +60,7 @@ pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;
 pub use self::project::{path_in_project, project_root};
 use crate::components::Foreign;
-use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees};
+use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees, Warning};
 
 /// The version of the format that this release writes, and the newest that it reads.
 pub const VERSION: u32 = 1;
@@ -122,6 +122,17 @@ impl Document {
         registry: &Registry,
         progress: &Progress,
     ) -> Result<(Self, Vec<String>), FileError> {
+        let (document, warnings) = Self::parse_typed(text, path, registry, progress)?;
+        Ok((document, Warning::texts(&warnings)))
+    }
+
+    /// Like [`parse`](Self::parse), with warnings that know their kind and their entity.
+    pub fn parse_typed(
+        text: &str,
+        path: &Path,
+        registry: &Registry,
+        progress: &Progress,
+    ) -> Result<(Self, Vec<Warning>), FileError> {
         let paths = PathReader::for_file(path);
         let (document, remarks) = Self::read(text, path, Some(&paths), EntityList::new(registry), progress)?;
         Ok((document, remarks.warnings))
@@ -204,8 +215,8 @@ impl Document {
 
 /// What reading has to say about a file that it accepts.
 struct Remarks {
-    warnings: Vec<String>,
-    mended: Vec<String>,
+    warnings: Vec<Warning>,
+    mended: Vec<Warning>,
 }
 
 /// A scene fresh from its file.
@@ -218,6 +229,10 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Those of the warnings that are faults of the file, which loading had to mend.
     pub mended: Vec<String>,
+    /// The [`warnings`](Self::warnings), each with its kind, its entity and its file.
+    pub typed_warnings: Vec<Warning>,
+    /// The same for [`mended`](Self::mended).
+    pub typed_mended: Vec<Warning>,
     /// What the file held, for noticing later that someone has changed it.
     pub fingerprint: Fingerprint,
 }
@@ -231,7 +246,15 @@ pub fn load(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Resul
         return Err(FileError::Cancelled);
     }
     progress.set_fraction(1.0);
-    Ok(Loaded { scene, warnings, mended, fingerprint })
+    let in_file = |warnings: Vec<Warning>| warnings.into_iter().map(|warning| warning.in_file(path)).collect();
+    Ok(Loaded {
+        scene,
+        warnings: Warning::texts(&warnings),
+        mended: Warning::texts(&mended),
+        typed_warnings: in_file(warnings),
+        typed_mended: in_file(mended),
+        fingerprint,
+    })
 }
 
 fn read_file(

@@ -13,7 +13,7 @@ use super::paths::PathReader;
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
 use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, unknown};
 use crate::components::{Foreign, Residue};
-use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid};
+use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid, Warning, WarningKind};
 
 /// How many warnings of one kind are spelled out.
 const MAX_WARNINGS: usize = 100;
@@ -45,7 +45,9 @@ pub(super) fn document<'a>(
         return scanner.unexpected("the end of the file");
     }
     let (document, mut remarks) = reader.finish(text)?;
-    remarks.warnings.extend(paths.and_then(PathReader::warning));
+    if let Some(text) = paths.and_then(PathReader::warning) {
+        remarks.warnings.push(Warning::new(WarningKind::UncertainAsset, text));
+    }
     Ok((document, remarks))
 }
 
@@ -233,25 +235,30 @@ impl Reader<'_> {
         let textures = table.materials.values().flat_map(|(_, material)| textures(material));
         let used = document.entities.assets().into_iter().chain(textures);
         let unlisted = used.filter(|&id| !id.is_nil() && !id.is_built_in() && !table.contains(id));
-        warnings
-            .extend(unlisted.take(MAX_WARNINGS).map(|id| format!("missing asset {id}: the file gives no path for it")));
+        for id in unlisted.take(MAX_WARNINGS) {
+            let text = format!("missing asset {id}: the file gives no path for it");
+            warnings.push(Warning::new(WarningKind::MissingAsset, text));
+        }
         Ok((document, Remarks { warnings, mended }))
     }
 
     /// One warning for each unknown path, however many entities have it.
-    fn unknown_data_warnings(&self) -> Vec<String> {
+    fn unknown_data_warnings(&self) -> Vec<Warning> {
         let mut owners = BTreeMap::new();
         for &row in &self.entities.linker.foreigners {
             for (path, _) in &foreign_of(&self.entities.linker.rows, row).entries {
-                owners.entry(path).or_insert((self.entities.linker.rows.row(row).name, 0)).1 += 1;
+                owners.entry(path).or_insert((self.entities.linker.rows.row(row), 0)).1 += 1;
             }
         }
-        let of_entities = owners.into_iter().map(|(path, (name, count))| {
+        let of_entities = owners.into_iter().map(|(path, (first, count))| {
             let what = if path.contains('.') { "field" } else { "component or field" };
-            format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(name, count))
+            let text = format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(first.name, count));
+            Warning::new(WarningKind::UnknownData, text).about(first.uuid)
         });
         let others = self.document.foreign.entries.iter().filter(|(path, _)| path != Residue::NAME);
-        let others = others.map(|(path, _)| format!("unknown field `{path}`; it is kept as it is"));
+        let others = others.map(|(path, _)| {
+            Warning::new(WarningKind::UnknownData, format!("unknown field `{path}`; it is kept as it is"))
+        });
         of_entities.take(MAX_WARNINGS).chain(others.take(MAX_WARNINGS)).collect()
     }
 

@@ -79,7 +79,7 @@ impl EditorSession {
             self.picks.cancel_selecting();
             self.selection.select_uuids(&self.scene, selected.iter().copied(), SelectMode::Replace);
         }
-        self.warn_all(&outcome.warnings);
+        self.warn_each(outcome.typed_warnings.iter().cloned());
         if outcome.relinked {
             self.load_missing_assets();
         }

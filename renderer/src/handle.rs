@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 
 use crossbeam_channel::{Receiver, Sender};
 use maquette_assets::{Asset, AssetId};
+use maquette_cache::Cache;
 use maquette_mailbox::Publisher;
 use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
 use maquette_snapshot::{Quality, Snapshot};
@@ -56,6 +57,8 @@ pub struct Options<Ui> {
     pub culling: Culling,
     /// How meshes and textures are kept on the GPU.
     pub memory: Memory,
+    /// Where levels of detail and compressed textures are kept from one run to the next. The default is nowhere.
+    pub cache: Option<Cache>,
 }
 
 /// What meshes and textures may take of the GPU's memory.
@@ -98,6 +101,7 @@ impl<Ui> Default for Options<Ui> {
             continuous: false,
             culling: Culling::default(),
             memory: Memory::default(),
+            cache: None,
         }
     }
 }

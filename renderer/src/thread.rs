@@ -107,7 +107,7 @@ impl<Ui> Worker<Ui> {
             None => None,
         };
         Ok(Self {
-            scene: GpuScene::new(&mut graph, options.culling, options.memory, outbox.clone())?,
+            scene: GpuScene::new(&mut graph, options.culling, options.memory, options.cache, outbox.clone())?,
             canvas: Canvas::new(&mut graph, default_quality)?,
             graph,
             extensions: options.extensions,

@@ -22,7 +22,7 @@ const FEWEST_TRIANGLES: usize = 32;
 const WEIGHTS: [f32; 9] = [0.3, 0.3, 0.3, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
 
 /// One way of drawing a mesh.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Level {
     /// About how far it strays from the full mesh, in the mesh's own units.
     pub error: f32,
@@ -30,13 +30,18 @@ pub(crate) struct Level {
     pub parts: Vec<Range<u32>>,
 }
 
+/// Whether [`build`] tries to simplify a mesh at all.
+pub(super) fn may_have_levels(mesh: &Mesh) -> bool {
+    // A pose can stretch what was too small to see.
+    let is_deformed = !mesh.joints.is_empty() || !mesh.morph_targets.is_empty();
+    !is_deformed && mesh.indices.len() >= FEWEST_TRIANGLES * 3
+}
+
 /// A mesh's own indices followed by those of its coarser levels, and the levels from the full one down.
 pub(super) fn build(mesh: &Mesh) -> (Vec<u32>, Vec<Level>) {
     let mut indices = mesh.indices.clone();
     let mut levels = vec![Level { error: 0.0, parts: mesh.parts.iter().map(|part| part.indices.clone()).collect() }];
-    // A pose can stretch what was too small to see.
-    let is_deformed = !mesh.joints.is_empty() || !mesh.morph_targets.is_empty();
-    if is_deformed || mesh.indices.len() < FEWEST_TRIANGLES * 3 {
+    if !may_have_levels(mesh) {
         return (indices, levels);
     }
     let mut simplifier = Simplifier::new(mesh);
@@ -106,8 +111,7 @@ impl<'a> Simplifier<'a> {
             attributes.extend(mesh.colors.get(vertex).into_iter().flat_map(Vec4::to_array));
         }
         // The importers have limits of their own, and a mesh that passed those must not go without levels.
-        let mut limits = Limits::default();
-        (limits.max_bytes, limits.max_work) = (usize::MAX, u64::MAX);
+        let limits = Limits { max_bytes: usize::MAX, max_work: u64::MAX };
         Self { mesh, attributes, width, workspace: Workspace::new(limits) }
     }
 

@@ -1,12 +1,14 @@
 //! From an image to its mipmaps on the GPU, as BC7 blocks where that is asked for.
 //!
-//! The GPU does the compressing, in about the time that the upload takes, so there is nothing to cache on disk.
+//! The GPU makes the mipmaps and compresses them. With a disk cache the blocks are read back and stored, so that the
+//! next run neither decodes the image nor uploads four times its size.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use maquette_assets::{ColorSpace, Image};
-use maquette_render_graph::{Access, Format, ImageDesc, RenderGraph, Result};
+use maquette_cache::{Cache, Key};
+use maquette_render_graph::{Access, BufferHandle, Format, Frame, ImageDesc, Result};
+use vulkano::buffer::Subbuffer;
 use vulkano::image::view::ImageView;
 use vulkano::image::{self as vulkan, ImageUsage};
 
@@ -32,29 +34,104 @@ impl Storage {
     }
 }
 
-/// An image's pixels, ready to be uploaded.
-pub(super) struct Pixels {
-    pub extent: [u32; 2],
-    pub bytes: Vec<u8>,
+/// An image that is ready to be uploaded.
+pub(super) struct Prepared {
+    extent: [u32; 2],
+    storage: Storage,
+    contents: Contents,
+}
+
+enum Contents {
+    /// RGBA for the first mip, and where to keep the blocks that are made of it.
+    Pixels(Vec<u8>, Option<(Cache, Key)>),
+    /// The blocks of all the mips, from the cache.
+    Blocks(Vec<u8>),
+}
+
+impl Prepared {
+    pub fn white() -> Self {
+        let storage = Storage { color_space: ColorSpace::Linear, is_compressed: false };
+        Self { extent: [1, 1], storage, contents: Contents::Pixels(vec![255; 4], None) }
+    }
+
+    /// An image halved `halvings` times, and then until no side is above `limit`. This is slow, and can run on any
+    /// thread.
+    pub fn of(image: &Image, storage: Storage, halvings: u32, limit: u32, cache: Option<Cache>) -> Self {
+        let mut extent = [image.width(), image.height()];
+        let mut halved = 0;
+        while halved < halvings || extent.iter().any(|&side| side > limit) {
+            extent = extent.map(|side| side.div_ceil(2));
+            halved += 1;
+        }
+        let entry = cache.filter(|_| storage.is_compressed).map(|cache| (cache, key_of(image, storage, halved)));
+        if let Some(blocks) = entry.as_ref().and_then(|(cache, key)| cache.get(*key)) {
+            return Self { extent, storage, contents: Contents::Blocks(blocks) };
+        }
+
+        let mut pixels = Pixels { extent: [image.width(), image.height()], bytes: image.decode().into_owned() };
+        for _ in 0..halved {
+            pixels = pixels.halved();
+        }
+        Self { extent, storage, contents: Contents::Pixels(pixels.bytes, entry) }
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        let (Contents::Pixels(bytes, _) | Contents::Blocks(bytes)) = &self.contents;
+        bytes.len()
+    }
+
+    /// Adds the passes that fill a new image with this one.
+    pub fn upload<'a>(&self, frame: &mut Frame<'a>, pipelines: &'a Pipelines) -> Result<Arc<ImageView>> {
+        let plain = self.desc([Format::R8G8B8A8_SRGB, Format::R8G8B8A8_UNORM]);
+        let compressed = self.desc([Format::BC7_SRGB_BLOCK, Format::BC7_UNORM_BLOCK]);
+        let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
+        let image = match self.storage.is_compressed {
+            true => frame.gpu().create_image(compressed, usage)?,
+            false => frame.gpu().create_image(plain, usage | ImageUsage::TRANSFER_SRC)?,
+        };
+        match &self.contents {
+            Contents::Blocks(blocks) => {
+                let staged = frame.stage(blocks)?;
+                store_blocks(frame, BlockSource::Staged(staged), &image);
+            }
+            Contents::Pixels(pixels, _) if !self.storage.is_compressed => frame.upload_texture(&image, pixels)?,
+            Contents::Pixels(pixels, entry) => {
+                let (blocks, bytes) = compress(frame, pipelines, plain, pixels)?;
+                store_blocks(frame, BlockSource::Made(blocks), &image);
+                if let Some((cache, key)) = entry.clone() {
+                    frame.read_back_buffer(blocks, 0..bytes, move |blocks| cache.put(key, blocks.to_vec()));
+                }
+            }
+        }
+        Ok(ImageView::new_default(image)?)
+    }
+
+    fn desc(&self, [srgb, linear]: [Format; 2]) -> ImageDesc {
+        let format = if self.storage.color_space == ColorSpace::Srgb { srgb } else { linear };
+        ImageDesc::new(format, self.extent).with_mips(u32::MAX)
+    }
+}
+
+fn key_of(image: &Image, storage: Storage, halvings: u32) -> Key {
+    Key::of(&[
+        // The code itself, so that nobody has to remember to raise a version.
+        include_bytes!("images.rs"),
+        spirv!("compress.comp"),
+        &image.fingerprint().to_le_bytes(),
+        &[storage.color_space as u8, halvings as u8],
+    ])
+}
+
+struct Pixels {
+    extent: [u32; 2],
+    bytes: Vec<u8>,
 }
 
 impl Pixels {
-    /// Decodes an image and halves it, `halvings` times and then until no side is above `limit`. This is slow, and can
-    /// run on any thread.
-    pub fn of(image: &Image, halvings: u32, limit: u32) -> Self {
-        let (mut extent, mut bytes) = ([image.width(), image.height()], image.decode());
-        let mut done = 0;
-        while done < halvings || extent.iter().any(|&side| side > limit) {
-            let half = Self::half_of(extent, &bytes);
-            (extent, bytes) = (half.extent, Cow::Owned(half.bytes));
-            done += 1;
-        }
-        Self { extent, bytes: bytes.into_owned() }
-    }
-
-    fn half_of(whole: [u32; 2], bytes: &[u8]) -> Self {
-        let ([width, height], texels) = (whole.map(|side| side as usize), bytes.as_chunks::<4>().0);
-        let extent = whole.map(|side| side.div_ceil(2));
+    fn halved(&self) -> Self {
+        let [width, height] = self.extent.map(|side| side as usize);
+        let texels = self.bytes.as_chunks::<4>().0;
+        let extent = self.extent.map(|side| side.div_ceil(2));
         let mut bytes = Vec::with_capacity(extent[0] as usize * extent[1] as usize * 4);
         for y in (0..height).step_by(2) {
             for x in (0..width).step_by(2) {
@@ -70,69 +147,83 @@ impl Pixels {
     }
 }
 
-pub(super) fn upload(
-    graph: &mut RenderGraph,
-    pipelines: &Pipelines,
-    pixels: &Pixels,
-    storage: Storage,
-) -> Result<Arc<ImageView>> {
-    let format = match storage.color_space {
-        ColorSpace::Srgb => Format::R8G8B8A8_SRGB,
-        _ => Format::R8G8B8A8_UNORM,
-    };
-    let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
-    let mut image = graph.gpu().create_image(ImageDesc::new(format, pixels.extent).with_mips(u32::MAX), usage)?;
-    let mut frame = graph.begin()?;
-    frame.upload_texture(&image, &pixels.bytes)?;
-    frame.submit()?;
-    if storage.is_compressed {
-        image = compress(graph, pipelines, &image)?;
-    }
-    Ok(ImageView::new_default(image)?)
+/// One mip's share of a buffer that holds the blocks of them all, one after another.
+struct MipBlocks {
+    mip: u32,
+    first: u32,
+    across: u32,
+    down: u32,
 }
 
-fn compress(graph: &mut RenderGraph, pipelines: &Pipelines, plain: &Arc<vulkan::Image>) -> Result<Arc<vulkan::Image>> {
-    let is_srgb = plain.format() == Format::R8G8B8A8_SRGB;
-    let format = if is_srgb { Format::BC7_SRGB_BLOCK } else { Format::BC7_UNORM_BLOCK };
-    let desc = ImageDesc::new(format, [plain.extent()[0], plain.extent()[1]]).with_mips(u32::MAX);
-    let compressed = graph.gpu().create_image(desc, ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST)?;
-
-    // The blocks of all the mips, one after another: where each starts, and how many it has across and down.
-    let (mut mips, mut block_count) = (Vec::new(), 0);
+fn lay_out_blocks(desc: ImageDesc) -> Vec<MipBlocks> {
+    let mut mips = Vec::new();
+    let mut first = 0;
     for mip in 0..desc.mips {
-        let blocks = desc.mip_extent(mip).map(|side| side.div_ceil(BLOCK_SIDE));
-        mips.push((mip, block_count, blocks));
-        block_count += blocks[0] * blocks[1];
+        let [across, down] = desc.mip_extent(mip).map(|side| side.div_ceil(BLOCK_SIDE));
+        mips.push(MipBlocks { mip, first, across, down });
+        first += across * down;
     }
-    let mips = &mips;
+    mips
+}
 
-    let mut frame = graph.begin()?;
-    let (source, target) = (frame.import_image("texture", plain), frame.import_image("compressed", &compressed));
+/// Makes the mipmaps of `pixels`, and gives a buffer with their blocks and its size.
+fn compress<'a>(
+    frame: &mut Frame<'a>,
+    pipelines: &'a Pipelines,
+    desc: ImageDesc,
+    pixels: &[u8],
+) -> Result<(BufferHandle, u64)> {
+    // The graph lends the same memory to the next texture of this size.
+    let plain = frame.create_image("texture", desc);
+    let mut plain = frame.upload_image(plain.mip(0), [0, 0], desc.extent, pixels)?;
+    for mip in 1..desc.mips {
+        plain = frame.blit(plain.mip(mip - 1), plain.mip(mip));
+    }
+    let plain = frame.latest(plain);
+
+    let mips = lay_out_blocks(desc);
+    let bytes = mips.iter().map(|mip| u64::from(mip.across * mip.down) * BLOCK_BYTES).sum();
+    let is_srgb = desc.format == Format::R8G8B8A8_SRGB;
     let mut pass = frame.pass("compress texture");
-    pass.read(source, Access::ComputeRead);
-    let blocks = pass.create_buffer("texture blocks", u64::from(block_count) * BLOCK_BYTES);
+    pass.read(plain, Access::ComputeRead);
+    let blocks = pass.create_buffer("texture blocks", bytes);
     let blocks = pass.write(blocks, Access::ComputeWrite);
     pass.execute(move |commands| {
         pipelines.bind_compute(commands, spirv!("compress.comp"))?;
-        commands.bind(0, &[(0, source.into()), (1, blocks.into())])?;
-        for &(mip, first, [across, down]) in mips {
+        commands.bind(0, &[(0, plain.into()), (1, blocks.into())])?;
+        for MipBlocks { mip, first, across, down } in mips {
             commands.push(&[mip, first, is_srgb.into()]);
             commands.dispatch([across.div_ceil(WORKGROUP), down.div_ceil(WORKGROUP), 1])?;
         }
         Ok(())
     });
+    Ok((blocks, bytes))
+}
 
+/// Where an image's blocks are: in a buffer of the frame, or in staging memory.
+enum BlockSource {
+    Made(BufferHandle),
+    Staged(Subbuffer<[u8]>),
+}
+
+fn store_blocks(frame: &mut Frame<'_>, source: BlockSource, image: &Arc<vulkan::Image>) {
+    let target = frame.import_image("compressed texture", image);
+    let desc = frame.image_desc(target);
     let mut pass = frame.pass("store texture blocks");
-    pass.read(blocks, Access::TransferRead);
+    if let BlockSource::Made(blocks) = source {
+        pass.read(blocks, Access::TransferRead);
+    }
     let stored = pass.write(target, Access::TransferWrite);
     pass.execute(move |commands| {
-        for &(mip, first, _) in mips {
-            let blocks = commands.buffer(blocks)?.slice(u64::from(first) * BLOCK_BYTES..);
+        let blocks = match source {
+            BlockSource::Made(blocks) => commands.buffer(blocks)?,
+            BlockSource::Staged(blocks) => blocks,
+        };
+        for MipBlocks { mip, first, .. } in lay_out_blocks(desc) {
+            let blocks = blocks.clone().slice(u64::from(first) * BLOCK_BYTES..);
             commands.copy_buffer_to_image(blocks, target.mip(mip), [0, 0], desc.mip_extent(mip))?;
         }
         Ok(())
     });
     frame.settle(stored, Access::ShaderRead);
-    frame.submit()?;
-    Ok(compressed)
 }

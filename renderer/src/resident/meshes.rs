@@ -9,6 +9,7 @@ use std::time::Instant;
 use foldhash::HashMap;
 use glam::Vec3;
 use maquette_assets::{AssetId, Mesh};
+use maquette_cache::Cache;
 use maquette_render_graph::{Access, Binding, Commands, Frame, GraphError, RenderGraph, Result};
 use vulkano::buffer::Buffer;
 
@@ -49,16 +50,17 @@ pub(crate) struct Meshes {
     skipped_levels: u32,
     /// The bytes of all the meshes with all their levels.
     demand: u64,
+    cache: Option<Cache>,
 }
 
 impl Meshes {
-    pub(super) fn new(graph: &mut RenderGraph, outbox: Outbox) -> Result<Self> {
+    pub(super) fn new(graph: &mut RenderGraph, cache: Option<Cache>, outbox: Outbox) -> Result<Self> {
         let mut geometry = Geometry {
             indices: Pool::new(graph, "indices", [size_of::<u32>() as u64])?,
             vertices: Pool::new(graph, "vertices", [size_of::<Vec3>() as u64, ATTRIBUTES.stride.into()])?,
             outbox,
         };
-        let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()), 0)])?.remove(0);
+        let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()), 0, None)])?.remove(0);
         Ok(Self {
             states: HashMap::default(),
             unordered: BTreeSet::new(),
@@ -67,6 +69,7 @@ impl Meshes {
             icon_quad: Rc::new(quad.ok_or(GraphError::OutOfMemory)?),
             skipped_levels: 0,
             demand: 0,
+            cache,
         })
     }
 
@@ -115,8 +118,10 @@ impl Meshes {
 
     pub(super) fn place_orders(&mut self) {
         for id in std::mem::take(&mut self.unordered) {
-            let (source, skipped) = (Arc::clone(&self.states[&id].source), self.skipped_levels);
-            self.workshop.order(move || (id, Packed::of(source, skipped)));
+            let source = Arc::clone(&self.states[&id].source);
+            let skipped = self.skipped_levels;
+            let cache = self.cache.clone();
+            self.workshop.order(move || (id, Packed::of(source, skipped, cache.as_ref())));
         }
     }
 

@@ -5,6 +5,7 @@
 //! of memory without failing the frame.
 
 mod budget;
+mod cached_levels;
 mod detail;
 mod images;
 mod material;
@@ -21,6 +22,7 @@ use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
 use maquette_assets::{Asset, AssetId, Material, Mesh};
+use maquette_cache::Cache;
 use maquette_render_graph::{BindGroup, Binding, GraphError, RenderGraph, Result};
 use maquette_snapshot::Icon;
 
@@ -63,14 +65,14 @@ pub(crate) struct Resident {
 }
 
 impl Resident {
-    pub fn new(graph: &mut RenderGraph, memory: Memory, outbox: Outbox) -> Result<Self> {
-        let textures = Textures::new(graph, memory.compress_textures, outbox.clone())?;
+    pub fn new(graph: &mut RenderGraph, memory: Memory, cache: Option<Cache>, outbox: Outbox) -> Result<Self> {
+        let textures = Textures::new(graph, memory.compress_textures, cache.clone(), outbox.clone())?;
         let mut table = MaterialTable::new(graph.gpu())?;
         let default_material = Rc::new(table.add(&Material::default(), Default::default(), &textures.white())?);
         Ok(Self {
             sources: HashMap::default(),
             outdated: Vec::new(),
-            meshes: Meshes::new(graph, outbox.clone())?,
+            meshes: Meshes::new(graph, cache, outbox.clone())?,
             textures,
             table,
             materials: HashMap::default(),

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 use maquette_assets::{Mesh, MeshData, Part, Topology};
+use maquette_cache::Cache;
 use maquette_render_graph::{Format, VertexLayout};
 use vulkano::half::f16;
 
+use super::cached_levels;
 use super::detail::{self, Level};
 
 #[repr(C)]
@@ -42,8 +44,11 @@ pub(super) struct Packed {
 
 impl Packed {
     /// Packs a mesh without its `skipped` finest levels, if it has more. This is slow, and can run on any thread.
-    pub fn of(source: Arc<Mesh>, skipped: u32) -> Self {
-        let (mut indices, mut levels) = detail::build(&source);
+    pub fn of(source: Arc<Mesh>, skipped: u32, cache: Option<&Cache>) -> Self {
+        let (mut indices, mut levels) = match cache {
+            Some(cache) if detail::may_have_levels(&source) => cached_levels::fetch_or_build(&source, cache),
+            _ => detail::build(&source),
+        };
         let vertices = match (skipped as usize).min(levels.len() - 1) {
             0 => Vec::from_iter(0..source.positions.len() as u32),
             skipped => detail::drop_finest(skipped, &mut indices, &mut levels),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use foldhash::{HashMap, HashSet};
-use maquette_assets::{AssetId, ColorSpace, Filter, Image, Sampler, Texture, Wrap};
+use maquette_assets::{AssetId, Filter, Image, Sampler, Texture, Wrap};
+use maquette_cache::Cache;
 use maquette_render_graph::{Binding, Gpu, RenderGraph, Result};
 use vulkano::image::sampler::{self, SamplerAddressMode, SamplerCreateInfo, SamplerMipmapMode};
 use vulkano::image::view::ImageView;
 
-use super::images::{self, Pixels, Storage};
+use super::images::{Prepared, Storage};
 use super::workshop::Workshop;
 use super::{Arrivals, unless_out_of_memory};
 use crate::event::Outbox;
@@ -19,7 +20,7 @@ use crate::pipelines::Pipelines;
 /// The length of the array in `material_table.glsl`. A material with a texture that finds no place in it is drawn by
 /// the rasteriser, which binds each material's own.
 const ARRAY_LENGTH: u32 = 4096;
-/// What a window's frame spends on textures: four of 1024 by 1024.
+/// What a window's frame spends on textures: four of 1024 by 1024, or twelve from the cache.
 const UPLOADED_AT_ONCE: usize = 16 << 20;
 const MOST_WAITING: usize = 4;
 /// Smaller ones take little memory, and are often palettes, in which every texel counts.
@@ -61,7 +62,7 @@ pub(super) struct Textures {
     images: HashMap<ImageKey, SharedImage>,
     /// The images that the workshop has not been given yet.
     unordered: Vec<ImageKey>,
-    workshop: Workshop<(ImageKey, Pixels)>,
+    workshop: Workshop<(ImageKey, Prepared)>,
     /// The textures whose image is on the GPU, and has not been given to them yet.
     unshown: Vec<AssetId>,
     samplers: HashMap<Sampler, Arc<sampler::Sampler>>,
@@ -75,14 +76,21 @@ pub(super) struct Textures {
     demand: u64,
     gpu: Arc<Gpu>,
     pipelines: Pipelines,
+    cache: Option<Cache>,
     outbox: Outbox,
 }
 
 impl Textures {
-    pub fn new(graph: &mut RenderGraph, compresses: Option<bool>, outbox: Outbox) -> Result<Self> {
+    pub fn new(
+        graph: &mut RenderGraph,
+        compresses: Option<bool>,
+        cache: Option<Cache>,
+        outbox: Outbox,
+    ) -> Result<Self> {
         let (gpu, pipelines) = (Arc::clone(graph.gpu()), Pipelines::default());
-        let plain = Storage { color_space: ColorSpace::Linear, is_compressed: false };
-        let view = images::upload(graph, &pipelines, &Pixels { extent: [1, 1], bytes: vec![255; 4] }, plain)?;
+        let mut frame = graph.begin()?;
+        let view = Prepared::white().upload(&mut frame, &pipelines)?;
+        frame.submit()?;
         let white = GpuTexture { view, sampler: create_sampler(&gpu, Sampler::default())?, place: None };
         let places = if can_index(&gpu) { ARRAY_LENGTH } else { 0 };
         // A software driver decodes a whole block for each texel that it reads.
@@ -102,6 +110,7 @@ impl Textures {
             demand: 0,
             gpu,
             pipelines,
+            cache,
             outbox,
         })
     }
@@ -175,7 +184,9 @@ impl Textures {
         }
         self.workshop = Workshop::new(MOST_WAITING);
         self.unordered = self.images.keys().copied().collect();
-        self.images.values_mut().for_each(|image| image.view = None);
+        for image in self.images.values_mut() {
+            image.view = None;
+        }
         for texture in Vec::from_iter(self.states.values_mut().map(|state| state.ready.take())) {
             self.vacate(texture);
         }
@@ -196,30 +207,56 @@ impl Textures {
             if width.max(height) > limit {
                 self.outbox.warn(format!("a texture of {width}×{height} is reduced to this GPU's limit of {limit}"));
             }
-            self.workshop.order(move || (key, Pixels::of(&image, halvings, limit)));
+            let cache = self.cache.clone();
+            self.workshop.order(move || (key, Prepared::of(&image, key.1, halvings, limit, cache)));
         }
     }
 
     /// Uploads some of the textures that are ready by `deadline`. With no deadline it waits.
     pub fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Arrivals> {
-        let (mut arrivals, mut bytes) = (Arrivals::default(), 0);
+        let mut arrived = Vec::new();
+        let mut bytes = 0;
         while bytes < UPLOADED_AT_ONCE
-            && let Some((key, pixels)) = self.workshop.take(deadline)
+            && let Some((key, image)) = self.workshop.take(deadline)
         {
             // Its users may have gone since it was ordered.
-            let Some(shared) = self.images.get_mut(&key).filter(|shared| shared.view.is_none()) else { continue };
-            bytes += pixels.bytes.len();
-            shared.view = unless_out_of_memory(images::upload(graph, &self.pipelines, &pixels, key.1))?;
-            match shared.view {
-                Some(_) => self.unshown.extend(&shared.users),
-                None => arrivals.refused += 1,
+            if self.images.get(&key).is_some_and(|shared| shared.view.is_none()) {
+                bytes += image.size_in_bytes();
+                arrived.push((key, image));
             }
+        }
+        let mut arrivals = Arrivals { ids: Vec::new(), refused: arrived.len() };
+        for (key, view) in unless_out_of_memory(self.upload(graph, &arrived))?.unwrap_or_default() {
+            let shared = self.images.get_mut(&key).expect("it was awaited");
+            shared.view = Some(view);
+            self.unshown.extend(&shared.users);
+            arrivals.refused -= 1;
         }
         arrivals.ids = std::mem::take(&mut self.unshown);
         for &id in &arrivals.ids {
             self.show(id)?;
         }
         Ok(arrivals)
+    }
+
+    /// Uploads images in one submission, and gives those that fitted.
+    fn upload(
+        &self,
+        graph: &mut RenderGraph,
+        images: &[(ImageKey, Prepared)],
+    ) -> Result<Vec<(ImageKey, Arc<ImageView>)>> {
+        let mut views = Vec::new();
+        if images.is_empty() {
+            return Ok(views);
+        }
+        let mut frame = graph.begin()?;
+        for (key, image) in images {
+            if let Some(view) = unless_out_of_memory(image.upload(&mut frame, &self.pipelines))? {
+                views.push((*key, view));
+            }
+        }
+        frame.submit()?;
+        Ok(views)
     }
 
     /// How many images are being prepared.

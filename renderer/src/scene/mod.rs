@@ -18,6 +18,7 @@ mod table;
 use std::time::Instant;
 
 use maquette_assets::{Asset, AssetId};
+use maquette_cache::Cache;
 use maquette_render_graph::{Frame, RenderGraph, Result};
 use maquette_snapshot::{Instance, Snapshot, Updates};
 
@@ -66,7 +67,13 @@ struct Tables {
 }
 
 impl GpuScene {
-    pub fn new(graph: &mut RenderGraph, culling: Culling, memory: Memory, outbox: Outbox) -> Result<Self> {
+    pub fn new(
+        graph: &mut RenderGraph,
+        culling: Culling,
+        memory: Memory,
+        cache: Option<Cache>,
+        outbox: Outbox,
+    ) -> Result<Self> {
         let table = |name| Table::new(graph.gpu(), name);
         let tables = Tables {
             instances: table("instances")?,
@@ -80,7 +87,7 @@ impl GpuScene {
         };
         Ok(Self {
             pipelines: Pipelines::default(),
-            resident: Resident::new(graph, memory, outbox.clone())?,
+            resident: Resident::new(graph, memory, cache, outbox.clone())?,
             draws: Draws::new(),
             lights: Lights::default(),
             sorting: Sorting::default(),

@@ -1,6 +1,7 @@
 //! What assets take of the GPU's memory: compressed textures, and a budget that is too small.
 
 use maquette_assets::{AlphaMode, AssetId, ColorSpace, Material, Sampler, TextureSlot};
+use maquette_cache::Cache;
 use maquette_renderer::Options;
 use maquette_snapshot::ViewMode;
 
@@ -100,4 +101,38 @@ fn meshes_past_the_budget_lose_their_finest_levels_and_keep_their_shape() {
     assert_eq!((roomy.1, roomy.2, short.2), (3 * 60 * 60 * 2, 0, 1));
     assert!((100..roomy.1 / 4).contains(&short.1), "{}", short.1);
     assert_eq!(differences(&roomy.0, &short.0, 0), 0);
+}
+
+#[test]
+fn a_second_run_takes_textures_and_levels_from_the_cache_and_a_damaged_one_draws_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let (width, texels) = waves();
+    let run = || {
+        let cache = Cache::open(folder.path());
+        let mut options = Options::default();
+        options.memory.compress_textures = Some(true);
+        options.cache = Some(cache.clone());
+        let mut studio = Studio::with(options);
+        // The same pixels make other blocks as colour than as data.
+        for (x, space) in [(-2.0, ColorSpace::Srgb), (2.0, ColorSpace::Linear)] {
+            let base_color_texture = Some(studio.texture(width, &texels, space, Sampler::default()));
+            let square = studio.asset(mesh(quad()));
+            studio.add(square, Material { base_color_texture, ..unlit(1.0, 1.0, 1.0) }, at(x, 0.0, 0.0));
+        }
+        let ground = studio.asset(mesh(hills(60)));
+        studio.add(ground, unlit(1.0, 0.0, 0.0), at(0.0, 2.0, 0.0));
+        (studio.shoot(), studio.inspect(None).visible_triangles, cache.lookups().hits)
+    };
+    let (first, second) = (run(), run());
+    for subfolder in std::fs::read_dir(folder.path()).unwrap() {
+        for entry in std::fs::read_dir(subfolder.unwrap().path()).unwrap() {
+            std::fs::File::options().write(true).open(entry.unwrap().path()).unwrap().set_len(100).unwrap();
+        }
+    }
+    let (damaged, mended) = (run(), run());
+    assert_eq!([first.2, second.2, damaged.2, mended.2], [0, 3, 0, 3]);
+    assert!(first.1 < 60 * 60 * 2, "the ground is drawn at a coarser level");
+    for later in [second, damaged, mended] {
+        assert_eq!((differences(&first.0, &later.0, 0), later.1), (0, first.1));
+    }
 }

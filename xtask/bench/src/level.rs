@@ -2,17 +2,19 @@
 //!
 //! The cameras suit a level of about 400 m square round the origin, with a street along Z.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use glam::{Vec3, vec3};
-use maquette_assets::AssetId;
+use glam::{Vec2, Vec3, vec3};
+use maquette_assets::{AssetId, Mesh, MeshData};
+use maquette_cache::Cache;
 use maquette_history::Operation;
-use maquette_scene::{Anchor, ComponentValue, SceneRead};
+use maquette_interchange::Progress;
+use maquette_scene::{Anchor, ComponentValue, Scene, SceneRead};
 use maquette_session::{Command, EditorSession, ImportOptions};
 use serde_json::Value;
 
 use crate::measure::{Report, timed};
-use crate::studio::{RUNS, Settings, Studio};
+use crate::studio::{RUNS, SIZE, Settings, Studio};
 use crate::{Result, ensure, sets};
 
 /// Each one's name, eye and target.
@@ -32,37 +34,55 @@ pub struct Arguments {
     /// Saves each view as PREFIX-aerial.png and so on
     #[arg(long, value_name = "PREFIX")]
     screenshots: Option<String>,
-    /// Also times the longest frame while this model is imported
+    /// Also times the longest frame while this model is imported, reloaded and placed
     #[arg(long, value_name = "FILE")]
     import: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let mut studio = Studio::new(EditorSession::default(), &arguments.settings)?;
+    let folder = tempfile::tempdir()?;
+    let cache_folder = folder.path().join("cache");
+    let (studio, report) = first_frame(arguments, Cache::open(&cache_folder), "first_frame")?;
+    // That ends the renderer and the cache's writes, so only the folder is left for the second time.
+    time_frames(studio, &report, arguments, folder.path())?;
+
+    let cache = Cache::open(&cache_folder);
+    first_frame(arguments, cache.clone(), "first_frame_cached")?;
+    report.figure("first_frame_cached/hits", cache.lookups().hits as f64, "entries");
+    report.figure("first_frame_cached/misses", cache.lookups().misses as f64, "entries");
+    Ok(())
+}
+
+/// Opens the level in a new editor, and waits for its whole picture.
+fn first_frame(arguments: &Arguments, cache: Cache, case: &str) -> Result<(Studio, Report)> {
+    let mut studio = Studio::new(EditorSession::default(), &arguments.settings, Some(cache))?;
     let ((), opening) = timed(|| open(&mut studio.editor.session, arguments))?;
     let (_, eye, target) = VIEWS[0];
     studio.aim(eye, target)?;
     let (_, drawing) = timed(|| Ok(studio.editor.screenshot()?))?;
     let report = Report { suite: "level", entities: studio.editor.session.scene().len() };
-    report.figure("first_frame", opening + drawing, "ms");
-    report.figure("first_frame/open", opening, "ms");
+    report.figure(case, opening + drawing, "ms");
+    report.figure(&format!("{case}/open"), opening, "ms");
+    Ok((studio, report))
+}
 
+fn time_frames(mut studio: Studio, report: &Report, arguments: &Arguments, folder: &Path) -> Result {
     for (name, eye, target) in VIEWS {
         studio.aim(eye, target)?;
         report.figure(name, studio.frame_time(&[])?, "ms");
         if arguments.settings.passes {
-            studio.time_passes(&report, &format!("{name}/"))?;
+            studio.time_passes(report, &format!("{name}/"))?;
         }
         if let Some(prefix) = &arguments.screenshots {
             studio.save_picture(format!("{prefix}-{name}.png").as_ref())?;
         }
     }
     report.peak_memory();
-    time_changes(&mut studio, &report, arguments)
+    time_changes(&mut studio, report, arguments, folder)
 }
 
 /// Each but the last is the longest frame from the change until it is drawn.
-fn time_changes(studio: &mut Studio, report: &Report, arguments: &Arguments) -> Result {
+fn time_changes(studio: &mut Studio, report: &Report, arguments: &Arguments, folder: &Path) -> Result {
     let (_, eye, target) = VIEWS[0];
     studio.aim(eye, target)?;
     let (id, session) = (AssetId::random(), &mut studio.editor.session);
@@ -76,13 +96,60 @@ fn time_changes(studio: &mut Studio, report: &Report, arguments: &Arguments) -> 
     report.figure("edit_material", editing, "ms");
 
     if let Some(model) = &arguments.import {
-        let entities = studio.editor.session.scene().len();
-        studio.editor.session.import(model, ImportOptions::default());
-        report.figure("import", longest_frame(studio, |_, _| Ok(()))?, "ms");
-        ensure(studio.editor.session.scene().len() > entities, "nothing was imported")?;
+        time_model(studio, report, model, &folder.join("model.glb"))?;
     }
     studio.editor.session.run(Command::SelectAll)?;
     report.figure("aerial_all_selected", studio.frame_time(&[])?, "ms");
+    Ok(())
+}
+
+/// Imports a copy of `model`, writes the copy again at twice the size as an artist might, and then places it.
+fn time_model(studio: &mut Studio, report: &Report, model: &Path, copy: &Path) -> Result {
+    write_scaled(model, 1.0, copy)?;
+    let entities = studio.editor.session.scene().len();
+    studio.editor.session.import(copy, ImportOptions::default());
+    report.figure("import", longest_frame(studio, |_, _| Ok(()))?, "ms");
+    ensure(studio.editor.session.scene().len() > entities, "nothing was imported")?;
+
+    write_scaled(model, 2.0, copy)?;
+    let revision = studio.editor.session.scene().assets().revision();
+    studio.editor.session.reload_changed_assets();
+    report.figure("reload", longest_frame(studio, |_, _| Ok(()))?, "ms");
+    ensure(studio.editor.session.scene().assets().revision() > revision, "nothing was reloaded")?;
+
+    // The search alone, which a frame's time would hide. The first ray builds the index.
+    let session = &mut studio.editor.session;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut search = || {
+        let at = SIZE * (0.3 + 0.4 * Vec2::new(rng.f32(), rng.f32()));
+        ensure(session.spot_at(at).is_some(), "there is nothing under the pointer")
+    };
+    report.once("surface_first", &mut search)?;
+    report.repeated("surface", 10_000, |_| search())?;
+
+    let entities = session.scene().len();
+    session.start_placing(copy);
+    session.place_at(SIZE / 2.0);
+    let (mut longest, mut frames) = (0.0_f64, 0);
+    while frames < RUNS || studio.editor.session.task().is_some() {
+        longest = longest.max(timed(|| studio.frame())?.1);
+        frames += 1;
+    }
+    studio.editor.session.stop_placing();
+    report.figure("place", longest, "ms");
+    ensure(studio.editor.session.scene().len() > entities, "nothing was placed")
+}
+
+fn write_scaled(model: &Path, scale: f32, copy: &Path) -> Result {
+    let mut scene = maquette_interchange::open(model, Scene::new().registry(), &Progress::new())?.scene;
+    let assets = scene.assets_mut();
+    for id in Vec::from_iter(assets.ids()) {
+        let (Some(mesh), Some(source)) = (assets.mesh(id), assets.source(id).cloned()) else { continue };
+        let positions = mesh.positions.iter().map(|position| position * scale).collect();
+        let scaled = Mesh::new(MeshData { positions, ..MeshData::clone(mesh) })?;
+        assets.insert(id, &source.name().to_owned(), Some(source), scaled);
+    }
+    maquette_interchange::write(&scene, copy)?;
     Ok(())
 }
 

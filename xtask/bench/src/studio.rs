@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use editor_app::Editor;
 use glam::{Quat, Vec2, Vec3};
+use maquette_cache::Cache;
 use maquette_renderer::{Inspection, Options, Renderer, Screenshot};
 use maquette_scene::EntityId;
 use maquette_session::{EditorSession, Input, Severity};
@@ -55,7 +56,7 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(mut session: EditorSession, settings: &Settings) -> Result<Self> {
+    pub fn new(mut session: EditorSession, settings: &Settings, cache: Option<Cache>) -> Result<Self> {
         session.place_viewport(Placement::sized(SIZE.x, SIZE.y))?;
         let mut quality = Quality::BEST;
         (quality.anti_aliasing, quality.ambient_occlusion) = (settings.best, settings.best);
@@ -66,6 +67,7 @@ impl Studio {
 
         let mut options = Options::default();
         options.continuous = true;
+        options.cache = cache;
         options.culling.occlusion = !settings.without.contains(&Lever::Occlusion);
         options.culling.sifting = !settings.without.contains(&Lever::Sifting);
         let mut editor = Editor::with_options(session, options);

@@ -9,6 +9,7 @@ use crate::{cargo, members, name, published};
 /// What each crate may use of ours. It may also use whatever those may use.
 const ARROWS: &[(&str, &[&str])] = &[
     ("mailbox", &[]),
+    ("cache", &[]),
     ("viewport", &[]),
     ("assets", &[]),
     ("render_graph", &[]),
@@ -20,12 +21,12 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("outline", &["selection", "snapshot", "renderer"]),
     ("snapshot", &["viewport"]),
     ("extract", &["scene", "snapshot"]),
-    ("renderer", &["render_graph", "snapshot", "mailbox", "assets"]),
+    ("renderer", &["render_graph", "snapshot", "mailbox", "assets", "cache"]),
     ("history", &["scene"]),
     ("runtime", &["scene", "viewport"]),
     ("physics", &["runtime"]),
     ("animation", &["runtime"]),
-    ("interchange", &["scene"]),
+    ("interchange", &["scene", "cache"]),
     ("merge", &["scene"]),
     (
         "session",
@@ -90,7 +91,8 @@ fn building_the_editor_takes_no_cmake_or_shader_compiler() {
 
 #[test]
 fn the_portable_crates_pull_in_no_vulkan_window_or_ecs() {
-    for folder in ["mailbox", "viewport", "assets", "snapshot", "selection", "hierarchy", "gizmo", "picking", "outline"]
+    for folder in
+        ["mailbox", "cache", "viewport", "assets", "snapshot", "selection", "hierarchy", "gizmo", "picking", "outline"]
     {
         let all = pulled_in(&format!("maquette_{folder}"));
         for heavy in ["vulkano", "ash", "winit", "egui", "legion"] {

@@ -3,17 +3,20 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Read as _};
+use std::io::{self, Read as _, Seek, SeekFrom};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::Mutex;
 
 use maquette_scene::file::{explain_lfs_pointer, find_conflict_marker};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
 use crate::error::{Flaw, Read, refuse};
-use crate::limits;
+use crate::{limits, parallel};
+
+const BYTES_WORTH_A_THREAD: usize = 16 << 20;
 
 /// Reads an ordinary file. A pipe or a device, which may never end, is refused before it is opened.
 pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
@@ -24,9 +27,14 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     if metadata.len() > limits::FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than the limit of {} GiB", limits::FILE_BYTES >> 30)));
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(metadata.len() as usize)?;
-    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    let mut bytes = bytemuck::try_zeroed_vec(metadata.len() as usize).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    // Most of the time goes on the system's handing out fresh pages, which it does on every core.
+    let pieces = Vec::from_iter(bytes.chunks_mut(BYTES_WORTH_A_THREAD).map(Mutex::new));
+    parallel::try_map_on(parallel::threads_for(pieces.len()), &pieces, |index, piece| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((index * BYTES_WORTH_A_THREAD) as u64))?;
+        file.read_exact(&mut piece.lock().expect("only this thread takes it"))
+    })?;
     Ok(bytes)
 }
 

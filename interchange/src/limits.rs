@@ -1,6 +1,7 @@
 //! What a file may ask of us. `docs/import-export.md` lists the same numbers.
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::{Read, refuse};
 
@@ -26,37 +27,35 @@ const DECODED_BYTES: u64 = 16 << 30;
 /// Stops a small file from asking for much memory or time, by huge counts or by naming the same data many times.
 #[derive(Default)]
 pub struct Budget {
-    read: Cell<u64>,
-    spent: Cell<u64>,
+    read: AtomicU64,
+    spent: AtomicU64,
 }
 
 impl Budget {
     pub fn earn(&self, bytes_read: usize) {
-        self.read.set(self.read.get() + bytes_read as u64);
+        self.read.fetch_add(bytes_read as u64, Relaxed);
     }
 
     fn allowed(&self) -> u64 {
-        (FREE_BYTES + self.read.get() * EXPANSION).min(DECODED_BYTES)
+        (FREE_BYTES + self.read.load(Relaxed) * EXPANSION).min(DECODED_BYTES)
     }
 
     pub fn pixels(&self) -> u64 {
-        (FREE_PIXELS + self.read.get() * PIXELS_PER_BYTE).min(MODEL_PIXELS)
+        (FREE_PIXELS + self.read.load(Relaxed) * PIXELS_PER_BYTE).min(MODEL_PIXELS)
     }
 
     pub fn left(&self) -> u64 {
-        self.allowed().saturating_sub(self.spent.get())
+        self.allowed().saturating_sub(self.spent.load(Relaxed))
     }
 
     /// Call it before allocating.
     pub fn spend(&self, count: usize, bytes_each: usize) -> Read<()> {
         let bytes = (count as u64).saturating_mul(bytes_each as u64);
-        if bytes > self.left() {
-            refuse!(
-                "{count} elements would pass the limit of {} MiB decoded for a file of this size",
-                self.allowed() >> 20
-            );
+        let allowed = self.allowed();
+        let add = |spent: u64| spent.checked_add(bytes).filter(|total| *total <= allowed);
+        if self.spent.fetch_update(Relaxed, Relaxed, add).is_err() {
+            refuse!("{count} elements would pass the limit of {} MiB decoded for a file of this size", allowed >> 20);
         }
-        self.spent.set(self.spent.get() + bytes);
         Ok(())
     }
 }

@@ -7,6 +7,10 @@ use maquette_scene::file::path_in_project;
 use unicode_normalization::UnicodeNormalization;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::parallel;
+
+const ASSETS_WORTH_A_THREAD: usize = 256;
+
 /// What stands for a file in the ids of its assets, given its real path and the hash of each asset.
 ///
 /// That is its path within its project. Outside any, no folder's name can be trusted, since it may be the one that a
@@ -23,8 +27,30 @@ pub fn file_key(real: &Path, hashes: &[u32]) -> String {
     })
 }
 
-/// A hash of what makes an asset recognisable. It is saved in scenes, so what goes into it must stay as it is.
-pub fn hash_contents(asset: &Asset, of_dependency: impl Fn(AssetId) -> u32) -> u32 {
+/// For each asset, a hash of what makes it recognisable; zero for one that could not be read. `index_of` gives the
+/// place of an asset that a later one refers to.
+///
+/// The hashes are saved in scenes, so what goes into them must stay as it is.
+pub fn hash_all(assets: &[Option<&Asset>], index_of: impl Fn(AssetId) -> usize) -> Vec<u32> {
+    // The contents are nearly all of the work, and don't depend on each other.
+    let threads = parallel::threads_for(assets.len() / ASSETS_WORTH_A_THREAD);
+    let begun = parallel::map_on(threads, assets, |_, asset| {
+        asset.map(|asset| (Box::new(hash_contents(asset)), asset.dependencies()))
+    });
+    let mut hashes = Vec::<u32>::with_capacity(assets.len());
+    for begun in begun {
+        let hash = begun.map_or(0, |(mut hasher, dependencies)| {
+            for id in dependencies {
+                hasher.update(&hashes[index_of(id)].to_le_bytes());
+            }
+            hasher.digest() as u32
+        });
+        hashes.push(hash);
+    }
+    hashes
+}
+
+fn hash_contents(asset: &Asset) -> Xxh3 {
     let mut hasher = Xxh3::new();
     let mut numbers = |numbers: &[f32]| hasher.update(bytemuck::cast_slice(numbers));
     match asset {
@@ -47,6 +73,5 @@ pub fn hash_contents(asset: &Asset, of_dependency: impl Fn(AssetId) -> u32) -> u
         Asset::Clip(clip) => clip.channels.iter().for_each(|channel| numbers(&channel.values)),
         _ => {}
     }
-    asset.dependencies().into_iter().for_each(|id| hasher.update(&of_dependency(id).to_le_bytes()));
-    hasher.digest() as u32
+    hasher
 }

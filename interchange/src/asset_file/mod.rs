@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 use maquette_assets::{Asset, AssetId, AssetKind, Assets, Source};
 use maquette_scene::file::real_path;
 
-use self::identity::{file_key, hash_contents};
+use self::identity::{file_key, hash_all};
 use crate::format;
 use crate::watch::Stamp;
 
@@ -97,8 +97,8 @@ impl AssetFile {
             warnings.push("the path is not UTF-8, so a saved scene may not find this file again; rename it".to_owned());
         }
         let mut items = Vec::<Item>::with_capacity(drafts.len());
-        for Draft { kind, name: naming, asset } in drafts {
-            let hash = asset.as_ref().map_or(0, |asset| hash_contents(asset, |id| items[Draft::index(id)].hash));
+        let hashes = hash_all(&Vec::from_iter(drafts.iter().map(|draft| draft.asset.as_ref())), Draft::index);
+        for (Draft { kind, name: naming, asset }, hash) in drafts.into_iter().zip(hashes) {
             let source = Source::new("", "");
             items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, kind, naming, hash });
         }

@@ -1,9 +1,9 @@
 //! Buffers and their views. Each is loaded, or decompressed, when it is first asked for: a compressed file names a
 //! fallback buffer that need not exist.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::meshopt;
 use super::schema::Document;
@@ -18,10 +18,10 @@ pub struct Buffers<'a> {
     pub budget: Budget,
     surroundings: Surroundings<'a>,
     binary_chunk: Option<&'a [u8]>,
-    loaded: Vec<OnceCell<Vec<u8>>>,
-    decompressed: Vec<OnceCell<Vec<u8>>>,
+    loaded: Vec<OnceLock<Read<Vec<u8>>>>,
+    decompressed: Vec<OnceLock<Read<Vec<u8>>>>,
     /// Every other file that the model names, found or not.
-    pub files: RefCell<BTreeMap<PathBuf, Stamp>>,
+    files: Mutex<BTreeMap<PathBuf, Stamp>>,
 }
 
 impl<'a> Buffers<'a> {
@@ -31,9 +31,9 @@ impl<'a> Buffers<'a> {
             budget: Budget::default(),
             surroundings,
             binary_chunk,
-            loaded: vec![OnceCell::new(); document.buffers.len()],
-            decompressed: vec![OnceCell::new(); document.buffer_views.len()],
-            files: RefCell::default(),
+            loaded: vec![OnceLock::new(); document.buffers.len()],
+            decompressed: vec![OnceLock::new(); document.buffer_views.len()],
+            files: Mutex::default(),
         }
     }
 
@@ -46,11 +46,16 @@ impl<'a> Buffers<'a> {
         let stamp = Stamp::of(&path);
         let bytes = read_binary(&path).map_err(|error| format!("{}: {error}", path.display()));
         let length = bytes.as_ref().map_or(0, Vec::len);
-        if self.files.borrow_mut().insert(path, stamp).is_none() {
+        if self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path, stamp).is_none() {
             self.budget.earn(length);
         }
         self.budget.spend(length, 1)?;
         Ok(bytes)
+    }
+
+    /// How each file that has been [fetched](Self::fetch) looked.
+    pub fn stamps(&self) -> Vec<Stamp> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 
     fn buffer(&self, index: Int) -> Read<&[u8]> {
@@ -85,11 +90,9 @@ impl<'a> Buffers<'a> {
     }
 }
 
-fn cached(cell: &OnceCell<Vec<u8>>, load: impl FnOnce() -> Read<Vec<u8>>) -> Read<&[u8]> {
-    match cell.get() {
-        Some(bytes) => Ok(bytes),
-        None => load().map(|bytes| cell.get_or_init(|| bytes).as_slice()),
-    }
+/// Other threads that want the same bytes wait for the first, so that the budget pays for them once.
+fn cached(cell: &OnceLock<Read<Vec<u8>>>, load: impl FnOnce() -> Read<Vec<u8>>) -> Read<&[u8]> {
+    cell.get_or_init(load).as_deref().map_err(Flaw::clone)
 }
 
 pub fn slice(bytes: &[u8], offset: usize, length: usize) -> Read<&[u8]> {

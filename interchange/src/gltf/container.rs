@@ -3,10 +3,13 @@
 use super::schema::{Document, Header};
 use crate::error::{At, Read, refuse};
 use crate::input::{json_text, parse_json};
+use crate::parallel;
 
 pub const MAGIC: &[u8; 4] = b"glTF";
 pub const JSON_CHUNK: &[u8; 4] = b"JSON";
 pub const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+
+const TEXT_WORTH_A_THREAD: usize = 1 << 20;
 
 const SUPPORTED: [&str; 11] = [
     "EXT_mesh_gpu_instancing",
@@ -26,8 +29,11 @@ const SUPPORTED: [&str; 11] = [
 pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Read<(Document, Option<&'a [u8]>)> {
     let (json, binary) = if bytes.starts_with(MAGIC) { split_chunks(bytes)? } else { (bytes, None) };
     let text = json_text(json)?;
-    agree(&parse_json(&text)?, warnings)?;
-    Ok((parse_json(&text)?, binary))
+    // Side by side, since each is a pass over all the text. A file of another version is refused as that.
+    let (header, document) =
+        parallel::join(text.len() > TEXT_WORTH_A_THREAD, || parse_json(&text), || parse_json(&text));
+    agree(&header?, warnings)?;
+    Ok((document?, binary))
 }
 
 fn split_chunks(bytes: &[u8]) -> Read<(&[u8], Option<&[u8]>)> {

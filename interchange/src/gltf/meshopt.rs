@@ -18,8 +18,7 @@ pub fn decode(view: &Meshopt, packed: &[u8], budget: &Budget) -> Read<Vec<u8>> {
             refuse!("mode {mode:.20} with filter {filter:.20} can't hold {count} elements of {stride} bytes");
         };
         // The budget is the limit.
-        let mut limits = Limits::default();
-        (limits.max_bytes, limits.max_work) = (usize::MAX, u64::MAX);
+        let limits = Limits { max_bytes: usize::MAX, max_work: u64::MAX };
         let damaged = |error| format!("the data is damaged ({error:?})");
         contain(|| layout.decode(packed, &mut Workspace::new(limits)).map_err(damaged)).map_err(Flaw::new)
     };

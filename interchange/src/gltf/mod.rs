@@ -32,7 +32,10 @@ use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
 use crate::survey::Survey;
 use crate::watch::Stamp;
-use crate::{AssetFile, InterchangeError, Model, Progress};
+use crate::{AssetFile, InterchangeError, Model, Progress, parallel};
+
+/// Reading this many elements of accessors takes several times as long as starting a thread.
+const ELEMENTS_WORTH_A_THREAD: usize = 100_000;
 
 /// Reads the file at an absolute path. Its entities are left out unless they are asked for.
 pub fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) -> Result<Model, InterchangeError> {
@@ -51,7 +54,7 @@ pub fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bo
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
 
-        let stamps = [stamp].into_iter().chain(buffers.files.take().into_values()).collect();
+        let stamps = [stamp].into_iter().chain(buffers.stamps()).collect();
         let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
         let mut entities = Subtrees::new();
         if with_entities {
@@ -135,12 +138,25 @@ impl Reader<'_> {
             Some(index) => document.materials.item("materials", index).map(|_| materials[index.get()]),
             None => Ok(materials[document.materials.len()]),
         };
+        let elements = document.accessors.iter().map(|accessor| accessor.count.get()).fold(0, usize::saturating_add);
+        let threads = parallel::threads_for(elements / ELEMENTS_WORTH_A_THREAD);
+        let progress = self.progress;
+        let read = parallel::try_map_on(threads, &document.meshes, |index, described| {
+            advance(progress, 0.6 + 0.3 * index as f32 / document.meshes.len() as f32)?;
+            let mut warnings = BTreeSet::new();
+            let mesh = mesh::read(described, buffers, material, &mut |warning| {
+                warnings.insert(warning.to_owned());
+            });
+            Read::Ok((mesh.at_index("meshes", index)?, warnings))
+        })?;
+
         let mut meshes = Vec::new();
-        for (index, described) in document.meshes.iter().enumerate() {
-            advance(self.progress, 0.6 + 0.3 * index as f32 / document.meshes.len() as f32)?;
-            let mesh = mesh::read(described, buffers, material, &mut |warning| self.warn_once(warning));
-            let name = name_or(&described.name, borrowed_names[index].unwrap_or("Mesh"));
-            meshes.push(mesh.at_index("meshes", index)?.map(|mesh| self.add(Draft::new(name, mesh))));
+        for (index, (mesh, warnings)) in read.into_iter().enumerate() {
+            for warning in warnings {
+                self.warn_once(&warning);
+            }
+            let name = name_or(&document.meshes[index].name, borrowed_names[index].unwrap_or("Mesh"));
+            meshes.push(mesh.map(|mesh| self.add(Draft::new(name, mesh))));
         }
         Ok(meshes)
     }

@@ -16,6 +16,7 @@
 //! ```
 
 mod bounds;
+mod box_tree;
 mod command;
 mod document;
 mod edit;

@@ -1,9 +1,9 @@
 //! Rays against the level's meshes, for setting things down on them.
 //!
 //! A GPU pick won't do here: things must land on a locked floor, fall in directions that the camera doesn't see, and
-//! know which way a surface faces. So the meshes' world bounds are kept by slot, under a tree of boxes round runs of
-//! slots. It is made by the first ray, or in a large scene ahead of that on another thread. From then on an edit only
-//! marks the slots that the next ray must measure again.
+//! know which way a surface faces. So the meshes' world bounds are kept in a [`BoxTree`]. It is made by the first ray,
+//! or in a large scene ahead of that on another thread. From then on an edit only marks the slots that the next ray
+//! must measure again.
 
 use glam::Vec3;
 use maquette_assets::{Aabb, AssetId};
@@ -13,15 +13,11 @@ use rayon::prelude::*;
 
 use crate::EditorSession;
 use crate::bounds::MeshBounds;
+use crate::box_tree::BoxTree;
 use crate::tasks::aside::Pass;
-use crate::triangles::{Hit, TriangleIndex, entry};
+use crate::triangles::{Hit, TriangleIndex};
 
-/// How many boxes lie under each box of the level above.
-const RUN: usize = 32;
-/// Enough that the top level is short for any scene.
-const LEVELS: usize = 4;
 const SLOTS_PER_JOB: usize = 1 << 14;
-const PADDING_METRES: f32 = 1e-3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
@@ -34,8 +30,7 @@ pub(crate) struct Contact {
 pub(crate) struct Surfaces {
     /// Of the scene that was measured, if one has been.
     epoch: Option<Epoch>,
-    /// A box for each slot, then one for each run of those, and so on.
-    levels: [Vec<Aabb>; LEVELS],
+    tree: BoxTree,
     stale_slots: Vec<u32>,
     /// Each mesh's own bounds when it was measured, to notice one that is loaded or reloaded.
     meshes: MeshBounds,
@@ -99,46 +94,34 @@ impl Surfaces {
             *self = Self { stale_slots: (0..scene.slot_count()).collect(), ..Self::default() };
         }
         (self.epoch, self.assets_revision) = (Some(scene.epoch()), Some(assets.revision()));
-        for (level, boxes) in (0..).zip(&mut self.levels) {
-            boxes.resize((scene.slot_count() as usize).div_ceil(RUN.pow(level)), Aabb::EMPTY);
-        }
 
         let mut stale = std::mem::take(&mut self.stale_slots);
         stale.retain(|&slot| slot < scene.slot_count());
         stale.sort_unstable();
         stale.dedup();
-        let measured = stale.len();
-        self.measure(scene, &stale);
-        for level in 1..LEVELS {
-            stale.iter_mut().for_each(|index| *index /= RUN as u32);
-            stale.dedup();
-            for index in stale.iter().map(|&index| index as usize) {
-                let run = self.levels[level - 1][index * RUN..].iter().take(RUN);
-                self.levels[level][index] = run.fold(Aabb::EMPTY, |all, &bounds| all.union(bounds));
-            }
-        }
-        measured
+        let boxes = self.measure(scene, &stale);
+        self.tree.update(scene.slot_count(), &stale, &boxes);
+        stale.len()
     }
 
-    /// `slots` are sorted.
-    fn measure(&mut self, scene: &Scene, slots: &[u32]) {
-        let measure_run = |(job, boxes): (usize, &mut [Aabb])| {
-            let (first, mut meshes) = (job * SLOTS_PER_JOB, MeshBounds::default());
-            let [start, end] =
-                [first, first + boxes.len()].map(|edge| slots.partition_point(|&slot| (slot as usize) < edge));
-            for &slot in &slots[start..end] {
+    /// The world bounds of each slot's mesh, which are empty where there is none.
+    fn measure(&mut self, scene: &Scene, slots: &[u32]) -> Vec<Aabb> {
+        let measure_run = |(slots, boxes): (&[u32], &mut [Aabb])| {
+            let mut meshes = MeshBounds::default();
+            for (&slot, bounds) in slots.iter().zip(boxes) {
                 let in_world = |id| Some(meshes.of(scene, id)?.transformed(&scene.world(id)));
-                boxes[slot as usize - first] = scene.entity_at(slot).and_then(in_world).unwrap_or(Aabb::EMPTY);
+                *bounds = scene.entity_at(slot).and_then(in_world).unwrap_or(Aabb::EMPTY);
             }
             meshes.0
         };
-        let boxes = &mut self.levels[0];
+        let mut boxes = vec![Aabb::EMPTY; slots.len()];
         let met: Vec<_> = if slots.len() > SLOTS_PER_JOB {
-            boxes.par_chunks_mut(SLOTS_PER_JOB).enumerate().map(measure_run).collect()
+            slots.par_chunks(SLOTS_PER_JOB).zip(boxes.par_chunks_mut(SLOTS_PER_JOB)).map(measure_run).collect()
         } else {
-            vec![measure_run((0, boxes))]
+            vec![measure_run((slots, &mut boxes))]
         };
         self.meshes.0.extend(met.into_iter().flatten());
+        boxes
     }
 
     /// The first surface of a solid entity along a ray. Faces that are not drawn from that side don't stop it.
@@ -149,7 +132,7 @@ impl Surfaces {
         ray: Ray,
         is_solid: impl Fn(EntityId) -> bool,
     ) -> Option<Contact> {
-        let mut crossed = self.crossed_slots(ray);
+        let mut crossed = self.tree.crossed_by(ray);
         crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut nearest = Hit { distance: f32::INFINITY, normal: Vec3::ZERO };
         for (entry, slot) in crossed {
@@ -160,15 +143,6 @@ impl Surfaces {
             nearest = hit.filter(|hit| hit.distance < nearest.distance).unwrap_or(nearest);
         }
         nearest.distance.is_finite().then(|| Contact { point: ray.at(nearest.distance), normal: nearest.normal })
-    }
-
-    /// The slots whose boxes a ray crosses, each with how far along it enters.
-    fn crossed_slots(&self, ray: Ray) -> Vec<(f32, u32)> {
-        let runs_at_top = self.levels[LEVELS - 1].len().div_ceil(RUN) as u32;
-        self.levels.iter().rev().fold((0..runs_at_top).map(|run| (0.0, run)).collect(), |runs: Vec<_>, boxes| {
-            let members = runs.into_iter().flat_map(|(_, run)| (run * RUN as u32..).take(RUN));
-            members.filter_map(|index| Some((entry(ray, boxes.get(index as usize)?, PADDING_METRES)?, index))).collect()
-        })
     }
 }
 

@@ -19,7 +19,7 @@ pub const TARGET: Vec3 = vec3(0.0, 0.9, 0.0);
 
 /// Builds the level.
 pub fn build(registry: Arc<Registry>) -> Scene {
-    let mut level = Builder { scene: Scene::with_registry(registry), ..Builder::default() };
+    let mut level = LevelBuilder { scene: Scene::with_registry(registry), ..LevelBuilder::default() };
     level.sun_and_cameras();
     level.ground();
     level.walls();
@@ -63,13 +63,13 @@ const SPARK: Paint = Paint { glow: 3.0, ..matt("Spark", 0x58d0ff) };
 const VALID: &str = "the demo level's values are valid";
 
 #[derive(Default)]
-struct Builder {
+struct LevelBuilder {
     scene: Scene,
     materials: Vec<(&'static str, AssetId)>,
     parent: Option<EntityId>,
 }
 
-impl Builder {
+impl LevelBuilder {
     fn sun_and_cameras(&mut self) {
         let sun = self.empty("Sun", Transform::at(vec3(-6.0, 12.0, 8.0)).with_rotation(vec3(-42.0, -38.0, 0.0)));
         self.attach(sun, |light: &mut DirectionalLight| {

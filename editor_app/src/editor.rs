@@ -1,12 +1,13 @@
 //! A session joined to a render thread. The window, scripts, thumbnails and benchmarks all run on this.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, never};
 use maquette_outline::OutlinePasses;
 use maquette_picking::{Answer, Found, PickPasses};
-use maquette_renderer::{Capture, Event, Options, RenderError, Renderer, Screenshot};
+use maquette_renderer::{Capture, Event, Extension, Options, RenderError, Renderer, Screenshot};
 use maquette_session::{EditorSession, Severity};
 use maquette_snapshot::Stamp;
 
@@ -14,6 +15,9 @@ use maquette_snapshot::Stamp;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct DrawError(String);
+
+/// Makes a game's render passes anew for each renderer.
+pub(crate) type PassMaker = Arc<dyn Fn() -> Box<dyn Extension> + Send + Sync>;
 
 /// An [`EditorSession`] with a renderer. `Ui` is what a window paints round the viewport.
 ///
@@ -25,6 +29,7 @@ pub struct Editor<Ui = ()> {
     renderer: Option<Renderer<Ui>>,
     /// How to start the renderer when it is first needed.
     options: Option<Options<Ui>>,
+    pub(crate) added_passes: Vec<PassMaker>,
     answers: Receiver<Answer>,
     /// Why the renderer has stopped, or never started.
     failure: Option<DrawError>,
@@ -53,6 +58,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             session,
             renderer: None,
             options: Some(options),
+            added_passes: Vec::new(),
             answers: never(),
             failure: None,
             skipped: None,
@@ -71,6 +77,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
         if let Some(mut options) = self.options.take() {
             let (pick_passes, answers) = PickPasses::new();
             options.extensions.splice(0..0, [Box::new(pick_passes) as _, Box::new(OutlinePasses::default()) as _]);
+            options.extensions.extend(self.added_passes.iter().map(|make| make()));
             match Renderer::spawn(options) {
                 Ok(renderer) => {
                     tracing::info!(device = renderer.device_name(), "the renderer has started");

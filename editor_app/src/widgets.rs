@@ -10,6 +10,11 @@ pub fn glyph(icon: Icon) -> RichText {
     RichText::new(icon.unicode())
 }
 
+/// The icon with a name such as `folder-open`. A name that Lucide lacks gets a stand-in.
+pub(crate) fn icon_named(name: &str) -> Icon {
+    Icon::try_from(name).unwrap_or(Icon::Puzzle)
+}
+
 /// A square button that shows only an icon. `name` is its tooltip and its accessible name.
 pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
     icon_toggle(ui, icon, name, false)

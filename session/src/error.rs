@@ -54,6 +54,9 @@ pub enum SessionError {
     /// The scene's file has changed into something that can't be read.
     #[error("{0}. The open scene stays as it is")]
     NotReloaded(Box<Self>),
+    /// A command that was run by name is unknown, does not apply or has failed.
+    #[error(transparent)]
+    Command(#[from] crate::commands::CommandError),
 }
 
 impl From<SceneError> for SessionError {

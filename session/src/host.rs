@@ -50,7 +50,7 @@ pub enum Severity {
 }
 
 /// Something that only the host can do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Request {
     /// A command that needs a dialog, a text field, the clipboard's contents or the window.
@@ -67,7 +67,14 @@ pub enum Request {
     ConfirmOverwrite(PathBuf),
     /// Put this text on the clipboard.
     Copy(String),
+    /// Paste the clipboard's contents onto what is at this window position.
+    PasteAt(glam::Vec2),
+    /// Carry out the command of this name, which was [left to the host](crate::commands::CommandEntry::for_host).
+    HostNamed(String),
 }
+
+// A window position is never NaN.
+impl Eq for Request {}
 
 /// When deleting asks first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

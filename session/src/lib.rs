@@ -17,18 +17,16 @@
 
 mod bounds;
 mod box_tree;
-mod command;
+pub mod commands;
 mod document;
 mod edit;
 mod error;
 mod followers;
 mod host;
 mod input;
-mod keymap;
 mod picks;
 mod play;
 mod review;
-mod run;
 mod select;
 mod session;
 mod surfaces;
@@ -37,14 +35,13 @@ mod tools;
 mod triangles;
 mod view;
 
-pub use command::Command;
+pub use commands::{Command, Keymap};
 pub use document::import::ImportOptions;
 pub use edit::copies::PasteOptions;
 pub use edit::create::Kind;
 pub use error::SessionError;
 pub use host::{ConfirmDelete, Notice, Preferences, Request, Severity};
 pub use input::{Chord, Input, Modifiers, Pointer, UnknownKey};
-pub use keymap::Keymap;
 pub use maquette_animation::Playhead;
 pub use picks::{Depth, ProbeId};
 pub use play::PlayState;

@@ -102,7 +102,7 @@ impl EditorSession {
     /// A key that follows a click means the selection that the click makes, however late its pick is answered.
     pub(crate) fn waits_for_picks(&self, input: &Input) -> bool {
         let Input::Key(chord) = input else { return false };
-        self.is_selecting() && self.keymap.command(chord).is_some_and(|command| command != Command::Cancel)
+        self.is_selecting() && self.command_for(chord).is_some_and(|entry| entry.name != Command::Cancel.id())
     }
 
     /// Drops every pick in flight, as when nothing can answer them.

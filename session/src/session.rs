@@ -13,6 +13,7 @@ use maquette_scene::Scene;
 use maquette_selection::SelectionModel;
 use maquette_snapshot::{Snapshot, Stamp};
 
+use crate::commands::Commands;
 use crate::document::Document;
 use crate::followers::names::NameIndex;
 use crate::picks::Picks;
@@ -60,6 +61,7 @@ pub struct EditorSession {
     pub(crate) extractor: Extractor,
     pub(crate) highlights: Highlights,
     pub(crate) preferences: Preferences,
+    pub(crate) commands: Commands,
     pub(crate) keymap: Keymap,
     pub(crate) notices: Vec<Notice>,
     pub(crate) requests: Vec<Request>,
@@ -96,6 +98,7 @@ impl EditorSession {
             extractor: Extractor::default(),
             highlights: Highlights::default(),
             preferences: Preferences::default(),
+            commands: Commands::built_in().clone(),
             keymap: Keymap::default(),
             notices: Vec::new(),
             requests: Vec::new(),

@@ -13,7 +13,7 @@ use super::Verdict;
 use crate::widgets::count;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum MergeJob {
     /// Lists what changed from one scene to another, by entity and field
     Diff {
         /// The older .scene.ron file
@@ -47,9 +47,9 @@ pub(super) enum Command {
     GitDiff { arguments: Vec<OsString> },
 }
 
-pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
-    match command {
-        Command::Diff { a, b, json } => {
+pub(super) fn run(registry: &Arc<Registry>, job: MergeJob) -> Verdict {
+    match job {
+        MergeJob::Diff { a, b, json } => {
             let changes = diff_files(&a, &b, registry)?;
             match json {
                 true => print([json!({ "changes": Vec::from_iter(changes.iter().map(Change::to_json)) })])?,
@@ -57,7 +57,7 @@ pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
             }
             Ok(changes.is_empty())
         }
-        Command::Merge { base, ours, theirs, output } => {
+        MergeJob::Merge { base, ours, theirs, output } => {
             let (files, output) = ([&*base, &*ours, &*theirs], output.as_ref().unwrap_or(&ours));
             let merged = match git::is_driver_call(files) {
                 true => git::merge_as_driver(files, output, registry)?,
@@ -74,13 +74,13 @@ pub(super) fn run(registry: &Arc<Registry>, command: Command) -> Verdict {
             }
             Ok(found == 0)
         }
-        Command::GitSetup { folder } => {
+        MergeJob::GitSetup { folder } => {
             let attributes = git::set_up(&folder, &std::env::current_exe()?)?;
             let advice = format!("Commit {}, and run this once in each clone.", attributes.display());
             print(["Git now merges and compares *.scene.ron files by entity and field.", &advice])?;
             Ok(true)
         }
-        Command::GitDiff { arguments } => git_diff(registry, &arguments),
+        MergeJob::GitDiff { arguments } => git_diff(registry, &arguments),
     }
 }
 

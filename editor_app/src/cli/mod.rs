@@ -9,16 +9,16 @@ use std::fs::File;
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
+use maquette_renderer::Options;
 use maquette_runtime::Systems;
-use maquette_scene::{Registry, Scene};
-use maquette_session::EditorSession;
+use maquette_scene::Registry;
 use tracing_subscriber::EnvFilter;
 
+use crate::builder::{BuildError, Builder, Parts};
 use crate::editor::recovery_folder;
-use crate::{Editor, Script};
+use crate::script::Script;
 
 /// Maquette, a 3D scene editor.
 #[derive(Parser)]
@@ -27,22 +27,22 @@ use crate::{Editor, Script};
     args_conflicts_with_subcommands = true,
     after_help = "Exit status: 0 fine; 1 faults, differences, conflicts or a failed script line; 2 could not run."
 )]
-struct Arguments {
+struct CommandLine {
     /// A .scene.ron, .luth, .gltf or .glb file to edit; with none, the demo level
     file: Option<PathBuf>,
     #[command(subcommand)]
-    command: Option<Command>,
+    job: Option<Job>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Job {
     /// Runs a script of JSON lines, with no window
     Script {
         /// The script; standard input if there is none
         file: Option<PathBuf>,
     },
     /// Draws a scene from its camera, or framed whole if it has none
-    Render(render::Arguments),
+    Render(render::RenderArguments),
     /// Converts a scene, by the files' extensions
     Convert {
         /// A .scene.ron, .luth, .gltf or .glb file
@@ -56,7 +56,7 @@ enum Command {
         file: PathBuf,
     },
     #[command(flatten)]
-    Merge(merge::Command),
+    Merge(merge::MergeJob),
 }
 
 /// Whether a command that ran to its end found all well. An error means that it could not run.
@@ -64,12 +64,31 @@ type Verdict = Result<bool, Box<dyn Error>>;
 
 /// Runs the editor with the process's arguments. A game passes a registry with its own components.
 pub fn run(registry: Registry) -> ExitCode {
-    run_with_systems(registry, |_| {})
+    Builder::with_components(registry).run()
 }
 
-/// Like [`run`], and Play also runs the systems and actors that `set_up` adds. See [`EditorSession::set_systems`].
+/// Like [`run`], and Play also runs the systems and actors that `set_up` adds. See [`Builder::systems`].
 pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> ExitCode {
-    let Arguments { file, command } = Arguments::parse();
+    Builder::with_components(registry).systems(set_up).run()
+}
+
+impl Builder {
+    /// Runs the editor with the process's arguments: the window, a script, or one of the other subcommands.
+    pub fn run(self) -> ExitCode {
+        let command_line = CommandLine::parse();
+        prepare_process();
+        match dispatch(self, command_line) {
+            Ok(true) => ExitCode::SUCCESS,
+            Ok(false) => ExitCode::from(1),
+            Err(error) => {
+                eprintln!("error: {error}");
+                ExitCode::from(2)
+            }
+        }
+    }
+}
+
+fn prepare_process() {
     let filter = EnvFilter::try_from_env("MAQUETTE_LOG").unwrap_or_else(|_| EnvFilter::new("warn,winit=error"));
     // A program that embeds the editor may have set up logging already.
     let _ = tracing_subscriber::fmt()
@@ -80,52 +99,45 @@ pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send
 
     // A write past the user's limit on file size must fail as on a full disk, and not end the process.
     #[cfg(unix)]
-    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+}
 
-    let registry = Arc::new(registry);
-    let session = || -> Result<EditorSession, Box<dyn Error>> {
-        let mut session = EditorSession::new(Scene::with_registry(registry.clone()));
-        session.set_systems(set_up)?;
-        if let Ok(program) = std::env::current_exe() {
-            session.keep_git_drivers_current(program);
-        }
-        Ok(session)
-    };
-    let verdict = match command {
-        None => session().and_then(|session| edit(session, file.as_deref())),
-        Some(Command::Script { file }) => session().and_then(|session| script(session, file.as_deref())),
-        Some(Command::Render(arguments)) => session().and_then(|session| render::run(session, &arguments)),
-        Some(Command::Convert { input, output }) => files::convert(&registry, &input, &output),
-        Some(Command::Validate { file }) => files::validate(&registry, &file),
-        // With no session: git would take a failure to set up a game's systems for the result of the merge.
-        Some(Command::Merge(command)) => merge::run(&registry, command),
-    };
-    match verdict {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        }
+fn dispatch(builder: Builder, CommandLine { file, job }: CommandLine) -> Verdict {
+    match job {
+        None => edit(assemble(builder)?, file.as_deref()),
+        Some(Job::Script { file }) => script(assemble(builder)?, file.as_deref()),
+        Some(Job::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
+        Some(Job::Convert { input, output }) => files::convert(&builder.into_registry()?, &input, &output),
+        Some(Job::Validate { file }) => files::validate(&builder.into_registry()?, &file),
+        // Nothing may fail before the merge does its work: git would take the failure for the result of the merge.
+        Some(Job::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),
     }
 }
 
-fn edit(mut session: EditorSession, file: Option<&Path>) -> Verdict {
+fn assemble(builder: Builder) -> Result<Parts, BuildError> {
+    let mut parts = builder.into_parts()?;
+    if let Ok(program) = std::env::current_exe() {
+        parts.session.keep_git_drivers_current(program);
+    }
+    Ok(parts)
+}
+
+fn edit(mut parts: Parts, file: Option<&Path>) -> Verdict {
     // A mistyped name is the terminal's business; any other fault is shown in the window, which stays of use.
     if let Some(path) = file {
         File::open(path)
             .map_err(|error| format!("can't open {}: {error}. Check the name and the folder", path.display()))?;
     }
-    session.keep_recovery_logs(recovery_folder());
-    session.new_scene();
-    crate::window::run(session, file)?;
+    parts.session.keep_recovery_logs(recovery_folder());
+    parts.session.new_scene();
+    crate::window::run(parts, file)?;
     Ok(true)
 }
 
-fn script(mut session: EditorSession, file: Option<&Path>) -> Verdict {
-    session.keep_recovery_logs(recovery_folder());
-    session.new_scene();
-    let script = Script::new(Editor::new(session));
+fn script(mut parts: Parts, file: Option<&Path>) -> Verdict {
+    parts.session.keep_recovery_logs(recovery_folder());
+    parts.session.new_scene();
+    let script = Script::new(parts.into_editor(Options::default()));
     match file.filter(|&path| path != "-") {
         Some(path) => {
             let outcome = File::open(path).and_then(|file| script.run(BufReader::new(file), io::stdout().lock()));
@@ -136,5 +148,7 @@ fn script(mut session: EditorSession, file: Option<&Path>) -> Verdict {
 }
 
 fn print_warnings(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
-    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in warnings {
+        eprintln!("warning: {warning}");
+    }
 }

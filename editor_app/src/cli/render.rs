@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use maquette_session::EditorSession;
 use maquette_viewport::{MAX_EXTENT, Placement};
 
 use super::{Verdict, print_warnings};
 use crate::{Editor, picture};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {
+pub(super) struct RenderArguments {
     /// A .scene.ron, .luth, .gltf or .glb file
     file: PathBuf,
     /// The PNG to write
@@ -27,18 +26,19 @@ fn parse_size(text: &str) -> Result<(u32, u32), String> {
 }
 
 pub(super) fn run(
-    mut session: EditorSession,
-    Arguments { file, output, size: (width, height) }: &Arguments,
+    mut editor: Editor,
+    RenderArguments { file, output, size: (width, height) }: &RenderArguments,
 ) -> Verdict {
+    let session = &mut editor.session;
     session.open(file);
     session.finish_tasks()?;
     session.place_viewport(Placement::sized(*width as f32, *height as f32))?;
     let preferences = session.preferences_mut();
-    (preferences.icons, preferences.grid) = (false, false);
+    preferences.icons = false;
+    preferences.grid = false;
     session.frame_meshes();
     session.look_through(session.scene_camera());
 
-    let mut editor = Editor::new(session);
     picture::save(&mut editor, output)?;
     print_warnings(editor.session.take_notices().into_iter().map(|notice| notice.text));
     Ok(editor.shut_down().is_empty())

@@ -13,6 +13,8 @@ use maquette_session::{Command, EditorSession, PlayState};
 
 use super::list::List;
 use super::paint_text;
+use super::panel::Panel;
+use crate::menus;
 use crate::theme::{self, ROW_HEIGHT};
 use crate::widgets::{self, Icon, count, glyph, icon_button};
 
@@ -32,7 +34,7 @@ pub struct ComparePanel {
     removed: List,
     /// The current conflict when the panel was last shown.
     shown: Option<usize>,
-    /// What it was compared with, and the file with its current conflict, when [`Self::has_news`] last looked.
+    /// What it was compared with, and the file with its current conflict, when [`Panel::has_news`] last looked.
     announced: (Option<String>, Option<(PathBuf, usize)>),
 }
 
@@ -52,9 +54,20 @@ fn face(mark: Mark) -> (Icon, Color32, &'static str) {
     }
 }
 
-impl ComparePanel {
-    /// Fills the rest of `ui`.
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+impl Panel for ComparePanel {
+    fn name(&self) -> &'static str {
+        "compare"
+    }
+
+    fn label(&self) -> &'static str {
+        "Compare"
+    }
+
+    fn icon(&self) -> &'static str {
+        "git-compare"
+    }
+
+    fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         if session.play_state() != PlayState::Editing {
             return widgets::empty_state(ui, Icon::GitCompare, "Comparing rests during Play");
         }
@@ -78,13 +91,13 @@ impl ComparePanel {
             let mut ui = ui.new_child(UiBuilder::new().id_salt("conflict").max_rect(card));
             ui.shrink_clip_rect(card.expand(2.0));
             if let Some(command) = conflict_card(&mut ui, session.scene(), index) {
-                run(&ui, session, command);
+                menus::run(&ui, session, command.id());
             }
         }
     }
 
     /// Whether the panel should come to the front: a comparison has begun, or another conflict has become the current one.
-    pub fn has_news(&mut self, session: &EditorSession) -> bool {
+    fn has_news(&mut self, session: &EditorSession) -> bool {
         if session.play_state() != PlayState::Editing {
             return false;
         }
@@ -96,8 +109,11 @@ impl ComparePanel {
         now.0.is_some() && now.0 != with || now.1.is_some() && now.1 != last
     }
 
-    /// The panel's own buttons, for a header that is laid out from the right.
-    pub fn header(ui: &mut Ui, session: &mut EditorSession) {
+    fn has_wide_header(&self) -> bool {
+        true
+    }
+
+    fn header(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         let buttons = [
             (Command::StopComparing, Icon::CircleStop),
             (Command::CompareWithFile, Icon::FileDiff),
@@ -106,7 +122,7 @@ impl ComparePanel {
         for (command, icon) in buttons {
             if ui.add_enabled_ui(session.can_run(command), |ui| icon_button(ui, icon, command.label())).inner.clicked()
             {
-                run(ui, session, command);
+                menus::run(ui, session, command.id());
             }
         }
         if let Some((comparison, with)) = session.comparison().zip(session.compared_with()) {
@@ -114,7 +130,9 @@ impl ComparePanel {
             ui.add(Label::new(RichText::new(format!("{differences} from {with}")).color(theme::TEXT_WEAK)).truncate());
         }
     }
+}
 
+impl ComparePanel {
     /// Takes the bottom of `ui` for the entities that were removed, which have no rows in the hierarchy above.
     pub fn removed_rows(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         let Some(comparison) = session.comparison().filter(|comparison| comparison.removed_len() > 0) else { return };
@@ -183,12 +201,6 @@ impl ComparePanel {
     }
 }
 
-fn run(ui: &Ui, session: &mut EditorSession, command: Command) {
-    let result = session.run(command);
-    session.report(result);
-    ui.ctx().request_repaint();
-}
-
 fn invitation(ui: &mut Ui, session: &mut EditorSession) {
     ui.vertical_centered(|ui| {
         ui.add_space((ui.available_height() * 0.5 - 44.0).max(4.0));
@@ -199,7 +211,7 @@ fn invitation(ui: &mut Ui, session: &mut EditorSession) {
             let button =
                 ui.add_enabled(session.can_run(command), Button::new(command.label()).min_size(vec2(200.0, 0.0)));
             if button.on_disabled_hover_text("Save the scene in a git repository first").clicked() {
-                run(ui, session, command);
+                menus::run(ui, session, command.id());
             }
         }
     });

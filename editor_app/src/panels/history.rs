@@ -6,6 +6,7 @@ use maquette_session::EditorSession;
 
 use super::list::List;
 use super::paint_text;
+use super::panel::Panel;
 use crate::theme;
 use crate::widgets::{self, Icon};
 
@@ -17,9 +18,20 @@ pub struct HistoryPanel {
     shown: (usize, usize),
 }
 
-impl HistoryPanel {
-    /// Fills the rest of `ui`.
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+impl Panel for HistoryPanel {
+    fn name(&self) -> &'static str {
+        "history"
+    }
+
+    fn label(&self) -> &'static str {
+        "History"
+    }
+
+    fn icon(&self) -> &'static str {
+        "rotate-ccw"
+    }
+
+    fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         let history = session.history();
         let (done, undone) = (history.undo_depth(), history.redo_depth());
         if done + undone == 0 {

@@ -9,6 +9,7 @@ mod hierarchy;
 mod history;
 mod inspector;
 mod list;
+mod panel;
 
 pub use compare::ComparePanel;
 use egui::text::{LayoutJob, TextWrapping};
@@ -17,6 +18,7 @@ pub use hierarchy::HierarchyPanel;
 pub use history::HistoryPanel;
 pub use inspector::InspectorPanel;
 use maquette_scene::{EntityId, Scene, SceneRead};
+pub use panel::Panel;
 
 use crate::theme;
 use crate::widgets::{self, Icon};

@@ -8,10 +8,10 @@ use serde_json::Value;
 const MAX_LINE_BYTES: u64 = 256 << 20;
 
 /// A line's text, or why it has none.
-type Line = Result<String, String>;
+type ScriptLine = Result<String, String>;
 
 /// The lines that are not blank. UTF-16, which Windows PowerShell writes, is read whole.
-pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator<Item = io::Result<Line>> + 'a> {
+pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator<Item = io::Result<ScriptLine>> + 'a> {
     let unit: Option<fn([u8; 2]) -> u16> = match input.fill_buf()? {
         [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(u16::from_be_bytes),
@@ -30,7 +30,7 @@ pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator
     Ok(lines.filter(|line| !matches!(line, Ok(Ok(text)) if text.is_empty())))
 }
 
-fn next_line(input: &mut dyn BufRead) -> io::Result<Option<Line>> {
+fn next_line(input: &mut dyn BufRead) -> io::Result<Option<ScriptLine>> {
     let mut bytes = Vec::new();
     let length = input.take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)?;
     if length as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
@@ -58,7 +58,7 @@ pub(super) fn parse(line: &str) -> Result<Value, String> {
 mod tests {
     use super::*;
 
-    fn lines_of(bytes: &[u8]) -> Vec<Line> {
+    fn lines_of(bytes: &[u8]) -> Vec<ScriptLine> {
         read(bytes).unwrap().map(Result::unwrap).collect()
     }
 

@@ -11,12 +11,12 @@ use egui::{
 };
 use maquette_session::EditorSession;
 
-use super::action::Action;
 use super::library::{Library, ModelFile};
 use super::search;
 use super::thumbnails::{Thumbnail, Thumbnails};
-use crate::theme;
+use crate::panels::Panel;
 use crate::widgets::{Icon, empty_state, glyph, icon_button, icon_toggle, paint_icon, primary_button, search_field};
+use crate::{menus, theme};
 
 /// The side of a tile's picture. It shrinks in a low dock, so that a row of tiles shows whole.
 const PICTURE_SIDES: RangeInclusive<f32> = 48.0..=92.0;
@@ -63,54 +63,6 @@ impl AssetPanel {
     /// Lists the folder again when the panel is next shown.
     pub fn rescan(&mut self) {
         self.wants_scan = true;
-    }
-
-    /// The controls beside or below the dock's tabs, laid out from the right.
-    pub fn header(&mut self, ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
-        if icon_button(ui, Icon::RefreshCw, "Look for new models").clicked() {
-            self.rescan();
-        }
-        if icon_toggle(ui, Icon::Dices, "Turn each placed model at random", session.preferences().random_yaw).clicked()
-        {
-            session.preferences_mut().random_yaw ^= true;
-        }
-        let size = vec2((ui.available_width() * 0.55).min(200.0), theme::ROW_HEIGHT);
-        let search = |ui: &mut Ui| search_field(ui, &mut self.query, "Search models").changed();
-        if ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), search).inner {
-            self.filter();
-        }
-        let name = self.folder.file_name().unwrap_or(self.folder.as_os_str()).to_string_lossy();
-        let folder = ui.add(Button::new((glyph(Icon::Folder), name)).frame_when_inactive(false).truncate());
-        if folder.accessible_name("Asset folder").on_hover_text(self.folder.display().to_string()).clicked() {
-            actions.push(Action::ChooseAssetFolder);
-        }
-    }
-
-    pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
-        if std::mem::take(&mut self.wants_scan) {
-            self.library.scan(&self.folder, ui.ctx());
-            self.filter();
-        }
-        if self.library.poll() {
-            self.filter();
-        }
-        if self.library.listing.models.is_empty() {
-            if self.library.is_scanning() {
-                return empty_state(ui, Icon::FolderSearch, "Looking for models…");
-            }
-            empty_state(ui, Icon::PackageOpen, "There are no glTF models in this folder");
-            if ui.vertical_centered(|ui| primary_button(ui, "Choose a Folder…")).inner.clicked() {
-                actions.push(Action::ChooseAssetFolder);
-            }
-        } else if self.shown.is_empty() {
-            empty_state(ui, Icon::SearchX, "No model matches");
-        } else {
-            if self.library.listing.is_cut_short {
-                ui.colored_label(theme::WARNING, "This folder is too large to list whole. Choose one inside it.");
-            }
-            self.tiles(ui, session);
-        }
-        self.follow_drag(ui, session);
     }
 
     fn filter(&mut self) {
@@ -160,6 +112,71 @@ impl AssetPanel {
             }
             session.stop_placing();
         }
+    }
+}
+
+impl Panel for AssetPanel {
+    fn name(&self) -> &'static str {
+        "assets"
+    }
+
+    fn label(&self) -> &'static str {
+        "Assets"
+    }
+
+    fn icon(&self) -> &'static str {
+        "package"
+    }
+
+    fn has_wide_header(&self) -> bool {
+        true
+    }
+
+    fn header(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+        if icon_button(ui, Icon::RefreshCw, "Look for new models").clicked() {
+            self.rescan();
+        }
+        if icon_toggle(ui, Icon::Dices, "Turn each placed model at random", session.preferences().random_yaw).clicked()
+        {
+            session.preferences_mut().random_yaw ^= true;
+        }
+        let size = vec2((ui.available_width() * 0.55).min(200.0), theme::ROW_HEIGHT);
+        let search = |ui: &mut Ui| search_field(ui, &mut self.query, "Search models").changed();
+        if ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), search).inner {
+            self.filter();
+        }
+        let name = self.folder.file_name().unwrap_or(self.folder.as_os_str()).to_string_lossy();
+        let folder = ui.add(Button::new((glyph(Icon::Folder), name)).frame_when_inactive(false).truncate());
+        if folder.accessible_name("Asset folder").on_hover_text(self.folder.display().to_string()).clicked() {
+            menus::run(ui, session, "choose_asset_folder");
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+        if std::mem::take(&mut self.wants_scan) {
+            self.library.scan(&self.folder, ui.ctx());
+            self.filter();
+        }
+        if self.library.poll() {
+            self.filter();
+        }
+        if self.library.listing.models.is_empty() {
+            if self.library.is_scanning() {
+                return empty_state(ui, Icon::FolderSearch, "Looking for models…");
+            }
+            empty_state(ui, Icon::PackageOpen, "There are no glTF models in this folder");
+            if ui.vertical_centered(|ui| primary_button(ui, "Choose a Folder…")).inner.clicked() {
+                menus::run(ui, session, "choose_asset_folder");
+            }
+        } else if self.shown.is_empty() {
+            empty_state(ui, Icon::SearchX, "No model matches");
+        } else {
+            if self.library.listing.is_cut_short {
+                ui.colored_label(theme::WARNING, "This folder is too large to list whole. Choose one inside it.");
+            }
+            self.tiles(ui, session);
+        }
+        self.follow_drag(ui, session);
     }
 }
 

@@ -5,9 +5,11 @@ use egui::{
 };
 use maquette_renderer::graph::{PassReport, Preview};
 use maquette_renderer::{Capture, Inspection};
+use maquette_session::EditorSession;
 
+use crate::panels::Panel;
 use crate::theme;
-use crate::widgets::{Icon, empty_state, thousands};
+use crate::widgets::{Icon, count, empty_state, thousands};
 
 const PASSES_WIDTH: f32 = 400.0;
 const IMAGES_WIDTH: f32 = 220.0;
@@ -21,15 +23,32 @@ pub(super) struct Debugger {
 }
 
 impl Debugger {
+    pub const NAME: &str = "frame";
+
     pub fn inspection(&self) -> Inspection {
         Inspection { image: self.image.clone(), ..Inspection::default() }
     }
 
-    pub fn show(&mut self, capture: Capture) {
-        (self.capture, self.texture) = (Some(capture), None);
+    pub fn set_capture(&mut self, capture: Capture) {
+        self.capture = Some(capture);
+        self.texture = None;
+    }
+}
+
+impl Panel for Debugger {
+    fn name(&self) -> &'static str {
+        Self::NAME
     }
 
-    pub fn ui(&mut self, ui: &mut Ui) {
+    fn label(&self) -> &'static str {
+        "Frame Debugger"
+    }
+
+    fn icon(&self) -> &'static str {
+        "activity"
+    }
+
+    fn show(&mut self, ui: &mut Ui, _: &mut EditorSession) {
         let Some(capture) = &mut self.capture else { return empty_state(ui, Icon::Activity, "Waiting for a frame…") };
         if let Some(Preview { extent, rgba, .. }) = capture.preview.take() {
             let image = thinned(ColorImage::from_rgba_premultiplied(extent.map(|side| side as usize), &rgba));
@@ -58,12 +77,10 @@ impl Debugger {
             column(ui, "passes", PASSES_WIDTH, &mut |ui| passes(ui, capture, total));
             column(ui, "images", IMAGES_WIDTH, &mut |ui| images(ui, capture, &mut self.image));
             match (&self.texture, &self.image) {
-                (Some(texture), Some(_)) => {
-                    _ = ui.add(Image::new(texture).fit_to_exact_size(vec2(preview_width, height)))
-                }
-                (None, Some(_)) => _ = ui.weak("This image can't be read back."),
-                (_, None) => _ = ui.weak("Choose an image to see it."),
-            }
+                (Some(texture), Some(_)) => ui.add(Image::new(texture).fit_to_exact_size(vec2(preview_width, height))),
+                (None, Some(_)) => ui.weak("This image can't be read back."),
+                (_, None) => ui.weak("Choose an image to see it."),
+            };
         };
         // A narrow dock scrolls sideways to the images and the preview.
         ScrollArea::horizontal().show(ui, |ui| ui.horizontal_top(columns));
@@ -94,8 +111,8 @@ fn passes(ui: &mut Ui, capture: &Capture, total: f64) {
             ui.label(pass.gpu_time.map_or(String::new(), |_| format!("{:.2} ms", milliseconds(pass))));
             ui.weak(match (pass.draws, pass.dispatches) {
                 (0, 0) => String::new(),
-                (0, dispatches) => super::status::count(dispatches as usize, "dispatch", "dispatches"),
-                (draws, _) => super::status::count(draws as usize, "draw", "draws"),
+                (0, dispatches) => count(dispatches as usize, "dispatch", "dispatches"),
+                (draws, _) => count(draws as usize, "draw", "draws"),
             });
             ui.end_row();
         }

@@ -11,7 +11,7 @@ use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button, primary_button};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(super) enum ChooserMode {
     Open,
     Save,
     Folder,
@@ -26,7 +26,7 @@ struct Entry {
 pub(super) struct FileDialog {
     title: &'static str,
     action: &'static str,
-    mode: Mode,
+    mode: ChooserMode,
     /// The endings that are shown. The first is added to a saved name that has none of them.
     endings: &'static [&'static str],
     start: PathBuf,
@@ -42,7 +42,7 @@ pub(super) struct FileDialog {
 impl FileDialog {
     pub(super) fn new(
         (title, action): (&'static str, &'static str),
-        mode: Mode,
+        mode: ChooserMode,
         endings: &'static [&'static str],
         folder: &Path,
         name: &str,
@@ -165,7 +165,7 @@ impl FileDialog {
         match picked {
             Some((_, path, true, true)) => self.enter(path),
             // A click on a folder must not lose the name that a file is being saved under.
-            Some((_, _, true, false)) if self.mode == Mode::Save => {}
+            Some((_, _, true, false)) if self.mode == ChooserMode::Save => {}
             Some((name, _, _, is_double)) => {
                 (self.typed, self.problem, self.replacing) = (name, None, None);
                 self.wants_focus = true;
@@ -193,7 +193,7 @@ impl FileDialog {
     /// Returns whether Enter was pressed in it.
     fn name_field(&mut self, ui: &mut Ui) -> bool {
         let hint = match self.mode {
-            Mode::Folder => "This folder, or type a path".to_owned(),
+            ChooserMode::Folder => "This folder, or type a path".to_owned(),
             _ => format!("Name or path ({})", self.endings.join(", ")),
         };
         let field = TextEdit::singleline(&mut self.typed).hint_text(hint).margin(vec2(6.0, 5.0));
@@ -212,7 +212,7 @@ impl FileDialog {
         self.folder = folder.canonicalize().unwrap_or(folder);
         self.entries = list(&self.folder, self.endings);
         (self.problem, self.replacing, self.wants_focus) = (None, None, true);
-        if self.mode != Mode::Save {
+        if self.mode != ChooserMode::Save {
             self.typed.clear();
         }
     }
@@ -227,22 +227,24 @@ impl FileDialog {
             _ => self.folder.join(typed),
         };
         if path.is_dir() {
-            if self.mode == Mode::Folder {
+            if self.mode == ChooserMode::Folder {
                 return Some(path.canonicalize().unwrap_or(path));
             }
             self.typed.clear();
             self.enter(path);
             return None;
         }
-        if self.mode == Mode::Save && !has_ending(&path, self.endings) {
+        if self.mode == ChooserMode::Save && !has_ending(&path, self.endings) {
             path.as_mut_os_string().push(self.endings[0]);
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         self.problem = match self.mode {
-            Mode::Folder => Some(format!("There is no folder \"{name}\".")),
-            Mode::Open if !path.is_file() => Some(format!("There is no file \"{name}\".")),
-            Mode::Save if !path.parent().is_some_and(Path::is_dir) => Some("That folder does not exist.".to_owned()),
-            Mode::Save if path.exists() && self.replacing.as_ref() != Some(&path) => {
+            ChooserMode::Folder => Some(format!("There is no folder \"{name}\".")),
+            ChooserMode::Open if !path.is_file() => Some(format!("There is no file \"{name}\".")),
+            ChooserMode::Save if !path.parent().is_some_and(Path::is_dir) => {
+                Some("That folder does not exist.".to_owned())
+            }
+            ChooserMode::Save if path.exists() && self.replacing.as_ref() != Some(&path) => {
                 self.replacing = Some(path.clone());
                 Some(format!("\"{name}\" exists already."))
             }
@@ -284,7 +286,7 @@ mod tests {
     #[test]
     fn saving_adds_the_ending_and_asks_once_before_replacing() {
         let folder = tempfile::tempdir().unwrap();
-        let mut dialog = FileDialog::new(("Save", "Save"), Mode::Save, &[".scene.ron"], folder.path(), "");
+        let mut dialog = FileDialog::new(("Save", "Save"), ChooserMode::Save, &[".scene.ron"], folder.path(), "");
         let path = folder.path().join("крипта.scene.ron");
         assert_eq!(typed(&mut dialog, "крипта"), Some(path.clone()));
         std::fs::write(&path, "").unwrap();
@@ -301,7 +303,7 @@ mod tests {
         for name in ["Chair.GLB", "notes.txt", ".hidden.glb"] {
             std::fs::write(kit.join(name), "").unwrap();
         }
-        let mut dialog = FileDialog::new(("Open", "Open"), Mode::Open, &[".glb"], folder.path(), "");
+        let mut dialog = FileDialog::new(("Open", "Open"), ChooserMode::Open, &[".glb"], folder.path(), "");
         assert_eq!(typed(&mut dialog, "kit"), None);
         let names: Vec<_> = dialog.entries.as_ref().unwrap().iter().map(|entry| entry.name.as_str()).collect();
         assert_eq!(names, ["walls", "Chair.GLB"]);

@@ -8,46 +8,21 @@ use std::time::SystemTime;
 
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
-use maquette_assets::AssetId;
-use maquette_scene::{Epoch, SceneRead, Transform};
+use maquette_scene::{SceneRead, Transform};
 use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
-use maquette_viewport::{CameraController, Lens};
+use maquette_viewport::Lens;
 
 use super::dialog::{self, Outcome};
-use super::file_dialog::{FileDialog, Mode, has_ending};
+use super::file_dialog::{ChooserMode, FileDialog, has_ending};
 use super::library::{MODEL_ENDINGS, without_endings};
 use super::settings::RecentScene;
-use super::{Dialog, Shell, status};
+use super::status;
+use super::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
 use crate::demo;
+use crate::widgets::count;
 
 const OPENED_ENDINGS: &[&str] = &[".scene.ron", ".luth", ".glb", ".gltf"];
 const IMAGE_ENDINGS: &[&str] = &[".png", ".jpg", ".jpeg", ".webp", ".ktx2"];
-
-#[derive(Clone, Debug)]
-pub(super) enum Departure {
-    New,
-    Demo,
-    Open(PathBuf),
-    Quit,
-}
-
-#[derive(Clone)]
-pub(super) enum Purpose {
-    Open,
-    SaveAs,
-    Import,
-    Export,
-    AssetFolder,
-    Compare,
-    Texture { material: AssetId, field: String },
-}
-
-pub(super) enum Prompt {
-    Choose(Purpose, Box<FileDialog>),
-    Unsaved(Departure),
-    ChangedOnDisk(PathBuf),
-    Recover,
-}
 
 /// What to do about a save that would overwrite someone else's change.
 #[derive(Clone, Copy)]
@@ -57,30 +32,11 @@ enum Remedy {
     Overwrite,
 }
 
-#[derive(Default)]
-pub(super) struct Files {
-    after_saving: Option<Departure>,
-    /// While a scene is on its way, the epoch of the one that it will replace, and whether the new one is the demo.
-    awaited: Option<(Epoch, bool)>,
-    is_demo: bool,
-    /// The file that the recent list was last told about.
-    listed: Option<PathBuf>,
-    last_folder: Option<PathBuf>,
-    last_import_folder: Option<PathBuf>,
-}
-
-impl Files {
-    pub fn name(&self, session: &EditorSession) -> String {
-        let untitled = if self.is_demo { "Demo level" } else { "Untitled" };
-        session.origin().and_then(Path::file_name).map_or(untitled.into(), |name| name.to_string_lossy()).into_owned()
-    }
-}
-
 pub(super) fn is_opening(session: &EditorSession) -> bool {
     session.task().is_some_and(|task| task.kind() == TaskKind::Open)
 }
 
-impl Shell {
+impl Workbench {
     pub(super) fn run_file_command(&mut self, session: &mut EditorSession, command: Command) {
         match command {
             Command::New => self.leave(session, Departure::New),
@@ -94,12 +50,12 @@ impl Shell {
         }
     }
 
-    /// Catches up with the session's file work, and takes dropped files.
-    pub(super) fn follow_files(&mut self, context: &Context, session: &mut EditorSession) {
+    /// Catches up with the session's file work, and takes dropped files. Returns whether that work has ended.
+    pub(super) fn follow_files(&mut self, context: &Context, session: &mut EditorSession) -> bool {
         let is_back = context.input(|input| input.events.contains(&Event::WindowFocused(true)));
         if is_back {
             session.reload_changed_files();
-            self.assets.rescan();
+            self.assets().rescan();
         }
         let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
@@ -119,7 +75,7 @@ impl Shell {
                     task.cancel();
                 }
             }
-            return;
+            return false;
         }
         if let Some((_, is_demo)) = self.files.awaited.take().filter(|(epoch, _)| *epoch != session.scene().epoch()) {
             self.arrive(session, is_demo);
@@ -127,16 +83,17 @@ impl Shell {
         if session.origin() != self.files.listed.as_deref() {
             // A scene that is saved into a project, or has moved with one, is to have that project's models, unless
             // it has some already.
-            let needs_folder = self.assets.has_found_none() || !self.assets.folder().is_dir();
+            let needs_folder = self.assets().has_found_none() || !self.assets().folder().is_dir();
             if let Some(folder) = session.path().and_then(Path::parent).filter(|_| needs_folder) {
-                self.assets.set_folder(folder.to_owned());
+                self.assets().set_folder(folder.to_owned());
             }
             self.save_settings(session);
         }
-        // A save that met a changed file has a question on its way.
-        for request in session.take_requests() {
-            self.serve(context, session, request);
-        }
+        true
+    }
+
+    /// Goes on with what was waiting for the file work to end, unless that has raised a question.
+    pub(super) fn resume(&mut self, context: &Context, session: &mut EditorSession) {
         if self.dialog.is_none() {
             if let Some(departure) = self.files.after_saving.take().filter(|_| !session.is_dirty()) {
                 self.depart(session, departure, false);
@@ -193,31 +150,39 @@ impl Shell {
             // A new scene is most likely another level of the same project.
             (_, None) => None,
         };
-        folder.into_iter().for_each(|folder| self.assets.set_folder(folder));
+        let recalled_camera = recalled.map(|scene| scene.camera);
+        if let Some(folder) = folder {
+            self.assets().set_folder(folder);
+        }
 
-        let mut camera = recalled.map_or_else(CameraController::default, |scene| scene.camera);
+        let mut camera = recalled_camera.unwrap_or_default();
         if is_demo {
             camera
                 .look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 })
                 .expect("the demo's view is valid");
         }
         session.move_camera(|present, _| *present = camera);
-        if recalled.is_none() && !is_demo {
+        if recalled_camera.is_none() && !is_demo {
             session.frame_meshes();
         }
     }
 
-    pub(super) fn remember_scene(&mut self, session: &EditorSession) {
+    fn remember_scene(&mut self, session: &EditorSession) {
         if self.files.awaited.is_some_and(|(epoch, _)| epoch != session.scene().epoch()) {
             return;
         }
         self.files.listed = session.origin().map(Path::to_owned);
         if let Some(path) = self.files.listed.clone() {
-            self.settings.remember(RecentScene {
-                path,
-                camera: *session.camera(),
-                asset_folder: self.assets.folder().to_owned(),
-            });
+            let asset_folder = self.assets().folder().to_owned();
+            self.settings.remember(RecentScene { path, camera: *session.camera(), asset_folder });
+        }
+    }
+
+    pub(super) fn save_settings(&mut self, session: &EditorSession) {
+        self.remember_scene(session);
+        self.settings.take_from(session);
+        if let Err(problem) = self.settings.save(&self.folders) {
+            self.notices().push(Severity::Warning, problem);
         }
     }
 
@@ -236,22 +201,26 @@ impl Shell {
 
     pub(super) fn choose_file(&mut self, session: &EditorSession, purpose: Purpose) {
         let (words, mode, endings): (_, _, &[&str]) = match purpose {
-            Purpose::Open => (("Open a scene or a model", "Open"), Mode::Open, OPENED_ENDINGS),
-            Purpose::SaveAs => (("Save the scene", "Save"), Mode::Save, &[".scene.ron"]),
-            Purpose::Import => (("Import a model", "Import"), Mode::Open, MODEL_ENDINGS),
-            Purpose::Export => (("Export the scene", "Export"), Mode::Save, &[".glb", ".gltf", ".luth"]),
-            Purpose::Compare => (("Compare with another version", "Compare"), Mode::Open, &[".scene.ron"]),
-            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), Mode::Folder, &[]),
-            Purpose::Texture { .. } => (("Choose an image", "Use"), Mode::Open, IMAGE_ENDINGS),
+            Purpose::Open => (("Open a scene or a model", "Open"), ChooserMode::Open, OPENED_ENDINGS),
+            Purpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, &[".scene.ron"]),
+            Purpose::Import => (("Import a model", "Import"), ChooserMode::Open, MODEL_ENDINGS),
+            Purpose::Export => (("Export the scene", "Export"), ChooserMode::Save, &[".glb", ".gltf", ".luth"]),
+            Purpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, &[".scene.ron"]),
+            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, &[]),
+            Purpose::Texture { .. } => (("Choose an image", "Use"), ChooserMode::Open, IMAGE_ENDINGS),
         };
+        let asset_folder = self.assets().folder().to_owned();
         let folder = match purpose {
             Purpose::AssetFolder => None,
             Purpose::Import | Purpose::Texture { .. } => self.files.last_import_folder.as_deref(),
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
-        let name =
-            if mode == Mode::Save { without_endings(&self.files.name(session)).to_owned() } else { String::new() };
-        let dialog = FileDialog::new(words, mode, endings, folder.unwrap_or(self.assets.folder()), &name);
+        let name = if mode == ChooserMode::Save {
+            without_endings(&self.files.name(session)).to_owned()
+        } else {
+            String::new()
+        };
+        let dialog = FileDialog::new(words, mode, endings, folder.unwrap_or(&asset_folder), &name);
         self.dialog = Some(Dialog::File(Prompt::Choose(purpose, Box::new(dialog))));
     }
 
@@ -267,8 +236,9 @@ impl Shell {
             Purpose::Import => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 let mut options = ImportOptions::default();
-                (options.transform, options.group, options.select) =
-                    (Transform::at(session.spot_in_view()), true, true);
+                options.transform = Transform::at(session.spot_in_view());
+                options.group = true;
+                options.select = true;
                 options.numbered = true;
                 session.import(path, options);
             }
@@ -278,9 +248,9 @@ impl Shell {
                 session.import_texture(path, material, &field);
             }
             Purpose::AssetFolder => {
-                self.assets.set_folder(path.to_owned());
+                self.assets().set_folder(path.to_owned());
                 self.settings.asset_folder = path.to_str().map(PathBuf::from);
-                (self.settings.layout.dock.is_open, self.settings.layout.tab) = (true, super::layout::Tab::Assets);
+                self.settings.layout.show_tab("assets");
             }
         }
     }
@@ -333,7 +303,7 @@ impl Shell {
     fn offer_recovery(&mut self, context: &Context, session: &mut EditorSession) -> bool {
         let Some(unsaved) = session.recoverable() else { return false };
         let scene = if session.origin().is_some() { self.files.name(session) } else { "an untitled scene".to_owned() };
-        let edits = status::count(unsaved.edits(), "unsaved edit", "unsaved edits");
+        let edits = count(unsaved.edits(), "unsaved edit", "unsaved edits");
         let mut text = format!("The editor closed with {edits} to {scene}, the last made {}.", ago(unsaved.modified()));
         if let Some(old) = unsaved.moved_from() {
             text += &format!(" It was at {} then.", old.display());
@@ -360,7 +330,7 @@ impl Shell {
 
     /// Saves with no dialog, for when nothing can be drawn: to the scene's own file, or else to a new one in the
     /// user's home folder. Returns what to tell the user.
-    pub fn rescue(&mut self, session: &mut EditorSession) -> String {
+    pub(super) fn rescue(&mut self, session: &mut EditorSession) -> String {
         session.enable_viewport(false);
         // A field that was being scrubbed will never be let go, and saving waits for that.
         session.commit();
@@ -387,5 +357,5 @@ fn ago(time: SystemTime) -> String {
         minutes @ ..2880 => (minutes / 60, "hour", "hours"),
         minutes => (minutes / 1440, "day", "days"),
     };
-    format!("{} ago", status::count(number, one, many))
+    format!("{} ago", count(number, one, many))
 }

@@ -3,17 +3,7 @@
 
 use egui::{Context, Event, Key, ViewportCommand};
 use glam::Vec2;
-use maquette_session::{Chord, Command, EditorSession, Input, Modifiers, PasteOptions};
-
-/// The commands whose keys belong to the viewport. Other commands act on the scene or the selection, from any panel.
-const OF_THE_VIEWPORT: [Command; 6] = [
-    Command::Translate,
-    Command::Rotate,
-    Command::Scale,
-    Command::ToggleSpace,
-    Command::CyclePivot,
-    Command::ToggleSnap,
-];
+use maquette_session::{Chord, EditorSession, Input, Modifiers, PasteOptions};
 
 /// Who has the keyboard, as far as the shell knows.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,12 +32,12 @@ impl Keyboard {
                 Event::WindowFocused(is_focused) => session.input(Input::Focus(is_focused)),
                 Event::Key { key, pressed: true, repeat, modifiers, .. } if is_free => {
                     let Some(chord) = chord(key, modifiers) else { continue };
-                    let command = session.keymap().command(&chord);
+                    let rules = session.command_for(&chord).map(|entry| entry.key_rules).unwrap_or_default();
                     // A held key that toggles or duplicates would do so dozens of times.
-                    if repeat && !matches!(command, Some(Command::Undo | Command::Redo)) {
+                    if repeat && !rules.repeats {
                         continue;
                     }
-                    if owner == KeyOwner::Viewport || !command.is_some_and(|it| OF_THE_VIEWPORT.contains(&it)) {
+                    if owner == KeyOwner::Viewport || !rules.viewport_only {
                         session.input(Input::Key(chord));
                     }
                 }

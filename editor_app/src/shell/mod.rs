@@ -2,17 +2,19 @@
 //!
 //! A frame updates the session, lays out the bars and panels, hands the viewport's pointer and the remaining keys to
 //! the session, updates it again, and only then draws what lies over the viewport, so that those agree with its image.
+//! Last it serves what the session has asked of it. This file puts the parts together, and none of them knows it.
 
-pub(crate) mod action;
+mod arrangement;
 mod assets;
+mod commands;
 mod debugger;
 mod dialog;
+mod dock;
 mod file_dialog;
 mod files;
 mod keyboard;
-mod layout;
 mod library;
-pub(crate) mod menus;
+mod menu_bar;
 mod navigation;
 mod notices;
 mod palette;
@@ -26,104 +28,84 @@ mod thumbnails;
 mod toolbar;
 mod view_axes;
 mod viewport;
+mod workbench;
 
 use std::path::Path;
 use std::time::Duration;
 
-use egui::{Context, TextureId, Ui};
+use egui::{Context, Rect, Ui};
 use maquette_renderer::{Capture, Inspection};
-use maquette_session::{Command, EditorSession, Request, Severity};
+use maquette_session::{Command, EditorSession, Request};
 use maquette_snapshot::Quality;
 
-use self::action::Action;
-use self::assets::AssetPanel;
+pub(crate) use self::arrangement::LEAST_WINDOW;
+use self::arrangement::{GAP, LEAST_VIEWPORT, bar, pane};
+use self::commands::WindowCommand;
+pub(crate) use self::commands::add_editor_commands;
+#[cfg(feature = "unstable-egui")]
+pub(crate) use self::commands::panel_command;
 use self::debugger::Debugger;
 use self::dialog::Outcome;
-use self::files::{Departure, Files, Prompt};
 use self::keyboard::{KeyOwner, Keyboard};
-pub(crate) use self::layout::LEAST_WINDOW;
-use self::notices::Notices;
-use self::palette::Palette;
+use self::palette::{Palette, Wish};
 use self::play::PlayerInput;
-use self::preferences::PreferencesDialog;
 pub use self::settings::Folders;
 use self::settings::Settings;
+use self::status::StatusBar;
+pub(crate) use self::viewport::VIEWPORT_TEXTURE;
 use self::viewport::ViewportPanel;
-use crate::panels::{ComparePanel, HierarchyPanel, HistoryPanel, InspectorPanel};
-
-/// The texture under which the painter finds the renderer's picture.
-pub(crate) const VIEWPORT_TEXTURE: TextureId = TextureId::User(0);
+use self::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
+use crate::panels::{ComparePanel, HierarchyPanel, InspectorPanel, Panel};
+use crate::theme;
+use crate::widgets::{Icon, count, panel_header};
 
 /// After a pause, the first frame must not jump an animation to its end.
 const LONGEST_STEP: f32 = 0.1;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
 
-enum Dialog {
-    Palette(Palette),
-    Preferences(PreferencesDialog),
-    File(Prompt),
-    Delete { command: Command, entities: usize },
-}
-
 /// The editor's user interface.
 pub struct Shell {
-    settings: Settings,
-    folders: Folders,
+    workbench: Workbench,
     hierarchy: HierarchyPanel,
     inspector: InspectorPanel,
-    history: HistoryPanel,
-    compare: ComparePanel,
-    assets: AssetPanel,
-    debugger: Debugger,
     viewport: ViewportPanel,
     keyboard: Keyboard,
     player: PlayerInput,
-    notices: Notices,
-    files: Files,
-    dialog: Option<Dialog>,
-    /// What menus and buttons have asked for in this frame.
-    actions: Vec<Action>,
     device_name: String,
     /// How many meshes and textures the renderer is still preparing, for the status bar.
     pub(crate) loading_assets: usize,
-    has_quit: bool,
 }
 
 impl Shell {
     /// Loads the user's settings from `folders`, and gives the session its share of them.
     pub fn new(session: &mut EditorSession, folders: Folders) -> Self {
-        let mut notices = Notices::default();
-        let (settings, problem) = Settings::load(&folders);
-        problem.into_iter().for_each(|problem| notices.push(Severity::Warning, problem));
-        settings.give_to(session);
+        Self::with_panels(session, folders, Vec::new())
+    }
+
+    /// Like [`new`](Self::new), with a game's panels after ours in the dock.
+    pub(crate) fn with_panels(session: &mut EditorSession, folders: Folders, panels: Vec<Box<dyn Panel>>) -> Self {
+        let workbench = Workbench::new(folders, panels);
+        add_editor_commands(session);
+        workbench.settings.give_to(session);
         session.run_long_commands_as_tasks();
         Self {
-            assets: AssetPanel::new(folders.thumbnails.clone()),
-            settings,
-            folders,
+            workbench,
             hierarchy: HierarchyPanel::default(),
             inspector: InspectorPanel::default(),
-            history: HistoryPanel::default(),
-            compare: ComparePanel::default(),
-            debugger: Debugger::default(),
             viewport: ViewportPanel::default(),
             keyboard: Keyboard::default(),
             player: PlayerInput::default(),
-            notices,
-            files: Files::default(),
-            dialog: None,
-            actions: Vec::new(),
             device_name: String::new(),
             loading_assets: 0,
-            has_quit: false,
         }
     }
 
     /// Opens a file, or else the demo level, and offers any edits that an earlier run left unsaved.
     pub fn start(&mut self, session: &mut EditorSession, file: Option<&Path>) {
         // The panel needs a folder even if the file turns out to be unreadable.
-        self.assets.set_folder(self.default_asset_folder());
-        self.depart(session, file.map_or(Departure::Demo, |path| Departure::Open(path.to_owned())), false);
+        let folder = self.workbench.default_asset_folder();
+        self.workbench.assets().set_folder(folder);
+        self.workbench.depart(session, file.map_or(Departure::Demo, |path| Departure::Open(path.to_owned())), false);
         if file.is_none() {
             session.find_unsaved();
         }
@@ -134,44 +116,42 @@ impl Shell {
         self.viewport.default_quality = quality;
     }
 
-    /// Runs one frame. The context needs [`theme::install`](crate::theme::install).
+    /// Runs one frame. The context needs [`theme::install`].
     pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         let context = ui.ctx().clone();
+        // egui may lay a frame out twice, and time must pass only once.
         let is_first_pass = context.current_pass_index() == 0;
         let seconds = if is_first_pass { context.input(|input| input.stable_dt).min(LONGEST_STEP) } else { 0.0 };
-        self.player.take(&context, session, self.dialog.is_none());
+        self.player.take(&context, session, self.workbench.dialog.is_none());
         session.update(seconds);
-        self.follow_files(&context, session);
-        session.enable_viewport(self.dialog.is_none() && !files::is_opening(session) && !session.is_player_view());
+        if self.workbench.follow_files(&context, session) {
+            // A save that met a changed file has a question on its way.
+            self.serve_requests(&context, session);
+            self.workbench.resume(&context, session);
+        }
+        session.enable_viewport(!self.is_blocked(session) && !session.is_player_view());
 
         let area = self.lay_out(ui, session);
-        self.viewport.take_input(ui, area, session, &mut self.settings, seconds);
-        let owner = match self.dialog.is_some() || files::is_opening(session) {
-            true => KeyOwner::Interaction,
-            false => self.viewport.key_owner(&context, area),
-        };
+        self.viewport.take_input(ui, area, session, &mut self.workbench.settings, seconds);
+        let owner =
+            if self.is_blocked(session) { KeyOwner::Interaction } else { self.viewport.key_owner(&context, area) };
         self.keyboard.forward(&context, session, owner);
         session.update(0.0);
 
-        self.viewport.paint(ui, area, session, &mut self.actions);
+        self.viewport.paint(ui, area, session);
         self.player.show(ui, area, session);
         if let Some((material, field)) = self.inspector.take_image_request() {
-            self.choose_file(session, files::Purpose::Texture { material, field });
+            self.workbench.choose_file(session, Purpose::Texture { material, field });
         }
         self.show_dialog(&context, session);
-        for action in std::mem::take(&mut self.actions) {
-            self.perform(&context, session, action);
-        }
-        for request in session.take_requests() {
-            self.serve(&context, session, request);
-        }
+        self.serve_requests(&context, session);
         for notice in session.take_notices() {
-            self.notices.push(notice.severity, notice.text);
+            self.workbench.notices().push(notice.severity, notice.text);
         }
-        self.notices.show_cards(&context, area);
+        self.workbench.notices().show_cards(&context, area);
         self.keyboard.end_frame(&context);
 
-        context.set_zoom_factor(self.settings.interface_scale.min(layout::largest_scale(&context)));
+        context.set_zoom_factor(self.workbench.settings.interface_scale.min(arrangement::largest_scale(&context)));
         if session.is_animating() {
             context.request_repaint();
         } else if session.task().is_some() {
@@ -182,7 +162,7 @@ impl Shell {
     /// Asks to close the window, as its close button does. There is a prompt first if the scene is unsaved.
     pub fn request_quit(&mut self, session: &mut EditorSession) {
         session.enable_viewport(false);
-        self.leave(session, Departure::Quit);
+        self.workbench.leave(session, Departure::Quit);
     }
 
     /// Whether the mouse turns the view, for the player or in flight. The window should then hold the pointer in
@@ -197,26 +177,27 @@ impl Shell {
 
     /// Whether the window should close now.
     pub fn has_quit(&self) -> bool {
-        self.has_quit
+        self.workbench.has_quit
     }
 
     /// The window's title.
     pub fn title(&self, session: &EditorSession) -> String {
-        format!("{}{} - Maquette", self.files.name(session), if session.is_dirty() { "*" } else { "" })
+        format!("{}{} - Maquette", self.workbench.files.name(session), if session.is_dirty() { "*" } else { "" })
     }
 
     /// The settings, for the window to keep its size in.
     pub(crate) fn settings_mut(&mut self) -> &mut Settings {
-        &mut self.settings
+        &mut self.workbench.settings
     }
 
     /// Writes the settings, with the layout and the camera, if they have changed.
     pub fn save_settings(&mut self, session: &EditorSession) {
-        self.remember_scene(session);
-        self.settings.take_from(session);
-        if let Err(problem) = self.settings.save(&self.folders) {
-            self.notices.push(Severity::Warning, problem);
-        }
+        self.workbench.save_settings(session);
+    }
+
+    /// Saves with no dialog, for when nothing can be drawn. Returns what to tell the user.
+    pub fn rescue(&mut self, session: &mut EditorSession) -> String {
+        self.workbench.rescue(session)
     }
 
     /// Names the device that draws, for the status bar.
@@ -226,50 +207,123 @@ impl Shell {
 
     /// What the frame debugger wants from the renderer, while it is showing.
     pub(crate) fn inspection(&self) -> Option<Inspection> {
-        self.settings.layout.shows(layout::Tab::Frame).then(|| self.debugger.inspection())
+        let Workbench { settings, dock, .. } = &self.workbench;
+        settings.layout.shows_tab(Debugger::NAME).then(|| dock.get::<Debugger>().inspection())
     }
 
     /// Gives the frame debugger a frame to show.
     pub(crate) fn show_capture(&mut self, capture: Capture) {
-        self.debugger.show(capture);
+        self.workbench.dock.get_mut::<Debugger>().set_capture(capture);
+    }
+
+    /// Whether something modal lies over the viewport.
+    fn is_blocked(&self, session: &EditorSession) -> bool {
+        self.workbench.dialog.is_some() || files::is_opening(session)
+    }
+
+    /// Shows the bars and panels, and returns the viewport's place.
+    fn lay_out(&mut self, ui: &mut Ui, session: &mut EditorSession) -> Rect {
+        ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
+        self.show_bars(ui, session);
+
+        let Workbench { settings: Settings { layout, .. }, dock, .. } = &mut self.workbench;
+        dock.follow_news(session, layout);
+        let widest = (ui.available_width() - LEAST_VIEWPORT.x) / 2.0;
+        pane(ui, (egui::Panel::left, "hierarchy"), &mut layout.hierarchy, 170.0..=widest, |ui| {
+            panel_header(ui, Icon::ListTree, "Hierarchy", |_| {});
+            dock.get_mut::<ComparePanel>().removed_rows(ui, session);
+            self.hierarchy.ui(ui, session);
+        });
+        pane(ui, (egui::Panel::right, "inspector"), &mut layout.inspector, 240.0..=widest, |ui| {
+            panel_header(ui, Icon::SlidersHorizontal, "Inspector", |_| {});
+            self.inspector.ui(ui, session);
+        });
+        let tallest = ui.available_height() - LEAST_VIEWPORT.y;
+        let mut stays_open = true;
+        pane(ui, (egui::Panel::bottom, "dock"), &mut layout.dock, 100.0..=tallest, |ui| {
+            stays_open = dock.show(ui, session, &mut layout.tab);
+        });
+        layout.dock.is_open &= stays_open;
+        ui.available_rect_before_wrap().shrink(GAP.into())
+    }
+
+    fn show_bars(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+        let name = self.workbench.files.name(session);
+        let menu_bar = |ui: &mut Ui| menu_bar::show(ui, session, &self.workbench.settings, &name);
+        if let Some(recent) = bar(egui::Panel::top("menus"), 4, 2).show(ui, menu_bar).inner {
+            self.workbench.leave(session, Departure::Open(recent));
+            ui.ctx().request_repaint();
+        }
+        bar(egui::Panel::top("tools"), 0, 3).show(ui, |ui| toolbar::show(ui, session));
+        let status = StatusBar {
+            problems: self.workbench.notices().problems(),
+            settings: &self.workbench.settings,
+            player: &self.player,
+            viewport: &self.viewport,
+            device_name: &self.device_name,
+            loading_assets: self.loading_assets,
+        };
+        bar(egui::Panel::bottom("status"), 0, 2).show(ui, |ui| status.show(ui, session));
+    }
+
+    fn serve_requests(&mut self, context: &Context, session: &mut EditorSession) {
+        for request in session.take_requests() {
+            self.serve(context, session, request);
+            context.request_repaint();
+        }
     }
 
     fn serve(&mut self, context: &Context, session: &mut EditorSession, request: Request) {
+        let workbench = &mut self.workbench;
         match request {
             Request::Host(Command::Paste) => self.keyboard.request_paste(context, None),
-            Request::Host(Command::Palette) => self.dialog = Some(Dialog::Palette(Palette::default())),
+            Request::PasteAt(at) => self.keyboard.request_paste(context, Some(at)),
+            Request::Host(Command::Palette) => workbench.dialog = Some(Dialog::Palette(Palette::default())),
             Request::Host(Command::Rename) => {
-                self.settings.layout.hierarchy.is_open = true;
+                workbench.settings.layout.hierarchy.is_open = true;
                 self.hierarchy.begin_rename(session);
             }
-            Request::Host(command) => self.run_file_command(session, command),
-            Request::Confirm { command, entities, .. } => self.dialog = Some(Dialog::Delete { command, entities }),
-            Request::ConfirmOverwrite(path) => self.dialog = Some(Dialog::File(Prompt::ChangedOnDisk(path))),
+            Request::Host(command) => workbench.run_file_command(session, command),
+            Request::HostNamed(name) => {
+                let entry = session.commands().command(&name).cloned();
+                match entry.as_ref().and_then(|entry| entry.host_part::<WindowCommand>()) {
+                    Some(command) => (command.run)(workbench, session),
+                    None => tracing::debug!(name, "the window has no answer to a command"),
+                }
+            }
+            Request::Confirm { command, entities, .. } => workbench.dialog = Some(Dialog::Delete { command, entities }),
+            Request::ConfirmOverwrite(path) => workbench.dialog = Some(Dialog::File(Prompt::ChangedOnDisk(path))),
             Request::Copy(text) => context.copy_text(text),
             other => tracing::debug!(?other, "the window has no answer to a request"),
         }
-        context.request_repaint();
     }
 
     fn show_dialog(&mut self, context: &Context, session: &mut EditorSession) {
-        let Some(mut dialog) = self.dialog.take() else { return };
+        let workbench = &mut self.workbench;
+        // It is taken out while it shows, since its answer may open another in its place.
+        let Some(mut dialog) = workbench.dialog.take() else { return };
         let is_open = match &mut dialog {
-            Dialog::Palette(palette) => {
-                let outcome = palette.show(context, session, &self.settings);
-                outcome.settle(|action| self.actions.push(action))
+            Dialog::Palette(palette) => palette.show(context, session, &workbench.settings).settle(|wish| match wish {
+                Wish::OpenRecent(path) => workbench.leave(session, Departure::Open(path)),
+                Wish::Command(name) => {
+                    let result = session.run_named(&name);
+                    session.report(result);
+                }
+            }),
+            Dialog::Preferences(preferences) => {
+                preferences.show(context, session, &mut workbench.settings).settle(|()| ())
             }
-            Dialog::Preferences(preferences) => preferences.show(context, session, &mut self.settings).settle(|()| ()),
-            Dialog::File(prompt) => self.show_prompt(context, session, prompt),
+            Dialog::File(prompt) => workbench.show_prompt(context, session, prompt),
             Dialog::Delete { command, entities } => ask_to_delete(context, *entities).settle(|()| {
                 let result = session.run_confirmed(*command);
                 session.report(result);
             }),
         };
         if is_open {
-            self.dialog = Some(dialog);
+            workbench.dialog = Some(dialog);
         } else {
             if matches!(dialog, Dialog::Preferences(_)) {
-                self.save_settings(session);
+                workbench.save_settings(session);
             }
             context.request_repaint();
         }
@@ -277,11 +331,7 @@ impl Shell {
 }
 
 fn ask_to_delete(context: &Context, entities: usize) -> Outcome<()> {
-    let title = format!("Delete {}?", status::count(entities, "entity", "entities"));
-    dialog::ask(
-        context,
-        &title,
-        "This counts all that goes with the selection. You can undo it.",
-        &[("Delete", Some(())), ("Cancel", None)],
-    )
+    let title = format!("Delete {}?", count(entities, "entity", "entities"));
+    let text = "This counts all that goes with the selection. You can undo it.";
+    dialog::ask(context, &title, text, &[("Delete", Some(())), ("Cancel", None)])
 }

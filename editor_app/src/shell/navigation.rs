@@ -9,7 +9,8 @@ use egui::{Context, CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2}
 use glam::{Vec2, Vec3};
 use maquette_session::{EditorSession, Input, Pointer};
 
-use super::{Settings, keyboard};
+use super::keyboard;
+use super::settings::Settings;
 
 /// How many points a hand may slip during a click.
 const SLOP: f32 = 4.0;

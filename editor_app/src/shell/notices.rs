@@ -4,15 +4,16 @@
 use std::collections::VecDeque;
 
 use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Order, Rect, RichText, ScrollArea, Ui, vec2};
-use maquette_session::Severity;
+use maquette_session::{EditorSession, Severity};
 
+use crate::panels::Panel;
 use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button};
 
 const MOST_KEPT: usize = 500;
 const MOST_SHOWN: usize = 3;
 
-struct Notice {
+struct LogEntry {
     severity: Severity,
     text: String,
     count: usize,
@@ -20,7 +21,7 @@ struct Notice {
     expires: Option<f64>,
 }
 
-impl Notice {
+impl LogEntry {
     fn icon(&self) -> RichText {
         match self.severity {
             Severity::Info => glyph(Icon::CircleCheck).color(theme::SUCCESS),
@@ -43,7 +44,7 @@ impl Notice {
 }
 
 #[derive(Default)]
-pub(super) struct Notices(VecDeque<Notice>);
+pub(super) struct Notices(VecDeque<LogEntry>);
 
 impl Notices {
     pub(super) fn push(&mut self, severity: Severity, text: impl Into<String>) {
@@ -54,7 +55,7 @@ impl Notices {
             Severity::Error => tracing::error!("{text}"),
         }
         let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        self.0.push_back(Notice { severity, text, count: earlier + 1, expires: None });
+        self.0.push_back(LogEntry { severity, text, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }
@@ -63,10 +64,6 @@ impl Notices {
     /// How many warnings and errors the log holds.
     pub(super) fn problems(&self) -> usize {
         self.0.iter().filter(|notice| notice.severity != Severity::Info).count()
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
     }
 
     pub(super) fn show_cards(&mut self, context: &Context, within: Rect) {
@@ -101,8 +98,28 @@ impl Notices {
             }
         });
     }
+}
 
-    pub(super) fn show_log(&self, ui: &mut Ui) {
+impl Panel for Notices {
+    fn name(&self) -> &'static str {
+        "log"
+    }
+
+    fn label(&self) -> &'static str {
+        "Log"
+    }
+
+    fn icon(&self) -> &'static str {
+        "scroll-text"
+    }
+
+    fn header(&mut self, ui: &mut Ui, _: &mut EditorSession) {
+        if icon_button(ui, Icon::Eraser, "Clear the log").clicked() {
+            self.0.clear();
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui, _: &mut EditorSession) {
         if self.0.is_empty() {
             return empty_state(ui, Icon::ScrollText, "Warnings and errors are kept here");
         }

@@ -1,17 +1,12 @@
-//! Play in the window: who has the keyboard and the mouse, the banner over the viewport, and the Play menu.
+//! Play in the window: who has the keyboard and the mouse, and the banner over the viewport.
 //!
 //! While the player has control, its keys are taken out of egui's input before any panel sees them.
 
 use egui::{Align2, Area, Button, Color32, Context, Event, Id, Key, Order, Popup, Rect, StrokeKind, Ui, vec2};
 use glam::Vec2;
-use maquette_physics::FitShape;
-use maquette_scene::components::Motion;
-use maquette_session::Command::{self, *};
 use maquette_session::{EditorSession, PlayState};
 
-use super::action::Action;
 use super::keyboard;
-use super::menus::{self, Menu};
 use crate::theme;
 use crate::widgets::{Icon, glyph};
 
@@ -21,22 +16,6 @@ const WALK_KEYS: [(Key, Vec2); 4] =
 const DEGREES_PER_COUNT: f32 = 0.12;
 /// In a viewport that is narrower, the banner's note makes way for its button.
 const ROOMY_VIEWPORT: f32 = 400.0;
-/// The commands whose keys still work while the player has control.
-const PASSED_ON: [Command; 6] = [Play, Pause, Step, Stop, StopKeeping, Save];
-
-const SHAPES: [(FitShape, &str); 5] = [
-    (FitShape::Box, "Box"),
-    (FitShape::Sphere, "Sphere"),
-    (FitShape::Capsule, "Capsule"),
-    (FitShape::Hull, "Convex Hull"),
-    (FitShape::Mesh, "Mesh"),
-];
-const MOTIONS: [(Option<Motion>, &str); 4] = [
-    (Some(Motion::Static), "Static"),
-    (Some(Motion::Kinematic), "Kinematic"),
-    (Some(Motion::Dynamic), "Dynamic"),
-    (None, "Child"),
-];
 
 #[derive(Default)]
 pub(super) struct PlayerInput {
@@ -66,8 +45,8 @@ impl PlayerInput {
         context.input_mut(|input| {
             input.events.retain(|event| match *event {
                 Event::Key { key, physical_key, pressed, repeat, modifiers } => {
-                    let command = keyboard::chord(key, modifiers).and_then(|chord| session.keymap().command(&chord));
-                    let is_passed_on = command.is_some_and(|command| PASSED_ON.contains(&command));
+                    let command = keyboard::chord(key, modifiers).and_then(|chord| session.command_for(&chord));
+                    let is_passed_on = command.is_some_and(|command| command.key_rules.while_walking);
                     if let Some(index) = WALK_KEYS.iter().position(|(walk, _)| *walk == physical_key.unwrap_or(key)) {
                         self.held[index] = pressed && !is_passed_on;
                         tapped[index] |= self.held[index];
@@ -101,7 +80,9 @@ impl PlayerInput {
 
     fn release(&mut self, session: &mut EditorSession) {
         self.held = Default::default();
-        session.controls_mut().into_iter().for_each(|controls| *controls = Default::default());
+        if let Some(controls) = session.controls_mut() {
+            *controls = Default::default();
+        }
     }
 
     /// Frames the viewport while the level is played, and offers the controls back.
@@ -139,35 +120,5 @@ impl PlayerInput {
             session.look_through_player();
             self.has_control = true;
         }
-    }
-}
-
-/// Each collider that can be fitted. A dynamic body can't have a mesh.
-pub(super) fn fits() -> impl Iterator<Item = Action> {
-    let all = MOTIONS.into_iter().flat_map(|(motion, _)| SHAPES.map(|(shape, _)| (shape, motion)));
-    all.filter(|&fit| fit != (FitShape::Mesh, Some(Motion::Dynamic))).map(|(shape, motion)| Action::Fit(shape, motion))
-}
-
-pub(super) fn shape_name(shape: FitShape) -> &'static str {
-    SHAPES.into_iter().find(|(named, _)| *named == shape).map_or("", |(_, name)| name)
-}
-
-pub(super) fn motion_name(motion: Option<Motion>) -> &'static str {
-    MOTIONS.into_iter().find(|(named, _)| *named == motion).map_or("", |(_, name)| name)
-}
-
-impl Menu<'_> {
-    pub fn play(&mut self, ui: &mut Ui) {
-        self.groups(ui, &[&[Play, Pause, Step, Stop, StopKeeping], &[]]);
-        for (motion, name) in MOTIONS {
-            ui.add_enabled_ui(!self.session.selection().is_empty(), |ui| {
-                menus::submenu(ui, &format!("Fit {name} Collider"), |ui| {
-                    fits()
-                        .filter(|fit| matches!(fit, Action::Fit(_, of) if *of == motion))
-                        .for_each(|fit| self.item(ui, fit));
-                });
-            });
-        }
-        self.groups(ui, &[&[Settle], &[ToggleColliders, ToggleColliderSelection]]);
     }
 }

@@ -1,10 +1,12 @@
 //! The preferences dialog, with the list of keys. A change takes effect at once.
 
 use egui::{Align, Button, ComboBox, Context, DragValue, Event, Grid, Key, Layout, RichText, ScrollArea, Ui, vec2};
-use maquette_session::{Command, ConfirmDelete, EditorSession, Keymap};
+use maquette_session::commands::CommandEntry;
+use maquette_session::{ConfirmDelete, EditorSession, Keymap};
 
 use super::dialog::{self, Outcome};
-use super::{Settings, keyboard, search};
+use super::settings::Settings;
+use super::{keyboard, search};
 use crate::theme;
 use crate::widgets::{Icon, icon_button, primary_button, search_field};
 
@@ -13,7 +15,7 @@ pub(super) struct PreferencesDialog {
     shows_keys: bool,
     query: String,
     /// The command whose new key is being waited for.
-    listening: Option<Command>,
+    listening: Option<String>,
     remark: Option<String>,
 }
 
@@ -23,7 +25,7 @@ impl PreferencesDialog {
     }
 
     pub fn show(&mut self, context: &Context, session: &mut EditorSession, settings: &mut Settings) -> Outcome<()> {
-        self.listen(context, session.keymap_mut());
+        self.listen(context, session);
         dialog::show(context, "Preferences", 520.0, |ui| {
             ui.horizontal(|ui| {
                 ui.selectable_value(&mut self.shows_keys, false, "General");
@@ -33,7 +35,7 @@ impl PreferencesDialog {
             let height = (context.content_rect().height() - 220.0).clamp(100.0, 380.0);
             ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
                 ui.set_min_height(height);
-                if self.shows_keys { self.keys(ui, session.keymap_mut()) } else { general(ui, session, settings) }
+                if self.shows_keys { self.keys(ui, session) } else { general(ui, session, settings) }
             });
             let mut outcome = Outcome::Pending;
             dialog::buttons(ui, |ui| {
@@ -43,7 +45,8 @@ impl PreferencesDialog {
                 if self.shows_keys
                     && ui.add_enabled(*session.keymap() != Keymap::default(), Button::new("Reset All")).clicked()
                 {
-                    (*session.keymap_mut(), self.remark) = (Keymap::default(), None);
+                    *session.keymap_mut() = Keymap::default();
+                    self.remark = None;
                 }
                 if let Some(remark) = self.remark.as_ref().filter(|_| self.shows_keys) {
                     ui.add(egui::Label::new(RichText::new(remark).color(theme::WARNING)).truncate());
@@ -54,59 +57,59 @@ impl PreferencesDialog {
     }
 
     /// Takes the next key press as the binding, before any widget sees it. Escape leaves the binding as it was.
-    fn listen(&mut self, context: &Context, keymap: &mut Keymap) {
-        let Some(command) = self.listening else { return };
+    fn listen(&mut self, context: &Context, session: &mut EditorSession) {
+        let Some(name) = &self.listening else { return };
         let is_typed = |event: &mut Event| matches!(event, Event::Key { .. } | Event::Text(_));
         for event in context.input_mut(|input| input.events.extract_if(.., is_typed).collect::<Vec<_>>()) {
             let Event::Key { key, pressed: true, modifiers, .. } = event else { continue };
             let Some(chord) = keyboard::chord(key, modifiers) else { continue };
             if key != Key::Escape {
-                let loser = keymap.command(&chord).filter(|&other| other != command);
-                self.remark = loser.map(|other| format!("{chord} was taken from {}.", other.label()));
-                keymap.bind(command, vec![chord]);
+                let loser = session.command_for(&chord).filter(|other| other.name != *name);
+                self.remark = loser.map(|other| format!("{chord} was taken from {}.", other.title()));
+                session.bind_keys(name, vec![chord]);
             }
             self.listening = None;
             return;
         }
     }
 
-    fn keys(&mut self, ui: &mut Ui, keymap: &mut Keymap) {
+    fn keys(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         search_field(ui, &mut self.query, "Search commands and keys");
+        let entries: Vec<_> = session.commands().commands().cloned().collect();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for &command in Command::ALL {
-                let chords = keymap.chords(command).iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-                if search::rank(&self.query, &format!("{} {chords}", command.label())).is_some() {
-                    ui.push_id(command.id(), |ui| ui.horizontal(|ui| self.key_row(ui, keymap, command, &chords)));
+            for entry in &entries {
+                let chords: Vec<_> = session.keys_of(&entry.name).iter().map(ToString::to_string).collect();
+                let chords = chords.join(", ");
+                if search::rank(&self.query, &format!("{} {chords}", entry.title())).is_some() {
+                    ui.push_id(&entry.name, |ui| ui.horizontal(|ui| self.key_row(ui, session, entry, &chords)));
                 }
             }
         });
     }
 
-    fn key_row(&mut self, ui: &mut Ui, keymap: &mut Keymap, command: Command, chords: &str) {
-        ui.label(command.label());
+    fn key_row(&mut self, ui: &mut Ui, session: &mut EditorSession, entry: &CommandEntry, chords: &str) {
+        let name = &entry.name;
+        ui.label(entry.title());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add_space(10.0);
-            if ui
-                .add_enabled_ui(keymap.is_rebound(command), |ui| {
-                    icon_button(ui, Icon::RotateCcw, "Restore the default")
-                })
-                .inner
-                .clicked()
-            {
-                keymap.reset(command);
+            let mut is_clicked = |is_enabled, icon, tooltip| {
+                ui.add_enabled_ui(is_enabled, |ui| icon_button(ui, icon, tooltip)).inner.clicked()
+            };
+            if is_clicked(session.has_rebound_keys(name), Icon::RotateCcw, "Restore the default") {
+                session.reset_keys(name);
             }
-            if ui.add_enabled_ui(!chords.is_empty(), |ui| icon_button(ui, Icon::X, "Remove the key")).inner.clicked() {
-                keymap.bind(command, Vec::new());
+            if is_clicked(!chords.is_empty(), Icon::X, "Remove the key") {
+                session.bind_keys(name, Vec::new());
             }
-            let is_listening = self.listening == Some(command);
+            let is_listening = self.listening.as_ref() == Some(name);
             let text = match chords {
                 _ if is_listening => RichText::new("Press a key…"),
                 "" => RichText::new("None").weak(),
                 _ => RichText::new(chords),
             };
             let button = ui.add_sized([170.0, theme::ROW_HEIGHT], Button::new(text).selected(is_listening));
-            if button.accessible_name(format!("Key for {}", command.label())).clicked() {
-                self.listening = (!is_listening).then_some(command);
+            if button.accessible_name(format!("Key for {}", entry.title())).clicked() {
+                self.listening = if is_listening { None } else { Some(name.clone()) };
             }
         });
     }

@@ -6,12 +6,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use maquette_session::commands::Commands;
 use maquette_session::{EditorSession, Keymap, Preferences};
 use maquette_viewport::CameraController;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::layout::Layout;
+use super::arrangement::Arrangement;
 
 /// The menu shows the first few; the rest still keep their cameras.
 const SCENES_REMEMBERED: usize = 50;
@@ -47,6 +48,12 @@ pub(super) struct RecentScene {
     pub asset_folder: PathBuf,
 }
 
+impl RecentScene {
+    pub fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
 /// The user's preferences, keys, layout and recent files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,7 +66,7 @@ pub(crate) struct Settings {
     /// In metres a second.
     pub(super) fly_speed: f32,
     pub(super) middle_button_pans: bool,
-    pub(super) layout: Layout,
+    pub(super) layout: Arrangement,
     /// The asset panel's folder for scenes that have no file.
     pub(super) asset_folder: Option<PathBuf>,
     /// The latest first.
@@ -77,7 +84,7 @@ impl Default for Settings {
             interface_scale: 1.0,
             fly_speed: 8.0,
             middle_button_pans: false,
-            layout: Layout::default(),
+            layout: Arrangement::default(),
             asset_folder: None,
             recent: Vec::new(),
             editing: Preferences::default(),
@@ -92,7 +99,7 @@ impl Settings {
     pub(super) const FLY_SPEEDS: std::ops::RangeInclusive<f32> = 0.1..=1000.0;
 
     /// The settings, and what was wrong with their file if anything was.
-    pub(super) fn load(folders: &Folders) -> (Self, Option<String>) {
+    pub(super) fn load(folders: &Folders, has_tab: impl Fn(&str) -> bool) -> (Self, Option<String>) {
         let Some(path) = folders.settings_file().filter(|path| path.exists()) else { return (Self::default(), None) };
         let stored = match read_json(&path) {
             Ok(stored) => stored,
@@ -110,6 +117,13 @@ impl Settings {
         settings.interface_scale = settings.interface_scale.clamp(*Self::SCALES.start(), *Self::SCALES.end());
         settings.fly_speed = settings.fly_speed.clamp(*Self::FLY_SPEEDS.start(), *Self::FLY_SPEEDS.end());
         settings.window_size = settings.window_size.map(|side| side.clamp(400.0, 8192.0));
+        if !has_tab(&settings.layout.tab) {
+            // A game's editor shares this file, so one of its panels is no fault.
+            if Commands::check_name(&settings.layout.tab).is_err() {
+                lost.insert(0, "layout.tab".to_owned());
+            }
+            settings.layout.tab = Arrangement::default().tab;
+        }
         let problem = || format!("These settings can't be read, so their defaults are used: {}.", lost.join(", "));
         (settings, (!lost.is_empty()).then(problem))
     }
@@ -141,8 +155,9 @@ impl Settings {
     }
 
     pub(super) fn take_from(&mut self, session: &EditorSession) {
-        (self.editing, self.keys, self.gizmo) =
-            (session.preferences().clone(), session.keymap().clone(), session.gizmo_settings());
+        self.editing = session.preferences().clone();
+        self.keys = session.keymap().clone();
+        self.gizmo = session.gizmo_settings();
     }
 
     pub(super) fn recall(&self, path: &Path) -> Option<&RecentScene> {

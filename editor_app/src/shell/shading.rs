@@ -4,7 +4,7 @@ use egui::{Button, DragValue, Grid, Popup, PopupCloseBehavior, Response, Ui};
 use maquette_session::EditorSession;
 use maquette_snapshot::{Quality, Shading, Sky, ToneMapping, ViewMode};
 
-use super::menus;
+use crate::menus;
 
 const SHADOW_RESOLUTIONS: [(u32, &str); 4] = [(0, "Off"), (1024, "Low"), (2048, "Medium"), (4096, "High")];
 

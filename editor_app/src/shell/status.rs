@@ -4,31 +4,41 @@ use egui::{Align, Button, Label, Layout, ProgressBar, RichText, TextStyle, Ui};
 use maquette_scene::SceneRead;
 use maquette_session::{EditorSession, Task, TaskKind};
 
-use super::Shell;
-use super::action::Action;
-use super::layout::Tab;
-use crate::theme;
-pub(super) use crate::widgets::count;
-use crate::widgets::{Icon, glyph, thousands};
+use super::play::PlayerInput;
+use super::settings::Settings;
+use super::viewport::ViewportPanel;
+use crate::widgets::{Icon, count, glyph, thousands};
+use crate::{menus, theme};
 
-impl Shell {
-    pub(super) fn status_bar(&mut self, ui: &mut Ui, session: &EditorSession) {
+/// What the bar tells of, besides the session.
+pub(super) struct StatusBar<'a> {
+    pub settings: &'a Settings,
+    pub player: &'a PlayerInput,
+    pub viewport: &'a ViewportPanel,
+    pub device_name: &'a str,
+    pub loading_assets: usize,
+    /// How many warnings and errors the log holds.
+    pub problems: usize,
+}
+
+impl StatusBar<'_> {
+    pub fn show(&self, ui: &mut Ui, session: &mut EditorSession) {
         ui.style_mut().override_text_style = Some(TextStyle::Small);
         ui.visuals_mut().override_text_color = Some(theme::TEXT_WEAK);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 16.0;
                 // A driver's name for itself can run to a line of version numbers.
-                ui.label(self.device_name.split(" (").next().unwrap_or_default()).on_hover_text(&self.device_name);
+                ui.label(self.device_name.split(" (").next().unwrap_or_default()).on_hover_text(self.device_name);
                 ui.label(count(session.scene().len(), "entity", "entities"));
                 if let Some(selected) = describe_selection(session) {
                     ui.label(RichText::new(selected).color(theme::TEXT));
                 }
-                let problems = self.notices.problems();
+                let problems = self.problems;
                 let badge =
                     Button::new((glyph(Icon::TriangleAlert).color(theme::WARNING), problems.to_string())).frame(false);
                 if problems > 0 && ui.add(badge).on_hover_text("Show the log").clicked() {
-                    self.actions.push(Action::ToggleTab(Tab::Log));
+                    menus::run(ui, session, "panel_log");
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.shrink_clip_rect(ui.max_rect());

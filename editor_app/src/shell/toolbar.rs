@@ -1,69 +1,83 @@
-//! The toolbar: files and undo, the gizmo and its settings, and what the viewport shows.
+//! The toolbar: the commands that ask for a place in it, and the gizmo's settings.
+
+use std::sync::Arc;
 
 use egui::{Align, Button, DragValue, Layout, RichText, Ui, vec2};
 use maquette_gizmo::{Mode, Pivot, Space};
-use maquette_session::Command::{self, *};
-use maquette_session::EditorSession;
+use maquette_session::commands::{CommandEntry, Site, menu};
+use maquette_session::{Command, EditorSession};
 
-use super::action::Action;
-use super::menus::{self, Menu};
+use crate::menus::{self, MenuItem};
 use crate::theme;
-use crate::widgets::{Icon, glyph, icon_toggle};
+use crate::widgets::{Icon, fitted, glyph, icon_toggle};
 
 const HEIGHT: f32 = 28.0;
 /// A bar that is narrower shows the pivot by its icon alone.
 const ROOMY_BAR: f32 = 880.0;
 
-pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
+pub(super) fn show(ui: &mut Ui, session: &mut EditorSession) {
     ui.spacing_mut().interact_size = vec2(HEIGHT, HEIGHT);
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.horizontal(|ui| {
-        buttons(ui, session, actions, &[Open, Save]);
-        divider(ui);
-        buttons(ui, session, actions, &[Undo, Redo]);
-        divider(ui);
-        let add = ui.add(flat(Icon::Plus, "Add")).accessible_name("Add an entity");
-        egui::Popup::menu(&add).show(|ui| Menu { session, layout: &Default::default(), actions }.kinds(ui, None));
-        divider(ui);
-        buttons(ui, session, actions, &[Translate, Rotate, Scale]);
-        divider(ui);
-        gizmo_settings(ui, session, actions);
-        divider(ui);
-        buttons(ui, session, actions, &[DropToFloor, Frame]);
-        divider(ui);
-        buttons(ui, session, actions, &[Play, Pause, Step, Stop]);
-
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if ui.available_width() > 420.0 {
-                let chord = Action::Run(Palette).shortcut(session).unwrap_or_default();
-                let weak = |text: RichText| text.color(theme::TEXT_WEAK);
-                let search =
-                    Button::new((weak(glyph(Icon::Search)), weak("Search commands".into()))).shortcut_text(chord);
-                if ui.add(search.fill(theme::PANEL).min_size(vec2(220.0, 0.0))).clicked() {
-                    actions.push(Palette.into());
-                }
+        let items = menus::contents(session.commands(), menu::TOOLBAR);
+        for (index, group) in items.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            if index > 0 {
                 divider(ui);
             }
-            if ui.available_width() > 5.0 * (HEIGHT + 2.0) {
-                buttons(
-                    ui,
-                    session,
-                    actions,
-                    &[LookThroughCamera, ToggleIsolation, ToggleXray, ToggleIcons, ToggleGrid],
-                );
+            // The controls that are more than a command stand on both sides of the tools.
+            let is_tools = group[0].0 == menu::TOOLBAR_TOOLS;
+            if is_tools {
+                add_menu(ui, session);
+                divider(ui);
             }
-        });
+            buttons(ui, session, group.iter());
+            if is_tools {
+                divider(ui);
+                gizmo_settings(ui, session);
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| right_end(ui, session));
     });
 }
 
-fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Action>) {
-    let mut settings = session.gizmo_settings();
-    let (icon, name) = if settings.space == Space::Local { (Icon::Box, "Local") } else { (Icon::Globe, "World") };
-    let space = ui.add(flat(icon, name).min_size(vec2(72.0, 0.0))).accessible_name(name);
-    if space.on_hover_text(tooltip(session, ToggleSpace)).clicked() {
-        actions.push(ToggleSpace.into());
+/// The search and the switches, each if there is room.
+fn right_end(ui: &mut Ui, session: &mut EditorSession) {
+    let switches = menus::contents(session.commands(), menu::TOOLBAR_SWITCHES);
+    let switches_width = switches.len() as f32 * (HEIGHT + 2.0);
+    if ui.available_width() > switches_width + 270.0 {
+        let chord = menus::shortcut(session, Command::Palette.id()).unwrap_or_default();
+        let weak = |text: RichText| text.color(theme::TEXT_WEAK);
+        let search = Button::new((weak(glyph(Icon::Search)), weak("Search commands".into()))).shortcut_text(chord);
+        if ui.add(search.fill(theme::PANEL).min_size(vec2(220.0, 0.0))).clicked() {
+            menus::run(ui, session, Command::Palette.id());
+        }
+        divider(ui);
     }
+    if ui.available_width() > switches_width {
+        buttons(ui, session, switches.iter().rev());
+    }
+}
 
+fn add_menu(ui: &mut Ui, session: &mut EditorSession) {
+    let add = ui.add(flat(Icon::Plus, "Add")).accessible_name("Add an entity");
+    egui::Popup::menu(&add).show(fitted(|ui| menus::items(ui, session, "Add", Site::Anywhere)));
+}
+
+fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession) {
+    let is_local = session.gizmo_settings().space == Space::Local;
+    let (icon, name) = if is_local { (Icon::Box, "Local") } else { (Icon::Globe, "World") };
+    let space = ui.add(flat(icon, name).min_size(vec2(72.0, 0.0))).accessible_name(name);
+    if space.on_hover_text(menus::tooltip(session, &entry(session, Command::ToggleSpace))).clicked() {
+        menus::run(ui, session, Command::ToggleSpace.id());
+    }
+    pivot_menu(ui, session);
+    divider(ui);
+    menus::button(ui, session, &entry(session, Command::ToggleSnap));
+    snap_step(ui, session);
+}
+
+fn pivot_menu(ui: &mut Ui, session: &mut EditorSession) {
+    let mut settings = session.gizmo_settings();
     let pivots = [
         (Pivot::Active, Icon::CircleDot, "Active"),
         (Pivot::Center, Icon::Crosshair, "Centre"),
@@ -77,12 +91,14 @@ fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Ac
         for (pivot, icon, name) in pivots {
             if menus::row(ui, Some(icon), name, "", pivot == settings.pivot).clicked() {
                 settings.pivot = pivot;
+                session.set_gizmo_settings(settings);
             }
         }
     });
-    divider(ui);
+}
 
-    buttons(ui, session, actions, &[ToggleSnap]);
+fn snap_step(ui: &mut Ui, session: &mut EditorSession) {
+    let mut settings = session.gizmo_settings();
     let (unit, speed, most) = match settings.mode {
         Mode::Rotate => ("°", 0.5, 180.0),
         Mode::Scale => ("×", 0.005, 100.0),
@@ -103,21 +119,16 @@ fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession, actions: &mut Vec<Ac
     }
 }
 
-fn buttons(ui: &mut Ui, session: &EditorSession, actions: &mut Vec<Action>, commands: &[Command]) {
-    for &command in commands {
-        let (icon, is_on) =
-            (Action::Run(command).icon().expect("toolbar commands have icons"), session.is_on(command) == Some(true));
-        let button =
-            ui.add_enabled_ui(session.can_run(command), |ui| icon_toggle(ui, icon, &tooltip(session, command), is_on));
-        if button.inner.clicked() {
-            actions.push(command.into());
+fn buttons<'a>(ui: &mut Ui, session: &mut EditorSession, items: impl Iterator<Item = &'a (u8, MenuItem)>) {
+    for (_, item) in items {
+        if let MenuItem::Command(entry) = item {
+            menus::button(ui, session, entry);
         }
     }
 }
 
-fn tooltip(session: &EditorSession, command: Command) -> String {
-    let label = command.label().trim_end_matches('…');
-    Action::Run(command).shortcut(session).map_or_else(|| label.to_owned(), |chord| format!("{label} ({chord})"))
+fn entry(session: &EditorSession, command: Command) -> Arc<CommandEntry> {
+    session.commands().command(command.id()).expect("each variant has an entry").clone()
 }
 
 fn flat(icon: Icon, text: &str) -> Button<'_> {

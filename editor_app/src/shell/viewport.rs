@@ -7,18 +7,20 @@ use egui::{
 };
 use glam::Vec2;
 use maquette_scene::{EntityId, SceneRead, Uuid};
-use maquette_session::Command::{self, *};
-use maquette_session::{Depth, EditorSession, ProbeId};
+use maquette_session::commands::{Site, menu};
+use maquette_session::{Command, Depth, EditorSession, ProbeId};
 use maquette_snapshot::Quality;
 use maquette_viewport::{AxisView, Placement};
 
-use super::action::Action;
 use super::keyboard::KeyOwner;
-use super::menus::{self, Menu};
 use super::navigation::{Navigation, Surroundings};
-use super::{Settings, VIEWPORT_TEXTURE, shading, view_axes};
-use crate::theme;
+use super::settings::Settings;
+use super::{shading, view_axes};
 use crate::widgets::{Icon, fitted, glyph};
+use crate::{menus, theme};
+
+/// The texture under which the painter finds the renderer's picture.
+pub(crate) const VIEWPORT_TEXTURE: egui::TextureId = egui::TextureId::User(0);
 
 const STACK_SHOWN: usize = 8;
 
@@ -104,7 +106,7 @@ impl ViewportPanel {
         }
     }
 
-    pub fn paint(&mut self, ui: &Ui, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>) {
+    pub fn paint(&mut self, ui: &Ui, area: Rect, session: &mut EditorSession) {
         let (context, painter, image) = (ui.ctx(), ui.painter_at(area.expand(1.0)), session.viewport().image_rect());
         let image = Rect::from_min_max(pos2(image.min.x, image.min.y), pos2(image.max.x, image.max.y));
         if session.looking_through().is_some() {
@@ -139,16 +141,16 @@ impl ViewportPanel {
             painter.galley(place.min, text, theme::TEXT);
         }
         if area.width() > 300.0 && area.height() > 120.0 {
-            chips(context, area, session, actions, self.default_quality);
+            chips(context, area, session, self.default_quality);
             if !session.is_player_view() {
                 axes(context, area, session);
             }
         }
-        self.context_menu(context, session, actions);
+        self.context_menu(context, session);
         self.was_covered = self.menu.is_some() || Popup::is_any_open(context);
     }
 
-    fn context_menu(&mut self, context: &Context, session: &mut EditorSession, actions: &mut Vec<Action>) {
+    fn context_menu(&mut self, context: &Context, session: &mut EditorSession) {
         let Some(menu) = &mut self.menu else { return };
         // It opens once it knows what it is about, so that its rows don't shift under the pointer.
         if let Some(probe) = menu.probe {
@@ -173,18 +175,8 @@ impl ViewportPanel {
             if !menu.stack.is_empty() {
                 ui.separator();
             }
-            let mut items = Menu { session, layout: &Default::default(), actions };
-            let at = Vec2::new(menu.at.x, menu.at.y);
-            menus::submenu(ui, "Add Here", |ui| items.kinds(ui, Some(at)));
-            if session.selection().is_empty() {
-                items.item(ui, Action::PasteAt(at));
-                items.groups(ui, &[&[], &[SelectAll, ShowAll, FrameAll]]);
-            } else {
-                items.groups(ui, &[&[], &[Cut, Copy]]);
-                items.item(ui, Action::PasteAt(at));
-                items.groups(ui, &[&[Duplicate, Delete], &[Group, Ungroup, DropToFloor]]);
-                items.groups(ui, &[&[], &[Frame, ToggleIsolation, ToggleHidden, ToggleLocked]]);
-            }
+            let path = if session.selection().is_empty() { menu::VIEWPORT_BACKGROUND } else { menu::VIEWPORT };
+            menus::items(ui, session, path, Site::Viewport(Vec2::new(menu.at.x, menu.at.y)));
         }));
         if chosen.is_some() {
             session.select(chosen);
@@ -221,7 +213,7 @@ fn floating(name: &str, at: Pos2) -> Area {
 }
 
 /// The row of labels at the top left: the view's name, its shading, and each mode that is on with a way out of it.
-fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &mut Vec<Action>, quality: Quality) {
+fn chips(context: &Context, area: Rect, session: &mut EditorSession, quality: Quality) {
     floating("viewport chips", area.min + vec2(8.0, 8.0)).show(context, |ui| {
         // They stop short of the axes, and go on in another row.
         ui.set_max_width(area.width() - view_axes::RADIUS * 2.0 - 24.0);
@@ -233,16 +225,12 @@ fn chips(context: &Context, area: Rect, session: &mut EditorSession, actions: &m
                     .wrap_mode(egui::TextWrapMode::Extend)
             };
             let view = ui.add(chip(Icon::Eye, view_name(session))).accessible_name("View options");
-            Popup::menu(&view).show(|ui| {
-                let sides: &[Command] = &[ViewFront, ViewBack, ViewRight, ViewLeft, ViewTop, ViewBottom];
-                Menu { session, layout: &Default::default(), actions }
-                    .groups(ui, &[&[ToggleOrthographic, LookThroughCamera], sides]);
-            });
+            Popup::menu(&view).show(|ui| menus::items(ui, session, menu::VIEW_LABEL, Site::Anywhere));
             let look = ui.add(chip(Icon::Contrast, shading::mode_name(session).to_owned())).accessible_name("Shading");
             shading::menu(&look, session, quality);
             let mode = |icon, text| chip(icon, text).fill(theme::SELECTED).right_text(glyph(Icon::X));
             if session.is_isolating() && ui.add(mode(Icon::ScanEye, "Isolated".to_owned())).clicked() {
-                actions.push(ToggleIsolation.into());
+                menus::run(ui, session, Command::ToggleIsolation.id());
             }
             let placing = session.placing().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
             let placing = placing.map(|name| format!("Placing {}", super::library::without_endings(&name)));

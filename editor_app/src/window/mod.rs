@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use egui::{ViewportId, ViewportInfo};
 use egui_winit::ActionRequested;
 use maquette_renderer::{Inspection, Options};
-use maquette_session::{EditorSession, Severity};
+use maquette_session::Severity;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
@@ -28,6 +28,7 @@ use winit::window::{Window, WindowId};
 use self::grip::Grip;
 use self::painter::{Textures, UiFrame, UiPainter};
 use self::queue::EventQueue;
+use crate::builder::Parts;
 use crate::shell::{Folders, Shell};
 use crate::{DrawError, Editor, theme};
 
@@ -52,13 +53,13 @@ pub(crate) enum WindowError {
 }
 
 /// Opens the editor's window on a file, or else on the demo level, and returns when it is closed.
-pub(crate) fn run(session: EditorSession, file: Option<&Path>) -> Result<(), WindowError> {
+pub(crate) fn run(parts: Parts, file: Option<&Path>) -> Result<(), WindowError> {
     // winit's messages open with the place in its own source.
     let cause = |error: winit::error::EventLoopError| {
         error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
     };
     let event_loop = EventLoop::with_user_event().build().map_err(|error| WindowError::NoDisplay(cause(error)))?;
-    let start = Some((session, file.map(Path::to_owned)));
+    let start = Some((parts, file.map(Path::to_owned)));
     let mut application = Application { start, proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
     event_loop.run_app(&mut application).map_err(|error| WindowError::Window(cause(error)))?;
     application.outcome
@@ -68,7 +69,7 @@ pub(crate) fn run(session: EditorSession, file: Option<&Path>) -> Result<(), Win
 struct Wake(Instant);
 
 struct Application {
-    start: Option<(EditorSession, Option<PathBuf>)>,
+    start: Option<(Parts, Option<PathBuf>)>,
     proxy: EventLoopProxy<Wake>,
     open: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
@@ -76,8 +77,8 @@ struct Application {
 
 impl ApplicationHandler<Wake> for Application {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((session, file)) = self.start.take() else { return };
-        match OpenWindow::new(event_loop, self.proxy.clone(), session, file.as_deref()) {
+        let Some((parts, file)) = self.start.take() else { return };
+        match OpenWindow::new(event_loop, self.proxy.clone(), parts, file.as_deref()) {
             Ok(open) => self.open = Some(open),
             Err(error) => {
                 self.outcome = Err(error);
@@ -145,10 +146,10 @@ impl OpenWindow {
     fn new(
         event_loop: &ActiveEventLoop,
         proxy: EventLoopProxy<Wake>,
-        mut session: EditorSession,
+        Parts { mut session, panels, passes }: Parts,
         file: Option<&Path>,
     ) -> Result<Self, WindowError> {
-        let mut shell = Shell::new(&mut session, Folders::of_user());
+        let mut shell = Shell::with_panels(&mut session, Folders::of_user(), panels);
         let settings = shell.settings_mut();
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
         let attributes = Window::default_attributes()
@@ -163,9 +164,12 @@ impl OpenWindow {
             Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Window(error.to_string()))?);
 
         let mut editor = Editor::with_options(session, renderer_options(&window, &proxy));
+        editor.added_passes = passes;
         editor.start_renderer()?;
-        editor.renderer().into_iter().for_each(|renderer| shell.set_device_name(renderer.device_name()));
-        editor.renderer().into_iter().for_each(|renderer| shell.set_default_quality(renderer.default_quality()));
+        if let Some(renderer) = editor.renderer() {
+            shell.set_device_name(renderer.device_name());
+            shell.set_default_quality(renderer.default_quality());
+        }
         let changes = proxy.clone();
         editor.session.watch_files(move || _ = changes.send_event(Wake(Instant::now())));
         shell.start(&mut editor.session, file);

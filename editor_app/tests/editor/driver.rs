@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use editor_app::{Editor, Script};
+use editor_app::{Builder, Editor, Script};
 use glam::{Vec2, Vec3};
 use maquette_renderer::Options;
 use maquette_session::EditorSession;
@@ -33,7 +33,18 @@ impl Driver {
 
     pub fn with(session: EditorSession, mut options: Options<()>) -> Self {
         options.validation = true;
-        let mut driver = Self(Some(Script::new(Editor::with_options(session, options))));
+        Self::around(Editor::with_options(session, options))
+    }
+
+    /// A game's editor.
+    pub fn built(builder: Builder) -> Self {
+        let mut options = Options::default();
+        options.validation = true;
+        Self::around(builder.into_editor(options).unwrap())
+    }
+
+    fn around(editor: Editor) -> Self {
+        let mut driver = Self(Some(Script::new(editor)));
         op!(driver, "viewport", "size": [320, 240]);
         driver
     }

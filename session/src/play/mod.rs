@@ -20,7 +20,7 @@ use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Uuid};
 use maquette_selection::SelectMode;
 
 use crate::play::interpolation::Interpolation;
-use crate::{Command, EditorSession, SessionError, TaskKind};
+use crate::{EditorSession, SessionError, TaskKind};
 
 const PREPARING: &str = "Preparing to play";
 
@@ -134,7 +134,7 @@ impl EditorSession {
     }
 
     /// Plays, once a task has waited for whatever [`play`](Self::play) would hold up the window for.
-    fn play_when_ready(&mut self) -> Result<(), SessionError> {
+    pub(crate) fn play_when_ready(&mut self) -> Result<(), SessionError> {
         if self.play.is_some() || !self.tasks.takes_commands {
             return self.play();
         }
@@ -251,20 +251,6 @@ impl EditorSession {
         camera
             .filter(|&camera| camera == character || self.scene.is_descendant_of(camera, character))
             .map(|_| character)
-    }
-
-    pub(crate) fn run_play_command(&mut self, command: Command) -> Result<(), SessionError> {
-        match (command, self.play_state()) {
-            (Command::Play, _) | (Command::Pause, PlayState::Paused) => self.play_when_ready()?,
-            (Command::Pause, _) => self.pause(),
-            (Command::Step, _) => {
-                self.pause();
-                self.step()?;
-            }
-            (Command::StopKeeping, _) => _ = self.stop_keeping(&self.selected())?,
-            _ => self.stop(),
-        }
-        Ok(())
     }
 
     /// Takes the steps that `seconds` make due; or else lets the systems that run while editing catch up.

@@ -173,20 +173,6 @@ impl EditorSession {
         edits.into_iter().map(operation).chain([Ok(Operation::RemoveConflict(index))]).collect()
     }
 
-    pub(crate) fn run_conflict_command(&mut self, command: Command) -> Result<(), SessionError> {
-        let (index, count) =
-            (self.current_conflict().ok_or(SessionError::Unavailable(command))?, self.scene.conflicts().len());
-        match command {
-            Command::NextConflict => return self.show_conflict((index + 1) % count),
-            Command::PreviousConflict => return self.show_conflict((index + count - 1) % count),
-            Command::KeepAllOurs => self.resolve_all_conflicts(Side::Ours)?,
-            Command::TakeAllTheirs => self.resolve_all_conflicts(Side::Theirs)?,
-            Command::TakeTheirs => self.resolve_conflict(index, Side::Theirs)?,
-            _ => self.resolve_conflict(index, Side::Ours)?,
-        }
-        self.current_conflict().map_or(Ok(()), |next| self.show_conflict(next))
-    }
-
     fn show_with(&mut self, entity: Option<EntityId>, ghosts: maquette_assets::Aabb) {
         self.select(entity);
         let subtree = Vec::from_iter(entity.into_iter().flat_map(|id| self.scene.subtree(id)));

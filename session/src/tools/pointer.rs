@@ -169,10 +169,7 @@ impl EditorSession {
         if self.type_into_drag(chord) {
             return;
         }
-        if let Some(command) = self.keymap.command(chord).filter(|&command| self.can_run(command)) {
-            let result = self.run(command);
-            self.report(result);
-        }
+        self.run_key(chord);
     }
 
     pub(crate) fn write_overlay(&mut self, overlay: &mut Overlay) {

@@ -7,7 +7,7 @@ use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
 use serde_json::Value;
 
-use super::form::{Action, Edit};
+use super::form::{Edit, FieldChange};
 
 /// Whose fields a form shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ enum Drag {
 }
 
 #[derive(Default)]
-pub(super) struct Editor {
+pub(super) struct EditApplier {
     drag: Drag,
     /// The entities that were selected when typing began, which the text is still meant for.
     pub addressed: Option<Vec<Uuid>>,
@@ -35,7 +35,7 @@ pub(super) struct Editor {
     pub image_wanted: Option<(AssetId, String)>,
 }
 
-impl Editor {
+impl EditApplier {
     pub fn apply(&mut self, session: &mut EditorSession, owner: Owner, Edit { path, action, live }: Edit) {
         if matches!(self.drag, Drag::Previewing) && !session.history().in_transaction() {
             self.drag = Drag::Cancelled;
@@ -43,16 +43,18 @@ impl Editor {
         let scene = session.scene();
         let operation = match (action, owner) {
             _ if matches!(self.drag, Drag::Cancelled) => return,
-            (Action::Refuse(reason), _) => return session.notify(Severity::Error, reason),
-            (Action::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
-            (Action::ChooseImage, _) => unreachable!("only a material offers it"),
-            (Action::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
-            (Action::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
-            (Action::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),
-            (Action::Adjust { factor, offset }, _) => {
+            (FieldChange::Refuse(reason), _) => return session.notify(Severity::Error, reason),
+            (FieldChange::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
+            (FieldChange::ChooseImage, _) => unreachable!("only a material offers it"),
+            (FieldChange::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
+            (FieldChange::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
+            (FieldChange::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),
+            (FieldChange::Adjust { factor, offset }, _) => {
                 Operation::adjust(self.holders(session, &path), path, factor, offset)
             }
-            (Action::NewMaterial(like), _) => new_material(scene.assets(), like, self.holders(session, &path), path),
+            (FieldChange::NewMaterial(like), _) => {
+                new_material(scene.assets(), like, self.holders(session, &path), path)
+            }
         };
         if live {
             // A value that the component's own rules refuse leaves the last good one showing.

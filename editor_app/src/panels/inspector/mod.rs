@@ -5,13 +5,10 @@
 
 mod arithmetic;
 mod card;
-mod color;
 mod edits;
 mod form;
-mod number;
 mod page;
 mod preview;
-mod reference;
 mod shapes;
 mod sheet;
 
@@ -21,7 +18,7 @@ use maquette_physics::Physics;
 use maquette_scene::{EntityId, SceneRead};
 use maquette_session::EditorSession;
 
-use self::edits::Editor;
+use self::edits::EditApplier;
 use self::page::{Page, PageState, Wish};
 use self::preview::Animated;
 use self::sheet::Sheet;
@@ -42,7 +39,7 @@ pub struct InspectorPanel {
     shown: Option<(Subject, u64)>,
     sheet: Option<Sheet>,
     state: PageState,
-    editor: Editor,
+    editor: EditApplier,
 }
 
 impl InspectorPanel {

@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 
 use super::card::Cards;
 use super::edits::Owner;
-use super::form::{Action, Edit, Form, FormState, Slot, join, within};
+use super::form::uuid_in;
+use super::form::{Edit, FieldChange, Form, FormState, Slot, join, within};
 use super::preview::Animated;
-use super::reference::uuid_in;
 use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
 use super::sheet::{MOST_COMPARED, Sheet};
 use crate::panels::{component_emblem, component_item, paint_text, title_case};
@@ -234,7 +234,7 @@ impl Page<'_> {
             Some(CardChoice::Assign(value)) => {
                 self.wishes.push(Wish::Edit(
                     Owner::Entities,
-                    Edit { path: name.into(), action: Action::Set(value), live: false },
+                    Edit { path: name.into(), action: FieldChange::Set(value), live: false },
                 ));
             }
             Some(CardChoice::Remove) => {
@@ -304,7 +304,7 @@ impl Page<'_> {
         }
         if copy {
             self.wishes
-                .push(Wish::Edit(Owner::Entities, Edit { path, action: Action::NewMaterial(like), live: false }));
+                .push(Wish::Edit(Owner::Entities, Edit { path, action: FieldChange::NewMaterial(like), live: false }));
         }
     }
 

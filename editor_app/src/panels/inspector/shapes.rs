@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// A schema, and the value that Reset gives.
-pub(super) struct Shape {
+pub(super) struct FieldSet {
     pub schema: Schema,
     pub default: Value,
 }
 
-impl Shape {
+impl FieldSet {
     fn of<T: Serialize + DeserializeOwned>(default: T, hints: &[Hint]) -> Self {
         Self { schema: Schema::of::<T>(hints), default: json!(default) }
     }
@@ -42,16 +42,16 @@ impl From<Grid> for GridFields {
 
 const ROTATION: Hint = Hint::new("rotation").unit("°").help("Degrees about X, then Y, then Z.");
 
-pub(super) static TRANSFORM: LazyLock<Shape> = LazyLock::new(|| {
+pub(super) static TRANSFORM: LazyLock<FieldSet> = LazyLock::new(|| {
     let Transform { position, rotation, scale } = Transform::IDENTITY;
     let hints = [Hint::new("position").unit("m").help("Metres from the parent's origin."), ROTATION];
-    Shape::of(TransformFields { position, rotation, scale }, &hints)
+    FieldSet::of(TransformFields { position, rotation, scale }, &hints)
 });
 
-pub(super) static GRID: LazyLock<Shape> =
-    LazyLock::new(|| Shape::of(GridFields::from(Grid::default()), &[Hint::new("origin").unit("m"), ROTATION]));
+pub(super) static GRID: LazyLock<FieldSet> =
+    LazyLock::new(|| FieldSet::of(GridFields::from(Grid::default()), &[Hint::new("origin").unit("m"), ROTATION]));
 
-pub(super) static MATERIAL: LazyLock<Shape> = LazyLock::new(|| {
+pub(super) static MATERIAL: LazyLock<FieldSet> = LazyLock::new(|| {
     let share = |field| Hint::new(field).range(0.0, 1.0);
     let hints = [
         Hint::new("base_color").color(),
@@ -67,5 +67,5 @@ pub(super) static MATERIAL: LazyLock<Shape> = LazyLock::new(|| {
         Hint::new("rotation").unit("rad"),
         Hint::new("scale").initial(1.0),
     ];
-    Shape::of(Material::default(), &hints)
+    FieldSet::of(Material::default(), &hints)
 });

@@ -7,7 +7,7 @@ mod preview;
 
 use std::sync::Arc;
 
-use editor_app::panels::{HierarchyPanel, HistoryPanel, InspectorPanel};
+use editor_app::panels::{HierarchyPanel, HistoryPanel, InspectorPanel, Panel};
 use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, UiBuilder, pos2, vec2};
 use egui_kittest::kittest::Queryable;
@@ -53,7 +53,7 @@ impl Panels {
         };
         self.hierarchy.ui(&mut column(0, 400.0), &mut self.session);
         self.inspector.ui(&mut column(1, 1000.0), &mut self.session);
-        self.history.ui(&mut column(2, 200.0), &mut self.session);
+        self.history.show(&mut column(2, 200.0), &mut self.session);
         if !ui.ctx().text_edit_focused() {
             let pressed =
                 |event: &Event| if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None };

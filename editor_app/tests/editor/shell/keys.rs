@@ -3,23 +3,9 @@
 use egui::{Event, Key, PointerButton, vec2};
 use glam::Vec3;
 use maquette_gizmo::Mode;
-use maquette_session::{Command, Keymap};
+use maquette_session::Keymap;
 
 use super::Project;
-
-#[test]
-fn the_manual_lists_every_default_key_and_no_other() {
-    let manual = include_str!("../../../../docs/editor.md");
-    let section = manual.split("\n## ").find(|section| section.starts_with("Shortcuts")).unwrap();
-    let listed: Vec<_> = section.lines().filter(|line| line.starts_with("| ") && line.contains('`')).collect();
-    let row = |command: &Command| {
-        let keys: Vec<_> = Keymap::default().chords(*command).iter().map(ToString::to_string).collect();
-        let label = command.label().trim_end_matches('…');
-        format!("| {label} | {} | `{}` |", keys.join(", ").replace("Cmd", "Ctrl"), command.id())
-    };
-    let expected: Vec<_> = Command::ALL.iter().map(row).collect();
-    assert!(listed == expected, "the table in docs/editor.md should be:\n{}", expected.join("\n"));
-}
 
 #[test]
 fn the_palette_finds_a_command_by_its_initials_and_runs_only_what_applies() {

@@ -6,6 +6,7 @@ mod context_menu;
 mod files;
 mod fitting;
 mod keys;
+mod menus;
 mod play;
 mod settings;
 mod shading;
@@ -13,6 +14,7 @@ mod shading;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use editor_app::Builder;
 use editor_app::shell::{Folders, Shell};
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use egui_kittest::Harness;
@@ -49,10 +51,16 @@ impl Project {
 
     /// Starts the editor on the level.
     fn open(&self) -> App {
-        let (mut session, mut folders) = (EditorSession::default(), Folders::default());
-        (folders.settings, folders.thumbnails) = (Some(self.path(".settings")), Some(self.path(".thumbnails")));
+        self.open_built(Builder::new())
+    }
+
+    /// Starts a game's editor on the level.
+    fn open_built(&self, editor: Builder) -> App {
+        let mut folders = Folders::default();
+        folders.settings = Some(self.path(".settings"));
+        folders.thumbnails = Some(self.path(".thumbnails"));
+        let (mut shell, mut session) = editor.into_shell(folders).unwrap();
         session.keep_recovery_logs(self.path(".recovery"));
-        let mut shell = Shell::new(&mut session, folders);
         shell.start(&mut session, Some(&self.path(LEVEL)));
         let builder = Harness::builder().with_size(vec2(1280.0, 800.0)).with_step_dt(1.0 / 60.0);
         let builder = builder.with_context_setup(editor_app::theme::install);
@@ -115,6 +123,11 @@ impl App {
     #[track_caller]
     fn find(&self, label: &str) -> Pos2 {
         self.0.get_all_by_label(label).last().unwrap().rect().center()
+    }
+
+    #[track_caller]
+    fn find_containing(&self, text: &str) -> Pos2 {
+        self.0.get_by_label_contains(text).rect().center()
     }
 
     fn project(&mut self, point: Vec3) -> Pos2 {

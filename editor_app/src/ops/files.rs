@@ -1,0 +1,153 @@
+//! Ops that open, save and import.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use maquette_interchange::{Model, Progress};
+use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
+use maquette_session::{EditorSession, ImportOptions, PlayState, Severity};
+use maquette_viewport::Lens;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::demo;
+
+pub(super) fn entries() -> Vec<CommandEntry> {
+    vec![
+        CommandEntry::op("new", new),
+        CommandEntry::op("demo", open_demo),
+        CommandEntry::op("open", open),
+        CommandEntry::op("reload", reload),
+        CommandEntry::op("save", save),
+        CommandEntry::op("import", import),
+        CommandEntry::op("place", place),
+    ]
+}
+
+/// Starts an empty scene.
+#[derive(Deserialize, JsonSchema)]
+struct NewOp {}
+
+fn new(session: &mut EditorSession, _: NewOp) -> Reply {
+    session.new_scene();
+    Ok(Value::Null)
+}
+
+/// Opens the demo level.
+#[derive(Deserialize, JsonSchema)]
+struct DemoOp {}
+
+fn open_demo(session: &mut EditorSession, _: DemoOp) -> Reply {
+    let level = demo::build(session.scene().registry().clone());
+    session.open_untitled(level);
+    session
+        .move_camera(|camera, _| camera.look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 }))?;
+    Ok(Value::Null)
+}
+
+/// Opens a file. Replies with `recoverable`: how many unsaved edits the recovery log holds. With `recover` they are
+/// applied, and [merged](recovery.md#after-a-crash) with the file if that has changed or moved since. With `recover`
+/// and no `path`, the same for the latest untitled scene.
+#[derive(Deserialize, JsonSchema)]
+struct OpenOp {
+    path: Option<PathBuf>,
+    recover: Option<bool>,
+}
+
+fn open(session: &mut EditorSession, op: OpenOp) -> Reply {
+    match op.path {
+        Some(path) => {
+            session.open(&path);
+            session.finish_tasks()?;
+        }
+        // With no path there is only an untitled scene to recover.
+        None if op.recover.is_some() => {
+            session.new_scene();
+            session.find_unsaved();
+        }
+        None => return Err("\"path\" is missing".into()),
+    }
+    let recoverable = session.recoverable().map_or(0, |unsaved| unsaved.edits());
+    if op.recover == Some(true) {
+        session.recover();
+    }
+    session.postpone_recoverable();
+    session.finish_tasks()?;
+    Ok(json!({ "recoverable": recoverable }))
+}
+
+/// Takes in [changes](recovery.md#when-the-file-changes) to the scene's file and to all that it uses, as the window
+/// does by itself. Unsaved edits are merged, and clashes become `conflicts`. Fails if the file can't be read. The
+/// command `revert_to_saved` also drops the edits.
+#[derive(Deserialize, JsonSchema)]
+struct ReloadOp {}
+
+fn reload(session: &mut EditorSession, _: ReloadOp) -> Reply {
+    if session.play_state() != PlayState::Editing {
+        session.notify(Severity::Warning, "changes to the files are taken in when Play stops");
+    }
+    session.reload();
+    session.finish_tasks()?;
+    Ok(Value::Null)
+}
+
+/// Saves the scene. Refuses a file that someone else has changed, unless `overwrite` is true. A path in another format,
+/// such as `.glb`, `.gltf` or `.luth`, exports, and the scene stays dirty.
+#[derive(Deserialize, JsonSchema)]
+struct SaveOp {
+    path: Option<PathBuf>,
+    overwrite: Option<bool>,
+}
+
+fn save(session: &mut EditorSession, op: SaveOp) -> Reply {
+    if op.overwrite == Some(true) {
+        session.overwrite(op.path.as_deref())?;
+    } else {
+        session.save(op.path.as_deref())?;
+    }
+    session.finish_tasks()?;
+    Ok(Value::Null)
+}
+
+/// Adds a model, and leaves the selection alone. Replies with `root`: a new entity with one descendant for each node.
+#[derive(Deserialize, JsonSchema)]
+struct ImportOp {
+    path: PathBuf,
+    parent: Option<EntityName>,
+    group: Option<bool>,
+    numbered: Option<bool>,
+}
+
+fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
+    let mut options = ImportOptions::default();
+    options.parent = EntityName::optional_uuid(op.parent, session)?;
+    options.group = op.group.unwrap_or(false);
+    options.numbered = op.numbered.unwrap_or(false);
+    let model = Model::load(&op.path, &Progress::new())?;
+    Ok(json!({ "root": session.add_model(&model, options)? }))
+}
+
+/// Sets a model down, as a group, on the surface at a window position or else on the grid, and selects it. It follows
+/// the gizmo's snapping. Replies with `root`.
+#[derive(Deserialize, JsonSchema)]
+struct PlaceOp {
+    path: PathBuf,
+    at: Vector2,
+    /// degrees
+    yaw: Option<f32>,
+}
+
+fn place(session: &mut EditorSession, op: PlaceOp) -> Reply {
+    let yaw = op.yaw.unwrap_or(0.0);
+    session.viewport().pixel_at(op.at.0)?;
+    if !yaw.is_finite() {
+        return Err("\"yaw\" is too large".into());
+    }
+    session.start_placing(&op.path);
+    session.finish_tasks().inspect_err(|_| session.stop_placing())?;
+    session.turn_placing(yaw);
+    session.place_at(op.at.0);
+    session.stop_placing();
+    Ok(json!({ "root": session.selected().first() }))
+}

@@ -1,0 +1,46 @@
+//! The script ops.
+//!
+//! An op is a struct of arguments and a function. The struct's doc comments are the op's row in the manual and its
+//! description in `ops`, so write them for the author of a script. The function takes the session, or [`Headless`] if
+//! it needs the renderer or the clipboard. It checks all that it can before it changes anything, so that a failed
+//! line changes nothing.
+
+mod animate;
+mod choice;
+mod compare;
+mod edit;
+mod files;
+mod headless;
+mod input;
+mod json;
+mod materials;
+mod play;
+mod query;
+mod registry;
+mod shading;
+mod viewport;
+
+use maquette_session::commands::CommandEntry;
+
+pub(crate) use self::headless::Headless;
+
+type Entries = fn() -> Vec<CommandEntry>;
+
+/// Each file's entries, with the table of `docs/scripting.md` that lists them.
+const TOPICS: &[(&str, Entries)] = &[
+    ("files", files::entries),
+    ("editing", edit::entries),
+    ("editing", materials::entries),
+    ("reading", query::entries),
+    ("comparing", compare::entries),
+    ("animation", animate::entries),
+    ("play", play::entries),
+    ("viewport", viewport::entries),
+    ("viewport", shading::entries),
+    ("viewport", input::entries),
+    ("commands", registry::entries),
+];
+
+pub(crate) fn entries() -> impl Iterator<Item = CommandEntry> {
+    TOPICS.iter().flat_map(|&(topic, entries)| entries().into_iter().map(move |entry| entry.topic(topic)))
+}

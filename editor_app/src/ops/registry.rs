@@ -1,0 +1,69 @@
+//! Ops that list what the editor can do, and run it by name.
+
+use maquette_session::EditorSession;
+use maquette_session::commands::{CommandEntry, OpHost, Reply};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::choice::choose;
+use super::headless::Headless;
+
+pub(super) fn entries() -> Vec<CommandEntry> {
+    vec![CommandEntry::op("command", command), CommandEntry::op("commands", commands), CommandEntry::op("ops", ops)]
+}
+
+/// Runs a command, as its key or its menu item would. One that needs the window, such as `save_as`, only warns: use its
+/// op.
+#[derive(Deserialize, JsonSchema)]
+struct CommandOp {
+    /// any in [the table of commands](editor.md#shortcuts), such as `select_all`
+    name: String,
+}
+
+fn command(host: &mut Headless, op: CommandOp) -> Reply {
+    let commands = host.session().commands();
+    // The exact name goes first, since a game may have two that differ only in letter case.
+    let known = commands.command(&op.name).into_iter().chain(commands.commands());
+    let name = choose(&op.name, known.map(|entry| (&entry.name, entry.name.clone())));
+    let name = name.map_err(|error| format!("\"name\" {error}"))?;
+    host.await_clicks()?;
+    host.session().run_named(&name)?;
+    host.serve_requests()?;
+    Ok(Value::Null)
+}
+
+/// Replies with `commands`: `[{name, label, summary, keys, enabled, on}]`, a game's own included. `on` is null for all
+/// but the switches that a script can work.
+#[derive(Deserialize, JsonSchema)]
+struct CommandsOp {}
+
+fn commands(session: &mut EditorSession, _: CommandsOp) -> Reply {
+    let mut commands = Vec::new();
+    for entry in session.commands().commands() {
+        commands.push(json!({
+            "name": entry.name,
+            "label": entry.label,
+            "summary": entry.summary,
+            "keys": session.keys_of(&entry.name),
+            "enabled": entry.is_enabled(session),
+            "on": entry.is_on(session),
+        }));
+    }
+    Ok(json!({ "commands": commands }))
+}
+
+/// Replies with `ops`: `[{name, summary, topic, arguments}]`, a game's own included. `arguments` is a JSON Schema.
+#[derive(Deserialize, JsonSchema)]
+struct OpsOp {}
+
+fn ops(session: &mut EditorSession, _: OpsOp) -> Reply {
+    let mut ops = Vec::new();
+    for entry in session.commands().ops() {
+        let Some(op) = entry.as_op() else { continue };
+        // A doc comment keeps the line breaks of its source.
+        let summary = op.schema()["description"].as_str().unwrap_or(&entry.summary).replace('\n', " ");
+        ops.push(json!({ "name": entry.name, "summary": summary, "topic": entry.topic, "arguments": op.schema() }));
+    }
+    Ok(json!({ "ops": ops }))
+}

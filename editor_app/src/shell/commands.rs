@@ -1,0 +1,102 @@
+//! The commands that act on the window itself. They are entries of the session's registry like any others, and the
+//! session hands them back to be carried out.
+
+use maquette_session::EditorSession;
+use maquette_session::commands::CommandEntry;
+
+use super::arrangement::Arrangement;
+use super::dock;
+use super::preferences::PreferencesDialog;
+use super::settings::Folders;
+use super::workbench::{Departure, Dialog, Purpose, Workbench};
+use crate::ops;
+use crate::panels::Panel;
+
+type WindowFunction = Box<dyn Fn(&mut Workbench, &mut EditorSession) + Send + Sync>;
+type WindowTest = Box<dyn Fn(&Arrangement) -> bool + Send + Sync>;
+
+/// The window's part of an entry.
+pub(super) struct WindowCommand {
+    pub run: WindowFunction,
+    pub is_on: Option<WindowTest>,
+}
+
+impl WindowCommand {
+    fn new(run: impl Fn(&mut Workbench, &mut EditorSession) + Send + Sync + 'static) -> Self {
+        Self { run: Box::new(run), is_on: None }
+    }
+
+    fn switch(
+        is_on: impl Fn(&Arrangement) -> bool + Send + Sync + 'static,
+        toggle: impl Fn(&mut Arrangement) + Send + Sync + 'static,
+    ) -> Self {
+        Self { is_on: Some(Box::new(is_on)), ..Self::new(move |workbench, _| toggle(&mut workbench.settings.layout)) }
+    }
+}
+
+/// Gives a session the window's commands and the script ops, unless it has them. The window and scripts both have all,
+/// so that an entry can be a command and an op at once.
+pub(crate) fn add_editor_commands(session: &mut EditorSession) {
+    if session.commands().command("preferences").is_some() {
+        return;
+    }
+    let panels = dock::built_in_panels(&Folders::default());
+    let tabs = panels.iter().map(|panel| panel_command(&**panel));
+    for entry in dialogs().into_iter().chain(panes()).chain(tabs).chain(ops::entries()) {
+        session.add_built_in_command(entry).expect("the editor's commands are valid");
+    }
+}
+
+/// The command that shows or hides a tab of the dock.
+pub(crate) fn panel_command(panel: &dyn Panel) -> CommandEntry {
+    let name = panel.name();
+    let switch = WindowCommand::switch(move |layout| layout.shows_tab(name), move |layout| layout.toggle_tab(name));
+    show_or_hide(name, panel.label(), switch).summary("Brings its tab to the front, or closes the dock")
+}
+
+fn show_or_hide(name: &str, label: &str, switch: WindowCommand) -> CommandEntry {
+    CommandEntry::new(format!("panel_{name}"), format!("Show or Hide {label}"))
+        .menu_label(label)
+        .menu("Window", 0)
+        .for_host(switch)
+}
+
+fn panes() -> Vec<CommandEntry> {
+    let hierarchy = WindowCommand::switch(|layout| layout.hierarchy.is_open, |layout| layout.hierarchy.is_open ^= true);
+    let inspector = WindowCommand::switch(|layout| layout.inspector.is_open, |layout| layout.inspector.is_open ^= true);
+    vec![
+        CommandEntry::new("reset_layout", "Reset Layout")
+            .summary("Gives the panels their first sizes")
+            .menu("Window", 1)
+            .for_host(WindowCommand::new(|workbench, _| workbench.settings.layout = Arrangement::default())),
+        show_or_hide("hierarchy", "Hierarchy", hierarchy).summary("Opens or closes the left pane"),
+        show_or_hide("inspector", "Inspector", inspector).summary("Opens or closes the right pane"),
+    ]
+}
+
+fn dialogs() -> Vec<CommandEntry> {
+    let preferences_at = |page: fn() -> PreferencesDialog| {
+        WindowCommand::new(move |workbench, _| workbench.dialog = Some(Dialog::Preferences(page())))
+    };
+    vec![
+        CommandEntry::new("open_demo", "Open Demo Level")
+            .summary("Opens the level that comes with the editor")
+            .menu("File", 0)
+            .for_host(WindowCommand::new(|workbench, session| workbench.leave(session, Departure::Demo))),
+        CommandEntry::new("choose_asset_folder", "Choose Asset Folder…")
+            .summary("Chooses the folder whose models the Assets tab lists")
+            .icon("folder-search")
+            .menu("File", 2)
+            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, Purpose::AssetFolder))),
+        CommandEntry::new("preferences", "Preferences…")
+            .summary("Opens the settings")
+            .icon("settings")
+            .menu("Edit", 99)
+            .for_host(preferences_at(PreferencesDialog::default)),
+        CommandEntry::new("shortcuts", "Keyboard Shortcuts…")
+            .summary("Lists every command's keys, to change them")
+            .icon("keyboard")
+            .menu("Window", 9)
+            .for_host(preferences_at(PreferencesDialog::at_keys)),
+    ]
+}

@@ -1,0 +1,101 @@
+//! The state that the window's own commands act on: the settings, the dock, and the dialog that is open.
+
+use std::path::{Path, PathBuf};
+
+use maquette_assets::AssetId;
+use maquette_scene::Epoch;
+use maquette_session::{Command, EditorSession, Severity};
+
+use super::assets::AssetPanel;
+use super::dock::Dock;
+use super::file_dialog::FileDialog;
+use super::notices::Notices;
+use super::palette::Palette;
+use super::preferences::PreferencesDialog;
+use super::settings::{Folders, Settings};
+use crate::panels::Panel;
+
+pub(super) enum Dialog {
+    Palette(Palette),
+    Preferences(PreferencesDialog),
+    File(Prompt),
+    Delete { command: Command, entities: usize },
+}
+
+/// A question about files.
+pub(super) enum Prompt {
+    Choose(Purpose, Box<FileDialog>),
+    Unsaved(Departure),
+    ChangedOnDisk(PathBuf),
+    Recover,
+}
+
+/// Whatever would replace the scene.
+#[derive(Clone, Debug)]
+pub(super) enum Departure {
+    New,
+    Demo,
+    Open(PathBuf),
+    Quit,
+}
+
+/// What a file is being chosen for.
+#[derive(Clone)]
+pub(super) enum Purpose {
+    Open,
+    SaveAs,
+    Import,
+    Export,
+    AssetFolder,
+    Compare,
+    Texture { material: AssetId, field: String },
+}
+
+/// How far the work on the scene's file has come.
+#[derive(Default)]
+pub(super) struct Files {
+    pub after_saving: Option<Departure>,
+    /// While a scene is on its way, the epoch of the one that it will replace, and whether the new one is the demo.
+    pub awaited: Option<(Epoch, bool)>,
+    pub is_demo: bool,
+    /// The file that the recent list was last told about.
+    pub listed: Option<PathBuf>,
+    pub last_folder: Option<PathBuf>,
+    pub last_import_folder: Option<PathBuf>,
+}
+
+impl Files {
+    pub fn name(&self, session: &EditorSession) -> String {
+        let untitled = if self.is_demo { "Demo level" } else { "Untitled" };
+        session.origin().and_then(Path::file_name).map_or(untitled.into(), |name| name.to_string_lossy()).into_owned()
+    }
+}
+
+pub(super) struct Workbench {
+    pub settings: Settings,
+    pub folders: Folders,
+    pub dock: Dock,
+    pub files: Files,
+    pub dialog: Option<Dialog>,
+    pub has_quit: bool,
+}
+
+impl Workbench {
+    pub fn new(folders: Folders, added_panels: Vec<Box<dyn Panel>>) -> Self {
+        let dock = Dock::new(&folders, added_panels);
+        let (settings, problem) = Settings::load(&folders, |tab| dock.has(tab));
+        let mut workbench = Self { settings, folders, dock, files: Files::default(), dialog: None, has_quit: false };
+        if let Some(problem) = problem {
+            workbench.notices().push(Severity::Warning, problem);
+        }
+        workbench
+    }
+
+    pub fn assets(&mut self) -> &mut AssetPanel {
+        self.dock.get_mut()
+    }
+
+    pub fn notices(&mut self) -> &mut Notices {
+        self.dock.get_mut()
+    }
+}

@@ -1,0 +1,28 @@
+//! The commands that every session has, a file for each subject.
+
+mod add;
+mod compare;
+mod edit;
+mod file;
+mod gizmo;
+mod play;
+mod select;
+mod view;
+
+use super::entry::CommandEntry;
+
+/// In the order of the palette and of the manual.
+const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
+    file::entries,
+    compare::entries,
+    edit::entries,
+    add::entries,
+    select::entries,
+    gizmo::entries,
+    play::entries,
+    view::entries,
+];
+
+pub(super) fn entries() -> impl Iterator<Item = CommandEntry> {
+    SUBJECTS.iter().flat_map(|entries| entries())
+}

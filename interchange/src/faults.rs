@@ -1,12 +1,12 @@
 //! What is wrong with a scene that nevertheless loads. Values out of range can't enter a scene, so these are the
 //! faults that lie between things: references to nothing, and components that need one another.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use maquette_assets::{AssetId, AssetKind, Assets};
 use maquette_scene::components::{
-    Animation, CharacterController, Collider, Foreign, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
+    Animation, CharacterController, Collider, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
 };
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 
@@ -104,38 +104,13 @@ fn check_physics(scene: &Scene, id: EntityId, report: &mut impl FnMut(&str)) {
     }
 }
 
-fn is_missing(assets: &Assets, id: AssetId) -> bool {
+pub(crate) fn is_missing(assets: &Assets, id: AssetId) -> bool {
     !id.is_nil() && assets.get(id).is_none()
 }
 
-fn describe_missing(assets: &Assets, id: AssetId) -> String {
+pub(crate) fn describe_missing(assets: &Assets, id: AssetId) -> String {
     match assets.source(id) {
         Some(source) => format!("{source} is missing"),
         None => format!("the asset {id} is missing"),
     }
-}
-
-/// Each asset that the scene needs and lacks, with a sentence about it.
-pub(crate) fn missing_assets(scene: &Scene) -> impl Iterator<Item = (AssetId, String)> {
-    let assets = scene.assets();
-    let needed: BTreeSet<_> = assets.with_dependencies(scene.used_assets()).into_iter().collect();
-    needed.into_iter().filter(|id| is_missing(assets, *id)).map(|id| (id, describe_missing(assets, id)))
-}
-
-/// A warning for each type of component that a format can't hold.
-pub(crate) fn left_out(scene: &Scene, kept: &[&str], format: &str) -> Vec<String> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for kind in scene.entities().flat_map(|id| scene.component_types(id)) {
-        if !kind.is_internal() && !kept.contains(&kind.name()) {
-            *counts.entry(kind.name()).or_default() += 1;
-        }
-    }
-    let unknown = scene.entities().filter(|&id| scene.has::<Foreign>(id)).count();
-    let unknown = (unknown > 0)
-        .then(|| format!("{format} can't hold unknown components and fields; {unknown} entities lose theirs"));
-    counts
-        .iter()
-        .map(|(name, count)| format!("{format} has no {name} component; {count} left out"))
-        .chain(unknown)
-        .collect()
 }

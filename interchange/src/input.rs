@@ -9,6 +9,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Mutex;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use maquette_scene::file::{explain_lfs_pointer, find_conflict_marker};
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
@@ -47,31 +48,42 @@ pub fn read_binary(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
-/// The text of a JSON file in UTF-8 or UTF-16, without its byte-order mark or trailing padding.
+/// The kind of UTF-16 that a text is in, if it starts with a byte-order mark of one, or with two ASCII letters in one.
+pub fn utf16_of(start: &[u8]) -> Option<&'static Encoding> {
+    match start {
+        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        _ => Encoding::for_bom(start).map(|(encoding, _)| encoding).filter(|&encoding| encoding != UTF_8),
+    }
+}
+
+/// The text of a file in UTF-8 or UTF-16, without its byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
+    let encoding = utf16_of(bytes).unwrap_or(UTF_8);
+    let (text, is_damaged) = encoding.decode_with_bom_removal(bytes);
+    if !is_damaged {
+        return Ok(text);
+    }
+    // The decoder has put a mark in the place of what it could not read.
+    let sound = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let line = sound.matches('\n').count() + 1;
+    let cause = format!("the text is not {}; save it again as UTF-8", encoding.name());
+    Err(Flaw::Content { place: format!("line {line}"), cause })
+}
+
+/// The [text](decode_text) of a JSON file, without trailing padding.
 pub fn json_text(bytes: &[u8]) -> Read<Cow<'_, str>> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
-        char::decode_utf16(units).collect::<Result<String, _>>().map(Cow::Owned).map_err(Flaw::new)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => return wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => return wide(rest, u16::from_be_bytes),
-        [b'{', 0, ..] => return wide(bytes, u16::from_le_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map_err(|error| {
-            let line = rest[..error.valid_up_to()].iter().filter(|byte| **byte == b'\n').count() + 1;
-            Flaw::Content {
-                place: format!("line {line}"),
-                cause: "the text is not UTF-8; save it again as UTF-8".into(),
-            }
-        })?,
-    };
+    let text = decode_text(bytes)?;
     if let Some(cause) = explain_lfs_pointer(text.as_bytes()) {
         refuse!("{cause}");
     }
     if text.trim().is_empty() {
         refuse!("the file is empty");
     }
-    Ok(text.trim_end_matches('\0').into())
+    Ok(match text {
+        Cow::Borrowed(text) => text.trim_end_matches('\0').into(),
+        Cow::Owned(text) => text.trim_end_matches('\0').to_owned().into(),
+    })
 }
 
 /// Parses JSON, giving an error's line and column as its place.

@@ -23,25 +23,37 @@
 //! ```
 //!
 //! [`Model`] adds a glTF file to a scene that is already open, and [`Watcher`] tells when one has changed on disk.
+//! To read or write another kind of file, add a [`FileFormat`] to the [`Formats`].
 
 mod asset_file;
+mod built_in;
 mod error;
 mod faults;
+mod file_name;
 mod format;
 mod gltf;
+mod image_file;
 mod input;
 mod limits;
+mod losses;
 mod luth;
 mod model;
+mod opened;
 mod parallel;
 mod picture;
+mod scene_file;
+mod stamp;
 mod survey;
 mod watch;
 
 pub use asset_file::AssetFile;
+pub use built_in::{Format, open, write};
 pub use error::InterchangeError;
 pub use faults::{Fault, faults};
-pub use format::{Format, Opened, open, write};
+pub use format::{Abilities, FileFormat, Formats, ModelBuilder, Reading, Writing};
+#[doc(hidden)]
+pub use input::utf16_of;
 pub use maquette_scene::file::Progress;
 pub use model::Model;
+pub use opened::Opened;
 pub use watch::Watcher;

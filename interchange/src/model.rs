@@ -1,14 +1,10 @@
-//! A glTF file in memory: read on any thread, then put into a scene quickly and any number of times.
-
-use std::path::Path;
+//! A model in memory: read on any thread, then put into a scene quickly and any number of times.
 
 use foldhash::HashMap;
 use maquette_assets::Assets;
 use maquette_scene::Subtrees;
-use maquette_scene::file::normalize;
 
-use crate::survey::Survey;
-use crate::{AssetFile, InterchangeError, Progress, format, gltf};
+use crate::AssetFile;
 
 /// A model that has been read but is in no scene yet.
 #[derive(Clone, Debug)]
@@ -18,14 +14,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// Reads a `.gltf` or `.glb` file. This is slow, and can run on any thread.
-    pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
-        match format::extension(path).as_str() {
-            "gltf" | "glb" => gltf::read(&normalize(path), progress, &Survey::default(), true),
-            _ => Err(InterchangeError::Extension { path: path.to_owned(), expected: ".gltf or .glb" }),
-        }
-    }
-
     /// Its assets, and the warnings from reading it.
     pub fn file(&self) -> &AssetFile {
         &self.assets

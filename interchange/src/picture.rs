@@ -13,7 +13,7 @@ use maquette_assets::{ColorSpace, Encoded, Image, Sampler, Texture};
 use crate::asset_file::Draft;
 use crate::error::{Flaw, Read, refuse};
 use crate::input::read_binary;
-use crate::watch::Stamp;
+use crate::stamp::FileStamp;
 use crate::{AssetFile, InterchangeError, limits};
 
 const KTX2: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\n";
@@ -100,7 +100,7 @@ pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
 
 /// An image file as two textures: colour, then data.
 pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
-    let (stamp, image) = (Stamp::of(path), read(path)?);
+    let (stamp, image) = (FileStamp::of(path), read(path)?);
     let drafts = [("", ColorSpace::Srgb), (" (data)", ColorSpace::Linear)].map(|(suffix, color_space)| {
         Draft::named_after_file(suffix, Texture::new(image.clone(), Sampler::default(), color_space))
     });

@@ -1,6 +1,7 @@
 //! What one load learns about the folders that its files lie in. A thousand files that share a folder, a Luth project
 //! or a texture then list, search or decode it once. It is forgotten afterwards, so it is never out of date for long.
 
+use std::any::{Any, TypeId};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry};
 use std::path::{Component, Path, PathBuf};
@@ -10,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{limits, luth};
+use crate::limits;
 
 /// How many spellings of a path are followed at once. Links can make a folder hold itself under many.
 const MAX_SPELLINGS: usize = 16;
@@ -38,11 +39,19 @@ type Names = HashMap<String, Vec<OsString>>;
 #[derive(Default)]
 pub struct Survey {
     names: Memo<Arc<Names>>,
-    pub projects: luth::Projects,
+    /// What the formats have worked out, by its type.
+    notes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     listed: AtomicUsize,
 }
 
 impl Survey {
+    /// The one `T` of this load, in which a format keeps what it has worked out for the files that come later.
+    pub fn notes<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = notes.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        Arc::clone(kept).downcast().expect("it is kept under its own type")
+    }
+
     /// A folder's entries, in no order.
     pub fn list(&self, folder: &Path) -> Vec<DirEntry> {
         let entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().take(limits::SEARCHED).collect();

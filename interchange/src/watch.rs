@@ -1,27 +1,12 @@
-//! Noticing that an asset's file has changed, by comparing sizes and times. That works on every file system, network
-//! shares included, and costs one `stat` for each file in use.
+//! Noticing that an asset's file has changed. It costs one `stat` for each file in use.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use maquette_assets::Assets;
 
 use crate::AssetFile;
-
-/// A file, and how it looked just before it was read.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Stamp {
-    path: PathBuf,
-    state: Option<(u64, Option<SystemTime>)>,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        let state = std::fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
-        Self { path: path.to_owned(), state }
-    }
-}
+use crate::stamp::FileStamp;
 
 /// Remembers how the files behind a scene's assets looked when they were read.
 ///
@@ -30,7 +15,7 @@ impl Stamp {
 #[derive(Clone, Debug, Default)]
 pub struct Watcher {
     /// For each source, itself and the buffers and images that it names.
-    stamps: BTreeMap<PathBuf, Vec<Stamp>>,
+    stamps: BTreeMap<PathBuf, Vec<FileStamp>>,
     revision: u64,
 }
 
@@ -63,8 +48,8 @@ impl Watcher {
         let sources: BTreeSet<_> = assets.ids().filter_map(|id| Some(&assets.source(id)?.path)).collect();
         let mut changed = Vec::new();
         for source in sources {
-            let stamps = self.stamps.entry(source.clone()).or_insert_with(|| vec![Stamp::of(source)]);
-            let now: Vec<_> = stamps.iter().map(|stamp| Stamp::of(&stamp.path)).collect();
+            let stamps = self.stamps.entry(source.clone()).or_insert_with(|| vec![FileStamp::of(source)]);
+            let now: Vec<_> = stamps.iter().map(|stamp| FileStamp::of(&stamp.path)).collect();
             if *stamps != now {
                 *stamps = now;
                 changed.push(source.clone());
@@ -77,6 +62,6 @@ impl Watcher {
     pub fn track_unread(&mut self, path: &Path) {
         self.revision += 1;
         // What it named when it could be read stays watched: the fault may lie in one of those.
-        self.stamps.entry(path.to_owned()).or_insert_with(|| vec![Stamp::of(path)]);
+        self.stamps.entry(path.to_owned()).or_insert_with(|| vec![FileStamp::of(path)]);
     }
 }

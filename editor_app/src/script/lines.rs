@@ -12,18 +12,13 @@ type ScriptLine = Result<String, String>;
 
 /// The lines that are not blank. UTF-16, which Windows PowerShell writes, is read whole.
 pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator<Item = io::Result<ScriptLine>> + 'a> {
-    let unit: Option<fn([u8; 2]) -> u16> = match input.fill_buf()? {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    let mut input: Box<dyn BufRead> = match unit {
+    let mut input: Box<dyn BufRead> = match maquette_interchange::utf16_of(input.fill_buf()?) {
         None => Box::new(input),
-        Some(unit) => {
+        Some(encoding) => {
             let mut bytes = Vec::new();
             input.read_to_end(&mut bytes)?;
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            Box::new(Cursor::new(String::from_utf16_lossy(&units)))
+            let (text, _) = encoding.decode_with_bom_removal(&bytes);
+            Box::new(Cursor::new(text.into_owned()))
         }
     };
     let lines = std::iter::from_fn(move || next_line(&mut *input).transpose());

@@ -5,7 +5,6 @@
 //! among those namesakes: `mesh/Wall#1f0c99a2:2of3`.
 
 mod identity;
-mod load;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -13,10 +12,11 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use maquette_assets::{Asset, AssetId, AssetKind, Assets, Source};
 use maquette_scene::file::real_path;
+use maquette_scene::{Warning, WarningKind};
 
 use self::identity::{file_key, hash_all};
-use crate::format;
-use crate::watch::Stamp;
+use crate::file_name;
+use crate::stamp::FileStamp;
 
 /// An asset as its reader leaves it. Drafts refer to each other by [`Draft::id`].
 pub(crate) struct Draft {
@@ -37,7 +37,7 @@ impl Name {
     fn in_file(&self, kind: AssetKind, path: &Path) -> String {
         let name = match self {
             Self::Own(name) => name.clone(),
-            Self::AfterFile(suffix) if kind == AssetKind::Material => format::stem(path) + suffix,
+            Self::AfterFile(suffix) if kind == AssetKind::Material => file_name::stem(path) + suffix,
             Self::AfterFile(suffix) => format!("{}{suffix}", path.file_stem().unwrap_or_default().to_string_lossy()),
         };
         maquette_scene::sanitize_name(&name, "Unnamed").into_owned()
@@ -86,16 +86,14 @@ pub struct AssetFile {
     namesakes: HashMap<String, Vec<usize>>,
     /// The first item with each `kind/name` and hash.
     by_contents: HashMap<(String, u32), usize>,
-    pub(crate) stamps: Vec<Stamp>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) stamps: Vec<FileStamp>,
+    warnings: Vec<String>,
+    typed_warnings: Vec<Warning>,
 }
 
 impl AssetFile {
     /// Names the drafts, which keep their order. A draft must come after those that it refers to.
-    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<Stamp>, mut warnings: Vec<String>) -> Self {
-        if path.to_str().is_none() {
-            warnings.push("the path is not UTF-8, so a saved scene may not find this file again; rename it".to_owned());
-        }
+    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<FileStamp>, warnings: Vec<String>) -> Self {
         let mut items = Vec::<Item>::with_capacity(drafts.len());
         let hashes = hash_all(&Vec::from_iter(drafts.iter().map(|draft| draft.asset.as_ref())), Draft::index);
         for (Draft { kind, name: naming, asset }, hash) in drafts.into_iter().zip(hashes) {
@@ -103,15 +101,23 @@ impl AssetFile {
             items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, kind, naming, hash });
         }
         let mut file = Self {
-            path: PathBuf::new(),
+            path: path.to_owned(),
             real_path: real_path(path),
             items,
             by_id: HashMap::default(),
             namesakes: HashMap::default(),
             by_contents: HashMap::default(),
             stamps,
-            warnings: warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect(),
+            warnings: Vec::new(),
+            typed_warnings: Vec::new(),
         };
+        for warning in &warnings {
+            file.warn(file.warning(WarningKind::LeftOut, warning));
+        }
+        if path.to_str().is_none() {
+            let text = "the path is not UTF-8, so a saved scene may not find this file again; rename it";
+            file.warn(file.warning(WarningKind::UncertainAsset, text));
+        }
         // Ids come from the real file, so that every way to it gives the same ones.
         file.respell(&file.real_path.clone());
         file.assign_ids();
@@ -121,8 +127,18 @@ impl AssetFile {
         file
     }
 
+    /// A warning that starts with the file's path.
+    pub(crate) fn warning(&self, kind: WarningKind, text: &str) -> Warning {
+        Warning::new(kind, format!("{}: {text}", self.path.display())).in_file(&self.path)
+    }
+
+    pub(crate) fn warn(&mut self, warning: Warning) {
+        self.warnings.push(warning.text.clone());
+        self.typed_warnings.push(warning);
+    }
+
     /// Gives each item the name and the source that it has when the file is reached by `path`.
-    fn respell(&mut self, path: &Path) {
+    pub(crate) fn respell(&mut self, path: &Path) {
         self.path = path.to_owned();
         self.namesakes.clear();
         self.by_contents.clear();
@@ -175,6 +191,11 @@ impl AssetFile {
         &self.warnings
     }
 
+    /// The same [`warnings`](Self::warnings), each with its kind and its file.
+    pub fn typed_warnings(&self) -> &[Warning] {
+        &self.typed_warnings
+    }
+
     /// Adds all its assets, and returns their ids. Hold those to keep before the next [`Assets::collect`].
     pub fn add_to(&self, assets: &mut Assets) -> Vec<AssetId> {
         let file = self.as_known_to(assets);
@@ -187,26 +208,36 @@ impl AssetFile {
     /// Gives each asset that came from this file its present value, under the id that it has, so that every placement
     /// stays. One that the file no longer has becomes missing. Returns warnings about those.
     pub fn refresh(&self, assets: &mut Assets) -> Vec<String> {
+        Warning::texts(&self.refresh_typed(assets))
+    }
+
+    /// Like [`refresh`](Self::refresh), with warnings that know their kind and their file.
+    pub fn refresh_typed(&self, assets: &mut Assets) -> Vec<Warning> {
         let file = self.as_known_to(assets);
-        let (mut found, mut warnings) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut warnings = Vec::new();
         for id in Vec::from_iter(assets.ids_from(&file.path)) {
             let wanted = &assets.source(id).expect("it is from this file").item;
-            let mut warn = |what: &str| warnings.push(format!("{}: {wanted} {what}", file.path.display()));
+            let mut warn = |kind, what: &str| warnings.push(file.warning(kind, &format!("{wanted} {what}")));
             match file.find(wanted) {
                 Some((item, certain)) => {
                     if !certain {
-                        warn("shares its name with others and has changed, so it was matched by its place among them");
+                        let what =
+                            "shares its name with others and has changed, so it was matched by its place among them";
+                        warn(WarningKind::UncertainAsset, what);
                     }
                     found.push((id, item));
                 }
                 None => {
-                    warn("is no longer in the file");
+                    warn(WarningKind::MissingAsset, "is no longer in the file");
                     assets.unload(id);
                 }
             }
         }
         // Sources first, so that the references between these assets find the ids that they already have.
-        found.iter().for_each(|(id, item)| assets.declare(*id, item.source.clone()));
+        for (id, item) in &found {
+            assets.declare(*id, item.source.clone());
+        }
         file.store(assets, found.iter().map(|(id, item)| (*id, item)));
         warnings
     }

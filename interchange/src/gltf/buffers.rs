@@ -11,7 +11,7 @@ use super::uri::{self, Surroundings, Uri};
 use crate::error::{At, Flaw, Read, refuse};
 use crate::input::{Int, read_binary};
 use crate::limits::Budget;
-use crate::watch::Stamp;
+use crate::stamp::FileStamp;
 
 pub struct Buffers<'a> {
     pub document: &'a Document,
@@ -21,7 +21,7 @@ pub struct Buffers<'a> {
     loaded: Vec<OnceLock<Read<Vec<u8>>>>,
     decompressed: Vec<OnceLock<Read<Vec<u8>>>>,
     /// Every other file that the model names, found or not.
-    files: Mutex<BTreeMap<PathBuf, Stamp>>,
+    files: Mutex<BTreeMap<PathBuf, FileStamp>>,
 }
 
 impl<'a> Buffers<'a> {
@@ -43,7 +43,7 @@ impl<'a> Buffers<'a> {
             Uri::Data(bytes) => return Ok(Ok(bytes)),
             Uri::File(path) => maquette_scene::file::normalize(&path),
         };
-        let stamp = Stamp::of(&path);
+        let stamp = FileStamp::of(&path);
         let bytes = read_binary(&path).map_err(|error| format!("{}: {error}", path.display()));
         let length = bytes.as_ref().map_or(0, Vec::len);
         if self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(path, stamp).is_none() {
@@ -54,7 +54,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// How each file that has been [fetched](Self::fetch) looked.
-    pub fn stamps(&self) -> Vec<Stamp> {
+    pub fn stamps(&self) -> Vec<FileStamp> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 

@@ -59,7 +59,7 @@ pub fn build(
         entities: Subtrees::new(),
     };
 
-    let name = crate::format::stem(found.file.path());
+    let name = crate::file_name::stem(found.file.path());
     builder.entities.push(Row::new(&sanitize_name(&name, "Model")))?;
     builder.add_animation()?;
 

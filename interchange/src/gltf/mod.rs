@@ -8,6 +8,7 @@ mod container;
 mod draco;
 mod entities;
 pub mod export;
+mod format;
 mod material;
 mod mesh;
 mod meshopt;
@@ -21,25 +22,26 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use maquette_assets::{AssetId, AssetKind};
-use maquette_scene::Subtrees;
+use maquette_scene::{Subtrees, WarningKind};
 
 use self::buffers::Buffers;
+pub use self::format::GltfFile;
 use self::material::Wanted;
 use self::tree::Tree;
 use self::uri::Surroundings;
 use crate::asset_file::{Draft, Name};
 use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
+use crate::stamp::FileStamp;
 use crate::survey::Survey;
-use crate::watch::Stamp;
 use crate::{AssetFile, InterchangeError, Model, Progress, parallel};
 
 /// Reading this many elements of accessors takes several times as long as starting a thread.
 const ELEMENTS_WORTH_A_THREAD: usize = 100_000;
 
 /// Reads the file at an absolute path. Its entities are left out unless they are asked for.
-pub fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) -> Result<Model, InterchangeError> {
-    let stamp = Stamp::of(path);
+fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) -> Result<Model, InterchangeError> {
+    let stamp = FileStamp::of(path);
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let read = || {
         let mut warnings = Vec::new();
@@ -61,7 +63,9 @@ pub fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bo
             let found = entities::Found { file: &assets, meshes, skins, clips };
             let mut notes = BTreeSet::new();
             entities = entities::build(&tree, &found, &buffers, progress, &mut notes)?;
-            assets.warnings.extend(notes.iter().map(|note| format!("{}: {note}", path.display())));
+            for note in notes {
+                assets.warn(assets.warning(WarningKind::LeftOut, note));
+            }
         }
         advance(progress, 1.0)?;
         Read::Ok(Model { assets, entities })

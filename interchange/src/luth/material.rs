@@ -12,8 +12,7 @@ use crate::asset_file::{Draft, Name};
 use crate::error::{At, Read, refuse};
 use crate::gltf::export::{number, numbers};
 use crate::input::read_json;
-use crate::survey::Survey;
-use crate::watch::Stamp;
+use crate::stamp::FileStamp;
 use crate::{AssetFile, InterchangeError};
 
 const LIT_SHADER: &str = "dce001da-6901-4c29-bfd5-0ba5df122c23";
@@ -28,12 +27,8 @@ const SLOTS: [(u32, &str, ColorSpace); 5] = [
 ];
 
 /// A material and its textures. The material is the last item.
-pub fn read(path: &Path, survey: &Survey) -> Result<AssetFile, InterchangeError> {
-    read_in(path, &Project::around(path, survey))
-}
-
-pub fn read_in(path: &Path, project: &Project) -> Result<AssetFile, InterchangeError> {
-    let mut stamps = vec![Stamp::of(path)];
+pub fn read(path: &Path, project: &Project) -> Result<AssetFile, InterchangeError> {
+    let mut stamps = vec![FileStamp::of(path)];
     let file = read_json(path)?;
     let (mut material, textures) = parse(Fields(&file)).map_err(|flaw| flaw.in_file(path))?;
     let (mut drafts, mut warnings) = (Vec::new(), Vec::new());

@@ -8,6 +8,7 @@ mod animation;
 mod collision_mesh;
 mod components;
 mod fields;
+mod format;
 mod material;
 mod outbox;
 mod physics_material;
@@ -19,11 +20,7 @@ mod rigs;
 mod sidecars;
 mod write;
 
-pub use material::read as read_material;
-pub use primitives::fitted_primitives;
-pub use project::Projects;
-pub use read::read;
-pub use write::write;
+pub use format::{LuthMaterial, LuthScene};
 
 /// The key under which an entity carries what only we understand. Luth ignores it.
 const OURS: &str = "maquette";

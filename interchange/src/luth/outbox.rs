@@ -3,7 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::write::save;
+use maquette_scene::file::write_atomically;
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::ser::{PrettyFormatter, Serializer};
+
 use crate::input::read_file;
 use crate::{InterchangeError, parallel};
 
@@ -36,4 +40,18 @@ impl Outbox {
 
 pub fn holds(path: &Path, bytes: &[u8]) -> bool {
     read_file(path).is_ok_and(|present| present == bytes)
+}
+
+/// JSON in Luth's layout: sorted keys and four spaces.
+pub fn pretty(mut value: Value) -> Vec<u8> {
+    value.sort_all_objects();
+    let mut text = Vec::new();
+    value
+        .serialize(&mut Serializer::with_formatter(&mut text, PrettyFormatter::with_indent(b"    ")))
+        .expect("it goes to memory");
+    text
+}
+
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), InterchangeError> {
+    write_atomically(path, |file| file.write_all(bytes)).map_err(InterchangeError::io(path))
 }

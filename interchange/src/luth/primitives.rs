@@ -61,7 +61,7 @@ pub fn fitted_item(primitive: Primitive, era: Era) -> String {
 /// The primitive that a mesh is, or is a fitted copy of.
 pub fn primitive_of(assets: &Assets, mesh: AssetId) -> Option<Primitive> {
     Primitive::from_id(mesh).or_else(|| {
-        let source = assets.source(mesh).filter(|source| crate::format::extension(&source.path) == "luth")?;
+        let source = assets.source(mesh).filter(|source| crate::file_name::extension(&source.path) == "luth")?;
         Primitive::from_name(source.name().split_once(' ')?.0)
     })
 }

@@ -13,18 +13,18 @@ use maquette_scene::file::real_path;
 use serde_json::Value;
 
 use super::fields::Fields;
-use crate::format::extension;
+use crate::file_name::extension;
 use crate::input::read_json;
+use crate::stamp::FileStamp;
 use crate::survey::{Memo, Survey};
-use crate::watch::Stamp;
 use crate::{InterchangeError, limits, picture};
 
 /// The part of a [`Survey`] that is about Luth's projects.
 #[derive(Default)]
-pub struct Projects {
+struct Projects {
     is_root: Memo<bool>,
     catalogs: Memo<Arc<Catalog>>,
-    images: Memo<(Stamp, Result<Arc<Image>, String>)>,
+    images: Memo<(FileStamp, Result<Arc<Image>, String>)>,
 }
 
 /// What the `.meta` files below one folder say.
@@ -41,13 +41,14 @@ struct Catalog {
 pub struct Project<'a> {
     file: &'a Path,
     survey: &'a Survey,
+    known: Arc<Projects>,
     /// For the real file, and then for the link to it, if that lies in another project.
     catalogs: OnceCell<Vec<Arc<Catalog>>>,
 }
 
 impl<'a> Project<'a> {
     pub fn around(file: &'a Path, survey: &'a Survey) -> Self {
-        Self { file, survey, catalogs: OnceCell::new() }
+        Self { file, survey, known: survey.notes(), catalogs: OnceCell::new() }
     }
 
     /// The asset whose `.meta` has this UUID. The asset itself may be absent.
@@ -71,16 +72,16 @@ impl<'a> Project<'a> {
     }
 
     /// The image in a file, which many materials may share, and how the file looked before it was read.
-    pub fn image(&self, path: &Path) -> (Stamp, Result<Arc<Image>, String>) {
-        let read = || (Stamp::of(path), picture::read(path).map_err(|error| error.to_string()));
-        self.survey.projects.images.get(path, read)
+    pub fn image(&self, path: &Path) -> (FileStamp, Result<Arc<Image>, String>) {
+        let read = || (FileStamp::of(path), picture::read(path).map_err(|error| error.to_string()));
+        self.known.images.get(path, read)
     }
 
     fn catalogs(&self) -> impl Iterator<Item = &Arc<Catalog>> {
         let search_all = || {
             let mut roots = vec![self.root_above(&real_path(self.file)), real_path(&self.root_above(self.file))];
             roots.dedup();
-            let catalog = |root: &PathBuf| self.survey.projects.catalogs.get(root, || search(root, self.survey).into());
+            let catalog = |root: &PathBuf| self.known.catalogs.get(root, || search(root, self.survey).into());
             roots.iter().map(catalog).collect()
         };
         self.catalogs.get_or_init(search_all).iter()
@@ -93,7 +94,7 @@ impl<'a> Project<'a> {
                 || self.survey.list(folder).iter().any(|entry| extension(&entry.path()) == "luthproj")
         };
         let own = file.parent().unwrap_or(file);
-        let root = own.ancestors().find(|folder| self.survey.projects.is_root.get(folder, || is_root(folder)));
+        let root = own.ancestors().find(|folder| self.known.is_root.get(folder, || is_root(folder)));
         root.unwrap_or(own).to_owned()
     }
 }

@@ -16,7 +16,7 @@ use super::project::{meta_of, uuid_in};
 use super::sidecars::Sidecars;
 use crate::asset_file::split_part;
 use crate::error::Flaw;
-use crate::{InterchangeError, Model, Progress, format, gltf};
+use crate::{InterchangeError, Model, Reading, file_name, gltf};
 
 /// A model as Luth will know it.
 #[derive(Default)]
@@ -31,11 +31,18 @@ pub struct Rig {
     clips: HashMap<String, (usize, Option<Uuid>)>,
 }
 
-/// The rig for each file that has been asked about, or why it has none.
-#[derive(Default)]
-pub struct Rigs(HashMap<PathBuf, Result<Rc<Rig>, String>>);
+/// The rigs of one export.
+pub struct Rigs<'a> {
+    reading: &'a Reading<'a>,
+    /// The rig for each file that has been asked about, or why it has none.
+    known: HashMap<PathBuf, Result<Rc<Rig>, String>>,
+}
 
-impl Rigs {
+impl<'a> Rigs<'a> {
+    pub fn new(reading: &'a Reading<'a>) -> Self {
+        Self { reading, known: HashMap::default() }
+    }
+
     /// The rig of the model that an animation's clips come from, if it has any clips. The inner error is why that model
     /// can't be had.
     pub fn provide(
@@ -46,14 +53,15 @@ impl Rigs {
     ) -> Result<Option<Result<Rc<Rig>, String>>, InterchangeError> {
         let Some(clip) = animation.clip.or(animation.clips.first().copied()) else { return Ok(None) };
         let Some(source) = assets.source(clip) else { return Ok(Some(Err("its clip comes from no file".to_owned()))) };
-        if !self.0.contains_key(&source.path) {
-            let rig = match Model::load(&source.path, &Progress::new()) {
+        if !self.known.contains_key(&source.path) {
+            let rig = match self.reading.model_at(&source.path) {
+                Err(InterchangeError::Cancelled) => return Err(InterchangeError::Cancelled),
                 Ok(model) => Ok(Rc::new(Rig::of(&model, sidecars)?)),
                 Err(error) => Err(error.to_string()),
             };
-            self.0.insert(source.path.clone(), rig);
+            self.known.insert(source.path.clone(), rig);
         }
-        Ok(Some(self.0[&source.path].clone()))
+        Ok(Some(self.known[&source.path].clone()))
     }
 }
 
@@ -96,7 +104,8 @@ impl Rig {
         }
         let any_asset = model.file().items.first().map_or(AssetId::NIL, |item| item.id);
         let wanted = Uuid::new_v5(&any_asset.uuid(), b"model");
-        rig.uuid = sidecars.settle(wanted, &format::stem(path), None, |sidecars| sidecars.model(Ok(packed.bytes)))?;
+        rig.uuid =
+            sidecars.settle(wanted, &file_name::stem(path), None, |sidecars| sidecars.model(Ok(packed.bytes)))?;
         Ok(rig)
     }
 

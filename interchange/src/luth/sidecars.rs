@@ -13,13 +13,12 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::fields::uuid_at;
-use super::outbox::{Outbox, holds};
+use super::outbox::{Outbox, holds, pretty, save};
 use super::project::{Project, meta_of};
-use super::write::{pretty, save};
 use super::{material, physics_material, primitives};
 use crate::error::Read;
 use crate::survey::Survey;
-use crate::{InterchangeError, format, gltf, picture};
+use crate::{InterchangeError, file_name, gltf, picture};
 
 type Result<T> = std::result::Result<T, InterchangeError>;
 
@@ -54,7 +53,7 @@ impl<'a> Sidecars<'a> {
         Self {
             assets,
             project: Project::around(scene, survey),
-            folder: real.with_file_name(format!("{}_assets", format::stem(&real))),
+            folder: real.with_file_name(format!("{}_assets", file_name::stem(&real))),
             scene: real,
             settled: HashMap::default(),
             physics_materials: HashMap::default(),
@@ -96,7 +95,7 @@ impl<'a> Sidecars<'a> {
             }
             let dependencies: Vec<_> = textures.into_iter().flatten().collect();
             // A file without textures is copied as it is, which keeps what we don't model in it.
-            let original = assets.source(id).filter(|source| format::extension(&source.path) == "mat");
+            let original = assets.source(id).filter(|source| file_name::extension(&source.path) == "mat");
             let original = original.filter(|_| dependencies.is_empty()).and_then(|source| fs::read(&source.path).ok());
             let bytes = original.unwrap_or_else(|| pretty(material::to_json(material, textures)));
             let settings = json!({"blend_mode": "Opaque", "shader": "Lit"});
@@ -156,7 +155,7 @@ impl<'a> Sidecars<'a> {
             return Ok(uuid);
         }
         let is_projects_own = self.project.find(wanted).is_some_and(|path| {
-            let is_exported = path.starts_with(&self.folder) || format::stem(path).ends_with(&tag(wanted));
+            let is_exported = path.starts_with(&self.folder) || file_name::stem(path).ends_with(&tag(wanted));
             // What was read from an export may have been changed there since, and is not ours to overwrite.
             !is_exported || source.is_some_and(|source| path.exists() && real_path(source) == real_path(path))
         });

@@ -1,9 +1,7 @@
 //! Writing a `.luth`: each entity as Luth would write it, with its residue laid over that, and then a sidecar for
 //! each asset that the project around the file does not have.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -13,23 +11,21 @@ use maquette_scene::components::{
     Animation, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Residue, RigidBody,
     Skeleton, SpotLight,
 };
-use maquette_scene::file::write_atomically;
-use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid};
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
+use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning};
 use serde_json::{Value, json};
 
 use super::collision_mesh::{CollisionMesh, collision_mesh};
 use super::components::{Shared, write_collider};
 use super::fields::uuid_at;
+use super::outbox::pretty;
 use super::primitives::{self, Era};
 use super::residue::Difference;
 use super::rigs::{Rig, Rigs, forget_own_ids};
 use super::sidecars::Sidecars;
 use super::{FOLLOWS, FORMAT, OURS, animation};
 use crate::gltf::export::numbers;
-use crate::survey::Survey;
-use crate::{InterchangeError, faults};
+use crate::losses::Losses;
+use crate::{InterchangeError, Writing, faults};
 
 type Result<T = ()> = std::result::Result<T, InterchangeError>;
 
@@ -47,15 +43,15 @@ const KEPT: [&str; 10] = [
 ];
 
 /// Writes the scene and its sidecars. Returns warnings about what Luth can't hold.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>> {
-    let survey = Survey::default();
+pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
+    let path = writing.path();
     let mut writer = Writer {
         scene,
-        sidecars: Sidecars::new(scene.assets(), path, &survey),
-        rigs: Rigs::default(),
+        sidecars: Sidecars::new(scene.assets(), path, writing.reading.survey),
+        rigs: Rigs::new(&writing.reading),
         animated: HashMap::default(),
         joints: joints(scene),
-        warnings: BTreeSet::new(),
+        losses: Losses::default(),
     };
     let (scales, skipped) = (world_scales(scene), idle_stand_ins(scene));
     let mut text = b"{\n    \"entities\": [".to_vec();
@@ -73,17 +69,19 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>> {
     }
     text.extend_from_slice(b"\n}");
     writer.sidecars.finish(path, &text)?;
-    Ok(writer.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "Luth")).collect())
+    let mut warnings = writer.losses.into_warnings();
+    warnings.extend(writing.components_left_out(scene, &KEPT));
+    Ok(warnings)
 }
 
 struct Writer<'a> {
     scene: &'a Scene,
     sidecars: Sidecars<'a>,
-    rigs: Rigs,
+    rigs: Rigs<'a>,
     /// For each entity so far that is on or below an animation, the nearest.
     animated: HashMap<EntityId, Rc<Animated>>,
     joints: HashSet<Uuid>,
-    warnings: BTreeSet<String>,
+    losses: Losses,
 }
 
 /// An entity's `animation`, as it was written.
@@ -106,11 +104,11 @@ impl Writer<'_> {
             object["bone"] = true.into();
         }
         if faults::head_of_child_collider(self.scene, id).is_some() {
-            self.warnings.insert("Luth ignores a collider that has no rigid body on its own entity".to_owned());
+            self.losses.note(scene, id, "Luth ignores a collider that has no rigid body on its own entity");
         }
         if let Some(name) = object[OURS]["mesh"].as_str() {
-            self.warnings
-                .insert(format!("Luth's {name} is twice the size of ours, and its Plane is upright: check them there"));
+            let text = format!("Luth's {name} is twice the size of ours, and its Plane is upright: check them there");
+            self.losses.note(scene, id, text);
         }
         self.provide_animation(id, &fresh, &mut object)?;
         self.provide_collider(id, &fresh, &mut object)?;
@@ -139,7 +137,7 @@ impl Writer<'_> {
     }
 
     fn warn(&mut self, id: EntityId, warning: impl std::fmt::Display) {
-        self.warnings.insert(format!("\"{}\" {warning}", self.scene.name(id)));
+        self.losses.note(self.scene, id, format!("\"{}\" {warning}", self.scene.name(id)));
     }
 
     fn provide_animation(&mut self, id: EntityId, fresh: &Value, object: &mut Value) -> Result {
@@ -199,8 +197,8 @@ impl Writer<'_> {
     fn provide_mesh(&mut self, fresh: &Value, written: &mut Value) -> Result {
         // One that came from Luth has had its own reference put back, and Luth may well have it.
         let (assets, id) = (self.scene.assets(), AssetId::from_uuid(uuid_at(written, "modelUUID")));
-        if let Some(source) = assets.source(id).filter(|_| assets.mesh(id).is_none()) {
-            self.warnings.insert(format!("{source} is missing, and was left out"));
+        if assets.source(id).is_some() && assets.mesh(id).is_none() {
+            self.losses.note_missing(self.scene, id);
         }
         self.sidecars.provide_mesh(fresh, written)
     }
@@ -270,20 +268,6 @@ fn append_indented(text: &mut Vec<u8>, value: Value, spaces: usize) {
     }
 }
 
-/// JSON in Luth's layout: sorted keys and four spaces.
-pub fn pretty(mut value: Value) -> Vec<u8> {
-    value.sort_all_objects();
-    let mut text = Vec::new();
-    value
-        .serialize(&mut Serializer::with_formatter(&mut text, PrettyFormatter::with_indent(b"    ")))
-        .expect("it goes to memory");
-    text
-}
-
-pub fn save(path: &Path, bytes: &[u8]) -> Result {
-    write_atomically(path, |file| Write::write_all(file, bytes)).map_err(InterchangeError::io(path))
-}
-
 /// The linear part of each slot's world matrix, from the saved transforms: the scene's own may be posed or stale.
 pub fn world_scales(scene: &Scene) -> Vec<Mat3A> {
     let mut worlds = vec![Mat3A::IDENTITY; scene.slot_count() as usize];
@@ -330,7 +314,9 @@ pub fn entity(scene: &Scene, id: EntityId, world_from_entity: Mat3A) -> Value {
         object["animation"] = animation::write(animation);
     }
     fn shared<T: Shared>(scene: &Scene, id: EntityId, object: &mut Value) {
-        scene.get::<T>(id).into_iter().for_each(|component| object[T::KEY] = component.write());
+        if let Some(component) = scene.get::<T>(id) {
+            object[T::KEY] = component.write();
+        }
     }
     shared::<Camera>(scene, id, &mut object);
     shared::<DirectionalLight>(scene, id, &mut object);

@@ -3,6 +3,7 @@
 mod bad_input;
 mod compression;
 mod export;
+mod formats;
 mod gltf;
 mod identity;
 mod luth;

@@ -13,7 +13,7 @@ use crate::error::{Read, refuse};
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::gltf::schema::gl;
-use crate::{InterchangeError, format};
+use crate::{InterchangeError, file_name};
 
 #[derive(Default)]
 pub struct Glb {
@@ -84,7 +84,7 @@ impl Glb {
 
     /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
     pub fn save(self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
-        let pieces = self.finish(roots, format::extension(path) == "gltf").map_err(|flaw| flaw.in_file(path))?;
+        let pieces = self.finish(roots, file_name::extension(path) == "gltf").map_err(|flaw| flaw.in_file(path))?;
         let written = write_atomically(path, |file| pieces.iter().try_for_each(|piece| file.write_all(piece)));
         written.map_err(InterchangeError::io(path))
     }

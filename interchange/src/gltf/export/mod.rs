@@ -4,22 +4,20 @@ mod glb;
 mod motion;
 mod surfaces;
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use glam::Vec3;
 use maquette_assets::{AssetId, Assets, Mesh};
 use maquette_scene::components::{
     Animation, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
 };
-use maquette_scene::{Component, EntityId, Scene, SceneRead};
+use maquette_scene::{Component, EntityId, Scene, SceneRead, Warning};
 use serde_json::{Value, json};
 
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
 use self::surfaces::Surfaces;
 use crate::error::Read;
-use crate::{InterchangeError, faults};
+use crate::losses::Losses;
+use crate::{InterchangeError, Writing};
 
 const KEPT: [&str; 8] = [
     MeshRenderer::NAME,
@@ -42,14 +40,16 @@ struct Export<'a> {
     roots: Vec<usize>,
     /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own.
     extra_nodes: Vec<Value>,
-    warnings: BTreeSet<String>,
+    losses: Losses,
 }
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
-pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError> {
+pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
     let export = Export::of(scene);
-    export.glb.save(&export.roots, path)?;
-    Ok(export.warnings.into_iter().chain(faults::left_out(scene, &KEPT, "glTF")).collect())
+    export.glb.save(&export.roots, &writing.reading.given_path)?;
+    let mut warnings = export.losses.into_warnings();
+    warnings.extend(writing.components_left_out(scene, &KEPT));
+    Ok(warnings)
 }
 
 /// A `.glb` in memory, and which assets its meshes and its animations are, in order.
@@ -84,8 +84,9 @@ fn within_unit(color: Vec3) -> (Vec3, f32) {
 impl<'a> Export<'a> {
     fn of(scene: &'a Scene) -> Self {
         let mut nodes = vec![0; scene.slot_count() as usize];
-        scene.entities().enumerate().for_each(|(node, id)| nodes[id.slot() as usize] = node);
-        let missing = faults::missing_assets(scene).map(|(_, missing)| format!("{missing}, and was left out"));
+        for (node, id) in scene.entities().enumerate() {
+            nodes[id.slot() as usize] = node;
+        }
         let mut export = Self {
             scene,
             glb: Glb::default(),
@@ -94,10 +95,15 @@ impl<'a> Export<'a> {
             roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
             nodes,
             extra_nodes: Vec::new(),
-            warnings: missing.collect(),
+            losses: Losses::default(),
         };
-        scene.entities().for_each(|id| export.add_entity(id));
-        export.extra_nodes.iter().for_each(|node| _ = export.glb.push("nodes", node));
+        export.losses.note_all_missing(scene);
+        for id in scene.entities() {
+            export.add_entity(id);
+        }
+        for node in &export.extra_nodes {
+            export.glb.push("nodes", node);
+        }
         export
     }
 
@@ -154,8 +160,8 @@ impl<'a> Export<'a> {
             Some(Some(skin)) => node["skin"] = skin.into(),
             Some(None) => {
                 let name = scene.name(id);
-                self.warnings
-                    .insert(format!("\"{name}\" is written unskinned: its joints are not all there, under one root"));
+                let text = format!("\"{name}\" is written unskinned: its joints are not all there, under one root");
+                self.losses.note(scene, id, text);
             }
             None => {}
         }
@@ -176,7 +182,9 @@ fn lens(camera: &Camera) -> Value {
         return json!({"type": "orthographic", "orthographic": lens});
     }
     lens["yfov"] = number(camera.fov.to_radians());
-    camera.aspect.into_iter().for_each(|aspect| lens["aspectRatio"] = number(aspect));
+    if let Some(aspect) = camera.aspect {
+        lens["aspectRatio"] = number(aspect);
+    }
     json!({"type": "perspective", "perspective": lens})
 }
 
@@ -185,7 +193,9 @@ fn lights(scene: &Scene, id: EntityId) -> impl Iterator<Item = Value> {
         let (color, peak) = within_unit(color);
         let mut light =
             json!({"type": kind, "color": numbers(color.to_array()), "intensity": number(intensity * peak)});
-        range.into_iter().for_each(|range| light["range"] = number(range.max(1e-6)));
+        if let Some(range) = range {
+            light["range"] = number(range.max(1e-6));
+        }
         light
     };
     let sun = scene.get::<DirectionalLight>(id).map(|sun| light("directional", sun.color, sun.intensity, None));

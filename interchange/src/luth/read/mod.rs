@@ -15,7 +15,9 @@ use maquette_assets::{AssetId, Primitive};
 use maquette_scene::components::{
     Camera, CharacterController, DirectionalLight, PhysicsMaterial, PointLight, Residue, RigidBody, SpotLight,
 };
-use maquette_scene::{Component, EntityId, Flags, Row, Scene, SceneRead, Subtrees, Transform, Uuid, sanitize_name};
+use maquette_scene::{
+    Component, EntityId, Flags, Row, Scene, SceneRead, Subtrees, Transform, Uuid, Warning, WarningKind, sanitize_name,
+};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -29,16 +31,16 @@ use super::residue::Difference;
 use super::{FOLLOWS, FORMAT, OURS, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
 use crate::input::{List, json_text, parse_json, read_file};
-use crate::survey::Survey;
-use crate::{InterchangeError, Model, Opened, Progress};
+use crate::{InterchangeError, Model, Opened, Progress, Reading};
 
 type Object = serde_json::Map<String, Value>;
 
 /// How many warnings are spelled out; each of a million entities may earn one.
 const MAX_WARNINGS: usize = 200;
 
-/// Fills an empty scene from the file at an absolute path.
-pub fn read(path: &Path, opened: &mut Opened, progress: &Progress, survey: &Survey) -> Result<(), InterchangeError> {
+/// Fills an empty scene.
+pub fn read(reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
+    let path = reading.path();
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let mut read = || {
         if bytes.starts_with(b"LUTH") {
@@ -55,9 +57,9 @@ pub fn read(path: &Path, opened: &mut Opened, progress: &Progress, survey: &Surv
         let mut reader = Reader {
             path,
             opened,
-            progress,
-            survey,
-            project: Project::around(path, survey),
+            progress: reading.progress(),
+            reading,
+            project: Project::around(path, reading.survey),
             era: Era::Current,
             models: HashMap::default(),
             animated_models: HashMap::default(),
@@ -75,7 +77,7 @@ struct Reader<'a> {
     path: &'a Path,
     opened: &'a mut Opened,
     progress: &'a Progress,
-    survey: &'a Survey,
+    reading: &'a Reading<'a>,
     project: Project<'a>,
     era: Era,
     models: HashMap<Uuid, ModelFile>,
@@ -160,18 +162,22 @@ impl Reader<'_> {
         &mut self.opened.scene
     }
 
-    fn warn(&mut self, warning: impl std::fmt::Display) {
+    /// Tells the user of something, after the file's name.
+    fn warn(&mut self, mut warning: Warning) {
         match self.opened.warnings.len() {
-            ..MAX_WARNINGS => self.opened.warnings.push(format!("{}: {warning}", self.path.display())),
-            MAX_WARNINGS => self.opened.warnings.push(format!("{}: there are more warnings", self.path.display())),
-            _ => {}
+            ..MAX_WARNINGS => {}
+            MAX_WARNINGS => warning = Warning::new(WarningKind::Other, "there are more warnings"),
+            _ => return,
         }
+        warning.text = format!("{}: {warning}", self.path.display());
+        self.opened.warn(warning.in_file(self.path));
     }
 
     /// Warns of a fault that Luth tolerates, and that leaves no trace in the scene.
-    fn mend(&mut self, fault: impl std::fmt::Display) {
+    fn mend(&mut self, kind: WarningKind, entity: Option<Uuid>, text: String) {
+        let fault = Warning::new(kind, text).about(entity).in_file(self.path);
         if self.opened.mended.len() < MAX_WARNINGS {
-            self.opened.mended.push(fault.to_string());
+            self.opened.note_mended(fault.clone());
         }
         self.warn(fault);
     }
@@ -258,10 +264,11 @@ impl Reader<'_> {
             let named = Some(&head.parent).filter(|text| !text.is_empty());
             let parent = named.and_then(|text| by_uuid.get(&parse_uuid(text)).or_else(|| by_text.get(text))).copied();
             if let (Some(text), None) = (named, parent) {
-                self.mend(format_args!(
+                let text = format!(
                     "entities[{index}]: the parent of \"{}\", {text:.60}, is not in the scene; it is now a root",
                     head.name
-                ));
+                );
+                self.mend(WarningKind::DanglingReference, Some(head.uuid), text);
             }
             match parent {
                 Some(parent) => children[parent].push(index),
@@ -331,14 +338,17 @@ impl Reader<'_> {
             entity.get(component)?[key].as_str()
         }
         let name = self.scene().name(id).to_owned();
+        let uuid = Some(self.scene().uuid(id));
         let target = text(file, "boneAttachment", "targetUUID").map(parse_uuid).filter(|target| !target.is_nil());
         if let Some(target) = target.filter(|&target| self.opened.scene.find(target).is_none()) {
-            self.mend(format_args!("\"{name}\" is attached to a bone of {target}, which is not in the scene"));
+            let fault = format!("\"{name}\" is attached to a bone of {target}, which is not in the scene");
+            self.mend(WarningKind::DanglingReference, uuid, fault);
         }
         for (component, key) in [("collider", "type"), ("rigidBody", "motion"), ("rigidBody", "motionQuality")] {
             let (given, taken) = (text(file, component, key), text(ours, component, key));
             if let Some((given, taken)) = given.zip(taken).filter(|(given, taken)| given != taken) {
-                self.mend(format_args!("\"{name}\": the {key} \"{given:.60}\" is unknown, and is taken as {taken}"));
+                let fault = format!("\"{name}\": the {key} \"{given:.60}\" is unknown, and is taken as {taken}");
+                self.mend(WarningKind::BadValue, uuid, fault);
             }
         }
     }
@@ -350,8 +360,9 @@ impl Reader<'_> {
     /// Luth checks no ranges. A component that we refuse stays in the residue, and is written back as it was.
     fn add<T: Component>(&mut self, id: EntityId, component: Option<T>) {
         if let Some(Err(error)) = component.map(|component| self.scene().insert(id, component)) {
-            let name = self.scene().name(id).to_owned();
-            self.mend(format_args!("\"{name}\" has no working {}, though its data is kept: {error}", T::NAME));
+            let scene = &self.opened.scene;
+            let fault = format!("\"{}\" has no working {}, though its data is kept: {error}", scene.name(id), T::NAME);
+            self.mend(WarningKind::BadValue, Some(scene.uuid(id)), fault);
         }
     }
 }

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use maquette_assets::{Asset, AssetId, Primitive, Source};
-use maquette_scene::Uuid;
 use maquette_scene::components::{MeshRenderer, PhysicsMaterial};
+use maquette_scene::{Uuid, Warning, WarningKind};
 
 use super::Reader;
 use crate::error::{Flaw, Read};
 use crate::luth::fields::Fields;
 use crate::luth::primitives::{self, STOCK_MATERIALS};
 use crate::luth::{material, physics_material};
-use crate::{AssetFile, InterchangeError, format};
+use crate::{AssetFile, InterchangeError, file_name};
 
 /// What a model's UUID leads to.
 pub enum ModelFile {
@@ -43,10 +43,15 @@ impl Reader<'_> {
     /// The file with a UUID, or else a warning that calls it `what`.
     fn locate(&mut self, what: &str, uuid: Uuid) -> Option<PathBuf> {
         if let Some(warning) = self.project.ambiguity(uuid) {
-            self.warn(warning);
+            self.warn(Warning::new(WarningKind::UncertainAsset, warning));
         }
-        let found = self.project.require(uuid).map(PathBuf::from);
-        found.map_err(|cause| self.warn(format_args!("the {what} {uuid} is missing: {cause}"))).ok()
+        match self.project.require(uuid) {
+            Ok(path) => Some(path.to_owned()),
+            Err(cause) => {
+                self.warn(Warning::new(WarningKind::MissingAsset, format!("the {what} {uuid} is missing: {cause}")));
+                None
+            }
+        }
     }
 
     pub(super) fn mesh_renderer(&mut self, fields: Fields, ours: Option<Primitive>) -> Read<Option<MeshRenderer>> {
@@ -67,10 +72,10 @@ impl Reader<'_> {
         let mut id = AssetId::from_uuid(uuid);
         if let Some(path) = self.locate("material", uuid) {
             // An earlier export may have given it the id of a material in a model that is here too.
-            let source = Source::new(&path, format!("material/{}", format::stem(&path)));
+            let source = Source::new(&path, format!("material/{}", file_name::stem(&path)));
             id = self.scene().assets().id_preferring(&source, id);
             self.scene().assets_mut().declare(id, source);
-            self.opened.take_in(&path, material::read_in(&path, &self.project));
+            self.opened.take_in(&path, material::read(&path, &self.project));
         }
         self.materials.insert(uuid, id);
         id
@@ -82,10 +87,14 @@ impl Reader<'_> {
             return known;
         }
         let path = if uuid.is_nil() { None } else { self.project.find(uuid) };
-        let material = match path.filter(|path| format::extension(path) == "physmat").map(physics_material::read) {
+        let material = match path.filter(|path| file_name::extension(path) == "physmat").map(physics_material::read) {
             Some(Ok(material)) => material,
             Some(Err(error)) => {
-                self.mend(format_args!("a physics material is taken as the default one: {error}"));
+                self.mend(
+                    WarningKind::BadValue,
+                    None,
+                    format!("a physics material is taken as the default one: {error}"),
+                );
                 PhysicsMaterial::default()
             }
             None => PhysicsMaterial::default(),
@@ -129,7 +138,7 @@ impl Reader<'_> {
         let mut found = ModelFile::Unknown;
         if let Some(path) = self.locate("model", model) {
             let done = self.progress.fraction();
-            let file = self.progress.stage(done..done, || AssetFile::load_in(&path, self.progress, self.survey));
+            let file = self.progress.stage(done..done, || self.reading.assets_at(&path));
             if let Err(InterchangeError::Cancelled) = file {
                 return Err(Flaw::Cancelled);
             }
@@ -159,7 +168,7 @@ impl Reader<'_> {
         });
         let Some(item) = item else {
             let warning = format!("{} has no mesh {index}", file.path().display());
-            self.warn(warning);
+            self.warn(Warning::new(WarningKind::MissingAsset, warning));
             return Ok(unknown);
         };
         Ok(file.add_item(assets, &item))

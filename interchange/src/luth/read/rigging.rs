@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use maquette_scene::components::{Animation, Binding, MeshRenderer, Skeleton};
-use maquette_scene::{Anchor, Component, EntityId, EntityRef, Row, SceneRead, Subtrees, Transform, Uuid};
+use maquette_scene::{
+    Anchor, Component, EntityId, EntityRef, Row, SceneRead, Subtrees, Transform, Uuid, Warning, WarningKind,
+};
 use serde_json::Value;
 
 use super::references::ModelFile;
@@ -91,10 +93,12 @@ impl Reader<'_> {
         self.load_model(uuid)?;
         let mut model = None;
         if let ModelFile::Loaded { file, .. } = &self.models[&uuid] {
-            match Model::load(file.path(), &self.progress.part()) {
+            match self.reading.model_at(file.path()) {
                 Ok(loaded) => model = Some(Rc::new(loaded)),
                 Err(InterchangeError::Cancelled) => return Err(Flaw::Cancelled),
-                Err(error) => self.warn(format_args!("a model can't be animated: {error}")),
+                Err(error) => {
+                    self.warn(Warning::new(WarningKind::LeftOut, format!("a model can't be animated: {error}")))
+                }
             }
         }
         self.animated_models.insert(uuid, model.clone());
@@ -120,7 +124,8 @@ impl Reader<'_> {
         };
         if found.is_none() {
             let (name, model) = (self.scene().name(id).to_owned(), model.file().path().display());
-            self.warn(format_args!("\"{name}\" has no clip to play: {model} does not have the clip {wanted}"));
+            let text = format!("\"{name}\" has no clip to play: {model} does not have the clip {wanted}");
+            self.warn(Warning::new(WarningKind::MissingAsset, text).about(self.opened.scene.uuid(id)));
         }
         Ok(found)
     }

@@ -1,0 +1,35 @@
+//! glTF as a format.
+
+use maquette_scene::{Scene, Warning};
+
+use super::{export, read};
+use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading, Writing};
+
+/// A `.gltf` is written as one file, with its data embedded.
+pub struct GltfFile;
+
+impl FileFormat for GltfFile {
+    fn name(&self) -> &'static str {
+        "glTF"
+    }
+
+    fn endings(&self) -> &'static [&'static str] {
+        &[".glb", ".gltf"]
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities::MODEL | Abilities::WRITE
+    }
+
+    fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {
+        read(reading.path(), reading.progress(), reading.survey, true)
+    }
+
+    fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
+        Ok(read(reading.path(), reading.progress(), reading.survey, false)?.assets)
+    }
+
+    fn write(&self, scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
+        export::write(scene, writing)
+    }
+}

@@ -148,9 +148,9 @@ impl<'de> Deserialize<'de> for Int {
 
 /// A JSON array of at most [`limits::ENTRIES`] items; `null` reads as an empty one.
 #[derive(Debug)]
-pub struct List<T>(pub Vec<T>);
+pub struct JsonList<T>(pub Vec<T>);
 
-impl<T> List<T> {
+impl<T> JsonList<T> {
     /// The item at an index that the file gave; `what` is the list's name.
     pub fn item(&self, what: &str, index: Int) -> Read<&T> {
         match self.0.get(index.get()) {
@@ -160,13 +160,13 @@ impl<T> List<T> {
     }
 }
 
-impl<T> Default for List<T> {
+impl<T> Default for JsonList<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> Deref for List<T> {
+impl<T> Deref for JsonList<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -174,21 +174,21 @@ impl<T> Deref for List<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for JsonList<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Items<T>(PhantomData<T>);
         impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Items<T> {
-            type Value = List<T>;
+            type Value = JsonList<T>;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("an array")
             }
 
-            fn visit_unit<E>(self) -> Result<List<T>, E> {
-                Ok(List::default())
+            fn visit_unit<E>(self) -> Result<JsonList<T>, E> {
+                Ok(JsonList::default())
             }
 
-            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<JsonList<T>, A::Error> {
                 let mut list = Vec::new();
                 while let Some(item) = items.next_element()? {
                     if list.len() == limits::ENTRIES {
@@ -197,7 +197,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
                     }
                     list.push(item);
                 }
-                Ok(List(list))
+                Ok(JsonList(list))
             }
         }
         deserializer.deserialize_any(Items(PhantomData))

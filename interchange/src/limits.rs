@@ -26,12 +26,12 @@ const DECODED_BYTES: u64 = 16 << 30;
 
 /// Stops a small file from asking for much memory or time, by huge counts or by naming the same data many times.
 #[derive(Default)]
-pub struct Budget {
+pub struct DecodeBudget {
     read: AtomicU64,
     spent: AtomicU64,
 }
 
-impl Budget {
+impl DecodeBudget {
     pub fn earn(&self, bytes_read: usize) {
         self.read.fetch_add(bytes_read as u64, Relaxed);
     }

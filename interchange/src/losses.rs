@@ -10,9 +10,9 @@ use crate::faults::{describe_missing, is_missing};
 
 /// The warnings of one export, in order of their text. Many entities may earn the same one, which names the first.
 #[derive(Default)]
-pub struct Losses(BTreeMap<String, Warning>);
+pub struct ExportWarnings(BTreeMap<String, Warning>);
 
-impl Losses {
+impl ExportWarnings {
     fn add(&mut self, warning: Warning) {
         self.0.entry(warning.text.clone()).or_insert(warning);
     }

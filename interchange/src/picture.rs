@@ -10,7 +10,7 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 use maquette_assets::{ColorSpace, Encoded, Image, Sampler, Texture};
 
-use crate::asset_file::Draft;
+use crate::asset_file::AssetDraft;
 use crate::error::{Flaw, Read, refuse};
 use crate::input::read_binary;
 use crate::stamp::FileStamp;
@@ -102,7 +102,7 @@ pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
 pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
     let (stamp, image) = (FileStamp::of(path), read(path)?);
     let drafts = [("", ColorSpace::Srgb), (" (data)", ColorSpace::Linear)].map(|(suffix, color_space)| {
-        Draft::named_after_file(suffix, Texture::new(image.clone(), Sampler::default(), color_space))
+        AssetDraft::named_after_file(suffix, Texture::new(image.clone(), Sampler::default(), color_space))
     });
     Ok(AssetFile::new(path, drafts.into(), vec![stamp], Vec::new()))
 }

@@ -37,14 +37,14 @@ impl<V: Clone> Memo<V> {
 type Names = HashMap<String, Vec<OsString>>;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct FolderSurvey {
     names: Memo<Arc<Names>>,
     /// What the formats have worked out, by its type.
     notes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
     listed: AtomicUsize,
 }
 
-impl Survey {
+impl FolderSurvey {
     /// The one `T` of this load, in which a format keeps what it has worked out for the files that come later.
     pub fn notes<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);

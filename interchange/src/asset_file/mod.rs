@@ -18,22 +18,22 @@ use self::identity::{file_key, hash_all};
 use crate::file_name;
 use crate::stamp::FileStamp;
 
-/// An asset as its reader leaves it. Drafts refer to each other by [`Draft::id`].
-pub(crate) struct Draft {
+/// An asset as its reader leaves it. Drafts refer to each other by [`AssetDraft::id`].
+pub(crate) struct AssetDraft {
     pub kind: AssetKind,
-    pub name: Name,
+    pub name: DraftName,
     /// `None` for a texture whose image could not be read.
     pub asset: Option<Asset>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Name {
+pub(crate) enum DraftName {
     Own(String),
     /// The file's name and then this. It follows the spelling by which the file is reached.
     AfterFile(&'static str),
 }
 
-impl Name {
+impl DraftName {
     fn in_file(&self, kind: AssetKind, path: &Path) -> String {
         let name = match self {
             Self::Own(name) => name.clone(),
@@ -44,14 +44,14 @@ impl Name {
     }
 }
 
-impl Draft {
+impl AssetDraft {
     pub fn new(name: &str, asset: impl Into<Asset>) -> Self {
         let asset = asset.into();
-        Self { kind: asset.kind(), name: Name::Own(name.to_owned()), asset: Some(asset) }
+        Self { kind: asset.kind(), name: DraftName::Own(name.to_owned()), asset: Some(asset) }
     }
 
     pub fn named_after_file(suffix: &'static str, asset: impl Into<Asset>) -> Self {
-        Self { name: Name::AfterFile(suffix), ..Self::new("", asset) }
+        Self { name: DraftName::AfterFile(suffix), ..Self::new("", asset) }
     }
 
     pub fn id(index: usize) -> AssetId {
@@ -71,7 +71,7 @@ pub(crate) struct Item {
     pub name: String,
     pub asset: Option<Asset>,
     kind: AssetKind,
-    naming: Name,
+    naming: DraftName,
     hash: u32,
 }
 
@@ -93,10 +93,10 @@ pub struct AssetFile {
 
 impl AssetFile {
     /// Names the drafts, which keep their order. A draft must come after those that it refers to.
-    pub(crate) fn new(path: &Path, drafts: Vec<Draft>, stamps: Vec<FileStamp>, warnings: Vec<String>) -> Self {
+    pub(crate) fn new(path: &Path, drafts: Vec<AssetDraft>, stamps: Vec<FileStamp>, warnings: Vec<String>) -> Self {
         let mut items = Vec::<Item>::with_capacity(drafts.len());
-        let hashes = hash_all(&Vec::from_iter(drafts.iter().map(|draft| draft.asset.as_ref())), Draft::index);
-        for (Draft { kind, name: naming, asset }, hash) in drafts.into_iter().zip(hashes) {
+        let hashes = hash_all(&Vec::from_iter(drafts.iter().map(|draft| draft.asset.as_ref())), AssetDraft::index);
+        for (AssetDraft { kind, name: naming, asset }, hash) in drafts.into_iter().zip(hashes) {
             let source = Source::new("", "");
             items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, kind, naming, hash });
         }
@@ -166,7 +166,7 @@ impl AssetFile {
             item.id = ids[index];
             self.by_id.insert(item.id, index);
             if let Some(asset) = &mut item.asset {
-                asset.map_dependencies(|id| ids[Draft::index(id)]);
+                asset.map_dependencies(|id| ids[AssetDraft::index(id)]);
             }
         }
     }

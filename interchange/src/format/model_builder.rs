@@ -10,14 +10,14 @@ use maquette_assets::{Asset, AssetId};
 use maquette_scene::{Component, ComponentValue, Row, Subtrees, sanitize_name};
 
 use super::reading::Reading;
-use crate::asset_file::Draft;
+use crate::asset_file::AssetDraft;
 use crate::file_name::stem;
 use crate::{AssetFile, InterchangeError, Model, limits};
 
 /// Gathers the assets and the entities of a file. It starts with one entity, the root, which is named after the file.
 pub struct ModelBuilder<'a> {
     reading: &'a Reading<'a>,
-    drafts: Vec<Draft>,
+    drafts: Vec<AssetDraft>,
     /// The place in `drafts` for each stand-in.
     places: HashMap<AssetId, usize>,
     entities: Subtrees,
@@ -43,10 +43,10 @@ impl<'a> ModelBuilder<'a> {
                 .reading
                 .error(name, format_args!("it uses the asset {unknown}, which is not in the file")));
         }
-        asset.map_dependencies(|id| Draft::id(self.places[&id]));
+        asset.map_dependencies(|id| AssetDraft::id(self.places[&id]));
         let stand_in = AssetId::random();
         self.places.insert(stand_in, self.drafts.len());
-        self.drafts.push(Draft::new(name, asset));
+        self.drafts.push(AssetDraft::new(name, asset));
         Ok(stand_in)
     }
 

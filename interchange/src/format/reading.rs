@@ -11,7 +11,7 @@ use super::Abilities;
 use super::registry::Formats;
 use crate::input::{decode_text, read_binary};
 use crate::stamp::FileStamp;
-use crate::survey::Survey;
+use crate::survey::FolderSurvey;
 use crate::{AssetFile, InterchangeError, Model, Opened, Progress, parallel};
 
 /// One file that is being read, and the way to any others that it refers to.
@@ -21,7 +21,7 @@ pub struct Reading<'a> {
     pub(crate) given_path: PathBuf,
     progress: &'a Progress,
     formats: &'a Formats,
-    pub(crate) survey: &'a Survey,
+    pub(crate) survey: &'a FolderSurvey,
     /// The files that were read through this. A change to any of them reloads the assets.
     stamps: Mutex<Vec<FileStamp>>,
 }
@@ -31,31 +31,31 @@ impl Formats {
     ///
     /// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
     pub fn open(&self, path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, InterchangeError> {
-        Reading::new(path, progress, self, &Survey::default()).open(registry)
+        Reading::new(path, progress, self, &FolderSurvey::default()).open(registry)
     }
 
     /// Reads a model, to add to a scene that is already open. This is slow, and can run on any thread.
     pub fn load_model(&self, path: &Path, progress: &Progress) -> Result<Model, InterchangeError> {
-        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(path, progress, self, &Survey::default()))
+        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(path, progress, self, &FolderSurvey::default()))
     }
 
     /// Reads the file that a [`Source`](maquette_assets::Source) names. This is slow, and can run on any thread.
     ///
     /// If it is only there in another letter case, or with its accents composed differently, that is a warning.
     pub fn load_assets(&self, path: &Path, progress: &Progress) -> Result<AssetFile, InterchangeError> {
-        Reading::new(path, progress, self, &Survey::default()).assets_at(path)
+        Reading::new(path, progress, self, &FolderSurvey::default()).assets_at(path)
     }
 
     /// [Loads](Self::load_assets) several files on all cores, and gives the outcome for each in turn. Their folders are
     /// searched once for all of them, so this is much quicker than one at a time.
     pub fn load_all_assets(&self, paths: &[PathBuf], progress: &Progress) -> Vec<Result<AssetFile, InterchangeError>> {
         let Some(first) = paths.first() else { return Vec::new() };
-        Reading::new(first, progress, self, &Survey::default()).assets_at_each(paths)
+        Reading::new(first, progress, self, &FolderSurvey::default()).assets_at_each(paths)
     }
 }
 
 impl<'a> Reading<'a> {
-    pub(crate) fn new(path: &Path, progress: &'a Progress, formats: &'a Formats, survey: &'a Survey) -> Self {
+    pub(crate) fn new(path: &Path, progress: &'a Progress, formats: &'a Formats, survey: &'a FolderSurvey) -> Self {
         Self { path: normalize(path), given_path: path.to_owned(), progress, formats, survey, stamps: Mutex::default() }
     }
 

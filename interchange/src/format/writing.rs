@@ -9,7 +9,7 @@ use maquette_scene::{Scene, Warning};
 use super::Abilities;
 use super::reading::Reading;
 use super::registry::Formats;
-use crate::survey::Survey;
+use crate::survey::FolderSurvey;
 use crate::{InterchangeError, Progress, losses};
 
 /// One file that is being written.
@@ -23,7 +23,7 @@ impl Formats {
     /// Writes a scene in the format that the path names. Returns warnings about what that format can't hold.
     pub fn write(&self, scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<Warning>, InterchangeError> {
         let format = self.find(path, Abilities::WRITE)?;
-        let survey = Survey::default();
+        let survey = FolderSurvey::default();
         let writing = Writing { reading: Reading::new(path, progress, self, &survey), format_name: format.name() };
         let mut warnings = format.write(scene, &writing)?;
         for warning in &mut warnings {

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::buffers::{Buffers, slice};
+use super::buffers::{GltfBuffers, slice};
 use super::codes::TYPES;
 use super::schema::{self, gl};
 use crate::error::{At, Read, refuse, require_finite};
@@ -28,7 +28,7 @@ fn size_of(component: usize) -> Read<usize> {
     }
 }
 
-impl Buffers<'_> {
+impl GltfBuffers<'_> {
     /// The accessor at `index`, whose elements must have one of these widths.
     pub fn accessor(&self, index: Int, widths: &[usize]) -> Read<Accessor<'_>> {
         let described = self.document.accessors.item("accessors", index)?;

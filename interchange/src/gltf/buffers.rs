@@ -7,16 +7,16 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::meshopt;
 use super::schema::Document;
-use super::uri::{self, Surroundings, Uri};
+use super::uri::{self, ModelFolders, Uri};
 use crate::error::{At, Flaw, Read, refuse};
 use crate::input::{Int, read_binary};
-use crate::limits::Budget;
+use crate::limits::DecodeBudget;
 use crate::stamp::FileStamp;
 
-pub struct Buffers<'a> {
+pub struct GltfBuffers<'a> {
     pub document: &'a Document,
-    pub budget: Budget,
-    surroundings: Surroundings<'a>,
+    pub budget: DecodeBudget,
+    surroundings: ModelFolders<'a>,
     binary_chunk: Option<&'a [u8]>,
     loaded: Vec<OnceLock<Read<Vec<u8>>>>,
     decompressed: Vec<OnceLock<Read<Vec<u8>>>>,
@@ -24,11 +24,11 @@ pub struct Buffers<'a> {
     files: Mutex<BTreeMap<PathBuf, FileStamp>>,
 }
 
-impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, surroundings: Surroundings<'a>) -> Self {
+impl<'a> GltfBuffers<'a> {
+    pub fn new(document: &'a Document, binary_chunk: Option<&'a [u8]>, surroundings: ModelFolders<'a>) -> Self {
         Self {
             document,
-            budget: Budget::default(),
+            budget: DecodeBudget::default(),
             surroundings,
             binary_chunk,
             loaded: vec![OnceLock::new(); document.buffers.len()],

@@ -3,7 +3,7 @@
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 
 use super::accessor::{Accessor, full_scale};
-use super::buffers::Buffers;
+use super::buffers::GltfBuffers;
 use super::codes::TYPES;
 use super::schema;
 use crate::error::{Flaw, Read, refuse};
@@ -15,7 +15,7 @@ pub struct Draco<'a> {
 }
 
 impl<'a> Draco<'a> {
-    pub fn decode(described: &'a schema::Draco, buffers: &Buffers) -> Read<Self> {
+    pub fn decode(described: &'a schema::Draco, buffers: &GltfBuffers) -> Read<Self> {
         let bytes = buffers.view(described.buffer_view)?.0;
         let left = buffers.budget.left();
         let limits =
@@ -38,7 +38,7 @@ impl<'a> Draco<'a> {
         name: &str,
         described: &schema::Accessor,
         widths: &[usize],
-        buffers: &Buffers,
+        buffers: &GltfBuffers,
     ) -> Read<Option<Accessor<'static>>> {
         let Some(id) = self.ids.get(name) else { return Ok(None) };
         let Some(attribute) = self.mesh.attribute_by_unique_id(id.get() as u32) else {

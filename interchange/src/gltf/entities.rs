@@ -10,7 +10,7 @@ use maquette_scene::components::{
 };
 use maquette_scene::{ComponentValue, EntityRef, Flags, Row, Subtrees, Transform, Uuid, sanitize_name};
 
-use super::buffers::Buffers;
+use super::buffers::GltfBuffers;
 use super::tree::Tree;
 use super::{name_or, schema};
 use crate::asset_file::Item;
@@ -23,16 +23,16 @@ const FAR: f32 = 100_000.0;
 const FAINT: f32 = 0.005;
 
 /// The places of the file's meshes, skins and clips among its items.
-pub struct Found<'a> {
+pub struct NamedAssets<'a> {
     pub file: &'a AssetFile,
     pub meshes: Vec<Option<usize>>,
     pub skins: Vec<usize>,
     pub clips: Vec<usize>,
 }
 
-struct Builder<'a> {
-    found: &'a Found<'a>,
-    buffers: &'a Buffers<'a>,
+struct EntityBuilder<'a> {
+    found: &'a NamedAssets<'a>,
+    buffers: &'a GltfBuffers<'a>,
     notes: &'a mut BTreeSet<&'static str>,
     /// The entity of each imported node, by its key.
     by_key: HashMap<&'a str, Uuid>,
@@ -42,15 +42,15 @@ struct Builder<'a> {
 
 pub fn build(
     tree: &Tree,
-    found: &Found,
-    buffers: &Buffers,
+    found: &NamedAssets,
+    buffers: &GltfBuffers,
     progress: &Progress,
     notes: &mut BTreeSet<&'static str>,
 ) -> Read<Subtrees> {
     let document = buffers.document;
     let uuids: Vec<_> = tree.order.iter().map(|_| Uuid::new_v4()).collect();
     let keyed = tree.order.iter().zip(&uuids).filter_map(|(&node, uuid)| Some((tree.keys.get(node)?.as_str(), *uuid)));
-    let mut builder = Builder {
+    let mut builder = EntityBuilder {
         found,
         buffers,
         notes,
@@ -78,7 +78,7 @@ pub fn build(
     Ok(builder.entities)
 }
 
-impl Builder<'_> {
+impl EntityBuilder<'_> {
     fn bindings<'k>(&self, nodes: impl IntoIterator<Item = &'k str>) -> Vec<Binding> {
         nodes.into_iter().filter_map(|node| Some(Binding::new(node, EntityRef(*self.by_key.get(node)?)))).collect()
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use maquette_assets::{AssetId, ColorSpace, Image, Material, Sampler, Texture, TextureSlot, Wrap};
 
-use super::buffers::Buffers;
+use super::buffers::GltfBuffers;
 use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use super::schema;
 use crate::error::{At, Flaw, Read, refuse};
@@ -119,7 +119,7 @@ fn read_sampler(described: &schema::Sampler) -> Sampler {
 /// Decodes these images, by index. `step` is told how far along it is.
 pub fn decode_images(
     indices: impl IntoIterator<Item = usize>,
-    buffers: &Buffers,
+    buffers: &GltfBuffers,
     progress: &Progress,
     step: impl Fn(f32) + Sync,
     warnings: &mut Vec<String>,

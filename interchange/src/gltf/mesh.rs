@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec4};
 use maquette_assets::{AssetId, Mesh, MeshData, MorphTarget, Part, Topology};
 
 use super::accessor::Accessor;
-use super::buffers::Buffers;
+use super::buffers::GltfBuffers;
 use super::draco::Draco;
 use super::schema::{self, gl};
 use crate::error::{At, Flaw, Read, refuse, require_finite};
@@ -17,7 +17,7 @@ use crate::input::Int;
 /// Reads a mesh; `None` if it draws nothing. `material` gives the id for a primitive's material.
 pub fn read(
     described: &schema::Mesh,
-    buffers: &Buffers,
+    buffers: &GltfBuffers,
     mut material: impl FnMut(Option<Int>) -> Read<AssetId>,
     warn: &mut impl FnMut(&str),
 ) -> Read<Option<Mesh>> {
@@ -39,13 +39,13 @@ pub fn read(
 }
 
 /// A primitive's attributes, compressed or not.
-struct Attributes<'a> {
+struct VertexAttributes<'a> {
     primitive: &'a schema::Primitive,
     draco: Option<Draco<'a>>,
-    buffers: &'a Buffers<'a>,
+    buffers: &'a GltfBuffers<'a>,
 }
 
-impl<'a> Attributes<'a> {
+impl<'a> VertexAttributes<'a> {
     fn get(&self, name: &str, widths: &[usize]) -> Read<Option<Accessor<'a>>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
         let open = || {
@@ -82,7 +82,7 @@ struct Gather<'a> {
     count: usize,
     /// How many vertices the mesh had before.
     base: usize,
-    buffers: &'a Buffers<'a>,
+    buffers: &'a GltfBuffers<'a>,
 }
 
 impl Gather<'_> {
@@ -112,7 +112,7 @@ impl Gather<'_> {
     }
 }
 
-fn pad<T: Clone>(column: &mut Vec<T>, length: usize, absent: T, buffers: &Buffers) -> Read<()> {
+fn pad<T: Clone>(column: &mut Vec<T>, length: usize, absent: T, buffers: &GltfBuffers) -> Read<()> {
     buffers.budget.spend(length - column.len(), size_of::<T>())?;
     column.resize(length, absent);
     Ok(())
@@ -121,14 +121,14 @@ fn pad<T: Clone>(column: &mut Vec<T>, length: usize, absent: T, buffers: &Buffer
 fn add_primitive(
     data: &mut MeshData,
     primitive: &schema::Primitive,
-    buffers: &Buffers,
+    buffers: &GltfBuffers,
     warn: &mut impl FnMut(&str),
 ) -> Read<Option<Part>> {
     let draco = primitive.extensions.as_ref().and_then(|extensions| extensions.draco.as_ref());
     let draco = draco.map(|draco| Draco::decode(draco, buffers)).transpose().at("KHR_draco_mesh_compression")?;
     // Draco gives a list of triangles even for a strip.
     let mode = primitive.mode.filter(|_| draco.is_none()).map_or(gl::TRIANGLES, Int::get);
-    let attributes = Attributes { primitive, draco, buffers };
+    let attributes = VertexAttributes { primitive, draco, buffers };
     let Some(positions) = attributes.get("POSITION", &[3])? else {
         warn("a primitive without positions was left out");
         return Ok(None);
@@ -200,7 +200,7 @@ fn unshare(indices: &mut Vec<u32>) -> Vec<u32> {
 }
 
 /// Renumbers the indices to skip the vertices that none uses, and returns where each vertex came from.
-fn compact(indices: &mut [u32], buffers: &Buffers) -> Read<Vec<u32>> {
+fn compact(indices: &mut [u32], buffers: &GltfBuffers) -> Read<Vec<u32>> {
     let (first, last) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
     let span = (last - first) as usize + 1;
     buffers.budget.spend(span, 4)?;
@@ -216,7 +216,7 @@ fn compact(indices: &mut [u32], buffers: &Buffers) -> Read<Vec<u32>> {
 }
 
 /// Gives its face's normal to each corner that has none. On a flat-shaded part, morph targets turn it with the face.
-fn fill_normals(data: &mut MeshData, base: usize, indices: &[u32], flat: bool, buffers: &Buffers) -> Read<()> {
+fn fill_normals(data: &mut MeshData, base: usize, indices: &[u32], flat: bool, buffers: &GltfBuffers) -> Read<()> {
     let facing = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize_or(Vec3::Y);
     let triangles = || indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| base + index as usize));
     let count = data.positions.len();
@@ -241,7 +241,7 @@ fn fill_normals(data: &mut MeshData, base: usize, indices: &[u32], flat: bool, b
 /// Keeps the four strongest joints of each vertex, from however many sets there are.
 fn add_influences(
     data: &mut MeshData,
-    attributes: &Attributes,
+    attributes: &VertexAttributes,
     gather: &Gather,
     warn: &mut impl FnMut(&str),
 ) -> Read<()> {
@@ -302,9 +302,9 @@ fn add_morph_targets(data: &mut MeshData, primitive: &schema::Primitive, gather:
 }
 
 /// Lengthens the arrays that the last parts lacked, and tidies what quantisation left slightly off.
-fn finish(data: &mut MeshData, described: &schema::Mesh, buffers: &Buffers) -> Read<()> {
+fn finish(data: &mut MeshData, described: &schema::Mesh, buffers: &GltfBuffers) -> Read<()> {
     let count = data.positions.len();
-    fn complete<T: Clone>(column: &mut Vec<T>, count: usize, absent: T, buffers: &Buffers) -> Read<()> {
+    fn complete<T: Clone>(column: &mut Vec<T>, count: usize, absent: T, buffers: &GltfBuffers) -> Read<()> {
         if column.is_empty() { Ok(()) } else { pad(column, count, absent, buffers) }
     }
     pad(&mut data.normals, count, Vec3::ZERO, buffers)?;

@@ -5,10 +5,10 @@ use meshoptimizer_rs::{Limits, Workspace};
 
 use super::schema::Meshopt;
 use crate::error::{At, Flaw, Read, refuse};
-use crate::limits::Budget;
+use crate::limits::DecodeBudget;
 use crate::picture::contain;
 
-pub fn decode(view: &Meshopt, packed: &[u8], budget: &Budget) -> Read<Vec<u8>> {
+pub fn decode(view: &Meshopt, packed: &[u8], budget: &DecodeBudget) -> Read<Vec<u8>> {
     let (count, stride) = (view.count.get(), view.byte_stride.get());
     let (mode, filter) = (view.mode.as_str(), view.filter.as_deref().unwrap_or("NONE"));
     let layout = || BufferView::new(Mode::parse(mode)?, Filter::parse(filter)?, count, stride);

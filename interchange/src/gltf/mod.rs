@@ -24,34 +24,39 @@ use foldhash::HashMap;
 use maquette_assets::{AssetId, AssetKind};
 use maquette_scene::{Subtrees, WarningKind};
 
-use self::buffers::Buffers;
+use self::buffers::GltfBuffers;
 pub use self::format::GltfFile;
 use self::material::Wanted;
 use self::tree::Tree;
-use self::uri::Surroundings;
-use crate::asset_file::{Draft, Name};
+use self::uri::ModelFolders;
+use crate::asset_file::{AssetDraft, DraftName};
 use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
 use crate::stamp::FileStamp;
-use crate::survey::Survey;
+use crate::survey::FolderSurvey;
 use crate::{AssetFile, InterchangeError, Model, Progress, parallel};
 
 /// Reading this many elements of accessors takes several times as long as starting a thread.
 const ELEMENTS_WORTH_A_THREAD: usize = 100_000;
 
 /// Reads the file at an absolute path. Its entities are left out unless they are asked for.
-fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) -> Result<Model, InterchangeError> {
+fn read(
+    path: &Path,
+    progress: &Progress,
+    survey: &FolderSurvey,
+    with_entities: bool,
+) -> Result<Model, InterchangeError> {
     let stamp = FileStamp::of(path);
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
     let read = || {
         let mut warnings = Vec::new();
         advance(progress, 0.05)?;
         let (document, binary_chunk) = container::parse(&bytes, &mut warnings)?;
-        let buffers = Buffers::new(&document, binary_chunk, Surroundings::of(path, survey));
+        let buffers = GltfBuffers::new(&document, binary_chunk, ModelFolders::of(path, survey));
         buffers.budget.earn(bytes.len());
         let tree = Tree::new(&document, &mut warnings)?;
 
-        let mut reader = Reader { buffers: &buffers, progress, drafts: Vec::new(), warnings };
+        let mut reader = GltfReader { buffers: &buffers, progress, drafts: Vec::new(), warnings };
         let materials = reader.materials()?;
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
@@ -60,7 +65,7 @@ fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) 
         let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
         let mut entities = Subtrees::new();
         if with_entities {
-            let found = entities::Found { file: &assets, meshes, skins, clips };
+            let found = entities::NamedAssets { file: &assets, meshes, skins, clips };
             let mut notes = BTreeSet::new();
             entities = entities::build(&tree, &found, &buffers, progress, &mut notes)?;
             for note in notes {
@@ -74,10 +79,10 @@ fn read(path: &Path, progress: &Progress, survey: &Survey, with_entities: bool) 
 }
 
 /// Gathers a file's assets. Its methods return places in `drafts`.
-struct Reader<'a> {
-    buffers: &'a Buffers<'a>,
+struct GltfReader<'a> {
+    buffers: &'a GltfBuffers<'a>,
     progress: &'a Progress,
-    drafts: Vec<Draft>,
+    drafts: Vec<AssetDraft>,
     warnings: Vec<String>,
 }
 
@@ -85,8 +90,8 @@ fn name_or<'a>(name: &'a Option<String>, fallback: &'a str) -> &'a str {
     name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(fallback)
 }
 
-impl Reader<'_> {
-    fn add(&mut self, draft: Draft) -> usize {
+impl GltfReader<'_> {
+    fn add(&mut self, draft: AssetDraft) -> usize {
         self.drafts.push(draft);
         self.drafts.len() - 1
     }
@@ -108,24 +113,25 @@ impl Reader<'_> {
                 let (wanted, name) = Wanted::new(document, index, color_space)?;
                 Ok(*known.entry(wanted).or_insert_with(|| {
                     textures.push((wanted, name));
-                    Draft::id(textures.len() - 1)
+                    AssetDraft::id(textures.len() - 1)
                 }))
             };
             let material = material::read(described, texture, &mut |warning| self.warn_once(warning));
-            materials.push(Draft::new(name_or(&described.name, "Material"), material.at_index("materials", index)?));
+            materials
+                .push(AssetDraft::new(name_or(&described.name, "Material"), material.at_index("materials", index)?));
         }
 
         let used: BTreeSet<_> = textures.iter().filter_map(|(wanted, _)| wanted.image.map(Int::get)).collect();
         let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
         let images = material::decode_images(used, self.buffers, self.progress, step, &mut self.warnings)?;
         for (wanted, name) in textures {
-            self.add(Draft {
+            self.add(AssetDraft {
                 kind: AssetKind::Texture,
-                name: Name::Own(name),
+                name: DraftName::Own(name),
                 asset: wanted.texture(&images).map(Into::into),
             });
         }
-        Ok(materials.into_iter().map(|draft| Draft::id(self.add(draft))).collect())
+        Ok(materials.into_iter().map(|draft| AssetDraft::id(self.add(draft))).collect())
     }
 
     fn meshes(&mut self, materials: &[AssetId]) -> Read<Vec<Option<usize>>> {
@@ -160,7 +166,7 @@ impl Reader<'_> {
                 self.warn_once(&warning);
             }
             let name = name_or(&document.meshes[index].name, borrowed_names[index].unwrap_or("Mesh"));
-            meshes.push(mesh.map(|mesh| self.add(Draft::new(name, mesh))));
+            meshes.push(mesh.map(|mesh| self.add(AssetDraft::new(name, mesh))));
         }
         Ok(meshes)
     }
@@ -170,13 +176,13 @@ impl Reader<'_> {
         let (mut skins, mut clips) = (Vec::new(), Vec::new());
         for (index, described) in document.skins.iter().enumerate() {
             let skin = motion::read_skin(described, self.buffers, &tree.keys).at_index("skins", index)?;
-            skins.push(self.add(Draft::new(name_or(&described.name, "Skin"), skin)));
+            skins.push(self.add(AssetDraft::new(name_or(&described.name, "Skin"), skin)));
         }
         for (index, described) in document.animations.iter().enumerate() {
             advance(self.progress, 0.9)?;
             let clip = motion::read_clip(described, self.buffers, &tree.keys, &mut |warning| self.warn_once(warning));
             let clip = clip.at_index("animations", index)?;
-            clips.push(self.add(Draft::new(name_or(&described.name, "Clip"), clip)));
+            clips.push(self.add(AssetDraft::new(name_or(&described.name, "Clip"), clip)));
         }
         Ok((skins, clips))
     }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Mat4};
 use maquette_assets::{Channel, Clip, Interpolation, Joint, Property, Skin};
 
-use super::buffers::Buffers;
+use super::buffers::GltfBuffers;
 use super::codes::{INTERPOLATIONS, PROPERTIES};
 use super::schema;
 use crate::error::{At, Read, refuse};
 
-pub fn read_skin(described: &schema::Skin, buffers: &Buffers, node_keys: &[String]) -> Read<Skin> {
+pub fn read_skin(described: &schema::Skin, buffers: &GltfBuffers, node_keys: &[String]) -> Read<Skin> {
     let matrices = described.inverse_bind_matrices.map(|accessor| buffers.numbers(accessor, 16));
     let matrices = matrices.transpose().at("inverseBindMatrices")?;
     let count = described.joints.len();
@@ -29,7 +29,7 @@ pub fn read_skin(described: &schema::Skin, buffers: &Buffers, node_keys: &[Strin
 
 pub fn read_clip(
     described: &schema::Animation,
-    buffers: &Buffers,
+    buffers: &GltfBuffers,
     node_keys: &[String],
     warn: &mut impl FnMut(&str),
 ) -> Read<Clip> {
@@ -56,7 +56,12 @@ pub fn read_clip(
     Ok(clip)
 }
 
-fn read_keys(sampler: &schema::AnimationSampler, node: &str, property: Property, buffers: &Buffers) -> Read<Channel> {
+fn read_keys(
+    sampler: &schema::AnimationSampler,
+    node: &str,
+    property: Property,
+    buffers: &GltfBuffers,
+) -> Read<Channel> {
     let interpolation = sampler.interpolation.as_deref().unwrap_or("LINEAR");
     let Some(interpolation) = INTERPOLATIONS.meaning(interpolation) else {
         refuse!("{interpolation:.20} is not an interpolation");

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::input::{Int, List};
+use crate::input::{Int, JsonList};
 
 /// Declares JSON objects whose keys are the fields' names in camel case. Those marked `default` may lack any key.
 macro_rules! objects {
@@ -27,8 +27,8 @@ objects! {
     #[serde(default)]
     Header {
         asset: Option<Version>,
-        extensions_used: List<String>,
-        extensions_required: List<String>,
+        extensions_used: JsonList<String>,
+        extensions_required: JsonList<String>,
     }
     Version {
         version: serde_json::Value,
@@ -38,19 +38,19 @@ objects! {
     #[serde(default)]
     Document {
         scene: Option<Int>,
-        scenes: List<Scene>,
-        nodes: List<Node>,
-        meshes: List<Mesh>,
-        materials: List<Material>,
-        textures: List<Texture>,
-        images: List<Image>,
-        samplers: List<Sampler>,
-        skins: List<Skin>,
-        animations: List<Animation>,
-        cameras: List<Camera>,
-        accessors: List<Accessor>,
-        buffer_views: List<BufferView>,
-        buffers: List<Buffer>,
+        scenes: JsonList<Scene>,
+        nodes: JsonList<Node>,
+        meshes: JsonList<Mesh>,
+        materials: JsonList<Material>,
+        textures: JsonList<Texture>,
+        images: JsonList<Image>,
+        samplers: JsonList<Sampler>,
+        skins: JsonList<Skin>,
+        animations: JsonList<Animation>,
+        cameras: JsonList<Camera>,
+        accessors: JsonList<Accessor>,
+        buffer_views: JsonList<BufferView>,
+        buffers: JsonList<Buffer>,
         extensions: Option<DocumentExtensions>,
     }
     DocumentExtensions {
@@ -59,17 +59,17 @@ objects! {
     }
     #[serde(default)]
     Lights {
-        lights: List<Light>,
+        lights: JsonList<Light>,
     }
 
     #[serde(default)]
     Scene {
-        nodes: List<Int>,
+        nodes: JsonList<Int>,
     }
     #[serde(default)]
     Node {
         name: Option<String>,
-        children: List<Int>,
+        children: JsonList<Int>,
         matrix: Option<Box<[f32; 16]>>,
         translation: Option<[f32; 3]>,
         rotation: Option<[f32; 4]>,
@@ -77,7 +77,7 @@ objects! {
         mesh: Option<Int>,
         skin: Option<Int>,
         camera: Option<Int>,
-        weights: List<f32>,
+        weights: JsonList<f32>,
         extensions: Option<Box<NodeExtensions>>,
     }
     NodeExtensions {
@@ -130,13 +130,13 @@ objects! {
     #[serde(default)]
     Mesh {
         name: Option<String>,
-        primitives: List<Primitive>,
-        weights: List<f32>,
+        primitives: JsonList<Primitive>,
+        weights: JsonList<f32>,
         extras: Option<Box<RawValue>>,
     }
     #[serde(default)]
     MeshExtras {
-        target_names: List<String>,
+        target_names: JsonList<String>,
     }
     #[serde(default)]
     Primitive {
@@ -144,7 +144,7 @@ objects! {
         indices: Option<Int>,
         material: Option<Int>,
         mode: Option<Int>,
-        targets: List<Attributes>,
+        targets: JsonList<Attributes>,
         extensions: Option<PrimitiveExtensions>,
     }
     PrimitiveExtensions {
@@ -231,14 +231,14 @@ objects! {
 
     Skin {
         name: Option<String>,
-        joints: List<Int>,
+        joints: JsonList<Int>,
         inverse_bind_matrices: Option<Int>,
     }
     #[serde(default)]
     Animation {
         name: Option<String>,
-        channels: List<Channel>,
-        samplers: List<AnimationSampler>,
+        channels: JsonList<Channel>,
+        samplers: JsonList<AnimationSampler>,
     }
     Channel {
         sampler: Int,

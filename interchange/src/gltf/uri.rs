@@ -8,7 +8,7 @@ use maquette_scene::file::real_path;
 use percent_encoding::percent_decode_str;
 
 use crate::error::{Flaw, Read, refuse};
-use crate::survey::Survey;
+use crate::survey::FolderSurvey;
 
 pub enum Uri {
     Data(Vec<u8>),
@@ -17,22 +17,22 @@ pub enum Uri {
 }
 
 /// Where a model's files are looked for.
-pub struct Surroundings<'a> {
+pub struct ModelFolders<'a> {
     /// The folder of the real file. Then that of the link, if it was reached by one: git-annex and DVC link each file
     /// into a store, where it has no neighbours.
     folders: Vec<PathBuf>,
-    survey: &'a Survey,
+    survey: &'a FolderSurvey,
 }
 
-impl<'a> Surroundings<'a> {
-    pub fn of(model: &Path, survey: &'a Survey) -> Self {
+impl<'a> ModelFolders<'a> {
+    pub fn of(model: &Path, survey: &'a FolderSurvey) -> Self {
         let mut folders = vec![real_path(model).with_file_name(""), model.with_file_name("")];
         folders.dedup();
         Self { folders, survey }
     }
 }
 
-pub fn resolve(uri: &str, Surroundings { folders, survey }: &Surroundings) -> Read<Uri> {
+pub fn resolve(uri: &str, ModelFolders { folders, survey }: &ModelFolders) -> Read<Uri> {
     // One letter before the colon is a Windows drive.
     let is_scheme = |text: &str| text.len() > 1 && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
     let path = match uri.trim_start().split_once(':').filter(|(scheme, _)| is_scheme(scheme)) {

@@ -11,14 +11,14 @@ use maquette_assets::{Asset, AssetId};
 use maquette_scene::components::Animation;
 use serde_json::{Value, json};
 
-use super::fields::Fields;
+use super::fields::JsonFields;
 use crate::AssetFile;
 use crate::asset_file::Item;
 use crate::error::Read;
 use crate::gltf::export::number;
 
 /// The component with no clips, since those depend on the model.
-pub fn read_playback(fields: Fields) -> Read<Animation> {
+pub fn read_playback(fields: JsonFields) -> Read<Animation> {
     let mut animation = Animation::default();
     animation.speed = fields.number("speed", 1.0)?;
     animation.playing = fields.flag("playing", false)?;

@@ -12,28 +12,28 @@ use maquette_scene::components::{
 use maquette_scene::{Component, Transform};
 use serde_json::{Value, json};
 
-use super::fields::Fields;
+use super::fields::JsonFields;
 use super::physics_material;
 use crate::error::Read;
 use crate::gltf::export::{number, numbers};
 
 /// One of our fields, and Luth's default for it.
-pub enum Field<'a> {
+pub enum LuthField<'a> {
     Number(&'a mut f32, f32),
     Vector(&'a mut Vec3, Vec3),
     Flag(&'a mut bool, bool),
     Layer(&'a mut u8),
 }
-use Field::{Flag, Layer, Number, Vector};
+use LuthField::{Flag, Layer, Number, Vector};
 
 /// A component that Luth has too.
-pub trait Shared: Component + Copy {
+pub trait LuthComponent: Component + Copy {
     const KEY: &'static str;
 
     /// The fields that differ only by name. Which they are may depend on what [`Self::read_rest`] has read.
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)>;
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)>;
 
-    fn read_rest(&mut self, _: Fields) -> Read<()> {
+    fn read_rest(&mut self, _: JsonFields) -> Read<()> {
         Ok(())
     }
 
@@ -44,7 +44,7 @@ pub trait Shared: Component + Copy {
     /// Limits the values that Luth stores as they are and limits when it uses them.
     fn clamp(&mut self) {}
 
-    fn read(fields: Fields) -> Read<Self> {
+    fn read(fields: JsonFields) -> Read<Self> {
         let mut component = Self::default();
         component.read_rest(fields)?;
         for (key, field) in component.table() {
@@ -73,10 +73,10 @@ pub trait Shared: Component + Copy {
     }
 }
 
-impl Shared for Camera {
+impl LuthComponent for Camera {
     const KEY: &'static str = "camera";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         let (near, far) = match self.projection {
             Projection::Orthographic => (("orthographicNear", -1.0), ("orthographicFar", 1.0)),
             _ => (("nearClip", 0.01), ("farClip", 1000.0)),
@@ -89,7 +89,7 @@ impl Shared for Camera {
         ]
     }
 
-    fn read_rest(&mut self, fields: Fields) -> Read<()> {
+    fn read_rest(&mut self, fields: JsonFields) -> Read<()> {
         let is_orthographic = fields.integer("projection", 0)? == 1;
         self.projection = if is_orthographic { Projection::Orthographic } else { Projection::Perspective };
         Ok(())
@@ -100,14 +100,14 @@ impl Shared for Camera {
     }
 }
 
-fn glow<'a>(color: &'a mut Vec3, intensity: &'a mut f32) -> Vec<(&'static str, Field<'a>)> {
+fn glow<'a>(color: &'a mut Vec3, intensity: &'a mut f32) -> Vec<(&'static str, LuthField<'a>)> {
     vec![("color", Vector(color, Vec3::ONE)), ("intensity", Number(intensity, 1.0))]
 }
 
-impl Shared for DirectionalLight {
+impl LuthComponent for DirectionalLight {
     const KEY: &'static str = "directionalLight";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         let mut table = glow(&mut self.color, &mut self.intensity);
         table.extend([
             ("castShadows", Flag(&mut self.cast_shadows, true)),
@@ -117,7 +117,7 @@ impl Shared for DirectionalLight {
         table
     }
 
-    fn read_rest(&mut self, fields: Fields) -> Read<()> {
+    fn read_rest(&mut self, fields: JsonFields) -> Read<()> {
         // One number, or one for each cascade.
         self.shadow_bias = match fields.0["shadowBias"].is_array() {
             true => fields.array("shadowBias")?.map_or(0.005, |[first]| first),
@@ -135,20 +135,20 @@ impl Shared for DirectionalLight {
     }
 }
 
-impl Shared for PointLight {
+impl LuthComponent for PointLight {
     const KEY: &'static str = "pointLight";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         let mut table = glow(&mut self.color, &mut self.intensity);
         table.push(("range", Number(&mut self.range, 350.0)));
         table
     }
 }
 
-impl Shared for SpotLight {
+impl LuthComponent for SpotLight {
     const KEY: &'static str = "spotLight";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         let mut table = glow(&mut self.color, &mut self.intensity);
         table.extend([
             ("range", Number(&mut self.range, 350.0)),
@@ -168,10 +168,10 @@ impl Shared for SpotLight {
 const MOTIONS: [(&str, Motion); 3] =
     [("Static", Motion::Static), ("Kinematic", Motion::Kinematic), ("Dynamic", Motion::Dynamic)];
 
-impl Shared for RigidBody {
+impl LuthComponent for RigidBody {
     const KEY: &'static str = "rigidBody";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         vec![
             ("layer", Layer(&mut self.layer)),
             ("isSensor", Flag(&mut self.is_sensor, false)),
@@ -183,7 +183,7 @@ impl Shared for RigidBody {
         ]
     }
 
-    fn read_rest(&mut self, fields: Fields) -> Read<()> {
+    fn read_rest(&mut self, fields: JsonFields) -> Read<()> {
         let motion = fields.text("motion", "")?;
         self.motion = MOTIONS.iter().find(|(name, _)| *name == motion).map_or(Motion::Dynamic, |(_, motion)| *motion);
         let sweeps = fields.text("motionQuality", "")? == "LinearCast";
@@ -203,10 +203,10 @@ impl Shared for RigidBody {
     }
 }
 
-impl Shared for CharacterController {
+impl LuthComponent for CharacterController {
     const KEY: &'static str = "characterController";
 
-    fn table(&mut self) -> Vec<(&'static str, Field<'_>)> {
+    fn table(&mut self) -> Vec<(&'static str, LuthField<'_>)> {
         vec![
             ("maxSlopeAngleDeg", Number(&mut self.max_slope_angle, 45.0)),
             ("mass", Number(&mut self.mass, 70.0)),
@@ -245,9 +245,9 @@ fn rescaled(mut collider: Collider, world_from_entity: Mat3A, apply: fn(f32, f32
 }
 
 pub fn read_collider(
-    fields: Fields,
+    fields: JsonFields,
     world_from_entity: Mat3A,
-    mesh: impl FnOnce(Fields) -> Read<Option<AssetId>>,
+    mesh: impl FnOnce(JsonFields) -> Read<Option<AssetId>>,
 ) -> Read<Collider> {
     let size = |shape, key| Read::Ok(fields.within(shape, |shape| shape.number(key, 0.5))?.unwrap_or(0.5).max(0.0));
     let mut collider = Collider::default();

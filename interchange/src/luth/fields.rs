@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::error::{At, Flaw, Read, require_finite};
 
 #[derive(Clone, Copy)]
-pub struct Fields<'a>(pub &'a Value);
+pub struct JsonFields<'a>(pub &'a Value);
 
-impl<'a> Fields<'a> {
+impl<'a> JsonFields<'a> {
     fn typed<T>(self, key: &str, expected: &str, convert: impl FnOnce(&'a Value) -> Option<T>) -> Read<Option<T>> {
         let Some(value) = self.0.get(key).filter(|value| !value.is_null()) else { return Ok(None) };
         let flaw = || Flaw::new(format_args!("{:.60} is not {expected}", value.to_string()));

@@ -2,7 +2,7 @@
 
 use maquette_scene::{Scene, Warning};
 
-use super::project::Project;
+use super::project::LuthProject;
 use super::{material, primitives, read, write};
 use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Opened, Reading, Writing};
 
@@ -51,6 +51,6 @@ impl FileFormat for LuthMaterial {
     }
 
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
-        material::read(reading.path(), &Project::around(reading.path(), reading.survey))
+        material::read(reading.path(), &LuthProject::around(reading.path(), reading.survey))
     }
 }

@@ -6,9 +6,9 @@ use maquette_assets::{AlphaMode, AssetKind, ColorSpace, Material, Sampler, Textu
 use maquette_scene::Uuid;
 use serde_json::{Value, json};
 
-use super::fields::Fields;
-use super::project::Project;
-use crate::asset_file::{Draft, Name};
+use super::fields::JsonFields;
+use super::project::LuthProject;
+use crate::asset_file::{AssetDraft, DraftName};
 use crate::error::{At, Read, refuse};
 use crate::gltf::export::{number, numbers};
 use crate::input::read_json;
@@ -27,10 +27,10 @@ const SLOTS: [(u32, &str, ColorSpace); 5] = [
 ];
 
 /// A material and its textures. The material is the last item.
-pub fn read(path: &Path, project: &Project) -> Result<AssetFile, InterchangeError> {
+pub fn read(path: &Path, project: &LuthProject) -> Result<AssetFile, InterchangeError> {
     let mut stamps = vec![FileStamp::of(path)];
     let file = read_json(path)?;
-    let (mut material, textures) = parse(Fields(&file)).map_err(|flaw| flaw.in_file(path))?;
+    let (mut material, textures) = parse(JsonFields(&file)).map_err(|flaw| flaw.in_file(path))?;
     let (mut drafts, mut warnings) = (Vec::new(), Vec::new());
     for ((slot, texture), (_, name, color_space)) in material.slots_mut().into_iter().zip(textures).zip(SLOTS) {
         let Some((uuid, uv_set)) = texture else { continue };
@@ -41,22 +41,22 @@ pub fn read(path: &Path, project: &Project) -> Result<AssetFile, InterchangeErro
         });
         let image = image.map_err(|cause| warnings.push(format!("the {name} texture is left out: {cause}"))).ok();
         let asset = image.map(|image| Texture::new(image, Sampler::default(), color_space).into());
-        *slot = Some(TextureSlot { uv_set, ..TextureSlot::new(Draft::id(drafts.len())) });
-        drafts.push(Draft { kind: AssetKind::Texture, name: Name::Own(name.into()), asset });
+        *slot = Some(TextureSlot { uv_set, ..TextureSlot::new(AssetDraft::id(drafts.len())) });
+        drafts.push(AssetDraft { kind: AssetKind::Texture, name: DraftName::Own(name.into()), asset });
     }
-    drafts.push(Draft::named_after_file("", material));
+    drafts.push(AssetDraft::named_after_file("", material));
     Ok(AssetFile::new(path, drafts, stamps, warnings))
 }
 
 /// The UUID and the set of coordinates for each slot.
-type Textures = [Option<(Uuid, u8)>; 5];
+type SlotTextures = [Option<(Uuid, u8)>; 5];
 
-fn parse(fields: Fields) -> Read<(Material, Textures)> {
+fn parse(fields: JsonFields) -> Read<(Material, SlotTextures)> {
     if !fields.0.is_object() {
         refuse!("a material must be a JSON object");
     }
-    let mut textures = Textures::default();
-    for (index, texture) in fields.0["textures"].as_array().into_iter().flatten().map(Fields).enumerate() {
+    let mut textures = SlotTextures::default();
+    for (index, texture) in fields.0["textures"].as_array().into_iter().flatten().map(JsonFields).enumerate() {
         let mut read = || {
             let (kind, uuid) = (texture.integer("type", 0)?, texture.uuid("uuid")?);
             let slot = SLOTS.iter().position(|(known, ..)| *known == kind).filter(|_| !uuid.is_nil());
@@ -67,7 +67,7 @@ fn parse(fields: Fields) -> Read<(Material, Textures)> {
         };
         read().at_index("textures", index)?;
     }
-    let old = Fields(&fields.0["uniforms"]);
+    let old = JsonFields(&fields.0["uniforms"]);
     let glow = if textures[4].is_some() { 1.0 } else { 0.0 };
     let [red, green, blue, emissive_strength] = fields.array("emissive")?.unwrap_or([glow, glow, glow, 1.0]);
     let material = Material {

@@ -16,12 +16,12 @@ const WRITERS: usize = 32;
 const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
-pub struct Outbox {
+pub struct PendingFiles {
     files: Vec<(PathBuf, Vec<u8>)>,
     bytes: usize,
 }
 
-impl Outbox {
+impl PendingFiles {
     /// Has a file written by the next [`flush`](Self::flush) at the latest.
     pub fn put(&mut self, path: PathBuf, bytes: Vec<u8>) -> Result<(), InterchangeError> {
         self.bytes += bytes.len();

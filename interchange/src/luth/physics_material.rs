@@ -7,18 +7,18 @@ use maquette_scene::components::PhysicsMaterial;
 use serde_json::{Value, json};
 use uuid::uuid;
 
-use super::fields::Fields;
+use super::fields::JsonFields;
 use crate::InterchangeError;
 use crate::error::{Read, refuse};
 use crate::gltf::export::number;
 use crate::input::read_json;
 
 pub fn read(path: &Path) -> Result<PhysicsMaterial, InterchangeError> {
-    parse(Fields(&read_json(path)?)).map_err(|flaw| flaw.in_file(path))
+    parse(JsonFields(&read_json(path)?)).map_err(|flaw| flaw.in_file(path))
 }
 
 /// Luth's defaults are ours. It checks no ranges, and a body is better off with the nearest value than with none.
-fn parse(fields: Fields) -> Read<PhysicsMaterial> {
+fn parse(fields: JsonFields) -> Read<PhysicsMaterial> {
     if !fields.0.is_object() {
         refuse!("a physics material must be a JSON object");
     }

@@ -11,7 +11,7 @@ use maquette_scene::Uuid;
 use uuid::uuid;
 
 use crate::AssetFile;
-use crate::asset_file::Draft;
+use crate::asset_file::AssetDraft;
 
 const MODELS: [(Primitive, Uuid); 7] = [
     (Primitive::Cube, uuid!("fd7f6b5d-9d15-4112-9a9f-b682bf62ca40")),
@@ -78,7 +78,7 @@ pub fn fitted_primitives(scene: &Path) -> AssetFile {
         let turned = |vector: glam::Vec3| if upright { (turn * vector * 2.0).round() / 2.0 } else { vector };
         data.positions.iter_mut().for_each(|position| *position = turned(*position) * scale);
         data.normals.iter_mut().for_each(|normal| *normal = turned(*normal));
-        Draft::new(&name(primitive, era), Mesh::new(data).expect("a scaled primitive is sound"))
+        AssetDraft::new(&name(primitive, era), Mesh::new(data).expect("a scaled primitive is sound"))
     };
     let all = MODELS.iter().flat_map(|(primitive, _)| [(*primitive, Era::Current), (*primitive, Era::Before316)]);
     AssetFile::new(

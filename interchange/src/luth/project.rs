@@ -12,16 +12,16 @@ use maquette_scene::Uuid;
 use maquette_scene::file::real_path;
 use serde_json::Value;
 
-use super::fields::Fields;
+use super::fields::JsonFields;
 use crate::file_name::extension;
 use crate::input::read_json;
 use crate::stamp::FileStamp;
-use crate::survey::{Memo, Survey};
+use crate::survey::{FolderSurvey, Memo};
 use crate::{InterchangeError, limits, picture};
 
-/// The part of a [`Survey`] that is about Luth's projects.
+/// The part of a [`FolderSurvey`] that is about Luth's projects.
 #[derive(Default)]
-struct Projects {
+struct LuthProjects {
     is_root: Memo<bool>,
     catalogs: Memo<Arc<Catalog>>,
     images: Memo<(FileStamp, Result<Arc<Image>, String>)>,
@@ -38,16 +38,16 @@ struct Catalog {
 }
 
 /// The assets around one file. Nothing is searched until one is asked for.
-pub struct Project<'a> {
+pub struct LuthProject<'a> {
     file: &'a Path,
-    survey: &'a Survey,
-    known: Arc<Projects>,
+    survey: &'a FolderSurvey,
+    known: Arc<LuthProjects>,
     /// For the real file, and then for the link to it, if that lies in another project.
     catalogs: OnceCell<Vec<Arc<Catalog>>>,
 }
 
-impl<'a> Project<'a> {
-    pub fn around(file: &'a Path, survey: &'a Survey) -> Self {
+impl<'a> LuthProject<'a> {
+    pub fn around(file: &'a Path, survey: &'a FolderSurvey) -> Self {
         Self { file, survey, known: survey.notes(), catalogs: OnceCell::new() }
     }
 
@@ -100,7 +100,7 @@ impl<'a> Project<'a> {
 }
 
 /// Nearest first, and what lies behind links last, so that an asset is found where it really is if that is below `root`.
-fn search(root: &Path, survey: &Survey) -> Catalog {
+fn search(root: &Path, survey: &FolderSurvey) -> Catalog {
     let (mut catalog, mut seen) = (Catalog::default(), 0);
     let (mut folders, mut links) = (VecDeque::from([root.to_owned()]), VecDeque::new());
     let mut entered = HashSet::default();
@@ -140,7 +140,7 @@ impl Catalog {
 
 /// The UUID that a `.meta` gives, or nil.
 pub fn uuid_in(meta: &Path) -> Result<Uuid, InterchangeError> {
-    Fields(&read_json::<Value>(meta)?).uuid("uuid").map_err(|flaw| flaw.in_file(meta))
+    JsonFields(&read_json::<Value>(meta)?).uuid("uuid").map_err(|flaw| flaw.in_file(meta))
 }
 
 pub fn meta_of(asset: &Path) -> PathBuf {

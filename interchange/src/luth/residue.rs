@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 /// Two objects of the same shape, holding only the keys that differ.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Difference {
+pub struct JsonDifference {
     /// What the file had.
     file: Map<String, Value>,
     /// What we would have written there instead, where that is anything.
@@ -25,7 +25,7 @@ fn unplaced(entity: &Value) -> Value {
     entity
 }
 
-impl Difference {
+impl JsonDifference {
     pub fn of_stand_in(ours: &Value) -> Self {
         Self { stand_in: Some(unplaced(ours)), ..Self::default() }
     }

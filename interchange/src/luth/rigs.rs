@@ -20,7 +20,7 @@ use crate::{InterchangeError, Model, Reading, file_name, gltf};
 
 /// A model as Luth will know it.
 #[derive(Default)]
-pub struct Rig {
+pub struct LuthRig {
     uuid: Uuid,
     /// The file that our assets come from.
     source: PathBuf,
@@ -32,13 +32,13 @@ pub struct Rig {
 }
 
 /// The rigs of one export.
-pub struct Rigs<'a> {
+pub struct LuthRigs<'a> {
     reading: &'a Reading<'a>,
     /// The rig for each file that has been asked about, or why it has none.
-    known: HashMap<PathBuf, Result<Rc<Rig>, String>>,
+    known: HashMap<PathBuf, Result<Rc<LuthRig>, String>>,
 }
 
-impl<'a> Rigs<'a> {
+impl<'a> LuthRigs<'a> {
     pub fn new(reading: &'a Reading<'a>) -> Self {
         Self { reading, known: HashMap::default() }
     }
@@ -50,13 +50,13 @@ impl<'a> Rigs<'a> {
         animation: &Animation,
         assets: &Assets,
         sidecars: &mut Sidecars,
-    ) -> Result<Option<Result<Rc<Rig>, String>>, InterchangeError> {
+    ) -> Result<Option<Result<Rc<LuthRig>, String>>, InterchangeError> {
         let Some(clip) = animation.clip.or(animation.clips.first().copied()) else { return Ok(None) };
         let Some(source) = assets.source(clip) else { return Ok(Some(Err("its clip comes from no file".to_owned()))) };
         if !self.known.contains_key(&source.path) {
             let rig = match self.reading.model_at(&source.path) {
                 Err(InterchangeError::Cancelled) => return Err(InterchangeError::Cancelled),
-                Ok(model) => Ok(Rc::new(Rig::of(&model, sidecars)?)),
+                Ok(model) => Ok(Rc::new(LuthRig::of(&model, sidecars)?)),
                 Err(error) => Err(error.to_string()),
             };
             self.known.insert(source.path.clone(), rig);
@@ -65,7 +65,7 @@ impl<'a> Rigs<'a> {
     }
 }
 
-impl Rig {
+impl LuthRig {
     fn of(model: &Model, sidecars: &mut Sidecars) -> Result<Self, InterchangeError> {
         let file = model.file();
         let in_project =

@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::fields::uuid_at;
-use super::outbox::{Outbox, holds, pretty, save};
-use super::project::{Project, meta_of};
+use super::outbox::{PendingFiles, holds, pretty, save};
+use super::project::{LuthProject, meta_of};
 use super::{material, physics_material, primitives};
 use crate::error::Read;
-use crate::survey::Survey;
+use crate::survey::FolderSurvey;
 use crate::{InterchangeError, file_name, gltf, picture};
 
 type Result<T> = std::result::Result<T, InterchangeError>;
@@ -25,39 +25,39 @@ type Result<T> = std::result::Result<T, InterchangeError>;
 pub struct Sidecars<'a> {
     assets: &'a Assets,
     scene: PathBuf,
-    pub project: Project<'a>,
+    pub project: LuthProject<'a>,
     folder: PathBuf,
     /// The UUID that each one which was wanted came to.
     settled: HashMap<Uuid, Uuid>,
     physics_materials: HashMap<Uuid, PhysicsMaterial>,
-    outbox: Outbox,
+    outbox: PendingFiles,
 }
 
 /// A file, and what its `.meta` says beside its UUID.
-pub struct Contents {
+pub struct Sidecar {
     extension: &'static str,
     bytes: Vec<u8>,
     settings: Value,
     dependencies: Vec<Uuid>,
 }
 
-impl Contents {
+impl Sidecar {
     pub fn new(extension: &'static str, bytes: Vec<u8>) -> Self {
         Self { extension, bytes, settings: Value::Null, dependencies: Vec::new() }
     }
 }
 
 impl<'a> Sidecars<'a> {
-    pub fn new(assets: &'a Assets, scene: &'a Path, survey: &'a Survey) -> Self {
+    pub fn new(assets: &'a Assets, scene: &'a Path, survey: &'a FolderSurvey) -> Self {
         let real = real_path(scene);
         Self {
             assets,
-            project: Project::around(scene, survey),
+            project: LuthProject::around(scene, survey),
             folder: real.with_file_name(format!("{}_assets", file_name::stem(&real))),
             scene: real,
             settled: HashMap::default(),
             physics_materials: HashMap::default(),
-            outbox: Outbox::default(),
+            outbox: PendingFiles::default(),
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Sidecars<'a> {
             let original = original.filter(|_| dependencies.is_empty()).and_then(|source| fs::read(&source.path).ok());
             let bytes = original.unwrap_or_else(|| pretty(material::to_json(material, textures)));
             let settings = json!({"blend_mode": "Opaque", "shader": "Lit"});
-            Ok(Contents { extension: "mat", bytes, settings, dependencies })
+            Ok(Sidecar { extension: "mat", bytes, settings, dependencies })
         })?;
         // A UUID that stays keeps its spelling.
         if uuid != id.uuid() {
@@ -112,7 +112,7 @@ impl<'a> Sidecars<'a> {
         let Some(texture) = self.assets.texture(id) else { return Ok(None) };
         let encode = |_: &mut Self| {
             let file = picture::encode(&texture.image);
-            Ok(Contents::new(if file.mime_type == "image/png" { "png" } else { "jpg" }, file.bytes))
+            Ok(Sidecar::new(if file.mime_type == "image/png" { "png" } else { "jpg" }, file.bytes))
         };
         self.settle_asset(id, encode).map(Some)
     }
@@ -127,17 +127,17 @@ impl<'a> Sidecars<'a> {
         if *self.physics_materials.entry(wanted).or_insert(material) != material {
             wanted = physics_material::uuid_of(material);
         }
-        let contents = |_: &mut Self| Ok(Contents::new("physmat", pretty(physics_material::to_json(material))));
+        let contents = |_: &mut Self| Ok(Sidecar::new("physmat", pretty(physics_material::to_json(material))));
         body["materialUUID"] = json!(self.settle(wanted, "Physics", None, contents)?);
         Ok(())
     }
 
     /// Blames the folder for a model that could not be packed.
-    pub fn model(&self, bytes: Read<Vec<u8>>) -> Result<Contents> {
-        Ok(Contents::new("glb", bytes.map_err(|flaw| flaw.in_file(&self.folder))?))
+    pub fn model(&self, bytes: Read<Vec<u8>>) -> Result<Sidecar> {
+        Ok(Sidecar::new("glb", bytes.map_err(|flaw| flaw.in_file(&self.folder))?))
     }
 
-    fn settle_asset(&mut self, id: AssetId, contents: impl FnOnce(&mut Self) -> Result<Contents>) -> Result<Uuid> {
+    fn settle_asset(&mut self, id: AssetId, contents: impl FnOnce(&mut Self) -> Result<Sidecar>) -> Result<Uuid> {
         let (name, source) = (self.assets.name(id).unwrap_or_default(), self.assets.source(id));
         self.settle(id.uuid(), name, source.map(|source| source.path.as_path()), contents)
     }
@@ -149,7 +149,7 @@ impl<'a> Sidecars<'a> {
         wanted: Uuid,
         name: &str,
         source: Option<&Path>,
-        contents: impl FnOnce(&mut Self) -> Result<Contents>,
+        contents: impl FnOnce(&mut Self) -> Result<Sidecar>,
     ) -> Result<Uuid> {
         if let Some(&uuid) = self.settled.get(&wanted) {
             return Ok(uuid);
@@ -168,7 +168,7 @@ impl<'a> Sidecars<'a> {
         Ok(uuid)
     }
 
-    fn write(&mut self, mut uuid: Uuid, name: &str, contents: Contents) -> Result<Uuid> {
+    fn write(&mut self, mut uuid: Uuid, name: &str, contents: Sidecar) -> Result<Uuid> {
         let path = loop {
             match self.project.find(uuid) {
                 Some(earlier) if earlier.starts_with(&self.folder) => break earlier.to_owned(),

@@ -15,16 +15,16 @@ use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning};
 use serde_json::{Value, json};
 
 use super::collision_mesh::{CollisionMesh, collision_mesh};
-use super::components::{Shared, write_collider};
+use super::components::{LuthComponent, write_collider};
 use super::fields::uuid_at;
 use super::outbox::pretty;
 use super::primitives::{self, Era};
-use super::residue::Difference;
-use super::rigs::{Rig, Rigs, forget_own_ids};
+use super::residue::JsonDifference;
+use super::rigs::{LuthRig, LuthRigs, forget_own_ids};
 use super::sidecars::Sidecars;
 use super::{FOLLOWS, FORMAT, OURS, animation};
 use crate::gltf::export::numbers;
-use crate::losses::Losses;
+use crate::losses::ExportWarnings;
 use crate::{InterchangeError, Writing, faults};
 
 type Result<T = ()> = std::result::Result<T, InterchangeError>;
@@ -45,13 +45,13 @@ const KEPT: [&str; 10] = [
 /// Writes the scene and its sidecars. Returns warnings about what Luth can't hold.
 pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
     let path = writing.path();
-    let mut writer = Writer {
+    let mut writer = LuthWriter {
         scene,
         sidecars: Sidecars::new(scene.assets(), path, writing.reading.survey),
-        rigs: Rigs::new(&writing.reading),
+        rigs: LuthRigs::new(&writing.reading),
         animated: HashMap::default(),
         joints: joints(scene),
-        losses: Losses::default(),
+        losses: ExportWarnings::default(),
     };
     let (scales, skipped) = (world_scales(scene), idle_stand_ins(scene));
     let mut text = b"{\n    \"entities\": [".to_vec();
@@ -74,24 +74,24 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
     Ok(warnings)
 }
 
-struct Writer<'a> {
+struct LuthWriter<'a> {
     scene: &'a Scene,
     sidecars: Sidecars<'a>,
-    rigs: Rigs<'a>,
+    rigs: LuthRigs<'a>,
     /// For each entity so far that is on or below an animation, the nearest.
-    animated: HashMap<EntityId, Rc<Animated>>,
+    animated: HashMap<EntityId, Rc<WrittenAnimation>>,
     joints: HashSet<Uuid>,
-    losses: Losses,
+    losses: ExportWarnings,
 }
 
 /// An entity's `animation`, as it was written.
-struct Animated {
+struct WrittenAnimation {
     owner: EntityId,
-    rig: Rc<Rig>,
+    rig: Rc<LuthRig>,
     written: Value,
 }
 
-impl Writer<'_> {
+impl LuthWriter<'_> {
     /// An entity, and then a child for each part of its mesh after the first, since Luth's draw with one material.
     fn objects(&mut self, id: EntityId, world_from_entity: Mat3A) -> Result<Vec<Value>> {
         let scene = self.scene;
@@ -154,7 +154,7 @@ impl Writer<'_> {
                 if !rig.name_clip(assets, fresh, written) {
                     self.warn(id, "is written with no clip: its model no longer has the one that it plays");
                 }
-                self.animated.insert(id, Rc::new(Animated { owner: id, rig, written: written.clone() }));
+                self.animated.insert(id, Rc::new(WrittenAnimation { owner: id, rig, written: written.clone() }));
             }
             Some(Err(cause)) => {
                 forget_own_ids(fresh, written);
@@ -221,7 +221,7 @@ impl Writer<'_> {
     }
 }
 
-fn difference_of(scene: &Scene, id: EntityId) -> Option<Difference> {
+fn difference_of(scene: &Scene, id: EntityId) -> Option<JsonDifference> {
     let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT)?;
     serde_json::from_str(&residue.data).ok()
 }
@@ -313,7 +313,7 @@ pub fn entity(scene: &Scene, id: EntityId, world_from_entity: Mat3A) -> Value {
     if let Some(animation) = scene.get::<Animation>(id) {
         object["animation"] = animation::write(animation);
     }
-    fn shared<T: Shared>(scene: &Scene, id: EntityId, object: &mut Value) {
+    fn shared<T: LuthComponent>(scene: &Scene, id: EntityId, object: &mut Value) {
         if let Some(component) = scene.get::<T>(id) {
             object[T::KEY] = component.write();
         }

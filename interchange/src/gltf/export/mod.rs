@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
-use self::surfaces::Surfaces;
+use self::surfaces::SurfaceWriter;
 use crate::error::Read;
-use crate::losses::Losses;
+use crate::losses::ExportWarnings;
 use crate::{InterchangeError, Writing};
 
 const KEPT: [&str; 8] = [
@@ -30,22 +30,22 @@ const KEPT: [&str; 8] = [
     Morph::NAME,
 ];
 
-struct Export<'a> {
+struct GltfWriter<'a> {
     scene: &'a Scene,
     glb: Glb,
-    surfaces: Surfaces<'a>,
+    surfaces: SurfaceWriter<'a>,
     written: motion::Written,
     /// The node of each slot.
     nodes: Vec<usize>,
     roots: Vec<usize>,
     /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own.
     extra_nodes: Vec<Value>,
-    losses: Losses,
+    losses: ExportWarnings,
 }
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
 pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
-    let export = Export::of(scene);
+    let export = GltfWriter::of(scene);
     export.glb.save(&export.roots, &writing.reading.given_path)?;
     let mut warnings = export.losses.into_warnings();
     warnings.extend(writing.components_left_out(scene, &KEPT));
@@ -53,23 +53,23 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, Interchan
 }
 
 /// A `.glb` in memory, and which assets its meshes and its animations are, in order.
-pub struct Packed {
+pub struct PackedGlb {
     pub bytes: Vec<u8>,
     pub meshes: Vec<AssetId>,
     pub clips: Vec<AssetId>,
 }
 
 /// What [`write()`] would put in a `.glb`.
-pub fn pack(scene: &Scene) -> Read<Packed> {
-    let Export { glb, roots, surfaces, written, .. } = Export::of(scene);
-    Ok(Packed { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })
+pub fn pack(scene: &Scene) -> Read<PackedGlb> {
+    let GltfWriter { glb, roots, surfaces, written, .. } = GltfWriter::of(scene);
+    Ok(PackedGlb { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })
 }
 
 /// A `.glb` of one mesh alone, with each of its parts as a mesh of the file.
 pub fn pack_parts(assets: &Assets, id: AssetId, mesh: &Mesh) -> Read<Vec<u8>> {
     let (mut glb, mut nodes) = (Glb::default(), Vec::new());
     for alone in (0..mesh.parts.len()).filter_map(|part| mesh.part_alone(part)) {
-        let index = Surfaces::new(assets).mesh(&mut glb, id, &alone, None, false);
+        let index = SurfaceWriter::new(assets).mesh(&mut glb, id, &alone, None, false);
         nodes.push(glb.push("nodes", &json!({"mesh": index})));
     }
     glb.into_bytes(&nodes)
@@ -81,7 +81,7 @@ fn within_unit(color: Vec3) -> (Vec3, f32) {
     (color.max(Vec3::ZERO) / peak, peak)
 }
 
-impl<'a> Export<'a> {
+impl<'a> GltfWriter<'a> {
     fn of(scene: &'a Scene) -> Self {
         let mut nodes = vec![0; scene.slot_count() as usize];
         for (node, id) in scene.entities().enumerate() {
@@ -90,12 +90,12 @@ impl<'a> Export<'a> {
         let mut export = Self {
             scene,
             glb: Glb::default(),
-            surfaces: Surfaces::new(scene.assets()),
+            surfaces: SurfaceWriter::new(scene.assets()),
             written: motion::Written::default(),
             roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
             nodes,
             extra_nodes: Vec::new(),
-            losses: Losses::default(),
+            losses: ExportWarnings::default(),
         };
         export.losses.note_all_missing(scene);
         for id in scene.entities() {

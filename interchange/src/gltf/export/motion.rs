@@ -7,7 +7,7 @@ use maquette_scene::components::{Animation, Binding, MeshRenderer, Skeleton};
 use maquette_scene::{EntityId, SceneRead};
 use serde_json::{Value, json};
 
-use super::Export;
+use super::GltfWriter;
 use super::glb::Glb;
 use crate::gltf::codes::{INTERPOLATIONS, PROPERTIES};
 
@@ -21,7 +21,7 @@ pub struct Written {
     pub clips: Vec<AssetId>,
 }
 
-impl Export<'_> {
+impl GltfWriter<'_> {
     fn bound<'b>(&self, bindings: &'b [Binding]) -> HashMap<&'b str, EntityId> {
         bindings
             .iter()

@@ -13,7 +13,7 @@ use crate::gltf::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use crate::gltf::schema::gl;
 use crate::picture;
 
-pub struct Surfaces<'a> {
+pub struct SurfaceWriter<'a> {
     assets: &'a Assets,
     /// By mesh, overriding material, and whether it is skinned.
     meshes: HashMap<(AssetId, Option<AssetId>, bool), usize>,
@@ -26,7 +26,7 @@ pub struct Surfaces<'a> {
     pub order: Vec<AssetId>,
 }
 
-impl<'a> Surfaces<'a> {
+impl<'a> SurfaceWriter<'a> {
     pub fn new(assets: &'a Assets) -> Self {
         let (meshes, geometry, materials, textures, images) = Default::default();
         Self { assets, meshes, geometry, materials, textures, images, order: Vec::new() }

@@ -21,16 +21,16 @@ use maquette_scene::{
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use self::references::ModelFile;
+use self::references::LuthModel;
 use self::rigging::Skeletons;
-use super::components::{Shared, read_collider};
-use super::fields::{Fields, parse_uuid};
+use super::components::{LuthComponent, read_collider};
+use super::fields::{JsonFields, parse_uuid};
 use super::primitives::{self, Era};
-use super::project::Project;
-use super::residue::Difference;
+use super::project::LuthProject;
+use super::residue::JsonDifference;
 use super::{FOLLOWS, FORMAT, OURS, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
-use crate::input::{List, json_text, parse_json, read_file};
+use crate::input::{JsonList, json_text, parse_json, read_file};
 use crate::{InterchangeError, Model, Opened, Progress, Reading};
 
 type Object = serde_json::Map<String, Value>;
@@ -49,17 +49,17 @@ pub fn read(reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeErr
         let text = json_text(&bytes)?;
         #[derive(serde::Deserialize)]
         #[serde(expecting = "an object")]
-        struct File<'a> {
+        struct TopLevel<'a> {
             #[serde(borrow)]
-            entities: List<&'a RawValue>,
+            entities: JsonList<&'a RawValue>,
         }
-        let File { entities } = parse_json(&text)?;
-        let mut reader = Reader {
+        let TopLevel { entities } = parse_json(&text)?;
+        let mut reader = LuthReader {
             path,
             opened,
             progress: reading.progress(),
             reading,
-            project: Project::around(path, reading.survey),
+            project: LuthProject::around(path, reading.survey),
             era: Era::Current,
             models: HashMap::default(),
             animated_models: HashMap::default(),
@@ -73,14 +73,14 @@ pub fn read(reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeErr
     read().map_err(|flaw| flaw.in_file(path))
 }
 
-struct Reader<'a> {
+struct LuthReader<'a> {
     path: &'a Path,
     opened: &'a mut Opened,
     progress: &'a Progress,
     reading: &'a Reading<'a>,
-    project: Project<'a>,
+    project: LuthProject<'a>,
     era: Era,
-    models: HashMap<Uuid, ModelFile>,
+    models: HashMap<Uuid, LuthModel>,
     /// `None` for a model that can't be read.
     animated_models: HashMap<Uuid, Option<Rc<Model>>>,
     meshes: HashMap<(Uuid, u32), AssetId>,
@@ -118,12 +118,12 @@ fn parse_entity(text: &RawValue) -> Read<Value> {
     }
 }
 
-fn read_head(fields: Fields) -> Read<Head> {
+fn read_head(fields: JsonFields) -> Read<Head> {
     let transform = fields.within("transform", |fields| {
         let [position, rotation] = ["position", "rotation"].map(|key| fields.vector(key, Vec3::ZERO));
         Ok(Transform { position: position?, rotation: rotation?, scale: fields.vector("scale", Vec3::ONE)? })
     })?;
-    let ours = Fields(&fields.0[OURS]);
+    let ours = JsonFields(&fields.0[OURS]);
     let flags = Flags::DEFAULT.with_active(fields.flag("active", true)?);
     Ok(Head {
         uuid: Some(fields.uuid("uuid")?).filter(|uuid| !uuid.is_nil()).unwrap_or_else(Uuid::new_v4),
@@ -157,7 +157,7 @@ fn shows_old_primitives(entity: &Value, transform: Transform) -> bool {
     is_solid && transform.scale.abs().max_element() < 0.5 && ratio.is_some_and(|ratio| (25.0..=200.0).contains(&ratio))
 }
 
-impl Reader<'_> {
+impl LuthReader<'_> {
     fn scene(&mut self) -> &mut Scene {
         &mut self.opened.scene
     }
@@ -203,7 +203,7 @@ impl Reader<'_> {
         for (index, text) in entities.iter().enumerate() {
             advance(self.progress, share(index))?;
             let entity = parse_entity(text).at_index("entities", index)?;
-            let head = read_head(Fields(&entity)).at_index("entities", index)?;
+            let head = read_head(JsonFields(&entity)).at_index("entities", index)?;
             if shows_old_primitives(&entity, head.transform) {
                 self.era = Era::Before316;
             }
@@ -237,7 +237,7 @@ impl Reader<'_> {
         for (index, head) in heads.iter().enumerate() {
             if let Some(animation) = &head.animation {
                 let id = self.scene().require(head.uuid)?;
-                let own = self.add_animation(id, Fields(animation), &owners);
+                let own = self.add_animation(id, JsonFields(animation), &owners);
                 skeletons.insert(id, own.at("animation").at_index("entities", index)?);
             }
         }
@@ -297,7 +297,7 @@ impl Reader<'_> {
         world_from_entity: Mat3A,
         skeletons: Option<&Skeletons>,
     ) -> Read<()> {
-        let fields = Fields(&entity);
+        let fields = JsonFields(&entity);
         let ours = entity[OURS]["mesh"].as_str().and_then(Primitive::from_name);
         let renderer = fields.within("meshRenderer", |fields| self.mesh_renderer(fields, ours))?;
         self.add(id, renderer.flatten());
@@ -325,7 +325,7 @@ impl Reader<'_> {
         };
         self.check(id, &file, &ours);
         file.retain(|key, _| key != "uuid" && key != "parent");
-        let difference = Difference::between(&file, &ours);
+        let difference = JsonDifference::between(&file, &ours);
         if !difference.is_empty() {
             self.add(id, Some(residue(&difference)));
         }
@@ -353,7 +353,7 @@ impl Reader<'_> {
         }
     }
 
-    fn add_shared<T: Shared>(&mut self, id: EntityId, fields: Fields) -> Read<()> {
+    fn add_shared<T: LuthComponent>(&mut self, id: EntityId, fields: JsonFields) -> Read<()> {
         fields.within(T::KEY, T::read).map(|component| self.add(id, component))
     }
 

@@ -6,15 +6,15 @@ use maquette_assets::{Asset, AssetId, Primitive, Source};
 use maquette_scene::components::{MeshRenderer, PhysicsMaterial};
 use maquette_scene::{Uuid, Warning, WarningKind};
 
-use super::Reader;
+use super::LuthReader;
 use crate::error::{Flaw, Read};
-use crate::luth::fields::Fields;
+use crate::luth::fields::JsonFields;
 use crate::luth::primitives::{self, STOCK_MATERIALS};
 use crate::luth::{material, physics_material};
 use crate::{AssetFile, InterchangeError, file_name};
 
 /// What a model's UUID leads to.
-pub enum ModelFile {
+pub enum LuthModel {
     /// No `.meta` has it.
     Unknown,
     Unreadable(PathBuf),
@@ -25,7 +25,7 @@ pub enum ModelFile {
     },
 }
 
-impl ModelFile {
+impl LuthModel {
     fn loaded(file: AssetFile) -> Self {
         let mut parts = Vec::new();
         for (index, item) in file.items.iter().enumerate() {
@@ -39,7 +39,7 @@ impl ModelFile {
     }
 }
 
-impl Reader<'_> {
+impl LuthReader<'_> {
     /// The file with a UUID, or else a warning that calls it `what`.
     fn locate(&mut self, what: &str, uuid: Uuid) -> Option<PathBuf> {
         if let Some(warning) = self.project.ambiguity(uuid) {
@@ -54,7 +54,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn mesh_renderer(&mut self, fields: Fields, ours: Option<Primitive>) -> Read<Option<MeshRenderer>> {
+    pub(super) fn mesh_renderer(&mut self, fields: JsonFields, ours: Option<Primitive>) -> Read<Option<MeshRenderer>> {
         let Some(mesh) = self.mesh(fields, ours)? else { return Ok(None) };
         let mut renderer = MeshRenderer::new(mesh);
         let uuid = fields.uuid("materialUUID")?;
@@ -104,7 +104,7 @@ impl Reader<'_> {
     }
 
     /// The mesh that an object's `modelUUID` and `meshIndex` name. `ours` is the primitive that we wrote there.
-    pub(super) fn mesh(&mut self, fields: Fields, ours: Option<Primitive>) -> Read<Option<AssetId>> {
+    pub(super) fn mesh(&mut self, fields: JsonFields, ours: Option<Primitive>) -> Read<Option<AssetId>> {
         let (model, index) = (fields.uuid("modelUUID")?, fields.integer("meshIndex", 0)?);
         let stock = primitives::from_model(model);
         if let Some(primitive) = stock.filter(|stock| ours == Some(*stock) || !primitives::differs(*stock, self.era)) {
@@ -135,14 +135,14 @@ impl Reader<'_> {
         if self.models.contains_key(&model) {
             return Ok(());
         }
-        let mut found = ModelFile::Unknown;
+        let mut found = LuthModel::Unknown;
         if let Some(path) = self.locate("model", model) {
             let done = self.progress.fraction();
             let file = self.progress.stage(done..done, || self.reading.assets_at(&path));
             if let Err(InterchangeError::Cancelled) = file {
                 return Err(Flaw::Cancelled);
             }
-            found = self.opened.take_in(&path, file).map_or(ModelFile::Unreadable(path), ModelFile::loaded);
+            found = self.opened.take_in(&path, file).map_or(LuthModel::Unreadable(path), LuthModel::loaded);
         }
         self.models.insert(model, found);
         Ok(())
@@ -153,14 +153,14 @@ impl Reader<'_> {
         let unknown = AssetId::from_uuid(Uuid::new_v5(&model, &index.to_le_bytes()));
         let assets = self.opened.scene.assets_mut();
         let (file, parts) = match &self.models[&model] {
-            ModelFile::Unknown => return Ok(unknown),
-            ModelFile::Unreadable(path) => {
+            LuthModel::Unknown => return Ok(unknown),
+            LuthModel::Unreadable(path) => {
                 let source = Source::new(path, format!("mesh/{index}"));
                 let id = assets.id_preferring(&source, unknown);
                 assets.declare(id, source);
                 return Ok(id);
             }
-            ModelFile::Loaded { file, parts } => (file, parts),
+            LuthModel::Loaded { file, parts } => (file, parts),
         };
         let item = parts.get(index as usize).and_then(|&(item, part)| match part {
             Some(part) => file.items[item].part(part),

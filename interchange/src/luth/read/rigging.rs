@@ -11,12 +11,12 @@ use maquette_scene::{
 };
 use serde_json::Value;
 
-use super::references::ModelFile;
-use super::{Reader, residue};
+use super::references::LuthModel;
+use super::{LuthReader, residue};
 use crate::asset_file::split_part;
 use crate::error::{Flaw, Read};
-use crate::luth::fields::Fields;
-use crate::luth::residue::Difference;
+use crate::luth::fields::JsonFields;
+use crate::luth::residue::JsonDifference;
 use crate::luth::{animation, write};
 use crate::{InterchangeError, Model};
 
@@ -27,24 +27,24 @@ pub struct Skeletons {
 }
 
 /// The entity in the scene for each entity of a model that has one.
-type Cast = HashMap<Uuid, Uuid>;
+type NodeEntities = HashMap<Uuid, Uuid>;
 
 fn component<T: Component>(nodes: &Subtrees, row: usize) -> Option<&T> {
     nodes.components(row).find_map(|value| value.get())
 }
 
-fn rebound(bindings: &[Binding], cast: &Cast) -> Vec<Binding> {
+fn rebound(bindings: &[Binding], cast: &NodeEntities) -> Vec<Binding> {
     let rebind = |binding: &Binding| Some(Binding::new(&binding.node, EntityRef(*cast.get(&binding.entity.0)?)));
     bindings.iter().filter_map(rebind).collect()
 }
 
-impl Reader<'_> {
+impl LuthReader<'_> {
     /// Gives an entity its animation, and returns the skeletons for the meshes on and below it. `owners` are all the
     /// entities that have an animation: what lies below another is that one's.
     pub(super) fn add_animation(
         &mut self,
         id: EntityId,
-        fields: Fields,
+        fields: JsonFields,
         owners: &HashSet<EntityId>,
     ) -> Read<Rc<Skeletons>> {
         let mut animation = animation::read_playback(fields)?;
@@ -74,7 +74,7 @@ impl Reader<'_> {
 
     /// The skeleton for an entity's mesh, given its `meshRenderer` and the nearest animation on or above it.
     pub(super) fn skeleton(&self, id: EntityId, renderer: &Value, skeletons: &Skeletons) -> Option<Skeleton> {
-        if Fields(renderer).uuid("modelUUID").ok()? != skeletons.model {
+        if JsonFields(renderer).uuid("modelUUID").ok()? != skeletons.model {
             return None;
         }
         let scene = &self.opened.scene;
@@ -92,7 +92,7 @@ impl Reader<'_> {
         }
         self.load_model(uuid)?;
         let mut model = None;
-        if let ModelFile::Loaded { file, .. } = &self.models[&uuid] {
+        if let LuthModel::Loaded { file, .. } = &self.models[&uuid] {
             match self.reading.model_at(file.path()) {
                 Ok(loaded) => model = Some(Rc::new(loaded)),
                 Err(InterchangeError::Cancelled) => return Err(Flaw::Cancelled),
@@ -106,7 +106,7 @@ impl Reader<'_> {
     }
 
     /// The index among the model's clips of the one that the component names.
-    fn chosen_clip(&mut self, id: EntityId, fields: Fields, model: &Model) -> Read<Option<usize>> {
+    fn chosen_clip(&mut self, id: EntityId, fields: JsonFields, model: &Model) -> Read<Option<usize>> {
         let clips = animation::clips_of(model.file());
         let (found, wanted) = if fields.0["clipUUID"].is_null() {
             // Below zero is none.
@@ -131,7 +131,7 @@ impl Reader<'_> {
     }
 
     /// Finds or makes an entity for each of the model's nodes that a clip moves or a skin follows.
-    fn cast(&mut self, owner: EntityId, nodes: &Subtrees, owners: &HashSet<EntityId>) -> Read<Cast> {
+    fn cast(&mut self, owner: EntityId, nodes: &Subtrees, owners: &HashSet<EntityId>) -> Read<NodeEntities> {
         let mut cast = self.cast_by_name(owner, nodes, owners);
         let mut needed = HashSet::default();
         for row in 0..nodes.len() {
@@ -167,7 +167,7 @@ impl Reader<'_> {
     }
 
     /// Nodes that share a name take the entities with that name in document order.
-    fn cast_by_name(&self, owner: EntityId, nodes: &Subtrees, owners: &HashSet<EntityId>) -> Cast {
+    fn cast_by_name(&self, owner: EntityId, nodes: &Subtrees, owners: &HashSet<EntityId>) -> NodeEntities {
         let scene = &self.opened.scene;
         let (mut by_name, mut pending) = (HashMap::<_, VecDeque<_>>::default(), vec![owner]);
         while let Some(id) = pending.pop() {
@@ -178,7 +178,7 @@ impl Reader<'_> {
             pending.extend(scene.children(id).filter(|child| !owners.contains(child)));
             pending[first_child..].reverse();
         }
-        let mut cast = Cast::from_iter([(nodes.row(0).uuid, scene.uuid(owner))]);
+        let mut cast = NodeEntities::from_iter([(nodes.row(0).uuid, scene.uuid(owner))]);
         for node in (1..nodes.len()).map(|row| nodes.row(row)) {
             if let Some(entity) = by_name.get_mut(node.name).and_then(VecDeque::pop_front) {
                 cast.insert(node.uuid, entity);
@@ -197,7 +197,7 @@ impl Reader<'_> {
         record.set_anchors(|_| Anchor { parent: Some(parent), before: None });
         let id = self.scene().restore(&record)?[0];
         let ours = write::entity(self.scene(), id, glam::Mat3A::IDENTITY);
-        self.add(id, Some(residue(&Difference::of_stand_in(&ours))));
+        self.add(id, Some(residue(&JsonDifference::of_stand_in(&ours))));
         Ok(())
     }
 }

@@ -13,9 +13,9 @@ use crate::EditorSession;
 impl EditorSession {
     /// The tight world bounds of the vertices that an entity and its descendants draw, as they are posed, if they draw any.
     pub fn drawn_bounds(&self, root: EntityId) -> Option<Aabb> {
-        let scene = &self.scene;
+        let scene = self.scene();
         let drawn = scene.subtree(root).filter(|&id| scene.inherited_flags(id).active);
-        let animator = self.systems.animator();
+        let animator = self.play.animator();
         let bounds = drawn.map(|id| animator.tight_bounds(scene, id)).fold(Aabb::EMPTY, Aabb::union);
         (!bounds.is_empty()).then_some(bounds)
     }

@@ -147,16 +147,18 @@ impl Preferences {
 impl EditorSession {
     /// Queues a notice.
     pub fn notify(&mut self, severity: Severity, text: impl Display) {
-        self.notices.push(Notice::new(severity, text));
+        self.outbox.tell(Notice::new(severity, text));
     }
 
     /// Queues a notice that knows the warning's entity and file.
     pub fn warn(&mut self, warning: Warning) {
-        self.notices.push(warning.into());
+        self.outbox.tell(warning.into());
     }
 
     pub(crate) fn warn_each(&mut self, warnings: impl IntoIterator<Item = Warning>) {
-        self.notices.extend(warnings.into_iter().map(Notice::from));
+        for warning in warnings {
+            self.warn(warning);
+        }
     }
 
     /// Turns a failure that has no caller to return to into a notice.

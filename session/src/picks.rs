@@ -131,7 +131,7 @@ impl EditorSession {
             let hits = self.colliders_at(pixel, depth);
             return self.resolve_pick(purpose, Ok(Picked::Stack(hits)));
         }
-        self.picks.picker.request(query, self.scene.epoch(), &self.view.viewport, purpose);
+        self.picks.picker.request(query, self.document.scene().epoch(), &self.view.viewport, purpose);
     }
 
     /// Starts a hover pick if the answer might differ from the last one's.
@@ -156,24 +156,26 @@ impl EditorSession {
 
     fn hover_key(&self) -> Option<HoverKey> {
         Some(HoverKey {
-            query: self.query_at(self.pointer.hovering_at()?, Depth::Nearest).ok()?,
+            query: self.query_at(self.tools.hovering_at()?, Depth::Nearest).ok()?,
             viewport_generation: self.view.viewport.generation(),
             camera_revision: self.view.viewport.camera_revision(),
-            scene_revision: self.scene_revision,
+            scene_revision: self.scene_revision(),
             selection_revision: self.selection.revision(),
         })
     }
 
     pub(crate) fn resolve_picks(&mut self) {
-        while let Some((purpose, outcome)) =
-            self.picks.picker.consume(&self.scene, &self.view.viewport, self.extractor.draw_slots())
-        {
+        while let Some((purpose, outcome)) = self.picks.picker.consume(
+            self.document.scene(),
+            &self.view.viewport,
+            self.followers.extractor().draw_slots(),
+        ) {
             self.resolve_pick(purpose, outcome);
         }
     }
 
     fn resolve_pick(&mut self, purpose: Purpose, outcome: Outcome) {
-        let (scene, selection) = (&self.scene, &mut self.selection);
+        let (scene, selection) = (self.document.scene(), &mut self.selection);
         let hits = match (purpose, outcome) {
             (Purpose::Marquee(mode), Ok(Picked::Marquee(inside))) => {
                 return selection.select(scene, selection.click_targets(scene, inside), mode);

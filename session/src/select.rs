@@ -6,7 +6,7 @@ use maquette_scene::components::MeshRenderer;
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_selection::{SelectMode, SelectionModel};
 
-use crate::{EditorSession, Modifiers};
+use crate::{EditorSession, Interruption, Modifiers};
 
 /// What the hierarchy's filter leaves for a command to act on.
 pub(crate) struct FilteredRows(Option<Vec<bool>>);
@@ -25,10 +25,10 @@ impl EditorSession {
 
     /// The hierarchy's rows.
     pub fn hierarchy(&self) -> &Hierarchy<Scene> {
-        &self.hierarchy
+        self.followers.hierarchy()
     }
 
-    /// Changes the selection. This ends a gizmo drag, and overtakes clicks whose picks are still in flight.
+    /// Changes the selection. This interrupts a tool, and overtakes clicks whose picks are still in flight.
     pub fn select_with<T>(&mut self, change: impl FnOnce(&mut SelectionModel, &Scene) -> T) -> T {
         self.with_rows(|_, selection, scene| change(selection, scene))
     }
@@ -42,10 +42,10 @@ impl EditorSession {
     /// Changes the rows, and through them perhaps the selection or the hovered entity.
     pub fn with_rows<T>(&mut self, change: impl FnOnce(&mut Hierarchy<Scene>, &mut SelectionModel, &Scene) -> T) -> T {
         let revision = self.selection.revision();
-        let result = change(&mut self.hierarchy, &mut self.selection, &self.scene);
+        let result = change(self.followers.hierarchy_mut(), &mut self.selection, self.document.scene());
         if self.selection.revision() != revision {
             self.picks.cancel_selecting();
-            self.cancel_drag();
+            self.interrupt(Interruption::SelectionChanged);
         }
         result
     }
@@ -68,7 +68,7 @@ impl EditorSession {
 
     /// Adds every entity that can be clicked, passes the hierarchy's filter and draws one of the selected meshes.
     pub(crate) fn select_same_mesh(&mut self) {
-        let scene = &self.scene;
+        let scene = self.document.scene();
         let mesh_of = |id| Some(scene.get::<MeshRenderer>(id)?.mesh);
         let is_group = |id: &EntityId| scene.flags(*id).group;
         let meshes: HashSet<_> = self.selection.entities(scene).filter_map(mesh_of).collect();
@@ -77,7 +77,7 @@ impl EditorSession {
         let parts: HashSet<_> = groups.into_iter().flat_map(|id| scene.descendants(id)).filter_map(mesh_of).collect();
         let mut same = Vec::new();
         scene.for_each::<MeshRenderer>(|id, renderer| {
-            if !self.extractor.is_shown(scene, id) || scene.inherited_flags(id).locked {
+            if !self.followers.is_shown(scene, id) || scene.inherited_flags(id).locked {
                 return;
             }
             if meshes.contains(&renderer.mesh) {
@@ -92,27 +92,30 @@ impl EditorSession {
         self.select_with(|selection, scene| {
             let active = selection.active(scene);
             selection.select(scene, same, SelectMode::Add);
-            active.into_iter().for_each(|active| selection.set_active(scene, active));
+            if let Some(active) = active {
+                selection.set_active(scene, active);
+            }
         });
     }
 
     /// Leaves out what isolation and the hierarchy's filter do, so that nothing unseen is edited by accident.
     pub(crate) fn select_all(&mut self) {
         self.picks.cancel_selecting();
-        let (is_isolating, matches) = (self.extractor.is_isolating(), self.filtered_rows(|row| row.matches));
-        let is_offered = |id| matches.contains(id) && (!is_isolating || self.extractor.is_shown(&self.scene, id));
-        self.selection.select_all_where(&self.scene, is_offered);
+        let (scene, matches) = (self.document.scene(), self.filtered_rows(|row| row.matches));
+        let is_isolating = self.is_isolating();
+        let is_offered = |id| matches.contains(id) && (!is_isolating || self.followers.is_shown(scene, id));
+        self.selection.select_all_where(scene, is_offered);
     }
 
     pub(crate) fn select_inverse(&mut self) {
         self.picks.cancel_selecting();
-        let matches = self.filtered_rows(|row| row.matches);
-        self.selection.invert_where(&self.scene, |id| matches.contains(id) && self.extractor.is_shown(&self.scene, id));
+        let (scene, matches) = (self.document.scene(), self.filtered_rows(|row| row.matches));
+        self.selection.invert_where(scene, |id| matches.contains(id) && self.followers.is_shown(scene, id));
     }
 
     /// Replaces each selected entity with those of its children that the filter lists. One that has none stays.
     pub(crate) fn select_children(&mut self) {
-        let (scene, listed) = (&self.scene, self.filtered_rows(|_| true));
+        let (scene, listed) = (self.document.scene(), self.filtered_rows(|_| true));
         let mut chosen = Vec::new();
         for id in self.selection.entities(scene) {
             let count = chosen.len();
@@ -127,11 +130,12 @@ impl EditorSession {
 
     /// The entities whose rows are wanted if the hierarchy is filtered, and otherwise all.
     pub(crate) fn filtered_rows(&self, is_wanted: impl Fn(Row) -> bool) -> FilteredRows {
-        if !self.hierarchy.is_filtered() {
+        let hierarchy = self.hierarchy();
+        if !hierarchy.is_filtered() {
             return FilteredRows(None);
         }
-        let mut by_slot = vec![false; self.scene.slot_count() as usize];
-        for row in self.hierarchy.rows(0..self.hierarchy.len()) {
+        let mut by_slot = vec![false; self.scene().slot_count() as usize];
+        for row in hierarchy.rows(0..hierarchy.len()) {
             by_slot[row.entity.index()] = is_wanted(row);
         }
         FilteredRows(Some(by_slot))
@@ -139,15 +143,16 @@ impl EditorSession {
 
     /// Whether only part of the scene is shown.
     pub fn is_isolating(&self) -> bool {
-        self.extractor.is_isolating()
+        self.followers.extractor().is_isolating()
     }
 
     pub(crate) fn toggle_isolation(&mut self) {
-        if self.extractor.is_isolating() {
-            self.extractor.end_isolation();
+        let (scene, extractor) = (self.document.scene(), self.followers.extractor_mut());
+        if extractor.is_isolating() {
+            extractor.end_isolation();
         } else {
-            self.extractor.isolate(&self.scene, self.selection.roots(&self.scene).iter().copied());
+            extractor.isolate(scene, self.selection.roots(scene).iter().copied());
         }
-        self.scene_revision += 1;
+        self.followers.note_change();
     }
 }

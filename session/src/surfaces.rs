@@ -11,20 +11,13 @@ use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 use maquette_viewport::Ray;
 use rayon::prelude::*;
 
-use crate::EditorSession;
 use crate::bounds::MeshBounds;
 use crate::box_tree::BoxTree;
 use crate::tasks::aside::Pass;
 use crate::triangles::{Hit, TriangleIndex};
+use crate::{EditorSession, SurfacePoint};
 
 const SLOTS_PER_JOB: usize = 1 << 14;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Contact {
-    pub point: Vec3,
-    /// Of length one, on the side that the ray came from.
-    pub normal: Vec3,
-}
 
 #[derive(Default)]
 pub(crate) struct Surfaces {
@@ -131,32 +124,42 @@ impl Surfaces {
         triangles: &TriangleIndex,
         ray: Ray,
         is_solid: impl Fn(EntityId) -> bool,
-    ) -> Option<Contact> {
+    ) -> Option<SurfacePoint> {
         let mut crossed = self.tree.crossed_by(ray);
         crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut nearest = Hit { distance: f32::INFINITY, normal: Vec3::ZERO };
+        let mut entity = None;
         for (entry, slot) in crossed {
             if entry > nearest.distance {
                 break;
             }
             let hit = scene.entity_at(slot).filter(|&id| is_solid(id)).and_then(|id| triangles.cast(scene, id, ray));
-            nearest = hit.filter(|hit| hit.distance < nearest.distance).unwrap_or(nearest);
+            if let Some(hit) = hit.filter(|hit| hit.distance < nearest.distance) {
+                nearest = hit;
+                entity = scene.entity_at(slot);
+            }
         }
-        nearest.distance.is_finite().then(|| Contact { point: ray.at(nearest.distance), normal: nearest.normal })
+        nearest.distance.is_finite().then(|| SurfacePoint {
+            point: ray.at(nearest.distance),
+            normal: nearest.normal,
+            entity,
+        })
     }
 }
 
 impl EditorSession {
     /// Has another thread measure a large scene that is about to get its first ray.
     pub(crate) fn measure_surfaces_ahead(&mut self) {
-        self.triangles.collect();
-        if !self.works_aside() || self.surfaces.is_nearly_current() || self.is_in_pass(Pass::Measuring) {
+        self.followers.triangles_mut().collect();
+        if !self.works_aside() || self.followers.surfaces_mut().is_nearly_current() || self.is_in_pass(Pass::Measuring)
+        {
             return;
         }
-        self.surfaces = Surfaces { epoch: Some(self.scene.epoch()), is_awaited: true, ..Surfaces::default() };
+        *self.followers.surfaces_mut() =
+            Surfaces { epoch: Some(self.document.scene().epoch()), is_awaited: true, ..Surfaces::default() };
         self.begin_pass(Pass::Measuring, |scene| {
             let measured = Surfaces::of(scene);
-            move |session: &mut Self| session.surfaces.take_in(measured)
+            move |session: &mut Self| session.followers.surfaces_mut().take_in(measured)
         });
     }
 }

@@ -9,9 +9,9 @@ use maquette_scene::{EntityId, SceneRead};
 use maquette_selection::EntityTarget;
 use maquette_viewport::{CameraController, Placement, ViewError, Viewport};
 
-use crate::EditorSession;
 use crate::bounds::Extent;
 use crate::tasks::aside::Pass;
+use crate::{EditorSession, Interruption};
 
 pub(crate) struct View {
     pub controller: CameraController,
@@ -54,7 +54,7 @@ impl EditorSession {
     /// Says whether the viewport takes pointer input, which it should not while a dialog is open.
     pub fn enable_viewport(&mut self, enabled: bool) {
         if std::mem::replace(&mut self.view.enabled, enabled) && !enabled {
-            self.release_pointer();
+            self.interrupt(Interruption::PointerLost);
         }
     }
 
@@ -73,22 +73,22 @@ impl EditorSession {
 
     /// The scene camera that the viewport shows, if it shows one.
     pub fn looking_through(&self) -> Option<EntityId> {
-        self.view.looking_through?.resolve(&self.scene).filter(|&id| self.scene.has::<SceneCamera>(id))
+        self.view.looking_through?.resolve(self.scene()).filter(|&id| self.scene().has::<SceneCamera>(id))
     }
 
     /// Shows the view of an entity with a camera, letterboxed to its aspect; or the editor's own for `None`.
     pub fn look_through(&mut self, camera: Option<EntityId>) {
-        self.view.looking_through = camera.and_then(|id| EntityTarget::new(&self.scene, id));
+        self.view.looking_through = camera.and_then(|id| EntityTarget::new(self.document.scene(), id));
         self.sync_camera();
     }
 
     /// The active entity if it has a camera, or else the first camera in the document that is not hidden.
     pub fn scene_camera(&self) -> Option<EntityId> {
-        self.selection.active(&self.scene).filter(|&id| self.scene.has::<SceneCamera>(id)).or_else(|| {
+        self.selection.active(self.scene()).filter(|&id| self.scene().has::<SceneCamera>(id)).or_else(|| {
             let mut cameras = Vec::new();
-            self.scene
-                .for_each::<SceneCamera>(|id, _| cameras.extend(self.scene.inherited_flags(id).active.then_some(id)));
-            self.scene.sort_document_order(&mut cameras);
+            self.scene()
+                .for_each::<SceneCamera>(|id, _| cameras.extend(self.scene().inherited_flags(id).active.then_some(id)));
+            self.scene().sort_document_order(&mut cameras);
             cameras.first().copied()
         })
     }
@@ -96,21 +96,21 @@ impl EditorSession {
     /// Eases the camera to show the selection, or everything if nothing is selected.
     pub(crate) fn frame_selection(&mut self) {
         if self.selection.is_grid_selected() {
-            self.frame(Aabb::around([self.scene.grid().origin]));
+            self.frame(Aabb::around([self.document.scene().grid().origin]));
         } else if self.selection.is_empty() {
             self.frame_all();
         } else {
-            let (scene, selection) = (&self.scene, &self.selection);
+            let (scene, selection) = (self.document.scene(), &self.selection);
             let mut entities = Vec::from_iter(selection.roots(scene).iter().flat_map(|&root| scene.subtree(root)));
             // With nothing shown, the camera still goes to where the selection would be.
-            let is_shown = |id: &EntityId| self.extractor.is_shown(scene, *id);
+            let is_shown = |id: &EntityId| self.followers.is_shown(scene, *id);
             if entities.iter().any(is_shown) {
                 entities.retain(is_shown);
             }
             // A group has no icon, and any other parent that was chosen has one.
             let selected = selection.slots();
             let has_chosen_icon = |id: EntityId| selected.contains(id.index()) && !scene.flags(id).group;
-            let extent = Extent::of(scene, &self.systems.animator(), &entities, has_chosen_icon);
+            let extent = Extent::of(scene, &self.play.animator(), &entities, has_chosen_icon);
             self.frame(extent.whole());
         }
     }
@@ -121,7 +121,7 @@ impl EditorSession {
             return self.frame(self.shown_extent().whole());
         }
         let posed: HashMap<EntityId, Aabb> =
-            self.systems.animator().deformations().map(|(id, deformation)| (id, deformation.bounds)).collect();
+            self.play.animator().deformations().map(|(id, deformation)| (id, deformation.bounds)).collect();
         self.begin_pass(Pass::Framing, move |scene| {
             let shown = Vec::from_iter(scene.entities().filter(|&id| scene.inherited_flags(id).active));
             let extent = Extent::of_posed(scene, |id| posed.get(&id).copied(), &shown, |_| false);
@@ -137,8 +137,8 @@ impl EditorSession {
     }
 
     fn shown_extent(&self) -> Extent {
-        let shown = Vec::from_iter(self.scene.entities().filter(|&id| self.extractor.is_shown(&self.scene, id)));
-        Extent::of(&self.scene, &self.systems.animator(), &shown, |_| false)
+        let shown = Vec::from_iter(self.scene().entities().filter(|&id| self.followers.is_shown(self.scene(), id)));
+        Extent::of(self.scene(), &self.play.animator(), &shown, |_| false)
     }
 
     fn frame(&mut self, bounds: Aabb) {
@@ -157,7 +157,7 @@ impl EditorSession {
 
     /// Gives the viewport its camera. Its revisions only rise if something differs.
     pub(crate) fn sync_camera(&mut self) {
-        let view_of = |id| Some(CameraView::new(self.scene.get(id)?, self.drawn_world(id)));
+        let view_of = |id| Some(CameraView::new(self.document.scene().get(id)?, self.drawn_world(id)));
         let seen = self.looking_through().and_then(view_of);
         let view = &mut self.view;
         let camera = seen.map_or(view.controller.camera(), |seen| seen.camera);

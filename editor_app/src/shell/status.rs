@@ -67,20 +67,17 @@ impl StatusBar<'_> {
             vec![("Click", "take control"), (orbit, "watch from the editor's camera")]
         } else if self.viewport.is_flying() {
             vec![("W A S D", "fly"), ("Q E", "down, up"), ("Shift", "faster"), ("Wheel", "speed")]
-        } else if session.drag_readout().is_some() {
-            vec![("Ctrl", "snap"), ("0–9", "type an amount"), ("Enter", "accept"), ("Esc", "cancel")]
-        } else if session.placing().is_some() {
-            vec![("Click", "place"), ("R", "turn 90°"), ("Shift+R", "turn 15°"), ("Esc", "stop")]
+        } else if session.is_tool_busy() {
+            session.tool_hint().to_vec()
         } else {
-            vec![
-                ("Click", "select"),
-                ("Drag", "marquee"),
+            let camera = [
                 (orbit, "orbit"),
                 (pan, "pan"),
                 ("Right-drag + WASD", "fly"),
                 ("Wheel", "zoom"),
-                ("Alt or Space+drag", "orbit, or copy by a handle"),
-            ]
+                ("Alt or Space+drag", "orbit"),
+            ];
+            [session.tool_hint(), &camera].concat()
         }
     }
 }

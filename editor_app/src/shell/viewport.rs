@@ -114,9 +114,9 @@ impl ViewportPanel {
         }
         painter.image(VIEWPORT_TEXTURE, image, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
 
-        if let Some(readout) = session.drag_readout() {
-            let text = painter.layout_no_wrap(readout.text, theme::strong(13.0), theme::TEXT_STRONG);
-            let corner = pos2(readout.at.x, readout.at.y)
+        for label in session.tool_labels() {
+            let text = painter.layout_no_wrap(label.text, theme::strong(13.0), theme::TEXT_STRONG);
+            let corner = pos2(label.at.x, label.at.y)
                 .min(area.max - text.size() - vec2(12.0, 8.0))
                 .max(area.min + vec2(12.0, 8.0));
             painter.rect_filled(

@@ -243,7 +243,7 @@ impl CommandEntry {
     /// Whether the command applies now. While a transaction is open or a press in the viewport owns the pointer, only
     /// those that [run during drags](KeyRules::during_drags) do.
     pub fn is_enabled(&self, session: &EditorSession) -> bool {
-        if session.is_interacting() && !self.key_rules.during_drags {
+        if session.is_busy() && !self.key_rules.during_drags {
             return false;
         }
         self.enabled.as_ref().is_none_or(|test| test(session))

@@ -8,7 +8,7 @@ use super::entry::{CommandEntry, Site};
 use super::op::Reply;
 use super::registry::{CommandError, Commands};
 use super::released::Command;
-use crate::{Chord, EditorSession, Request, SessionError};
+use crate::{Chord, EditorSession, SessionError};
 
 impl EditorSession {
     /// Every command and op.
@@ -82,15 +82,6 @@ impl EditorSession {
         }
     }
 
-    /// Whether a drag or a transaction is under way, which most commands must not disturb.
-    pub(super) fn is_interacting(&self) -> bool {
-        self.has_pointer_capture() || self.history.in_transaction() && !self.has_ghost()
-    }
-
-    pub(super) fn request(&mut self, request: Request) {
-        self.requests.push(request);
-    }
-
     fn run_unasked(&mut self, entry: &CommandEntry, site: Site) -> Result<(), SessionError> {
         if !entry.is_enabled(self) {
             return Err(match Command::from_id(&entry.name) {
@@ -98,8 +89,8 @@ impl EditorSession {
                 None => CommandError::Unavailable(entry.title().to_owned()).into(),
             });
         }
-        // A command acts on the scene without the model that follows the pointer, and on the rows that were asked for.
-        self.lift_ghost();
+        // A command acts on the scene without a preview that follows the pointer, and on the rows that were asked for.
+        self.lift_tool_preview();
         self.finish_filtering();
         if let Some(function) = &entry.function {
             return function(self, site);

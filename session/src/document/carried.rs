@@ -32,13 +32,13 @@ impl Stretch {
 }
 
 #[derive(Clone)]
-pub(crate) struct Carried {
+pub(crate) struct CarriedEdits {
     stretches: Vec<Arc<Stretch>>,
     /// What the last merge made of them.
     merged: Arc<Document>,
 }
 
-impl Carried {
+impl CarriedEdits {
     /// Merges `edits`, and those that were `carried` before them, with a new version of the file. Also returns what
     /// the next merge will need, if the result alone would not do.
     pub fn merge(

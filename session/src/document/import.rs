@@ -7,7 +7,7 @@ use maquette_history::Operation;
 use maquette_interchange::{AssetFile, Model};
 use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
 
-use crate::{EditorSession, SessionError, Severity, TaskKind};
+use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
 /// Where and how a model enters the scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,25 +44,26 @@ impl EditorSession {
     /// Adds a copy of a model after its parent's other children, as one undo step, and returns its root.
     pub fn add_model(&mut self, model: &Model, options: ImportOptions) -> Result<Uuid, SessionError> {
         // Ending a drag collects the assets that nothing holds, and nothing holds the model's until it is added.
-        self.cancel_drag();
-        let mut entities = model.instantiate(self.scene.assets_mut());
+        self.interrupt(Interruption::Edit);
+        let mut entities = model.instantiate(self.document.scene_mut().assets_mut());
         let root = entities.row(0);
         let (uuid, flags) = (root.uuid, root.flags.with_group(options.group));
         entities.set_flags(0, flags);
         entities.set_transform(0, options.transform)?;
         entities.set_anchors(|_| Anchor { parent: options.parent, before: None });
         if options.numbered {
-            let name = self.numbered(options.parent.and_then(|parent| self.scene.find(parent)), entities.row(0).name);
+            let name = self
+                .numbered(options.parent.and_then(|parent| self.document.scene().find(parent)), entities.row(0).name);
             let label = format!("Add {name}");
             let operations = vec![Operation::Add(entities), Operation::Rename { entity: uuid, name }];
             self.apply(Operation::Batch { label, operations })?;
         } else {
             self.apply(Operation::Add(entities))?;
         }
-        self.document.watcher.track(model.file());
+        self.document.track(model.file());
         self.warn_all(model.file().warnings());
         if options.select {
-            self.select(self.scene.find(uuid));
+            self.select(self.document.scene().find(uuid));
         }
         Ok(uuid)
     }
@@ -78,8 +79,8 @@ impl EditorSession {
             let file = AssetFile::load(&source, progress)?;
             Ok(move |session: &mut Self| {
                 // Ending a drag collects the assets that nothing holds.
-                session.cancel_drag();
-                let assets = session.scene.assets_mut();
+                session.interrupt(Interruption::Edit);
+                let assets = session.document.scene_mut().assets_mut();
                 let ids = file.add_to(assets);
                 let suits = |&id: &_| matches!(assets.get(id), Some(Asset::Texture(it)) if it.color_space == wanted);
                 let Some(texture) = ids.into_iter().find(suits) else {
@@ -88,7 +89,7 @@ impl EditorSession {
                 };
                 let value = [("texture", texture.to_string())].into_iter().collect();
                 session.apply(Operation::SetMaterialField { id: material, path: slot, value })?;
-                session.document.watcher.track(&file);
+                session.document.track(&file);
                 Ok(())
             })
         });
@@ -98,16 +99,16 @@ impl EditorSession {
     /// [`reload_changed_files`](Self::reload_changed_files) that leaves the scene's own file alone.
     pub fn reload_changed_assets(&mut self) {
         // They would reach only the copy that is played, so they wait for Stop.
-        if self.play.is_some() {
+        if self.play.is_on() {
             return;
         }
-        let changed = self.document.watcher.changed(self.scene.assets());
+        let changed = self.document.changed_asset_files();
         self.load_assets("Reloading", changed);
     }
 
     /// Starts one task that reads the files of all the assets that are missing.
     pub(crate) fn load_missing_assets(&mut self) {
-        self.load_assets("Loading", self.scene.assets().missing_files());
+        self.load_assets("Loading", self.document.scene().assets().missing_files());
     }
 
     /// Starts one task that reads these files side by side, and then takes them in at once.
@@ -138,8 +139,8 @@ impl EditorSession {
     }
 
     fn take_in(&mut self, file: &AssetFile) {
-        let warnings = file.refresh(self.scene.assets_mut());
-        self.document.watcher.track(file);
+        let warnings = file.refresh(self.document.scene_mut().assets_mut());
+        self.document.track(file);
         self.warn_all(file.warnings().iter().chain(&warnings));
     }
 }

@@ -1,274 +1,219 @@
-//! Which file the scene belongs to: new, open, save and export.
+//! The open document: its scene, its history, and the file that they belong to.
 //!
-//! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
+//! `files` opens and saves it, `reload` and `watch` keep it in step with its file, and `recovering` brings back edits
+//! that were never saved.
 
-pub(crate) mod carried;
-pub(crate) mod git_drivers;
+mod carried;
+mod files;
+mod git_drivers;
 pub(crate) mod import;
-pub(crate) mod origin;
-pub(crate) mod recovering;
-pub(crate) mod reload;
-pub(crate) mod watch;
+mod origin;
+mod recovering;
+mod reload;
+#[cfg(test)]
+mod tests;
+mod watch;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use maquette_assets::Assets;
-use maquette_history::{Export, FileVersion, History, Recovery, Unsaved};
-use maquette_interchange::{Format, Opened, Watcher};
-use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
-use maquette_scene::{Scene, SceneRead};
+use maquette_history::{FileVersion, History, HistoryError, Operation, Outcome, Recovery, Unsaved};
+use maquette_interchange::{AssetFile, Watcher};
+use maquette_scene::Scene;
 
-use crate::document::carried::Carried;
-use crate::document::origin::{Origin, Trail};
-use crate::document::watch::FileWatch;
-use crate::surfaces::Surfaces;
-use crate::tasks::aside::is_large;
-use crate::tasks::file_name;
-use crate::{EditorSession, SessionError, Severity, TaskKind};
+use self::carried::CarriedEdits;
+use self::origin::{FileTrail, Origin};
+use self::watch::FileWatch;
 
-#[derive(Default)]
-pub(crate) struct Document {
-    pub origin: Origin,
-    pub trail: Trail,
-    /// Until the scene is saved or reverted.
-    pub carried: Option<Carried>,
-    pub recovery: Option<Recovery>,
-    /// Left by earlier runs, the latest first.
-    pub unsaved: Vec<Unsaved>,
-    /// How the assets' files looked when they were read.
-    pub watcher: Watcher,
-    pub watch: Option<FileWatch>,
-    /// The files are to be looked at as soon as nothing is in the way.
-    pub is_reload_due: bool,
-    /// What git is to run if its driver for scenes is gone.
-    pub git_program: Option<PathBuf>,
-    discards_untitled: bool,
-    /// The scene came out of a log, which only saving or an outright refusal may delete.
-    pub is_recovered: bool,
+/// A scene with the history through which every edit to it goes.
+pub(crate) struct EditedScene {
+    scene: Scene,
+    history: History,
 }
 
-impl EditorSession {
-    /// The `.scene.ron` file that saving writes to.
-    pub fn path(&self) -> Option<&Path> {
-        self.origin().filter(|_| matches!(self.document.origin, Origin::File(_)))
-    }
+pub(crate) struct OpenDocument {
+    /// What is shown and edited: in Play, a copy.
+    edited: EditedScene,
+    /// The authored scene, while a copy is open. Nothing done to the copy can reach it.
+    set_aside: Option<EditedScene>,
 
-    /// The file that the scene was last saved to, or else opened from, in any format.
-    pub fn origin(&self) -> Option<&Path> {
-        self.document.origin.version().map(|version| version.path.as_path())
-    }
+    origin: Origin,
+    trail: FileTrail,
+    /// Until the scene is saved or reverted.
+    carried: Option<CarriedEdits>,
+    /// Left by earlier runs, the latest first.
+    unsaved: Vec<Unsaved>,
+    /// The scene came out of a log, which only saving or an outright refusal may delete.
+    is_recovered: bool,
+    /// How the assets' files looked when they were read.
+    watcher: Watcher,
+    /// The files are to be looked at as soon as nothing is in the way.
+    is_reload_due: bool,
 
-    /// Whether the scene differs from the state that was opened or last saved.
-    pub fn is_dirty(&self) -> bool {
-        self.authored_history().is_dirty()
-    }
+    // The host sets these, and they hold for each scene that is opened.
+    recovery: Option<Recovery>,
+    watch: Option<FileWatch>,
+    /// What git is to run if its driver for scenes is gone.
+    git_program: Option<PathBuf>,
+    discards_untitled: bool,
+}
 
-    /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
-    pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
-        self.document.recovery = Some(Recovery::new(folder));
-    }
-
-    /// Makes replacing a scene that has no [file of its own](Self::path) delete its recovery log, for a host that
-    /// never asks about unsaved edits.
-    pub fn discard_untitled_on_leaving(&mut self) {
-        self.document.discards_untitled = true;
-    }
-
-    /// Replaces the scene with an empty, untitled one.
-    pub fn new_scene(&mut self) {
-        self.open_untitled(Scene::with_registry(self.scene.registry().clone()));
-    }
-
-    /// Replaces the scene with one that has no file.
-    pub fn open_untitled(&mut self, scene: Scene) {
-        self.drain_tasks();
-        let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene);
-        self.publish(scene, history, Origin::Untitled, Watcher::default());
-    }
-
-    /// Starts a [task](Self::task) that opens a file of any supported format.
-    pub fn open(&mut self, path: &Path) {
-        self.start_open(path, false);
-    }
-
-    /// Like [`open`](Self::open), and [abandons](Self::abandon_edits) the present scene's edits if it succeeds.
-    pub fn open_abandoning_edits(&mut self, path: &Path) {
-        self.start_open(path, true);
-    }
-
-    fn start_open(&mut self, path: &Path, abandon: bool) {
-        let (registry, recovery, full_path) =
-            (self.scene.registry().clone(), self.document.recovery.clone(), normalize(path));
-        // Whoever holds them hides them from a search.
-        self.document.unsaved.clear();
-        let has_window = self.tasks.takes_commands;
-        if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
-            self.warn_all(recovery.describe_stranded(Some(path)));
-        }
-        self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
-            let (path, mut trail) = (full_path, Trail::default());
-            // Before reading, so that a change made meanwhile shows at the next look.
-            trail.look(&path);
-            let Opened { mut scene, warnings, fingerprint, watcher, .. } =
-                maquette_interchange::open(&path, &registry, progress)?;
-            let origin = match fingerprint {
-                Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
-                None => match Fingerprint::of_file(&path) {
-                    Ok(Some(fingerprint)) => Origin::Imported(FileVersion { path, fingerprint }),
-                    _ => Origin::Untitled,
-                },
-            };
-            let history = origin.start_history(recovery.as_ref(), &scene);
-            let saved = history.saved().expect("it was started from a scene");
-            let found = recovery.map(|recovery| recovery.search(origin.version(), saved)).unwrap_or_default();
-            // So that the first thing to be set down does not hold up the window.
-            scene.propagate();
-            let surfaces = (has_window && is_large(&scene)).then(|| Surfaces::of(&scene));
-            Ok(move |session: &mut Self| {
-                if abandon {
-                    session.authored_history_mut().discard_log();
-                }
-                let may_leave_a_log = session.is_dirty() && !abandon;
-                session.publish(scene, history, origin, watcher);
-                if let Some(surfaces) = surfaces {
-                    session.surfaces = surfaces.in_epoch(session.scene.epoch());
-                }
-                session.document.trail = trail;
-                session.warn_all(warnings);
-                session.offer(found);
-                // It was locked during the search, and may be this very file's.
-                if may_leave_a_log {
-                    session.find_unsaved();
-                }
-                Ok(())
-            })
-        });
-        self.upgrade_git_drivers(path);
-    }
-
-    pub(crate) fn publish(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
-        self.cancel_gesture();
-        self.cancel();
-        self.placing = None;
-        self.leave_play();
-        let is_scratch = self.document.discards_untitled && self.path().is_none() && !self.document.is_recovered;
-        if is_scratch || !self.is_dirty() {
-            self.history.discard_log();
-        }
-        scene.raise_epoch();
-        (self.scene, self.history) = (scene, history);
-        self.document = Document {
-            trail: Trail::of(&origin),
-            origin,
-            watcher,
+impl OpenDocument {
+    pub fn untitled(scene: Scene) -> Self {
+        Self {
+            edited: EditedScene { scene, history: History::default() },
+            set_aside: None,
+            origin: Origin::Untitled,
+            trail: FileTrail::default(),
             carried: None,
             unsaved: Vec::new(),
             is_recovered: false,
-            ..std::mem::take(&mut self.document)
-        };
-        self.review = Default::default();
-        self.selection.reset();
-        self.hierarchy = Default::default();
-        self.awaited_filter = None;
-        self.triangles = Default::default();
-        self.scene_revision += 1;
-        self.propagate();
-    }
-
-    /// Starts a [task](Self::task) that saves to `path`, or to the scene's own file. If someone else has changed that
-    /// file, nothing is written and the host is [asked](crate::Request::ConfirmOverwrite).
-    ///
-    /// A path that ends in `.glb`, `.gltf` or `.luth` gets an export, which does not count as saving.
-    pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
-        self.start_save(path, false)
-    }
-
-    /// Like [`save`](Self::save), whatever the file holds now.
-    pub fn overwrite(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
-        self.start_save(path, true)
-    }
-
-    fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
-        self.drain_tasks();
-        self.follow_move();
-        let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
-        let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
-        let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
-        if Format::of(&path)? != Format::Scene {
-            let over_origin = replaced.map(|_| self.authored_history().begin_export());
-            self.export(&path, expected, over_origin);
-            return Ok(());
+            watcher: Watcher::default(),
+            is_reload_due: false,
+            recovery: None,
+            watch: None,
+            git_program: None,
+            discards_untitled: false,
         }
-        let job_for = self.authored_history().mark_save(&path, expected)?;
-        let scene = self.share_authored_scene();
-        self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
-            let job = job_for(&scene);
-            let loaded = loaded_files(&job.document().assets, scene.assets());
-            // Until it is gone, an edit has to copy what it writes to.
-            drop(scene);
-            let saved = job.run(progress)?;
-            let lost = describe_lost_files(loaded);
-            Ok(move |session: &mut Self| {
-                let superseded = session.authored_history().saved().cloned();
-                let version = session.authored_history_mut().finish_save(saved);
-                session.drop_aside(superseded);
-                session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
-                session.warn_all(lost);
-                session.document.origin = Origin::File(version);
-                session.document.trail = Trail::of(&session.document.origin);
-                session.document.unsaved.clear();
-                session.document.carried = None;
-                Ok(())
-            })
-        });
-        Ok(())
     }
 
-    fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
-        let scene = self.share_authored_scene();
-        let (registry, target) = (self.scene.registry().clone(), path.to_owned());
-        self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
-            // Through a document, which has no poses of previews in it.
-            let (document, assets) = (file::Document::of(&scene), scene.assets().clone());
-            drop(scene);
-            let mut copy = document.into_scene(&registry)?;
-            *copy.assets_mut() = assets;
-            copy.propagate();
-            let on_disk = || Fingerprint::of_file(&target).ok().flatten();
-            if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {
-                return Err(FileError::ChangedOnDisk { path: target }.into());
-            }
-            let warnings = maquette_interchange::write(&copy, &target)?;
-            let written = over_origin.and_then(|export| on_disk().inspect(|&found| export.finish(found)));
-            Ok(move |session: &mut Self| {
-                if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
-                    version.fingerprint = written;
-                }
-                session.warn_all(warnings);
-                session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
-                Ok(())
-            })
-        });
+    pub fn scene(&self) -> &Scene {
+        &self.edited.scene
     }
-}
 
-/// The files of those assets in `table` that have been loaded.
-fn loaded_files(table: &AssetTable, assets: &Assets) -> BTreeSet<PathBuf> {
-    let loaded = table.ids().filter(|&id| assets.get(id).is_some());
-    loaded.filter_map(|id| Some(assets.source(id)?.path.clone())).collect()
-}
+    /// For what is no edit, such as propagating, loading assets and the steps of Play.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.edited.scene
+    }
 
-/// A warning if some of these files are gone. The picture does not show that, but the saved scene's next opening will.
-fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<String> {
-    files.retain(|path| !path.exists());
-    let first = files.first()?.display();
-    Some(match files.len() - 1 {
-        0 => format!("the saved scene refers to {first}, which is no longer there"),
-        more => format!("the saved scene refers to {first} and {more} more files that are no longer there"),
-    })
-}
+    pub fn history(&self) -> &History {
+        &self.edited.history
+    }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    pub fn edit<T>(&mut self, work: impl FnOnce(&mut History, &mut Scene) -> T) -> T {
+        work(&mut self.edited.history, &mut self.edited.scene)
+    }
+
+    pub fn begin(&mut self) -> Result<(), HistoryError> {
+        self.edited.history.begin()
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        self.edited.history.in_transaction()
+    }
+
+    pub fn preview(&mut self, operation: Operation) -> Result<Outcome, HistoryError> {
+        self.edited.history.preview(&mut self.edited.scene, operation)
+    }
+
+    pub fn keep_preview(&mut self) {
+        self.edited.history.keep_preview();
+    }
+
+    pub fn commit(&mut self) -> Outcome {
+        self.edited.history.commit(&self.edited.scene)
+    }
+
+    pub fn cancel(&mut self) -> Outcome {
+        self.edited.history.cancel(&mut self.edited.scene)
+    }
+
+    /// Sets the authored scene aside, and opens a [fork](Scene::fork) of it whose history has no recovery log.
+    pub fn open_copy(&mut self, fork: Scene) {
+        let copy = EditedScene { scene: fork, history: History::default() };
+        self.set_aside = Some(std::mem::replace(&mut self.edited, copy));
+    }
+
+    /// Opens the authored scene again, under a new epoch, and hands over the copy for the caller to free.
+    pub fn close_copy(&mut self) -> Option<EditedScene> {
+        let authored = self.set_aside.take()?;
+        let mut copy = std::mem::replace(&mut self.edited, authored);
+        copy.scene.detach_actors();
+        self.edited.scene.take_over_from(&mut copy.scene);
+        Some(copy)
+    }
+
+    /// The scene that is saved, even while a copy is open.
+    pub fn authored_scene(&self) -> &Scene {
+        &self.authored().scene
+    }
+
+    fn share_authored_scene(&mut self) -> Scene {
+        self.authored_mut().scene.share()
+    }
+
+    fn authored_history(&self) -> &History {
+        &self.authored().history
+    }
+
+    fn authored_history_mut(&mut self) -> &mut History {
+        &mut self.authored_mut().history
+    }
+
+    fn authored(&self) -> &EditedScene {
+        self.set_aside.as_ref().unwrap_or(&self.edited)
+    }
+
+    fn authored_mut(&mut self) -> &mut EditedScene {
+        self.set_aside.as_mut().unwrap_or(&mut self.edited)
+    }
+
+    /// Whether the scene can't be swapped for another version just now.
+    fn is_in_use(&self) -> bool {
+        self.set_aside.is_some() || self.in_transaction()
+    }
+
+    fn is_dirty(&self) -> bool {
+        self.authored_history().is_dirty()
+    }
+
+    /// The file that saving writes to.
+    fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(version) => Some(&version.path),
+            Origin::Imported(_) | Origin::Untitled => None,
+        }
+    }
+
+    /// Notes how a file looked when its assets were read, so that a change to it is noticed.
+    pub fn track(&mut self, file: &AssetFile) {
+        self.watcher.track(file);
+    }
+
+    /// The files of assets that no longer look as they did when they were read.
+    fn changed_asset_files(&mut self) -> Vec<PathBuf> {
+        self.watcher.changed(self.edited.scene.assets())
+    }
+
+    /// Opens a scene that has nothing to do with the last. No copy may be open.
+    fn replace(&mut self, mut scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+        // Unsaved edits stay on disk to be recovered, unless the host has said that these are not worth it.
+        let is_scratch = self.discards_untitled && self.path().is_none() && !self.is_recovered;
+        if is_scratch || !self.is_dirty() {
+            self.edited.history.discard_log();
+        }
+        scene.raise_epoch();
+        self.edited = EditedScene { scene, history };
+        self.watcher = watcher;
+        self.is_recovered = false;
+        self.start_from(origin);
+    }
+
+    /// Opens another version of the same scene, whose history takes over the recovery log.
+    fn replace_version(&mut self, mut scene: Scene, history: History) {
+        scene.raise_epoch();
+        let replaced = std::mem::replace(&mut self.edited, EditedScene { scene, history });
+        self.edited.history.take_over_from(replaced.history);
+    }
+
+    fn note_saved(&mut self, version: FileVersion) {
+        self.start_from(Origin::File(version));
+    }
+
+    /// Drops all that was known of earlier files and versions.
+    fn start_from(&mut self, origin: Origin) {
+        self.trail = FileTrail::of(&origin);
+        self.origin = origin;
+        self.carried = None;
+        self.unsaved.clear();
+    }
 }

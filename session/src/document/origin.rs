@@ -51,17 +51,17 @@ impl Origin {
 }
 
 /// A file's size and time, or none if it is not there. Comparing them spares reading it.
-type Look = Option<(u64, Option<SystemTime>)>;
+type FileLook = Option<(u64, Option<SystemTime>)>;
 
 /// Keeps track of the open scene's file between reloads.
 #[derive(Default)]
-pub(crate) struct Trail {
+pub(crate) struct FileTrail {
     /// The file's folder, held open so that the system can say where it is after a move.
     folder: Option<File>,
-    last_look: Option<Look>,
+    last_look: Option<FileLook>,
 }
 
-impl Trail {
+impl FileTrail {
     pub fn of(origin: &Origin) -> Self {
         let folder = origin.version().and_then(|version| File::open(version.path.parent()?).ok());
         Self { folder, last_look: None }

@@ -19,7 +19,7 @@ impl EditorSession {
         // Whoever holds them hides them from a search.
         self.document.unsaved.clear();
         let Some(recovery) = &self.document.recovery else { return };
-        let saved = self.authored_history().saved().cloned().unwrap_or_default();
+        let saved = self.document.authored_history().saved().cloned().unwrap_or_default();
         let mut found = recovery.search(self.document.origin.version(), &saved);
         if self.origin().is_none() {
             found.warnings.extend(recovery.describe_stranded(None));
@@ -41,7 +41,7 @@ impl EditorSession {
     /// edits led to, merged with any changes that its file has had since. They can then be undone.
     pub fn recover(&mut self) {
         let Some(unsaved) = self.take_unsaved() else { return };
-        let (origin, registry) = (self.document.origin.clone(), self.scene.registry().clone());
+        let (origin, registry) = (self.document.origin.clone(), self.document.scene().registry().clone());
         let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
         self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
             let mut remarks = Vec::new();
@@ -116,7 +116,7 @@ impl EditorSession {
     /// Deletes the open scene's recovery log, for when the user leaves it and chooses not to save.
     pub fn abandon_edits(&mut self) {
         self.drain_tasks();
-        self.authored_history_mut().discard_log();
+        self.document.authored_history_mut().discard_log();
     }
 
     fn take_unsaved(&mut self) -> Option<Unsaved> {

@@ -14,10 +14,10 @@ use maquette_interchange::{Format, Watcher};
 use maquette_scene::file::{self, Conflict, FileError, Fingerprint, Progress};
 use maquette_scene::{Epoch, Registry, Scene, SceneRead};
 
-use crate::document::carried::Carried;
-use crate::document::origin::{Origin, Trail};
+use crate::document::carried::CarriedEdits;
+use crate::document::origin::{FileTrail, Origin};
 use crate::tasks::file_name;
-use crate::{EditorSession, SessionError, Severity, TaskKind};
+use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
 /// A scene that has just been read from its file.
 pub(crate) struct Fresh {
@@ -57,9 +57,9 @@ impl EditorSession {
     ///
     /// Unsaved edits are merged with the file's changes, and where they clash the scene gets a
     /// [conflict](Scene::conflicts). They stay unsaved and can still be undone; earlier steps no longer can. A
-    /// gizmo drag is cancelled; during Play or another transaction, it waits for that to end.
+    /// tool is interrupted; during Play or another transaction, it waits for that to end.
     pub fn reload(&mut self) {
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.drain_tasks();
         self.document.trail.forget_look();
         self.reload_changed_files();
@@ -76,21 +76,17 @@ impl EditorSession {
     /// Starts a [task](Self::task) that puts the scene back as its file has it, as one undo step.
     pub fn revert_to_saved(&mut self) -> Result<(), SessionError> {
         self.drain_tasks();
-        if self.play.is_some() || self.origin().is_none() {
+        if self.play.is_on() || self.origin().is_none() {
             return Err(SessionError::Unavailable(crate::Command::RevertToSaved));
         }
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.start_reload(true);
         Ok(())
     }
 
     /// Whether a reload is waiting, and nothing stands in its way.
     pub(crate) fn can_reload_now(&self) -> bool {
-        self.document.is_reload_due && self.tasks.is_empty() && !self.is_scene_in_use()
-    }
-
-    fn is_scene_in_use(&self) -> bool {
-        self.play.is_some() || self.history.in_transaction()
+        self.document.is_reload_due && self.tasks.is_empty() && !self.document.is_in_use()
     }
 
     pub(crate) fn reload_if_due(&mut self) {
@@ -110,7 +106,7 @@ impl EditorSession {
     /// Follows the scene's file at once if its folder has moved, so that what is written next has the right paths.
     pub(crate) fn follow_move(&mut self) {
         let has_moved = self.origin().is_some_and(|path| self.document.trail.moved(path).is_some());
-        if has_moved && !self.is_scene_in_use() {
+        if has_moved && !self.document.is_in_use() {
             self.start_reload(false);
             self.drain_tasks();
         }
@@ -119,9 +115,9 @@ impl EditorSession {
     fn start_reload(&mut self, then_revert: bool) {
         let Some(known) = self.document.origin.version().cloned() else { return };
         let path = self.document.trail.moved(&known.path).unwrap_or_else(|| known.path.clone());
-        let attempt = Attempt { epoch: self.scene.epoch(), known, path: path.clone(), then_revert };
-        let (registry, recovery) = (self.scene.registry().clone(), self.document.recovery.clone());
-        let saved = self.history.saved().cloned();
+        let attempt = Attempt { epoch: self.document.scene().epoch(), known, path: path.clone(), then_revert };
+        let (registry, recovery) = (self.document.scene().registry().clone(), self.document.recovery.clone());
+        let saved = self.document.history().saved().cloned();
         self.spawn(TaskKind::Load, ("Checking", &path), move |progress| {
             let look = || {
                 let unreadable = |source| FileError::Read { path: attempt.path.clone(), source };
@@ -185,8 +181,8 @@ impl EditorSession {
         attempt: Attempt,
         (mut fresh, mut history): (Fresh, History),
     ) -> Result<(), SessionError> {
-        let mut edits = self.history.begin_rebase(&self.scene)?.ok_or(SessionError::Untitled)?;
-        let revision = self.history.revision();
+        let mut edits = self.document.history().begin_rebase(self.document.scene())?.ok_or(SessionError::Untitled)?;
+        let revision = self.document.history().revision();
         // Their paths are those of the old place.
         let carried = self.document.carried.clone().filter(|_| !attempt.has_moved());
         self.spawn(TaskKind::Load, ("Merging with", &attempt.path.clone()), move |_| {
@@ -195,7 +191,7 @@ impl EditorSession {
             }
             let theirs = Arc::clone(history.saved().expect("it was started from a scene"));
             let (merged, carried) = match can_merge(&attempt.path) {
-                true => Carried::merge(carried, &edits, &theirs, fresh.scene.registry())?,
+                true => CarriedEdits::merge(carried, &edits, &theirs, fresh.scene.registry())?,
                 // They are about to be reverted, and only need to be there for undo.
                 false => (Arc::new(edits.ours().clone()), None),
             };
@@ -206,7 +202,7 @@ impl EditorSession {
                 if session.is_overtaken(&attempt) {
                     return Ok(());
                 }
-                if session.history.revision() != revision {
+                if session.document.history().revision() != revision {
                     session.start_reload(attempt.then_revert);
                     return Ok(());
                 }
@@ -229,8 +225,8 @@ impl EditorSession {
     /// Whether the scene that a reload was for has been replaced or is in use. The file is then looked at again later.
     fn is_overtaken(&mut self, attempt: &Attempt) -> bool {
         let is_same_scene =
-            self.scene.epoch() == attempt.epoch && self.document.origin.version() == Some(&attempt.known);
-        if is_same_scene && !self.is_scene_in_use() {
+            self.document.scene().epoch() == attempt.epoch && self.document.origin.version() == Some(&attempt.known);
+        if is_same_scene && !self.document.is_in_use() {
             return false;
         }
         self.document.trail.forget_look();
@@ -240,21 +236,18 @@ impl EditorSession {
 
     fn switch_to(&mut self, fresh: Fresh, history: History, attempt: &Attempt) {
         let Fresh { mut scene, origin, warnings, watcher } = fresh;
-        self.cancel_gesture();
-        share_loaded_assets(self.scene.assets(), scene.assets_mut());
-        scene.raise_epoch();
-        self.scene = scene;
-        let replaced = std::mem::replace(&mut self.history, history);
-        self.history.take_over_from(replaced);
+        self.interrupt(Interruption::Reloaded);
+        share_loaded_assets(self.document.scene().assets(), scene.assets_mut());
+        self.document.replace_version(scene, history);
         if attempt.has_moved() {
-            self.document.trail = Trail::of(&origin);
+            self.document.trail = FileTrail::of(&origin);
             self.notify(Severity::Info, format_args!("The scene's file has moved to {}", attempt.path.display()));
         }
         self.document.origin = origin;
         if let Some(watcher) = watcher {
             self.document.watcher = watcher;
         }
-        self.scene_revision += 1;
+        self.followers.note_change();
         self.propagate();
         self.warn_all(warnings);
         self.load_missing_assets();
@@ -275,7 +268,7 @@ impl EditorSession {
     /// A sentence on the conflicts that a merge has added to the `known` ones, if it has.
     pub(crate) fn describe_clashes(&self, known: &[Arc<Conflict>]) -> Option<String> {
         let known = HashSet::from_iter(known);
-        match self.scene.conflicts().filter(|conflict| !known.contains(conflict)).count() {
+        match self.scene().conflicts().filter(|conflict| !known.contains(conflict)).count() {
             0 => None,
             1 => Some("One edit clashes with it, and is listed as a conflict".to_owned()),
             count => Some(format!("{count} edits clash with it, and are listed as conflicts")),

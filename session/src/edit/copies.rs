@@ -7,10 +7,9 @@ use maquette_assets::Aabb;
 use maquette_history::{Operation, Outcome};
 use maquette_scene::{Anchor, EntityId, SceneRead, Transform, Uuid};
 
+use crate::edit::landing::tidy;
 use crate::edit::numbering;
-use crate::surfaces::Contact;
-use crate::tools::placing::tidy;
-use crate::{EditorSession, SessionError};
+use crate::{EditorSession, Interruption, SessionError, SurfacePoint};
 
 /// What [`EditorSession::paste_with`] does to the copies. By default they keep their names and places.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,12 +35,12 @@ impl EditorSession {
     /// Like [`paste`](Self::paste), and numbers or moves the copies in the same undo step.
     pub fn paste_with(&mut self, text: &str, options: PasteOptions) -> Result<Outcome, SessionError> {
         // This is found first, or the copies could land on themselves.
-        self.cancel_drag();
-        let contact = options.at.map(|at| self.landing(self.view.viewport.ray(at), |_| false));
+        self.interrupt(Interruption::Edit);
+        let surface = options.at.map(|at| self.landing(self.viewport().ray(at), |_| false));
         let outcome = self.copy_as_one_step(
             Operation::paste_into(self.path(), text, Anchor::default()),
             options.numbered,
-            contact,
+            surface,
         )?;
         self.load_missing_assets();
         Ok(outcome)
@@ -51,12 +50,12 @@ impl EditorSession {
         &mut self,
         copying: Operation,
         numbered: bool,
-        contact: Option<Contact>,
+        surface: Option<SurfacePoint>,
     ) -> Result<Outcome, SessionError> {
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.rest_previews_for(&copying);
-        self.history.begin()?;
-        let result = self.preview_copies(copying, numbered, contact);
+        self.document.begin()?;
+        let result = self.preview_copies(copying, numbered, surface);
         match result {
             Ok(_) => self.commit(),
             Err(_) => self.cancel(),
@@ -69,22 +68,22 @@ impl EditorSession {
         &mut self,
         copying: Operation,
         numbered: bool,
-        contact: Option<Contact>,
+        surface: Option<SurfacePoint>,
     ) -> Result<Outcome, SessionError> {
         // Its warnings are left for the commit to give, so that they come once.
-        let outcome = self.history.preview(&mut self.scene, copying)?;
-        self.history.keep_preview();
-        self.scene.propagate();
-        let copies = Vec::from_iter(outcome.created.iter().filter_map(|&uuid| self.scene.find(uuid)));
+        let outcome = self.document.preview(copying)?;
+        self.document.keep_preview();
+        self.document.scene_mut().propagate();
+        let copies = Vec::from_iter(outcome.created.iter().filter_map(|&uuid| self.document.scene().find(uuid)));
 
-        let mut operations = if numbered { numbering::renames(&self.scene, &copies) } else { Vec::new() };
-        if let Some(contact) = contact {
+        let mut operations = if numbered { numbering::renames(self.document.scene(), &copies) } else { Vec::new() };
+        if let Some(surface) = surface {
             // Measuring a skinned copy takes its pose.
             self.propagate();
-            operations.push(self.setting_down(&copies, contact));
+            operations.push(self.setting_down(&copies, surface));
         }
-        self.history.preview(&mut self.scene, Operation::Batch { label: String::new(), operations })?;
-        self.history.keep_preview();
+        self.document.preview(Operation::Batch { label: String::new(), operations })?;
+        self.document.keep_preview();
         self.propagate();
         if outcome.changed {
             self.select(copies);
@@ -93,18 +92,18 @@ impl EditorSession {
     }
 
     /// Moves roots of the scene, all by the same amount, so that the box round them rests on a surface.
-    fn setting_down(&self, roots: &[EntityId], contact: Contact) -> Operation {
-        let scene = &self.scene;
+    fn setting_down(&self, roots: &[EntityId], surface: SurfacePoint) -> Operation {
+        let scene = self.scene();
         let origin_of = |id| Vec3::from(scene.world(id).translation);
         let bounds_of = |&id: &EntityId| self.drawn_bounds(id).unwrap_or(Aabb::around([origin_of(id)]));
         let bounds = roots.iter().map(bounds_of).fold(Aabb::EMPTY, Aabb::union);
         let Some(&first) = roots.first() else { return Operation::SetTransforms(Vec::new()) };
 
-        let outwards = contact.outwards();
-        let center = contact.point + outwards * bounds.half_extents().dot(outwards.abs());
+        let outwards = surface.outwards();
+        let center = surface.point + outwards * bounds.half_extents().dot(outwards.abs());
         // It is an origin that snaps, as when a model is placed. The others keep their distance from it.
         let free = origin_of(first) + center - bounds.center();
-        let shift = self.snapped_along(contact, free) - origin_of(first);
+        let shift = self.snapped_along(surface, free) - origin_of(first);
         let moved = |&id: &EntityId| {
             let present = scene.transform(id);
             (scene.uuid(id), Transform { position: tidy(present.position + shift), ..present })

@@ -10,9 +10,9 @@ use maquette_scene::{
     Anchor, Component, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid,
     sanitize_name,
 };
+use maquette_viewport::Ray;
 
-use crate::surfaces::Contact;
-use crate::{EditorSession, SessionError};
+use crate::{EditorSession, SessionError, SurfacePoint};
 
 /// A new player's measures, in metres.
 const PLAYER_HEIGHT: f32 = 1.8;
@@ -107,7 +107,9 @@ impl Kind {
         let above = |metres: f32| Transform::at(spot + Vec3::Y * metres);
         match self {
             Self::Empty => above(0.0),
-            Self::Mesh(primitive) => above(-session.scene.assets().mesh_or_placeholder(primitive.id()).bounds().min.y),
+            Self::Mesh(primitive) => {
+                above(-session.document.scene().assets().mesh_or_placeholder(primitive.id()).bounds().min.y)
+            }
             Self::Camera => Transform::IDENTITY.split(session.world_from_view()).transform,
             Self::DirectionalLight => above(4.0).with_rotation(Vec3::new(-50.0, -35.0, 0.0)),
             Self::PointLight => above(2.5),
@@ -171,30 +173,34 @@ impl EditorSession {
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
         let transform = kind.posed_at(spot.unwrap_or_else(|| self.spot_in_view()), self);
         let outcome = self.apply(kind.operation(self.numbered(None, kind.label()), Anchor::default(), transform))?;
-        self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
+        self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
         Ok(())
     }
 
     /// Makes an entity [under `parent`](Kind::operation_under), at its origin, and selects it.
     pub fn create_child(&mut self, kind: Kind, parent: EntityId) -> Result<(), SessionError> {
         let name = self.numbered(Some(parent), kind.label());
-        let operation = kind.operation_under(&self.scene, Some(self.scene.uuid(parent)), name, Transform::IDENTITY);
+        let operation = kind.operation_under(
+            self.document.scene(),
+            Some(self.document.scene().uuid(parent)),
+            name,
+            Transform::IDENTITY,
+        );
         let outcome = self.apply(operation)?;
-        self.select(outcome.created.first().and_then(|&uuid| self.scene.find(uuid)));
+        self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
         Ok(())
     }
 
     /// Where the middle of the view meets the grid, if that is near what the camera looks at; else that itself. It
     /// follows the gizmo's snapping.
     pub fn spot_in_view(&self) -> Vec3 {
-        let (camera, world_from_grid) = (&self.view.controller, self.scene.grid().world_from_grid());
+        let camera = self.camera();
         let eye = camera.camera();
-        let ray = maquette_viewport::Ray { origin: eye.position, direction: eye.forward() };
-        let hit = ray.hit_plane(world_from_grid.translation.into(), world_from_grid.y_axis.into());
-        let spot = hit
-            .filter(|&distance| distance < camera.distance() * 3.0)
-            .map_or(camera.target(), |distance| ray.at(distance));
-        let spot = self.snapped_along(Contact { point: spot, normal: Vec3::Y }, spot);
+        let on_grid = self.grid_along(Ray { origin: eye.position, direction: eye.forward() });
+        // Near the horizon, the grid is too far off for a new thing to be seen there.
+        let near = on_grid.filter(|surface| surface.point.distance(eye.position) < camera.distance() * 3.0);
+        let spot = near.map_or(camera.target(), |surface| surface.point);
+        let spot = self.snapped_along(SurfacePoint::level(spot), spot);
         // Adding zero turns a negative zero into a plain one.
         (spot * 100.0).round() / 100.0 + 0.0
     }

@@ -11,9 +11,9 @@ use maquette_scene::file::Progress;
 use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
 use maquette_viewport::Ray;
 
+use crate::edit::landing::tidy;
 use crate::tasks::Sliced;
-use crate::tools::placing::tidy;
-use crate::{EditorSession, SessionError, TaskKind};
+use crate::{EditorSession, Interruption, SessionError, TaskKind};
 
 /// Where a prop was when its fall was asked for.
 #[derive(PartialEq)]
@@ -43,7 +43,7 @@ impl EditorSession {
     }
 
     pub(crate) fn settle_selection(&mut self) -> Result<(), SessionError> {
-        if !self.tasks.takes_commands {
+        if !self.tasks.takes_commands() {
             return self.settle(&self.selected()).map(drop);
         }
         let (settling, starts) = self.prepare_to_settle(&self.selected())?;
@@ -55,14 +55,14 @@ impl EditorSession {
     }
 
     fn prepare_to_settle(&mut self, entities: &[Uuid]) -> Result<(Settling, Starts), SessionError> {
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.rest_previews();
-        let (props, animator) = (self.ids_of(entities)?, self.systems.animator());
-        let settling = Settling::new(&self.scene, &props, |id, mesh| {
+        let (props, animator) = (self.ids_of(entities)?, self.play.animator());
+        let settling = Settling::new(self.document.scene(), &props, |id, mesh| {
             let deformation = animator.deformation(id)?;
             Some((0..mesh.positions.len()).map(|vertex| deformation.position(mesh, vertex)).collect())
         })?;
-        Ok((settling, starts_of(&self.scene, &props)))
+        Ok((settling, starts_of(self.document.scene(), &props)))
     }
 
     fn land_settled(&mut self, settled: Settled, starts: &Starts) -> Result<Outcome, SessionError> {
@@ -74,9 +74,9 @@ impl EditorSession {
     /// Moves each selected root straight down until it rests on something unselected, or else on the grid.
     pub(crate) fn drop_to_floor(&mut self) -> Result<(), SessionError> {
         self.rest_previews();
-        let roots = self.selection.roots(&self.scene).to_vec();
+        let roots = self.selection.roots(self.document.scene()).to_vec();
         let dropping = Dropping {
-            starts: starts_of(&self.scene, &roots),
+            starts: starts_of(self.document.scene(), &roots),
             falling: roots.iter().copied().collect(),
             pending: roots.into_iter(),
             moves: Vec::new(),
@@ -86,23 +86,25 @@ impl EditorSession {
 
     /// The transform that stands a root on what is below it. The search starts from its middle, so what is half sunk
     /// comes up.
-    fn dropped(&self, root: EntityId, falling: &HashSet<EntityId>) -> Option<Transform> {
-        let scene = &self.scene;
-        let origin = Vec3::from(scene.world(root).translation);
+    fn dropped(&mut self, root: EntityId, falling: &HashSet<EntityId>) -> Option<Transform> {
+        let origin = Vec3::from(self.scene().world(root).translation);
         let bounds = self.drawn_bounds(root).unwrap_or(Aabb::around([origin]));
         // Short of its edges, so that it falls past a neighbour that it only touches.
         let feet = (0..9).map(|index| Vec3::new((index % 3 - 1) as f32, 0.0, (index / 3 - 1) as f32) * 0.9);
         let height_under = |foot: Vec3| {
             let down = Ray { origin: bounds.center() + foot * bounds.half_extents(), direction: Vec3::NEG_Y };
-            Some(self.contact(down, |id| falling.contains(&id))?.point.y)
+            Some(self.surface_along(down, |id| falling.contains(&id))?.point.y)
         };
-        let on_grid = |direction| self.contact_with_grid(Ray { origin: bounds.center(), direction });
-        let floor = match feet.filter_map(height_under).reduce(f32::max) {
+        let highest = feet.filter_map(height_under).reduce(f32::max);
+        let on_grid = |direction| self.grid_along(Ray { origin: bounds.center(), direction });
+        let floor = match highest {
             Some(floor) => floor,
             None => on_grid(Vec3::NEG_Y).or_else(|| on_grid(Vec3::Y))?.point.y,
         };
+        let scene = self.scene();
         let fall = tidy(scene.parent_world(root).inverse().transform_vector3(Vec3::Y * (floor - bounds.min.y)));
         let present = scene.transform(root);
+        // Only what changes is rounded.
         let position = Vec3::select(fall.cmpeq(Vec3::ZERO), present.position, tidy(present.position + fall));
         position.is_finite().then_some(Transform { position, ..present })
     }
@@ -114,7 +116,7 @@ impl EditorSession {
         moves: Vec<(EntityId, Transform)>,
         starts: &Starts,
     ) -> Result<Outcome, SessionError> {
-        let scene = &self.scene;
+        let scene = self.document.scene();
         let (mut transforms, mut overtaken) = (Vec::new(), Vec::new());
         for (id, transform) in moves.into_iter().filter(|&(id, _)| scene.is_alive(id)) {
             if starts[&id] == Start::of(scene, id) {
@@ -139,8 +141,7 @@ struct Dropping {
 impl Sliced for Dropping {
     fn advance(&mut self, session: &mut EditorSession) -> Option<f32> {
         let root = self.pending.next()?;
-        if session.scene.is_alive(root) {
-            session.surfaces.refresh(&session.scene);
+        if session.document.scene().is_alive(root) {
             let transform = session.dropped(root, &self.falling);
             self.moves.extend(transform.map(|transform| (root, transform)));
         }

@@ -7,7 +7,7 @@ use maquette_scene::components::{CharacterController, Collider, Motion, RigidBod
 use maquette_scene::{ComponentValue, EntityId, Scene, SceneRead, Uuid};
 
 use crate::tasks::Sliced;
-use crate::{EditorSession, SessionError, Severity};
+use crate::{EditorSession, Interruption, SessionError, Severity};
 
 /// In kg/m³. Props are mostly air: at this a default character can push two stacked 1 m crates, where one of water
 /// would weigh a tonne.
@@ -71,9 +71,9 @@ impl Fitting {
         shape: FitShape,
         motion: Option<Motion>,
     ) -> Result<Self, SessionError> {
-        session.cancel_drag();
+        session.interrupt(Interruption::Edit);
         session.rest_previews();
-        let (scene, ids) = (&session.scene, session.ids_of(entities)?);
+        let (scene, ids) = (session.document.scene(), session.ids_of(entities)?);
 
         // Any other shape would stop a character from walking, and a body on what it carries would be in its way.
         let (mut spared, mut skipped) = (Vec::new(), HashSet::default());
@@ -100,7 +100,7 @@ impl Fitting {
     }
 
     fn apply(self, session: &mut EditorSession) -> Result<Outcome, SessionError> {
-        let scene = &session.scene;
+        let scene = session.document.scene();
         let (mut components, mut bare, mut overtaken) = (Vec::new(), Vec::new(), Vec::new());
         for (&(id, before), &collider) in self.targets.iter().zip(&self.colliders) {
             if !scene.is_alive(id) {
@@ -155,7 +155,7 @@ impl Fitting {
 
 impl Sliced for Fitting {
     fn advance(&mut self, session: &mut EditorSession) -> Option<f32> {
-        let (scene, &(id, _)) = (&session.scene, self.targets.get(self.colliders.len())?);
+        let (scene, &(id, _)) = (session.document.scene(), self.targets.get(self.colliders.len())?);
         let is_separate = |below| self.named.contains(&below) || physical(scene, below) != (None, None, false);
         self.colliders.push(fit_collider(scene, id, self.shape, is_separate));
         Some(self.colliders.len() as f32 / self.targets.len() as f32)

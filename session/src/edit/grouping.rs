@@ -9,7 +9,7 @@ use maquette_gizmo::Snap;
 use maquette_history::{Operation, Outcome};
 use maquette_scene::{SceneRead, Uuid};
 
-use crate::{EditorSession, SessionError};
+use crate::{EditorSession, Interruption, SessionError};
 
 const MILLIMETRES: f64 = 1000.0;
 
@@ -18,7 +18,7 @@ impl EditorSession {
     /// is the group's origin.
     pub fn group(&mut self, entities: Vec<Uuid>, name: &str) -> Result<Outcome, SessionError> {
         // The members must be measured where they are saved, not where a drag or a clip shows them.
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.rest_previews_for(&Operation::group(entities.clone(), name));
         let origin = self.origin_of_group(&entities);
         self.apply(Operation::group_at(entities, name, origin))
@@ -26,13 +26,13 @@ impl EditorSession {
 
     pub(crate) fn group_selection(&mut self) -> Result<Outcome, SessionError> {
         // The group takes the place of its first member.
-        let first = self.selection.roots(&self.scene).first().copied();
-        let name = self.numbered(first.and_then(|id| self.scene.parent(id)), "Group");
+        let first = self.selection.roots(self.document.scene()).first().copied();
+        let name = self.numbered(first.and_then(|id| self.document.scene().parent(id)), "Group");
         self.group(self.selected(), &name)
     }
 
     fn origin_of_group(&self, entities: &[Uuid]) -> Vec3 {
-        let scene = &self.scene;
+        let scene = self.scene();
         let mut members = Vec::from_iter(entities.iter().filter_map(|&uuid| scene.find(uuid)));
         scene.reduce_to_roots(&mut members);
         let origins = Vec::from_iter(members.iter().map(|&id| scene.world(id).translation));
@@ -46,7 +46,7 @@ impl EditorSession {
         let on_grid = Vec::from_iter(origins.iter().map(|origin| grid_from_world.transform_point3(origin.as_dvec3())));
         let middle = [0, 1, 2].map(|axis| {
             let places = Vec::from_iter(on_grid.iter().map(|origin| (origin[axis] * MILLIMETRES).round() as i64));
-            middle_on_grid(&places, self.gizmo_settings.snap) / MILLIMETRES
+            middle_on_grid(&places, self.tools.snap()) / MILLIMETRES
         });
         // Adding zero turns a negative zero into a plain one.
         world_from_grid.transform_point3(DVec3::from(middle)).as_vec3() + 0.0

@@ -2,23 +2,24 @@
 
 pub(crate) mod copies;
 pub(crate) mod create;
-pub(crate) mod falling;
-pub(crate) mod fitting;
-pub(crate) mod grouping;
-pub(crate) mod numbering;
+mod falling;
+mod fitting;
+mod grouping;
+pub(crate) mod landing;
+mod numbering;
 
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
 use maquette_scene::components::Camera;
-use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Uuid};
 use maquette_selection::SelectMode;
 
-use crate::{ConfirmDelete, EditorSession, Request, SessionError};
+use crate::{ConfirmDelete, EditorSession, Interruption, Request, SessionError, Severity};
 
 impl EditorSession {
     /// Runs an operation as one undo step, and then applies its selection outcome. Its warnings become notices.
-    /// A gizmo drag that is under way is cancelled first.
+    /// Whatever a tool is doing is [interrupted](Interruption::Edit) first.
     pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
         self.edit(|history, scene| history.apply(scene, operation))
     }
@@ -26,38 +27,47 @@ impl EditorSession {
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it
     /// is called, [`commit`](Self::commit) makes one undo step.
     pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
-        self.cancel_drag();
+        self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
-        if !self.history.in_transaction() {
-            self.history.begin()?;
+        if !self.document.in_transaction() {
+            self.document.begin()?;
         }
         self.edit(|history, scene| history.preview(scene, operation))
     }
 
-    /// Records what is previewed, if it changed anything.
+    /// Records what is [previewed](Self::preview), if it changed anything.
     pub fn commit(&mut self) {
-        let outcome = self.history.commit(&self.scene);
-        self.follow(&outcome);
+        // A tool that has taken over has committed that already, and its own preview is for it to end.
+        if !self.tools.has_transaction() {
+            let outcome = self.document.commit();
+            self.follow(&outcome);
+        }
     }
 
     /// Takes back what is previewed, and records nothing.
     pub fn cancel(&mut self) {
-        let outcome = self.history.cancel(&mut self.scene);
+        if self.tools.has_transaction() {
+            self.interrupt(Interruption::Edit);
+        }
+        let outcome = self.document.cancel();
         self.follow(&outcome);
     }
 
     /// Undoes the latest step, if there is one.
     pub fn undo(&mut self) -> Result<Outcome, SessionError> {
+        self.interrupt(Interruption::Edit);
         self.edit(History::undo)
     }
 
     /// Redoes the step undone last, if there is one.
     pub fn redo(&mut self) -> Result<Outcome, SessionError> {
+        self.interrupt(Interruption::Edit);
         self.edit(History::redo)
     }
 
     /// Undoes or redoes until the first `position` steps of the history are done.
     pub fn jump_to(&mut self, position: usize) -> Result<Outcome, SessionError> {
+        self.interrupt(Interruption::Edit);
         self.edit(|history, scene| history.jump_to(scene, position))
     }
 
@@ -65,7 +75,7 @@ impl EditorSession {
         &mut self,
         work: impl FnOnce(&mut History, &mut Scene) -> Result<Outcome, HistoryError>,
     ) -> Result<Outcome, SessionError> {
-        let outcome = work(&mut self.history, &mut self.scene)?;
+        let outcome = self.document.edit(work)?;
         self.follow(&outcome);
         Ok(outcome)
     }
@@ -73,11 +83,13 @@ impl EditorSession {
     /// Catches up with an edit that has succeeded.
     fn follow(&mut self, outcome: &Outcome) {
         // The grid is not journalled.
-        self.scene_revision += u64::from(outcome.changed);
+        if outcome.changed {
+            self.followers.note_change();
+        }
         self.propagate();
         if let Some(selected) = &outcome.selection {
             self.picks.cancel_selecting();
-            self.selection.select_uuids(&self.scene, selected.iter().copied(), SelectMode::Replace);
+            self.selection.select_uuids(self.document.scene(), selected.iter().copied(), SelectMode::Replace);
         }
         self.warn_each(outcome.typed_warnings.iter().cloned());
         if outcome.relinked {
@@ -86,8 +98,8 @@ impl EditorSession {
     }
 
     pub(crate) fn copy_selection(&mut self) -> Result<(), SessionError> {
-        let text = maquette_history::copy(&self.scene, &self.selected())?;
-        self.requests.push(Request::Copy(text));
+        let text = maquette_history::copy(self.document.scene(), &self.selected())?;
+        self.request(Request::Copy(text));
         Ok(())
     }
 
@@ -97,7 +109,7 @@ impl EditorSession {
 
     /// How many entities deleting the selection would take, if the preferences want that confirmed.
     pub(crate) fn deletion_to_confirm(&self, policy: DeletePolicy) -> Option<usize> {
-        let (scene, selection) = (&self.scene, &self.selection);
+        let (scene, selection) = (self.scene(), &self.selection);
         let roots = selection.roots(scene);
         let takes_others =
             |&root: &EntityId| !scene.flags(root).group && scene.descendants(root).any(|id| !selection.contains(id));
@@ -117,8 +129,8 @@ impl EditorSession {
 
     /// Sets a flag on the whole selection to the opposite of the active entity's.
     pub(crate) fn toggle_flag(&mut self, path: &str) -> Result<(), SessionError> {
-        if let Some(active) = self.selection.active(&self.scene) {
-            let is_set = maquette_history::read_field(&self.scene, active, path)? == true;
+        if let Some(active) = self.selection.active(self.document.scene()) {
+            let is_set = maquette_history::read_field(self.document.scene(), active, path)? == true;
             self.apply(Operation::set(self.selected(), path, !is_set))?;
         }
         Ok(())
@@ -126,21 +138,36 @@ impl EditorSession {
 
     /// Under a filter it shows the matches, and the ancestors without which they would stay hidden.
     pub(crate) fn show_all(&mut self) -> Result<Outcome, SessionError> {
-        let (scene, listed) = (&self.scene, self.filtered_rows(|_| true));
+        let (scene, listed) = (self.document.scene(), self.filtered_rows(|_| true));
         let hidden = scene.entities().filter(|&id| !scene.flags(id).active && listed.contains(id));
         let hidden: Vec<Uuid> = hidden.map(|id| scene.uuid(id)).collect();
         self.apply(Operation::set(hidden, "active", true))
     }
 
+    pub(crate) fn ids_of(&self, entities: &[Uuid]) -> Result<Vec<EntityId>, SceneError> {
+        entities.iter().map(|&uuid| self.scene().require(uuid)).collect()
+    }
+
+    /// Gives one warning that names the first of some entities, if there are any, and goes on in the singular or plural.
+    pub(crate) fn warn_of(&mut self, entities: &[EntityId], singular: &str, plural: &str) {
+        let mut living = entities.iter().filter(|&&id| self.document.scene().is_alive(id));
+        let Some(&first) = living.next() else { return };
+        let warning = match living.count() {
+            0 => format!("\"{}\" {singular}", self.document.scene().name(first)),
+            more => format!("\"{}\" and {more} more {plural}", self.document.scene().name(first)),
+        };
+        self.notify(Severity::Warning, warning);
+    }
+
     /// Puts a scene camera where the view is.
     pub(crate) fn align_to_view(&mut self, camera: EntityId) -> Result<Outcome, SessionError> {
-        if !self.scene.has::<Camera>(camera) {
+        if !self.document.scene().has::<Camera>(camera) {
             return Err(SessionError::NoCamera);
         }
-        let (present, world_from_view) = (self.scene.transform(camera), self.world_from_view());
+        let (present, world_from_view) = (self.document.scene().transform(camera), self.world_from_view());
         self.rest_previews();
-        let parent_from_view = self.scene.parent_world(camera).inverse() * world_from_view;
+        let parent_from_view = self.document.scene().parent_world(camera).inverse() * world_from_view;
         let aligned = present.split(parent_from_view).transform.with_scale(present.scale);
-        self.apply(Operation::SetTransforms(vec![(self.scene.uuid(camera), aligned)]))
+        self.apply(Operation::SetTransforms(vec![(self.document.scene().uuid(camera), aligned)]))
     }
 }

@@ -14,7 +14,7 @@ const SIBLINGS_COMPARED: usize = 2000;
 impl EditorSession {
     /// A name for a new last child of `parent`, or a new root: `stem`, with a number if its siblings call for one.
     pub(crate) fn numbered(&self, parent: Option<EntityId>, stem: &str) -> String {
-        let scene = &self.scene;
+        let scene = self.scene();
         let number = |id| match split(scene.name(id)) {
             _ if scene.name(id) == stem => Some(1),
             (other, number) => (other == stem).then_some(number),

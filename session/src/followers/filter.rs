@@ -10,9 +10,9 @@ impl EditorSession {
     /// Shows only the rows whose name contains `text`, or that have the component called `text`, with their
     /// ancestors. After `has:`, any part of a component's name will do, and entities' names don't count.
     pub fn filter_rows(&mut self, text: &str) {
-        self.awaited_filter = None;
+        self.followers.awaited_filter = None;
         self.cancel_pass(Pass::Filtering);
-        filter(&mut self.hierarchy, &self.scene, text);
+        filter(self.followers.hierarchy_mut(), self.document.scene(), text);
     }
 
     /// Like [`filter_rows`](Self::filter_rows), for a keystroke. In a large scene it may go on as a
@@ -21,17 +21,20 @@ impl EditorSession {
         if !self.works_aside() {
             return self.filter_rows(text);
         }
-        let (text, mut rows, listed_from) = (text.to_owned(), self.hierarchy.with_same_folds(), self.rows_revision());
-        self.awaited_filter = Some(text.clone());
+        let text = text.to_owned();
+        let mut rows = self.followers.hierarchy().with_same_folds();
+        let listed_from = self.rows_revision();
+        self.followers.awaited_filter = Some(text.clone());
         self.begin_pass(Pass::Filtering, move |scene| {
             filter(&mut rows, scene, &text);
             // With no filter to set, nothing has been listed yet.
             rows.update(scene, &Changes::default());
             move |session: &mut Self| {
                 session.propagate();
+                // If anything has changed meanwhile, these rows are of no use and the filter is set afresh.
                 if session.rows_revision() == listed_from {
-                    std::mem::swap(&mut session.hierarchy, &mut rows);
-                    session.awaited_filter = None;
+                    std::mem::swap(session.followers.hierarchy_mut(), &mut rows);
+                    session.followers.awaited_filter = None;
                 }
                 session.drop_aside(rows);
                 session.finish_filtering();
@@ -41,12 +44,12 @@ impl EditorSession {
 
     /// Whether the rows have yet to show the filter that was [started](Self::start_filtering_rows).
     pub fn is_filtering_rows(&self) -> bool {
-        self.awaited_filter.is_some()
+        self.followers.awaited_filter.is_some()
     }
 
     /// Sets the awaited filter here and now, if there is one.
     pub(crate) fn finish_filtering(&mut self) {
-        if let Some(text) = self.awaited_filter.take() {
+        if let Some(text) = self.followers.awaited_filter.take() {
             self.filter_rows(&text);
         }
     }
@@ -60,7 +63,7 @@ impl EditorSession {
 
     /// Changes with each edit, and each row that is expanded or collapsed.
     fn rows_revision(&self) -> (u64, u64) {
-        (self.scene_revision, self.hierarchy.rows_written())
+        (self.scene_revision(), self.followers.hierarchy().rows_written())
     }
 }
 

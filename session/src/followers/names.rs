@@ -23,10 +23,26 @@ impl NameIndex {
         if self.epoch.is_some_and(|epoch| scene.continues(epoch)) && self.entries < 2 * scene.len() + 1024 {
             self.epoch = Some(scene.epoch());
             let named = changes.matching(Change::CREATED | Change::NAME).filter_map(|(slot, _)| scene.entity_at(slot));
-            named.for_each(|id| self.add(scene, id));
+            for id in named {
+                self.add(scene, id);
+            }
         } else if self.epoch.is_some() {
             *self = Self::default();
         }
+    }
+
+    pub fn find(&mut self, scene: &Scene, name: &str) -> Vec<EntityId> {
+        let is_built = self.epoch.replace(scene.epoch()).is_some();
+        if !is_built {
+            for id in scene.entities() {
+                self.add(scene, id);
+            }
+        }
+        let candidates = self.by_hash.get(&self.by_hash.hasher().hash_one(name)).into_iter().flatten();
+        // An entry stays when its entity is renamed or deleted.
+        let mut found = candidates.copied().filter(|&id| scene.is_alive(id) && scene.name(id) == name).collect();
+        scene.sort_document_order(&mut found);
+        found
     }
 
     fn add(&mut self, scene: &Scene, id: EntityId) {
@@ -38,14 +54,7 @@ impl NameIndex {
 impl EditorSession {
     /// The entities that have exactly this name, in document order.
     pub fn find_by_name(&mut self, name: &str) -> Vec<EntityId> {
-        let (index, scene) = (&mut self.names, &self.scene);
-        if index.epoch.replace(scene.epoch()).is_none() {
-            scene.entities().for_each(|id| index.add(scene, id));
-        }
-        let candidates = index.by_hash.get(&index.by_hash.hasher().hash_one(name)).into_iter().flatten();
-        let mut found = candidates.copied().filter(|&id| scene.is_alive(id) && scene.name(id) == name).collect();
-        scene.sort_document_order(&mut found);
-        found
+        self.followers.names.find(self.document.scene(), name)
     }
 }
 
@@ -61,17 +70,20 @@ mod tests {
         for _ in 0..3000 {
             let name = ["a", "b", "c", "d"][rng.usize(..4)];
             let scene = session.scene();
-            match (rng.u8(..200), rng.choice(scene.entities().map(|id| scene.uuid(id)).collect::<Vec<_>>())) {
-                (0, _) => session.new_scene(),
-                (1..30, _) => _ = session.undo().unwrap(),
-                (30..70, Some(uuid)) => {
-                    _ = session
-                        .apply(Operation::Delete { entities: vec![uuid], policy: DeletePolicy::Subtree })
-                        .unwrap()
+            let uuids: Vec<_> = scene.entities().map(|id| scene.uuid(id)).collect();
+            let result = match (rng.u8(..200), rng.choice(uuids)) {
+                (0, _) => {
+                    session.new_scene();
+                    continue;
                 }
-                (70..150, Some(uuid)) => _ = session.apply(Operation::set([uuid], "name", name)).unwrap(),
-                _ => _ = session.apply(Operation::create(name)).unwrap(),
-            }
+                (1..30, _) => session.undo(),
+                (30..70, Some(uuid)) => {
+                    session.apply(Operation::Delete { entities: vec![uuid], policy: DeletePolicy::Subtree })
+                }
+                (70..150, Some(uuid)) => session.apply(Operation::set([uuid], "name", name)),
+                _ => session.apply(Operation::create(name)),
+            };
+            result.unwrap();
             let scanned: Vec<_> = session.scene().entities().filter(|&id| session.scene().name(id) == name).collect();
             assert_eq!(session.find_by_name(name), scanned);
         }

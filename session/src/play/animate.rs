@@ -7,7 +7,6 @@ use maquette_assets::AssetId;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::EntityId;
 use maquette_scene::components::Animation;
-use maquette_snapshot::Pose;
 
 use crate::{EditorSession, SessionError};
 
@@ -30,12 +29,12 @@ pub enum Preview {
 impl EditorSession {
     /// Where the entity is in its clip; `None` if it shows as it is saved.
     pub fn playhead(&self, id: EntityId) -> Option<Playhead> {
-        self.systems.animator().playhead(id)
+        self.play.animator().playhead(id)
     }
 
     /// Changes what is shown of an entity's [`Animation`].
     pub fn preview_clip(&mut self, id: EntityId, change: Preview) -> Result<(), SessionError> {
-        let (animator, scene) = (self.systems.animator_mut(), &self.scene);
+        let (animator, scene) = (self.play.systems.animator_mut(), self.document.scene());
         let saved = scene.get::<Animation>(id).ok_or(SessionError::NoClip)?.clip;
         let clip = match change {
             Preview::Choose(clip) => Some(clip),
@@ -53,33 +52,6 @@ impl EditorSession {
         Ok(())
     }
 
-    /// Whether a preview is running. While the level is played, its steps move the clips instead.
-    pub(crate) fn is_previewing(&self) -> bool {
-        self.play.is_none() && self.systems.animator().is_running()
-    }
-
-    pub(crate) fn advance_previews(&mut self, seconds: f32) {
-        if self.is_previewing() {
-            self.systems.animator_mut().advance(&self.scene, seconds);
-        }
-    }
-
-    pub(crate) fn deform(&mut self) {
-        for id in self.systems.animator_mut().take_deformed() {
-            let pose = self.systems.animator_mut().deformation(id).map(|deformation| {
-                Pose::new(
-                    deformation.joints.clone(),
-                    deformation.weights.clone(),
-                    [deformation.bounds.min, deformation.bounds.max],
-                )
-            });
-            self.interpolate_pose(id, pose.as_ref());
-            self.extractor.set_pose(&self.scene, id, pose);
-            // A morph can change what is drawn without any change to the scene.
-            self.scene_revision += 1;
-        }
-    }
-
     /// Ends the previews before an edit that keeps world transforms, which would otherwise save a pose for good.
     pub(crate) fn rest_previews_for(&mut self, operation: &Operation) {
         if keeps_world(operation) {
@@ -89,24 +61,26 @@ impl EditorSession {
 
     /// Ends the previews before world matrices are read for something that is saved. In Play the clips run on.
     pub(crate) fn rest_previews(&mut self) {
-        if self.play.is_none() {
+        if !self.play.is_on() {
             self.end_previews();
         }
     }
 
     pub(crate) fn end_previews(&mut self) {
-        self.systems.animator_mut().stop();
+        self.play.systems.animator_mut().stop();
         self.propagate();
     }
 
     /// Ends the previews that pose the selection, since they would hide a drag. Says whether there were any.
     pub(crate) fn rest_previews_of_selection(&mut self) -> bool {
-        if self.play.is_some() {
+        if self.play.is_on() {
             return false;
         }
-        let (roots, animator) = (self.selection.roots(&self.scene), self.systems.animator_mut());
+        let (roots, animator) = (self.selection.roots(self.document.scene()), self.play.systems.animator_mut());
         let posers: Vec<_> = roots.iter().filter_map(|&id| animator.poser(id)).collect();
-        posers.iter().for_each(|&poser| animator.rest(poser));
+        for &poser in &posers {
+            animator.rest(poser);
+        }
         self.propagate();
         !posers.is_empty()
     }

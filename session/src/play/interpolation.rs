@@ -5,14 +5,13 @@
 
 use foldhash::HashMap;
 use glam::Affine3A;
+use maquette_extract::Extractor;
 use maquette_runtime::Interpolator;
 use maquette_scene::{Changes, EntityId, Scene, SceneRead};
 use maquette_snapshot::Pose;
 
-use crate::EditorSession;
-
 #[derive(Default)]
-pub(crate) struct Interpolation {
+pub(super) struct BetweenSteps {
     worlds: Interpolator,
     /// Whether the clock took the last step, and runs on. A step that was asked for is shown whole.
     is_on: bool,
@@ -22,64 +21,59 @@ pub(crate) struct Interpolation {
     earlier_poses: HashMap<EntityId, Pose>,
 }
 
-impl Interpolation {
+impl BetweenSteps {
     /// One that has already noted where everything in `scene` is, which its first frame would have to otherwise.
     pub fn of(scene: &Scene) -> Self {
         let mut interpolation = Self::default();
-        interpolation.worlds.observe(scene, &Changes::default());
+        interpolation.observe(scene, &Changes::default());
         interpolation
     }
-}
 
-impl EditorSession {
+    /// Takes in changes that are to show at once, such as edits.
+    pub fn observe(&mut self, scene: &Scene, changes: &Changes) {
+        self.worlds.observe(scene, changes);
+    }
+
     /// Takes in a step of the clock's, whose changes are still in the scene's journal.
-    pub(crate) fn interpolate_step(&mut self) {
-        self.end_interpolation();
-        let changes = self.scene.pending_changes();
-        self.interpolation.worlds.observe_step(&self.scene, &changes);
-        self.interpolation.is_on = true;
+    pub fn observe_step(&mut self, scene: &mut Scene, extractor: &mut Extractor) {
+        self.rest(scene, extractor);
+        let changes = scene.pending_changes();
+        self.worlds.observe_step(scene, &changes);
+        self.is_on = true;
+    }
+
+    /// Takes in an entity's new pose; `None` if it has none to blend.
+    pub fn observe_pose(&mut self, id: EntityId, pose: Option<&Pose>) {
+        let replaced = match pose {
+            Some(pose) => self.poses.insert(id, pose.clone()),
+            None => self.poses.remove(&id),
+        };
+        if let Some(replaced) = replaced.filter(|_| self.is_on) {
+            // Of several in one step, the first is where the step began.
+            self.earlier_poses.entry(id).or_insert(replaced);
+        }
     }
 
     /// Shows the scene as it is, until the clock's next step.
-    pub(crate) fn end_interpolation(&mut self) {
-        let Interpolation { worlds, is_on, poses, earlier_poses } = &mut self.interpolation;
-        *is_on = false;
-        worlds.rest();
-        for (id, _) in earlier_poses.drain() {
-            self.extractor.set_pose(&self.scene, id, poses.get(&id).cloned());
+    pub fn rest(&mut self, scene: &Scene, extractor: &mut Extractor) {
+        self.is_on = false;
+        self.worlds.rest();
+        for (id, _) in self.earlier_poses.drain() {
+            extractor.set_pose(scene, id, self.poses.get(&id).cloned());
         }
     }
 
-    pub(crate) fn interpolate_changes(&mut self, changes: &Changes) {
-        if self.play.is_some() {
-            self.interpolation.worlds.observe(&self.scene, changes);
-        }
+    /// Where the picture has a living entity, `share` of the way through a step.
+    pub fn world(&self, scene: &Scene, id: EntityId, share: f32) -> Affine3A {
+        self.worlds.world(scene, id, share)
     }
 
-    pub(crate) fn interpolate_pose(&mut self, id: EntityId, pose: Option<&Pose>) {
-        let Interpolation { is_on, poses, earlier_poses, .. } = &mut self.interpolation;
-        let replaced = match pose.filter(|_| self.play.is_some()) {
-            Some(pose) => poses.insert(id, pose.clone()),
-            None => poses.remove(&id),
-        };
-        if let Some(replaced) = replaced.filter(|_| *is_on) {
-            earlier_poses.entry(id).or_insert(replaced);
-        }
-    }
-
-    /// Where the picture has a living entity.
-    pub(crate) fn drawn_world(&self, id: EntityId) -> Affine3A {
-        self.interpolation.worlds.world(&self.scene, id, self.systems.runtime.step_share())
-    }
-
-    /// Tells the extractor where this frame has what is moving.
-    pub(crate) fn draw_between_steps(&mut self) {
-        let Interpolation { worlds, poses, earlier_poses, .. } = &self.interpolation;
-        let share = self.systems.runtime.step_share();
-        self.extractor.show_at(&self.scene, worlds.moving(&self.scene, share));
-        for (&id, earlier) in earlier_poses {
-            if let Some(latest) = poses.get(&id).filter(|_| self.scene.is_alive(id)) {
-                self.extractor.set_pose(&self.scene, id, Some(blend(earlier, latest, share)));
+    /// Tells the extractor where the picture has all that is moving.
+    pub fn show(&self, scene: &Scene, share: f32, extractor: &mut Extractor) {
+        extractor.show_at(scene, self.worlds.moving(scene, share));
+        for (&id, earlier) in &self.earlier_poses {
+            if let Some(latest) = self.poses.get(&id).filter(|_| scene.is_alive(id)) {
+                extractor.set_pose(scene, id, Some(blend(earlier, latest, share)));
             }
         }
     }

@@ -15,28 +15,25 @@ use crate::EditorSession;
 
 type SetUp = dyn Fn(&mut Systems) + Send + Sync;
 
-pub(crate) struct Registered {
+pub(super) struct SystemSet {
     pub runtime: Runtime,
     /// Adds a game's own. It is kept because each Play starts with fresh systems.
     set_up: Option<Box<SetUp>>,
-    /// The scene's revision when a task was last at work on its colliders' shapes, unless that task has finished.
-    pub shapes_tried_at: Option<u64>,
-    /// Whether the last frame left out wireframes that were asked for.
-    pub are_wireframes_partial: bool,
 }
 
-impl Default for Registered {
+impl Default for SystemSet {
     fn default() -> Self {
         Self::new(None).expect("the built-in systems don't conflict")
     }
 }
 
-impl Registered {
+impl SystemSet {
     fn new(set_up: Option<Box<SetUp>>) -> Result<Self, ScheduleError> {
-        Ok(Self { runtime: build(set_up.as_deref())?, set_up, shapes_tried_at: None, are_wireframes_partial: false })
+        Ok(Self { runtime: build(set_up.as_deref())?, set_up })
     }
 
     pub fn restart(&mut self) -> Result<(), ScheduleError> {
+        // Shapes are slow to make, and depend on nothing that a step changes.
         let mut earlier = std::mem::replace(&mut self.runtime, build(self.set_up.as_deref())?);
         if let (Some(physics), Some(earlier)) = (self.runtime.get_mut::<Physics>(), earlier.get_mut()) {
             physics.take_shapes_from(earlier);
@@ -80,16 +77,16 @@ impl EditorSession {
     /// Gives the session a game's own systems, resources and actors, and stops Play. `set_up` is called now and at each
     /// Play and Stop, with the player controller and physics already added.
     pub fn set_systems(&mut self, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> Result<(), ScheduleError> {
-        let systems = Registered::new(Some(Box::new(set_up)))?;
+        let systems = SystemSet::new(Some(Box::new(set_up)))?;
         self.stop();
         self.end_previews();
-        self.systems = systems;
+        self.play.systems = systems;
         self.propagate();
         Ok(())
     }
 
     /// The systems and resources, to look up by type.
     pub fn runtime(&self) -> &Runtime {
-        &self.systems.runtime
+        &self.play.systems.runtime
     }
 }

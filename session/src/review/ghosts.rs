@@ -17,7 +17,7 @@ use maquette_snapshot::Overlay;
 use maquette_viewport::Viewport;
 
 use crate::EditorSession;
-use crate::play::wireframes::Pen;
+use crate::pen::Pen;
 
 /// How many differences are marked at once.
 const MAX_MARKS: usize = 300;
@@ -28,7 +28,7 @@ const MAX_VISITS: usize = 3000;
 /// Once ghosts have used up this many triangles, the rest are boxes.
 const MAX_TRIANGLES: usize = 40_000;
 /// The radius, in points, of what stands for an entity with no mesh.
-const MARKER: f32 = 13.0;
+const DIAMOND_RADIUS: f32 = 13.0;
 
 const ADDED: [u8; 3] = [95, 207, 138];
 const CHANGED: [u8; 3] = [242, 184, 75];
@@ -36,7 +36,7 @@ const REMOVED: [u8; 3] = [244, 106, 106];
 const DISPUTED: [u8; 3] = [205, 130, 255];
 
 /// One entity, somewhere that it is not.
-pub(crate) struct Ghost {
+pub(super) struct Ghost {
     world_from_local: Affine3A,
     mesh: Option<Arc<Mesh>>,
 }
@@ -46,7 +46,7 @@ fn mesh_of(scene: &Scene, renderer: Option<&MeshRenderer>) -> Option<Arc<Mesh>> 
 }
 
 /// An entity at `world_from_root`, and the first of the meshes below it.
-pub(crate) fn of_subtree(scene: &Scene, root: EntityId, world_from_root: Affine3A) -> Vec<Ghost> {
+pub(super) fn of_subtree(scene: &Scene, root: EntityId, world_from_root: Affine3A) -> Vec<Ghost> {
     let mut worlds = HashMap::default();
     let ghost = |id: EntityId| {
         let above = scene.parent(id).and_then(|parent| worlds.get(&parent));
@@ -59,7 +59,7 @@ pub(crate) fn of_subtree(scene: &Scene, root: EntityId, world_from_root: Affine3
 }
 
 /// What taking theirs would bring back, move or give another mesh.
-pub(crate) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
+pub(super) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
     let values = conflict.values.iter().filter(|value| value.entity.is_some()).take(MAX_PARTS).cloned().collect();
     let mut theirs = HashMap::default();
     let mut note = |record: &Subtrees, row: usize, parent: Option<Uuid>| {
@@ -78,7 +78,9 @@ pub(crate) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
                     order.push(row.uuid);
                 }
             }
-            Edit::Move(uuid, to) => _ = moves.insert(uuid, to.parent),
+            Edit::Move(uuid, to) => {
+                moves.insert(uuid, to.parent);
+            }
             _ => {}
         }
     }
@@ -90,7 +92,8 @@ pub(crate) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
             let Some((uuid, (parent, transform, _))) = above.and_then(|uuid| theirs.get_key_value(&uuid)) else {
                 break;
             };
-            (above, above_from_local) = (*moves.get(uuid).unwrap_or(parent), transform.matrix() * above_from_local);
+            above = *moves.get(uuid).unwrap_or(parent);
+            above_from_local = transform.matrix() * above_from_local;
         }
         above.and_then(|uuid| scene.find(uuid)).map_or(above_from_local, |id| scene.world(id) * above_from_local)
     };
@@ -116,7 +119,7 @@ pub(crate) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
 }
 
 /// The room that ghosts take in the world.
-pub(crate) fn bounds<'a>(ghosts: impl Iterator<Item = &'a Ghost>) -> Aabb {
+pub(super) fn bounds<'a>(ghosts: impl Iterator<Item = &'a Ghost>) -> Aabb {
     let room = |Ghost { world_from_local, mesh }: &Ghost| {
         mesh.as_ref().map_or(Aabb::around([Vec3::ZERO]), |mesh| mesh.bounds()).transformed(world_from_local)
     };
@@ -125,17 +128,19 @@ pub(crate) fn bounds<'a>(ghosts: impl Iterator<Item = &'a Ghost>) -> Aabb {
 
 impl EditorSession {
     pub(crate) fn draw_review(&mut self, overlay: &mut Overlay) {
-        self.refresh_preview();
+        self.refresh_their_side();
         if self.comparison().is_none() && self.current_conflict().is_none() {
             return;
         }
-        let (scene, viewport) = (&self.scene, &self.view.viewport);
-        let mut brush =
-            Brush { overlay, viewport, pen: Pen::new(viewport), triangles: MAX_TRIANGLES, visits: MAX_VISITS };
-        self.review.preview.iter().flat_map(|(_, ghosts)| ghosts).for_each(|ghost| brush.ghost(ghost, DISPUTED));
+        let (scene, viewport) = (self.document.scene(), &self.view.viewport);
+        let mut marker =
+            Marker { overlay, viewport, pen: Pen::new(viewport), triangles: MAX_TRIANGLES, visits: MAX_VISITS };
+        for ghost in self.review.their_ghosts() {
+            marker.ghost(ghost, DISPUTED);
+        }
         let conflict = self.current_conflict().and_then(|index| scene.conflict(index));
         if let Some(id) = conflict.and_then(|conflict| scene.find(conflict.entity()?)) {
-            brush.mark(scene, id, DISPUTED);
+            marker.mark(scene, id, DISPUTED);
         }
 
         let Some(comparison) = self.comparison() else { return };
@@ -147,12 +152,12 @@ impl EditorSession {
         for uuid in
             active.into_iter().chain(focused).chain(others.filter(|&uuid| ![active, focused].contains(&Some(uuid))))
         {
-            brush.difference(scene, comparison, uuid);
+            marker.difference(scene, comparison, uuid);
         }
     }
 }
 
-struct Brush<'a> {
+struct Marker<'a> {
     overlay: &'a mut Overlay,
     viewport: &'a Viewport,
     pen: Pen<'a>,
@@ -161,7 +166,7 @@ struct Brush<'a> {
     visits: usize,
 }
 
-impl Brush<'_> {
+impl Marker<'_> {
     fn difference(&mut self, scene: &Scene, comparison: &Comparison, uuid: Uuid) {
         let baseline = comparison.baseline();
         // Each entity of a subtree that was added or removed has a mark of its own.
@@ -183,10 +188,10 @@ impl Brush<'_> {
                         vec![own(baseline, old)]
                     };
                     let has_shape = ghosts.iter().any(|ghost| ghost.mesh.is_some());
-                    ghosts
-                        .iter()
-                        .filter(|ghost| ghost.mesh.is_some() == has_shape)
-                        .for_each(|ghost| self.ghost(ghost, CHANGED));
+                    // A group is shown by its meshes, and needs no diamond beside them.
+                    for ghost in ghosts.iter().filter(|ghost| ghost.mesh.is_some() == has_shape) {
+                        self.ghost(ghost, CHANGED);
+                    }
                     self.line(was.translation.into(), is.translation.into(), CHANGED, 170);
                 }
             }
@@ -216,10 +221,10 @@ impl Brush<'_> {
         }
         let (camera, centre) = (self.viewport.camera(), Vec3::from(world_from_local.translation));
         let [right, up] = [camera.right(), camera.up()]
-            .map(|axis| axis * MARKER * self.viewport.meters_per_point(camera.depth(centre)));
-        [right, up, -right, -up, right]
-            .windows(2)
-            .for_each(|ends| self.line(centre + ends[0], centre + ends[1], color, alpha));
+            .map(|axis| axis * DIAMOND_RADIUS * self.viewport.meters_per_point(camera.depth(centre)));
+        for ends in [right, up, -right, -up, right].windows(2) {
+            self.line(centre + ends[0], centre + ends[1], color, alpha);
+        }
     }
 
     fn cuboid(&mut self, local: Aabb, world_from_local: Affine3A, color: [u8; 3], alpha: u8) {
@@ -227,7 +232,11 @@ impl Brush<'_> {
             let is_far = BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
             world_from_local.transform_point3(Vec3::select(is_far, local.max, local.min))
         };
-        for from in (0..8).filter(|_| !local.is_empty()) {
+        if local.is_empty() {
+            return;
+        }
+        // An edge joins two corners whose numbers differ in one bit.
+        for from in 0..8 {
             for axis in [1, 2, 4].into_iter().filter(|axis| from & axis == 0) {
                 self.line(corner(from), corner(from | axis), color, alpha);
             }

@@ -5,7 +5,7 @@
 
 use maquette_scene::{Scene, SceneRead};
 
-use crate::{EditorSession, PlayState, SessionError, TaskKind};
+use crate::{EditorSession, SessionError, TaskKind};
 
 /// A pass over fewer slots than this takes a millisecond or two, which is sooner than a task could answer.
 const LARGE_SCENE: u32 = 1 << 15;
@@ -36,9 +36,8 @@ impl EditorSession {
     /// Whether to give a pass to another thread. A write to a shared scene copies what it writes to, which is a longer
     /// pause than any pass. So the answer is no while every frame writes.
     pub(crate) fn works_aside(&self) -> bool {
-        let is_moving =
-            self.play_state() == PlayState::Playing || self.is_previewing() || self.history.in_transaction();
-        self.tasks.takes_commands && is_large(&self.scene) && !is_moving
+        let is_moving = self.play.is_moving() || self.document.in_transaction();
+        self.tasks.takes_commands() && is_large(self.scene()) && !is_moving
     }
 
     /// Runs `work` on the scene as it is now, in place of any such pass that is under way, and what it returns on this
@@ -48,7 +47,7 @@ impl EditorSession {
         F: FnOnce(&mut Self) + Send + 'static,
     {
         self.cancel_pass(pass);
-        let scene = self.scene.share();
+        let scene = self.document.scene_mut().share();
         self.spawn_labeled(TaskKind::Derive, pass.label().to_owned(), move |_| {
             let finish = work(&scene);
             Ok(move |session: &mut Self| -> Result<(), SessionError> {
@@ -59,7 +58,7 @@ impl EditorSession {
     }
 
     pub(crate) fn cancel_pass(&self, pass: Pass) {
-        self.tasks.cancel_labeled(pass.label());
+        self.tasks.cancel(|task| task.label() == pass.label());
     }
 
     pub(crate) fn is_in_pass(&self, pass: Pass) -> bool {
@@ -72,7 +71,7 @@ impl EditorSession {
 
     /// Frees something that is about as large as the scene.
     pub(crate) fn drop_aside(&self, value: impl Send + 'static) {
-        if is_large(&self.scene) {
+        if is_large(self.scene()) {
             std::thread::spawn(move || drop(value));
         }
     }

@@ -5,6 +5,8 @@
 //! It runs on another thread, or if it needs the scene, on the main one in slices between frames.
 
 pub(crate) mod aside;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -55,7 +57,7 @@ impl TaskKind {
     }
 }
 
-enum Work {
+enum TaskWork {
     Thread(JoinHandle<Result<Finish, SessionError>>),
     Slices { job: Box<dyn Sliced>, is_done: bool },
 }
@@ -67,7 +69,7 @@ pub struct Task {
     progress: Arc<Progress>,
     /// Of the scene that was open when it began.
     epoch: Epoch,
-    work: Work,
+    work: TaskWork,
 }
 
 impl Task {
@@ -93,17 +95,26 @@ impl Task {
         }
     }
 
+    /// Cancels work on a scene that is no longer open, and gives what the user should be told.
+    fn cancel_if_outdated(&self, epoch: Epoch) -> Option<String> {
+        if self.kind.is_file_work() || self.epoch == epoch || self.progress.is_cancelled() {
+            return None;
+        }
+        self.cancel();
+        (self.kind == TaskKind::Compute).then(|| format!("{} was cancelled, since the scene was replaced", self.label))
+    }
+
     fn has_ended(&self) -> bool {
         let is_done = match &self.work {
-            Work::Thread(thread) => thread.is_finished(),
-            Work::Slices { is_done, .. } => *is_done,
+            TaskWork::Thread(thread) => thread.is_finished(),
+            TaskWork::Slices { is_done, .. } => *is_done,
         };
         is_done || self.progress.is_cancelled()
     }
 
     /// Gives a computation on the main thread its turn.
     fn take_slice(&mut self, session: &mut EditorSession) {
-        let Work::Slices { job, is_done } = &mut self.work else { return };
+        let TaskWork::Slices { job, is_done } = &mut self.work else { return };
         let start = Instant::now();
         while !*is_done && start.elapsed() < SLICE {
             match job.advance(session) {
@@ -124,10 +135,14 @@ impl std::fmt::Debug for Task {
 pub(crate) struct Tasks {
     queue: VecDeque<Task>,
     /// Whether the host has asked that long commands return before they are done.
-    pub takes_commands: bool,
+    takes_commands: bool,
 }
 
 impl Tasks {
+    pub fn takes_commands(&self) -> bool {
+        self.takes_commands
+    }
+
     pub fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }
@@ -136,8 +151,42 @@ impl Tasks {
         self.queue.iter().any(wanted)
     }
 
-    pub fn cancel_labeled(&self, label: &str) {
-        self.queue.iter().filter(|task| task.label == label).for_each(Task::cancel);
+    /// The oldest file work, or else the oldest of the rest.
+    fn shown(&self) -> Option<&Task> {
+        self.queue.iter().min_by_key(|task| (!task.kind.is_file_work(), task.kind == TaskKind::Derive))
+    }
+
+    /// Cancels those that are `wanted`, and says whether any of them was still running.
+    fn cancel(&self, wanted: impl Fn(&Task) -> bool) -> bool {
+        let mut found = false;
+        for task in self.queue.iter().filter(|task| wanted(task)) {
+            found |= !task.progress.is_cancelled();
+            task.cancel();
+        }
+        found
+    }
+
+    fn cancel_outdated(&self, epoch: Epoch) -> Vec<String> {
+        self.queue.iter().filter_map(|task| task.cancel_if_outdated(epoch)).collect()
+    }
+
+    fn spawn(
+        &mut self,
+        kind: TaskKind,
+        label: String,
+        epoch: Epoch,
+        work: impl FnOnce(&Progress) -> Result<Finish, SessionError> + Send + 'static,
+    ) {
+        let progress = Arc::new(Progress::new());
+        let shared = Arc::clone(&progress);
+        let thread = thread::spawn(move || work(&shared));
+        self.queue.push_back(Task { kind, label, progress, epoch, work: TaskWork::Thread(thread) });
+    }
+
+    /// Takes out the oldest file work, ended or not.
+    fn take_file_work(&mut self) -> Option<Task> {
+        let index = self.queue.iter().position(|task| task.kind.is_file_work())?;
+        self.queue.remove(index)
     }
 
     pub fn has_file_work(&self) -> bool {
@@ -150,23 +199,27 @@ impl Tasks {
     }
 
     fn next_to_slice(&self) -> Option<usize> {
-        self.queue.iter().position(|task| matches!(task.work, Work::Slices { .. }) && !task.has_ended())
+        self.queue.iter().position(|task| matches!(task.work, TaskWork::Slices { .. }) && !task.has_ended())
     }
 
     /// Takes out a task that has ended and has nothing to wait for.
     fn take_ended(&mut self) -> Option<Task> {
-        let (mut follows_file_work, mut follows_computation) = (false, false);
-        let index = self.queue.iter().position(|task| {
+        let mut follows_file_work = false;
+        let mut follows_computation = false;
+        for (index, task) in self.queue.iter().enumerate() {
             let must_wait = match task.kind {
                 TaskKind::Derive => false,
+                // A cancelled one will change nothing, so its turn does not matter.
                 TaskKind::Compute => (follows_file_work || follows_computation) && !task.progress.is_cancelled(),
-                _ => follows_file_work,
+                TaskKind::Open | TaskKind::Load | TaskKind::Write => follows_file_work,
             };
+            if task.has_ended() && !must_wait {
+                return self.queue.remove(index);
+            }
             follows_file_work |= task.kind.is_file_work();
             follows_computation |= task.kind == TaskKind::Compute;
-            task.has_ended() && !must_wait
-        })?;
-        self.queue.remove(index)
+        }
+        None
     }
 }
 
@@ -174,7 +227,7 @@ impl EditorSession {
     /// The task to show: the oldest file work, or else the oldest of the rest. While there is one, keep calling
     /// [`update`](Self::update).
     pub fn task(&self) -> Option<&Task> {
-        self.tasks.queue.iter().min_by_key(|task| (!task.kind.is_file_work(), task.kind == TaskKind::Derive))
+        self.tasks.shown()
     }
 
     /// For a host with a window: from now on the commands that can take long (Settle, Drop to Floor and Play) go on as
@@ -195,17 +248,12 @@ impl EditorSession {
 
     /// Cancels every task that can be, as before quitting.
     pub fn cancel_tasks(&self) {
-        self.tasks.queue.iter().for_each(Task::cancel);
+        self.tasks.cancel(|_| true);
     }
 
     /// Cancels the computations that commands began, and says whether there were any.
     pub(crate) fn cancel_computations(&self) -> bool {
-        let mut found = false;
-        for task in self.tasks.queue.iter().filter(|task| task.kind == TaskKind::Compute) {
-            found |= !task.progress.is_cancelled();
-            task.cancel();
-        }
-        found
+        self.tasks.cancel(|task| task.kind == TaskKind::Compute)
     }
 
     /// Runs file `work` on another thread, and what it returns on this one.
@@ -229,11 +277,7 @@ impl EditorSession {
     ) where
         F: FnOnce(&mut Self) -> Result<(), SessionError> + Send + 'static,
     {
-        let progress = Arc::new(Progress::new());
-        let shared = Arc::clone(&progress);
-        let thread = thread::spawn(move || Ok(Box::new(work(&shared)?) as Finish));
-        let epoch = self.scene.epoch();
-        self.tasks.queue.push_back(Task { kind, label, progress, epoch, work: Work::Thread(thread) });
+        self.tasks.spawn(kind, label, self.document.scene().epoch(), move |progress| Ok(Box::new(work(progress)?)));
     }
 
     /// Does a job now, or if the host wants that and one slice is not enough, goes on with it as a task.
@@ -242,11 +286,11 @@ impl EditorSession {
             kind: TaskKind::Compute,
             label: label.to_owned(),
             progress: Arc::default(),
-            epoch: self.scene.epoch(),
-            work: Work::Slices { job: Box::new(job), is_done: false },
+            epoch: self.document.scene().epoch(),
+            work: TaskWork::Slices { job: Box::new(job), is_done: false },
         };
         task.take_slice(self);
-        if task.has_ended() || !self.tasks.takes_commands {
+        if task.has_ended() || !self.tasks.takes_commands() {
             return self.finish(task);
         }
         self.tasks.queue.push_back(task);
@@ -255,20 +299,21 @@ impl EditorSession {
 
     /// Takes in the tasks that have ended. They wait for an open transaction, so as not to pull the scene from under it.
     pub(crate) fn poll_tasks(&mut self) {
-        if self.history.in_transaction() {
+        // A preview that only follows the pointer would keep them waiting for ever.
+        if self.tasks.any(Task::has_ended) || self.tasks.needs_slices() {
+            self.lift_tool_preview();
+        }
+        if self.document.in_transaction() {
             return;
         }
-        for index in 0..self.tasks.queue.len() {
-            if let Some(warning) = self.cancel_if_outdated(&self.tasks.queue[index]) {
-                self.notify(Severity::Warning, warning);
-            }
-        }
+        self.warn_all(self.tasks.cancel_outdated(self.scene().epoch()));
+        // It is out of the queue while it has the session.
         if let Some(index) = self.tasks.next_to_slice() {
             let mut task = self.tasks.queue.remove(index).expect("it was just found");
             task.take_slice(self);
             self.tasks.queue.insert(index, task);
         }
-        while !self.history.in_transaction()
+        while !self.document.in_transaction()
             && let Some(task) = self.tasks.take_ended()
         {
             let result = self.finish(task);
@@ -278,40 +323,34 @@ impl EditorSession {
 
     /// Waits for all file work, so that what comes next can't overtake any.
     pub(crate) fn drain_tasks(&mut self) {
-        while let Some(index) = self.tasks.queue.iter().position(|task| task.kind.is_file_work()) {
-            let task = self.tasks.queue.remove(index).expect("it was just found");
+        while let Some(task) = self.tasks.take_file_work() {
             let result = self.finish(task);
             self.report_task(result);
         }
     }
 
-    /// Cancels work on a scene that is no longer open, and gives what the user should be told.
-    fn cancel_if_outdated(&self, task: &Task) -> Option<String> {
-        if task.kind.is_file_work() || task.epoch == self.scene.epoch() || task.progress.is_cancelled() {
-            return None;
-        }
-        task.cancel();
-        (task.kind == TaskKind::Compute).then(|| format!("{} was cancelled, since the scene was replaced", task.label))
-    }
-
     fn report_task(&mut self, result: Result<(), SessionError>) {
         match result {
             Err(SessionError::File(FileError::ChangedOnDisk { path, .. })) => {
-                self.requests.push(Request::ConfirmOverwrite(path))
+                self.request(Request::ConfirmOverwrite(path))
             }
-            result => _ = self.report(result),
+            Err(error) => self.notify(Severity::Error, error),
+            Ok(()) => {}
         }
     }
 
     fn finish(&mut self, task: Task) -> Result<(), SessionError> {
-        let warning = self.cancel_if_outdated(&task);
-        self.warn_all(warning);
+        self.warn_all(task.cancel_if_outdated(self.scene().epoch()));
         if task.progress.is_cancelled() {
             return Ok(());
         }
         match task.work {
-            Work::Thread(thread) => thread.join().map_err(|_| SessionError::TaskPanicked(task.label))??(self),
-            Work::Slices { mut job, .. } => {
+            TaskWork::Thread(thread) => {
+                let result = thread.join().map_err(|_| SessionError::TaskPanicked(task.label))?;
+                let finish = result?;
+                finish(self)
+            }
+            TaskWork::Slices { mut job, .. } => {
                 while job.advance(self).is_some() {}
                 job.finish(self)
             }

@@ -59,7 +59,7 @@ pub(super) fn entries() -> Vec<CommandEntry> {
 
 /// Cancels the interaction or the long command that is under way, or else clears the selection.
 fn escape(session: &mut EditorSession) {
-    if session.cancel_gesture() {
+    if session.escape_tool() {
         return;
     }
     if session.history().in_transaction() {

@@ -1,0 +1,231 @@
+//! Which file the scene belongs to: new, open, save and export.
+//!
+//! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use maquette_assets::Assets;
+use maquette_history::{Export, FileVersion, History, Recovery};
+use maquette_interchange::{Format, Opened, Watcher};
+use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
+use maquette_scene::{Scene, SceneRead};
+
+use super::origin::{FileTrail, Origin};
+use crate::review::Review;
+use crate::surfaces::Surfaces;
+use crate::tasks::aside::is_large;
+use crate::tasks::file_name;
+use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
+
+impl EditorSession {
+    /// The `.scene.ron` file that saving writes to.
+    pub fn path(&self) -> Option<&Path> {
+        self.document.path()
+    }
+
+    /// The file that the scene was last saved to, or else opened from, in any format.
+    pub fn origin(&self) -> Option<&Path> {
+        self.document.origin.version().map(|version| version.path.as_path())
+    }
+
+    /// Whether the scene differs from the state that was opened or last saved.
+    pub fn is_dirty(&self) -> bool {
+        self.document.is_dirty()
+    }
+
+    /// The scene that is saved: in Play, the one that Stop will give back.
+    pub fn authored_scene(&self) -> &Scene {
+        self.document.authored_scene()
+    }
+
+    /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
+    pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
+        self.document.recovery = Some(Recovery::new(folder));
+    }
+
+    /// Makes replacing a scene that has no [file of its own](Self::path) delete its recovery log, for a host that
+    /// never asks about unsaved edits.
+    pub fn discard_untitled_on_leaving(&mut self) {
+        self.document.discards_untitled = true;
+    }
+
+    /// Replaces the scene with an empty, untitled one.
+    pub fn new_scene(&mut self) {
+        self.open_untitled(Scene::with_registry(self.document.scene().registry().clone()));
+    }
+
+    /// Replaces the scene with one that has no file.
+    pub fn open_untitled(&mut self, scene: Scene) {
+        self.drain_tasks();
+        let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene);
+        self.publish(scene, history, Origin::Untitled, Watcher::default());
+    }
+
+    /// Starts a [task](Self::task) that opens a file of any supported format.
+    pub fn open(&mut self, path: &Path) {
+        self.start_open(path, false);
+    }
+
+    /// Like [`open`](Self::open), and [abandons](Self::abandon_edits) the present scene's edits if it succeeds.
+    pub fn open_abandoning_edits(&mut self, path: &Path) {
+        self.start_open(path, true);
+    }
+
+    fn start_open(&mut self, path: &Path, abandon: bool) {
+        let (registry, recovery, full_path) =
+            (self.document.scene().registry().clone(), self.document.recovery.clone(), normalize(path));
+        // Whoever holds them hides them from a search.
+        self.document.unsaved.clear();
+        let has_window = self.tasks.takes_commands();
+        if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
+            self.warn_all(recovery.describe_stranded(Some(path)));
+        }
+        self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
+            let (path, mut trail) = (full_path, FileTrail::default());
+            // Before reading, so that a change made meanwhile shows at the next look.
+            trail.look(&path);
+            let Opened { mut scene, warnings, fingerprint, watcher, .. } =
+                maquette_interchange::open(&path, &registry, progress)?;
+            let origin = match fingerprint {
+                Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
+                None => match Fingerprint::of_file(&path) {
+                    Ok(Some(fingerprint)) => Origin::Imported(FileVersion { path, fingerprint }),
+                    _ => Origin::Untitled,
+                },
+            };
+            let history = origin.start_history(recovery.as_ref(), &scene);
+            let saved = history.saved().expect("it was started from a scene");
+            let found = recovery.map(|recovery| recovery.search(origin.version(), saved)).unwrap_or_default();
+            // So that the first thing to be set down does not hold up the window.
+            scene.propagate();
+            let surfaces = (has_window && is_large(&scene)).then(|| Surfaces::of(&scene));
+            Ok(move |session: &mut Self| {
+                if abandon {
+                    session.document.authored_history_mut().discard_log();
+                }
+                let may_leave_a_log = session.is_dirty() && !abandon;
+                session.publish(scene, history, origin, watcher);
+                if let Some(surfaces) = surfaces {
+                    *session.followers.surfaces_mut() = surfaces.in_epoch(session.document.scene().epoch());
+                }
+                session.document.trail = trail;
+                session.warn_all(warnings);
+                session.offer(found);
+                // It was locked during the search, and may be this very file's.
+                if may_leave_a_log {
+                    session.find_unsaved();
+                }
+                Ok(())
+            })
+        });
+        self.upgrade_git_drivers(path);
+    }
+
+    /// Opens a scene that has nothing to do with the last, and has every part start afresh.
+    pub(super) fn publish(&mut self, scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+        self.interrupt(Interruption::SceneReplaced);
+        self.cancel();
+        self.abandon_play();
+        self.document.replace(scene, history, origin, watcher);
+        self.review = Review::default();
+        self.selection.reset();
+        self.followers.forget_scene();
+        self.propagate();
+    }
+
+    /// Starts a [task](Self::task) that saves to `path`, or to the scene's own file. If someone else has changed that
+    /// file, nothing is written and the host is [asked](crate::Request::ConfirmOverwrite).
+    ///
+    /// A path that ends in `.glb`, `.gltf` or `.luth` gets an export, which does not count as saving.
+    pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
+        self.start_save(path, false)
+    }
+
+    /// Like [`save`](Self::save), whatever the file holds now.
+    pub fn overwrite(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
+        self.start_save(path, true)
+    }
+
+    fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
+        // What only follows the pointer is no part of the level.
+        self.lift_tool_preview();
+        self.drain_tasks();
+        self.follow_move();
+        let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
+        let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
+        let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
+        if Format::of(&path)? != Format::Scene {
+            let over_origin = replaced.map(|_| self.document.authored_history().begin_export());
+            self.export(&path, expected, over_origin);
+            return Ok(());
+        }
+        let job_for = self.document.authored_history().mark_save(&path, expected)?;
+        let scene = self.document.share_authored_scene();
+        self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
+            let job = job_for(&scene);
+            let loaded = loaded_files(&job.document().assets, scene.assets());
+            // Until it is gone, an edit has to copy what it writes to.
+            drop(scene);
+            let saved = job.run(progress)?;
+            let lost = describe_lost_files(loaded);
+            Ok(move |session: &mut Self| {
+                let superseded = session.document.authored_history().saved().cloned();
+                let version = session.document.authored_history_mut().finish_save(saved);
+                session.drop_aside(superseded);
+                session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
+                session.warn_all(lost);
+                session.document.note_saved(version);
+                Ok(())
+            })
+        });
+        Ok(())
+    }
+
+    fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
+        let scene = self.document.share_authored_scene();
+        let (registry, target) = (self.document.scene().registry().clone(), path.to_owned());
+        self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
+            // Through a document, which has no poses of previews in it.
+            let (document, assets) = (file::Document::of(&scene), scene.assets().clone());
+            drop(scene);
+            let mut copy = document.into_scene(&registry)?;
+            *copy.assets_mut() = assets;
+            copy.propagate();
+            let on_disk = || Fingerprint::of_file(&target).ok().flatten();
+            if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {
+                return Err(FileError::ChangedOnDisk { path: target }.into());
+            }
+            let warnings = maquette_interchange::write(&copy, &target)?;
+            let written = over_origin.and_then(|export| on_disk().inspect(|&found| export.finish(found)));
+            Ok(move |session: &mut Self| {
+                if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
+                    version.fingerprint = written;
+                }
+                session.warn_all(warnings);
+                session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
+                Ok(())
+            })
+        });
+    }
+}
+
+/// The files of those assets in `table` that have been loaded.
+fn loaded_files(table: &AssetTable, assets: &Assets) -> BTreeSet<PathBuf> {
+    let loaded = table.ids().filter(|&id| assets.get(id).is_some());
+    loaded.filter_map(|id| Some(assets.source(id)?.path.clone())).collect()
+}
+
+/// A warning if some of these files are gone. The picture does not show that, but the saved scene's next opening will.
+fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<String> {
+    files.retain(|path| !path.exists());
+    let first = files.first()?.display();
+    Some(match files.len() - 1 {
+        0 => format!("the saved scene refers to {first}, which is no longer there"),
+        more => format!("the saved scene refers to {first} and {more} more files that are no longer there"),
+    })
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

@@ -1,0 +1,292 @@
+//! What a tool can see and do.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use glam::{Vec2, Vec3};
+use maquette_assets::Aabb;
+use maquette_gizmo::{Gizmo, Settings, Snap};
+use maquette_history::{Operation, Outcome};
+use maquette_interchange::Model;
+use maquette_picking::PickQuery;
+use maquette_scene::{EntityId, Scene, Uuid};
+use maquette_selection::{SelectMode, SelectionModel};
+use maquette_viewport::{Ray, Viewport};
+
+use super::{Press, Tool};
+use crate::picks::Purpose;
+use crate::tasks::aside::Pass;
+use crate::{Depth, EditorSession, Modifiers, Pointer, Preferences, SessionError, Severity, SurfacePoint, TaskKind};
+
+/// The editor, as a [`Tool`] sees it.
+///
+/// A tool edits at once with [`apply`](Self::apply), or shows a [`preview`](Self::preview) that it later
+/// [commits](Self::commit). The editor takes a preview back whenever it [interrupts](Tool::cancel) the tool.
+pub struct ToolContext<'a> {
+    session: &'a mut EditorSession,
+}
+
+impl<'a> ToolContext<'a> {
+    pub(super) fn new(session: &'a mut EditorSession) -> Self {
+        Self { session }
+    }
+
+    /// The scene, with the tool's preview in it.
+    pub fn scene(&self) -> &Scene {
+        self.session.scene()
+    }
+
+    /// What is selected, and the entity that is highlighted under the pointer.
+    pub fn selection(&self) -> &SelectionModel {
+        self.session.selection()
+    }
+
+    /// The active view, which turns window positions into rays and back.
+    pub fn viewport(&self) -> &Viewport {
+        self.session.viewport()
+    }
+
+    /// The user's settings.
+    pub fn preferences(&self) -> &Preferences {
+        self.session.preferences()
+    }
+
+    /// The toolbar's snapping, which all tools share.
+    pub fn snap(&self) -> Snap {
+        self.session.tools.snap()
+    }
+
+    /// The pointer, if it is over the view's image and no other tool has it.
+    pub fn pointer(&self) -> Option<Pointer> {
+        let pointer = self.session.tools.pointer();
+        let is_free = pointer.is_over && !self.session.tools.is_busy();
+        (is_free && self.is_in_view(pointer.latest.at)).then_some(pointer.latest)
+    }
+
+    /// The nearest mesh that is shown at a window position, locked or not.
+    pub fn surface_at(&mut self, at: Vec2) -> Option<SurfacePoint> {
+        self.surface_along(self.viewport().ray(at), |_| false)
+    }
+
+    /// The first mesh that is shown along a ray, passing through the entities for which `is_skipped` holds and all
+    /// below them. Skip what the tool is previewing, or it will land on itself.
+    pub fn surface_along(&mut self, ray: Ray, is_skipped: impl Fn(EntityId) -> bool) -> Option<SurfacePoint> {
+        self.session.surface_along(ray, is_skipped)
+    }
+
+    /// Where something lands that is set down along a ray: on a [surface](Self::surface_along), or else on the grid, or
+    /// failing both in mid-air.
+    pub fn landing(&mut self, ray: Ray, is_skipped: impl Fn(EntityId) -> bool) -> SurfacePoint {
+        self.session.landing(ray, is_skipped)
+    }
+
+    /// With snapping on, slides a position along a surface to the nearest step of the grid.
+    pub fn snapped_along(&self, surface: SurfacePoint, position: Vec3) -> Vec3 {
+        self.session.snapped_along(surface, position)
+    }
+
+    /// The point that a click at a window position means: on a surface or else on the grid, and snapped.
+    pub fn spot_at(&mut self, at: Vec2) -> Option<Vec3> {
+        self.session.spot_at(at)
+    }
+
+    /// The world bounds of what an entity and its descendants draw, if they draw anything.
+    pub fn drawn_bounds(&self, root: EntityId) -> Option<Aabb> {
+        self.session.drawn_bounds(root)
+    }
+
+    /// A name for a new last child of `parent`, or a new root: `stem`, with a number if its siblings call for one.
+    pub fn numbered(&self, parent: Option<EntityId>, stem: &str) -> String {
+        self.session.numbered(parent, stem)
+    }
+
+    /// Takes back the preview, if there is one, and runs an operation as one undo step.
+    pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.discard();
+        // A panel may have been left in the middle of an edit.
+        if self.session.document.in_transaction() {
+            self.session.commit();
+        }
+        self.session.apply(operation)
+    }
+
+    /// Opens the tool's transaction, if it is not open. [`preview`](Self::preview) does this by itself. Until it ends,
+    /// nothing that loads in the background changes the scene.
+    pub fn begin(&mut self) -> Result<(), SessionError> {
+        if self.session.tools.has_transaction() {
+            return Ok(());
+        }
+        // An earlier click must not change the selection from under the tool, once its pick is answered.
+        self.session.picks.cancel_selecting();
+        if self.session.document.in_transaction() {
+            self.session.commit();
+        }
+        self.session.document.begin()?;
+        self.session.tools.set_has_transaction(true);
+        Ok(())
+    }
+
+    /// Shows an operation in place of the last one previewed. If it is refused, the last one stays.
+    pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.begin()?;
+        self.session.preview(operation)
+    }
+
+    /// Makes the preview part of what later previews start from, so that several operations can be one undo step.
+    pub fn keep_preview(&mut self) {
+        if self.session.tools.has_transaction() {
+            self.session.document.keep_preview();
+        }
+    }
+
+    /// Records all that is previewed as one undo step, if it changed anything.
+    pub fn commit(&mut self) {
+        if self.session.tools.set_has_transaction(false) {
+            self.session.commit();
+        }
+    }
+
+    /// Takes back all that is previewed.
+    pub fn discard(&mut self) {
+        if self.session.tools.set_has_transaction(false) {
+            self.session.cancel();
+        }
+    }
+
+    /// Whether a preview that merely follows the pointer would be in nobody's way. Tasks wait for it to go, and a
+    /// panel's edit would be cut short by it.
+    pub fn can_preview(&self) -> bool {
+        self.session.task().is_none() && !self.session.is_busy()
+    }
+
+    /// Makes these entities the selection, the last one active.
+    pub fn select(&mut self, entities: impl IntoIterator<Item = Uuid>) {
+        self.session.picks.cancel_selecting();
+        self.session.select_with(|selection, scene| selection.select_uuids(scene, entities, SelectMode::Replace));
+    }
+
+    /// Selects as a click does, with its modifiers. The selection changes some frames later, once the pick is answered.
+    pub fn select_at(&mut self, press: Press) {
+        if press.viewport_generation != self.viewport().generation() {
+            return;
+        }
+        let mode = select_mode(press.modifiers);
+        let (depth, purpose) = match (press.modifiers.alt, press.is_double) {
+            (true, _) => (Depth::Stack, Purpose::StepThrough(mode)),
+            (false, true) => (Depth::Nearest, Purpose::DoubleClick(mode)),
+            (false, false) => (Depth::Nearest, Purpose::Click(mode)),
+        };
+        if let Ok(query) = self.session.query_at(press.at, depth) {
+            self.session.request_pick(query, purpose);
+        }
+    }
+
+    /// Like [`select_at`](Self::select_at), for the rectangle between a press and its release.
+    pub fn select_within(&mut self, press: Press, release: Pointer) {
+        if press.viewport_generation != self.viewport().generation() {
+            return;
+        }
+        if let Some((min, max)) = self.viewport().pixels_between(press.at, release.at) {
+            let query = PickQuery::Marquee { min, max, xray: self.preferences().xray };
+            let mode = select_mode(press.modifiers | release.modifiers);
+            self.session.request_pick(query, Purpose::Marquee(mode));
+        }
+    }
+
+    /// Tells the user something.
+    pub fn notify(&mut self, severity: Severity, text: impl Display) {
+        self.session.notify(severity, text);
+    }
+
+    /// Goes back to the tool that was active before this one, once this call has returned. A tool that leaves while it
+    /// is being [changed for another](super::Interruption::ToolChanged) is not gone back to either.
+    pub fn leave(&mut self) {
+        if self.is_active() {
+            self.session.tools.ask_to_leave();
+        }
+    }
+}
+
+/// What our own tools need besides. It is not public, since its form is not yet one to promise.
+impl ToolContext<'_> {
+    pub(super) fn is_active(&self) -> bool {
+        self.session.tools.is_active_lent()
+    }
+
+    /// Whether the view takes pointer input at a window position.
+    pub(super) fn is_in_view(&self, at: Vec2) -> bool {
+        self.session.view.enabled && self.viewport().pixel_at(at).is_ok()
+    }
+
+    pub(super) fn gizmo(&self, settings: Settings) -> Option<Gizmo> {
+        self.session.locate_gizmo(settings)
+    }
+
+    /// Ends the clips that pose the selection, since they would hide an edit to it. Says whether there were any.
+    pub(super) fn rest_selection(&mut self) -> bool {
+        self.session.rest_previews_of_selection()
+    }
+
+    /// Makes numbered copies as a [kept](Self::keep_preview) preview, and selects them.
+    pub(super) fn preview_duplicates(&mut self, entities: Vec<Uuid>) -> Result<Outcome, SessionError> {
+        self.begin()?;
+        self.session.preview_copies(Operation::Duplicate(entities), true, None)
+    }
+
+    /// Reads a model in a task, and hands it to the tool of type `T`, whether or not that is still active.
+    pub(super) fn load_model<T: Tool>(
+        &mut self,
+        path: &Path,
+        deliver: impl FnOnce(&mut T, Model, &mut ToolContext<'_>) -> Result<(), SessionError> + Send + 'static,
+    ) {
+        // A model is loaded to be set down, so the surfaces can be measured meanwhile.
+        self.session.measure_surfaces_ahead();
+        let source = path.to_owned();
+        self.session.spawn(TaskKind::Load, ("Loading", path), move |progress| {
+            let model = Model::load(&source, progress)?;
+            Ok(move |session: &mut EditorSession| {
+                session.warn_all(model.file().warnings());
+                session.use_tool(|tool: &mut T, context| deliver(tool, model, context));
+                Ok(())
+            })
+        });
+    }
+
+    pub(super) fn has_tasks(&self) -> bool {
+        self.session.task().is_some()
+    }
+
+    /// Whether a ray would hold up the window, to do what another thread is doing already.
+    pub(super) fn is_measuring_surfaces(&self) -> bool {
+        self.session.is_in_pass(Pass::Measuring)
+    }
+
+    /// Adds a numbered copy of a model as a group and as a [kept](Self::keep_preview) preview, and gives its root.
+    pub(super) fn preview_model(&mut self, model: &Model) -> Result<Uuid, SessionError> {
+        // First, since ending a panel's edit collects the assets that nothing holds yet.
+        self.begin()?;
+        let mut entities = model.instantiate(self.session.document.scene_mut().assets_mut());
+        let (root, flags) = (entities.row(0).uuid, entities.row(0).flags);
+        entities.set_flags(0, flags.with_group(true));
+        let name = self.numbered(None, entities.row(0).name);
+        let label = format!("Place {name}");
+        let operations = vec![Operation::Add(entities), Operation::Rename { entity: root, name }];
+        self.preview(Operation::Batch { label, operations })?;
+        self.keep_preview();
+        Ok(root)
+    }
+
+    /// Has a model reloaded when its file changes, now that the scene uses it.
+    pub(super) fn watch_model(&mut self, model: &Model) {
+        self.session.document.track(model.file());
+    }
+}
+
+fn select_mode(Modifiers { ctrl, shift, .. }: Modifiers) -> SelectMode {
+    match (ctrl, shift) {
+        (false, false) => SelectMode::Replace,
+        (true, false) => SelectMode::Toggle,
+        (false, true) => SelectMode::Add,
+        (true, true) => SelectMode::Remove,
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use maquette_interchange::{FileFormat, Formats};
 use maquette_renderer::{Extension, Options};
 use maquette_runtime::{ScheduleError, Systems};
 use maquette_scene::{Component, RegisterError, Registry, Scene};
@@ -29,7 +30,7 @@ pub enum BuildError {
 
 type SetUpSystems = Box<dyn Fn(&mut Systems) + Send + Sync>;
 
-/// An editor with a game's own components, systems, commands, panels and render passes. What is added serves the
+/// An editor with a game's own components, systems, commands, formats, panels and render passes. What is added serves the
 /// window, scripts and the command line alike.
 ///
 /// ```no_run
@@ -49,6 +50,7 @@ type SetUpSystems = Box<dyn Fn(&mut Systems) + Send + Sync>;
 #[derive(Default)]
 pub struct Builder {
     registry: Registry,
+    formats: Formats,
     systems: Vec<SetUpSystems>,
     commands: Vec<CommandEntry>,
     panels: Vec<Box<dyn Panel>>,
@@ -93,6 +95,12 @@ impl Builder {
         self
     }
 
+    /// Adds a kind of file. See [`EditorSession::add_format`].
+    pub fn format(mut self, format: impl FileFormat) -> Self {
+        self.formats.add(format);
+        self
+    }
+
     /// Adds a tab to the dock.
     #[cfg(feature = "unstable-egui")]
     pub fn panel(self, panel: impl Panel) -> Self {
@@ -121,12 +129,8 @@ impl Builder {
         Ok((Shell::with_panels(&mut session, folders, panels), session))
     }
 
-    /// The components, for work on files that needs no session.
-    pub(crate) fn into_registry(self) -> Result<Arc<Registry>, BuildError> {
-        match self.refusal {
-            Some(refusal) => Err(refusal),
-            None => Ok(Arc::new(self.registry)),
-        }
+    pub(crate) fn formats(&self) -> &Formats {
+        &self.formats
     }
 
     /// The components that were accepted.
@@ -135,11 +139,12 @@ impl Builder {
     }
 
     pub(crate) fn into_parts(self) -> Result<Parts, BuildError> {
-        let Self { registry, systems, commands, panels, passes, refusal } = self;
+        let Self { registry, formats, systems, commands, panels, passes, refusal } = self;
         if let Some(refusal) = refusal {
             return Err(refusal);
         }
         let mut session = EditorSession::new(Scene::with_registry(Arc::new(registry)));
+        session.set_formats(formats);
         session.set_systems(move |all| {
             for set_up in &systems {
                 set_up(all);

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use maquette_interchange::{FileFormat, Formats};
 use maquette_scene::{Uuid, Warning, WarningKind};
 use maquette_snapshot::{Shading, ViewOptions};
 use serde::{Deserialize, Serialize};
@@ -145,6 +146,22 @@ impl Preferences {
 }
 
 impl EditorSession {
+    /// Adds a kind of file to those that can be opened, imported, placed, reloaded or exported, as far as it is able.
+    /// See [`Formats::add`].
+    pub fn add_format(&mut self, format: impl FileFormat) {
+        self.formats.add(format);
+    }
+
+    /// Replaces all the kinds of file that the session knows.
+    pub fn set_formats(&mut self, formats: Formats) {
+        self.formats = formats;
+    }
+
+    /// The kinds of file that the session knows.
+    pub fn formats(&self) -> &Formats {
+        &self.formats
+    }
+
     /// Queues a notice.
     pub fn notify(&mut self, severity: Severity, text: impl Display) {
         self.outbox.tell(Notice::new(severity, text));

@@ -5,6 +5,7 @@
 
 use maquette_assets::{Asset, AssetId};
 use maquette_history::History;
+use maquette_interchange::Formats;
 use maquette_picking::Answer;
 use maquette_scene::Scene;
 use maquette_selection::SelectionModel;
@@ -41,6 +42,7 @@ pub struct EditorSession {
     pub(crate) preferences: Preferences,
     pub(crate) commands: Commands,
     pub(crate) keymap: Keymap,
+    pub(crate) formats: Formats,
 }
 
 impl EditorSession {
@@ -60,6 +62,7 @@ impl EditorSession {
             preferences: Preferences::default(),
             commands: Commands::built_in().clone(),
             keymap: Keymap::default(),
+            formats: Formats::new(),
         };
         add_built_in_tools(&mut session).expect("their names differ");
         session.propagate();

@@ -3,26 +3,28 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
 
-use maquette_interchange::{Format, InterchangeError, Progress, faults, open, write};
+use maquette_interchange::{Abilities, InterchangeError, Progress, faults};
 use maquette_physics::{BadBody, bad_bodies, body_of};
 use maquette_scene::components::Collider;
 use maquette_scene::file::FileError;
-use maquette_scene::{Registry, Scene, SceneRead};
+use maquette_scene::{Scene, SceneRead};
+use maquette_session::EditorSession;
 
 use super::{Verdict, print_warnings};
 
-pub(super) fn convert(registry: &Arc<Registry>, input: &Path, output: &Path) -> Verdict {
-    Format::of(output)?;
-    let opened = open(input, registry, &Progress::new())?;
+pub(super) fn convert(session: &EditorSession, input: &Path, output: &Path) -> Verdict {
+    let formats = session.formats();
+    // Before the reading, which may take long.
+    formats.find(output, Abilities::WRITE)?;
+    let opened = formats.open(input, session.scene().registry(), &Progress::new())?;
     print_warnings(opened.warnings);
-    print_warnings(write(&opened.scene, output)?);
+    print_warnings(formats.write(&opened.scene, output, &Progress::new())?);
     Ok(true)
 }
 
-pub(super) fn validate(registry: &Arc<Registry>, path: &Path) -> Verdict {
-    let found: Vec<String> = match open(path, registry, &Progress::new()) {
+pub(super) fn validate(session: &EditorSession, path: &Path) -> Verdict {
+    let found: Vec<String> = match session.formats().open(path, session.scene().registry(), &Progress::new()) {
         Ok(mut opened) => {
             opened.scene.propagate();
             let is_fault = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));

@@ -10,7 +10,8 @@ use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use maquette_interchange::{Abilities, Formats};
 use maquette_renderer::Options;
 use maquette_runtime::Systems;
 use maquette_scene::Registry;
@@ -20,15 +21,14 @@ use crate::builder::{BuildError, Builder, Parts};
 use crate::editor::recovery_folder;
 use crate::script::Script;
 
+const EXIT_STATUSES: &str =
+    "Exit status: 0 fine; 1 faults, differences, conflicts or a failed script line; 2 could not run.";
+
 /// Maquette, a 3D scene editor.
 #[derive(Parser)]
-#[command(
-    version,
-    args_conflicts_with_subcommands = true,
-    after_help = "Exit status: 0 fine; 1 faults, differences, conflicts or a failed script line; 2 could not run."
-)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct CommandLine {
-    /// A .scene.ron, .luth, .gltf or .glb file to edit; with none, the demo level
+    /// A scene or a model to edit; with none, the demo level
     file: Option<PathBuf>,
     #[command(subcommand)]
     job: Option<Job>,
@@ -45,14 +45,14 @@ enum Job {
     Render(render::RenderArguments),
     /// Converts a scene, by the files' extensions
     Convert {
-        /// A .scene.ron, .luth, .gltf or .glb file
+        /// A scene or a model
         input: PathBuf,
-        /// A .scene.ron, .luth, .gltf or .glb file
+        /// The file to write
         output: PathBuf,
     },
     /// Lists a scene's faults: bad values, missing assets, dangling references, bad bodies and merge conflicts
     Validate {
-        /// A .scene.ron, .luth, .gltf or .glb file
+        /// A scene or a model
         file: PathBuf,
     },
     #[command(flatten)]
@@ -75,7 +75,7 @@ pub fn run_with_systems(registry: Registry, set_up: impl Fn(&mut Systems) + Send
 impl Builder {
     /// Runs the editor with the process's arguments: the window, a script, or one of the other subcommands.
     pub fn run(self) -> ExitCode {
-        let command_line = CommandLine::parse();
+        let command_line = parse_command_line(self.formats());
         prepare_process();
         match dispatch(self, command_line) {
             Ok(true) => ExitCode::SUCCESS,
@@ -107,11 +107,22 @@ fn dispatch(builder: Builder, CommandLine { file, job }: CommandLine) -> Verdict
         None => edit(assemble(builder)?, file.as_deref()),
         Some(Job::Script { file }) => script(assemble(builder)?, file.as_deref()),
         Some(Job::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
-        Some(Job::Convert { input, output }) => files::convert(&builder.into_registry()?, &input, &output),
-        Some(Job::Validate { file }) => files::validate(&builder.into_registry()?, &file),
+        Some(Job::Convert { input, output }) => files::convert(&assemble(builder)?.session, &input, &output),
+        Some(Job::Validate { file }) => files::validate(&assemble(builder)?.session, &file),
         // Nothing may fail before the merge does its work: git would take the failure for the result of the merge.
         Some(Job::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),
     }
+}
+
+/// The help lists the endings of the formats, a game's among them.
+fn parse_command_line(formats: &Formats) -> CommandLine {
+    let endings = |abilities| formats.endings(abilities).join(" ");
+    let list = format!("Opens: {}\nWrites: {}", endings(Abilities::OPEN), endings(Abilities::WRITE));
+    let mut command = CommandLine::command().after_help(format!("{list}\n\n{EXIT_STATUSES}"));
+    for job in ["render", "convert", "validate"] {
+        command = command.mut_subcommand(job, |job| job.after_help(list.clone()));
+    }
+    CommandLine::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 fn assemble(builder: Builder) -> Result<Parts, BuildError> {

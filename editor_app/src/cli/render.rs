@@ -9,7 +9,7 @@ use crate::{Editor, picture};
 
 #[derive(clap::Args)]
 pub(super) struct RenderArguments {
-    /// A .scene.ron, .luth, .gltf or .glb file
+    /// A scene or a model
     file: PathBuf,
     /// The PNG to write
     #[arg(short, long, value_name = "OUT.png")]

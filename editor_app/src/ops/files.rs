@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use maquette_interchange::{Model, Progress};
+use maquette_interchange::Progress;
 use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
 use maquette_session::{EditorSession, ImportOptions, PlayState, Severity};
 use maquette_viewport::Lens;
@@ -124,7 +124,7 @@ fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
     options.parent = EntityName::optional_uuid(op.parent, session)?;
     options.group = op.group.unwrap_or(false);
     options.numbered = op.numbered.unwrap_or(false);
-    let model = Model::load(&op.path, &Progress::new())?;
+    let model = session.formats().load_model(&op.path, &Progress::new())?;
     Ok(json!({ "root": session.add_model(&model, options)? }))
 }
 

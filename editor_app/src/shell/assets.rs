@@ -86,7 +86,8 @@ impl AssetPanel {
                 ui.horizontal(|ui| {
                     for model in row.iter().map(|&index| &self.library.listing.models[index]) {
                         let is_placing = session.placing() == Some(&model.path);
-                        let response = tile(ui, side, model, self.thumbnails.get(ui.ctx(), model), is_placing);
+                        let response =
+                            tile(ui, side, model, self.thumbnails.get(ui.ctx(), model, session.formats()), is_placing);
                         self.is_dragging |= response.drag_started_by(egui::PointerButton::Primary);
                         if response.drag_started_by(egui::PointerButton::Primary) || response.clicked() && !is_placing {
                             session.start_placing(&model.path);
@@ -154,7 +155,7 @@ impl Panel for AssetPanel {
 
     fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         if std::mem::take(&mut self.wants_scan) {
-            self.library.scan(&self.folder, ui.ctx());
+            self.library.scan(&self.folder, session.formats(), ui.ctx());
             self.filter();
         }
         if self.library.poll() {
@@ -164,7 +165,7 @@ impl Panel for AssetPanel {
             if self.library.is_scanning() {
                 return empty_state(ui, Icon::FolderSearch, "Looking for models…");
             }
-            empty_state(ui, Icon::PackageOpen, "There are no glTF models in this folder");
+            empty_state(ui, Icon::PackageOpen, "There are no models in this folder");
             if ui.vertical_centered(|ui| primary_button(ui, "Choose a Folder…")).inner.clicked() {
                 menus::run(ui, session, "choose_asset_folder");
             }

@@ -28,7 +28,7 @@ pub(super) struct FileDialog {
     action: &'static str,
     mode: ChooserMode,
     /// The endings that are shown. The first is added to a saved name that has none of them.
-    endings: &'static [&'static str],
+    endings: Vec<&'static str>,
     start: PathBuf,
     folder: PathBuf,
     entries: Result<Vec<Entry>, String>,
@@ -43,7 +43,7 @@ impl FileDialog {
     pub(super) fn new(
         (title, action): (&'static str, &'static str),
         mode: ChooserMode,
-        endings: &'static [&'static str],
+        endings: &[&'static str],
         folder: &Path,
         name: &str,
     ) -> Self {
@@ -52,7 +52,7 @@ impl FileDialog {
             title,
             action,
             mode,
-            endings,
+            endings: endings.to_vec(),
             entries: list(&folder, endings),
             start: folder.clone(),
             folder,
@@ -210,7 +210,7 @@ impl FileDialog {
 
     fn enter(&mut self, folder: PathBuf) {
         self.folder = folder.canonicalize().unwrap_or(folder);
-        self.entries = list(&self.folder, self.endings);
+        self.entries = list(&self.folder, &self.endings);
         (self.problem, self.replacing, self.wants_focus) = (None, None, true);
         if self.mode != ChooserMode::Save {
             self.typed.clear();
@@ -234,7 +234,7 @@ impl FileDialog {
             self.enter(path);
             return None;
         }
-        if self.mode == ChooserMode::Save && !has_ending(&path, self.endings) {
+        if self.mode == ChooserMode::Save && !has_ending(&path, &self.endings) {
             path.as_mut_os_string().push(self.endings[0]);
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();

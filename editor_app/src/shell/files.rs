@@ -8,21 +8,19 @@ use std::time::SystemTime;
 
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
+use maquette_interchange::Abilities;
 use maquette_scene::{SceneRead, Transform};
 use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
 use maquette_viewport::Lens;
 
 use super::dialog::{self, Outcome};
-use super::file_dialog::{ChooserMode, FileDialog, has_ending};
-use super::library::{MODEL_ENDINGS, without_endings};
+use super::file_dialog::{ChooserMode, FileDialog};
+use super::library::without_endings;
 use super::settings::RecentScene;
 use super::status;
 use super::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
 use crate::demo;
 use crate::widgets::count;
-
-const OPENED_ENDINGS: &[&str] = &[".scene.ron", ".luth", ".glb", ".gltf"];
-const IMAGE_ENDINGS: &[&str] = &[".png", ".jpg", ".jpeg", ".webp", ".ktx2"];
 
 /// What to do about a save that would overwrite someone else's change.
 #[derive(Clone, Copy)]
@@ -189,25 +187,30 @@ impl Workbench {
     fn take_dropped(&mut self, session: &mut EditorSession, path: &Path) {
         if path.is_dir() {
             self.use_file(session, Purpose::AssetFolder, path);
-        } else if has_ending(path, MODEL_ENDINGS) {
+        } else if session.formats().supports(path, Abilities::IMPORT) {
             self.use_file(session, Purpose::Import, path);
-        } else if has_ending(path, &[".ron", ".luth"]) {
+        } else if session.formats().supports(path, Abilities::OPEN) {
             self.use_file(session, Purpose::Open, path);
         } else {
-            let endings = OPENED_ENDINGS.join(", ");
+            let endings = session.formats().endings(Abilities::OPEN).join(", ");
             session.notify(Severity::Error, format_args!("{} is not a scene or a model ({endings})", path.display()));
         }
     }
 
     pub(super) fn choose_file(&mut self, session: &EditorSession, purpose: Purpose) {
-        let (words, mode, endings): (_, _, &[&str]) = match purpose {
-            Purpose::Open => (("Open a scene or a model", "Open"), ChooserMode::Open, OPENED_ENDINGS),
-            Purpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, &[".scene.ron"]),
-            Purpose::Import => (("Import a model", "Import"), ChooserMode::Open, MODEL_ENDINGS),
-            Purpose::Export => (("Export the scene", "Export"), ChooserMode::Save, &[".glb", ".gltf", ".luth"]),
-            Purpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, &[".scene.ron"]),
-            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, &[]),
-            Purpose::Texture { .. } => (("Choose an image", "Use"), ChooserMode::Open, IMAGE_ENDINGS),
+        let formats = session.formats();
+        let is_saving = |ending: &&str| formats.is_scene_file(Path::new(&format!("level{ending}")));
+        let (saved, exported) = formats.endings(Abilities::WRITE).into_iter().partition(is_saving);
+        let (words, mode, endings) = match purpose {
+            Purpose::Open => (("Open a scene or a model", "Open"), ChooserMode::Open, formats.endings(Abilities::OPEN)),
+            Purpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, saved),
+            Purpose::Import => (("Import a model", "Import"), ChooserMode::Open, formats.endings(Abilities::IMPORT)),
+            Purpose::Export => (("Export the scene", "Export"), ChooserMode::Save, exported),
+            Purpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, saved),
+            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, Vec::new()),
+            Purpose::Texture { .. } => {
+                (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE))
+            }
         };
         let asset_folder = self.assets().folder().to_owned();
         let folder = match purpose {
@@ -216,11 +219,11 @@ impl Workbench {
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
         let name = if mode == ChooserMode::Save {
-            without_endings(&self.files.name(session)).to_owned()
+            without_endings(&self.files.name(session), formats).to_owned()
         } else {
             String::new()
         };
-        let dialog = FileDialog::new(words, mode, endings, folder.unwrap_or(&asset_folder), &name);
+        let dialog = FileDialog::new(words, mode, &endings, folder.unwrap_or(&asset_folder), &name);
         self.dialog = Some(Dialog::File(Prompt::Choose(purpose, Box::new(dialog))));
     }
 
@@ -337,7 +340,9 @@ impl Workbench {
         let name = self.files.name(session);
         let folder = dirs::home_dir().unwrap_or_else(std::env::temp_dir);
         let spare = (1..)
-            .map(|number| folder.join(format!("{} rescued {number}.scene.ron", without_endings(&name))))
+            .map(|number| {
+                folder.join(format!("{} rescued {number}.scene.ron", without_endings(&name, session.formats())))
+            })
             .find(|path| !path.exists());
         let mut failure = String::new();
         for path in session.path().map(Path::to_owned).into_iter().chain(spare) {

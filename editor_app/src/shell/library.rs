@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::SystemTime;
 
-use super::file_dialog::has_ending;
-
-pub(super) const MODEL_ENDINGS: &[&str] = &[".glb", ".gltf"];
+use maquette_interchange::{Abilities, Formats};
 
 /// Past this many files and folders the walk stops, and says so.
 const MOST_ENTRIES: usize = 200_000;
@@ -38,14 +36,18 @@ pub(super) struct Library {
 
 impl Library {
     /// Starts listing `folder`. If it is the present one, the old list stays until the new one comes.
-    pub(super) fn scan(&mut self, folder: &Path, context: &egui::Context) {
+    pub(super) fn scan(&mut self, folder: &Path, formats: &Formats, context: &egui::Context) {
         if folder != self.folder {
-            (self.folder, self.listing) = (folder.to_owned(), Listing::default());
+            self.folder = folder.to_owned();
+            self.listing = Listing::default();
         }
-        let ((sender, receiver), folder, context) = (channel(), folder.to_owned(), context.clone());
+        let (sender, receiver) = channel();
+        let folder = folder.to_owned();
+        let formats = formats.clone();
+        let context = context.clone();
         self.walk = Some(receiver);
         std::thread::spawn(move || {
-            if sender.send(walk(&folder)).is_ok() {
+            if sender.send(walk(&folder, &formats)).is_ok() {
                 context.request_repaint();
             }
         });
@@ -65,7 +67,7 @@ impl Library {
 
 /// Breadth first, so that a walk that is cut short has found the nearest models. Links to folders are followed, and
 /// each real folder is read once.
-fn walk(root: &Path) -> Listing {
+fn walk(root: &Path, formats: &Formats) -> Listing {
     let (mut listing, mut folders, mut seen) = (Listing::default(), VecDeque::from([root.to_owned()]), 0);
     let mut visited = std::collections::HashSet::new();
     while let Some(folder) = folders.pop_front().filter(|_| !listing.is_cut_short) {
@@ -79,10 +81,15 @@ fn walk(root: &Path) -> Listing {
                 continue;
             } else if path.is_dir() {
                 folders.push_back(path);
-            } else if has_ending(&path, MODEL_ENDINGS) {
+            } else if formats.supports(&path, Abilities::IMPORT) {
                 let place = path.strip_prefix(root).unwrap_or(&path).display().to_string();
                 let modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
-                listing.models.push(ModelFile { name: without_endings(&name).to_owned(), path, place, modified });
+                listing.models.push(ModelFile {
+                    name: without_endings(&name, formats).to_owned(),
+                    path,
+                    place,
+                    modified,
+                });
             }
         }
         listing.is_cut_short = seen > MOST_ENTRIES;
@@ -92,9 +99,11 @@ fn walk(root: &Path) -> Listing {
 }
 
 /// Converters stack their endings, as in `wall.gltf.glb`.
-pub(super) fn without_endings(mut name: &str) -> &str {
-    let is_ending =
-        |ending: &str| ["glb", "gltf", "luth", "ron", "scene"].iter().any(|known| known.eq_ignore_ascii_case(ending));
+pub(super) fn without_endings<'a>(mut name: &'a str, formats: &Formats) -> &'a str {
+    let endings = [Abilities::OPEN, Abilities::IMPORT].map(|abilities| formats.endings(abilities)).concat();
+    let is_ending = |word: &str| {
+        endings.iter().flat_map(|ending| ending.split('.').skip(1)).any(|known| known.eq_ignore_ascii_case(word))
+    };
     while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, ending)| is_ending(ending)) {
         name = stem;
     }
@@ -115,7 +124,7 @@ mod tests {
         }
         #[cfg(unix)]
         std::os::unix::fs::symlink(root.path(), root.path().join("kit/loop")).unwrap();
-        let names: Vec<_> = walk(root.path()).models.into_iter().map(|model| model.name).collect();
+        let names: Vec<_> = walk(root.path(), &Formats::new()).models.into_iter().map(|model| model.name).collect();
         assert_eq!(names, ["Chair", "wall.v2"]);
     }
 }

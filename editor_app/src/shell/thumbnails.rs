@@ -16,7 +16,7 @@ use egui::{ColorImage, Context, TextureHandle};
 use glam::Vec3;
 use image::RgbaImage;
 use maquette_assets::Aabb;
-use maquette_interchange::{Model, Progress};
+use maquette_interchange::{Formats, Model, Progress};
 use maquette_scene::SceneRead;
 use maquette_session::{EditorSession, ImportOptions};
 use maquette_snapshot::Quality;
@@ -73,9 +73,10 @@ impl Thumbnails {
         }
     }
 
-    pub fn get(&mut self, context: &Context, model: &ModelFile) -> Option<&Thumbnail> {
+    pub fn get(&mut self, context: &Context, model: &ModelFile, formats: &Formats) -> Option<&Thumbnail> {
         if self.awaited.is_none() && !self.ready.contains_key(model) {
-            let worker = self.worker.get_or_insert_with(|| Worker::spawn(self.cache.clone(), context.clone()));
+            let worker =
+                self.worker.get_or_insert_with(|| Worker::spawn(self.cache.clone(), formats.clone(), context.clone()));
             self.awaited = worker.requests.send(model.clone()).ok().map(|()| model.clone());
         }
         let (thumbnail, shown) = self.ready.get_mut(model)?;
@@ -96,7 +97,7 @@ impl Drop for Thumbnails {
 }
 
 impl Worker {
-    fn spawn(cache: Option<PathBuf>, context: Context) -> Self {
+    fn spawn(cache: Option<PathBuf>, formats: Formats, context: Context) -> Self {
         let ((requests, inbox), (outbox, results)) = (channel::<ModelFile>(), channel());
         let progress = Arc::new(Progress::new());
         let shared = Arc::clone(&progress);
@@ -106,7 +107,7 @@ impl Worker {
                 match if studio.is_some() { inbox.recv_timeout(IDLE) } else { inbox.recv().map_err(Into::into) } {
                     Ok(model) => {
                         let picture = cached(cache.as_deref(), &model, || {
-                            draw(studio.get_or_insert_with(set_up), &model.path, &shared)
+                            draw(studio.get_or_insert_with(set_up), &formats.load_model(&model.path, &shared)?)
                         });
                         _ = outbox.send(picture.map_err(|error| error.to_string()));
                         context.request_repaint();
@@ -149,10 +150,10 @@ fn set_up() -> Editor {
     Editor::new(session)
 }
 
-fn draw(studio: &mut Editor, path: &Path, progress: &Progress) -> Picture {
-    let (model, session) = (Model::load(path, progress)?, &mut studio.session);
+fn draw(studio: &mut Editor, model: &Model) -> Picture {
+    let session = &mut studio.session;
     session.new_scene();
-    let root = session.add_model(&model, ImportOptions::default())?;
+    let root = session.add_model(model, ImportOptions::default())?;
     let bounds = session.scene().find(root).and_then(|root| session.drawn_bounds(root));
     let bounds = bounds.unwrap_or(Aabb::around([Vec3::ZERO]));
     let (radius, fov) = (bounds.half_extents().length().max(1e-4), 24.0_f32);

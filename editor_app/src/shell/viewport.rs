@@ -233,7 +233,8 @@ fn chips(context: &Context, area: Rect, session: &mut EditorSession, quality: Qu
                 menus::run(ui, session, Command::ToggleIsolation.id());
             }
             let placing = session.placing().and_then(|path| path.file_name()).map(|name| name.to_string_lossy());
-            let placing = placing.map(|name| format!("Placing {}", super::library::without_endings(&name)));
+            let placing =
+                placing.map(|name| format!("Placing {}", super::library::without_endings(&name, session.formats())));
             if placing.is_some_and(|text| ui.add(mode(Icon::Stamp, text)).accessible_name("Stop placing").clicked()) {
                 session.stop_placing();
             }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use maquette_assets::Assets;
 use maquette_history::{Export, FileVersion, History, Recovery};
-use maquette_interchange::{Format, Opened, Watcher};
+use maquette_interchange::{Abilities, Opened, Watcher};
 use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
 use maquette_scene::{Scene, SceneRead};
 
@@ -81,12 +81,13 @@ impl EditorSession {
         if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
             self.warn_all(recovery.describe_stranded(Some(path)));
         }
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let (path, mut trail) = (full_path, FileTrail::default());
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
-            let Opened { mut scene, warnings, fingerprint, watcher, .. } =
-                maquette_interchange::open(&path, &registry, progress)?;
+            let Opened { mut scene, typed_warnings, fingerprint, watcher, .. } =
+                formats.open(&path, &registry, progress)?;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
                 None => match Fingerprint::of_file(&path) {
@@ -110,7 +111,7 @@ impl EditorSession {
                     *session.followers.surfaces_mut() = surfaces.in_epoch(session.document.scene().epoch());
                 }
                 session.document.trail = trail;
-                session.warn_all(warnings);
+                session.warn_each(typed_warnings);
                 session.offer(found);
                 // It was locked during the search, and may be this very file's.
                 if may_leave_a_log {
@@ -137,7 +138,7 @@ impl EditorSession {
     /// Starts a [task](Self::task) that saves to `path`, or to the scene's own file. If someone else has changed that
     /// file, nothing is written and the host is [asked](crate::Request::ConfirmOverwrite).
     ///
-    /// A path that ends in `.glb`, `.gltf` or `.luth` gets an export, which does not count as saving.
+    /// A path of any other [format](Self::formats) than `.scene.ron` gets an export, which does not count as saving.
     pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
         self.start_save(path, false)
     }
@@ -155,7 +156,8 @@ impl EditorSession {
         let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
-        if Format::of(&path)? != Format::Scene {
+        self.formats.find(&path, Abilities::WRITE)?;
+        if !self.formats.is_scene_file(&path) {
             let over_origin = replaced.map(|_| self.document.authored_history().begin_export());
             self.export(&path, expected, over_origin);
             return Ok(());
@@ -185,7 +187,8 @@ impl EditorSession {
     fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
         let scene = self.document.share_authored_scene();
         let (registry, target) = (self.document.scene().registry().clone(), path.to_owned());
-        self.spawn(TaskKind::Write, ("Exporting", path), move |_| {
+        let formats = self.formats.clone();
+        self.spawn(TaskKind::Write, ("Exporting", path), move |progress| {
             // Through a document, which has no poses of previews in it.
             let (document, assets) = (file::Document::of(&scene), scene.assets().clone());
             drop(scene);
@@ -196,13 +199,13 @@ impl EditorSession {
             if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {
                 return Err(FileError::ChangedOnDisk { path: target }.into());
             }
-            let warnings = maquette_interchange::write(&copy, &target)?;
+            let warnings = formats.write(&copy, &target, progress)?;
             let written = over_origin.and_then(|export| on_disk().inspect(|&found| export.finish(found)));
             Ok(move |session: &mut Self| {
                 if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
                     version.fingerprint = written;
                 }
-                session.warn_all(warnings);
+                session.warn_each(warnings);
                 session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
                 Ok(())
             })

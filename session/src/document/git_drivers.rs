@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use maquette_interchange::Format;
 use maquette_merge::git;
 
 use crate::{EditorSession, Severity, TaskKind};
@@ -17,7 +16,7 @@ impl EditorSession {
     /// It is a task of its own, since a scene that does not open may be the work of a missing driver.
     pub(crate) fn upgrade_git_drivers(&mut self, path: &Path) {
         let Some(program) = self.document.git_program.clone() else { return };
-        if !matches!(Format::of(path), Ok(Format::Scene)) {
+        if !self.formats.is_scene_file(path) {
             return;
         }
         let scene = path.to_owned();

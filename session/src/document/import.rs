@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use maquette_assets::{Asset, AssetId, ColorSpace};
 use maquette_history::Operation;
 use maquette_interchange::{AssetFile, Model};
-use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
+use maquette_scene::{Anchor, SceneRead, Transform, Uuid, Warning, WarningKind};
 
 use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
@@ -32,11 +32,12 @@ impl Default for ImportOptions {
 }
 
 impl EditorSession {
-    /// Starts a [task](Self::task) that reads a glTF file and [adds](Self::add_model) it.
+    /// Starts a [task](Self::task) that reads a model and [adds](Self::add_model) it.
     pub fn import(&mut self, path: &Path, options: ImportOptions) {
         let source = path.to_owned();
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
-            let model = Model::load(&source, progress)?;
+            let model = formats.load_model(&source, progress)?;
             Ok(move |session: &mut Self| session.add_model(&model, options).map(drop))
         });
     }
@@ -61,7 +62,7 @@ impl EditorSession {
             self.apply(Operation::Add(entities))?;
         }
         self.document.track(model.file());
-        self.warn_all(model.file().warnings());
+        self.warn_each(model.file().typed_warnings().to_vec());
         if options.select {
             self.select(self.document.scene().find(uuid));
         }
@@ -75,8 +76,9 @@ impl EditorSession {
         let is_color = field.starts_with("base_color") || field.starts_with("emissive");
         let wanted = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
         let (source, slot) = (path.to_owned(), field.split_once('.').map_or(field, |(slot, _)| slot).to_owned());
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
-            let file = AssetFile::load(&source, progress)?;
+            let file = formats.load_assets(&source, progress)?;
             Ok(move |session: &mut Self| {
                 // Ending a drag collects the assets that nothing holds.
                 session.interrupt(Interruption::Edit);
@@ -120,15 +122,17 @@ impl EditorSession {
             [only] => only.clone(),
             many => format!("{} files", many.len()).into(),
         };
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Load, (verb, &subject), move |progress| {
-            let files = AssetFile::load_all(&paths, progress);
+            let files = formats.load_all_assets(&paths, progress);
             Ok(move |session: &mut Self| {
                 for (path, file) in paths.iter().zip(files) {
                     match file {
                         Ok(file) => session.take_in(&file),
                         Err(error) => {
                             session.document.watcher.track_unread(path);
-                            session.notify(Severity::Warning, format_args!("an asset can't be loaded: {error}"));
+                            let text = format!("an asset can't be loaded: {error}");
+                            session.warn(Warning::new(WarningKind::MissingAsset, text).in_file(path));
                         }
                     }
                 }
@@ -139,8 +143,8 @@ impl EditorSession {
     }
 
     fn take_in(&mut self, file: &AssetFile) {
-        let warnings = file.refresh(self.document.scene_mut().assets_mut());
+        let warnings = file.refresh_typed(self.document.scene_mut().assets_mut());
         self.document.track(file);
-        self.warn_all(file.warnings().iter().chain(&warnings));
+        self.warn_each(file.typed_warnings().iter().cloned().chain(warnings));
     }
 }

@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use maquette_history::{FileVersion, Found, Rebase, Recovered, Unsaved};
+use maquette_interchange::Abilities;
 use maquette_scene::Scene;
 use maquette_scene::file::{Conflict, Document};
 
 use crate::document::origin::Origin;
-use crate::document::reload::{can_merge, read_version, share_loaded_assets};
+use crate::document::reload::{read_version, share_loaded_assets};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
 
@@ -43,6 +44,7 @@ impl EditorSession {
         let Some(unsaved) = self.take_unsaved() else { return };
         let (origin, registry) = (self.document.origin.clone(), self.document.scene().registry().clone());
         let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
             let mut remarks = Vec::new();
             if let Some(old) = unsaved.moved_from()
@@ -55,12 +57,12 @@ impl EditorSession {
                 return Ok(Self::taking_in(recovered, origin, remarks, Vec::new()));
             };
             // Read again, since it may have changed while the user was being asked.
-            let fresh = progress.stage(0.0..0.4, || read_version(&known.path, &registry, progress))?;
+            let fresh = progress.stage(0.0..0.4, || read_version(&formats, &known.path, &registry, progress))?;
             let mut origin = fresh.origin;
             let present = origin.version().expect("it was read from a file").clone();
             if let Some(fingerprint) = unsaved.last_fingerprint()
                 && fingerprint != present.fingerprint
-                && !can_merge(&present.path)
+                && !formats.supports(&present.path, Abilities::MERGE)
             {
                 let name = file_name(&present.path);
                 remarks

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use maquette_assets::{AssetId, Assets};
 use maquette_history::{FileVersion, History};
-use maquette_interchange::{Format, Watcher};
+use maquette_interchange::{Abilities, Formats, Watcher};
 use maquette_scene::file::{self, Conflict, FileError, Fingerprint, Progress};
-use maquette_scene::{Epoch, Registry, Scene, SceneRead};
+use maquette_scene::{Epoch, Registry, Scene, SceneRead, Warning, WarningKind};
 
 use crate::document::carried::CarriedEdits;
 use crate::document::origin::{FileTrail, Origin};
@@ -23,7 +23,7 @@ use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 pub(crate) struct Fresh {
     pub scene: Scene,
     pub origin: Origin,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     /// Of the assets that were loaded with it. A scene file's are only declared.
     watcher: Option<Watcher>,
 }
@@ -118,6 +118,7 @@ impl EditorSession {
         let attempt = Attempt { epoch: self.document.scene().epoch(), known, path: path.clone(), then_revert };
         let (registry, recovery) = (self.document.scene().registry().clone(), self.document.recovery.clone());
         let saved = self.document.history().saved().cloned();
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Checking", &path), move |progress| {
             let look = || {
                 let unreadable = |source| FileError::Read { path: attempt.path.clone(), source };
@@ -128,9 +129,10 @@ impl EditorSession {
                     }
                     Some(_) => {}
                 }
-                let mut fresh = read_version(&attempt.path, &registry, progress)?;
+                let mut fresh = read_version(&formats, &attempt.path, &registry, progress)?;
                 if fresh.scene.conflicts().len() > 0 && matches!(fresh.origin, Origin::File(_)) {
-                    fresh.warnings.push(format!("{} holds merge conflicts to resolve", file_name(&attempt.path)));
+                    let text = format!("{} holds merge conflicts to resolve", file_name(&attempt.path));
+                    fresh.warnings.push(Warning::new(WarningKind::Conflict, text).in_file(&attempt.path));
                 }
                 let history = fresh.origin.start_history_on_trial(recovery.as_ref(), &fresh.scene);
                 if history.saved() == saved.as_ref() && !attempt.has_moved() {
@@ -148,6 +150,7 @@ impl EditorSession {
             return Ok(());
         }
         let name = file_name(&attempt.path).into_owned();
+        let can_merge = self.formats.supports(&attempt.path, Abilities::MERGE);
         match finding {
             Err(cause) => {
                 self.reload_changed_assets();
@@ -164,7 +167,7 @@ impl EditorSession {
                 self.switch_to(fresh, history, &attempt);
                 self.notify(Severity::Info, format_args!("Reloaded {name}"));
             }
-            Ok(Finding::Changed(changed)) if can_merge(&attempt.path) || attempt.then_revert => {
+            Ok(Finding::Changed(changed)) if can_merge || attempt.then_revert => {
                 return self.start_merge(attempt, *changed);
             }
             Ok(Finding::Changed(_)) => {
@@ -185,18 +188,19 @@ impl EditorSession {
         let revision = self.document.history().revision();
         // Their paths are those of the old place.
         let carried = self.document.carried.clone().filter(|_| !attempt.has_moved());
+        let can_merge = self.formats.supports(&attempt.path, Abilities::MERGE);
         self.spawn(TaskKind::Load, ("Merging with", &attempt.path.clone()), move |_| {
             if attempt.has_moved() {
                 edits.relocate(&attempt.known.path, &attempt.path);
             }
             let theirs = Arc::clone(history.saved().expect("it was started from a scene"));
-            let (merged, carried) = match can_merge(&attempt.path) {
+            let (merged, carried) = match can_merge {
                 true => CarriedEdits::merge(carried, &edits, &theirs, fresh.scene.registry())?,
                 // They are about to be reverted, and only need to be there for undo.
                 false => (Arc::new(edits.ours().clone()), None),
             };
             let known_conflicts = [&theirs.conflicts[..], &edits.ours().conflicts].concat();
-            fresh.warnings.extend(edits.finish(&mut fresh.scene, &mut history, &merged)?.warnings);
+            fresh.warnings.extend(edits.finish(&mut fresh.scene, &mut history, &merged)?.typed_warnings);
             history.sync_log();
             Ok(move |session: &mut Self| {
                 if session.is_overtaken(&attempt) {
@@ -249,7 +253,7 @@ impl EditorSession {
         }
         self.followers.note_change();
         self.propagate();
-        self.warn_all(warnings);
+        self.warn_each(warnings);
         self.load_missing_assets();
     }
 
@@ -277,24 +281,24 @@ impl EditorSession {
 }
 
 /// Reads a scene of any format. That of a scene file comes with its assets declared but not loaded.
-pub(crate) fn read_version(path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Fresh, SessionError> {
+pub(crate) fn read_version(
+    formats: &Formats,
+    path: &Path,
+    registry: &Arc<Registry>,
+    progress: &Progress,
+) -> Result<Fresh, SessionError> {
     let version = |fingerprint| FileVersion { path: path.to_owned(), fingerprint };
-    if Format::of(path)? == Format::Scene {
+    if formats.is_scene_file(path) {
         let loaded = file::load(path, registry, progress)?;
         let origin = Origin::File(version(loaded.fingerprint));
-        return Ok(Fresh { scene: loaded.scene, origin, warnings: loaded.warnings, watcher: None });
+        return Ok(Fresh { scene: loaded.scene, origin, warnings: loaded.typed_warnings, watcher: None });
     }
     // First, so that a change made while it is being read shows at the next look.
     let fingerprint = Fingerprint::of_file(path).and_then(|found| found.ok_or(std::io::ErrorKind::NotFound.into()));
     let fingerprint = fingerprint.map_err(|source| FileError::Read { path: path.to_owned(), source })?;
-    let opened = maquette_interchange::open(path, registry, progress)?;
+    let opened = formats.open(path, registry, progress)?;
     let origin = Origin::Imported(version(fingerprint));
-    Ok(Fresh { scene: opened.scene, origin, warnings: opened.warnings, watcher: Some(opened.watcher) })
-}
-
-/// Whether the entities of this file keep their UUIDs from one reading to the next, as a model's nodes don't.
-pub(crate) fn can_merge(path: &Path) -> bool {
-    matches!(Format::of(path), Ok(Format::Scene | Format::Luth))
+    Ok(Fresh { scene: opened.scene, origin, warnings: opened.typed_warnings, watcher: Some(opened.watcher) })
 }
 
 /// Gives `new` the values that `old` has loaded for the same assets, so that no model is read or uploaded again.

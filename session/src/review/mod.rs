@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use maquette_history::Operation;
-use maquette_interchange::AssetFile;
 use maquette_merge::{Comparison, Edit, MergeError, git, load_version, their_edits};
 use maquette_scene::file::{Conflict, normalize};
 use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid};
@@ -120,6 +119,7 @@ impl EditorSession {
         load: impl FnOnce(&Arc<Registry>) -> Result<Scene, MergeError> + Send + 'static,
     ) {
         let (registry, loaded) = (self.document.scene().registry().clone(), self.document.scene().assets().clone());
+        let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Comparing with", Path::new(&name.clone())), move |progress| {
             let mut baseline = load(&registry)?;
             // Ghosts need meshes. One that can't be loaded shows as the placeholder.
@@ -130,7 +130,7 @@ impl EditorSession {
                     assets.insert(id, source.name().to_owned(), Some(source), asset.clone());
                 }
             }
-            for file in AssetFile::load_all(&assets.missing_files(), progress).into_iter().flatten() {
+            for file in formats.load_all_assets(&assets.missing_files(), progress).into_iter().flatten() {
                 file.refresh(assets);
             }
             Ok(move |session: &mut Self| {

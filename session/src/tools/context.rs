@@ -242,10 +242,11 @@ impl ToolContext<'_> {
         // A model is loaded to be set down, so the surfaces can be measured meanwhile.
         self.session.measure_surfaces_ahead();
         let source = path.to_owned();
+        let formats = self.session.formats.clone();
         self.session.spawn(TaskKind::Load, ("Loading", path), move |progress| {
-            let model = Model::load(&source, progress)?;
+            let model = formats.load_model(&source, progress)?;
             Ok(move |session: &mut EditorSession| {
-                session.warn_all(model.file().warnings());
+                session.warn_each(model.file().typed_warnings().to_vec());
                 session.use_tool(|tool: &mut T, context| deliver(tool, model, context));
                 Ok(())
             })

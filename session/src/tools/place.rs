@@ -267,7 +267,7 @@ fn random_yaw() -> f32 {
 }
 
 impl EditorSession {
-    /// Starts placing a glTF model, which is read by a [task](Self::task). Until [`stop_placing`](Self::stop_placing)
+    /// Starts placing a model, which is read by a [task](Self::task). Until [`stop_placing`](Self::stop_placing)
     /// or Escape it follows the pointer, R turns it, and each click adds a copy as a group and as one undo step.
     pub fn start_placing(&mut self, path: &Path) {
         self.set_tool(NAME).expect("it is built in");

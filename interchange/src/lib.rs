@@ -27,6 +27,8 @@
 
 mod asset_file;
 mod built_in;
+#[doc(hidden)]
+pub mod checks;
 mod error;
 mod faults;
 mod file_name;

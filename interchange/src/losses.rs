@@ -6,7 +6,7 @@ use maquette_assets::AssetId;
 use maquette_scene::components::Foreign;
 use maquette_scene::{EntityId, Scene, SceneRead, Warning, WarningKind};
 
-use crate::faults::{describe_missing, is_missing};
+use crate::checks::{describe_missing, is_missing};
 
 /// The warnings of one export, in order of their text. Many entities may earn the same one, which names the first.
 #[derive(Default)]

@@ -96,7 +96,7 @@ impl Physics {
         let tracked = self.tracker.get_mut(id).expect("it is tracked");
         let was_moved = tracked.seen_world != scene.world(id);
         let head = body_of(scene, id).unwrap_or(id);
-        tracked.head = head;
+        let old_head = std::mem::replace(&mut tracked.head, head);
         tracked.was_head = heads_a_body(scene, id);
         tracked.seen_world = scene.world(id);
         tracked.was_active = scene.inherited_flags(id).active;
@@ -112,6 +112,9 @@ impl Physics {
         let kept = tracked.body.take_if(|body| role.map(kind) == Some(kind(body.role)));
         if let Some(outdated) = tracked.body.take() {
             self.remove_body(outdated);
+        }
+        if old_head != head {
+            self.tracker.news.extend([id, old_head, head].map(EntityId::slot));
         }
         let Some(role) = role else { return head };
 

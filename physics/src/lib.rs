@@ -37,6 +37,7 @@ mod hull;
 mod impacts;
 mod membership;
 mod mesh_contacts;
+mod news;
 mod overlaps;
 mod query;
 mod seams;

@@ -54,6 +54,7 @@ impl Physics {
             let tenant = scene.entity_at(slot).filter(|&id| has_physics(scene, id));
             if let Some(gone) = self.tracker.evict(slot, tenant) {
                 heads.push(gone.head);
+                self.tracker.news.extend([slot, gone.head.slot()]);
                 self.forget(*gone);
             }
             let Some(id) = tenant else { continue };
@@ -131,9 +132,14 @@ impl Physics {
 
     fn update_warning(&mut self, scene: &Scene, id: EntityId) {
         let Some(tracked) = self.tracker.get_mut(id).filter(|_| scene.is_alive(id)) else { return };
+        let faults = [tracked.body_fault, tracked.collider_fault];
+        let is_news = tracked.told.replace(faults) != Some(faults);
         tracked.warning = warning_for(scene, tracked);
         if let Some(warning) = &tracked.warning {
             self.warnings.push(body_warning(scene, id, warning));
+        }
+        if is_news {
+            self.tracker.news.insert(id.slot());
         }
     }
 }

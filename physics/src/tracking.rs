@@ -1,6 +1,6 @@
 //! What is known of each entity with a physics component, and which of them the journal says may have changed.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use glam::Affine3A;
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Change, Changes, EntityId, Scene, SceneRead};
@@ -27,6 +27,8 @@ pub(crate) struct Tracked {
     pub collider_fault: Option<&'static str>,
     /// What is wrong with it, as the rest of a sentence that starts with its name.
     pub warning: Option<String>,
+    /// Its two faults when they were last news; none before the first time.
+    pub told: Option<[Option<&'static str>; 2]>,
 }
 
 impl Tracked {
@@ -42,6 +44,7 @@ impl Tracked {
             body_fault: None,
             collider_fault: None,
             warning: None,
+            told: None,
         }
     }
 
@@ -60,6 +63,8 @@ pub(crate) struct Tracker {
     /// For the slots whose meshes may be part of a shape, the slot that has the collider.
     pub shape_owners: HashMap<u32, u32>,
     pub queue: Vec<u32>,
+    /// For [`Physics::take_news`](crate::Physics::take_news).
+    pub news: HashSet<u32>,
 }
 
 impl Tracker {

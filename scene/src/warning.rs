@@ -41,6 +41,8 @@ pub enum WarningKind {
     DanglingReference,
     /// Physics components make no body, or not the one that they ask for.
     BadBody,
+    /// A component does nothing as it is. That is no fault, since a game's own systems may use it.
+    NoEffect,
     /// A merge has left something to decide.
     Conflict,
     /// A file holds something that this release does not know. It is kept.
@@ -90,6 +92,7 @@ impl WarningKind {
             Self::UncertainAsset => "uncertain_asset",
             Self::DanglingReference => "dangling_reference",
             Self::BadBody => "bad_body",
+            Self::NoEffect => "no_effect",
             Self::Conflict => "conflict",
             Self::UnknownData => "unknown_data",
             Self::LeftOut => "left_out",

@@ -178,12 +178,18 @@ impl EditorSession {
         }
     }
 
+    pub(crate) fn warn_of_recovery(&mut self, texts: impl IntoIterator<Item = String>) {
+        self.warn_each(texts.into_iter().map(|text| Warning::new(WarningKind::Recovery, text)));
+    }
+
     /// Turns a failure that has no caller to return to into a notice.
     pub fn report<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|error| self.notify(Severity::Error, error)).ok()
     }
 
     pub(crate) fn warn_all(&mut self, warnings: impl IntoIterator<Item = impl Display>) {
-        warnings.into_iter().for_each(|warning| self.notify(Severity::Warning, warning));
+        for warning in warnings {
+            self.notify(Severity::Warning, warning);
+        }
     }
 }

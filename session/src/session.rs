@@ -17,6 +17,7 @@ use crate::followers::Followers;
 use crate::outbox::Outbox;
 use crate::picks::Picks;
 use crate::play::Play;
+use crate::problems::LiveProblems;
 use crate::review::Review;
 use crate::tasks::Tasks;
 use crate::tools::{Toolbox, add_built_in_tools};
@@ -37,6 +38,7 @@ pub struct EditorSession {
     pub(crate) picks: Picks,
     pub(crate) play: Play,
     pub(crate) review: Review,
+    pub(crate) problems: LiveProblems,
     pub(crate) tasks: Tasks,
     pub(crate) outbox: Outbox,
     pub(crate) preferences: Preferences,
@@ -57,6 +59,7 @@ impl EditorSession {
             picks: Picks::default(),
             play: Play::default(),
             review: Review::default(),
+            problems: LiveProblems::default(),
             tasks: Tasks::default(),
             outbox: Outbox::default(),
             preferences: Preferences::default(),
@@ -95,6 +98,7 @@ impl EditorSession {
         self.propagate();
         self.update_tools();
         self.run_systems(seconds);
+        self.follow_problems_of_bodies();
         // A ray is answered at once, so nobody need wait for a frame.
         if self.preferences.select_by_collider {
             self.request_hover();
@@ -164,6 +168,7 @@ impl EditorSession {
         if self.play.deform(scene, self.followers.extractor_mut()) {
             self.followers.note_change();
         }
+        self.follow_problems(&changes);
         self.sync_camera();
         // The changes may have been to a clip that is showing, or to what it moves.
         if self.play.needs_posing() {

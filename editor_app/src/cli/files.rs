@@ -1,15 +1,12 @@
 //! The commands that only read and write files.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use maquette_interchange::{Abilities, InterchangeError, Progress, faults};
-use maquette_physics::{BadBody, bad_bodies, body_of};
-use maquette_scene::components::Collider;
+use maquette_interchange::{Abilities, InterchangeError, Opened, Progress};
 use maquette_scene::file::FileError;
-use maquette_scene::{Scene, SceneRead};
-use maquette_session::EditorSession;
+use maquette_scene::{Scene, SceneRead, Warning, WarningKind};
+use maquette_session::{EditorSession, find_problems};
 
 use super::{Verdict, print_warnings};
 
@@ -25,14 +22,9 @@ pub(super) fn convert(session: &EditorSession, input: &Path, output: &Path) -> V
 
 pub(super) fn validate(session: &EditorSession, path: &Path) -> Verdict {
     let found: Vec<String> = match session.formats().open(path, session.scene().registry(), &Progress::new()) {
-        Ok(mut opened) => {
-            opened.scene.propagate();
-            let is_fault = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));
-            print_warnings(opened.warnings.iter().filter(|warning| !is_fault(warning)));
-            print_warnings(idle_colliders(&opened.scene));
-            let remaining = entity_faults(&opened.scene).into_iter();
-            let remaining = remaining.chain(opened.scene.conflicts().map(|conflict| format!("conflict: {conflict}")));
-            opened.mended.into_iter().chain(remaining).map(|fault| format!("{}: {fault}", path.display())).collect()
+        Ok(opened) => {
+            let faults = warn_and_find_faults(&opened);
+            faults.iter().map(|fault| format!("{}: {}", path.display(), with_uuid(&opened.scene, fault))).collect()
         }
         // Contents that can't be loaded are a fault of the file, and not a failure to look at it.
         Err(error @ (InterchangeError::Content { .. } | InterchangeError::SceneFile(FileError::Invalid { .. }))) => {
@@ -41,27 +33,30 @@ pub(super) fn validate(session: &EditorSession, path: &Path) -> Verdict {
         Err(error) => return Err(error.into()),
     };
     let mut output = io::stdout().lock();
-    found.iter().try_for_each(|fault| writeln!(output, "{fault}"))?;
+    for fault in &found {
+        writeln!(output, "{fault}")?;
+    }
     if found.is_empty() {
         writeln!(output, "{}: no faults", path.display())?;
     }
     Ok(found.is_empty())
 }
 
-/// An entity that has another fault, such as a missing mesh, is not also blamed for the body that this costs it.
-fn entity_faults(scene: &Scene) -> Vec<String> {
-    let faults = faults(scene);
-    let blamed: HashSet<_> = faults.iter().map(|fault| fault.entity).collect();
-    let bodies = bad_bodies(scene).into_iter().filter(|body| !blamed.contains(&scene.uuid(body.entity)));
-    let bodies = bodies
-        .map(|BadBody { entity: id, reason, .. }| format!("\"{}\" ({}): {reason}", scene.name(id), scene.uuid(id)));
-    faults.iter().map(ToString::to_string).chain(bodies).collect()
+/// Prints what is only a warning, and returns the rest.
+fn warn_and_find_faults(opened: &Opened) -> Vec<Warning> {
+    // A fault that was mended is among the warnings too, after the file's name.
+    let is_mended = |warning: &str| opened.mended.iter().any(|fault| warning.ends_with(fault));
+    print_warnings(opened.warnings.iter().filter(|warning| !is_mended(warning)));
+
+    let problems = find_problems(&opened.scene).into_iter();
+    let (harmless, faults): (Vec<_>, Vec<_>) = problems.partition(|problem| problem.kind == WarningKind::NoEffect);
+    print_warnings(harmless);
+    [opened.typed_mended.clone(), faults].concat()
 }
 
-/// These are no fault, since a game's own systems may use them.
-fn idle_colliders(scene: &Scene) -> impl Iterator<Item = String> {
-    let idle = scene.entities().filter(|&id| scene.has::<Collider>(id) && body_of(scene, id).is_none());
-    idle.map(|id| {
-        format!("\"{}\" is not simulated: its collider needs a rigid body, on it or above it", scene.name(id))
-    })
+/// The text, with the entity's UUID after its name. Many entities may share the name, and the file can be searched for this.
+fn with_uuid(scene: &Scene, fault: &Warning) -> String {
+    let Some(id) = fault.entity.and_then(|uuid| scene.find(uuid)) else { return fault.text.clone() };
+    let name = format!("\"{}\"", scene.name(id));
+    fault.text.replacen(&format!("{name}:"), &format!("{name} ({}):", scene.uuid(id)), 1)
 }

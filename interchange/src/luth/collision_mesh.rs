@@ -6,7 +6,7 @@ use maquette_assets::{AssetId, Mesh, MeshData, Part, Topology};
 use maquette_scene::components::{Collider, MeshRenderer, RigidBody, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead};
 
-use crate::faults::head_of_child_collider;
+use crate::checks::head_of_child_collider;
 
 pub enum CollisionMesh {
     /// The collider names no mesh, or one that Luth can use as it is.

@@ -25,7 +25,7 @@ use super::sidecars::Sidecars;
 use super::{FOLLOWS, FORMAT, OURS, animation};
 use crate::gltf::export::numbers;
 use crate::losses::ExportWarnings;
-use crate::{InterchangeError, Writing, faults};
+use crate::{InterchangeError, Writing, checks};
 
 type Result<T = ()> = std::result::Result<T, InterchangeError>;
 
@@ -103,7 +103,7 @@ impl LuthWriter<'_> {
         if self.joints.contains(&scene.uuid(id)) && object["bone"].is_null() {
             object["bone"] = true.into();
         }
-        if faults::head_of_child_collider(self.scene, id).is_some() {
+        if checks::head_of_child_collider(self.scene, id).is_some() {
             self.losses.note(scene, id, "Luth ignores a collider that has no rigid body on its own entity");
         }
         if let Some(name) = object[OURS]["mesh"].as_str() {

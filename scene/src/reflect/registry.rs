@@ -106,6 +106,7 @@ pub struct ComponentType {
     /// Copies the component out of a scene, sharing the given value if that is equal.
     pub(crate) read: fn(&Scene, EntityId, Option<&ComponentValue>) -> Option<ComponentValue>,
     pub(crate) assets: fn(&Scene, EntityId, &mut dyn FnMut(AssetId)),
+    pub(crate) owners: fn(&Scene, &mut dyn FnMut(EntityId)),
     pub(crate) remove: fn(&mut Scene, EntityId),
     pub(crate) register_clone: fn(&mut Duplicate),
 }
@@ -134,6 +135,7 @@ impl ComponentType {
             assets: |scene, id, found| {
                 scene.get::<T>(id).into_iter().for_each(|component| assets_in(component, &mut *found))
             },
+            owners: |scene, visit| scene.for_each::<T>(|id, _| visit(id)),
             remove: |scene, id| drop(scene.remove::<T>(id)),
             register_clone: Duplicate::register_clone::<T>,
         })

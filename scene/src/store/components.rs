@@ -50,6 +50,11 @@ impl Scene {
         <(&EntityId, &T)>::query().for_each(&self.components.world, |(id, component)| visit(*id, component));
     }
 
+    /// Like [`for_each`](Self::for_each), for a type that is only known from the registry.
+    pub fn for_each_with(&self, kind: &ComponentType, visit: &mut dyn FnMut(EntityId)) {
+        (kind.owners)(self, visit);
+    }
+
     /// The legion world, for queries. Each entity in it also has its [`EntityId`] as a component.
     #[doc(hidden)]
     pub fn ecs(&self) -> &World {

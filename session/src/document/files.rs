@@ -9,7 +9,7 @@ use maquette_assets::Assets;
 use maquette_history::{Export, FileVersion, History, Recovery};
 use maquette_interchange::{Abilities, Opened, Watcher};
 use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
-use maquette_scene::{Scene, SceneRead};
+use maquette_scene::{Scene, SceneRead, Warning, WarningKind};
 
 use super::origin::{FileTrail, Origin};
 use crate::review::Review;
@@ -79,14 +79,14 @@ impl EditorSession {
         self.document.unsaved.clear();
         let has_window = self.tasks.takes_commands();
         if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
-            self.warn_all(recovery.describe_stranded(Some(path)));
+            self.warn_of_recovery(recovery.describe_stranded(Some(path)));
         }
         let formats = self.formats.clone();
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let (path, mut trail) = (full_path, FileTrail::default());
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
-            let Opened { mut scene, typed_warnings, fingerprint, watcher, .. } =
+            let Opened { mut scene, typed_warnings, typed_mended, fingerprint, watcher, .. } =
                 formats.open(&path, &registry, progress)?;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
@@ -111,6 +111,7 @@ impl EditorSession {
                     *session.followers.surfaces_mut() = surfaces.in_epoch(session.document.scene().epoch());
                 }
                 session.document.trail = trail;
+                session.problems.mended = typed_mended;
                 session.warn_each(typed_warnings);
                 session.offer(found);
                 // It was locked during the search, and may be this very file's.
@@ -130,6 +131,7 @@ impl EditorSession {
         self.abandon_play();
         self.document.replace(scene, history, origin, watcher);
         self.review = Review::default();
+        self.problems.mended.clear();
         self.selection.reset();
         self.followers.forget_scene();
         self.propagate();
@@ -176,7 +178,9 @@ impl EditorSession {
                 let version = session.document.authored_history_mut().finish_save(saved);
                 session.drop_aside(superseded);
                 session.notify(Severity::Info, format_args!("Saved {}", file_name(&version.path)));
-                session.warn_all(lost);
+                session.warn_each(lost);
+                // The file no longer has them.
+                session.problems.mended.clear();
                 session.document.note_saved(version);
                 Ok(())
             })
@@ -220,13 +224,14 @@ fn loaded_files(table: &AssetTable, assets: &Assets) -> BTreeSet<PathBuf> {
 }
 
 /// A warning if some of these files are gone. The picture does not show that, but the saved scene's next opening will.
-fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<String> {
+fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<Warning> {
     files.retain(|path| !path.exists());
     let first = files.first()?.display();
-    Some(match files.len() - 1 {
+    let text = match files.len() - 1 {
         0 => format!("the saved scene refers to {first}, which is no longer there"),
         more => format!("the saved scene refers to {first} and {more} more files that are no longer there"),
-    })
+    };
+    Some(Warning::new(WarningKind::MissingAsset, text).in_file(files.first()?))
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

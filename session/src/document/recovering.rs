@@ -30,7 +30,7 @@ impl EditorSession {
 
     pub(crate) fn offer(&mut self, found: Found) {
         self.document.unsaved = found.unsaved;
-        self.warn_all(found.warnings);
+        self.warn_of_recovery(found.warnings);
     }
 
     /// The latest unsaved edits that were [found](Self::find_unsaved).
@@ -94,7 +94,7 @@ impl EditorSession {
             let watcher = std::mem::take(&mut session.document.watcher);
             session.publish(scene, recovered.history, origin, watcher);
             session.document.is_recovered = true;
-            session.warn_all(recovered.warnings.iter().chain(&remarks));
+            session.warn_of_recovery(recovered.warnings.into_iter().chain(remarks));
             if let Some(clashes) = session.describe_clashes(&old_conflicts) {
                 session.notify(Severity::Warning, format_args!("the file has changed since those edits. {clashes}"));
             }

@@ -24,6 +24,7 @@ pub(crate) struct Fresh {
     pub scene: Scene,
     pub origin: Origin,
     warnings: Vec<Warning>,
+    mended: Vec<Warning>,
     /// Of the assets that were loaded with it. A scene file's are only declared.
     watcher: Option<Watcher>,
 }
@@ -239,7 +240,7 @@ impl EditorSession {
     }
 
     fn switch_to(&mut self, fresh: Fresh, history: History, attempt: &Attempt) {
-        let Fresh { mut scene, origin, warnings, watcher } = fresh;
+        let Fresh { mut scene, origin, warnings, mended, watcher } = fresh;
         self.interrupt(Interruption::Reloaded);
         share_loaded_assets(self.document.scene().assets(), scene.assets_mut());
         self.document.replace_version(scene, history);
@@ -253,6 +254,7 @@ impl EditorSession {
         }
         self.followers.note_change();
         self.propagate();
+        self.problems.mended = mended;
         self.warn_each(warnings);
         self.load_missing_assets();
     }
@@ -291,14 +293,26 @@ pub(crate) fn read_version(
     if formats.is_scene_file(path) {
         let loaded = file::load(path, registry, progress)?;
         let origin = Origin::File(version(loaded.fingerprint));
-        return Ok(Fresh { scene: loaded.scene, origin, warnings: loaded.typed_warnings, watcher: None });
+        return Ok(Fresh {
+            scene: loaded.scene,
+            origin,
+            warnings: loaded.typed_warnings,
+            mended: loaded.typed_mended,
+            watcher: None,
+        });
     }
     // First, so that a change made while it is being read shows at the next look.
     let fingerprint = Fingerprint::of_file(path).and_then(|found| found.ok_or(std::io::ErrorKind::NotFound.into()));
     let fingerprint = fingerprint.map_err(|source| FileError::Read { path: path.to_owned(), source })?;
     let opened = formats.open(path, registry, progress)?;
     let origin = Origin::Imported(version(fingerprint));
-    Ok(Fresh { scene: opened.scene, origin, warnings: opened.typed_warnings, watcher: Some(opened.watcher) })
+    Ok(Fresh {
+        scene: opened.scene,
+        origin,
+        warnings: opened.typed_warnings,
+        mended: opened.typed_mended,
+        watcher: Some(opened.watcher),
+    })
 }
 
 /// Gives `new` the values that `old` has loaded for the same assets, so that no model is read or uploaded again.

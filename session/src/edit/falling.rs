@@ -67,7 +67,7 @@ impl EditorSession {
 
     fn land_settled(&mut self, settled: Settled, starts: &Starts) -> Result<Outcome, SessionError> {
         let outcome = self.land("Settle", settled.transforms, starts)?;
-        self.warn_all(settled.warnings);
+        self.warn_each(settled.typed_warnings);
         Ok(outcome)
     }
 

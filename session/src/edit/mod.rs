@@ -10,10 +10,10 @@ mod numbering;
 
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
 use maquette_scene::components::Camera;
-use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Uuid};
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Uuid, Warning, WarningKind};
 use maquette_selection::SelectMode;
 
-use crate::{ConfirmDelete, EditorSession, Interruption, Request, SessionError, Severity};
+use crate::{ConfirmDelete, EditorSession, Interruption, Request, SessionError};
 
 impl EditorSession {
     /// Runs an operation as one undo step, and then applies its selection outcome. Its warnings become notices.
@@ -156,7 +156,7 @@ impl EditorSession {
             0 => format!("\"{}\" {singular}", self.document.scene().name(first)),
             more => format!("\"{}\" and {more} more {plural}", self.document.scene().name(first)),
         };
-        self.notify(Severity::Warning, warning);
+        self.warn(Warning::new(WarningKind::Inexact, warning).about(self.scene().uuid(first)));
     }
 
     /// Puts a scene camera where the view is.

@@ -21,7 +21,7 @@ use maquette_animation::Animator;
 use maquette_extract::Extractor;
 use maquette_physics::Physics;
 use maquette_runtime::{Mode, Player, PlayerController};
-use maquette_scene::{Changes, EntityId, Scene, SceneRead, Uuid};
+use maquette_scene::{Changes, EntityId, Scene, SceneRead, Uuid, Warning};
 use maquette_snapshot::Pose;
 
 use self::interpolation::BetweenSteps;
@@ -101,6 +101,10 @@ impl Play {
         self.systems.runtime.get::<Physics>()
     }
 
+    pub fn physics_mut(&mut self) -> Option<&mut Physics> {
+        self.systems.runtime.get_mut()
+    }
+
     fn player(&self, scene: &Scene) -> Option<Player> {
         self.run.as_ref()?.player.filter(|player| scene.is_alive(player.character))
     }
@@ -131,9 +135,9 @@ impl Play {
     }
 
     /// Runs the systems once, and gives their warnings.
-    fn tick(&mut self, scene: &mut Scene, tick: Tick, extractor: &mut Extractor) -> Vec<String> {
+    fn tick(&mut self, scene: &mut Scene, tick: Tick, extractor: &mut Extractor) -> Vec<Warning> {
         let mode = if tick == Tick::SetUp { Mode::Edit } else { Mode::Play };
-        let warnings = self.systems.runtime.tick(scene, mode);
+        let warnings = self.systems.runtime.tick_typed(scene, mode);
         if tick == Tick::ByTheClock {
             self.interpolation.observe_step(scene, extractor);
         } else {

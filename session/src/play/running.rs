@@ -191,17 +191,17 @@ impl EditorSession {
     pub(crate) fn catch_up_systems(&mut self) {
         if self.play_state() != PlayState::Playing {
             self.limit_shapes();
-            let warnings = self.play.systems.runtime.tick(self.document.scene_mut(), Mode::Edit);
+            let warnings = self.play.systems.runtime.tick_typed(self.document.scene_mut(), Mode::Edit);
             // A body that is half set up is no fault until Play, whose fresh systems will say so again.
             if self.play.is_on() {
-                self.warn_all(warnings);
+                self.warn_each(warnings);
             }
         }
     }
 
     fn tick(&mut self, tick: Tick) {
         let warnings = self.play.tick(self.document.scene_mut(), tick, self.followers.extractor_mut());
-        self.warn_all(warnings);
+        self.warn_each(warnings);
         self.propagate();
     }
 

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use maquette_history::Operation;
 use maquette_merge::{Comparison, Edit, MergeError, git, load_version, their_edits};
 use maquette_scene::file::{Conflict, normalize};
-use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid};
+use maquette_scene::{Changes, EntityId, Epoch, Registry, Scene, SceneError, SceneRead, Uuid, Warning, WarningKind};
 
 use crate::bounds::Extent;
 use crate::review::ghosts::Ghost;
@@ -202,20 +202,23 @@ impl EditorSession {
         // may fit once another has moved something out of its way.
         let refusals = loop {
             let count = self.scene().conflicts().len();
-            let mut refusals = Vec::<SessionError>::new();
+            let mut refusals = Vec::new();
             for _ in 0..count {
                 // Those that were refused stay at the front of the list.
                 let shown = self.resolution(refusals.len(), side).and_then(|operations| {
                     Ok(self.document.preview(Operation::Batch { label: label.clone(), operations })?)
                 });
                 self.document.keep_preview();
-                refusals.extend(shown.err());
+                if let Err::<_, SessionError>(error) = shown {
+                    let entity = self.scene().conflict(refusals.len()).and_then(|conflict| conflict.entity());
+                    refusals.push(Warning::new(WarningKind::Conflict, error.to_string()).about(entity));
+                }
             }
             if refusals.len() == count {
                 break refusals;
             }
         };
-        self.warn_all(refusals);
+        self.warn_each(refusals);
         self.commit();
         Ok(())
     }
@@ -228,6 +231,13 @@ impl EditorSession {
         let conflict = self.conflict(index)?;
         let edits = if side == Side::Theirs { their_edits(self.scene(), conflict, self.path())? } else { Vec::new() };
         edits.into_iter().map(operation).chain([Ok(Operation::RemoveConflict(index))]).collect()
+    }
+
+    /// Selects an entity and frames it with some room round it, as for a click on a warning. False if it is gone.
+    pub fn show_entity(&mut self, entity: Uuid) -> bool {
+        let Some(id) = self.scene().find(entity) else { return false };
+        self.show_with(Some(id), maquette_assets::Aabb::EMPTY);
+        true
     }
 
     fn show_with(&mut self, entity: Option<EntityId>, ghosts: maquette_assets::Aabb) {

@@ -1,0 +1,119 @@
+//! What can be wrong with one entity. Values out of range can't enter a scene, so these are the faults that lie between
+//! things: references to nothing, and components that need one another.
+//!
+//! A new kind of fault is a function and a line in [`CHECKS`]. `faults`, `validate` and the editor's list of problems
+//! all run that list. The editor checks an entity again when its components or its name change, when an entity that
+//! they refer to comes or goes, when an asset that they use is lost or found, and when its body gains or loses a
+//! collider. So a check may look at those things, and at nothing else.
+
+use std::collections::BTreeSet;
+
+use maquette_assets::{AssetId, AssetKind, Assets};
+use maquette_scene::components::{
+    Animation, CharacterController, Collider, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
+};
+use maquette_scene::{Component, EntityId, Scene, SceneRead, WarningKind};
+
+/// Takes a fault's kind, and what is wrong in words that don't name the entity.
+pub type Report<'a> = &'a mut dyn FnMut(WarningKind, String);
+
+/// Looks for one kind of fault.
+pub struct Check {
+    /// It can only find fault with an entity that has one of these components, or one that can hold a reference.
+    pub components: &'static [&'static str],
+    /// Reports what is wrong with one entity.
+    pub run: fn(&Scene, EntityId, Report<'_>),
+}
+
+/// Every check.
+pub const CHECKS: &[Check] = &[
+    Check { components: &[], run: dangling_references },
+    Check { components: &[], run: assets_of_the_wrong_kind },
+    Check { components: &[Skeleton::NAME], run: unbound_joints },
+    Check { components: &[RigidBody::NAME, SensorSwitch::NAME, CharacterController::NAME], run: incomplete_physics },
+];
+
+fn dangling_references(scene: &Scene, id: EntityId, report: Report<'_>) {
+    for component in scene.components(id) {
+        component.for_each_entity(|target| {
+            if !target.is_nil() && scene.find(target).is_none() {
+                let message = format!("{} refers to the entity {target}, which is not in the scene", component.name());
+                report(WarningKind::DanglingReference, message);
+            }
+        });
+    }
+}
+
+fn assets_of_the_wrong_kind(scene: &Scene, id: EntityId, report: Report<'_>) {
+    let renderer = scene.get::<MeshRenderer>(id);
+    for (field, asset, kind) in [
+        ("mesh.mesh", renderer.map(|renderer| renderer.mesh), AssetKind::Mesh),
+        ("mesh.material", renderer.and_then(|renderer| renderer.material), AssetKind::Material),
+        ("skeleton.skin", scene.get::<Skeleton>(id).and_then(|skeleton| skeleton.skin), AssetKind::Skin),
+        ("animation.clip", scene.get::<Animation>(id).and_then(|animation| animation.clip), AssetKind::Clip),
+    ] {
+        if let Some(found) = asset.and_then(|asset| scene.assets().get(asset))
+            && found.kind() != kind
+        {
+            report(WarningKind::BadValue, format!("{field} is a {}, not a {kind}", found.kind()));
+        }
+    }
+}
+
+fn unbound_joints(scene: &Scene, id: EntityId, report: Report<'_>) {
+    let Some(skeleton) = scene.get::<Skeleton>(id) else { return };
+    let Some(skin) = skeleton.skin.and_then(|skin| scene.assets().skin(skin)) else { return };
+    let bound: BTreeSet<_> = skeleton.joints.iter().map(|binding| &binding.node).collect();
+    for joint in skin.joints.iter().filter(|joint| !bound.contains(&joint.node)) {
+        let message = format!("skeleton has no entity for the joint \"{}\"; import the model again", joint.node);
+        report(WarningKind::DanglingReference, message);
+    }
+}
+
+fn incomplete_physics(scene: &Scene, id: EntityId, report: Report<'_>) {
+    let mut report = |message: &str| report(WarningKind::BadBody, message.to_owned());
+    let body = scene.get::<RigidBody>(id);
+    let shape = scene.get::<Collider>(id).map(|collider| collider.shape);
+    let has_child_collider = || scene.descendants(id).any(|below| head_of_child_collider(scene, below) == Some(id));
+    match (body.map(|body| body.motion), shape) {
+        (Some(_), None) if !has_child_collider() => report("rigid_body needs a collider"),
+        (Some(Motion::Dynamic), Some(Shape::Mesh { .. })) => {
+            report("a dynamic body can't have a mesh collider; use a hull");
+        }
+        _ => {}
+    }
+    if scene.has::<SensorSwitch>(id) && !body.is_some_and(|body| body.is_sensor) {
+        report("sensor_switch needs a rigid_body that is a sensor");
+    }
+    if scene.has::<CharacterController>(id) && !matches!(shape, Some(Shape::Capsule { .. })) {
+        report("character_controller needs a capsule collider");
+    }
+}
+
+/// The ancestor whose rigid body an entity's collider is part of, if it is a child collider.
+pub(crate) fn head_of_child_collider(scene: &Scene, id: EntityId) -> Option<EntityId> {
+    let has_body = |&id: &EntityId| scene.has::<RigidBody>(id) || scene.has::<CharacterController>(id);
+    if !scene.has::<Collider>(id) || has_body(&id) {
+        return None;
+    }
+    scene.ancestors(id).find(has_body).filter(|&head| scene.has::<RigidBody>(head))
+}
+
+/// Those of an asset and all that it refers to that are not loaded.
+pub fn missing_for(assets: &Assets, id: AssetId) -> Vec<AssetId> {
+    let mut needed = assets.with_dependencies([id]);
+    needed.retain(|&id| is_missing(assets, id));
+    needed
+}
+
+pub(crate) fn is_missing(assets: &Assets, id: AssetId) -> bool {
+    !id.is_nil() && assets.get(id).is_none()
+}
+
+/// A sentence that says that an asset is missing.
+pub fn describe_missing(assets: &Assets, id: AssetId) -> String {
+    match assets.source(id) {
+        Some(source) => format!("{source} is missing"),
+        None => format!("the asset {id} is missing"),
+    }
+}

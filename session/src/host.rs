@@ -31,6 +31,13 @@ impl Notice {
     pub fn new(severity: Severity, text: impl Display) -> Self {
         Self { severity, text: text.to_string(), kind: None, entity: None, file: None }
     }
+
+    /// Its text, entity and file as a warning, whatever its severity.
+    pub fn into_warning(self) -> Warning {
+        let mut warning = Warning::new(self.kind.unwrap_or(WarningKind::Other), self.text).about(self.entity);
+        warning.file = self.file;
+        warning
+    }
 }
 
 impl From<Warning> for Notice {

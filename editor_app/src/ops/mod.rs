@@ -15,6 +15,7 @@ mod input;
 mod json;
 mod materials;
 mod play;
+mod problems;
 mod query;
 mod registry;
 mod shading;
@@ -23,6 +24,7 @@ mod viewport;
 use maquette_session::commands::CommandEntry;
 
 pub(crate) use self::headless::Headless;
+pub(crate) use self::problems::describe_warning;
 
 type Entries = fn() -> Vec<CommandEntry>;
 
@@ -32,6 +34,7 @@ const TOPICS: &[(&str, Entries)] = &[
     ("editing", edit::entries),
     ("editing", materials::entries),
     ("reading", query::entries),
+    ("reading", problems::entries),
     ("comparing", compare::entries),
     ("animation", animate::entries),
     ("play", play::entries),

@@ -10,6 +10,7 @@ mod history;
 mod inspector;
 mod list;
 mod panel;
+mod problems;
 
 pub use compare::ComparePanel;
 use egui::text::{LayoutJob, TextWrapping};
@@ -19,6 +20,7 @@ pub use history::HistoryPanel;
 pub use inspector::InspectorPanel;
 use maquette_scene::{EntityId, Scene, SceneRead};
 pub use panel::Panel;
+pub(crate) use problems::ProblemsPanel;
 
 use crate::theme;
 use crate::widgets::{self, Icon};

@@ -4,6 +4,7 @@ mod lines;
 
 use std::io::{self, BufRead, Write};
 
+use maquette_scene::Warning;
 use maquette_session::Severity;
 use maquette_session::commands::{OpHost, Reply};
 use serde_json::{Map, Value, json};
@@ -54,7 +55,7 @@ impl Script {
         for notice in self.host.session().take_notices() {
             match notice.severity {
                 Severity::Info => {}
-                Severity::Warning => warnings.push(notice.text),
+                Severity::Warning => warnings.push(notice.into_warning()),
                 Severity::Error => outcome = outcome.and(Err(notice.text.into())),
             }
         }
@@ -71,7 +72,8 @@ impl Script {
             }
         }
         if !warnings.is_empty() {
-            reply.insert("warnings".to_owned(), warnings.into());
+            reply.insert("warnings".to_owned(), Warning::texts(&warnings).into());
+            reply.insert("typed_warnings".to_owned(), warnings.iter().map(crate::ops::describe_warning).collect());
         }
         reply.into()
     }

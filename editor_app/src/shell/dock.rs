@@ -10,7 +10,7 @@ use super::assets::AssetPanel;
 use super::debugger::Debugger;
 use super::notices::Notices;
 use super::settings::Folders;
-use crate::panels::{ComparePanel, HistoryPanel, Panel};
+use crate::panels::{ComparePanel, HistoryPanel, Panel, ProblemsPanel};
 use crate::theme;
 use crate::widgets::{Icon, glyph, icon_button, icon_named};
 
@@ -27,6 +27,7 @@ pub(super) fn built_in_panels(folders: &Folders) -> Vec<Box<dyn Panel>> {
         Box::new(AssetPanel::new(folders.thumbnails.clone())),
         Box::new(HistoryPanel::default()),
         Box::new(ComparePanel::default()),
+        Box::new(ProblemsPanel::default()),
         Box::new(Notices::default()),
         Box::new(Debugger::default()),
     ]

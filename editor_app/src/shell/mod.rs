@@ -146,9 +146,9 @@ impl Shell {
         self.show_dialog(&context, session);
         self.serve_requests(&context, session);
         for notice in session.take_notices() {
-            self.workbench.notices().push(notice.severity, notice.text);
+            self.workbench.notices().add(notice);
         }
-        self.workbench.notices().show_cards(&context, area);
+        self.workbench.notices().show_cards(&context, session, area);
         self.keyboard.end_frame(&context);
 
         context.set_zoom_factor(self.workbench.settings.interface_scale.min(arrangement::largest_scale(&context)));
@@ -256,7 +256,7 @@ impl Shell {
         }
         bar(egui::Panel::top("tools"), 0, 3).show(ui, |ui| toolbar::show(ui, session));
         let status = StatusBar {
-            problems: self.workbench.notices().problems(),
+            logged: self.workbench.notices().warnings_and_errors(),
             settings: &self.workbench.settings,
             player: &self.player,
             viewport: &self.viewport,

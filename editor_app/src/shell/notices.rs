@@ -1,10 +1,14 @@
 //! Notices: cards in the viewport's corner that go away by themselves, and the log that keeps them. Errors stay until
-//! they are dismissed. A repeated notice is counted, not stacked.
+//! they are dismissed. A repeated notice is counted, not stacked. One that is about an entity goes there on a click.
 
 use std::collections::VecDeque;
 
-use egui::{Align, Align2, Area, Context, Frame, Id, Label, Layout, Order, Rect, RichText, ScrollArea, Ui, vec2};
-use maquette_session::{EditorSession, Severity};
+use egui::{
+    Align, Align2, Area, Context, CursorIcon, Frame, Id, Label, Layout, Order, Rect, RichText, ScrollArea, Sense, Ui,
+    vec2,
+};
+use maquette_scene::Uuid;
+use maquette_session::{EditorSession, Notice, Severity};
 
 use crate::panels::Panel;
 use crate::theme;
@@ -16,6 +20,7 @@ const MOST_SHOWN: usize = 3;
 struct LogEntry {
     severity: Severity,
     text: String,
+    entity: Option<Uuid>,
     count: usize,
     /// When its card goes; not set until the card is first laid out.
     expires: Option<f64>,
@@ -38,8 +43,18 @@ impl LogEntry {
         }
     }
 
-    fn label(&self) -> Label {
-        Label::new(if self.count > 1 { format!("{} (×{})", self.text, self.count) } else { self.text.clone() }).wrap()
+    fn show_text(&self, ui: &mut Ui, session: &mut EditorSession) {
+        let text = if self.count > 1 { format!("{} (×{})", self.text, self.count) } else { self.text.clone() };
+        let label = Label::new(text).wrap().selectable(true);
+        // The entity may have been deleted since, or have been another scene's.
+        let Some(entity) = self.entity.filter(|&uuid| session.scene().require(uuid).is_ok()) else {
+            ui.add(label);
+            return;
+        };
+        let response = ui.add(label.sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
+        if response.on_hover_text("Go to the entity").clicked() {
+            session.show_entity(entity);
+        }
     }
 }
 
@@ -48,25 +63,28 @@ pub(super) struct Notices(VecDeque<LogEntry>);
 
 impl Notices {
     pub(super) fn push(&mut self, severity: Severity, text: impl Into<String>) {
-        let text = text.into();
+        self.add(Notice::new(severity, text.into()));
+    }
+
+    pub(super) fn add(&mut self, Notice { severity, text, entity, .. }: Notice) {
         match severity {
             Severity::Info => tracing::info!("{text}"),
             Severity::Warning => tracing::warn!("{text}"),
             Severity::Error => tracing::error!("{text}"),
         }
         let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        self.0.push_back(LogEntry { severity, text, count: earlier + 1, expires: None });
+        self.0.push_back(LogEntry { severity, text, entity, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }
     }
 
     /// How many warnings and errors the log holds.
-    pub(super) fn problems(&self) -> usize {
+    pub(super) fn warnings_and_errors(&self) -> usize {
         self.0.iter().filter(|notice| notice.severity != Severity::Info).count()
     }
 
-    pub(super) fn show_cards(&mut self, context: &Context, within: Rect) {
+    pub(super) fn show_cards(&mut self, context: &Context, session: &mut EditorSession, within: Rect) {
         let now = context.time();
         let mut live: Vec<_> = self.0.iter_mut().collect();
         live.retain_mut(|notice| {
@@ -84,12 +102,21 @@ impl Notices {
             let hidden = live.len().saturating_sub(MOST_SHOWN);
             if hidden > 0 {
                 let (_, dismissed) = card
-                    .show(ui, |ui| row(ui, glyph(Icon::Ellipsis), Label::new(format!("{hidden} more in the Log"))))
+                    .show(ui, |ui| {
+                        row(ui, glyph(Icon::Ellipsis), |ui| {
+                            ui.label(format!("{hidden} more in the Log"));
+                        })
+                    })
                     .inner;
-                live[..hidden].iter_mut().filter(|_| dismissed).for_each(|notice| notice.expires = Some(now));
+                if dismissed {
+                    for notice in &mut live[..hidden] {
+                        notice.expires = Some(now);
+                    }
+                }
             }
             for notice in &mut live[hidden..] {
-                let (is_hovered, dismissed) = card.show(ui, |ui| row(ui, notice.icon(), notice.label())).inner;
+                let (is_hovered, dismissed) =
+                    card.show(ui, |ui| row(ui, notice.icon(), |ui| notice.show_text(ui, session))).inner;
                 if dismissed {
                     notice.expires = Some(now);
                 } else if is_hovered {
@@ -119,7 +146,7 @@ impl Panel for Notices {
         }
     }
 
-    fn show(&mut self, ui: &mut Ui, _: &mut EditorSession) {
+    fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         if self.0.is_empty() {
             return empty_state(ui, Icon::ScrollText, "Warnings and errors are kept here");
         }
@@ -127,7 +154,7 @@ impl Panel for Notices {
             for notice in &self.0 {
                 ui.horizontal_top(|ui| {
                     ui.label(notice.icon());
-                    ui.add(notice.label().selectable(true));
+                    notice.show_text(ui, session);
                 });
             }
         });
@@ -135,14 +162,14 @@ impl Panel for Notices {
 }
 
 /// Returns whether the row is hovered, and whether it was dismissed.
-fn row(ui: &mut Ui, icon: RichText, label: Label) -> (bool, bool) {
+fn row(ui: &mut Ui, icon: RichText, show_text: impl FnOnce(&mut Ui)) -> (bool, bool) {
     let dismissed = ui.horizontal_top(|ui| {
         let text = Frame::new().inner_margin(vec2(0.0, 3.0));
         text.show(ui, |ui| ui.label(icon));
         let width = ui.available_width() - theme::ROW_HEIGHT - ui.spacing().item_spacing.x;
         ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::Min), |ui| {
             ui.set_width(width);
-            text.show(ui, |ui| ui.add(label));
+            text.show(ui, show_text);
         });
         icon_button(ui, Icon::X, "Dismiss").clicked()
     });

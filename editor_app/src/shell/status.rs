@@ -18,7 +18,7 @@ pub(super) struct StatusBar<'a> {
     pub device_name: &'a str,
     pub loading_assets: usize,
     /// How many warnings and errors the log holds.
-    pub problems: usize,
+    pub logged: usize,
 }
 
 impl StatusBar<'_> {
@@ -34,12 +34,7 @@ impl StatusBar<'_> {
                 if let Some(selected) = describe_selection(session) {
                     ui.label(RichText::new(selected).color(theme::TEXT));
                 }
-                let problems = self.problems;
-                let badge =
-                    Button::new((glyph(Icon::TriangleAlert).color(theme::WARNING), problems.to_string())).frame(false);
-                if problems > 0 && ui.add(badge).on_hover_text("Show the log").clicked() {
-                    menus::run(ui, session, "panel_log");
-                }
+                self.badges(ui, session);
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.shrink_clip_rect(ui.max_rect());
                     match session.task().filter(|task| task.kind() != TaskKind::Open) {
@@ -53,6 +48,24 @@ impl StatusBar<'_> {
                 });
             });
         });
+    }
+
+    /// How much the Log and Problems tabs hold. A click shows the tab.
+    fn badges(&self, ui: &mut Ui, session: &mut EditorSession) {
+        let badge = |icon, color, text: &str| Button::new((glyph(icon).color(color), text.to_owned())).frame(false);
+        if self.logged > 0 {
+            let response = ui.add(badge(Icon::TriangleAlert, theme::WARNING, &self.logged.to_string()));
+            if response.on_hover_text("Show the log").clicked() {
+                menus::run(ui, session, "panel_log");
+            }
+        }
+        if session.problem_count() > 0 {
+            let text = count(session.problem_count(), "problem", "problems");
+            let response = ui.add(badge(Icon::CircleAlert, theme::ERROR, &text)).accessible_name(&text);
+            if response.on_hover_text("List the scene's problems").clicked() {
+                menus::run(ui, session, "panel_problems");
+            }
+        }
     }
 
     fn hints(&self, session: &EditorSession) -> Vec<(&'static str, &'static str)> {

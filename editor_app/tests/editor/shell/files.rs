@@ -175,3 +175,26 @@ fn arrow_keys_choose_among_a_dialogs_files() {
     ["Down", "Down", "Down", "Up", "Enter"].into_iter().for_each(|chord| app.press(chord));
     assert_eq!(app.title(), "chapel.scene.ron");
 }
+
+#[test]
+fn a_games_format_is_in_the_assets_tab_and_the_dialogs_and_can_be_dropped() {
+    let project = Project::new();
+    fs::write(project.path("cast.names"), "Hero").unwrap();
+    let mut app = project.open_built(editor_app::Builder::new().format(crate::problems::Names));
+    app.run_until(|app| app.shows("cast"));
+    app.click("History");
+
+    app.0.input_mut().dropped_files.push(Arc::new(Dropped(project.path("cast.names"))));
+    app.settle();
+    app.press("Ctrl+I");
+    app.write("ca");
+    app.press("Down");
+    app.press("Enter");
+    assert_eq!(app.names().matches("Hero").count(), 2);
+
+    app.press("Ctrl+E");
+    app.press("Ctrl+A");
+    app.write("all.names");
+    app.press("Enter");
+    assert!(project.read("all.names").starts_with("Table\nLamp\ncast\nHero"));
+}

@@ -8,6 +8,7 @@ mod fitting;
 mod keys;
 mod menus;
 mod play;
+mod problems;
 mod settings;
 mod shading;
 

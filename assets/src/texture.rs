@@ -45,6 +45,17 @@ impl Image {
         }
     }
 
+    /// For importers: the image of a file whose size and [fingerprint](Self::fingerprint) are known from an earlier time.
+    #[doc(hidden)]
+    pub fn not_yet_decoded(
+        [width, height]: [u32; 2],
+        fingerprint: u128,
+        encoded: Encoded,
+        decoder: fn(&Encoded) -> Vec<u8>,
+    ) -> Self {
+        Self { width, height, pixels: OnceLock::new(), encoded: Some(encoded), decoder: Some(decoder), fingerprint }
+    }
+
     /// In pixels.
     pub fn width(&self) -> u32 {
         self.width

@@ -78,6 +78,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             let (pick_passes, answers) = PickPasses::new();
             options.extensions.splice(0..0, [Box::new(pick_passes) as _, Box::new(OutlinePasses::default()) as _]);
             options.extensions.extend(self.added_passes.iter().map(|make| make()));
+            options.cache = options.cache.or_else(|| self.session.cache().cloned());
             match Renderer::spawn(options) {
                 Ok(renderer) => {
                     tracing::info!(device = renderer.device_name(), "the renderer has started");

@@ -18,6 +18,6 @@ impl FileFormat for ImageFile {
     }
 
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
-        picture::read_textures(reading.path())
+        picture::read_textures(reading.path(), reading.survey.cache.as_ref())
     }
 }

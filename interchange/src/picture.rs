@@ -9,6 +9,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 use maquette_assets::{ColorSpace, Encoded, Image, Sampler, Texture};
+use maquette_cache::{Cache, Key};
 
 use crate::asset_file::AssetDraft;
 use crate::error::{Flaw, Read, refuse};
@@ -51,9 +52,34 @@ pub fn claimed_pixels(bytes: &[u8]) -> Read<u64> {
 }
 
 /// Decodes an image that passed [`claimed_pixels`].
-pub fn decode(bytes: &[u8]) -> Result<Image, String> {
+///
+/// Of a PNG or a JPEG only the size and the fingerprint are kept, so one whose file the cache knows is not decoded.
+pub fn decode(bytes: &[u8], cache: Option<&Cache>) -> Result<Image, String> {
+    let entry = cache.zip(portable_type(bytes)).map(|(cache, mime_type)| (cache, key_of(bytes), mime_type));
+    if let Some((cache, key, mime_type)) = entry
+        && let Some(Ok((width, height, fingerprint))) = cache.get(key).map(|json| serde_json::from_slice(&json))
+    {
+        let encoded = Encoded { mime_type, bytes: bytes.to_vec() };
+        return Ok(Image::not_yet_decoded([width, height], fingerprint, encoded, decompress_again));
+    }
     let image = contain(|| if bytes.starts_with(KTX2) { transcode(bytes) } else { decompress(bytes) })?;
-    image.ok_or_else(|| "it has no pixels".into())
+    let image = image.ok_or("it has no pixels")?;
+    if let Some((cache, key, _)) = entry {
+        let summary = (image.width(), image.height(), image.fingerprint());
+        cache.put(key, serde_json::to_vec(&summary).expect("numbers are JSON"));
+    }
+    Ok(image)
+}
+
+/// With the version, since another release's decoder may round a JPEG differently.
+fn key_of(file: &[u8]) -> Key {
+    Key::of(&[b"image summary", env!("CARGO_PKG_VERSION").as_bytes(), file])
+}
+
+/// The MIME type of a file that every glTF viewer reads.
+fn portable_type(bytes: &[u8]) -> Option<&'static str> {
+    let format = image::guess_format(bytes).ok()?;
+    matches!(format, ImageFormat::Png | ImageFormat::Jpeg).then(|| format.to_mime_type())
 }
 
 fn transcode(bytes: &[u8]) -> Result<Option<Image>, String> {
@@ -65,10 +91,8 @@ fn transcode(bytes: &[u8]) -> Result<Option<Image>, String> {
 }
 
 fn decompress(bytes: &[u8]) -> Result<Option<Image>, String> {
-    let reader = reader(bytes)?;
-    let portable = reader.format().filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
-    let pixels = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
-    let encoded = portable.map(|format| Encoded { mime_type: format.to_mime_type(), bytes: bytes.to_vec() });
+    let pixels = reader(bytes)?.decode().map_err(|error| error.to_string())?.into_rgba8();
+    let encoded = portable_type(bytes).map(|mime_type| Encoded { mime_type, bytes: bytes.to_vec() });
     let image = Image::new(pixels.width(), pixels.height(), pixels.into_raw(), encoded);
     Ok(image.map(|image| image.decoded_on_demand(decompress_again)))
 }
@@ -90,17 +114,17 @@ pub fn encode(image: &Image) -> Encoded {
 }
 
 /// The image in a file.
-pub fn read(path: &Path) -> Result<Arc<Image>, InterchangeError> {
+pub fn read(path: &Path, cache: Option<&Cache>) -> Result<Arc<Image>, InterchangeError> {
     let bytes = read_binary(path).map_err(InterchangeError::io(path))?;
     claimed_pixels(&bytes)
-        .and_then(|_| decode(&bytes).map_err(Flaw::new))
+        .and_then(|_| decode(&bytes, cache).map_err(Flaw::new))
         .map(Arc::new)
         .map_err(|flaw| flaw.in_file(path))
 }
 
 /// An image file as two textures: colour, then data.
-pub fn read_textures(path: &Path) -> Result<AssetFile, InterchangeError> {
-    let (stamp, image) = (FileStamp::of(path), read(path)?);
+pub fn read_textures(path: &Path, cache: Option<&Cache>) -> Result<AssetFile, InterchangeError> {
+    let (stamp, image) = (FileStamp::of(path), read(path, cache)?);
     let drafts = [("", ColorSpace::Srgb), (" (data)", ColorSpace::Linear)].map(|(suffix, color_space)| {
         AssetDraft::named_after_file(suffix, Texture::new(image.clone(), Sampler::default(), color_space))
     });

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
+use maquette_cache::Cache;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
@@ -38,6 +39,8 @@ type Names = HashMap<String, Vec<OsString>>;
 
 #[derive(Default)]
 pub struct FolderSurvey {
+    /// What earlier loads have learnt.
+    pub cache: Option<Cache>,
     names: Memo<Arc<Names>>,
     /// What the formats have worked out, by its type.
     notes: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -45,6 +48,10 @@ pub struct FolderSurvey {
 }
 
 impl FolderSurvey {
+    pub fn new(cache: Option<&Cache>) -> Self {
+        Self { cache: cache.cloned(), ..Self::default() }
+    }
+
     /// The one `T` of this load, in which a format keeps what it has worked out for the files that come later.
     pub fn notes<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use maquette_cache::Cache;
 use maquette_interchange::{FileFormat, Formats};
 use maquette_scene::{Uuid, Warning, WarningKind};
 use maquette_snapshot::{Shading, ViewOptions};
@@ -162,6 +163,16 @@ impl EditorSession {
     /// Replaces all the kinds of file that the session knows.
     pub fn set_formats(&mut self, formats: Formats) {
         self.formats = formats;
+    }
+
+    /// Keeps what is slow to work out from files in `cache`, so that they open more quickly the next time.
+    pub fn set_cache(&mut self, cache: Cache) {
+        self.formats.set_cache(cache);
+    }
+
+    /// What was given to [`set_cache`](Self::set_cache), for the renderer to share.
+    pub fn cache(&self) -> Option<&Cache> {
+        self.formats.cache()
     }
 
     /// The kinds of file that the session knows.

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use maquette_cache::Cache;
 use maquette_interchange::{Abilities, Formats};
 use maquette_renderer::Options;
 use maquette_runtime::Systems;
@@ -130,7 +131,16 @@ fn assemble(builder: Builder) -> Result<Parts, BuildError> {
     if let Ok(program) = std::env::current_exe() {
         parts.session.keep_git_drivers_current(program);
     }
+    if let Some(folder) = cache_folder() {
+        parts.session.set_cache(Cache::open(folder.join("derived")));
+    }
     Ok(parts)
+}
+
+/// The folder `MAQUETTE_CACHE_DIR`, or else ours in the user's cache folder.
+fn cache_folder() -> Option<PathBuf> {
+    let of_user = || Some(dirs::cache_dir()?.join("maquette"));
+    std::env::var_os("MAQUETTE_CACHE_DIR").map(PathBuf::from).or_else(of_user)
 }
 
 fn edit(mut parts: Parts, file: Option<&Path>) -> Verdict {

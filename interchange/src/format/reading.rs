@@ -31,26 +31,31 @@ impl Formats {
     ///
     /// An asset that can't be read is a warning: it stays declared, so that saving keeps the reference.
     pub fn open(&self, path: &Path, registry: &Arc<Registry>, progress: &Progress) -> Result<Opened, InterchangeError> {
-        Reading::new(path, progress, self, &FolderSurvey::default()).open(registry)
+        Reading::new(path, progress, self, &FolderSurvey::new(self.cache())).open(registry)
     }
 
     /// Reads a model, to add to a scene that is already open. This is slow, and can run on any thread.
     pub fn load_model(&self, path: &Path, progress: &Progress) -> Result<Model, InterchangeError> {
-        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(path, progress, self, &FolderSurvey::default()))
+        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(
+            path,
+            progress,
+            self,
+            &FolderSurvey::new(self.cache()),
+        ))
     }
 
     /// Reads the file that a [`Source`](maquette_assets::Source) names. This is slow, and can run on any thread.
     ///
     /// If it is only there in another letter case, or with its accents composed differently, that is a warning.
     pub fn load_assets(&self, path: &Path, progress: &Progress) -> Result<AssetFile, InterchangeError> {
-        Reading::new(path, progress, self, &FolderSurvey::default()).assets_at(path)
+        Reading::new(path, progress, self, &FolderSurvey::new(self.cache())).assets_at(path)
     }
 
     /// [Loads](Self::load_assets) several files on all cores, and gives the outcome for each in turn. Their folders are
     /// searched once for all of them, so this is much quicker than one at a time.
     pub fn load_all_assets(&self, paths: &[PathBuf], progress: &Progress) -> Vec<Result<AssetFile, InterchangeError>> {
         let Some(first) = paths.first() else { return Vec::new() };
-        Reading::new(first, progress, self, &FolderSurvey::default()).assets_at_each(paths)
+        Reading::new(first, progress, self, &FolderSurvey::new(self.cache())).assets_at_each(paths)
     }
 }
 

@@ -5,17 +5,33 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use maquette_cache::Cache;
+
 use super::{Abilities, FileFormat};
 use crate::InterchangeError;
 use crate::file_name::extension;
 
 /// The formats that a program knows. It is cheap to clone, as for another thread.
 #[derive(Clone)]
-pub struct Formats(Vec<Arc<dyn FileFormat>>);
+pub struct Formats {
+    list: Vec<Arc<dyn FileFormat>>,
+    cache: Option<Cache>,
+}
 
 impl Formats {
     pub(crate) fn none() -> Self {
-        Self(Vec::new())
+        Self { list: Vec::new(), cache: None }
+    }
+
+    /// Has what is slow to work out from a file kept in `cache`. An image that has been read before is then not decoded
+    /// until its pixels are needed.
+    pub fn set_cache(&mut self, cache: Cache) {
+        self.cache = Some(cache);
+    }
+
+    /// What was given to [`set_cache`](Self::set_cache).
+    pub fn cache(&self) -> Option<&Cache> {
+        self.cache.as_ref()
     }
 
     /// Adds a format. Where an earlier one has the same ending, this one takes over whatever it is able to do.
@@ -28,14 +44,14 @@ impl Formats {
             let is_sound = ending.len() > 1 && ending.starts_with('.') && *ending == ending.to_lowercase();
             assert!(is_sound, "the ending \"{ending}\" of {} must be a dot and then lower case", format.name());
         }
-        self.0.push(Arc::new(format));
+        self.list.push(Arc::new(format));
         self
     }
 
     /// The endings of the formats that have all these abilities, in the order in which they were added.
     pub fn endings(&self, abilities: Abilities) -> Vec<&'static str> {
         let mut endings = Vec::new();
-        for format in self.0.iter().filter(|format| format.abilities().contains(abilities)) {
+        for format in self.list.iter().filter(|format| format.abilities().contains(abilities)) {
             for ending in format.endings() {
                 if !endings.contains(ending) {
                     endings.push(*ending);
@@ -65,7 +81,7 @@ impl Formats {
             fitting.map(|ending| ending.len()).max()
         };
         let is_able = |format: &&dyn FileFormat| format.abilities().contains(abilities);
-        let mut all = self.0.iter().map(Arc::as_ref);
+        let mut all = self.list.iter().map(Arc::as_ref);
 
         // The ending is settled before the abilities, or a game's `.level.ron` that it can't write would be overwritten
         // with a scene file.
@@ -101,6 +117,6 @@ fn keep_for_ever(text: String) -> &'static str {
 
 impl fmt::Debug for Formats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|format| format.name())).finish()
+        f.debug_list().entries(self.list.iter().map(|format| format.name())).finish()
     }
 }

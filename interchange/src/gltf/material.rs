@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maquette_assets::{AssetId, ColorSpace, Image, Material, Sampler, Texture, TextureSlot, Wrap};
+use maquette_cache::Cache;
 
 use super::buffers::GltfBuffers;
 use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
@@ -120,6 +121,7 @@ fn read_sampler(described: &schema::Sampler) -> Sampler {
 pub fn decode_images(
     indices: impl IntoIterator<Item = usize>,
     buffers: &GltfBuffers,
+    cache: Option<&Cache>,
     progress: &Progress,
     step: impl Fn(f32) + Sync,
     warnings: &mut Vec<String>,
@@ -152,7 +154,7 @@ pub fn decode_images(
             return None;
         }
         step(at as f32 / files.len() as f32);
-        Some(bytes.as_deref().map_err(String::clone).and_then(picture::decode))
+        Some(bytes.as_deref().map_err(String::clone).and_then(|bytes| picture::decode(bytes, cache)))
     });
     let mut images = BTreeMap::new();
     for ((index, _), image) in files.iter().zip(decoded) {

@@ -22,6 +22,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use maquette_assets::{AssetId, AssetKind};
+use maquette_cache::Cache;
 use maquette_scene::{Subtrees, WarningKind};
 
 use self::buffers::GltfBuffers;
@@ -57,7 +58,7 @@ fn read(
         let tree = Tree::new(&document, &mut warnings)?;
 
         let mut reader = GltfReader { buffers: &buffers, progress, drafts: Vec::new(), warnings };
-        let materials = reader.materials()?;
+        let materials = reader.materials(survey.cache.as_ref())?;
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
 
@@ -103,7 +104,7 @@ impl GltfReader<'_> {
     }
 
     /// Reads the textures, which become the first drafts, and the materials. The last is the default one.
-    fn materials(&mut self) -> Read<Vec<AssetId>> {
+    fn materials(&mut self, cache: Option<&Cache>) -> Read<Vec<AssetId>> {
         let document = self.buffers.document;
         let (mut textures, mut known) = (Vec::new(), HashMap::default());
         let mut materials = Vec::new();
@@ -123,7 +124,7 @@ impl GltfReader<'_> {
 
         let used: BTreeSet<_> = textures.iter().filter_map(|(wanted, _)| wanted.image.map(Int::get)).collect();
         let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
-        let images = material::decode_images(used, self.buffers, self.progress, step, &mut self.warnings)?;
+        let images = material::decode_images(used, self.buffers, cache, self.progress, step, &mut self.warnings)?;
         for (wanted, name) in textures {
             self.add(AssetDraft {
                 kind: AssetKind::Texture,

@@ -73,7 +73,9 @@ impl<'a> LuthProject<'a> {
 
     /// The image in a file, which many materials may share, and how the file looked before it was read.
     pub fn image(&self, path: &Path) -> (FileStamp, Result<Arc<Image>, String>) {
-        let read = || (FileStamp::of(path), picture::read(path).map_err(|error| error.to_string()));
+        let read = || {
+            (FileStamp::of(path), picture::read(path, self.survey.cache.as_ref()).map_err(|error| error.to_string()))
+        };
         self.known.images.get(path, read)
     }
 

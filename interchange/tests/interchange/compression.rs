@@ -2,8 +2,10 @@
 
 use glam::{Vec3, Vec4};
 use maquette_assets::Property;
-use maquette_scene::SceneRead;
+use maquette_cache::Cache;
+use maquette_interchange::{Formats, Progress};
 use maquette_scene::components::MeshRenderer;
+use maquette_scene::{Scene, SceneRead};
 use serde_json::json;
 
 use crate::support::*;
@@ -54,4 +56,23 @@ fn webp_and_basis_textures_are_decoded_and_exported_as_png() {
             "{ends:?}"
         );
     }
+}
+
+#[test]
+fn an_image_that_the_cache_knows_gives_the_same_asset_and_a_changed_one_is_decoded() {
+    let folder = Folder::new();
+    let open_with = |color: [u8; 4]| {
+        let path = folder.put("paint.png", picture(color, image::ImageFormat::Png));
+        let cache = Cache::open(folder.path("cache"));
+        let mut formats = Formats::new();
+        formats.set_cache(cache.clone());
+        let mut scene = Scene::new();
+        let ids = formats.load_assets(&path, &Progress::new()).unwrap().add_to(scene.assets_mut());
+        let image = &scene.assets().textures().next().unwrap().1.image;
+        assert_eq!(image.pixels().first_chunk(), Some(&color));
+        (ids, image.fingerprint(), cache.lookups().hits)
+    };
+    let [first, second, changed] = [[255, 0, 0, 255], [255, 0, 0, 255], [0, 0, 255, 255]].map(open_with);
+    assert_eq!((&first.0, first.1), (&second.0, second.1));
+    assert_eq!([first.2, second.2, changed.2], [0, 1, 0]);
 }

@@ -103,7 +103,7 @@ fn set_up(arguments: &Arguments) -> Result<(Studio, Set)> {
 
     let mut session = EditorSession::new(scene);
     session.select([set.city.middle()]);
-    let mut studio = Studio::new(session, &arguments.settings, None)?;
+    let mut studio = Studio::new(session, &arguments.settings)?;
     studio.editor.session.preferences_mut().icons = arguments.icons || matches!(arguments.shape, Shape::Lights);
     studio.aim(set.eye, set.target)?;
     Ok((studio, set))

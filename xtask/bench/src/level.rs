@@ -55,7 +55,9 @@ pub fn run(arguments: &Arguments) -> Result {
 
 /// Opens the level in a new editor, and waits for its whole picture.
 fn first_frame(arguments: &Arguments, cache: Cache, case: &str) -> Result<(Studio, Report)> {
-    let mut studio = Studio::new(EditorSession::default(), &arguments.settings, Some(cache))?;
+    let mut session = EditorSession::default();
+    session.set_cache(cache);
+    let mut studio = Studio::new(session, &arguments.settings)?;
     let ((), opening) = timed(|| open(&mut studio.editor.session, arguments))?;
     let (_, eye, target) = VIEWS[0];
     studio.aim(eye, target)?;
@@ -147,7 +149,7 @@ fn write_scaled(model: &Path, scale: f32, copy: &Path) -> Result {
         let (Some(mesh), Some(source)) = (assets.mesh(id), assets.source(id).cloned()) else { continue };
         let positions = mesh.positions.iter().map(|position| position * scale).collect();
         let scaled = Mesh::new(MeshData { positions, ..MeshData::clone(mesh) })?;
-        assets.insert(id, &source.name().to_owned(), Some(source), scaled);
+        assets.insert(id, source.name(), Some(source.clone()), scaled);
     }
     maquette_interchange::write(&scene, copy)?;
     Ok(())

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use editor_app::Editor;
 use glam::{Quat, Vec2, Vec3};
-use maquette_cache::Cache;
 use maquette_renderer::{Inspection, Options, Renderer, Screenshot};
 use maquette_scene::EntityId;
 use maquette_session::{EditorSession, Input, Severity};
@@ -56,7 +55,7 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(mut session: EditorSession, settings: &Settings, cache: Option<Cache>) -> Result<Self> {
+    pub fn new(mut session: EditorSession, settings: &Settings) -> Result<Self> {
         session.place_viewport(Placement::sized(SIZE.x, SIZE.y))?;
         let mut quality = Quality::BEST;
         (quality.anti_aliasing, quality.ambient_occlusion) = (settings.best, settings.best);
@@ -67,7 +66,6 @@ impl Studio {
 
         let mut options = Options::default();
         options.continuous = true;
-        options.cache = cache;
         options.culling.occlusion = !settings.without.contains(&Lever::Occlusion);
         options.culling.sifting = !settings.without.contains(&Lever::Sifting);
         let mut editor = Editor::with_options(session, options);

@@ -20,6 +20,7 @@ pub struct Picker<C> {
 #[derive(Debug)]
 struct Pick<C> {
     request: PickRequest,
+    view: usize,
     context: C,
     table: Option<PickFrameTable>,
     found: Option<Found>,
@@ -32,20 +33,34 @@ impl<C> Default for Picker<C> {
 }
 
 impl<C> Picker<C> {
-    /// Asks about the image that `viewport` shows of the scene instance `epoch`.
+    /// Asks about the image that `viewport` shows of the scene instance `epoch`, in the first view.
     pub fn request(&mut self, query: PickQuery, epoch: Epoch, viewport: &Viewport, context: C) {
-        self.last_id += 1;
-        let request = PickRequest { id: self.last_id, query };
-        self.queue.push_back(Pick { request, context, table: Some(PickFrameTable::new(epoch, viewport)), found: None });
+        self.request_in(0, query, epoch, viewport, context);
     }
 
-    /// Puts the requests that the render thread may not have seen into a snapshot whose `stamp` is set.
+    /// Like [`request`](Self::request), in the view with this number.
+    pub fn request_in(&mut self, view: usize, query: PickQuery, epoch: Epoch, viewport: &Viewport, context: C) {
+        self.last_id += 1;
+        let request = PickRequest { id: self.last_id, query };
+        let table = Some(PickFrameTable::new(epoch, viewport));
+        self.queue.push_back(Pick { request, view, context, table, found: None });
+    }
+
+    /// Puts the requests that the render thread may not have seen into a snapshot whose `stamp` and views are set.
     pub fn write(&mut self, snapshot: &mut Snapshot) {
         snapshot.picks.clear();
+        for view in &mut snapshot.other_views {
+            view.picks.clear();
+        }
         for pick in &mut self.queue {
             let Some(table) = &mut pick.table else { continue };
-            if *table.sequence.get_or_insert(snapshot.stamp.sequence) > snapshot.stamp.acknowledged {
+            if *table.sequence.get_or_insert(snapshot.stamp.sequence) <= snapshot.stamp.acknowledged {
+                continue;
+            }
+            if pick.view == 0 {
                 snapshot.picks.push(pick.request);
+            } else if let Some(view) = snapshot.other_views.get_mut(pick.view - 1) {
+                view.picks.push(pick.request);
             }
         }
     }
@@ -61,11 +76,24 @@ impl<C> Picker<C> {
 
     /// Ends the oldest pick, if it has been answered or has gone stale. Call it until it gives `None`.
     pub fn consume(&mut self, scene: &impl SceneRead, viewport: &Viewport, slots: &DrawSlots) -> Option<(C, Outcome)> {
+        self.consume_among(scene, std::slice::from_ref(viewport), slots)
+    }
+
+    /// Like [`consume`](Self::consume), given the viewport of each view. A pick in a view that has gone is stale.
+    pub fn consume_among(
+        &mut self,
+        scene: &impl SceneRead,
+        viewports: &[Viewport],
+        slots: &DrawSlots,
+    ) -> Option<(C, Outcome)> {
         let oldest = self.queue.front_mut()?;
-        let table = oldest.table.ok_or(Discarded::Cancelled);
-        let outcome = match table.and_then(|table| table.check(scene.epoch(), viewport).map(|()| table)) {
-            Ok(table) => table.resolve(oldest.request.query, oldest.found.take()?, scene, viewport, slots),
-            Err(stale) => Err(stale),
+        let outcome = match (oldest.table, viewports.get(oldest.view)) {
+            (None, _) => Err(Discarded::Cancelled),
+            (_, None) => Err(Discarded::ViewportChanged),
+            (Some(table), Some(viewport)) => match table.check(scene.epoch(), viewport) {
+                Ok(()) => table.resolve(oldest.request.query, oldest.found.take()?, scene, viewport, slots),
+                Err(stale) => Err(stale),
+            },
         };
         self.queue.pop_front().map(|pick| (pick.context, outcome))
     }
@@ -253,6 +281,23 @@ mod tests {
         assert_eq!(rig.publish(0), [first, second]);
         assert_eq!(rig.publish(1), [second]);
         assert!(rig.publish(2).is_empty());
+    }
+
+    #[test]
+    fn a_pick_goes_to_its_own_view_and_only_that_view_can_make_it_stale() {
+        let mut rig = Rig::default();
+        let mut viewports = [rig.viewport; 2];
+        rig.snapshot.other_views.push(Default::default());
+        for context in ["kept", "closed"] {
+            rig.picker.request_in(1, POINT, rig.scene.epoch(), &viewports[1], context);
+        }
+        assert!(rig.publish(0).is_empty());
+        rig.picker.poll([Answer { id: rig.snapshot.other_views[0].picks[0].id, found: samples(&[]) }]);
+
+        viewports[0].set_camera(Camera { position: Vec3::X, ..Camera::default() });
+        let kept = rig.picker.consume_among(&rig.scene, &viewports, &rig.slots);
+        assert_eq!(kept, Some(("kept", Ok(Picked::Point(None)))));
+        assert_eq!(rig.consume(), Some(("closed", Err(Discarded::ViewportChanged))));
     }
 
     #[test]

@@ -3,8 +3,8 @@
 #ifndef DRAWS_GLSL
 #define DRAWS_GLSL
 
-// Flags of a batch.
-const uint DEFORMED = 1, HAS_COMPUTED_PARTS = 2, HAS_OTHER_PARTS = 4;
+// Flags of a batch. An icon has only one of the last two, so that each view can choose whether it wants it.
+const uint DEFORMED = 1, HAS_COMPUTED_PARTS = 2, HAS_OTHER_PARTS = 4, IS_ICON = 8, IS_GRID_MARKER = 16;
 
 struct CullBatch {
     vec3 center;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crossbeam_channel::Sender;
-use maquette_render_graph::{FrameReport, GraphError, Preview};
+use maquette_render_graph::{FrameReport, Gpu, GraphError, Preview};
 
 /// Rouses the main thread, because something waits for it in a channel.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -12,7 +12,7 @@ pub type Waker = Arc<dyn Fn() + Send + Sync>;
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// The picture of a snapshot whose count of screenshots had risen.
+    /// The picture of a snapshot whose count of screenshots had risen. One comes for each view, in order.
     Screenshot(Screenshot),
     /// A frame for the frame debugger; see [`Renderer::inspect`](crate::Renderer::inspect).
     Capture(Box<Capture>),
@@ -57,12 +57,14 @@ pub enum RenderError {
     Thread(String),
 }
 
-/// The viewport's image.
+/// A view's image.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Screenshot {
     /// The snapshot's count of screenshots.
     pub number: u64,
+    /// Which of its views this shows.
+    pub view: usize,
     /// Width and height in physical pixels.
     pub extent: [u32; 2],
     /// sRGB and alpha, four bytes a pixel, in rows from the top.
@@ -104,6 +106,12 @@ impl Outbox {
         // A failure means that the main thread has left, and wants no more.
         if self.sender.send(event).is_ok() {
             (self.wake)();
+        }
+    }
+
+    pub fn forward_validation(&self, gpu: &Gpu) {
+        for message in gpu.take_validation_messages() {
+            self.send(Event::Validation(message));
         }
     }
 

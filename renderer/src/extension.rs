@@ -6,7 +6,9 @@ use crate::SceneFrame;
 
 /// Passes over the scene, such as picking and outlines. An extension lives on the render thread.
 pub trait Extension: Send {
-    /// Called once for each snapshot that is taken, even if its viewport is empty.
+    /// Called once for each snapshot that is taken, even if its viewport is empty. It is then called for each of the
+    /// [other views](maquette_snapshot::Snapshot::other_views) that has something to draw, pick or read back, in a frame
+    /// of its own, whose [snapshot](SceneFrame::snapshot) has only that view.
     ///
     /// There is a `picture` only if one is wanted and something in it has changed. Draw on its `color`, and store the
     /// new handle there. If the frame fails, its readbacks are dropped uncalled.
@@ -53,4 +55,15 @@ pub trait Painter<Ui>: Send {
         viewport: Option<ImageHandle>,
         window: ImageHandle,
     ) -> Result;
+
+    /// Like [`paint`](Self::paint), with the picture of each view. Unless it is replaced, it paints the first.
+    fn paint_views<'a>(
+        &'a mut self,
+        frame: &mut Frame<'a>,
+        ui: &'a Ui,
+        views: &[Option<ImageHandle>],
+        window: ImageHandle,
+    ) -> Result {
+        self.paint(frame, ui, views.first().copied().flatten(), window)
+    }
 }

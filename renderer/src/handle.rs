@@ -17,7 +17,7 @@ use crate::{Event, Extension, Painter, RenderError, Waker, thread};
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Packet<Ui> {
-    /// The scene and the view.
+    /// The scene and its views.
     pub snapshot: Snapshot,
     /// What the [`Painter`] draws around it.
     pub ui: Ui,
@@ -111,6 +111,8 @@ impl<Ui> Default for Options<Ui> {
 pub struct Inspection {
     /// The name of an image to read back.
     pub image: Option<String>,
+    /// The view whose frames are captured.
+    pub view: usize,
     /// More fields may come, so end a literal with `..Default::default()`.
     #[doc(hidden)]
     pub _non_exhaustive: (),
@@ -166,7 +168,7 @@ impl<Ui> Renderer<Ui> {
         }
     }
 
-    /// While there is an inspection, each frame in which the scene is shaded is timed and sent as an
+    /// While there is an inspection, each frame in which its view is shaded is timed and sent as an
     /// [`Event::Capture`], starting with the next snapshot.
     pub fn inspect(&self, inspection: Option<Inspection>) {
         self.request(Request::Inspect(inspection));

@@ -33,6 +33,7 @@ mod records;
 mod resident;
 mod scene;
 mod thread;
+mod worker;
 
 /// The SPIR-V of those of the renderer's shaders that extensions have a use for.
 pub mod shaders {

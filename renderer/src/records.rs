@@ -170,5 +170,8 @@ pub struct Light {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Grid {
-    pub grid_from_eye: [[f32; 4]; 4],
+    pub plane_from_eye: [[f32; 4]; 4],
+    pub axes: [u32; 2],
+    pub spacing: f32,
+    pub is_backdrop: u32,
 }

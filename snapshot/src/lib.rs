@@ -29,6 +29,7 @@ mod records;
 mod shading;
 mod slots;
 mod updates;
+mod view;
 
 pub use draw::{Batch, Icon, Light, LightKind, Shape};
 pub use feedback::{OutlineStyle, PickQuery, PickRequest, Stroke, highlight};
@@ -38,11 +39,13 @@ pub use records::{Instance, OverlayVertex};
 pub use shading::{Quality, Shading, Sky, ToneMapping, ViewMode};
 pub use slots::{DrawSlots, Tenant};
 pub use updates::{Pending, Stamp, Updates};
+pub use view::ViewSnapshot;
 
 use glam::Affine3A;
 use maquette_viewport::Viewport;
 
-/// All that the render thread knows of one frame.
+/// All that the render thread knows of one frame. Its `viewport`, `options`, `overlay` and `picks` are those of the
+/// first view, which is numbered 0.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Snapshot {
@@ -75,8 +78,10 @@ pub struct Snapshot {
     pub overlay: Overlay,
     /// The picks that no acknowledged snapshot carried, by rising id.
     pub picks: Vec<PickRequest>,
-    /// How many screenshots were ever asked for. One is taken of each frame in which this has risen.
+    /// How many screenshots were ever asked for. One is taken of each view in a frame in which this has risen.
     pub screenshots: u64,
+    /// The views from number 1 on, which share the scene and its highlights with the first.
+    pub other_views: Vec<ViewSnapshot>,
 }
 
 /// What the viewport shows besides the scene's meshes. What is switched off is neither drawn nor picked.
@@ -87,6 +92,8 @@ pub struct ViewOptions {
     pub icons: bool,
     /// The grid and its marker.
     pub grid: bool,
+    /// In an orthographic view, turns the grid to face the camera and puts its lines this many metres apart.
+    pub grid_step: Option<f32>,
     /// Whether outlines, the overlay and the marquee reach through whatever is in front.
     pub xray: bool,
     /// How the picture is made.
@@ -95,7 +102,7 @@ pub struct ViewOptions {
 
 impl Default for ViewOptions {
     fn default() -> Self {
-        Self { icons: true, grid: true, xray: false, shading: Shading::default() }
+        Self { icons: true, grid: true, grid_step: None, xray: false, shading: Shading::default() }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
-use crate::ViewError;
+use crate::{AxisView, ViewError};
 
 /// A half-line in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,6 +149,11 @@ impl Camera {
     /// Whether things keep their size with distance.
     pub fn is_orthographic(&self) -> bool {
         matches!(self.projection, Projection::Orthographic { .. })
+    }
+
+    /// The side that the camera looks from, if it looks along a world axis.
+    pub fn side(&self) -> Option<AxisView> {
+        AxisView::ALL.into_iter().find(|side| side.direction().dot(-self.forward()) > 0.99999)
     }
 
     /// How far before the eye `point` is, along [`forward`](Self::forward).

@@ -263,6 +263,15 @@ impl CameraController {
         self.ease_to(goal);
     }
 
+    /// Jumps to where it shows what `other` is heading for, at the same size, without turning or changing projection.
+    pub fn center_on(&mut self, other: &Self) {
+        let height = other.goal.height.unwrap_or(other.goal.distance * other.goal.height_per_metre());
+        self.goal.distance = height / self.goal.height_per_metre();
+        self.goal.height = self.goal.height.and(Some(height));
+        self.goal.aim_at(other.goal.target());
+        self.finish_easing();
+    }
+
     /// Switches projection. Things at the target's depth keep their size on screen.
     pub fn set_orthographic(&mut self, orthographic: bool) {
         self.act(|pose| match (pose.height, orthographic) {
@@ -419,6 +428,20 @@ mod tests {
         let [perspective, orthographic] = both_projections();
         let point = perspective.camera().up();
         assert!(on_screen(&perspective, point).abs_diff_eq(on_screen(&orthographic, point), 0.01));
+    }
+
+    #[test]
+    fn centring_on_another_camera_shows_its_target_at_its_size_from_the_same_side() {
+        let [mut main, mut top] = both_projections();
+        top.view_from(AxisView::Top);
+        main.frame(Vec3::splat(40.0), Vec3::splat(44.0), 1.0);
+        top.center_on(&main);
+        main.finish_easing();
+
+        assert_eq!(top.camera().side(), Some(AxisView::Top));
+        assert!(top.camera().is_orthographic());
+        let one_metre_up = |view: &CameraController| on_screen(view, Vec3::splat(42.0) + view.camera().up());
+        assert!(one_metre_up(&top).abs_diff_eq(one_metre_up(&main), 0.01));
     }
 
     #[test]

@@ -24,6 +24,9 @@ pub enum ViewError {
     /// The field of view is not an angle that a flat image can show.
     #[error("the field of view must be between 0 and 180 degrees")]
     FieldOfView,
+    /// A view was named by a number that the layout, which has this many, does not reach.
+    #[error("there is no such view: the layout has {0}, numbered from 0")]
+    NoSuchView(usize),
 }
 
 /// Why a pointer position has no pixel.

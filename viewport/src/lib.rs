@@ -30,9 +30,11 @@
 mod camera;
 mod controller;
 mod error;
+mod split;
 mod viewport;
 
 pub use camera::{Camera, Projection, Ray};
 pub use controller::{AxisView, CameraController, Lens};
 pub use error::{Rejection, ViewError};
+pub use split::{Split, ViewLayout};
 pub use viewport::{MAX_EXTENT, Placement, Rect, Viewport};

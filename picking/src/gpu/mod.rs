@@ -35,7 +35,8 @@ static FOLLOW_PICTURE: &[u8] = include_bytes!("../../shaders/spv/follow_picture.
 /// The renderer extension that answers the requests in snapshots, each exactly once.
 pub struct PickPasses {
     answers: Sender<Answer>,
-    last_id: u64,
+    /// For each view. They are drawn in turn, so ids rise only within one.
+    last_ids: Vec<u64>,
     mark_visible: Option<Arc<ComputePipeline>>,
     follow_picture: Option<Arc<GraphicsPipeline>>,
 }
@@ -44,7 +45,7 @@ impl PickPasses {
     /// The extension, and where its answers arrive. Hand them to [`Picker::poll`](crate::Picker::poll).
     pub fn new() -> (Self, Receiver<Answer>) {
         let (answers, receiver) = crossbeam_channel::unbounded();
-        (Self { answers, last_id: 0, mark_visible: None, follow_picture: None }, receiver)
+        (Self { answers, last_ids: Vec::new(), mark_visible: None, follow_picture: None }, receiver)
     }
 }
 
@@ -52,11 +53,15 @@ impl Extension for PickPasses {
     fn add_passes<'a>(&'a mut self, frame: &mut Frame<'a>, scene: &SceneFrame<'a>, _: Option<&mut Picture>) -> Result {
         let snapshot = scene.snapshot();
         let extent = snapshot.viewport.extent();
+        let view = scene.view_index();
+        if view >= self.last_ids.len() {
+            self.last_ids.resize(view + 1, 0);
+        }
         for request in &snapshot.picks {
-            if request.id <= self.last_id {
+            if request.id <= self.last_ids[view] {
                 continue;
             }
-            self.last_id = request.id;
+            self.last_ids[view] = request.id;
             let reply = Reply { id: request.id, found: Found::NotDrawn, to: self.answers.clone(), wake: scene.waker() };
             let (min, max) = match request.query {
                 PickQuery::Point { pixel, tolerance } | PickQuery::Stack { pixel, tolerance } => {

@@ -7,7 +7,7 @@
 //! In a heavy scene, compute shaders rasterise and shade most opaque surfaces, and both passes start from their result.
 
 use crossbeam_channel::Sender;
-use glam::{Affine3A, Mat4, UVec2};
+use glam::UVec2;
 use maquette_assets::Topology;
 use maquette_render_graph::{
     Access, Binding, Blend, Commands, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
@@ -19,11 +19,11 @@ use vulkano::pipeline::graphics::rasterization::CullMode;
 use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
-use super::occlusion;
 use super::resolve::{self, Resolved};
+use super::{grid, occlusion};
 use crate::resident::Layer;
 use crate::scene::{Binder, Keep, Rasterised, Sight, Tally};
-use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader, records};
+use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader};
 
 const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
 /// Every Vulkan device has this count.
@@ -226,9 +226,7 @@ impl<'a> Stage<'a> {
             pipelines.draw_fullscreen(commands, desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]))?;
         }
         if snapshot.options.grid {
-            let world_from_eye = Affine3A::from_translation(snapshot.viewport.camera().position);
-            let grid_from_eye = Mat4::from(snapshot.world_from_grid.inverse() * world_from_eye);
-            commands.push(&records::Grid { grid_from_eye: grid_from_eye.to_cols_array_2d() });
+            commands.push(&grid::record(snapshot));
             pipelines.draw_fullscreen(commands, desc(spirv!("grid.frag"), &[(RADIANCE, Blend::Premultiplied)]))?;
         }
         Ok(())

@@ -12,7 +12,7 @@ use glam::{Mat4, UVec2, Vec2, Vec4};
 use maquette_render_graph::{Access, BufferHandle, Frame, Result};
 use maquette_snapshot::{Icon, Instance};
 
-use super::draws::{HAS_COMPUTED_PARTS, HAS_OTHER_PARTS};
+use super::draws::{HAS_COMPUTED_PARTS, HAS_OTHER_PARTS, IS_GRID_MARKER, IS_ICON, flag};
 use super::frame::clip_from_eye;
 use super::list::ListBuffers;
 use super::table::WORKGROUP;
@@ -203,7 +203,10 @@ impl<'a> SceneFrame<'a> {
         sight: &Sight,
         test: Test,
     ) -> Result<(BufferHandle, BufferHandle)> {
-        let cull = self.cull_record(sight, HAS_OTHER_PARTS | if list.omits_computed { 0 } else { HAS_COMPUTED_PARTS });
+        let options = &self.snapshot.options;
+        let meshes = HAS_OTHER_PARTS | flag(!list.omits_computed, HAS_COMPUTED_PARTS);
+        let icons = flag(options.icons, IS_ICON) | flag(options.grid, IS_GRID_MARKER);
+        let cull = self.cull_record(sight, meshes | icons);
         let counts = frame.create_zeroed_buffer("instance counts", room_for::<u32>(self.stored.draws.draws.len() + 1));
         let (region, tables) = (frame.stage(&sight.region)?, self.buffers);
 

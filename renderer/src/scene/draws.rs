@@ -25,6 +25,8 @@ use crate::resident::{GpuMaterial, GpuMesh, Layer, Resident};
 const DEFORMED: u32 = 1;
 pub(super) const HAS_COMPUTED_PARTS: u32 = 2;
 pub(super) const HAS_OTHER_PARTS: u32 = 4;
+pub(super) const IS_ICON: u32 = 8;
+pub(super) const IS_GRID_MARKER: u32 = 16;
 /// Those of a draw.
 const COMPUTED: u32 = 1;
 const TWO_SIDED: u32 = 2;
@@ -90,6 +92,8 @@ pub(crate) struct Draws {
     pub blending_changed: bool,
     /// How many times a batch has been joined.
     pub joins: u64,
+    /// Rises when an asset that some batch uses has changed on the GPU.
+    pub asset_revision: u64,
 }
 
 impl Draws {
@@ -106,6 +110,7 @@ impl Draws {
             totals: Totals::default(),
             blending_changed: false,
             joins: 0,
+            asset_revision: 0,
         }
     }
 
@@ -167,7 +172,10 @@ impl Draws {
 
     fn follow_assets(&mut self, resident: &mut Resident) {
         for id in resident.take_outdated() {
-            self.outdated.extend(self.users.get(&id).into_iter().flatten());
+            if let Some(users) = self.users.get(&id) {
+                self.outdated.extend(users);
+                self.asset_revision += 1;
+            }
         }
     }
 
@@ -277,7 +285,12 @@ impl Draws {
                 });
                 self.blending_changed = true;
             }
-            flags |= if look.is_computed { HAS_COMPUTED_PARTS } else { HAS_OTHER_PARTS };
+            flags |= match icon {
+                Some(Icon::GridOrigin) => IS_GRID_MARKER,
+                Some(_) => IS_ICON,
+                None if look.is_computed => HAS_COMPUTED_PARTS,
+                None => HAS_OTHER_PARTS,
+            };
             each.triangles += full.len() as u64 / 3;
             each.computed_parts += u64::from(look.is_computed);
         }
@@ -320,6 +333,6 @@ fn draw_flags(look: Look, icon: Option<Icon>) -> u32 {
         | icon.map_or(0, |icon| (icon as u32 + 1) << ICON_SHIFT)
 }
 
-fn flag(is_set: bool, bit: u32) -> u32 {
+pub(super) fn flag(is_set: bool, bit: u32) -> u32 {
     if is_set { bit } else { 0 }
 }

@@ -29,15 +29,21 @@ pub(crate) struct Buffers {
 pub struct SceneFrame<'a> {
     pub(crate) stored: &'a GpuScene,
     pub(crate) snapshot: &'a Snapshot,
+    pub(super) view_index: usize,
     pub(crate) buffers: Buffers,
     pub(super) view: Subbuffer<[u8]>,
     pub(crate) shown: Option<(ImageHandle, ImageHandle)>,
 }
 
 impl<'a> SceneFrame<'a> {
-    /// This frame's snapshot.
+    /// This frame's snapshot, whose viewport, options, overlay and picks are those of the view that is being drawn.
     pub fn snapshot(&self) -> &'a Snapshot {
         self.snapshot
+    }
+
+    /// The number of that view, which is 0 unless the window is split.
+    pub fn view_index(&self) -> usize {
+        self.view_index
     }
 
     /// The picture's [`tokens`](crate::Picture::tokens) and [`depth`](crate::Picture::depth), if it shows this snapshot,

@@ -114,6 +114,11 @@ impl GpuScene {
         self.resident.has_arrivals()
     }
 
+    /// Rises when a mesh, material or texture that is in use arrives, changes or goes.
+    pub fn asset_revision(&self) -> u64 {
+        self.draws.asset_revision
+    }
+
     pub fn resident_counts(&self) -> (usize, usize) {
         self.resident.counts()
     }
@@ -138,10 +143,16 @@ impl GpuScene {
         snapshot: &Snapshot,
         deadline: Option<Instant>,
     ) -> Result<(), RenderError> {
-        let Snapshot { instances, batches, lights, poses, highlights, options, .. } = snapshot;
+        let Snapshot { instances, batches, lights, poses, highlights, .. } = snapshot;
+        // The tables hold what any view shows, and each view's culling leaves out the rest.
+        let mut options = snapshot.options;
+        for view in &snapshot.other_views {
+            options.icons |= view.options.icons;
+            options.grid |= view.options.grid;
+        }
         self.lengths = [instances.len, batches.len, lights.len, poses.len];
-        self.draws.batches_changed(batches, options);
-        self.buckets_moved |= self.draws.update(graph, &mut self.resident, options, deadline)?;
+        self.draws.batches_changed(batches, &options);
+        self.buckets_moved |= self.draws.update(graph, &mut self.resident, &options, deadline)?;
         let blending_changed = std::mem::take(&mut self.draws.blending_changed);
         self.sorting.apply(instances, &self.draws, blending_changed);
         self.lights.apply(lights);
@@ -158,7 +169,12 @@ impl GpuScene {
         tables.poses.reserve::<[f32; 4]>(gpu, self.poses.records.len())
     }
 
-    pub fn upload<'a>(&'a self, frame: &mut Frame<'a>, snapshot: &'a Snapshot) -> Result<SceneFrame<'a>> {
+    pub fn upload<'a>(
+        &'a self,
+        frame: &mut Frame<'a>,
+        snapshot: &'a Snapshot,
+        view_index: usize,
+    ) -> Result<SceneFrame<'a>> {
         let Self { tables, pipelines, poses, draws, .. } = self;
         let Snapshot { instances, highlights, lights, .. } = snapshot;
         let light_records: Vec<_> = lights.values.iter().map(lights::record).collect();
@@ -173,7 +189,7 @@ impl GpuScene {
             poses: tables.poses.replace(frame, pipelines, &poses.records, poses.records_changed)?,
         };
         let view = view_record(frame.gpu(), snapshot, poses.starts.len() as u32);
-        Ok(SceneFrame { stored: self, snapshot, buffers, view: frame.stage(&[view])?, shown: None })
+        Ok(SceneFrame { stored: self, snapshot, view_index, buffers, view: frame.stage(&[view])?, shown: None })
     }
 
     pub fn commit(&mut self) {
@@ -190,6 +206,6 @@ impl GpuScene {
 }
 
 /// Whether updates would change a table of this length.
-pub(crate) fn changes<T>(updates: &Updates<T>, len: usize) -> bool {
+fn changes<T>(updates: &Updates<T>, len: usize) -> bool {
     !updates.ranges.is_empty() || updates.len as usize != len
 }

@@ -10,6 +10,7 @@ mod memory;
 mod references;
 mod residence;
 mod shadows;
+mod split;
 mod studio;
 mod thread;
 mod view;

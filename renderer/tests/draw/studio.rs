@@ -154,15 +154,23 @@ impl Studio {
     }
 
     pub fn shoot(&mut self) -> Shot {
+        self.shoot_views().remove(0)
+    }
+
+    pub fn shoot_views(&mut self) -> Vec<Shot> {
         self.snapshot.screenshots += 1;
         let sequence = self.publish();
-        match self.next_event() {
-            Event::Screenshot(screenshot) => {
-                self.renderer.mailbox().wait_acknowledged(sequence, None);
-                Shot { screenshot, viewport: self.snapshot.viewport }
+        let mut viewports = vec![self.snapshot.viewport];
+        viewports.extend(self.snapshot.other_views.iter().map(|view| view.viewport));
+        let mut shots = Vec::new();
+        for viewport in viewports {
+            match self.next_event() {
+                Event::Screenshot(screenshot) => shots.push(Shot { screenshot, viewport }),
+                other => panic!("{other:?}"),
             }
-            other => panic!("{other:?}"),
         }
+        self.renderer.mailbox().wait_acknowledged(sequence, None);
+        shots
     }
 
     /// Draws a frame for the frame debugger.

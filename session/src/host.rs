@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use maquette_cache::Cache;
 use maquette_interchange::{FileFormat, Formats};
 use maquette_scene::{Uuid, Warning, WarningKind};
-use maquette_snapshot::{Shading, ViewOptions};
+use maquette_snapshot::Shading;
 use serde::{Deserialize, Serialize};
 
 use crate::{Command, EditorSession};
@@ -107,7 +107,7 @@ pub enum ConfirmDelete {
 pub struct Preferences {
     /// Draw and pick the icons of entities that have no mesh.
     pub icons: bool,
-    /// Draw the grid, and pick its marker.
+    /// Draw the grid in the main view, and pick its marker. Each other view has its own [look](crate::ViewLook).
     pub grid: bool,
     /// Draw the gizmo, and let it be grabbed.
     pub gizmo: bool,
@@ -121,7 +121,7 @@ pub struct Preferences {
     pub random_yaw: bool,
     /// How many logical pixels a click may be off a thin thing; 0 is exact.
     pub pick_tolerance: f32,
-    /// How the picture is made.
+    /// How the picture is made. The mode is the main view's, and all views share the rest.
     pub shading: Shading,
     /// When deleting asks first.
     pub confirm_delete: ConfirmDelete,
@@ -141,15 +141,6 @@ impl Default for Preferences {
             shading: Shading::default(),
             confirm_delete: ConfirmDelete::default(),
         }
-    }
-}
-
-impl Preferences {
-    pub(crate) fn view_options(&self) -> ViewOptions {
-        let mut options = ViewOptions::default();
-        (options.icons, options.grid, options.xray) = (self.icons, self.grid, self.xray);
-        options.shading = self.shading;
-        options
     }
 }
 

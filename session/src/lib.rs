@@ -55,3 +55,4 @@ pub use review::Side;
 pub use session::EditorSession;
 pub use tasks::{Task, TaskKind};
 pub use tools::{Interruption, Press, Sketch, Tool, ToolContext, ToolError, ToolHint, ToolInput, ToolLabel, ToolReply};
+pub use view::{ViewArrangement, ViewLook, ViewState};

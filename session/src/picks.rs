@@ -5,15 +5,18 @@
 
 use foldhash::HashSet;
 use glam::Vec2;
-use maquette_picking::{Discarded, Hit, MAX_TOLERANCE, Outcome, PickQuery, Pickable, Picked, Picker};
-use maquette_scene::SceneRead;
+use maquette_picking::{Answer, Discarded, Hit, MAX_TOLERANCE, Outcome, PickQuery, Pickable, Picked, Picker};
+use maquette_scene::{EntityId, SceneRead};
 use maquette_selection::{SelectMode, Target};
+use maquette_snapshot::Snapshot;
 use maquette_viewport::Rejection;
 
 use crate::{Command, EditorSession, Input};
 
 /// Answers that nobody collects are dropped beyond this many.
 const KEPT_PROBES: usize = 64;
+/// Two hover picks in flight keep up with a moving pointer; more would only queue behind a slow GPU.
+const HOVERS_IN_FLIGHT: usize = 2;
 
 /// Names a pick that was asked for with [`EditorSession::probe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +51,7 @@ impl Purpose {
 /// All that decides what is under the pointer.
 #[derive(Clone, Copy, PartialEq)]
 struct HoverKey {
+    view: usize,
     query: PickQuery,
     viewport_generation: u64,
     camera_revision: u64,
@@ -57,13 +61,26 @@ struct HoverKey {
 
 #[derive(Default)]
 pub(crate) struct Picks {
-    pub picker: Picker<Purpose>,
+    picker: Picker<Purpose>,
     hovered_for: Option<HoverKey>,
     probes_made: u64,
     probed: Vec<(ProbeId, Result<Vec<Hit>, Discarded>)>,
 }
 
 impl Picks {
+    pub fn take_in(&mut self, answer: Answer) {
+        self.picker.poll([answer]);
+    }
+
+    /// Adds the requests to a snapshot whose views are set.
+    pub fn write(&mut self, snapshot: &mut Snapshot) {
+        self.picker.write(snapshot);
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        self.picker.has_unsent()
+    }
+
     pub fn hover_is_stale(&mut self) {
         self.hovered_for = None;
     }
@@ -71,15 +88,26 @@ impl Picks {
     pub fn cancel_selecting(&mut self) {
         self.picker.cancel(Purpose::selects);
     }
+
+    pub fn cancel_all(&mut self) {
+        self.picker.cancel(|_| true);
+    }
+
+    fn keep_probed(&mut self, id: ProbeId, hits: Result<Vec<Hit>, Discarded>) {
+        let too_old = self.probed.len().saturating_sub(KEPT_PROBES);
+        self.probed.drain(..too_old);
+        self.probed.push((id, hits));
+    }
 }
 
 impl EditorSession {
-    /// Asks what is at a window position, leaving the selection alone and ignoring groups.
+    /// Asks what the view at a window position shows there, leaving the selection alone and ignoring groups.
     pub fn probe(&mut self, at: Vec2, depth: Depth) -> Result<ProbeId, Rejection> {
-        let query = self.query_at(at, depth)?;
+        let view = self.view_at(at).unwrap_or(self.views.active());
+        let query = self.query_at(view, at, depth)?;
         self.picks.probes_made += 1;
         let id = ProbeId(self.picks.probes_made);
-        self.request_pick(query, Purpose::Probe(id));
+        self.request_pick(view, query, Purpose::Probe(id));
         Ok(id)
     }
 
@@ -107,13 +135,13 @@ impl EditorSession {
 
     /// Drops every pick in flight, as when nothing can answer them.
     pub fn cancel_picks(&mut self) {
-        self.picks.picker.cancel(|_| true);
+        self.picks.cancel_all();
         self.resolve_picks();
         self.picks.hovered_for = self.hover_key();
     }
 
-    pub(crate) fn query_at(&self, at: Vec2, depth: Depth) -> Result<PickQuery, Rejection> {
-        let viewport = &self.view.viewport;
+    pub(crate) fn query_at(&self, view: usize, at: Vec2, depth: Depth) -> Result<PickQuery, Rejection> {
+        let viewport = self.views.viewport(view);
         let pixel = viewport.pixel_at(at)?;
         let tolerance = ((self.preferences.pick_tolerance * viewport.scale_factor()).round() as u32).min(MAX_TOLERANCE);
         Ok(match depth {
@@ -122,25 +150,27 @@ impl EditorSession {
         })
     }
 
-    pub(crate) fn request_pick(&mut self, query: PickQuery, purpose: Purpose) {
+    pub(crate) fn request_pick(&mut self, view: usize, query: PickQuery, purpose: Purpose) {
+        // A ray against the colliders needs no frame, so it is answered here and now.
         if let PickQuery::Point { pixel, .. } | PickQuery::Stack { pixel, .. } = query
             && self.preferences.select_by_collider
             && !matches!(purpose, Purpose::Probe(_))
         {
             let depth = if matches!(query, PickQuery::Stack { .. }) { Depth::Stack } else { Depth::Nearest };
-            let hits = self.colliders_at(pixel, depth);
-            return self.resolve_pick(purpose, Ok(Picked::Stack(hits)));
+            let hits = self.colliders_at(view, pixel, depth);
+            self.resolve_pick(purpose, Ok(Picked::Stack(hits)));
+        } else {
+            let epoch = self.scene().epoch();
+            self.picks.picker.request_in(view, query, epoch, self.views.viewport(view), purpose);
         }
-        self.picks.picker.request(query, self.document.scene().epoch(), &self.view.viewport, purpose);
     }
 
     /// Starts a hover pick if the answer might differ from the last one's.
     pub(crate) fn request_hover(&mut self) {
-        // Two in flight keep up with a moving pointer; more would only queue behind a slow GPU.
         let in_flight = self.picks.picker.pending().filter(|purpose| **purpose == Purpose::Hover).count();
-        if let Some(key) = self.wanted_hover().filter(|_| in_flight < 2) {
+        if let Some(key) = self.wanted_hover().filter(|_| in_flight < HOVERS_IN_FLIGHT) {
             self.picks.hovered_for = Some(key);
-            self.request_pick(key.query, Purpose::Hover);
+            self.request_pick(key.view, key.query, Purpose::Hover);
         }
     }
 
@@ -155,73 +185,102 @@ impl EditorSession {
     }
 
     fn hover_key(&self) -> Option<HoverKey> {
+        let view = self.views.pointed();
+        let viewport = self.views.viewport(view);
         Some(HoverKey {
-            query: self.query_at(self.tools.hovering_at()?, Depth::Nearest).ok()?,
-            viewport_generation: self.view.viewport.generation(),
-            camera_revision: self.view.viewport.camera_revision(),
+            view,
+            query: self.query_at(view, self.tools.hovering_at()?, Depth::Nearest).ok()?,
+            viewport_generation: viewport.generation(),
+            camera_revision: viewport.camera_revision(),
             scene_revision: self.scene_revision(),
             selection_revision: self.selection.revision(),
         })
     }
 
+    /// Acts on the picks that have been answered or have gone stale, in the order in which they were asked for.
     pub(crate) fn resolve_picks(&mut self) {
-        while let Some((purpose, outcome)) = self.picks.picker.consume(
-            self.document.scene(),
-            &self.view.viewport,
-            self.followers.extractor().draw_slots(),
-        ) {
+        let viewports = self.views.viewports();
+        while let Some((purpose, outcome)) =
+            self.picks.picker.consume_among(self.document.scene(), &viewports, self.followers.extractor().draw_slots())
+        {
             self.resolve_pick(purpose, outcome);
         }
     }
 
     fn resolve_pick(&mut self, purpose: Purpose, outcome: Outcome) {
-        let (scene, selection) = (self.document.scene(), &mut self.selection);
-        let hits = match (purpose, outcome) {
-            (Purpose::Marquee(mode), Ok(Picked::Marquee(inside))) => {
-                return selection.select(scene, selection.click_targets(scene, inside), mode);
+        match (purpose, outcome) {
+            (Purpose::Probe(id), outcome) => self.picks.keep_probed(id, outcome.map(hits_of)),
+            (_, Err(reason)) => tracing::debug!(?purpose, ?reason, "a pick was discarded"),
+            (Purpose::Hover, Ok(picked)) => self.hover_over(nearest(picked)),
+            (Purpose::Marquee(mode), Ok(Picked::Marquee(inside))) => self.select_inside(inside, mode),
+            (Purpose::Click(mode) | Purpose::Marquee(mode), Ok(picked)) => {
+                let target = nearest(picked).map(|target| self.click_target(target));
+                self.select_picked(target, mode);
             }
-            (_, Ok(Picked::Point(hit))) => Ok(Vec::from_iter(hit)),
-            (_, Ok(Picked::Stack(hits))) => Ok(hits),
-            (_, Err(reason)) => Err(reason),
-            (_, Ok(_)) => return,
-        };
-        let nearest = hits.as_ref().map(|hits| hits.first().map(|hit| hit.target));
-        let for_click =
-            |target: Pickable| target.entity().map_or(target, |id| Pickable::Entity(selection.click_target(scene, id)));
-        let (target, mode) = match (purpose, nearest) {
-            (Purpose::Probe(id), _) => {
-                let probed = &mut self.picks.probed;
-                probed.drain(..probed.len().saturating_sub(KEPT_PROBES));
-                return probed.push((id, hits));
+            (Purpose::DoubleClick(mode), Ok(picked)) => {
+                let target = nearest(picked).map(|target| self.double_click_target(target));
+                self.select_picked(target, mode);
             }
-            (_, Err(reason)) => return tracing::debug!(?purpose, ?reason, "a pick was discarded"),
-            (Purpose::Hover, Ok(nearest)) => {
-                let target =
-                    |target: Pickable| target.entity().map_or(Some(Target::Grid), |id| Target::entity(scene, id));
-                let hovered = nearest.map(for_click).and_then(target);
-                return selection.set_hovered(hovered);
+            (Purpose::StepThrough(mode), Ok(picked)) => {
+                let target = self.next_in_stack(&hits_of(picked));
+                self.select_picked(target, mode);
             }
-            (Purpose::DoubleClick(mode), Ok(Some(Pickable::Entity(id)))) => {
-                (Some(Pickable::Entity(selection.double_click_target(scene, id))), mode)
-            }
-            (Purpose::StepThrough(mode), Ok(_)) => {
-                let mut seen = HashSet::default();
-                let targets = hits.iter().flatten().map(|hit| for_click(hit.target));
-                let stack: Vec<Pickable> = targets.filter(|&target| seen.insert(target)).collect();
-                let present = selection
-                    .active(scene)
-                    .map(Pickable::Entity)
-                    .or(selection.is_grid_selected().then_some(Pickable::Grid));
-                let next = stack.iter().position(|&target| Some(target) == present).map_or(0, |index| index + 1);
-                (stack.get(next).or(stack.first()).copied(), mode)
-            }
-            (Purpose::Click(mode) | Purpose::DoubleClick(mode) | Purpose::Marquee(mode), Ok(nearest)) => {
-                (nearest.map(for_click), mode)
-            }
-        };
-        match target {
-            Some(Pickable::Grid) => selection.select_grid(mode),
-            target => selection.select(scene, target.and_then(Pickable::entity), mode),
         }
     }
+
+    fn hover_over(&mut self, target: Option<Pickable>) {
+        let hovered = target.and_then(|target| match self.click_target(target).entity() {
+            Some(id) => Target::entity(self.scene(), id),
+            None => Some(Target::Grid),
+        });
+        self.selection.set_hovered(hovered);
+    }
+
+    /// What a click on something selects, which may be a group that it is in.
+    fn click_target(&self, target: Pickable) -> Pickable {
+        target.entity().map_or(target, |id| Pickable::Entity(self.selection.click_target(self.scene(), id)))
+    }
+
+    fn double_click_target(&self, target: Pickable) -> Pickable {
+        target.entity().map_or(target, |id| Pickable::Entity(self.selection.double_click_target(self.scene(), id)))
+    }
+
+    /// What lies next behind the active thing, going round to the front again.
+    fn next_in_stack(&self, hits: &[Hit]) -> Option<Pickable> {
+        // The parts of one group count once, where the nearest of them is.
+        let mut seen = HashSet::default();
+        let targets = hits.iter().map(|hit| self.click_target(hit.target));
+        let stack: Vec<Pickable> = targets.filter(|&target| seen.insert(target)).collect();
+
+        let active = self.selection.active(self.scene()).map(Pickable::Entity);
+        let present = active.or(self.selection.is_grid_selected().then_some(Pickable::Grid));
+        let next = stack.iter().position(|&target| Some(target) == present).map_or(0, |index| index + 1);
+        stack.get(next).or(stack.first()).copied()
+    }
+
+    fn select_picked(&mut self, target: Option<Pickable>, mode: SelectMode) {
+        match target {
+            Some(Pickable::Grid) => self.selection.select_grid(mode),
+            _ => self.selection.select(self.document.scene(), target.and_then(Pickable::entity), mode),
+        }
+    }
+
+    fn select_inside(&mut self, inside: Vec<EntityId>, mode: SelectMode) {
+        let scene = self.document.scene();
+        let targets = self.selection.click_targets(scene, inside);
+        self.selection.select(scene, targets, mode);
+    }
+}
+
+/// Front to back.
+fn hits_of(picked: Picked) -> Vec<Hit> {
+    match picked {
+        Picked::Point(hit) => Vec::from_iter(hit),
+        Picked::Stack(hits) => hits,
+        _ => Vec::new(),
+    }
+}
+
+fn nearest(picked: Picked) -> Option<Pickable> {
+    hits_of(picked).first().map(|hit| hit.target)
 }

@@ -9,7 +9,7 @@ use maquette_interchange::Formats;
 use maquette_picking::Answer;
 use maquette_scene::Scene;
 use maquette_selection::SelectionModel;
-use maquette_snapshot::{Overlay, Snapshot, Stamp};
+use maquette_snapshot::{Snapshot, Stamp};
 
 use crate::commands::Commands;
 use crate::document::OpenDocument;
@@ -21,7 +21,7 @@ use crate::problems::LiveProblems;
 use crate::review::Review;
 use crate::tasks::Tasks;
 use crate::tools::{Toolbox, add_built_in_tools};
-use crate::view::View;
+use crate::view::Views;
 use crate::{Input, Interruption, Keymap, Preferences};
 
 /// An open scene and all that is needed to edit it, with no window and no GPU.
@@ -34,7 +34,7 @@ pub struct EditorSession {
     pub(crate) selection: SelectionModel,
     pub(crate) followers: Followers,
     pub(crate) tools: Toolbox,
-    pub(crate) view: View,
+    pub(crate) views: Views,
     pub(crate) picks: Picks,
     pub(crate) play: Play,
     pub(crate) review: Review,
@@ -55,7 +55,7 @@ impl EditorSession {
             selection: SelectionModel::new(),
             followers: Followers::default(),
             tools: Toolbox::default(),
-            view: View::default(),
+            views: Views::default(),
             picks: Picks::default(),
             play: Play::default(),
             review: Review::default(),
@@ -79,7 +79,7 @@ impl EditorSession {
 
     /// Queues the renderer's answer to a pick for the next [`update`](Self::update).
     pub fn answer(&mut self, answer: Answer) {
-        self.picks.picker.poll([answer]);
+        self.picks.take_in(answer);
     }
 
     /// The mutation phase, `seconds` after the last: finished picks, then input and the transactions that it drives,
@@ -92,7 +92,7 @@ impl EditorSession {
         self.reload_if_due();
         self.sync_camera();
         self.handle_inputs();
-        self.view.controller.update(seconds);
+        self.views.ease(seconds);
         self.play.advance_previews(self.document.scene(), seconds);
         // The tools see the camera and the poses of this frame, and the systems see the tools' previews.
         self.propagate();
@@ -111,23 +111,11 @@ impl EditorSession {
         self.propagate();
         self.request_hover();
         snapshot.stamp = stamp;
-        snapshot.viewport = self.view.viewport;
-        snapshot.options = self.preferences.view_options();
-        snapshot.options.icons &= !self.is_player_view();
-        snapshot.options.grid &= self.first_person().is_none();
-        self.write_overlay(&mut snapshot.overlay);
+        self.write_views(snapshot);
         self.play.draw_between_steps(self.document.scene(), self.followers.extractor_mut());
         let assets = self.followers.write(self.document.scene_mut(), snapshot);
-        self.picks.picker.write(snapshot);
+        self.picks.write(snapshot);
         assets
-    }
-
-    /// Back to front.
-    fn write_overlay(&mut self, overlay: &mut Overlay) {
-        overlay.clear();
-        self.draw_wireframes(overlay);
-        self.draw_review(overlay);
-        self.draw_tools(*self.viewport(), true, overlay);
     }
 
     /// Makes the next snapshot carry the whole scene and all its assets, for a renderer that has just replaced another.
@@ -141,8 +129,8 @@ impl EditorSession {
 
     /// Whether another frame is needed even if no event comes.
     pub fn is_animating(&self) -> bool {
-        let has_work = self.picks.picker.has_unsent() || self.has_input() || self.can_reload_now();
-        self.view.controller.is_easing()
+        let has_work = self.picks.has_unsent() || self.has_input() || self.can_reload_now();
+        self.views.is_easing()
             || self.play.is_moving()
             || has_work
             || self.tasks.needs_slices()

@@ -36,7 +36,7 @@ impl EditorSession {
     pub fn paste_with(&mut self, text: &str, options: PasteOptions) -> Result<Outcome, SessionError> {
         // This is found first, or the copies could land on themselves.
         self.interrupt(Interruption::Edit);
-        let surface = options.at.map(|at| self.landing(self.viewport().ray(at), |_| false));
+        let surface = options.at.map(|at| self.landing(self.viewport_at(at).ray(at), |_| false));
         let outcome = self.copy_as_one_step(
             Operation::paste_into(self.path(), text, Anchor::default()),
             options.numbered,

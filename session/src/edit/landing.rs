@@ -11,6 +11,8 @@ use crate::EditorSession;
 const LEAST_FLOOR_NORMAL: f32 = 0.5;
 /// With snapping on, a height this near a step goes to it. Kits sink their floor tiles and stand their walls that way.
 const HEIGHT_SNAP_METRES: f32 = 0.15;
+/// Directions that differ by fewer radians are the same but for rounding.
+const PARALLEL: f32 = 1e-5;
 
 /// Where a ray meets a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,18 +44,31 @@ impl SurfacePoint {
 
 impl EditorSession {
     /// The point of the surface at a window position, locked or not; or else of the grid's plane, if it is there.
-    /// It follows the gizmo's snapping.
+    /// In an orthographic view from the side it is level with the view's target. It follows the gizmo's snapping.
     pub fn spot_at(&mut self, at: Vec2) -> Option<Vec3> {
-        let ray = self.viewport().ray(at);
+        let ray = self.viewport_at(at).ray(at);
         self.lift_tool_preview();
-        let surface = self.surface_along(ray, |_| false).or_else(|| self.grid_along(ray))?;
+        let surface = self.surface_along(ray, |_| false);
+        let surface = surface.or_else(|| self.grid_along(ray)).or_else(|| self.view_plane_along(ray))?;
         Some(tidy(self.snapped_along(surface, surface.point)))
     }
 
     /// Where something lands that is set down along a ray: on a surface, on the grid, or failing both in mid-air.
     pub(crate) fn landing(&mut self, ray: Ray, is_skipped: impl Fn(EntityId) -> bool) -> SurfacePoint {
         let in_the_air = SurfacePoint::level(ray.at(self.camera().distance()));
-        self.surface_along(ray, is_skipped).or_else(|| self.grid_along(ray)).unwrap_or(in_the_air)
+        let surface = self.surface_along(ray, is_skipped);
+        surface.or_else(|| self.grid_along(ray)).or_else(|| self.view_plane_along(ray)).unwrap_or(in_the_air)
+    }
+
+    /// Where a ray of an orthographic view passes that view's target. Such a ray starts far behind the camera, so no
+    /// distance along it would do.
+    fn view_plane_along(&self, ray: Ray) -> Option<SurfacePoint> {
+        let is_source = |&view: &usize| {
+            let camera = self.views.viewport(view).camera();
+            camera.is_orthographic() && camera.forward().abs_diff_eq(ray.direction, PARALLEL)
+        };
+        let target = self.views.controller((0..self.views.count()).find(is_source)?).target();
+        Some(SurfacePoint::level(target + (ray.origin - target).reject_from_normalized(ray.direction)))
     }
 
     /// The first surface that is shown along a ray, apart from the subtrees that are skipped.
@@ -64,6 +79,10 @@ impl EditorSession {
     pub(crate) fn grid_along(&self, ray: Ray) -> Option<SurfacePoint> {
         let world_from_grid = self.scene().grid().world_from_grid();
         let normal = Vec3::from(world_from_grid.y_axis);
+        // Seen from the side, rounding alone would have the ray meet it, somewhere vastly far off.
+        if ray.direction.dot(normal).abs() < PARALLEL {
+            return None;
+        }
         let distance = ray.hit_plane(world_from_grid.translation.into(), normal)?;
         Some(SurfacePoint { point: ray.at(distance), normal, entity: None })
     }

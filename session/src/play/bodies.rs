@@ -14,9 +14,9 @@ const VERTICES_A_FRAME: usize = 20_000;
 
 impl EditorSession {
     /// The colliders that can be clicked under a pixel, front to back.
-    pub(crate) fn colliders_at(&mut self, pixel: UVec2, depth: Depth) -> Vec<Hit> {
+    pub(crate) fn colliders_at(&mut self, view: usize, pixel: UVec2, depth: Depth) -> Vec<Hit> {
         self.catch_up_systems();
-        let (scene, viewport) = (self.scene(), self.viewport());
+        let (scene, viewport) = (self.scene(), self.views.viewport(view));
         let mut hits = Vec::<Hit>::new();
         let Some(physics) = self.play.physics() else { return hits };
         let ray = viewport.ray(viewport.window_from_image(pixel.as_vec2() + 0.5));

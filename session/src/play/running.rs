@@ -7,6 +7,7 @@ use maquette_selection::SelectMode;
 
 use super::interpolation::BetweenSteps;
 use super::{BeforePlay, PlayState, Tick};
+use crate::view::MAIN_VIEW;
 use crate::{EditorSession, Interruption, SessionError, TaskKind};
 
 const PREPARING: &str = "Preparing to play";
@@ -56,7 +57,7 @@ impl EditorSession {
             selected: self.selected(),
             active: self.selection.active(self.scene()).map(uuid),
             is_grid_selected: self.selection.is_grid_selected(),
-            looking_through: self.looking_through().map(uuid),
+            looking_through: self.looking_through_in(MAIN_VIEW).map(uuid),
         };
         self.document.open_copy(copy);
         self.play.begin(self.document.scene(), before);
@@ -139,7 +140,7 @@ impl EditorSession {
         if let Some(active) = active.and_then(|uuid| scene.find(uuid)) {
             selection.set_active(scene, active);
         }
-        self.look_through(looking_through.and_then(|uuid| self.document.scene().find(uuid)));
+        self.look_through_in(MAIN_VIEW, looking_through.and_then(|uuid| self.document.scene().find(uuid)));
     }
 
     /// The first character that the [controls](Self::controls_mut) steer, in Play.
@@ -152,22 +153,27 @@ impl EditorSession {
         if self.play.is_on() { self.play.systems.runtime.get_mut() } else { None }
     }
 
-    /// Shows the player's view, if it has a camera.
+    /// Shows what the player sees in the main view and makes that the active one, if the player has a camera.
     pub fn look_through_player(&mut self) {
         if let Some(camera) = self.player().and_then(|player| player.camera) {
+            self.activate_main_view();
             self.look_through(Some(camera));
         }
     }
 
-    /// Whether the level is running and seen as its player sees it, with no icons or gizmo.
+    /// Whether the level is running and the active view shows it as its player sees it, with no icons or gizmo.
     pub fn is_player_view(&self) -> bool {
+        self.is_player_view_in(self.views.active())
+    }
+
+    pub(crate) fn is_player_view_in(&self, view: usize) -> bool {
         let camera = self.player().and_then(|player| player.camera);
-        self.play_state() == PlayState::Playing && camera.is_some() && camera == self.looking_through()
+        self.play_state() == PlayState::Playing && camera.is_some() && camera == self.looking_through_in(view)
     }
 
     /// The player's character, if the view is from within it.
-    pub(crate) fn first_person(&self) -> Option<EntityId> {
-        let Player { character, camera, .. } = self.player().filter(|_| self.is_player_view())?;
+    pub(crate) fn first_person_in(&self, view: usize) -> Option<EntityId> {
+        let Player { character, camera, .. } = self.player().filter(|_| self.is_player_view_in(view))?;
         camera
             .filter(|&camera| camera == character || self.scene().is_descendant_of(camera, character))
             .map(|_| character)

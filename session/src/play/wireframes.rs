@@ -27,17 +27,18 @@ const MOVING: [u8; 4] = [90, 215, 255, 220];
 const SENSOR: [u8; 4] = [255, 205, 80, 220];
 
 impl EditorSession {
-    pub(crate) fn draw_wireframes(&mut self, overlay: &mut Overlay) {
+    /// Draws them for one view, and says whether there was room for all.
+    pub(crate) fn draw_wireframes(&mut self, view: usize, overlay: &mut Overlay) -> bool {
         if self.play.physics().is_none_or(|physics| physics.is_empty()) {
-            return;
+            return true;
         }
         self.catch_up_systems();
-        let (scene, Some(physics)) = (self.document.scene(), self.play.physics()) else { return };
+        let (scene, Some(physics)) = (self.document.scene(), self.play.physics()) else { return true };
         let mut shown = Vec::new();
         if self.preferences.colliders {
-            let eye = self.looking_through().map(|camera| scene.world(camera).translation.into());
-            shown = physics.nearest(eye.unwrap_or(self.view.controller.target()), MAX_NEARBY);
-        } else if let Some(player) = self.player().filter(|_| self.is_player_view()) {
+            let eye = self.looking_through_in(view).map(|camera| scene.world(camera).translation.into());
+            shown = physics.nearest(eye.unwrap_or(self.views.controller(view).target()), MAX_NEARBY);
+        } else if let Some(player) = self.player().filter(|_| self.is_player_view_in(view)) {
             // Or there would be nothing to steer.
             let is_unseen = |&character: &_| !scene.subtree(character).any(|id| scene.has::<MeshRenderer>(id));
             shown.extend(Some(player.character).filter(is_unseen));
@@ -47,8 +48,9 @@ impl EditorSession {
             shown.dedup();
         }
 
-        let pen = Pen::new(&self.view.viewport);
-        let own_capsule = self.first_person();
+        let viewport = self.views.viewport(view);
+        let pen = Pen::new(viewport);
+        let own_capsule = self.first_person_in(view);
         let mut is_partial = self.preferences.colliders && shown.len() < physics.collider_count();
         shown.retain(|&id| scene.has::<Collider>(id) && self.followers.is_shown(scene, id) && Some(id) != own_capsule);
         let is_of_meshes =
@@ -71,14 +73,16 @@ impl EditorSession {
                 for pair in line.windows(2) {
                     let [from, to] = [pair[0], pair[1]].map(|point| drawn_from_stepped.transform_point3(point));
                     if let Some(ends) = pen.project_with_depth(from, to) {
-                        overlay.segment_in_scene(ends, self.viewport().scale_factor(), color);
+                        overlay.segment_in_scene(ends, viewport.scale_factor(), color);
                     }
                 }
             });
         }
-        drop(physics);
+        !is_partial
+    }
 
-        // Once for each time that it comes to this, and not in every frame.
+    /// Warns once for each time that it comes to this, and not in every frame.
+    pub(crate) fn report_missing_wireframes(&mut self, is_partial: bool) {
         let was_partial = std::mem::replace(&mut self.play.are_wireframes_partial, is_partial);
         if is_partial && !was_partial {
             let which =

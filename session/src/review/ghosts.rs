@@ -127,12 +127,12 @@ pub(super) fn bounds<'a>(ghosts: impl Iterator<Item = &'a Ghost>) -> Aabb {
 }
 
 impl EditorSession {
-    pub(crate) fn draw_review(&mut self, overlay: &mut Overlay) {
+    pub(crate) fn draw_review(&mut self, viewport: &Viewport, overlay: &mut Overlay) {
         self.refresh_their_side();
         if self.comparison().is_none() && self.current_conflict().is_none() {
             return;
         }
-        let (scene, viewport) = (self.document.scene(), &self.view.viewport);
+        let scene = self.document.scene();
         let mut marker =
             Marker { overlay, viewport, pen: Pen::new(viewport), triangles: MAX_TRIANGLES, visits: MAX_VISITS };
         for ghost in self.review.their_ghosts() {

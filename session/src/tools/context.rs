@@ -41,9 +41,9 @@ impl<'a> ToolContext<'a> {
         self.session.selection()
     }
 
-    /// The active view, which turns window positions into rays and back.
+    /// The view that has the pointer, which turns window positions into rays and back.
     pub fn viewport(&self) -> &Viewport {
-        self.session.viewport()
+        self.session.views.viewport(self.session.views.pointed())
     }
 
     /// The user's settings.
@@ -176,8 +176,9 @@ impl<'a> ToolContext<'a> {
             (false, true) => (Depth::Nearest, Purpose::DoubleClick(mode)),
             (false, false) => (Depth::Nearest, Purpose::Click(mode)),
         };
-        if let Ok(query) = self.session.query_at(press.at, depth) {
-            self.session.request_pick(query, purpose);
+        let view = self.session.views.pointed();
+        if let Ok(query) = self.session.query_at(view, press.at, depth) {
+            self.session.request_pick(view, query, purpose);
         }
     }
 
@@ -189,7 +190,7 @@ impl<'a> ToolContext<'a> {
         if let Some((min, max)) = self.viewport().pixels_between(press.at, release.at) {
             let query = PickQuery::Marquee { min, max, xray: self.preferences().xray };
             let mode = select_mode(press.modifiers | release.modifiers);
-            self.session.request_pick(query, Purpose::Marquee(mode));
+            self.session.request_pick(self.session.views.pointed(), query, Purpose::Marquee(mode));
         }
     }
 
@@ -215,7 +216,7 @@ impl ToolContext<'_> {
 
     /// Whether the view takes pointer input at a window position.
     pub(super) fn is_in_view(&self, at: Vec2) -> bool {
-        self.session.view.enabled && self.viewport().pixel_at(at).is_ok()
+        self.session.views.is_enabled() && self.viewport().pixel_at(at).is_ok()
     }
 
     pub(super) fn gizmo(&self, settings: Settings) -> Option<Gizmo> {

@@ -292,6 +292,7 @@ impl EditorSession {
     /// Places a copy on whatever is at a window position, or else on the grid, once the model has loaded. A position
     /// outside the viewport's image is ignored.
     pub fn place_at(&mut self, at: Vec2) {
+        self.point_at(Some(at));
         self.while_placing(|tool, context| tool.click(at, context));
     }
 

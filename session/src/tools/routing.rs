@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use glam::Vec2;
 use maquette_snapshot::Overlay;
 use maquette_viewport::Viewport;
 use serde_json::Value;
@@ -63,10 +64,14 @@ impl EditorSession {
 
     /// The text that the tools want over the viewport. A snapshot holds no text, so the host draws it.
     pub fn tool_labels(&mut self) -> Vec<ToolLabel> {
-        let viewport = *self.viewport();
-        let mut sketch = Sketch::new(&viewport, true, None);
-        self.sketch_tools(&mut sketch);
-        sketch.into_labels()
+        let mut labels = Vec::new();
+        for view in 0..self.views.count() {
+            let viewport = *self.views.viewport(view);
+            let mut sketch = Sketch::new(&viewport, view == self.views.pointed(), None);
+            self.sketch_tools(&mut sketch);
+            labels.append(&mut sketch.into_labels());
+        }
+        labels
     }
 
     /// Works with the tool of type `T`, as its panel or a command of its own might. Gives `None` if there is no such
@@ -211,7 +216,7 @@ impl EditorSession {
                 Input::PointerDown(pointer) => self.pointer_pressed(pointer, false),
                 Input::PointerDownAgain(pointer) => self.pointer_pressed(pointer, true),
                 Input::PointerUp(pointer) => self.pointer_released(pointer),
-                Input::PointerLeft => self.change_pointer(|pointer| pointer.is_over = false),
+                Input::PointerLeft => self.pointer_left(),
                 Input::CaptureLost | Input::Focus(false) => self.interrupt(Interruption::PointerLost),
                 Input::Focus(true) => {}
                 Input::Key(chord) => self.key_pressed(chord),
@@ -219,11 +224,24 @@ impl EditorSession {
         }
     }
 
+    /// Hands the pointer to the view at a window position, unless a press keeps it with the view that it began in.
+    pub(super) fn point_at(&mut self, at: Option<Vec2>) {
+        if !self.tools.pointer().is_down {
+            self.views.point_at(at);
+        }
+    }
+
+    fn pointer_left(&mut self) {
+        self.point_at(None);
+        self.change_pointer(|pointer| pointer.is_over = false);
+    }
+
     fn pointer_moved(&mut self, moved: Pointer) {
-        if !self.view.enabled || !moved.at.is_finite() {
+        if !self.views.is_enabled() || !moved.at.is_finite() {
             return;
         }
-        let is_over = self.viewport().pixel_at(moved.at).is_ok();
+        self.point_at(Some(moved.at));
+        let is_over = self.views.viewport(self.views.pointed()).pixel_at(moved.at).is_ok();
         self.change_pointer(|pointer| {
             pointer.latest = moved;
             pointer.is_over = is_over;
@@ -238,11 +256,13 @@ impl EditorSession {
             self.interrupt(Interruption::PointerLost);
         }
         self.pointer_moved(pointer);
-        if !self.view.enabled || self.viewport().pixel_at(pointer.at).is_err() {
+        let view = self.views.pointed();
+        if !self.views.is_enabled() || self.views.viewport(view).pixel_at(pointer.at).is_err() {
             return;
         }
+        self.views.activate(view);
         // A camera that went on moving would make the click's pick stale.
-        self.view.controller.stop_easing();
+        self.views.stop_easing(view);
         self.tools.pointer_mut().is_down = true;
         let viewport_generation = self.viewport().generation();
         let press = Press { at: pointer.at, modifiers: pointer.modifiers, is_double, viewport_generation };
@@ -258,6 +278,7 @@ impl EditorSession {
     }
 
     fn key_pressed(&mut self, chord: Chord) {
+        self.views.activate(self.views.pointed());
         if self.offer_to_tools(&ToolInput::Key(chord.clone())) == ToolReply::Passed {
             self.run_key(&chord);
         }

@@ -38,7 +38,8 @@ pub struct Editor<Ui = ()> {
     last_skip_reported: Option<DrawError>,
     has_undrawn_pick: bool,
     screenshots_asked: u64,
-    screenshot: Option<Screenshot>,
+    /// The pictures that have come for the latest request, one for each view in turn.
+    screenshots: Vec<Screenshot>,
     capture: Option<Box<Capture>>,
     /// How many meshes and textures the window is drawn without, until they are ready.
     pub(crate) loading_assets: usize,
@@ -65,7 +66,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             last_skip_reported: None,
             has_undrawn_pick: false,
             screenshots_asked: 0,
-            screenshot: None,
+            screenshots: Vec::new(),
             capture: None,
             loading_assets: 0,
             validation_messages: Vec::new(),
@@ -82,7 +83,8 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
             match Renderer::spawn(options) {
                 Ok(renderer) => {
                     tracing::info!(device = renderer.device_name(), "the renderer has started");
-                    (self.renderer, self.answers) = (Some(renderer), answers);
+                    self.renderer = Some(renderer);
+                    self.answers = answers;
                 }
                 Err(failure) => self.failure = Some(failure.into()),
             }
@@ -92,7 +94,10 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
 
     /// Replaces the renderer, as after a lost device, and sends the new one the whole scene.
     pub fn restart_renderer(&mut self, options: Options<Ui>) -> Result<(), DrawError> {
-        (self.renderer, self.answers, self.failure, self.options) = (None, never(), None, Some(options));
+        self.renderer = None;
+        self.answers = never();
+        self.failure = None;
+        self.options = Some(options);
         self.screenshots_asked = 0;
         self.loading_assets = 0;
         self.session.resend_scene();
@@ -163,7 +168,9 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
     /// Runs frames until no pick is in flight or wanted.
     pub fn settle(&mut self) -> Result<(), DrawError> {
         self.update(0.0);
-        (self.skipped, self.has_undrawn_pick) = (None, false);
+        // What failed before this call is not its failure.
+        self.skipped = None;
+        self.has_undrawn_pick = false;
         while self.session.is_picking() {
             self.draw_and_wait()?;
             if std::mem::take(&mut self.has_undrawn_pick) {
@@ -173,17 +180,22 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
         Ok(())
     }
 
-    /// Draws the viewport as it is now, and waits for the picture.
+    /// Draws the active view as it is now, and waits for the picture.
     pub fn screenshot(&mut self) -> Result<Screenshot, DrawError> {
+        Ok(self.screenshot_views()?.swap_remove(self.session.active_view()))
+    }
+
+    /// Draws every view as it is now, and waits for the pictures.
+    pub fn screenshot_views(&mut self) -> Result<Vec<Screenshot>, DrawError> {
         self.settle()?;
         self.screenshots_asked += 1;
+        self.screenshots.clear();
+        let view_count = self.session.split().layout.view_count();
         self.draw_and_wait()?;
-        loop {
-            match self.screenshot.take() {
-                Some(screenshot) if screenshot.number == self.screenshots_asked => return Ok(screenshot),
-                _ => self.wait()?,
-            }
+        while self.screenshots.len() < view_count {
+            self.wait()?;
         }
+        Ok(std::mem::take(&mut self.screenshots))
     }
 
     /// The latest frame that was captured for the frame debugger, once.
@@ -242,7 +254,12 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Screenshot(screenshot) => self.screenshot = Some(screenshot),
+            Event::Screenshot(screenshot) => {
+                // A request that failed half way may still have pictures on their way.
+                if screenshot.number == self.screenshots_asked {
+                    self.screenshots.push(screenshot);
+                }
+            }
             Event::Capture(capture) => self.capture = Some(capture),
             Event::Loading(count) => self.loading_assets = count,
             Event::Warning(warning) => self.session.notify(Severity::Warning, warning),

@@ -265,7 +265,7 @@ fn paste(host: &mut Headless, op: PasteOp) -> Reply {
     let mut options = PasteOptions::default();
     options.numbered = op.numbered.unwrap_or(false);
     if let Some(Vector2(at)) = op.at {
-        session.viewport().pixel_at(at)?;
+        session.viewport_at(at).pixel_at(at)?;
         refresh_assets(session)?;
         options.at = Some(at);
     }

@@ -140,7 +140,7 @@ struct PlaceOp {
 
 fn place(session: &mut EditorSession, op: PlaceOp) -> Reply {
     let yaw = op.yaw.unwrap_or(0.0);
-    session.viewport().pixel_at(op.at.0)?;
+    session.viewport_at(op.at.0).pixel_at(op.at.0)?;
     if !yaw.is_finite() {
         return Err("\"yaw\" is too large".into());
     }

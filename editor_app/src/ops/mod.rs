@@ -20,6 +20,7 @@ mod query;
 mod registry;
 mod shading;
 mod viewport;
+mod views;
 
 use maquette_session::commands::CommandEntry;
 
@@ -39,6 +40,7 @@ const TOPICS: &[(&str, Entries)] = &[
     ("animation", animate::entries),
     ("play", play::entries),
     ("viewport", viewport::entries),
+    ("viewport", views::entries),
     ("viewport", shading::entries),
     ("viewport", input::entries),
     ("commands", registry::entries),

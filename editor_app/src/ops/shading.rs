@@ -48,8 +48,11 @@ fn shading(session: &mut EditorSession, op: ShadingOp) -> Reply {
     check_range("sky_intensity", op.sky_intensity, Sky::INTENSITIES)?;
     check_range("shadow_resolution", op.shadow_resolution, 0..=Quality::MAX_SHADOW_RESOLUTION)?;
 
+    let mut look = session.view_look();
+    look.mode = chosen(op.mode).unwrap_or(look.mode);
+    session.set_view_look(look);
+
     let shading = &mut session.preferences_mut().shading;
-    shading.mode = chosen(op.mode).unwrap_or(shading.mode);
     shading.tone_mapping = chosen(op.tone_mapping).unwrap_or(shading.tone_mapping);
     shading.exposure = op.exposure.unwrap_or(shading.exposure);
     shading.sky.intensity = op.sky_intensity.unwrap_or(shading.sky.intensity);

@@ -73,10 +73,13 @@ fn view(session: &mut EditorSession, op: ViewOp) -> Reply {
     if tolerance > MAX_TOLERANCE as f32 {
         session.notify(Severity::Warning, format_args!("\"pick_tolerance\" is limited to {MAX_TOLERANCE}"));
     }
+    let mut look = session.view_look();
+    look.grid = op.grid.unwrap_or(look.grid);
+    session.set_view_look(look);
+
     let preferences = session.preferences_mut();
     preferences.pick_tolerance = tolerance.min(MAX_TOLERANCE as f32);
     preferences.icons = op.icons.unwrap_or(preferences.icons);
-    preferences.grid = op.grid.unwrap_or(preferences.grid);
     preferences.gizmo = op.gizmo.unwrap_or(preferences.gizmo);
     preferences.xray = op.xray.unwrap_or(preferences.xray);
     preferences.colliders = op.colliders.unwrap_or(preferences.colliders);
@@ -84,7 +87,7 @@ fn view(session: &mut EditorSession, op: ViewOp) -> Reply {
     Ok(Value::Null)
 }
 
-/// Places the editor's camera. Give `fov` or `ortho_height`, not both.
+/// Places the active view's camera. Give `fov` or `ortho_height`, not both.
 #[derive(Deserialize, JsonSchema)]
 struct CameraOp {
     eye: Vector3,
@@ -209,7 +212,7 @@ fn gizmo(session: &mut EditorSession, op: GizmoOp) -> Reply {
     Ok(json!({ "origin": plain(gizmo.map(|gizmo| gizmo.origin())), "handles": handles }))
 }
 
-/// Writes the viewport as a PNG at its physical size, with any letterbox bars. Replies with `size`.
+/// Writes the viewport as a PNG at its physical size, with every view and any letterbox bars. Replies with `size`.
 #[derive(Deserialize, JsonSchema)]
 struct ScreenshotOp {
     path: PathBuf,

@@ -159,10 +159,12 @@ impl Workbench {
                 .look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 })
                 .expect("the demo's view is valid");
         }
+        session.activate_main_view();
         session.move_camera(|present, _| *present = camera);
         if recalled_camera.is_none() && !is_demo {
             session.frame_meshes();
         }
+        session.center_other_views();
     }
 
     fn remember_scene(&mut self, session: &EditorSession) {
@@ -172,7 +174,7 @@ impl Workbench {
         self.files.listed = session.origin().map(Path::to_owned);
         if let Some(path) = self.files.listed.clone() {
             let asset_folder = self.assets().folder().to_owned();
-            self.settings.remember(RecentScene { path, camera: *session.camera(), asset_folder });
+            self.settings.remember(RecentScene { path, camera: session.views()[0].camera, asset_folder });
         }
     }
 

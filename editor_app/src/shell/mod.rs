@@ -12,21 +12,19 @@ mod dialog;
 mod dock;
 mod file_dialog;
 mod files;
+mod key_caps;
 mod keyboard;
 mod library;
 mod menu_bar;
-mod navigation;
 mod notices;
 mod palette;
 mod play;
 mod preferences;
 mod search;
 mod settings;
-mod shading;
 mod status;
 mod thumbnails;
 mod toolbar;
-mod view_axes;
 mod viewport;
 mod workbench;
 
@@ -52,8 +50,8 @@ use self::play::PlayerInput;
 pub use self::settings::Folders;
 use self::settings::Settings;
 use self::status::StatusBar;
-pub(crate) use self::viewport::VIEWPORT_TEXTURE;
 use self::viewport::ViewportPanel;
+pub(crate) use self::viewport::view_of_texture;
 use self::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
 use crate::panels::{ComparePanel, HierarchyPanel, InspectorPanel, Panel};
 use crate::theme;
@@ -122,6 +120,12 @@ impl Shell {
         // egui may lay a frame out twice, and time must pass only once.
         let is_first_pass = context.current_pass_index() == 0;
         let seconds = if is_first_pass { context.input(|input| input.stable_dt).min(LONGEST_STEP) } else { 0.0 };
+        // Before the player takes its keys out of the input.
+        context.input(|input| {
+            for event in &input.events {
+                self.workbench.settings.key_caps.learn(event);
+            }
+        });
         self.player.take(&context, session, self.workbench.dialog.is_none());
         session.update(seconds);
         if self.workbench.follow_files(&context, session) {
@@ -129,10 +133,11 @@ impl Shell {
             self.serve_requests(&context, session);
             self.workbench.resume(&context, session);
         }
-        session.enable_viewport(!self.is_blocked(session) && !session.is_player_view());
 
         let area = self.lay_out(ui, session);
         self.viewport.take_input(ui, area, session, &mut self.workbench.settings, seconds);
+        // After that, since a press may have made another view than the player's the active one.
+        session.enable_viewport(!self.is_blocked(session) && !session.is_player_view());
         let owner =
             if self.is_blocked(session) { KeyOwner::Interaction } else { self.viewport.key_owner(&context, area) };
         self.keyboard.forward(&context, session, owner);
@@ -205,10 +210,11 @@ impl Shell {
         name.clone_into(&mut self.device_name);
     }
 
-    /// What the frame debugger wants from the renderer, while it is showing.
-    pub(crate) fn inspection(&self) -> Option<Inspection> {
+    /// What the frame debugger wants from the renderer, while it is showing. It follows the active view.
+    pub(crate) fn inspection(&self, session: &EditorSession) -> Option<Inspection> {
         let Workbench { settings, dock, .. } = &self.workbench;
-        settings.layout.shows_tab(Debugger::NAME).then(|| dock.get::<Debugger>().inspection())
+        let wanted = || Inspection { view: session.active_view(), ..dock.get::<Debugger>().inspection() };
+        settings.layout.shows_tab(Debugger::NAME).then(wanted)
     }
 
     /// Gives the frame debugger a frame to show.

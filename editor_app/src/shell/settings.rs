@@ -7,12 +7,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use maquette_session::commands::Commands;
-use maquette_session::{EditorSession, Keymap, Preferences};
+use maquette_session::{EditorSession, Keymap, Preferences, ViewArrangement};
 use maquette_viewport::CameraController;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::arrangement::Arrangement;
+use super::key_caps::KeyCaps;
 
 /// The menu shows the first few; the rest still keep their cameras.
 const SCENES_REMEMBERED: usize = 50;
@@ -71,6 +72,8 @@ pub(crate) struct Settings {
     pub(super) asset_folder: Option<PathBuf>,
     /// The latest first.
     pub(super) recent: Vec<RecentScene>,
+    pub(super) key_caps: KeyCaps,
+    views: ViewArrangement,
     editing: Preferences,
     gizmo: maquette_gizmo::Settings,
     keys: Keymap,
@@ -87,6 +90,8 @@ impl Default for Settings {
             layout: Arrangement::default(),
             asset_folder: None,
             recent: Vec::new(),
+            key_caps: KeyCaps::default(),
+            views: ViewArrangement::default(),
             editing: Preferences::default(),
             gizmo: Default::default(),
             keys: Keymap::default(),
@@ -152,12 +157,14 @@ impl Settings {
         *session.preferences_mut() = self.editing.clone();
         *session.keymap_mut() = self.keys.clone();
         session.set_gizmo_settings(self.gizmo);
+        session.arrange_views(&self.views);
     }
 
     pub(super) fn take_from(&mut self, session: &EditorSession) {
         self.editing = session.preferences().clone();
         self.keys = session.keymap().clone();
         self.gizmo = session.gizmo_settings();
+        self.views = session.view_arrangement();
     }
 
     pub(super) fn recall(&self, path: &Path) -> Option<&RecentScene> {

@@ -43,7 +43,7 @@ impl StatusBar<'_> {
                             let assets = count(self.loading_assets, "asset", "assets");
                             ui.label(RichText::new(format!("Preparing {assets} to be drawn…")).color(theme::TEXT));
                         }
-                        None => hints(ui, &self.hints(session)),
+                        None => self.show_hints(ui, session),
                     }
                 });
             });
@@ -68,30 +68,39 @@ impl StatusBar<'_> {
         }
     }
 
-    fn hints(&self, session: &EditorSession) -> Vec<(&'static str, &'static str)> {
+    fn show_hints(&self, ui: &mut Ui, session: &EditorSession) {
+        let level_keys = self.settings.key_caps.level();
+        let vertical_keys = self.settings.key_caps.vertical();
+        let flying = format!("Right-drag + {}", level_keys.replace(' ', ""));
         let (orbit, pan) = if self.settings.middle_button_pans {
             ("Shift+middle-drag", "Middle-drag")
         } else {
             ("Middle-drag", "Shift+middle-drag")
         };
-        if self.player.has_control {
-            vec![("W A S D", "walk"), ("Space", "jump"), ("Mouse", "look"), ("Esc", "free the mouse")]
+        let shown = if self.player.has_control {
+            vec![(level_keys.as_str(), "walk"), ("Space", "jump"), ("Mouse", "look"), ("Esc", "free the mouse")]
         } else if session.is_player_view() {
             vec![("Click", "take control"), (orbit, "watch from the editor's camera")]
         } else if self.viewport.is_flying() {
-            vec![("W A S D", "fly"), ("Q E", "down, up"), ("Shift", "faster"), ("Wheel", "speed")]
+            vec![
+                (level_keys.as_str(), "fly"),
+                (vertical_keys.as_str(), "down, up"),
+                ("Shift", "faster"),
+                ("Wheel", "speed"),
+            ]
         } else if session.is_tool_busy() {
             session.tool_hint().to_vec()
         } else {
             let camera = [
                 (orbit, "orbit"),
                 (pan, "pan"),
-                ("Right-drag + WASD", "fly"),
+                (flying.as_str(), "fly"),
                 ("Wheel", "zoom"),
                 ("Alt or Space+drag", "orbit"),
             ];
             [session.tool_hint(), &camera].concat()
-        }
+        };
+        hints(ui, &shown);
     }
 }
 

@@ -6,6 +6,7 @@ use egui::{Align, Button, DragValue, Layout, RichText, Ui, vec2};
 use maquette_gizmo::{Mode, Pivot, Space};
 use maquette_session::commands::{CommandEntry, Site, menu};
 use maquette_session::{Command, EditorSession};
+use maquette_viewport::ViewLayout;
 
 use crate::menus::{self, MenuItem};
 use crate::theme;
@@ -44,7 +45,7 @@ pub(super) fn show(ui: &mut Ui, session: &mut EditorSession) {
 fn right_end(ui: &mut Ui, session: &mut EditorSession) {
     let switches = menus::contents(session.commands(), menu::TOOLBAR_SWITCHES);
     let switches_width = switches.len() as f32 * (HEIGHT + 2.0);
-    if ui.available_width() > switches_width + 270.0 {
+    if ui.available_width() > switches_width + HEIGHT + 270.0 {
         let chord = menus::shortcut(session, Command::Palette.id()).unwrap_or_default();
         let weak = |text: RichText| text.color(theme::TEXT_WEAK);
         let search = Button::new((weak(glyph(Icon::Search)), weak("Search commands".into()))).shortcut_text(chord);
@@ -53,9 +54,20 @@ fn right_end(ui: &mut Ui, session: &mut EditorSession) {
         }
         divider(ui);
     }
+    if ui.available_width() > HEIGHT {
+        layout_menu(ui, session);
+    }
     if ui.available_width() > switches_width {
         buttons(ui, session, switches.iter().rev());
     }
+}
+
+/// One button for all the layouts, which is lit while the viewport is split.
+fn layout_menu(ui: &mut Ui, session: &mut EditorSession) {
+    let layout = session.split().layout;
+    let icon = if layout == ViewLayout::SideBySide { Icon::Columns2 } else { Icon::LayoutGrid };
+    let button = icon_toggle(ui, icon, "Layout of the views", layout != ViewLayout::Single);
+    egui::Popup::menu(&button).show(|ui| menus::items(ui, session, "View/Layout", Site::Anywhere));
 }
 
 fn add_menu(ui: &mut Ui, session: &mut EditorSession) {

@@ -277,8 +277,8 @@ impl OpenWindow {
         }
         self.hold_pointer(self.shell.holds_pointer());
         self.set_title(self.shell.title(&self.editor.session));
-        if self.shell.inspection() != self.inspection {
-            self.inspection = self.shell.inspection();
+        if self.shell.inspection(&self.editor.session) != self.inspection {
+            self.inspection = self.shell.inspection(&self.editor.session);
             self.editor.renderer().into_iter().for_each(|renderer| renderer.inspect(self.inspection.clone()));
         }
 

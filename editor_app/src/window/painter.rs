@@ -18,15 +18,20 @@ use maquette_renderer::graph::{
     Access, Binding, Blend, Format, Frame, Gpu, GraphicsDesc, ImageDesc, ImageHandle, Load, Result, VertexLayout,
 };
 
-use crate::shell::VIEWPORT_TEXTURE;
+use crate::shell::view_of_texture;
 
 /// The main thread's copies of egui's textures.
 #[derive(Default)]
 pub(super) struct Textures(HashMap<TextureId, Arc<ColorImage>>);
 
+enum Source {
+    Interface(Arc<ColorImage>),
+    /// The picture of the view with this number.
+    View(usize),
+}
+
 struct Draw {
-    /// `None` is the viewport's picture.
-    image: Option<Arc<ColorImage>>,
+    source: Source,
     clip: Rect,
     indices: Range<u32>,
 }
@@ -53,24 +58,31 @@ impl Textures {
         for (id, patches) in changes.set.drain() {
             for patch in patches {
                 let ImageData::Color(image) = patch.image;
-                match patch.pos.zip(self.0.get_mut(&id)) {
-                    Some((at, whole)) => paste(Arc::make_mut(whole), &image, at),
-                    None => _ = self.0.insert(id, image),
+                if let Some((at, whole)) = patch.pos.zip(self.0.get_mut(&id)) {
+                    // This copies the image if a frame in flight still holds it.
+                    paste(Arc::make_mut(whole), &image, at);
+                } else {
+                    self.0.insert(id, image);
                 }
             }
         }
         let mut frame = UiFrame { extent, pixels_per_point, ..UiFrame::default() };
         for ClippedPrimitive { clip_rect, primitive } in meshes {
             let Primitive::Mesh(mesh) = primitive else { continue };
-            let image = self.0.get(&mesh.texture_id).cloned();
-            if image.is_some() || mesh.texture_id == VIEWPORT_TEXTURE {
-                let (first_vertex, first_index) = (frame.vertices.len() as u32, frame.indices.len() as u32);
-                frame.vertices.extend(mesh.vertices);
-                frame.indices.extend(mesh.indices.iter().map(|index| index + first_vertex));
-                frame.draws.push(Draw { image, clip: clip_rect, indices: first_index..frame.indices.len() as u32 });
-            }
+            let source = match (view_of_texture(mesh.texture_id), self.0.get(&mesh.texture_id)) {
+                (Some(view), _) => Source::View(view),
+                (None, Some(image)) => Source::Interface(image.clone()),
+                (None, None) => continue,
+            };
+            let first_vertex = frame.vertices.len() as u32;
+            let first_index = frame.indices.len() as u32;
+            frame.vertices.extend(mesh.vertices);
+            frame.indices.extend(mesh.indices.iter().map(|index| index + first_vertex));
+            frame.draws.push(Draw { source, clip: clip_rect, indices: first_index..frame.indices.len() as u32 });
         }
-        changes.free.drain().for_each(|id| _ = self.0.remove(&id));
+        for id in changes.free.drain() {
+            self.0.remove(&id);
+        }
         frame
     }
 }
@@ -114,20 +126,39 @@ impl maquette_renderer::Painter<UiFrame> for UiPainter {
         viewport: Option<ImageHandle>,
         window: ImageHandle,
     ) -> Result {
+        self.paint_views(frame, ui, &[viewport], window)
+    }
+
+    fn paint_views<'a>(
+        &'a mut self,
+        frame: &mut Frame<'a>,
+        ui: &'a UiFrame,
+        views: &[Option<ImageHandle>],
+        window: ImageHandle,
+    ) -> Result {
         let target = frame.image_desc(window);
         if self.tools.is_none() {
             self.tools = Some(Tools::new(frame.gpu(), target.format)?);
         }
+        // An image that nobody else holds will never be asked for again.
         self.resident.retain(|resident| resident.is_uploaded && Arc::strong_count(&resident.source) > 1);
         let mut draws = Vec::new();
         for draw in &ui.draws {
-            let image = draw.image.as_ref().map(|source| self.import(frame, source)).transpose()?.or(viewport);
-            draws.extend(image.map(|image| (draw, image, is_srgb(frame.image_desc(image).format))));
+            let image = match &draw.source {
+                Source::Interface(source) => Some(self.import(frame, source)?),
+                Source::View(view) => views.get(*view).copied().flatten(),
+            };
+            if let Some(image) = image {
+                draws.push((draw, image, is_srgb(frame.image_desc(image).format)));
+            }
         }
 
-        let (vertices, indices) = (frame.stage(&ui.vertices)?, frame.stage(&ui.indices)?);
+        let vertices = frame.stage(&ui.vertices)?;
+        let indices = frame.stage(&ui.indices)?;
         let mut pass = frame.pass("user interface");
-        draws.iter().for_each(|&(_, image, _)| pass.read(image, Access::GraphicsRead));
+        for &(_, image, _) in &draws {
+            pass.read(image, Access::GraphicsRead);
+        }
         let _ = pass.color(window, Load::Clear([0.0, 0.0, 0.0, 1.0].into()));
         pass.execute(move |commands| {
             let tools = self.tools.as_ref().expect("they were made above");
@@ -146,7 +177,9 @@ impl maquette_renderer::Painter<UiFrame> for UiPainter {
                 commands.set_scissor(min, [0, 1].map(|axis| max[axis].saturating_sub(min[axis])))?;
                 commands.draw_indexed(draw.indices.clone(), 0, 0..1)?;
             }
-            self.resident.iter_mut().for_each(|resident| resident.is_uploaded = true);
+            for resident in &mut self.resident {
+                resident.is_uploaded = true;
+            }
             Ok(())
         });
         Ok(())
@@ -207,7 +240,9 @@ mod tests {
             changes.push(id, change);
             let mesh =
                 ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(Mesh::with_texture(id)) };
-            textures.frame(changes, vec![mesh], [1, 1], 1.0).draws[0].image.clone().unwrap()
+            let draw = textures.frame(changes, vec![mesh], [1, 1], 1.0).draws.remove(0);
+            let Source::Interface(image) = draw.source else { panic!("it is no view") };
+            image
         };
         let first = frame(ImageDelta::full(ColorImage::filled([2, 2], Color32::RED), Default::default()));
         let second = frame(ImageDelta::partial([1, 1], ColorImage::filled([1, 1], Color32::BLUE), Default::default()));

@@ -26,5 +26,6 @@ mod registry;
 mod selection;
 mod shading;
 mod shell;
+mod views;
 mod window;
 mod workplace;

@@ -167,7 +167,8 @@ fn an_orthographic_grid_faces_the_view_and_has_a_line_at_each_step() {
         for (step, spacing) in [(0.75, 12), (1.0, 16), (0.125, 8)] {
             studio.snapshot.options.grid_step = Some(step);
             let shot = studio.shoot();
-            for pixel in 1..40 {
+            // The axis is wider than the other lines.
+            for pixel in 2..40 {
                 let Vec3 { x, y, z } = origin + across * pixel as f32 / 16.0 + along * 0.25;
                 assert_eq!(shot.at(x, y, z) != BLACK, pixel % spacing == 0, "from {side} by {step}, at {pixel}");
             }

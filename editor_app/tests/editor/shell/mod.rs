@@ -11,6 +11,7 @@ mod play;
 mod problems;
 mod settings;
 mod shading;
+mod views;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -1,6 +1,6 @@
 //! The commands of the View menu: moving the camera, and choosing what the viewport shows.
 
-use maquette_viewport::AxisView;
+use maquette_viewport::{AxisView, ViewLayout};
 
 use crate::commands::entry::CommandEntry;
 use crate::commands::menu;
@@ -8,7 +8,7 @@ use crate::commands::released::Command;
 use crate::{EditorSession, SessionError};
 
 pub(super) fn entries() -> Vec<CommandEntry> {
-    [framing(), sides(), switches(), scene_cameras()].concat()
+    [framing(), sides(), layouts(), switches(), scene_cameras()].concat()
 }
 
 fn framing() -> Vec<CommandEntry> {
@@ -67,16 +67,42 @@ fn sides() -> Vec<CommandEntry> {
     sides.map(entry).into()
 }
 
+fn layouts() -> Vec<CommandEntry> {
+    let layouts = [
+        (ViewLayout::Single, "views_single", "One View", "Alt+1", "Gives the main view all the room"),
+        (ViewLayout::SideBySide, "views_side_by_side", "Two Views", "Alt+2", "Adds a view from the top"),
+        (ViewLayout::Quad, "views_quad", "Four Views", "Alt+4", "Adds views from the top, the front and the side"),
+    ];
+    let mut entries = Vec::new();
+    for (layout, name, label, key, summary) in layouts {
+        let entry = CommandEntry::new(name, label)
+            .summary(summary)
+            .keys(&[key])
+            .menu("View/Layout", 1)
+            .on(move |session| session.split().layout == layout)
+            .run(move |session| session.set_view_layout(layout));
+        entries.push(entry);
+    }
+    let center = CommandEntry::new("center_other_views", "Centre Other Views")
+        .summary("Moves the other views to show what the active one does")
+        .keys(&["Alt+F"])
+        .menu("View/Layout", 2)
+        .enabled(|session| session.split().layout != ViewLayout::Single)
+        .run(EditorSession::center_other_views);
+    entries.push(center);
+    entries
+}
+
 fn switches() -> Vec<CommandEntry> {
     // These help to see what a drag is doing, so they work during one.
     let in_toolbar =
         |entry: CommandEntry| entry.menu(menu::TOOLBAR_SWITCHES, 0).key_rules(|rules| rules.during_drags = true);
     let entries = [
-        in_toolbar(CommandEntry::of(Command::ToggleGrid, "Shows or hides the grid"))
+        in_toolbar(CommandEntry::of(Command::ToggleGrid, "Shows or hides the active view's grid"))
             .keys(&["G"])
             .icon("grid-3x3")
-            .on(|session| session.preferences().grid)
-            .run(|session| session.preferences_mut().grid ^= true),
+            .on(|session| session.view_look().grid)
+            .run(toggle_grid),
         in_toolbar(CommandEntry::of(Command::ToggleIcons, "Shows or hides the icons of lights, cameras and empties"))
             .icon("lightbulb")
             .on(|session| session.preferences().icons)
@@ -107,6 +133,12 @@ fn scene_cameras() -> Vec<CommandEntry> {
             .try_run(|session| session.align_to_view(session.scene_camera().ok_or(SessionError::NoCamera)?)),
     ];
     entries.map(|entry| entry.menu("View", 2).enabled(|session| session.scene_camera().is_some())).into()
+}
+
+fn toggle_grid(session: &mut EditorSession) {
+    let mut look = session.view_look();
+    look.grid = !look.grid;
+    session.set_view_look(look);
 }
 
 fn toggle_looking_through(session: &mut EditorSession) {

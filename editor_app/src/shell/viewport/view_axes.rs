@@ -1,4 +1,4 @@
-//! The little tripod in the viewport's corner. It shows which way the world's axes point; a click on one of its six
+//! The little tripod in a view's corner. It shows which way the world's axes point; a click on one of its six
 //! ends looks from that side, and a drag orbits.
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, Ui, Vec2, WidgetInfo, vec2};
@@ -9,12 +9,12 @@ use crate::theme;
 pub(super) const RADIUS: f32 = 42.0;
 const END_RADIUS: f32 = 8.5;
 
-pub(super) enum Action {
+pub(super) enum AxesGesture {
     Orbit(Vec2),
     ViewFrom(AxisView),
 }
 
-pub(super) fn show(ui: &mut Ui, centre: Pos2, camera: &Camera) -> Option<Action> {
+pub(super) fn show(ui: &mut Ui, centre: Pos2, camera: &Camera) -> Option<AxesGesture> {
     let area = Rect::from_center_size(centre, Vec2::splat(RADIUS * 2.0));
     let response = ui.interact(area, ui.scope_id().with("view axes"), Sense::CLICK | Sense::DRAG);
     response.widget_info(|| WidgetInfo::labeled(egui::accesskit::Role::Button, true, "View axes"));
@@ -23,6 +23,7 @@ pub(super) fn show(ui: &mut Ui, centre: Pos2, camera: &Camera) -> Option<Action>
         let seen = camera.rotation.inverse() * side.direction();
         (side, centre + vec2(seen.x, -seen.y) * (RADIUS - END_RADIUS - 2.0), seen.z)
     });
+    // Back to front.
     ends.sort_by(|a, b| a.2.total_cmp(&b.2));
     let pointer = response.hover_pos().filter(|_| !response.dragged());
     let hovered =
@@ -32,7 +33,8 @@ pub(super) fn show(ui: &mut Ui, centre: Pos2, camera: &Camera) -> Option<Action>
     let backing = if response.hovered() || response.dragged() { 130 } else { 60 };
     painter.circle_filled(centre, RADIUS, Color32::from_black_alpha(backing));
     for &(side, at, nearness) in &ends {
-        let (axis, is_positive) = (side.direction().abs().max_position(), side.direction().max_element() > 0.0);
+        let axis = side.direction().abs().max_position();
+        let is_positive = side.direction().max_element() > 0.0;
         let color = theme::AXES[axis].lerp_to_gamma(theme::PANEL, 0.18 - nearness * 0.18);
         let is_hovered = hovered.is_some_and(|end| end.0 == side);
         let name = ["X", "Y", "Z"][axis];
@@ -50,10 +52,10 @@ pub(super) fn show(ui: &mut Ui, centre: Pos2, camera: &Camera) -> Option<Action>
     }
 
     if response.dragged() {
-        return Some(Action::Orbit(response.drag_delta()));
+        return Some(AxesGesture::Orbit(response.drag_delta()));
     }
     let &(side, _, nearness) = hovered.filter(|_| response.clicked())?;
     // The end that faces the user hides the opposite one, so clicking it again turns round.
     let opposite = AxisView::ALL.into_iter().find(|other| other.direction() == -side.direction())?;
-    Some(Action::ViewFrom(if nearness > 0.999 { opposite } else { side }))
+    Some(AxesGesture::ViewFrom(if nearness > 0.999 { opposite } else { side }))
 }

@@ -6,10 +6,11 @@
 
 use std::process::ExitCode;
 
+use editor_app::Builder;
 use glam::Vec3;
 use maquette_physics::Physics;
-use maquette_runtime::{Access, Characters, Stage, System, Systems, WorldTick};
-use maquette_scene::{Actor, Component, EntityMut, Hint, Registry};
+use maquette_runtime::{Access, Characters, Stage, System, WorldTick};
+use maquette_scene::{Actor, Component, EntityMut, Hint};
 use serde::{Deserialize, Serialize};
 
 /// Makes a sensor throw whatever enters it into the air.
@@ -82,28 +83,21 @@ impl Actor for Spin {
     }
 }
 
-fn components() -> Registry {
-    let mut registry = Registry::new();
-    registry.register::<JumpPad>().and_then(Registry::register::<Spinner>).expect("their names are free");
-    registry
-}
-
-fn add_systems(systems: &mut Systems) {
-    systems.add(JumpPads).add_actor(|_: &Spinner| Spin);
+fn editor() -> Builder {
+    Builder::new().component::<JumpPad>().component::<Spinner>().systems(|systems| {
+        systems.add(JumpPads).add_actor(|_: &Spinner| Spin);
+    })
 }
 
 fn main() -> ExitCode {
-    editor_app::run_with_systems(components(), add_systems)
+    editor().run()
 }
 
 #[test]
 fn the_pad_throws_a_crate_and_the_spinner_turns() {
-    use maquette_session::EditorSession;
     use serde_json::json;
 
-    let mut session = EditorSession::new(maquette_scene::Scene::with_registry(components().into()));
-    session.set_systems(add_systems).unwrap();
-    let mut script = editor_app::Script::new(editor_app::Editor::new(session));
+    let mut script = editor_app::Script::new(editor().into_editor(Default::default()).unwrap());
     for request in [
         json!({"op": "demo"}),
         json!({"op": "add_component", "entities": ["Orb"], "component": "spinner"}),

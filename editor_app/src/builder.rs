@@ -6,8 +6,8 @@ use maquette_interchange::{FileFormat, Formats};
 use maquette_renderer::{Extension, Options};
 use maquette_runtime::{ScheduleError, Systems};
 use maquette_scene::{Component, RegisterError, Registry, Scene};
-use maquette_session::EditorSession;
 use maquette_session::commands::{CommandEntry, CommandError};
+use maquette_session::{EditorSession, Tool, ToolError};
 
 use crate::editor::{Editor, PassMaker};
 use crate::panels::Panel;
@@ -26,12 +26,15 @@ pub enum BuildError {
     /// A command, an op or a panel was refused, as for its name.
     #[error(transparent)]
     Command(#[from] CommandError),
+    /// A tool was refused.
+    #[error(transparent)]
+    Tool(#[from] ToolError),
 }
 
 type SetUpSystems = Box<dyn Fn(&mut Systems) + Send + Sync>;
 
-/// An editor with a game's own components, systems, commands, formats, panels and render passes. What is added serves the
-/// window, scripts and the command line alike.
+/// An editor with a game's own components, systems, commands, tools, formats, panels and render passes. What is added
+/// serves the window, scripts and the command line alike.
 ///
 /// ```no_run
 /// use maquette_session::Kind;
@@ -53,6 +56,7 @@ pub struct Builder {
     formats: Formats,
     systems: Vec<SetUpSystems>,
     commands: Vec<CommandEntry>,
+    tools: Vec<Box<dyn Tool>>,
     panels: Vec<Box<dyn Panel>>,
     passes: Vec<PassMaker>,
     /// The first thing that was refused.
@@ -60,7 +64,7 @@ pub struct Builder {
 }
 
 /// What a [`Builder`] makes, before it is known whether there will be a window.
-pub(crate) struct Parts {
+pub(crate) struct EditorParts {
     pub session: EditorSession,
     pub panels: Vec<Box<dyn Panel>>,
     pub passes: Vec<PassMaker>,
@@ -86,6 +90,12 @@ impl Builder {
     /// Adds systems and actors to Play. See [`EditorSession::set_systems`].
     pub fn systems(mut self, set_up: impl Fn(&mut Systems) + Send + Sync + 'static) -> Self {
         self.systems.push(Box::new(set_up));
+        self
+    }
+
+    /// Adds a tool, with its command and its button. See [`EditorSession::add_tool`].
+    pub fn tool(mut self, tool: impl Tool) -> Self {
+        self.tools.push(Box::new(tool));
         self
     }
 
@@ -125,7 +135,7 @@ impl Builder {
     /// The interface with no window and no GPU, for tests.
     #[doc(hidden)]
     pub fn into_shell(self, folders: Folders) -> Result<(Shell, EditorSession), BuildError> {
-        let Parts { mut session, panels, .. } = self.into_parts()?;
+        let EditorParts { mut session, panels, .. } = self.into_parts()?;
         Ok((Shell::with_panels(&mut session, folders, panels), session))
     }
 
@@ -138,8 +148,8 @@ impl Builder {
         Arc::new(self.registry)
     }
 
-    pub(crate) fn into_parts(self) -> Result<Parts, BuildError> {
-        let Self { registry, formats, systems, commands, panels, passes, refusal } = self;
+    pub(crate) fn into_parts(self) -> Result<EditorParts, BuildError> {
+        let Self { registry, formats, systems, commands, tools, panels, passes, refusal } = self;
         if let Some(refusal) = refusal {
             return Err(refusal);
         }
@@ -152,10 +162,13 @@ impl Builder {
         })?;
         // Ours first, so that a game's come after them in each menu.
         shell::add_editor_commands(&mut session);
+        for tool in tools {
+            session.add_boxed_tool(tool)?;
+        }
         for entry in commands {
             session.add_command(entry)?;
         }
-        Ok(Parts { session, panels, passes })
+        Ok(EditorParts { session, panels, passes })
     }
 
     fn noting(mut self, outcome: Result<(), impl Into<BuildError>>) -> Self {
@@ -166,7 +179,7 @@ impl Builder {
     }
 }
 
-impl Parts {
+impl EditorParts {
     pub fn into_editor(self, options: Options<()>) -> Editor {
         let mut editor = Editor::with_options(self.session, options);
         editor.added_passes = self.passes;

@@ -18,7 +18,7 @@ use maquette_runtime::Systems;
 use maquette_scene::Registry;
 use tracing_subscriber::EnvFilter;
 
-use crate::builder::{BuildError, Builder, Parts};
+use crate::builder::{BuildError, Builder, EditorParts};
 use crate::editor::recovery_folder;
 use crate::script::Script;
 
@@ -32,11 +32,11 @@ struct CommandLine {
     /// A scene or a model to edit; with none, the demo level
     file: Option<PathBuf>,
     #[command(subcommand)]
-    job: Option<Job>,
+    job: Option<CliJob>,
 }
 
 #[derive(Subcommand)]
-enum Job {
+enum CliJob {
     /// Runs a script of JSON lines, with no window
     Script {
         /// The script; standard input if there is none
@@ -106,12 +106,12 @@ fn prepare_process() {
 fn dispatch(builder: Builder, CommandLine { file, job }: CommandLine) -> Verdict {
     match job {
         None => edit(assemble(builder)?, file.as_deref()),
-        Some(Job::Script { file }) => script(assemble(builder)?, file.as_deref()),
-        Some(Job::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
-        Some(Job::Convert { input, output }) => files::convert(&assemble(builder)?.session, &input, &output),
-        Some(Job::Validate { file }) => files::validate(&assemble(builder)?.session, &file),
+        Some(CliJob::Script { file }) => script(assemble(builder)?, file.as_deref()),
+        Some(CliJob::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
+        Some(CliJob::Convert { input, output }) => files::convert(&assemble(builder)?.session, &input, &output),
+        Some(CliJob::Validate { file }) => files::validate(&assemble(builder)?.session, &file),
         // Nothing may fail before the merge does its work: git would take the failure for the result of the merge.
-        Some(Job::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),
+        Some(CliJob::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),
     }
 }
 
@@ -126,7 +126,7 @@ fn parse_command_line(formats: &Formats) -> CommandLine {
     CommandLine::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
-fn assemble(builder: Builder) -> Result<Parts, BuildError> {
+fn assemble(builder: Builder) -> Result<EditorParts, BuildError> {
     let mut parts = builder.into_parts()?;
     if let Ok(program) = std::env::current_exe() {
         parts.session.keep_git_drivers_current(program);
@@ -143,7 +143,7 @@ fn cache_folder() -> Option<PathBuf> {
     std::env::var_os("MAQUETTE_CACHE_DIR").map(PathBuf::from).or_else(of_user)
 }
 
-fn edit(mut parts: Parts, file: Option<&Path>) -> Verdict {
+fn edit(mut parts: EditorParts, file: Option<&Path>) -> Verdict {
     // A mistyped name is the terminal's business; any other fault is shown in the window, which stays of use.
     if let Some(path) = file {
         File::open(path)
@@ -155,7 +155,7 @@ fn edit(mut parts: Parts, file: Option<&Path>) -> Verdict {
     Ok(true)
 }
 
-fn script(mut parts: Parts, file: Option<&Path>) -> Verdict {
+fn script(mut parts: EditorParts, file: Option<&Path>) -> Verdict {
     parts.session.keep_recovery_logs(recovery_folder());
     parts.session.new_scene();
     let script = Script::new(parts.into_editor(Options::default()));

@@ -27,10 +27,10 @@ use maquette_session::commands::CommandEntry;
 pub(crate) use self::headless::Headless;
 pub(crate) use self::problems::describe_warning;
 
-type Entries = fn() -> Vec<CommandEntry>;
+type ListEntries = fn() -> Vec<CommandEntry>;
 
 /// Each file's entries, with the table of `docs/scripting.md` that lists them.
-const TOPICS: &[(&str, Entries)] = &[
+const TOPICS: &[(&str, ListEntries)] = &[
     ("files", files::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),

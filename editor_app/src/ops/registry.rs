@@ -1,16 +1,21 @@
-//! Ops that list what the editor can do, and run it by name.
+//! Ops that list what the editor can do, and run a command or take up a tool by its name.
 
 use maquette_session::EditorSession;
 use maquette_session::commands::{CommandEntry, OpHost, Reply};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::choice::choose;
 use super::headless::Headless;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
-    vec![CommandEntry::op("command", command), CommandEntry::op("commands", commands), CommandEntry::op("ops", ops)]
+    vec![
+        CommandEntry::op("command", command),
+        CommandEntry::op("commands", commands),
+        CommandEntry::op("ops", ops),
+        CommandEntry::op("tool", tool),
+    ]
 }
 
 /// Runs a command, as its key or its menu item would. One that needs the window, such as `save_as`, only warns: use its
@@ -66,4 +71,31 @@ fn ops(session: &mut EditorSession, _: OpsOp) -> Reply {
         ops.push(json!({ "name": entry.name, "summary": summary, "topic": entry.topic, "arguments": op.schema() }));
     }
     Ok(json!({ "ops": ops }))
+}
+
+/// Chooses the [tool](extending.md#a-tool) that pointer and key ops drive. Replies with the active one's `name` and
+/// `settings`, and with `tools`: every name.
+#[derive(Deserialize, JsonSchema)]
+struct ToolOp {
+    /// the active one
+    name: Option<String>,
+    /// those to change
+    settings: Option<Map<String, Value>>,
+}
+
+fn tool(session: &mut EditorSession, op: ToolOp) -> Reply {
+    let name = op.name.as_deref().unwrap_or(session.tool().name());
+    // Settings first, so that bad ones leave the active tool as it is.
+    if let Some(settings) = op.settings {
+        session.set_tool_settings(name, &settings.into())?;
+    }
+    session.set_tool(name)?;
+    // A tool may have something to load before it can work, and may give up if that fails.
+    session.update(0.0);
+    let loaded = session.finish_tasks();
+    session.update(0.0);
+    loaded?;
+
+    let tools: Vec<_> = session.tools().map(|tool| tool.name()).collect();
+    Ok(json!({ "name": session.tool().name(), "settings": session.tool().settings(), "tools": tools }))
 }

@@ -16,7 +16,7 @@ pub(super) enum Typed {
     Unchanged,
 }
 
-struct Draft {
+struct TextDraft {
     original: String,
     text: String,
     shown: bool,
@@ -24,7 +24,7 @@ struct Draft {
 
 /// The text being typed. Tabbing leaves two for a frame: the field left and the field entered.
 #[derive(Default)]
-pub(super) struct Drafts(IdMap<Draft>);
+pub(super) struct Drafts(IdMap<TextDraft>);
 
 impl Drafts {
     pub fn is_empty(&self) -> bool {
@@ -46,7 +46,7 @@ impl Drafts {
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
         state.store(ui.ctx(), id);
         ui.memory_mut(|memory| memory.request_focus(id));
-        self.0.insert(id, Draft { original: text.clone(), text, shown: true });
+        self.0.insert(id, TextDraft { original: text.clone(), text, shown: true });
     }
 
     /// Takes the keyboard from every field, so that each ends when it is next shown.

@@ -8,7 +8,7 @@ use super::arrangement::Arrangement;
 use super::dock;
 use super::preferences::PreferencesDialog;
 use super::settings::Folders;
-use super::workbench::{Departure, Dialog, Purpose, Workbench};
+use super::workbench::{Departure, Dialog, FilePurpose, Workbench};
 use crate::ops;
 use crate::panels::Panel;
 
@@ -87,7 +87,9 @@ fn dialogs() -> Vec<CommandEntry> {
             .summary("Chooses the folder whose models the Assets tab lists")
             .icon("folder-search")
             .menu("File", 2)
-            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, Purpose::AssetFolder))),
+            .for_host(WindowCommand::new(|workbench, session| {
+                workbench.choose_file(session, FilePurpose::AssetFolder)
+            })),
         CommandEntry::new("preferences", "Preferences…")
             .summary("Opens the settings")
             .icon("settings")

@@ -6,13 +6,13 @@ use egui::{Align, Color32, Context, Frame, Id, Key, Layout, Modal, Modifiers, Re
 use crate::theme;
 use crate::widgets::primary_button;
 
-pub(super) enum Outcome<T> {
+pub(super) enum DialogOutcome<T> {
     Pending,
     Cancelled,
     Chosen(T),
 }
 
-impl<T> Outcome<T> {
+impl<T> DialogOutcome<T> {
     /// Acts on a choice, and returns whether the dialog stays open.
     pub(super) fn settle(self, act: impl FnOnce(T)) -> bool {
         let is_pending = matches!(self, Self::Pending);
@@ -28,8 +28,8 @@ pub(super) fn show<T>(
     context: &Context,
     title: &str,
     width: f32,
-    body: impl FnOnce(&mut Ui) -> Outcome<T>,
-) -> Outcome<T> {
+    body: impl FnOnce(&mut Ui) -> DialogOutcome<T>,
+) -> DialogOutcome<T> {
     let modal = Modal::new(Id::unique(("dialog", title))).frame(Frame::window(&context.global_style()));
     let shown = modal.backdrop_color(Color32::from_black_alpha(130)).show(context, |ui| {
         ui.set_width(width.min(context.content_rect().width() - 60.0).max(120.0));
@@ -38,8 +38,8 @@ pub(super) fn show<T>(
         body(ui)
     });
     match shown.inner {
-        Outcome::Pending if context.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) => {
-            Outcome::Cancelled
+        DialogOutcome::Pending if context.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) => {
+            DialogOutcome::Cancelled
         }
         outcome => outcome,
     }
@@ -55,7 +55,12 @@ pub(super) fn buttons(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
 }
 
 /// Asks a question. The first answer is the recommended one, which Enter gives; `None` is an answer that cancels.
-pub(super) fn ask<T: Copy>(context: &Context, title: &str, text: &str, answers: &[(&str, Option<T>)]) -> Outcome<T> {
+pub(super) fn ask<T: Copy>(
+    context: &Context,
+    title: &str,
+    text: &str,
+    answers: &[(&str, Option<T>)],
+) -> DialogOutcome<T> {
     show(context, title, 420.0, |ui| {
         ui.label(text);
         let mut given = None;
@@ -69,9 +74,9 @@ pub(super) fn ask<T: Copy>(context: &Context, title: &str, text: &str, answers: 
         // Not in the dialog's first pass, where Enter may be what opened it.
         let entered = !ui.is_sizing_pass() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
         match given.or(entered.then_some(answers[0].1)) {
-            Some(Some(answer)) => Outcome::Chosen(answer),
-            Some(None) => Outcome::Cancelled,
-            None => Outcome::Pending,
+            Some(Some(answer)) => DialogOutcome::Chosen(answer),
+            Some(None) => DialogOutcome::Cancelled,
+            None => DialogOutcome::Pending,
         }
     })
 }

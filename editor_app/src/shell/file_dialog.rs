@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, Context, Frame, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
 
-use super::dialog::{self, Outcome};
+use super::dialog::{self, DialogOutcome};
 use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button, primary_button};
 
@@ -17,7 +17,7 @@ pub(super) enum ChooserMode {
     Folder,
 }
 
-struct Entry {
+struct FolderItem {
     name: String,
     path: PathBuf,
     is_folder: bool,
@@ -31,7 +31,7 @@ pub(super) struct FileDialog {
     endings: Vec<&'static str>,
     start: PathBuf,
     folder: PathBuf,
-    entries: Result<Vec<Entry>, String>,
+    entries: Result<Vec<FolderItem>, String>,
     typed: String,
     problem: Option<String>,
     /// The existing file that the user has been warned about, so that confirming again replaces it.
@@ -63,7 +63,7 @@ impl FileDialog {
         }
     }
 
-    pub(super) fn show(&mut self, context: &Context) -> Outcome<PathBuf> {
+    pub(super) fn show(&mut self, context: &Context) -> DialogOutcome<PathBuf> {
         dialog::show(context, self.title, 640.0, |ui| {
             self.path_bar(ui);
             let mut confirmed = self.listing(ui);
@@ -81,9 +81,9 @@ impl FileDialog {
                 }
             });
             match confirmed.then(|| self.confirm()).flatten() {
-                Some(path) => Outcome::Chosen(path),
-                None if cancelled => Outcome::Cancelled,
-                None => Outcome::Pending,
+                Some(path) => DialogOutcome::Chosen(path),
+                None if cancelled => DialogOutcome::Cancelled,
+                None => DialogOutcome::Pending,
             }
         })
     }
@@ -260,15 +260,15 @@ pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
 
-fn list(folder: &Path, endings: &[&str]) -> Result<Vec<Entry>, String> {
+fn list(folder: &Path, endings: &[&str]) -> Result<Vec<FolderItem>, String> {
     let found = folder.read_dir().map_err(|error| format!("Cannot read this folder: {error}"))?;
-    let describe = |entry: std::fs::DirEntry| Entry {
+    let describe = |entry: std::fs::DirEntry| FolderItem {
         name: entry.file_name().to_string_lossy().into_owned(),
         is_folder: entry.path().is_dir(),
         path: entry.path(),
     };
     let is_shown =
-        |entry: &Entry| !entry.name.starts_with('.') && (entry.is_folder || has_ending(&entry.path, endings));
+        |entry: &FolderItem| !entry.name.starts_with('.') && (entry.is_folder || has_ending(&entry.path, endings));
     let mut entries: Vec<_> = found.flatten().map(describe).filter(is_shown).collect();
     entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
     Ok(entries)

@@ -13,12 +13,12 @@ use maquette_scene::{SceneRead, Transform};
 use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
 use maquette_viewport::Lens;
 
-use super::dialog::{self, Outcome};
+use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
 use super::library::without_endings;
 use super::settings::RecentScene;
 use super::status;
-use super::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
+use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
 use crate::demo;
 use crate::widgets::count;
 
@@ -39,11 +39,11 @@ impl Workbench {
         match command {
             Command::New => self.leave(session, Departure::New),
             Command::Quit => self.leave(session, Departure::Quit),
-            Command::Open => self.choose_file(session, Purpose::Open),
-            Command::Save | Command::SaveAs => self.choose_file(session, Purpose::SaveAs),
-            Command::Import => self.choose_file(session, Purpose::Import),
-            Command::CompareWithFile => self.choose_file(session, Purpose::Compare),
-            Command::Export => self.choose_file(session, Purpose::Export),
+            Command::Open => self.choose_file(session, FilePurpose::Open),
+            Command::Save | Command::SaveAs => self.choose_file(session, FilePurpose::SaveAs),
+            Command::Import => self.choose_file(session, FilePurpose::Import),
+            Command::CompareWithFile => self.choose_file(session, FilePurpose::Compare),
+            Command::Export => self.choose_file(session, FilePurpose::Export),
             other => tracing::debug!(?other, "the window has no answer to a command"),
         }
     }
@@ -188,36 +188,40 @@ impl Workbench {
 
     fn take_dropped(&mut self, session: &mut EditorSession, path: &Path) {
         if path.is_dir() {
-            self.use_file(session, Purpose::AssetFolder, path);
+            self.use_file(session, FilePurpose::AssetFolder, path);
         } else if session.formats().supports(path, Abilities::IMPORT) {
-            self.use_file(session, Purpose::Import, path);
+            self.use_file(session, FilePurpose::Import, path);
         } else if session.formats().supports(path, Abilities::OPEN) {
-            self.use_file(session, Purpose::Open, path);
+            self.use_file(session, FilePurpose::Open, path);
         } else {
             let endings = session.formats().endings(Abilities::OPEN).join(", ");
             session.notify(Severity::Error, format_args!("{} is not a scene or a model ({endings})", path.display()));
         }
     }
 
-    pub(super) fn choose_file(&mut self, session: &EditorSession, purpose: Purpose) {
+    pub(super) fn choose_file(&mut self, session: &EditorSession, purpose: FilePurpose) {
         let formats = session.formats();
         let is_saving = |ending: &&str| formats.is_scene_file(Path::new(&format!("level{ending}")));
         let (saved, exported) = formats.endings(Abilities::WRITE).into_iter().partition(is_saving);
         let (words, mode, endings) = match purpose {
-            Purpose::Open => (("Open a scene or a model", "Open"), ChooserMode::Open, formats.endings(Abilities::OPEN)),
-            Purpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, saved),
-            Purpose::Import => (("Import a model", "Import"), ChooserMode::Open, formats.endings(Abilities::IMPORT)),
-            Purpose::Export => (("Export the scene", "Export"), ChooserMode::Save, exported),
-            Purpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, saved),
-            Purpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, Vec::new()),
-            Purpose::Texture { .. } => {
+            FilePurpose::Open => {
+                (("Open a scene or a model", "Open"), ChooserMode::Open, formats.endings(Abilities::OPEN))
+            }
+            FilePurpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, saved),
+            FilePurpose::Import => {
+                (("Import a model", "Import"), ChooserMode::Open, formats.endings(Abilities::IMPORT))
+            }
+            FilePurpose::Export => (("Export the scene", "Export"), ChooserMode::Save, exported),
+            FilePurpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, saved),
+            FilePurpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, Vec::new()),
+            FilePurpose::Texture { .. } => {
                 (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE))
             }
         };
         let asset_folder = self.assets().folder().to_owned();
         let folder = match purpose {
-            Purpose::AssetFolder => None,
-            Purpose::Import | Purpose::Texture { .. } => self.files.last_import_folder.as_deref(),
+            FilePurpose::AssetFolder => None,
+            FilePurpose::Import | FilePurpose::Texture { .. } => self.files.last_import_folder.as_deref(),
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
         let name = if mode == ChooserMode::Save {
@@ -229,16 +233,16 @@ impl Workbench {
         self.dialog = Some(Dialog::File(Prompt::Choose(purpose, Box::new(dialog))));
     }
 
-    fn use_file(&mut self, session: &mut EditorSession, purpose: Purpose, path: &Path) {
+    fn use_file(&mut self, session: &mut EditorSession, purpose: FilePurpose, path: &Path) {
         match purpose {
-            Purpose::Open => self.leave(session, Departure::Open(path.to_owned())),
+            FilePurpose::Open => self.leave(session, Departure::Open(path.to_owned())),
             // The dialog has already asked about a file that exists, but not about the scene's own having changed.
-            Purpose::SaveAs | Purpose::Export => {
+            FilePurpose::SaveAs | FilePurpose::Export => {
                 self.files.last_folder = path.parent().map(Path::to_owned);
                 let result = session.save(Some(path));
                 session.report(result);
             }
-            Purpose::Import => {
+            FilePurpose::Import => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 let mut options = ImportOptions::default();
                 options.transform = Transform::at(session.spot_in_view());
@@ -247,12 +251,12 @@ impl Workbench {
                 options.numbered = true;
                 session.import(path, options);
             }
-            Purpose::Compare => session.compare_with_file(path),
-            Purpose::Texture { material, field } => {
+            FilePurpose::Compare => session.compare_with_file(path),
+            FilePurpose::Texture { material, field } => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 session.import_texture(path, material, &field);
             }
-            Purpose::AssetFolder => {
+            FilePurpose::AssetFolder => {
                 self.assets().set_folder(path.to_owned());
                 self.settings.asset_folder = path.to_str().map(PathBuf::from);
                 self.settings.layout.show_tab("assets");
@@ -294,7 +298,7 @@ impl Workbench {
                 let answers = if can_merge { &answers[..] } else { &[answers[2], answers[1], answers[3]] };
                 dialog::ask(context, "The file has changed on disk", &text, answers).settle(|remedy| match remedy {
                     Remedy::Merge => session.reload(),
-                    Remedy::SaveAs => self.choose_file(session, Purpose::SaveAs),
+                    Remedy::SaveAs => self.choose_file(session, FilePurpose::SaveAs),
                     Remedy::Overwrite => {
                         let result = session.overwrite(Some(path));
                         session.report(result);
@@ -322,10 +326,10 @@ impl Workbench {
             &text,
             &[("Recover", Some(true)), ("Not Now", None), ("Discard", Some(false))],
         ) {
-            Outcome::Pending => return true,
-            Outcome::Cancelled => session.postpone_recoverable(),
-            Outcome::Chosen(false) => session.discard_recoverable(),
-            Outcome::Chosen(true) => {
+            DialogOutcome::Pending => return true,
+            DialogOutcome::Cancelled => session.postpone_recoverable(),
+            DialogOutcome::Chosen(false) => session.discard_recoverable(),
+            DialogOutcome::Chosen(true) => {
                 self.files.awaited = Some((session.scene().epoch(), false));
                 session.recover();
             }

@@ -43,16 +43,16 @@ pub(crate) use self::commands::add_editor_commands;
 #[cfg(feature = "unstable-egui")]
 pub(crate) use self::commands::panel_command;
 use self::debugger::Debugger;
-use self::dialog::Outcome;
+use self::dialog::DialogOutcome;
 use self::keyboard::{KeyOwner, Keyboard};
-use self::palette::{Palette, Wish};
+use self::palette::{Palette, PaletteChoice};
 use self::play::PlayerInput;
 pub use self::settings::Folders;
 use self::settings::Settings;
 use self::status::StatusBar;
 use self::viewport::ViewportPanel;
 pub(crate) use self::viewport::view_of_texture;
-use self::workbench::{Departure, Dialog, Prompt, Purpose, Workbench};
+use self::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
 use crate::panels::{ComparePanel, HierarchyPanel, InspectorPanel, Panel};
 use crate::theme;
 use crate::widgets::{Icon, count, panel_header};
@@ -146,7 +146,7 @@ impl Shell {
         self.viewport.paint(ui, area, session);
         self.player.show(ui, area, session);
         if let Some((material, field)) = self.inspector.take_image_request() {
-            self.workbench.choose_file(session, Purpose::Texture { material, field });
+            self.workbench.choose_file(session, FilePurpose::Texture { material, field });
         }
         self.show_dialog(&context, session);
         self.serve_requests(&context, session);
@@ -309,13 +309,15 @@ impl Shell {
         // It is taken out while it shows, since its answer may open another in its place.
         let Some(mut dialog) = workbench.dialog.take() else { return };
         let is_open = match &mut dialog {
-            Dialog::Palette(palette) => palette.show(context, session, &workbench.settings).settle(|wish| match wish {
-                Wish::OpenRecent(path) => workbench.leave(session, Departure::Open(path)),
-                Wish::Command(name) => {
-                    let result = session.run_named(&name);
-                    session.report(result);
-                }
-            }),
+            Dialog::Palette(palette) => {
+                palette.show(context, session, &workbench.settings).settle(|choice| match choice {
+                    PaletteChoice::OpenRecent(path) => workbench.leave(session, Departure::Open(path)),
+                    PaletteChoice::Command(name) => {
+                        let result = session.run_named(&name);
+                        session.report(result);
+                    }
+                })
+            }
             Dialog::Preferences(preferences) => {
                 preferences.show(context, session, &mut workbench.settings).settle(|()| ())
             }
@@ -336,7 +338,7 @@ impl Shell {
     }
 }
 
-fn ask_to_delete(context: &Context, entities: usize) -> Outcome<()> {
+fn ask_to_delete(context: &Context, entities: usize) -> DialogOutcome<()> {
     let title = format!("Delete {}?", count(entities, "entity", "entities"));
     let text = "This counts all that goes with the selection. You can undo it.";
     dialog::ask(context, &title, text, &[("Delete", Some(())), ("Cancel", None)])

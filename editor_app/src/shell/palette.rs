@@ -8,7 +8,7 @@ use egui::{
 };
 use maquette_session::{Command, EditorSession};
 
-use super::dialog::Outcome;
+use super::dialog::DialogOutcome;
 use super::search;
 use super::settings::Settings;
 use crate::widgets::{Icon, glyph};
@@ -16,14 +16,14 @@ use crate::{menus, theme};
 
 /// What the user can ask for here.
 #[derive(Clone)]
-pub(super) enum Wish {
+pub(super) enum PaletteChoice {
     Command(String),
     OpenRecent(PathBuf),
 }
 
 /// A row that matches the query.
-struct Offer {
-    wish: Wish,
+struct PaletteRow {
+    choice: PaletteChoice,
     label: String,
     summary: String,
     icon: Option<Icon>,
@@ -40,7 +40,12 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    pub fn show(&mut self, context: &Context, session: &EditorSession, settings: &Settings) -> Outcome<Wish> {
+    pub fn show(
+        &mut self,
+        context: &Context,
+        session: &EditorSession,
+        settings: &Settings,
+    ) -> DialogOutcome<PaletteChoice> {
         // Before the text field can take them.
         let pressed = |key| context.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         let steps_down = pressed(Key::ArrowDown) as isize - pressed(Key::ArrowUp) as isize;
@@ -64,12 +69,12 @@ impl Palette {
 
             let clicked = self.list(ui, &offers, is_new_query || steps_down != 0);
             let taken = offers.get(clicked.or(is_entered.then_some(self.chosen))?)?;
-            taken.is_enabled.then(|| taken.wish.clone())
+            taken.is_enabled.then(|| taken.choice.clone())
         });
         match shown.inner {
-            Some(wish) => Outcome::Chosen(wish),
-            None if shown.should_close() => Outcome::Cancelled,
-            None => Outcome::Pending,
+            Some(choice) => DialogOutcome::Chosen(choice),
+            None if shown.should_close() => DialogOutcome::Cancelled,
+            None => DialogOutcome::Pending,
         }
     }
 
@@ -85,7 +90,7 @@ impl Palette {
     }
 
     /// Returns the row that was clicked.
-    fn list(&self, ui: &mut Ui, offers: &[Offer], reveals_chosen: bool) -> Option<usize> {
+    fn list(&self, ui: &mut Ui, offers: &[PaletteRow], reveals_chosen: bool) -> Option<usize> {
         ui.spacing_mut().interact_size.y = 26.0;
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = (ui.ctx().content_rect().height() - 168.0).min(338.0);
@@ -116,12 +121,12 @@ impl Palette {
 }
 
 /// The best match first, and those that don't apply now last.
-fn offers(query: &str, session: &EditorSession, settings: &Settings) -> Vec<Offer> {
+fn offers(query: &str, session: &EditorSession, settings: &Settings) -> Vec<PaletteRow> {
     let mut offers = Vec::new();
     for entry in session.commands().commands().filter(|entry| entry.name != Command::Palette.id()) {
         let Some(rank) = search::rank(query, entry.title()) else { continue };
-        offers.push(Offer {
-            wish: Wish::Command(entry.name.clone()),
+        offers.push(PaletteRow {
+            choice: PaletteChoice::Command(entry.name.clone()),
             label: entry.title().to_owned(),
             summary: entry.summary.clone(),
             icon: menus::icon_of(entry),
@@ -133,8 +138,8 @@ fn offers(query: &str, session: &EditorSession, settings: &Settings) -> Vec<Offe
     for scene in &settings.recent {
         let label = format!("Open Recent: {}", scene.file_name());
         let Some(rank) = search::rank(query, &label) else { continue };
-        offers.push(Offer {
-            wish: Wish::OpenRecent(scene.path.clone()),
+        offers.push(PaletteRow {
+            choice: PaletteChoice::OpenRecent(scene.path.clone()),
             label,
             summary: scene.path.display().to_string(),
             icon: None,

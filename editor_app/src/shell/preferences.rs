@@ -4,7 +4,7 @@ use egui::{Align, Button, ComboBox, Context, DragValue, Event, Grid, Key, Layout
 use maquette_session::commands::CommandEntry;
 use maquette_session::{ConfirmDelete, EditorSession, Keymap};
 
-use super::dialog::{self, Outcome};
+use super::dialog::{self, DialogOutcome};
 use super::settings::Settings;
 use super::{keyboard, search};
 use crate::theme;
@@ -24,7 +24,12 @@ impl PreferencesDialog {
         Self { shows_keys: true, ..Self::default() }
     }
 
-    pub fn show(&mut self, context: &Context, session: &mut EditorSession, settings: &mut Settings) -> Outcome<()> {
+    pub fn show(
+        &mut self,
+        context: &Context,
+        session: &mut EditorSession,
+        settings: &mut Settings,
+    ) -> DialogOutcome<()> {
         self.listen(context, session);
         dialog::show(context, "Preferences", 520.0, |ui| {
             ui.horizontal(|ui| {
@@ -37,10 +42,10 @@ impl PreferencesDialog {
                 ui.set_min_height(height);
                 if self.shows_keys { self.keys(ui, session) } else { general(ui, session, settings) }
             });
-            let mut outcome = Outcome::Pending;
+            let mut outcome = DialogOutcome::Pending;
             dialog::buttons(ui, |ui| {
                 if primary_button(ui, "Done").clicked() {
-                    outcome = Outcome::Chosen(());
+                    outcome = DialogOutcome::Chosen(());
                 }
                 if self.shows_keys
                     && ui.add_enabled(*session.keymap() != Keymap::default(), Button::new("Reset All")).clicked()

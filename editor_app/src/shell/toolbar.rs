@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use egui::{Align, Button, DragValue, Layout, RichText, Ui, vec2};
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{Align, Button, DragValue, Layout, RichText, ScrollArea, Ui, vec2};
 use maquette_gizmo::{Mode, Pivot, Space};
 use maquette_session::commands::{CommandEntry, Site, menu};
 use maquette_session::{Command, EditorSession};
@@ -13,32 +14,39 @@ use crate::theme;
 use crate::widgets::{Icon, fitted, glyph, icon_toggle};
 
 const HEIGHT: f32 = 28.0;
-/// A bar that is narrower shows the pivot by its icon alone.
-const ROOMY_BAR: f32 = 880.0;
+/// A bar that is narrower shows Add and the pivot by their icons alone.
+const ROOMY_BAR: f32 = 950.0;
 
 pub(super) fn show(ui: &mut Ui, session: &mut EditorSession) {
     ui.spacing_mut().interact_size = vec2(HEIGHT, HEIGHT);
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.horizontal(|ui| {
-        let items = menus::contents(session.commands(), menu::TOOLBAR);
-        for (index, group) in items.chunk_by(|a, b| a.0 == b.0).enumerate() {
-            if index > 0 {
-                divider(ui);
-            }
-            // The controls that are more than a command stand on both sides of the tools.
-            let is_tools = group[0].0 == menu::TOOLBAR_TOOLS;
-            if is_tools {
-                add_menu(ui, session);
-                divider(ui);
-            }
-            buttons(ui, session, group.iter());
-            if is_tools {
-                divider(ui);
-                gizmo_settings(ui, session);
-            }
-        }
+        // A game's tools may be more than a narrow window has room for. The wheel then reaches the rest.
+        let area = ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+        ui.style_mut().always_scroll_the_only_direction = true;
+        area.show(ui, |ui| left_end(ui, session));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| right_end(ui, session));
     });
+}
+
+fn left_end(ui: &mut Ui, session: &mut EditorSession) {
+    let items = menus::contents(session.commands(), menu::TOOLBAR);
+    for (index, group) in items.chunk_by(|a, b| a.0 == b.0).enumerate() {
+        if index > 0 {
+            divider(ui);
+        }
+        // The controls that are more than a command stand on both sides of the tools.
+        let is_tools = group[0].0 == menu::TOOLBAR_TOOLS;
+        if is_tools {
+            add_menu(ui, session);
+            divider(ui);
+        }
+        buttons(ui, session, group.iter());
+        if is_tools {
+            divider(ui);
+            gizmo_settings(ui, session);
+        }
+    }
 }
 
 /// The search and the switches, each if there is room.
@@ -71,7 +79,7 @@ fn layout_menu(ui: &mut Ui, session: &mut EditorSession) {
 }
 
 fn add_menu(ui: &mut Ui, session: &mut EditorSession) {
-    let add = ui.add(flat(Icon::Plus, "Add")).accessible_name("Add an entity");
+    let add = ui.add(flat(Icon::Plus, if_roomy(ui, "Add"))).accessible_name("Add an entity");
     egui::Popup::menu(&add).show(fitted(|ui| menus::items(ui, session, "Add", Site::Anywhere)));
 }
 
@@ -96,7 +104,7 @@ fn pivot_menu(ui: &mut Ui, session: &mut EditorSession) {
         (Pivot::EachOrigin, Icon::Grip, "Each origin"),
     ];
     let (_, icon, name) = pivots.into_iter().find(|(pivot, ..)| *pivot == settings.pivot).unwrap_or(pivots[0]);
-    let name = if ui.ctx().content_rect().width() < ROOMY_BAR { "" } else { name };
+    let name = if_roomy(ui, name);
     let pivot =
         ui.add(flat(icon, name)).accessible_name("Pivot").on_hover_text("What the selection turns and scales about");
     egui::Popup::menu(&pivot).show(|ui| {
@@ -141,6 +149,10 @@ fn buttons<'a>(ui: &mut Ui, session: &mut EditorSession, items: impl Iterator<It
 
 fn entry(session: &EditorSession, command: Command) -> Arc<CommandEntry> {
     session.commands().command(command.id()).expect("each variant has an entry").clone()
+}
+
+fn if_roomy<'a>(ui: &Ui, label: &'a str) -> &'a str {
+    if ui.ctx().content_rect().width() < ROOMY_BAR { "" } else { label }
 }
 
 fn flat(icon: Icon, text: &str) -> Button<'_> {

@@ -24,7 +24,7 @@ pub(super) enum Dialog {
 
 /// A question about files.
 pub(super) enum Prompt {
-    Choose(Purpose, Box<FileDialog>),
+    Choose(FilePurpose, Box<FileDialog>),
     Unsaved(Departure),
     ChangedOnDisk(PathBuf),
     Recover,
@@ -41,7 +41,7 @@ pub(super) enum Departure {
 
 /// What a file is being chosen for.
 #[derive(Clone)]
-pub(super) enum Purpose {
+pub(super) enum FilePurpose {
     Open,
     SaveAs,
     Import,
@@ -53,7 +53,7 @@ pub(super) enum Purpose {
 
 /// How far the work on the scene's file has come.
 #[derive(Default)]
-pub(super) struct Files {
+pub(super) struct FileProgress {
     pub after_saving: Option<Departure>,
     /// While a scene is on its way, the epoch of the one that it will replace, and whether the new one is the demo.
     pub awaited: Option<(Epoch, bool)>,
@@ -64,7 +64,7 @@ pub(super) struct Files {
     pub last_import_folder: Option<PathBuf>,
 }
 
-impl Files {
+impl FileProgress {
     pub fn name(&self, session: &EditorSession) -> String {
         let untitled = if self.is_demo { "Demo level" } else { "Untitled" };
         session.origin().and_then(Path::file_name).map_or(untitled.into(), |name| name.to_string_lossy()).into_owned()
@@ -75,7 +75,7 @@ pub(super) struct Workbench {
     pub settings: Settings,
     pub folders: Folders,
     pub dock: Dock,
-    pub files: Files,
+    pub files: FileProgress,
     pub dialog: Option<Dialog>,
     pub has_quit: bool,
 }
@@ -84,7 +84,8 @@ impl Workbench {
     pub fn new(folders: Folders, added_panels: Vec<Box<dyn Panel>>) -> Self {
         let dock = Dock::new(&folders, added_panels);
         let (settings, problem) = Settings::load(&folders, |tab| dock.has(tab));
-        let mut workbench = Self { settings, folders, dock, files: Files::default(), dialog: None, has_quit: false };
+        let mut workbench =
+            Self { settings, folders, dock, files: FileProgress::default(), dialog: None, has_quit: false };
         if let Some(problem) = problem {
             workbench.notices().push(Severity::Warning, problem);
         }

@@ -9,7 +9,7 @@ use winit::dpi::PhysicalPosition;
 use winit::window::{CursorGrabMode, Window};
 
 #[derive(Clone, Copy)]
-struct Hold {
+struct HeldPointer {
     is_confined: bool,
     /// Where the pointer reappears.
     taken_at: Option<Pos2>,
@@ -18,13 +18,13 @@ struct Hold {
 }
 
 #[derive(Default)]
-pub(super) struct Grip {
-    hold: Option<Hold>,
+pub(super) struct PointerGrip {
+    hold: Option<HeldPointer>,
     /// In physical pixels.
     latest: Option<Pos2>,
 }
 
-impl Grip {
+impl PointerGrip {
     pub fn is_held(&self) -> bool {
         self.hold.is_some()
     }
@@ -40,13 +40,13 @@ impl Grip {
             tracing::warn!("the window system will not hold the pointer in place");
         }
         let is_confined = way == Some(CursorGrabMode::Confined);
-        self.hold = Some(Hold { is_confined, taken_at: self.latest, is_returning: false });
+        self.hold = Some(HeldPointer { is_confined, taken_at: self.latest, is_returning: false });
         window.set_cursor_visible(false);
         self.keep_from_edges(window);
     }
 
     pub fn release(&mut self, window: &Window) {
-        if let Some(Hold { is_confined: true, taken_at: Some(at), .. }) = self.hold.take() {
+        if let Some(HeldPointer { is_confined: true, taken_at: Some(at), .. }) = self.hold.take() {
             warp(window, at);
         }
         _ = window.set_cursor_grab(CursorGrabMode::None);

@@ -25,10 +25,10 @@ use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
-use self::grip::Grip;
+use self::grip::PointerGrip;
 use self::painter::{Textures, UiFrame, UiPainter};
 use self::queue::EventQueue;
-use crate::builder::Parts;
+use crate::builder::EditorParts;
 use crate::shell::{Folders, Shell};
 use crate::{DrawError, Editor, theme};
 
@@ -53,7 +53,7 @@ pub(crate) enum WindowError {
 }
 
 /// Opens the editor's window on a file, or else on the demo level, and returns when it is closed.
-pub(crate) fn run(parts: Parts, file: Option<&Path>) -> Result<(), WindowError> {
+pub(crate) fn run(parts: EditorParts, file: Option<&Path>) -> Result<(), WindowError> {
     // winit's messages open with the place in its own source.
     let cause = |error: winit::error::EventLoopError| {
         error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
@@ -69,7 +69,7 @@ pub(crate) fn run(parts: Parts, file: Option<&Path>) -> Result<(), WindowError> 
 struct Wake(Instant);
 
 struct Application {
-    start: Option<(Parts, Option<PathBuf>)>,
+    start: Option<(EditorParts, Option<PathBuf>)>,
     proxy: EventLoopProxy<Wake>,
     open: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
@@ -139,14 +139,14 @@ struct OpenWindow {
     /// What the title bar says while nothing can be drawn.
     distress: Option<String>,
     is_abandoned: bool,
-    grip: Grip,
+    grip: PointerGrip,
 }
 
 impl OpenWindow {
     fn new(
         event_loop: &ActiveEventLoop,
         proxy: EventLoopProxy<Wake>,
-        Parts { mut session, panels, passes }: Parts,
+        EditorParts { mut session, panels, passes }: EditorParts,
         file: Option<&Path>,
     ) -> Result<Self, WindowError> {
         let mut shell = Shell::with_panels(&mut session, Folders::of_user(), panels);
@@ -202,7 +202,7 @@ impl OpenWindow {
             restarted: None,
             distress: None,
             is_abandoned: false,
-            grip: Grip::default(),
+            grip: PointerGrip::default(),
         })
     }
 

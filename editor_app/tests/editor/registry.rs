@@ -10,7 +10,7 @@ use maquette_session::commands::{CommandEntry, CommandError, Reply, Vector3};
 use maquette_session::{EditorSession, Kind};
 use serde_json::{Value, json};
 
-use crate::driver::{Driver, assert_near, op};
+use crate::driver::{Driver, assert_near, op, write_box_model};
 
 /// Hangs a lamp.
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -63,6 +63,37 @@ fn what_only_menus_could_do_has_a_name() {
     assert!(op!(editor, "get", "entity": "Cube")["components"]["rigid_body"].is_object());
     let reply = op!(editor, "command", "name": "panel_history");
     assert_eq!(reply["warnings"], json!(["\"Show or Hide History\" needs the window"]));
+}
+
+#[test]
+fn a_tool_is_taken_up_by_its_op_or_its_key_and_bad_settings_change_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("crate.glb");
+    write_box_model(&model, [1.0; 3]);
+    let mut editor = Driver::new();
+    let first = op!(editor, "tool");
+    assert_eq!([&first["name"], &first["tools"]], [&json!("transform"), &json!(["select", "transform", "place"])]);
+
+    let faults = [
+        (json!({"op": "tool", "name": "lasso"}), "lasso"),
+        (json!({"op": "tool", "name": "place", "settings": {"pth": model}}), "pth"),
+        (json!({"op": "tool", "name": "place", "settings": {"path": "gone.glb"}}), "gone.glb"),
+        (json!({"op": "tool", "settings": {"mode": "bend"}}), "bend"),
+    ];
+    for (request, cause) in faults {
+        let refusal = editor.error(request);
+        assert!(refusal.contains(cause), "{refusal}");
+        assert_eq!(op!(editor, "tool"), first, "{refusal}");
+    }
+
+    op!(editor, "tool", "name": "place", "settings": {"path": model});
+    op!(editor, "click", "at": [160, 120]);
+    for (key, tool) in [("q", "select"), ("r", "transform")] {
+        op!(editor, "key", "key": key);
+        assert_eq!(op!(editor, "tool")["name"], tool);
+    }
+    assert_eq!(editor.undo_depth(), 1);
+    assert_eq!(op!(editor, "tool")["settings"]["mode"], "rotate");
 }
 
 #[test]

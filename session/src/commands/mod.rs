@@ -39,6 +39,7 @@ mod released;
 mod run;
 #[cfg(test)]
 mod tests;
+mod tool;
 
 pub use arguments::{Entities, EntityName, Vector2, Vector3};
 pub use entry::{CommandEntry, KeyRules, Site};
@@ -46,3 +47,4 @@ pub use keymap::Keymap;
 pub use op::{Op, OpHost, Refusal, Reply};
 pub use registry::{CommandError, Commands};
 pub use released::Command;
+pub(crate) use tool::tool_command;

@@ -62,7 +62,7 @@ impl Commands {
         &BUILT_IN
     }
 
-    /// Whether a game may give this name to a command, an op or a panel.
+    /// Whether a game may give this name to a command, an op, a tool or a panel.
     pub fn check_name(name: &str) -> Result<(), CommandError> {
         let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
         if name.contains('.') && name.split('.').all(is_word) {

@@ -33,9 +33,9 @@ const CLICK_SLOP: f32 = 4.0;
 
 /// The first gets whatever the active tool passes on, and the second is active at the start.
 pub(crate) fn add_built_in_tools(session: &mut EditorSession) -> Result<(), ToolError> {
-    session.add_tool(select::SelectTool::default())?;
-    session.add_tool(transform::TransformTool::default())?;
-    session.add_tool(place::PlaceTool::default())?;
+    session.add_built_in_tool(select::SelectTool::default())?;
+    session.add_built_in_tool(transform::TransformTool::default())?;
+    session.add_built_in_tool(place::PlaceTool::default())?;
     Ok(())
 }
 
@@ -46,7 +46,7 @@ pub type ToolHint = &'static [(&'static str, &'static str)];
 ///
 /// An error from [`input`](Self::input) or [`update`](Self::update) is shown to the user, and interrupts the tool.
 pub trait Tool: Any + Send + Sync {
-    /// Its lasting name, for scripts and settings, such as `patrol_route`.
+    /// Its lasting name, for scripts and settings, such as `patrol.route`. A game's has a dot in it.
     fn name(&self) -> &'static str;
 
     /// Its name for people.
@@ -189,6 +189,9 @@ pub enum ToolError {
     /// A tool of that name has been added already.
     #[error("there is already a tool called \"{0}\"")]
     NameTaken(&'static str),
+    /// Its name or its default keys can't be those of a command.
+    #[error(transparent)]
+    Command(#[from] crate::commands::CommandError),
     /// Settings were given to a tool that has none.
     #[error("the tool \"{0}\" has no settings")]
     NoSettings(&'static str),

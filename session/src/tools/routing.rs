@@ -9,17 +9,30 @@ use serde_json::Value;
 
 use super::toolbox::PointerState;
 use super::{Interruption, Press, Sketch, Tool, ToolContext, ToolError, ToolHint, ToolInput, ToolLabel, ToolReply};
+use crate::commands::{Commands, tool_command};
 use crate::{Chord, EditorSession, Input, Pointer, SessionError};
 
 impl EditorSession {
-    /// Adds a tool, which [`set_tool`](Self::set_tool) can then make the active one.
+    /// Adds a tool, which [`set_tool`](Self::set_tool) can then make the active one. So can its command, `tool_NAME`,
+    /// which has a button in the toolbar. Its name needs a prefix and a dot, as [a command's](Self::add_command) does.
     pub fn add_tool(&mut self, tool: impl Tool) -> Result<(), ToolError> {
         self.add_boxed_tool(Box::new(tool))
     }
 
     /// Like [`add_tool`](Self::add_tool), for a tool whose type is not known.
     pub fn add_boxed_tool(&mut self, tool: Box<dyn Tool>) -> Result<(), ToolError> {
-        self.tools.add(tool)
+        Commands::check_name(tool.name())?;
+        self.tools.check_free(tool.name())?;
+        self.add_command(tool_command(&*tool))?;
+        self.tools.add(tool);
+        Ok(())
+    }
+
+    /// Like [`add_tool`](Self::add_tool), for one of ours, whose name has no prefix.
+    pub(super) fn add_built_in_tool(&mut self, tool: impl Tool) -> Result<(), ToolError> {
+        self.add_built_in_command(tool_command(&tool))?;
+        self.tools.add(Box::new(tool));
+        Ok(())
     }
 
     /// Every tool, in the order in which they were added.

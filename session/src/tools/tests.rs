@@ -27,7 +27,7 @@ fn post(name: &str, spot: Vec3) -> Operation {
 
 impl Tool for PostTool {
     fn name(&self) -> &'static str {
-        "post"
+        "test.post"
     }
 
     fn label(&self) -> &'static str {
@@ -100,7 +100,7 @@ fn session() -> EditorSession {
     session.apply(Kind::Mesh(Primitive::Cube).operation("Cube", Anchor::default(), Transform::IDENTITY)).unwrap();
     session.frame_meshes();
     session.add_tool(PostTool::default()).unwrap();
-    session.set_tool("post").unwrap();
+    session.set_tool("test.post").unwrap();
     session
 }
 
@@ -152,7 +152,7 @@ fn every_interruption_takes_the_preview_back_and_says_why() {
         (Interruption::SceneReplaced, |session| session.play().unwrap()),
         (Interruption::ToolChanged, |session| session.set_tool("select").unwrap()),
         (Interruption::SettingsChanged, |session| {
-            session.set_tool_settings("post", &json!({"follows": true})).unwrap()
+            session.set_tool_settings("test.post", &json!({"follows": true})).unwrap()
         }),
         (Interruption::Failure, |session| key(session, "E")),
     ];
@@ -206,7 +206,7 @@ fn what_a_tool_passes_on_selects_or_runs_a_command_and_what_it_takes_does_not() 
 #[test]
 fn the_preview_of_an_idle_tool_makes_way_for_commands_tasks_and_saving() {
     let mut session = session();
-    session.set_tool_settings("post", &json!({"follows": true})).unwrap();
+    session.set_tool_settings("test.post", &json!({"follows": true})).unwrap();
     send(&mut session, Input::PointerMove(MIDDLE.into()));
     assert!(has(&mut session, "Following"));
     session.run(Command::SelectAll).unwrap();
@@ -228,7 +228,7 @@ fn escape_ends_the_interaction_then_puts_the_tool_down_and_then_deselects() {
     let mut session = session();
     session.run(Command::SelectAll).unwrap();
     send(&mut session, Input::PointerDown(MIDDLE.into()));
-    for expected in [("post", 1), ("transform", 1), ("transform", 0)] {
+    for expected in [("test.post", 1), ("transform", 1), ("transform", 0)] {
         key(&mut session, "Escape");
         assert_eq!((session.tool().name(), session.selection().len()), expected);
     }
@@ -245,13 +245,13 @@ fn placing_returns_to_the_tool_before_it_and_is_never_returned_to() {
     session.start_placing(&model);
     session.place_at(MIDDLE);
     session.stop_placing();
-    assert_eq!((session.tool().name(), session.placing()), ("post", None));
+    assert_eq!((session.tool().name(), session.placing()), ("test.post", None));
     session.finish_tasks().unwrap();
     assert_eq!((session.history().undo_depth(), session.selection().len()), (2, 1));
 
     session.set_tool("place").unwrap();
     assert_eq!(session.placing(), Some(model.as_path()));
-    session.set_tool("post").unwrap();
+    session.set_tool("test.post").unwrap();
     key(&mut session, "Escape");
     assert_eq!(session.tool().name(), "transform");
 }
@@ -265,7 +265,7 @@ fn a_model_that_is_missing_ends_placing_with_an_error() {
     while session.placing().is_some() {
         session.update(0.0);
     }
-    assert_eq!(session.tool().name(), "post");
+    assert_eq!(session.tool().name(), "test.post");
     assert_eq!(session.take_notices().pop().unwrap().severity, Severity::Error);
 }
 
@@ -286,7 +286,7 @@ fn only_the_active_tool_draws_and_hints() {
 #[test]
 fn bad_names_and_settings_are_refused_and_change_nothing() {
     let mut session = session();
-    assert!(matches!(session.add_tool(PostTool::default()), Err(ToolError::NameTaken("post"))));
+    assert!(matches!(session.add_tool(PostTool::default()), Err(ToolError::NameTaken("test.post"))));
     let unknown = session.set_tool("brush").unwrap_err().to_string();
     assert!(unknown.contains("\"brush\"") && unknown.contains("transform"), "{unknown}");
 
@@ -297,7 +297,7 @@ fn bad_names_and_settings_are_refused_and_change_nothing() {
     assert!(matches!(refusal("transform", json!(["rotate"])), ToolError::NotAnObject));
     assert!(matches!(refusal("select", json!({"mode": "rotate"})), ToolError::NoSettings("select")));
     assert!(matches!(refusal("place", json!({"yaw": 1e99})), ToolError::OutOfRange { .. }));
-    assert_eq!((session.gizmo_settings(), session.tool().name()), (before, "post"));
+    assert_eq!((session.gizmo_settings(), session.tool().name()), (before, "test.post"));
 
     session.set_tool_settings("transform", &json!({"mode": "rotate"})).unwrap();
     assert_eq!(session.gizmo_settings().mode, maquette_gizmo::Mode::Rotate);

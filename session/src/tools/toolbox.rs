@@ -66,11 +66,14 @@ impl Default for Toolbox {
 }
 
 impl Toolbox {
-    pub(super) fn add(&mut self, tool: Box<dyn Tool>) -> Result<(), ToolError> {
-        if self.iter().any(|other| other.name() == tool.name()) {
-            return Err(ToolError::NameTaken(tool.name()));
-        }
+    pub(super) fn add(&mut self, tool: Box<dyn Tool>) {
         self.tools.push(Some(tool));
+    }
+
+    pub(super) fn check_free(&self, name: &'static str) -> Result<(), ToolError> {
+        if self.iter().any(|tool| tool.name() == name) {
+            return Err(ToolError::NameTaken(name));
+        }
         Ok(())
     }
 

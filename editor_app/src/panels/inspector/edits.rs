@@ -7,7 +7,7 @@ use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
 use serde_json::Value;
 
-use super::form::{Edit, FieldChange};
+use super::form::{FieldChange, FieldEdit};
 
 /// Whose fields a form shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub(super) enum Owner {
 }
 
 #[derive(Default)]
-enum Drag {
+enum FieldDrag {
     #[default]
     None,
     Previewing,
@@ -28,7 +28,7 @@ enum Drag {
 
 #[derive(Default)]
 pub(super) struct EditApplier {
-    drag: Drag,
+    drag: FieldDrag,
     /// The entities that were selected when typing began, which the text is still meant for.
     pub addressed: Option<Vec<Uuid>>,
     /// The material and the field for which the user wants to choose an image file.
@@ -36,13 +36,13 @@ pub(super) struct EditApplier {
 }
 
 impl EditApplier {
-    pub fn apply(&mut self, session: &mut EditorSession, owner: Owner, Edit { path, action, live }: Edit) {
-        if matches!(self.drag, Drag::Previewing) && !session.history().in_transaction() {
-            self.drag = Drag::Cancelled;
+    pub fn apply(&mut self, session: &mut EditorSession, owner: Owner, FieldEdit { path, action, live }: FieldEdit) {
+        if matches!(self.drag, FieldDrag::Previewing) && !session.history().in_transaction() {
+            self.drag = FieldDrag::Cancelled;
         }
         let scene = session.scene();
         let operation = match (action, owner) {
-            _ if matches!(self.drag, Drag::Cancelled) => return,
+            _ if matches!(self.drag, FieldDrag::Cancelled) => return,
             (FieldChange::Refuse(reason), _) => return session.notify(Severity::Error, reason),
             (FieldChange::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
             (FieldChange::ChooseImage, _) => unreachable!("only a material offers it"),
@@ -59,7 +59,7 @@ impl EditApplier {
         if live {
             // A value that the component's own rules refuse leaves the last good one showing.
             _ = session.preview(operation);
-            self.drag = Drag::Previewing;
+            self.drag = FieldDrag::Previewing;
         } else {
             let result = session.apply(operation);
             session.report(result);
@@ -71,12 +71,13 @@ impl EditApplier {
         let is_interrupted = |input: &mut InputState| {
             input.consume_key(Modifiers::NONE, Key::Escape) || input.events.contains(&Event::WindowFocused(false))
         };
-        if matches!(self.drag, Drag::Previewing) && ui.input_mut(is_interrupted) {
+        if matches!(self.drag, FieldDrag::Previewing) && ui.input_mut(is_interrupted) {
             session.cancel();
-            self.drag = Drag::Cancelled;
+            self.drag = FieldDrag::Cancelled;
             ui.ctx().request_repaint();
         }
-        if !ui.input(|input| input.pointer.primary_down()) && matches!(std::mem::take(&mut self.drag), Drag::Previewing)
+        if !ui.input(|input| input.pointer.primary_down())
+            && matches!(std::mem::take(&mut self.drag), FieldDrag::Previewing)
         {
             session.commit();
             ui.ctx().request_repaint();

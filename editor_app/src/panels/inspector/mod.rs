@@ -26,7 +26,7 @@ use crate::widgets::{self, Icon};
 
 /// What a sheet was made for.
 #[derive(Clone, Copy, PartialEq)]
-struct Subject {
+struct Inspected {
     selection_revision: u64,
     active: Option<EntityId>,
     is_grid: bool,
@@ -36,7 +36,7 @@ struct Subject {
 #[derive(Default)]
 pub struct InspectorPanel {
     /// With the scene revision that it is as of.
-    shown: Option<(Subject, u64)>,
+    shown: Option<(Inspected, u64)>,
     sheet: Option<Sheet>,
     state: PageState,
     editor: EditApplier,
@@ -67,7 +67,7 @@ impl InspectorPanel {
 
         for wish in page.wishes {
             match wish {
-                Wish::Edit(owner, edit) => self.editor.apply(session, owner, edit),
+                Wish::FieldEdit(owner, edit) => self.editor.apply(session, owner, edit),
                 Wish::Preview(root, change) => {
                     let result = session.preview_clip(root, change);
                     session.report(result);
@@ -96,7 +96,7 @@ impl InspectorPanel {
     fn refresh(&mut self, ui: &Ui, session: &EditorSession) {
         let (scene, selection) = (session.scene(), session.selection());
         let (active, is_grid) = (selection.active(scene), selection.is_grid_selected());
-        let subject = Subject { selection_revision: selection.revision(), active, is_grid };
+        let subject = Inspected { selection_revision: selection.revision(), active, is_grid };
         if self.shown.is_some_and(|(shown, _)| shown != subject) && !self.state.form.drafts.is_empty() {
             // The old sheet gets one more frame, in which the text goes to the entities that it was typed for.
             self.state.form.drafts.leave(ui);

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::card::Cards;
 use super::edits::Owner;
 use super::form::uuid_in;
-use super::form::{Edit, FieldChange, Form, FormState, Slot, join, within};
+use super::form::{FieldChange, FieldEdit, FieldSlot, Form, FormState, join, within};
 use super::preview::Animated;
 use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
 use super::sheet::{MOST_COMPARED, Sheet};
@@ -31,7 +31,7 @@ const FLAGS: [(&str, &str); 3] = [
 
 /// What the user asked for in a frame.
 pub(super) enum Wish {
-    Edit(Owner, Edit),
+    FieldEdit(Owner, FieldEdit),
     /// A change to the preview of this entity's clip.
     Preview(EntityId, Preview),
     /// An operation on the selected entities.
@@ -94,7 +94,7 @@ impl Page<'_> {
             .cards
             .header(ui, (Icon::Grid3x3, theme::TEXT_WEAK), "Grid", |ui| reset = ui.button("Reset").clicked())
         {
-            let slot = Slot::root("", &value, Some(&GRID.default));
+            let slot = FieldSlot::root("", &value, Some(&GRID.default));
             self.form(ui, Owner::Grid, &HashSet::new(), None, |form, ui| form.body(ui, &GRID.schema, &slot));
         }
         if reset {
@@ -127,11 +127,11 @@ impl Page<'_> {
             edits: Vec::new(),
         };
         fields(&mut form, ui);
-        self.wishes.extend(form.edits.into_iter().map(|edit| Wish::Edit(owner, edit)));
+        self.wishes.extend(form.edits.into_iter().map(|edit| Wish::FieldEdit(owner, edit)));
     }
 
     fn identity(&mut self, ui: &mut Ui, sheet: &Sheet) {
-        let slot = |path: &str| Slot { label: title_case(path), ..Slot::root(path, &sheet.own[path], None) };
+        let slot = |path: &str| FieldSlot { label: title_case(path), ..FieldSlot::root(path, &sheet.own[path], None) };
         if sheet.count > 1 {
             let count = format!("{} entities", widgets::thousands(sheet.count));
             ui.label(RichText::new(count).font(theme::strong(12.5)).color(theme::TEXT_STRONG));
@@ -198,7 +198,7 @@ impl Page<'_> {
         let (open, choice) =
             self.card(ui, (Icon::Move3d, theme::TEXT), "Transform", [&sheet.own, &TRANSFORM.default], false);
         if open {
-            let slot = Slot::root("", &sheet.own, Some(&TRANSFORM.default));
+            let slot = FieldSlot::root("", &sheet.own, Some(&TRANSFORM.default));
             self.form(ui, Owner::Entities, &sheet.mixed, None, |form, ui| form.body(ui, &TRANSFORM.schema, &slot));
         }
         if let Some(CardChoice::Assign(value)) = choice {
@@ -226,15 +226,15 @@ impl Page<'_> {
         let (open, choice) = self.card(ui, component_emblem(name), &title_case(name), [value, &default], true);
 
         if open {
-            let slot = Slot::root(name, value, Some(&default));
+            let slot = FieldSlot::root(name, value, Some(&default));
             let likely = self.inherited_materials(kind.schema(), value).first().copied();
             self.form(ui, Owner::Entities, &sheet.mixed, likely, |form, ui| form.body(ui, kind.schema(), &slot));
         }
         match choice {
             Some(CardChoice::Assign(value)) => {
-                self.wishes.push(Wish::Edit(
+                self.wishes.push(Wish::FieldEdit(
                     Owner::Entities,
-                    Edit { path: name.into(), action: FieldChange::Set(value), live: false },
+                    FieldEdit { path: name.into(), action: FieldChange::Set(value), live: false },
                 ));
             }
             Some(CardChoice::Remove) => {
@@ -282,10 +282,10 @@ impl Page<'_> {
             Some((id, material)) => {
                 let (name, value) = (assets.name(id).unwrap_or_default().into(), json!(**material));
                 self.form(ui, Owner::Material(id), &HashSet::new(), None, |form, ui| {
-                    let slot = Slot { label: "Material Name".into(), ..Slot::root("name", &name, None) };
+                    let slot = FieldSlot { label: "Material Name".into(), ..FieldSlot::root("name", &name, None) };
                     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
                     name_field(form, ui, rect, &slot);
-                    form.body(ui, &MATERIAL.schema, &Slot::root("", &value, Some(&MATERIAL.default)));
+                    form.body(ui, &MATERIAL.schema, &FieldSlot::root("", &value, Some(&MATERIAL.default)));
                 });
             }
             None => {
@@ -303,8 +303,10 @@ impl Page<'_> {
             }
         }
         if copy {
-            self.wishes
-                .push(Wish::Edit(Owner::Entities, Edit { path, action: FieldChange::NewMaterial(like), live: false }));
+            self.wishes.push(Wish::FieldEdit(
+                Owner::Entities,
+                FieldEdit { path, action: FieldChange::NewMaterial(like), live: false },
+            ));
         }
     }
 
@@ -355,7 +357,7 @@ fn fields_of(schema: &Schema) -> &[maquette_scene::Field] {
     if let Schema::Struct(fields) = schema { fields } else { &[] }
 }
 
-fn name_field(form: &mut Form, ui: &mut Ui, rect: egui::Rect, slot: &Slot) {
+fn name_field(form: &mut Form, ui: &mut Ui, rect: egui::Rect, slot: &FieldSlot) {
     if let Some(name) =
         form.text(ui, rect, slot, slot.value.as_str().unwrap_or_default(), |name| validate_name(name).is_ok())
     {

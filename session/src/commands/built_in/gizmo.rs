@@ -2,9 +2,11 @@
 
 use maquette_gizmo::{Mode, Pivot, Settings, Space};
 
+use crate::EditorSession;
 use crate::commands::entry::CommandEntry;
 use crate::commands::menu;
 use crate::commands::released::Command;
+use crate::commands::tool::TRANSFORM;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
     vec![
@@ -22,21 +24,35 @@ pub(super) fn entries() -> Vec<CommandEntry> {
     ]
 }
 
+/// These also take up the transform tool, and are lit only while it is the active one.
 fn mode(command: Command, summary: &str, mode: Mode) -> CommandEntry {
-    setting(command, summary, move |settings| settings.mode = mode)
+    steering(command, summary)
         .menu(menu::TOOLBAR, menu::TOOLBAR_TOOLS)
-        .on(move |session| session.gizmo_settings().mode == mode)
+        .on(move |session| session.tool().name() == TRANSFORM && session.gizmo_settings().mode == mode)
+        .run(move |session| {
+            // A key that another tool has passed on must not cost it the work that it is in the middle of.
+            if !session.is_tool_busy() {
+                session.set_tool(TRANSFORM).expect("every session has it");
+            }
+            adjust(session, |settings| settings.mode = mode);
+        })
 }
 
-fn setting(command: Command, summary: &str, change: impl Fn(&mut Settings) + Send + Sync + 'static) -> CommandEntry {
+fn setting(command: Command, summary: &str, change: fn(&mut Settings)) -> CommandEntry {
+    steering(command, summary).run(move |session| adjust(session, change))
+}
+
+fn steering(command: Command, summary: &str) -> CommandEntry {
     let mut entry = CommandEntry::of(command, summary);
     entry.key_rules.during_drags = true;
     entry.key_rules.viewport_only = true;
-    entry.run(move |session| {
-        let mut settings = session.gizmo_settings();
-        change(&mut settings);
-        session.set_gizmo_settings(settings);
-    })
+    entry
+}
+
+fn adjust(session: &mut EditorSession, change: impl FnOnce(&mut Settings)) {
+    let mut settings = session.gizmo_settings();
+    change(&mut settings);
+    session.set_gizmo_settings(settings);
 }
 
 fn toggle_space(settings: &mut Settings) {

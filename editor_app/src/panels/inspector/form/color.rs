@@ -4,7 +4,7 @@ use egui::ecolor::{gamma_from_linear, hsv_from_rgb, linear_from_gamma, rgb_from_
 use egui::{Align2, Color32, Id, Mesh, Popup, PopupCloseBehavior, Rect, Sense, Ui, Vec2, vec2};
 use serde_json::Value;
 
-use super::{FieldChange, Form, MIXED, Slot, describe, item_path, well};
+use super::{FieldChange, FieldSlot, Form, MIXED, describe, item_path, well};
 use crate::panels::paint_text;
 use crate::theme;
 
@@ -18,13 +18,13 @@ const CELLS: u32 = 12;
 type Srgba = [f32; 4];
 
 /// The picker's own hue, saturation and value. It keeps a hue even when the field is grey or black.
-pub(in crate::panels::inspector) struct OpenColor {
+pub(crate) struct OpenColor {
     id: Id,
     hsv: (f32, f32, f32),
 }
 
 impl Form<'_> {
-    pub fn color(&mut self, ui: &mut Ui, rect: Rect, slot: &Slot) {
+    pub fn color(&mut self, ui: &mut Ui, rect: Rect, slot: &FieldSlot) {
         let channels = slot.value.as_array().map_or(3, Vec::len);
         let [r, g, b, a] = [0, 1, 2, 3].map(|channel| slot.value[channel].as_f64().unwrap_or(1.0).min(1.0) as f32);
         let current = with_alpha([r, g, b].map(gamma_from_linear), a);
@@ -48,7 +48,7 @@ impl Form<'_> {
             }
         });
 
-        let field = Slot { path: format!("{}#", slot.path), label: format!("{} Hex", slot.label), ..*slot };
+        let field = FieldSlot { path: format!("{}#", slot.path), label: format!("{} Hex", slot.label), ..*slot };
         if let Some(text) = self.text(ui, code, &field, &hex, |text| from_hex(text, a).is_some()) {
             let refusal = || FieldChange::Refuse(format!("\"{text}\" is not a colour such as #FFAA00"));
             self.act(

@@ -1,6 +1,6 @@
 //! Rows of fields for any value with a [`Schema`].
 //!
-//! The form walks a schema and a JSON value together. It changes neither: what the user does comes out as [`Edit`]s,
+//! The form walks a schema and a JSON value together. It changes neither: what the user does comes out as [`FieldEdit`]s,
 //! each addressed by the same dotted path that scripts use.
 
 mod color;
@@ -36,7 +36,7 @@ const MOST_LISTED: usize = 256;
 const MOST_UNFOLDED: usize = 4;
 
 /// Something that the user did to a field.
-pub(super) struct Edit {
+pub(super) struct FieldEdit {
     pub path: String,
     pub action: FieldChange,
     /// It is part of a drag that is still going on.
@@ -71,7 +71,7 @@ pub(super) struct FormState {
 
 /// One value in the form.
 #[derive(Clone)]
-pub(super) struct Slot<'a> {
+pub(super) struct FieldSlot<'a> {
     pub path: String,
     pub label: String,
     pub hint: Hint,
@@ -81,7 +81,7 @@ pub(super) struct Slot<'a> {
     pub depth: usize,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> FieldSlot<'a> {
     pub fn root(path: &str, value: &'a Value, default: Option<&'a Value>) -> Self {
         Self { path: path.into(), label: "Value".into(), hint: Hint::new(""), value, default, depth: 0 }
     }
@@ -131,12 +131,12 @@ pub(super) struct Form<'a> {
     pub is_material: bool,
     /// The room that the longest label so far would like.
     pub label_width: f32,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<FieldEdit>,
 }
 
 impl Form<'_> {
     /// The rows of a struct's fields, or one row for anything else.
-    pub fn body(&mut self, ui: &mut Ui, schema: &Schema, slot: &Slot) {
+    pub fn body(&mut self, ui: &mut Ui, schema: &Schema, slot: &FieldSlot) {
         match schema {
             Schema::Struct(fields) => {
                 let slots: Vec<_> = fields.iter().map(|field| slot.field(field)).collect();
@@ -148,23 +148,23 @@ impl Form<'_> {
         }
     }
 
-    pub fn is_mixed(&self, slot: &Slot) -> bool {
+    pub fn is_mixed(&self, slot: &FieldSlot) -> bool {
         self.mixed.contains(&slot.path)
     }
 
-    pub fn id_of(&self, slot: &Slot) -> Id {
+    pub fn id_of(&self, slot: &FieldSlot) -> Id {
         self.id.with(&slot.path)
     }
 
-    pub fn act(&mut self, slot: &Slot, action: FieldChange, live: bool) {
-        self.edits.push(Edit { path: slot.path.clone(), action, live });
+    pub fn act(&mut self, slot: &FieldSlot, action: FieldChange, live: bool) {
+        self.edits.push(FieldEdit { path: slot.path.clone(), action, live });
     }
 
-    pub fn set(&mut self, slot: &Slot, value: Value) {
+    pub fn set(&mut self, slot: &FieldSlot, value: Value) {
         self.act(slot, FieldChange::Set(value), false);
     }
 
-    fn rows(&mut self, ui: &mut Ui, schema: &Schema, slot: &Slot) {
+    fn rows(&mut self, ui: &mut Ui, schema: &Schema, slot: &FieldSlot) {
         // A label that is too long for the column takes what its control can spare.
         let least_room = match schema {
             Schema::Number | Schema::Integer { .. } => 80.0,
@@ -177,7 +177,7 @@ impl Form<'_> {
     }
 
     /// Starts a row, and gives the room that is left for its control.
-    fn label(&mut self, ui: &mut Ui, slot: &Slot, least_room: f32) -> Rect {
+    fn label(&mut self, ui: &mut Ui, slot: &FieldSlot, least_room: f32) -> Rect {
         let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
         let column = self.label_width.clamp(row.width() * LABEL_SHARE[0], row.width() * LABEL_SHARE[1]);
         let width = column.max(label_width(ui, slot).min(row.width() - least_room));
@@ -207,7 +207,7 @@ impl Form<'_> {
     }
 
     /// Fills `rect` with the control for `slot`, and adds rows for any parts that it has.
-    fn control(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &Slot) {
+    fn control(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &FieldSlot) {
         let is_number = |schema: &Schema| matches!(schema, Schema::Number | Schema::Integer { .. });
         match schema {
             Schema::Unit => {}
@@ -252,7 +252,7 @@ impl Form<'_> {
     }
 
     /// Gives the new state if it was clicked.
-    pub fn checkbox(&self, ui: &mut Ui, rect: Rect, slot: &Slot, mut on: bool) -> Option<bool> {
+    pub fn checkbox(&self, ui: &mut Ui, rect: Rect, slot: &FieldSlot, mut on: bool) -> Option<bool> {
         let mixed = self.is_mixed(slot);
         let checkbox = Checkbox::without_text(&mut on).indeterminate(mixed);
         let clicked = within(ui, rect, self.id_of(slot)).add(checkbox).accessible_name(&slot.label).clicked();
@@ -264,7 +264,7 @@ impl Form<'_> {
         &mut self,
         ui: &mut Ui,
         rect: Rect,
-        slot: &Slot,
+        slot: &FieldSlot,
         text: &str,
         is_valid: impl Fn(&str) -> bool,
     ) -> Option<String> {
@@ -286,7 +286,7 @@ impl Form<'_> {
         }
     }
 
-    fn json(&mut self, ui: &mut Ui, rect: Rect, slot: &Slot) {
+    fn json(&mut self, ui: &mut Ui, rect: Rect, slot: &FieldSlot) {
         let parse = |text: &str| serde_json::from_str::<Value>(text);
         match self.text(ui, rect, slot, &slot.value.to_string(), |text| parse(text).is_ok()).as_deref().map(parse) {
             Some(Ok(value)) => self.set(slot, value),
@@ -298,9 +298,9 @@ impl Form<'_> {
     }
 
     /// A checkbox for whether there is a value, and then the value.
-    fn optional(&mut self, ui: &mut Ui, rect: Rect, inner: &Schema, slot: &Slot) {
+    fn optional(&mut self, ui: &mut Ui, rect: Rect, inner: &Schema, slot: &FieldSlot) {
         let (switch, rest) = rect.split_left_right_at_x(rect.left() + theme::ROW_HEIGHT);
-        let presence = Slot { path: presence_path(&slot.path), label: format!("Use {}", slot.label), ..*slot };
+        let presence = FieldSlot { path: presence_path(&slot.path), label: format!("Use {}", slot.label), ..*slot };
         match self.checkbox(ui, switch, &presence, !slot.value.is_null()) {
             Some(true) if slot.value.is_null() => self.set(slot, inner.blank(&slot.hint)),
             Some(true) => self.set(slot, slot.value.clone()),
@@ -312,7 +312,7 @@ impl Form<'_> {
         }
     }
 
-    fn choice(&mut self, ui: &mut Ui, rect: Rect, variants: &[Field], slot: &Slot) {
+    fn choice(&mut self, ui: &mut Ui, rect: Rect, variants: &[Field], slot: &FieldSlot) {
         let is_chosen = |variant: &&Field| slot.value == variant.name || slot.value.get(variant.name).is_some();
         let chosen = variants.iter().find(is_chosen).filter(|_| !self.is_mixed(slot));
         let text = chosen.map_or(MIXED.into(), |variant| title_case(variant.name));
@@ -330,7 +330,7 @@ impl Form<'_> {
         }
     }
 
-    fn list(&mut self, ui: &mut Ui, rect: Rect, item: &Schema, slot: &Slot) {
+    fn list(&mut self, ui: &mut Ui, rect: Rect, item: &Schema, slot: &FieldSlot) {
         let items = slot.value.as_array().map_or(&[][..], Vec::as_slice);
         if self.is_mixed(slot) {
             paint_text(ui, rect, Align2::LEFT_CENTER, MIXED, theme::TEXT);
@@ -373,7 +373,7 @@ impl Form<'_> {
     }
 }
 
-fn label_width(ui: &Ui, slot: &Slot) -> f32 {
+fn label_width(ui: &Ui, slot: &FieldSlot) -> f32 {
     let text = ui.painter().layout_no_wrap(slot.label.clone(), theme::body(), theme::TEXT_WEAK);
     text.size().x + INDENT * slot.depth as f32 + 2.0 * LABEL_MARGIN + GAP
 }

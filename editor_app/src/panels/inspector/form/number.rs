@@ -10,14 +10,14 @@ use egui::{Align2, CornerRadius, CursorIcon, Id, Modifiers, PointerButton, Rect,
 use maquette_scene::Schema;
 use serde_json::Value;
 
-use super::{FieldChange, Form, MIXED, Slot, describe, well};
+use super::{FieldChange, FieldSlot, Form, MIXED, describe, well};
 use crate::panels::entry::Typed;
 use crate::panels::inspector::arithmetic::Amount;
 use crate::panels::paint_text;
 use crate::theme;
 
 /// A drag across a number.
-pub(in crate::panels::inspector) struct Scrub {
+pub(crate) struct Scrub {
     id: Id,
     start: f64,
     travel: f64,
@@ -34,7 +34,7 @@ struct Limits {
 }
 
 impl Limits {
-    fn new(schema: &Schema, slot: &Slot) -> Self {
+    fn new(schema: &Schema, slot: &FieldSlot) -> Self {
         let (min, max) = (f64::from(slot.hint.min), f64::from(slot.hint.max));
         match *schema {
             Schema::Integer { min: least, max: most } => {
@@ -68,7 +68,7 @@ impl Limits {
 
 impl Form<'_> {
     /// `axis` colours the field as part of a vector.
-    pub fn number(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &Slot, axis: Option<usize>) {
+    pub fn number(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &FieldSlot, axis: Option<usize>) {
         let (id, mixed, unit) = (self.id_of(slot), self.is_mixed(slot), slot.hint.unit);
         let (value, limits) = (slot.value.as_f64().unwrap_or_default(), Limits::new(schema, slot));
         if let Some(draft) = self.state.drafts.text(id) {
@@ -117,13 +117,13 @@ impl Form<'_> {
     }
 
     /// Whether a relative change must be worked out for each entity, since one new value would not suit them all.
-    fn is_adjusted_singly(&self, slot: &Slot) -> bool {
+    fn is_adjusted_singly(&self, slot: &FieldSlot) -> bool {
         let is_transform = matches!(slot.path.split('.').next(), Some("position" | "rotation" | "scale"));
         self.is_mixed(slot) || self.is_nested && is_transform
     }
 
     /// Shift drags finely, and Ctrl in round steps.
-    fn scrub(&mut self, response: &Response, slot: &Slot, limits: &Limits, modifiers: Modifiers) {
+    fn scrub(&mut self, response: &Response, slot: &FieldSlot, limits: &Limits, modifiers: Modifiers) {
         let (id, start) = (response.id, slot.value.as_f64().unwrap_or_default());
         let Some(pointer) = response.interact_pointer_pos() else { return };
         if response.drag_started() {

@@ -8,7 +8,7 @@ use maquette_hierarchy::NameFilter;
 use maquette_scene::{Scene, SceneRead, Schema, Uuid};
 use serde_json::Value;
 
-use super::{FieldChange, Form, MIXED, Slot, dropdown};
+use super::{FieldChange, FieldSlot, Form, MIXED, dropdown};
 use crate::panels::hierarchy::DraggedRows;
 use crate::theme;
 use crate::widgets::{self, Icon};
@@ -18,7 +18,7 @@ const MOST_OFFERED: usize = 100;
 
 /// The open list. It is worked out when its text changes, not every frame.
 #[derive(Default)]
-pub(in crate::panels::inspector) struct Search {
+pub(crate) struct Search {
     field: Option<Id>,
     text: String,
     offered: Vec<(Uuid, String)>,
@@ -42,7 +42,7 @@ impl Search {
 }
 
 impl Form<'_> {
-    pub fn reference(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &Slot, optional: bool) {
+    pub fn reference(&mut self, ui: &mut Ui, rect: Rect, schema: &Schema, slot: &FieldSlot, optional: bool) {
         let target = uuid_in(slot.value);
         let (text, color) = match target.map(|uuid| self.name_of(schema, uuid)) {
             _ if self.is_mixed(slot) => (MIXED.into(), theme::TEXT),
@@ -89,7 +89,7 @@ impl Form<'_> {
         }
     }
 
-    fn picker(&mut self, ui: &mut Ui, schema: &Schema, slot: &Slot, optional: bool) -> Option<FieldChange> {
+    fn picker(&mut self, ui: &mut Ui, schema: &Schema, slot: &FieldSlot, optional: bool) -> Option<FieldChange> {
         let (id, target) = (self.id_of(slot), uuid_in(slot.value));
         let search = &mut self.state.search;
         let field = widgets::search_field(ui, &mut search.text, "Search");

@@ -5,6 +5,9 @@ use std::time::Instant;
 use crate::process::{Result, cargo, execute};
 use crate::{alone, setup, shaders};
 
+/// Without it, cargo would pass over the example that has a panel.
+const PANELS: &str = "--features=editor_app/unstable-egui";
+
 pub fn run() -> Result {
     setup::ensure(&[setup::VULKAN, setup::SOFTWARE_DRIVER, setup::WINDOW, setup::TESTING, setup::SHADER_COMPILER])?;
     step("format", || {
@@ -12,7 +15,15 @@ pub fn run() -> Result {
         execute(cargo("fmt", shaders::HELPER).arg("--check"))
     })?;
     step("lints", || {
-        execute(cargo("clippy", ".").args(["--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
+        execute(cargo("clippy", ".").args([
+            "--locked",
+            "--workspace",
+            "--all-targets",
+            PANELS,
+            "--",
+            "--deny",
+            "warnings",
+        ]))
     })?;
     // Checking crates one at a time leaves cores idle, and the shaders have a build folder of their own.
     std::thread::scope(|scope| {
@@ -21,7 +32,7 @@ pub fn run() -> Result {
         crates.and(shaders.join().expect("the shader check does not panic"))
     })?;
     step("tests, doc tests and examples", || {
-        execute(cargo("test", ".").args(["--locked", "--workspace", "--no-fail-fast"]))
+        execute(cargo("test", ".").args(["--locked", "--workspace", "--no-fail-fast", PANELS]))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{AssetId, Clip, Material, Mesh, Skin, Texture};
+use crate::{AssetId, Clip, Material, Mesh, PrefabData, Skin, Texture};
 
 /// Any asset. Cloning shares the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub enum Asset {
     Skin(Arc<Skin>),
     /// An animation.
     Clip(Arc<Clip>),
+    /// The entities of a scene or model file.
+    Prefab(Arc<PrefabData>),
 }
 
 /// Which variant of [`Asset`] something is, or should be. It displays as `mesh`, `material` and so on.
@@ -35,6 +37,8 @@ pub enum AssetKind {
     Skin,
     /// [`Asset::Clip`].
     Clip,
+    /// [`Asset::Prefab`].
+    Prefab,
 }
 
 impl fmt::Display for AssetKind {
@@ -45,6 +49,7 @@ impl fmt::Display for AssetKind {
             Self::Texture => "texture",
             Self::Skin => "skin",
             Self::Clip => "clip",
+            Self::Prefab => "prefab",
         })
     }
 }
@@ -58,6 +63,7 @@ impl Asset {
             Self::Texture(_) => AssetKind::Texture,
             Self::Skin(_) => AssetKind::Skin,
             Self::Clip(_) => AssetKind::Clip,
+            Self::Prefab(_) => AssetKind::Prefab,
         }
     }
 
@@ -73,6 +79,7 @@ impl Asset {
             Self::Texture(value) => Arc::as_ptr(value).cast(),
             Self::Skin(value) => Arc::as_ptr(value).cast(),
             Self::Clip(value) => Arc::as_ptr(value).cast(),
+            Self::Prefab(value) => Arc::as_ptr(value).cast(),
         }
     }
 
@@ -81,11 +88,12 @@ impl Asset {
         match self {
             Self::Mesh(mesh) => mesh.parts.iter().filter_map(|part| part.material).collect(),
             Self::Material(material) => material.slots().into_iter().flatten().map(|slot| slot.texture).collect(),
+            Self::Prefab(prefab) => prefab.uses.clone(),
             Self::Texture(_) | Self::Skin(_) | Self::Clip(_) => Vec::new(),
         }
     }
 
-    /// Replaces each of [`Self::dependencies`]. Data that is shared is copied first.
+    /// Replaces each of [`Self::dependencies`]. Data that is shared is copied first. A prefab's stay as they are.
     pub fn map_dependencies(&mut self, mut map: impl FnMut(AssetId) -> AssetId) {
         match self {
             Self::Mesh(mesh) => Arc::make_mut(mesh).materials_mut().for_each(|id| *id = map(*id)),
@@ -94,7 +102,7 @@ impl Asset {
                     slot.texture = map(slot.texture);
                 }
             }
-            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) => {}
+            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) | Self::Prefab(_) => {}
         }
     }
 }

@@ -19,6 +19,8 @@ pub(crate) fn between(from: &Document, to: &Document, label: &str) -> Result<Log
 
     let rows = Matching::new(&from.entities, &to.entities);
     let (positions, moves) = rows.arrange();
+    // Before anything arrives, since an instance that is unpacked leaves its UUIDs to plain entities.
+    rows.changed_links(&mut writes);
     writes.extend(rows.arrivals(&positions)?);
     writes.extend(moves);
     writes.extend(rows.departures());
@@ -77,7 +79,8 @@ impl<'a> Matching<'a> {
 
     /// Where each new row is to arrive, and the moves that then bring the others to their places.
     fn arrange(&self) -> (HashMap<usize, Position>, Vec<Write>) {
-        let parent_of = |row: usize| self.to.row(row).parent;
+        // The children that hang from one member of an instance are a list of their own.
+        let parent_of = |row: usize| (self.to.row(row).parent, self.to.attachment(row));
         let mut by_parent: Vec<usize> = (0..self.to.len()).collect();
         // Stable, so siblings stay in order. Parents come before their children, so this is from the top down.
         by_parent.sort_by_key(|&row| parent_of(row));
@@ -93,7 +96,10 @@ impl<'a> Matching<'a> {
                 if staying.pop_if(|last| *last == row).is_some() {
                     next_staying = Some(uuid);
                 } else if self.old_rows[row].is_some() {
-                    moves.push(Write::Place(uuid, (parent, next)));
+                    moves.push(match self.to.attachment(row) {
+                        Some(key) => Write::Attach(uuid, (parent, next), key.to_string()),
+                        None => Write::Place(uuid, (parent, next)),
+                    });
                 } else {
                     positions.insert(row, (parent, next_staying));
                 }
@@ -109,6 +115,7 @@ impl<'a> Matching<'a> {
         for &row in siblings {
             if let Some(old_row) = self.old_rows[row]
                 && parent_uuid(self.from, old_row) == parent
+                && self.from.attachment(old_row) == self.to.attachment(row)
             {
                 rows.push(row);
                 old_rows.push(old_row);
@@ -150,6 +157,16 @@ impl<'a> Matching<'a> {
         (!tops.is_empty()).then_some(Write::Remove(tops))
     }
 
+    fn changed_links(&self, writes: &mut Vec<Write>) {
+        for (row, old_row) in self.old_rows.iter().enumerate() {
+            let Some(old) = old_row.and_then(|old_row| self.from.link(old_row)) else { continue };
+            let new = self.to.link(row);
+            if new.is_none_or(|new| !new.means_the_same_as(old)) {
+                writes.push(Write::Link(self.to.row(row).uuid, new.map(ToString::to_string)));
+            }
+        }
+    }
+
     fn changed_values(&self, writes: &mut Vec<Write>) -> Result<(), SceneError> {
         for (row, old_row) in self.old_rows.iter().enumerate() {
             let Some(old_row) = *old_row else { continue };
@@ -164,12 +181,15 @@ impl<'a> Matching<'a> {
                 writes.push(Write::flags(new.uuid, new.flags));
             }
             // Those that go come first, since they may exclude those that come.
-            for value in self.from.components(old_row) {
+            for value in self.from.components(old_row).filter(|value| !value.is_structural()) {
                 if self.to.components(row).all(|kept| kept.name() != value.name()) {
                     writes.push(Write::Component(new.uuid, value.name().into(), None));
                 }
             }
-            for value in self.to.components(row) {
+            if let (None, Some(link)) = (self.from.link(old_row), self.to.link(row)) {
+                writes.push(Write::Link(new.uuid, Some(link.to_string())));
+            }
+            for value in self.to.components(row).filter(|value| !value.is_structural()) {
                 if self.from.components(old_row).all(|had| had != value) {
                     writes.push(Write::Component(new.uuid, value.name().into(), Some(value.to_ron()?)));
                 }

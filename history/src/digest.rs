@@ -12,7 +12,8 @@ use glam::Vec3;
 use maquette_assets::{AssetId, Source};
 use maquette_scene::components::Foreign;
 use maquette_scene::file::Conflict;
-use maquette_scene::{ComponentValue, EntityId, Grid, Scene, SceneRead, Subtrees, Transform, Uuid};
+use maquette_scene::prefab::{Link, MemberKey, Patch};
+use maquette_scene::{Anchor, ComponentValue, EntityId, Grid, Scene, SceneRead, Subtrees, Transform, Uuid};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::step::{OwnMaterial, Property};
@@ -73,15 +74,32 @@ fn between(parent: Option<Uuid>, previous: Option<Uuid>, entity: Uuid, next: Opt
     pair(previous, Some(entity)) + pair(Some(entity), next) - pair(previous, next)
 }
 
-fn previous_sibling(scene: &Scene, id: EntityId) -> Option<Uuid> {
-    scene.previous_sibling(id).map(|sibling| scene.uuid(sibling))
+/// What stands for the list of siblings that hang from `key` of `parent`.
+fn list(parent: Option<Uuid>, key: Option<&MemberKey>) -> Option<Uuid> {
+    parent.map(|parent| key.map_or(parent, |key| key.uuid_in(parent)))
+}
+
+fn place(scene: &Scene, id: EntityId, anchor: Anchor, key: Option<&MemberKey>) -> Digest {
+    between(list(anchor.parent, key), scene.stored_previous(id), scene.uuid(id), anchor.before)
+}
+
+fn patch(instance: Uuid, key: &MemberKey, patch: &Patch) -> Digest {
+    if patch.is_empty() { Wrapping(0) } else { term(b'o', (instance.as_u128(), key, patch.meaning())) }
+}
+
+fn link(instance: Uuid, link: &Link) -> Digest {
+    let patches: Digest = link.patches.iter().map(|(key, value)| patch(instance, key, value)).sum();
+    term(b'l', (instance.as_u128(), link.prefab)) + patches
 }
 
 /// The terms of a property that the entity has now.
 pub(crate) fn property(scene: &Scene, id: EntityId, property: &Property) -> Digest {
     let uuid = scene.uuid(id);
     match property {
-        Property::Place(anchor) => between(anchor.parent, previous_sibling(scene, id), uuid, anchor.before),
+        Property::Place(anchor) => place(scene, id, *anchor, None),
+        Property::Attached(stored) => place(scene, id, stored.0, Some(&stored.1)),
+        Property::Patch(key, value) => patch(uuid, key, value),
+        Property::Link(value) => value.as_ref().map_or(Wrapping(0), |value| link(uuid, value)),
         Property::Transform(value) => transform(uuid, *value),
         Property::Name(name) => term(b'n', (uuid.as_u128(), name)),
         Property::Flags(flags) => term(b'f', (uuid.as_u128(), flags)),
@@ -95,22 +113,32 @@ pub(crate) fn entities(scene: &Scene, record: &Subtrees) -> Digest {
     let mut sum = Wrapping(0);
     let mut anchors = record.roots();
     let mut last_child: Vec<Option<Uuid>> = vec![None; record.len()];
+    let mut last_attached = foldhash::HashMap::default();
     let mut latest: Option<(&ComponentValue, Digest)> = None;
     for index in 0..record.len() {
         let row = record.row(index);
         let key = row.uuid.as_u128();
+        let attachment = record.attachment(index);
         sum += match row.parent {
             Some(parent) => {
-                between(Some(record.row(parent).uuid), last_child[parent].replace(row.uuid), row.uuid, None)
+                let siblings = list(Some(record.row(parent).uuid), attachment);
+                let previous = match attachment {
+                    None => last_child[parent].replace(row.uuid),
+                    Some(_) => last_attached.insert(siblings, row.uuid),
+                };
+                between(siblings, previous, row.uuid, None)
             }
             None => {
                 let (_, anchor) = anchors.next().expect("each root has an anchor");
-                let previous = scene.find(row.uuid).and_then(|id| previous_sibling(scene, id));
-                between(anchor.parent, previous, row.uuid, anchor.before)
+                let previous = scene.find(row.uuid).and_then(|id| scene.stored_previous(id));
+                between(list(anchor.parent, attachment), previous, row.uuid, anchor.before)
             }
         };
         sum += transform(row.uuid, row.transform) + term(b'n', (key, row.name)) + term(b'f', (key, row.flags));
-        for value in record.components(index) {
+        if let Some(value) = record.link(index) {
+            sum += link(row.uuid, value);
+        }
+        for value in record.components(index).filter(|value| !value.is_structural()) {
             let hash = latest.filter(|(known, _)| *known == value).map_or_else(|| component(value), |(_, hash)| hash);
             latest = Some((value, hash));
             sum += term(b'c', (key, hash));

@@ -24,6 +24,10 @@ impl Drag {
     /// Shows `transforms` and takes them. If one would be refused or an entity comes twice, it does neither.
     pub fn begin(scene: &mut Scene, transforms: &mut Vec<(Uuid, Transform)>) -> Option<Self> {
         let ids: Vec<EntityId> = transforms.iter().map(|&(uuid, _)| scene.find(uuid)).collect::<Option<_>>()?;
+        // A member's transform is an override, which needs the scene to record.
+        if ids.iter().any(|&id| scene.is_member(id)) {
+            return None;
+        }
         let mut sorted = ids.clone();
         sorted.sort_unstable();
         if sorted.windows(2).any(|pair| pair[0] == pair[1]) {

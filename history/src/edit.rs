@@ -7,6 +7,7 @@ use maquette_scene::components::Foreign;
 use maquette_scene::file::Conflict;
 use maquette_scene::{EntityId, Grid, Scene, SceneError, SceneRead, Subtrees};
 
+use crate::prefab::Rewrite;
 use crate::step::{Direction, OwnMaterial, Property, Step, Steps, root_uuids};
 use crate::{HistoryError, Outcome, digest};
 
@@ -57,7 +58,19 @@ impl<'a> Edit<'a> {
         result.map(|()| done)
     }
 
+    /// Changes one thing about an entity. Inside an instance, that makes an override.
     pub fn set(&mut self, id: EntityId, after: Property) -> Result<(), SceneError> {
+        // An instance has only the components that its prefab and its overrides give it.
+        if matches!(after, Property::Link(Some(_))) && self.scene.instance_of(id).is_none() {
+            for name in Vec::from_iter(self.scene.component_types(id).map(|kind| kind.name())) {
+                self.set_stored(id, Property::Component(name, None))?;
+            }
+        }
+        if self.scene.has_instances() { self.set_among_instances(id, after) } else { self.set_stored(id, after) }
+    }
+
+    /// Changes one thing in the stored form of an entity that is no member.
+    pub fn set_stored(&mut self, id: EntityId, after: Property) -> Result<(), SceneError> {
         let before = after.present(self.scene, id);
         if before == after {
             return Ok(());
@@ -70,7 +83,8 @@ impl<'a> Edit<'a> {
     }
 
     /// Adds subtrees at their anchors.
-    pub fn insert(&mut self, record: Subtrees) -> Result<Vec<EntityId>, SceneError> {
+    pub fn insert(&mut self, mut record: Subtrees) -> Result<Vec<EntityId>, SceneError> {
+        self.scene.store_anchors(&mut record)?;
         let roots = self.scene.restore(&record)?;
         let drift = digest::entities(self.scene, &record);
         self.done.outcome.created.extend(root_uuids(&record));
@@ -80,9 +94,18 @@ impl<'a> Edit<'a> {
 
     /// Destroys these entities and all below them.
     pub fn remove(&mut self, ids: &[EntityId]) -> Result<(), SceneError> {
-        let record = self.scene.capture(ids)?;
+        let record = if ids.iter().any(|&id| self.scene.is_member(id)) {
+            let others = self.remove_members(ids)?;
+            self.scene.capture(&others)?
+        } else {
+            self.scene.capture(ids)?
+        };
         let drift = -digest::entities(self.scene, &record);
         self.perform(Step::Entities { record: Box::new(record), appear: Direction::Backward }, drift)
+    }
+
+    pub fn rewrite(&mut self, rewrite: Rewrite) -> Result<(), SceneError> {
+        self.perform(Step::PrefabFile(Box::new(rewrite)), digest::Digest::default())
     }
 
     pub fn set_grid(&mut self, after: Grid) -> Result<(), SceneError> {

@@ -53,4 +53,10 @@ pub enum HistoryError {
     /// There is no saved state to go back to.
     #[error("the scene has not been saved")]
     NeverSaved,
+    /// The prefab of the instance with this name is not loaded.
+    #[error("the prefab of \"{0}\" is missing; relink it first")]
+    MissingPrefab(String),
+    /// A prefab would have to be written to this file, which is of another format.
+    #[error("only a .scene.ron file can be written as a prefab, and not {}; make a variant of a model to keep changes to it", .0.display())]
+    NotASceneFile(std::path::PathBuf),
 }

@@ -4,8 +4,8 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use maquette_scene::Scene;
 use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
+use maquette_scene::{Scene, SceneError};
 
 use crate::digest::Digest;
 use crate::recovery::Mark;
@@ -18,6 +18,8 @@ pub struct SaveJob {
     path: PathBuf,
     expected: Option<Fingerprint>,
     digest: Digest,
+    /// Why the scene can't go into that file.
+    refusal: Option<SceneError>,
     mark: Option<Mark>,
 }
 
@@ -40,7 +42,10 @@ impl SaveJob {
 
     /// Writes the file, atomically.
     pub fn run(self, progress: &Progress) -> Result<Saved, FileError> {
-        let Self { document, path, expected, digest, mark } = self;
+        let Self { document, path, expected, digest, refusal, mark } = self;
+        if let Some(refusal) = refusal {
+            return Err(FileError::refused(&path, refusal));
+        }
         let announce = |fingerprint| mark.iter().for_each(|mark| mark.announce(fingerprint));
         let fingerprint = document.save(&path, expected, progress, announce)?;
         let document = AssertUnwindSafe(Arc::new(document));
@@ -87,7 +92,10 @@ impl History {
     ) -> Result<impl FnOnce(&Scene) -> SaveJob + Send + use<>, HistoryError> {
         self.require_idle()?;
         let (path, digest, mark) = (file::normalize(path), self.digest, self.log.as_ref().map(|log| log.mark()));
-        Ok(move |scene: &Scene| SaveJob { document: Document::of(scene), path, expected, digest, mark })
+        Ok(move |scene: &Scene| {
+            let refusal = scene.check_saving_to(&path).err();
+            SaveJob { document: Document::of(scene), path, expected, digest, refusal, mark }
+        })
     }
 
     /// Takes the state that was saved as the clean one, and starts the recovery log afresh from the new file. Edits

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use maquette_assets::{AssetId, Hold, Material, Source};
 use maquette_scene::components::Foreign;
-use maquette_scene::file::Conflict;
+use maquette_scene::file::{Conflict, uuids_in};
+use maquette_scene::prefab::{Link, MemberKey, Patch};
 use maquette_scene::{
-    Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid,
+    Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, Warning,
 };
 
 use crate::digest::Digest;
+use crate::prefab::Rewrite;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Direction {
@@ -38,13 +40,25 @@ pub(crate) enum Property {
     Name(String),
     Flags(Flags),
     Component(&'static str, Option<ComponentValue>),
+    /// The place of a child that hangs from a member of an instance. Boxed, so that it does not make every step larger.
+    Attached(Box<(Anchor, MemberKey)>),
+    /// Of an instance's root: how one member differs from the prefab.
+    Patch(Box<MemberKey>, Arc<Patch>),
+    Link(Option<Arc<Link>>),
 }
 
 impl Property {
+    /// A [stored place](Scene::stored_place).
+    pub fn place((anchor, key): (Anchor, MemberKey)) -> Self {
+        if key.is_root() { Self::Place(anchor) } else { Self::Attached(Box::new((anchor, key))) }
+    }
+
     /// What the entity has now for the same thing.
     pub fn present(&self, scene: &Scene, id: EntityId) -> Self {
         match self {
-            Self::Place(_) => Self::Place(scene.anchor(scene.place_of(id))),
+            Self::Place(_) | Self::Attached(_) => Self::place(scene.stored_place(id)),
+            Self::Patch(key, _) => Self::Patch(key.clone(), scene.patch_to_edit(id, key)),
+            Self::Link(_) => Self::Link(scene.link(id).cloned().map(Arc::new)),
             Self::Transform(_) => Self::Transform(scene.transform(id)),
             Self::Name(_) => Self::Name(scene.name(id).to_owned()),
             Self::Flags(_) => Self::Flags(scene.flags(id)),
@@ -55,6 +69,9 @@ impl Property {
     pub fn write(&self, scene: &mut Scene, id: EntityId) -> Result<(), SceneError> {
         match self {
             Self::Place(anchor) => scene.reorder(id, scene.resolve(*anchor)?),
+            Self::Attached(place) => scene.move_to_stored(id, place.0, &place.1),
+            Self::Patch(key, patch) => scene.set_patch(id, key, Arc::clone(patch)),
+            Self::Link(link) => scene.set_link(id, link.as_deref().cloned()),
             Self::Transform(transform) => scene.set_transform(id, *transform),
             Self::Name(name) => scene.set_name(id, name),
             Self::Flags(flags) => scene.set_flags(id, *flags),
@@ -63,9 +80,25 @@ impl Property {
         }
     }
 
+    fn for_each_asset(&self, found: &mut impl FnMut(AssetId)) {
+        match self {
+            Self::Component(_, Some(value)) => value.for_each_asset(found),
+            Self::Link(Some(link)) => ComponentValue::from(Link::clone(link)).for_each_asset(found),
+            Self::Patch(_, patch) => {
+                patch.fields.values().flat_map(|text| uuids_in(text)).map(AssetId::from_uuid).for_each(found)
+            }
+            _ => {}
+        }
+    }
+
     fn heap_bytes(&self) -> usize {
+        let patch_bytes = |patch: &Arc<Patch>| {
+            size_of::<Patch>() + patch.fields.iter().map(|(path, text)| path.len() + text.len()).sum::<usize>()
+        };
         match self {
             Self::Name(name) => name.len(),
+            Self::Patch(_, patch) => patch_bytes(patch),
+            Self::Link(Some(link)) => link.patches.values().map(patch_bytes).sum(),
             Self::Component(_, Some(value)) => value.size_in_bytes(),
             _ => 0,
         }
@@ -112,6 +145,8 @@ pub(crate) enum Step {
         conflict: Arc<Conflict>,
         appear: Direction,
     },
+    /// A prefab's file is replaced.
+    PrefabFile(Box<Rewrite>),
 }
 
 impl Step {
@@ -126,6 +161,7 @@ impl Step {
                 let roots: Result<Vec<_>, _> = root_uuids(record).map(|root| scene.require(root)).collect();
                 roots?.into_iter().rev().try_for_each(|root| scene.destroy(root))
             }
+            Self::PrefabFile(rewrite) => rewrite.run(scene, direction),
             Self::Grid { before, after } => scene.set_grid(*direction.choose(before, after)),
             Self::Material { id, before, after } => {
                 match direction.choose(before, after) {
@@ -164,14 +200,11 @@ impl Step {
     pub fn for_each_asset(&self, mut found: impl FnMut(AssetId)) {
         match self {
             Self::Set { before, after, .. } => {
-                for side in [before, after] {
-                    if let Property::Component(_, Some(value)) = side {
-                        value.for_each_asset(&mut found);
-                    }
-                }
+                before.for_each_asset(&mut found);
+                after.for_each_asset(&mut found);
             }
             Self::Entities { record, .. } => record.assets().into_iter().for_each(found),
-            Self::Grid { .. } | Self::Foreign { .. } => {}
+            Self::Grid { .. } | Self::Foreign { .. } | Self::PrefabFile(_) => {}
             Self::Source { id, .. } => found(*id),
             Self::Conflict { conflict, .. } => conflict.mentions().map(AssetId::from_uuid).for_each(found),
             Self::Material { id, before, after } => {
@@ -187,6 +220,7 @@ impl Step {
             Self::Set { before, after, .. } => before.heap_bytes() + after.heap_bytes(),
             Self::Entities { record, .. } => size_of::<Subtrees>() + record.size_in_bytes(),
             Self::Grid { .. } => 0,
+            Self::PrefabFile(rewrite) => rewrite.before.iter().chain(&rewrite.after).map(String::len).sum(),
             Self::Material { .. } => size_of::<Material>(),
             Self::Source { .. } => 2 * size_of::<Source>(),
             Self::Foreign { before, after } => {
@@ -222,6 +256,14 @@ impl Steps {
 
     pub fn relinks_anything(&self) -> bool {
         self.list.iter().any(|step| matches!(step, Step::Source { .. }))
+    }
+
+    /// What to tell the user about the files that running them would leave alone.
+    pub fn warnings(&self, direction: Direction) -> impl Iterator<Item = Warning> {
+        self.list.iter().filter_map(move |step| match step {
+            Step::PrefabFile(rewrite) => rewrite.warning(direction),
+            _ => None,
+        })
     }
 
     pub fn append(&mut self, mut later: Self) {
@@ -264,6 +306,7 @@ impl Steps {
             match step {
                 Step::Set { before, after, .. } => std::mem::swap(before, after),
                 Step::Entities { appear, .. } | Step::Conflict { appear, .. } => *appear = appear.reversed(),
+                Step::PrefabFile(rewrite) => std::mem::swap(&mut rewrite.before, &mut rewrite.after),
                 Step::Grid { before, after } => std::mem::swap(before, after),
                 Step::Material { before, after, .. } => std::mem::swap(before, after),
                 Step::Source { before, after, .. } => std::mem::swap(before, after),

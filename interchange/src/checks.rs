@@ -8,10 +8,11 @@
 
 use std::collections::BTreeSet;
 
-use maquette_assets::{AssetId, AssetKind, Assets};
+use maquette_assets::{AssetId, AssetKind, Assets, PrefabData};
 use maquette_scene::components::{
     Animation, CharacterController, Collider, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
 };
+use maquette_scene::prefab::{Override, OverrideKind};
 use maquette_scene::{Component, EntityId, Scene, SceneRead, WarningKind};
 
 /// Takes a fault's kind, and what is wrong in words that don't name the entity.
@@ -19,7 +20,8 @@ pub type Report<'a> = &'a mut dyn FnMut(WarningKind, String);
 
 /// Looks for one kind of fault.
 pub struct Check {
-    /// It can only find fault with an entity that has one of these components, or one that can hold a reference.
+    /// It can only find fault with an entity that has one of these components, or one that can hold a reference,
+    /// or with an instance that [is broken](is_broken_instance).
     pub components: &'static [&'static str],
     /// Reports what is wrong with one entity.
     pub run: fn(&Scene, EntityId, Report<'_>),
@@ -31,6 +33,7 @@ pub const CHECKS: &[Check] = &[
     Check { components: &[], run: assets_of_the_wrong_kind },
     Check { components: &[Skeleton::NAME], run: unbound_joints },
     Check { components: &[RigidBody::NAME, SensorSwitch::NAME, CharacterController::NAME], run: incomplete_physics },
+    Check { components: &[], run: broken_instances },
 ];
 
 fn dangling_references(scene: &Scene, id: EntityId, report: Report<'_>) {
@@ -67,6 +70,28 @@ fn unbound_joints(scene: &Scene, id: EntityId, report: Report<'_>) {
     for joint in skin.joints.iter().filter(|joint| !bound.contains(&joint.node)) {
         let message = format!("skeleton has no entity for the joint \"{}\"; import the model again", joint.node);
         report(WarningKind::DanglingReference, message);
+    }
+}
+
+/// Whether an entity is an instance whose prefab is missing, or has no place for some of its overrides.
+pub fn is_broken_instance(scene: &Scene, id: EntityId) -> bool {
+    scene.has_instances() && (scene.is_placeholder(id) || !scene.orphans(id).is_empty())
+}
+
+fn broken_instances(scene: &Scene, id: EntityId, report: Report<'_>) {
+    // With no prefab there is no telling which overrides fit.
+    if let Some(prefab) = scene.prefab_of(id).filter(|_| scene.is_placeholder(id)) {
+        return report(WarningKind::MissingAsset, describe_missing(scene.assets(), prefab));
+    }
+    for Override { kind, name, field, .. } in scene.orphans(id) {
+        let message = match kind {
+            OverrideKind::AddedChild => format!("\"{name}\" is orphaned: the prefab has lost what it was added to"),
+            OverrideKind::DeletedMember => {
+                format!("the override that deletes \"{name}\" is orphaned: the prefab has lost it")
+            }
+            _ => format!("the override of {field} of \"{name}\" is orphaned: the prefab has no place for it"),
+        };
+        report(WarningKind::OrphanedOverride, message);
     }
 }
 
@@ -113,6 +138,7 @@ pub(crate) fn is_missing(assets: &Assets, id: AssetId) -> bool {
 /// A sentence that says that an asset is missing.
 pub fn describe_missing(assets: &Assets, id: AssetId) -> String {
     match assets.source(id) {
+        Some(source) if source.item == PrefabData::ITEM => format!("the prefab {} is missing", source.path.display()),
         Some(source) => format!("{source} is missing"),
         None => format!("the asset {id} is missing"),
     }

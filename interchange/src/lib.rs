@@ -23,6 +23,7 @@
 //! ```
 //!
 //! [`Model`] adds a glTF file to a scene that is already open, and [`Watcher`] tells when one has changed on disk.
+//! Prefabs come expanded; [`Formats::load_prefab`] loads another, for a game to spawn.
 //! To read or write another kind of file, add a [`FileFormat`] to the [`Formats`].
 
 mod asset_file;
@@ -37,6 +38,7 @@ mod gltf;
 mod image_file;
 mod input;
 mod limits;
+mod linked;
 mod losses;
 mod luth;
 mod model;
@@ -55,6 +57,7 @@ pub use faults::{Fault, faults};
 pub use format::{Abilities, FileFormat, Formats, ModelBuilder, Reading, Writing};
 #[doc(hidden)]
 pub use input::utf16_of;
+pub use linked::{FileRequest, LoadedFiles};
 pub use maquette_scene::file::Progress;
 pub use model::Model;
 pub use opened::Opened;

@@ -32,9 +32,18 @@ impl ExportWarnings {
 
     /// Notes each asset that the scene needs and lacks.
     pub fn note_all_missing(&mut self, scene: &Scene) {
+        self.note_missing_prefabs(scene);
         for asset in scene.assets().with_dependencies(scene.used_assets()) {
             if is_missing(scene.assets(), asset) {
                 self.note_missing(scene, asset);
+            }
+        }
+    }
+
+    pub fn note_missing_prefabs(&mut self, scene: &Scene) {
+        if scene.has_instances() {
+            for prefab in scene.entities().filter(|&id| scene.is_placeholder(id)).filter_map(|id| scene.prefab_of(id)) {
+                self.note_missing(scene, prefab);
             }
         }
     }

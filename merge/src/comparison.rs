@@ -9,11 +9,13 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use maquette_assets::AssetId;
 use maquette_scene::file::{AssetTable, Document};
+use maquette_scene::prefab::{Attachment, Link};
 use maquette_scene::{Changes, EntityId, Epoch, Grid, Scene, SceneRead, Uuid};
 
 use crate::change::summary;
 use crate::entity::{Entity, brief, quoted};
 use crate::fields::Fields;
+use crate::instance::{changed_overrides, find_stored, member_name};
 use crate::order::longest_rising;
 use crate::repointed::Repointed;
 use crate::settings::{self, describe};
@@ -59,7 +61,7 @@ impl Comparison {
         &self.baseline
     }
 
-    /// How the entity differs, if it does.
+    /// How the entity differs, if it does. An override marks the root of its instance.
     pub fn mark(&self, entity: Uuid) -> Option<Mark> {
         self.marks
             .present
@@ -158,8 +160,8 @@ impl Marks {
             self.settle_order(baseline, scene, &siblings, [None, None]);
         }
         scene.entities().for_each(|id| self.refresh(baseline, scene, scene.uuid(id)));
-        let old = baseline.entities().map(|id| baseline.uuid(id));
-        self.removed = old.filter(|&uuid| scene.find(uuid).is_none()).collect();
+        let old = baseline.entities().filter(|&id| !baseline.is_member(id)).map(|id| baseline.uuid(id));
+        self.removed = old.filter(|&uuid| find_stored(scene, uuid).is_none()).collect();
         self.refresh_settings(baseline, scene);
     }
 
@@ -199,7 +201,7 @@ impl Marks {
 
     fn changes_of(&self, baseline: &Scene, scene: &Scene, uuid: Uuid) -> Result<Vec<Change>, MergeError> {
         let scenes = [baseline, scene];
-        let ids = scenes.map(|scene| scene.find(uuid));
+        let ids = scenes.map(|scene| find_stored(scene, uuid));
         let Some((home, id)) = ids[1].map(|id| (scene, id)).or(ids[0].map(|id| (baseline, id))) else {
             return Ok(Vec::new());
         };
@@ -215,16 +217,26 @@ impl Marks {
             }]);
         };
 
-        let (before, after) = (Entity::in_scene(baseline, old).fields()?, Entity::in_scene(scene, new).fields()?);
+        let mut before = Entity::in_scene(baseline, old).bare().fields()?;
+        let mut after = Entity::in_scene(scene, new).bare().fields()?;
+        // Overrides are told member by member, further down.
+        if let (Some(old), Some(new)) = (baseline.link(old), scene.link(new)) {
+            before.put(Link::NAME, Some(Link::new(old.prefab).to_string()));
+            after.put(Link::NAME, Some(Link::new(new.prefab).to_string()));
+        }
         let mut changes = Vec::new();
         for (path, before, after) in self.repointed.differences(scenes, [&before, &after]) {
             let (kind, words) = match path.as_str() {
                 "name" => (ChangeKind::Renamed, format!("was \"{}\"", baseline.name(old))),
-                "parent" => (ChangeKind::Moved, format!("from {} to {}", place(baseline, old), place(scene, new))),
+                Attachment::NAME if changes.iter().any(|change: &Change| change.field == "parent") => continue,
+                "parent" | Attachment::NAME => {
+                    (ChangeKind::Moved, format!("from {} to {}", place(baseline, old), place(scene, new)))
+                }
                 _ => (ChangeKind::Changed, summary(&path, [before.as_deref(), after.as_deref()], scenes)),
             };
             changes.push(change(kind, &path, [before, after], words));
         }
+        changes.extend(changed_overrides(scenes, [old, new], &self.repointed));
         if self.reordered.contains(&uuid) {
             let previous =
                 [(baseline, old), (scene, new)].map(|(scene, id)| Some((scene, scene.previous_sibling(id)?)));
@@ -239,10 +251,10 @@ impl Marks {
     fn refresh(&mut self, baseline: &Scene, scene: &Scene, uuid: Uuid) {
         self.visited += 1;
         let differs = |old, new| {
-            let (old, new) = (Entity::in_scene(baseline, old), Entity::in_scene(scene, new));
+            let (old, new) = (Entity::in_scene(baseline, old).bare(), Entity::in_scene(scene, new).bare());
             self.repointed.entities_differ([baseline, scene], [&old, &new])
         };
-        let mark = match (baseline.find(uuid), scene.find(uuid)) {
+        let mark = match (find_stored(baseline, uuid), find_stored(scene, uuid)) {
             (None, Some(_)) => Some(Mark::Added),
             (Some(_), None) => Some(Mark::Removed),
             (Some(old), Some(new)) if self.reordered.contains(&uuid) || differs(old, new) => Some(Mark::Changed),
@@ -257,8 +269,8 @@ impl Marks {
 
     /// The entity's place among its siblings in the baseline, if it has the same parent there.
     fn rank(&self, baseline: &Scene, scene: &Scene, id: EntityId) -> Option<u64> {
-        let old = baseline.find(scene.uuid(id))?;
-        let is_home = baseline.parent(old).map(|id| baseline.uuid(id)) == scene.parent(id).map(|id| scene.uuid(id));
+        let old = find_stored(baseline, scene.uuid(id)).filter(|_| !scene.is_member(id))?;
+        let is_home = baseline.stored_parent(old) == scene.stored_parent(id);
         is_home.then(|| baseline.sibling_key(old))
     }
 
@@ -307,7 +319,12 @@ impl Marks {
 }
 
 fn place(scene: &Scene, id: EntityId) -> String {
-    scene.parent(id).map_or("the top level".to_owned(), |parent| format!("\"{}\"", scene.name(parent)))
+    let (Some(parent), key) = scene.stored_parent(id) else { return "the top level".to_owned() };
+    let parent = scene.find(parent).expect("a parent is in the scene");
+    match member_name(scene, parent, &key).filter(|_| !key.is_root()) {
+        Some(member) => format!("\"{member}\" of \"{}\"", scene.name(parent)),
+        None => format!("\"{}\"", scene.name(parent)),
+    }
 }
 
 /// An asset or a material that only one scene lists shows in the entities that use it, and is not reported itself.

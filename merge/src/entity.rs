@@ -5,6 +5,7 @@ use std::path::Path;
 use maquette_assets::AssetId;
 use maquette_scene::components::Foreign;
 use maquette_scene::file::{Compound, Document, FileError, Progress, uuids_in};
+use maquette_scene::prefab::{Attachment, Link};
 use maquette_scene::{ComponentValue, EntityId, Registry, Row, Scene, SceneRead, Subtrees, Uuid};
 use smallvec::SmallVec;
 
@@ -51,10 +52,26 @@ impl<'a> Entity<'a> {
         Self { row: row.under(None), parent, components: Components(record.components(index).cloned().collect()) }
     }
 
+    /// An entity that is no member of an instance, as it is stored.
     pub fn in_scene(scene: &'a Scene, id: EntityId) -> Self {
         let row = Row::with_uuid(scene.uuid(id), scene.name(id)).at(scene.transform(id)).flagged(scene.flags(id));
-        let parent = scene.parent(id).map(|parent| scene.uuid(parent));
-        Self { row, parent, components: Components(scene.components(id).collect()) }
+        let (parent, key) = scene.stored_parent(id);
+        let mut components: SmallVec<_> = match scene.link(id) {
+            Some(link) => smallvec::smallvec![link.clone().into()],
+            None => scene.components(id).collect(),
+        };
+        components.extend((!key.is_root()).then(|| Attachment(key).into()));
+        Self { row, parent, components: Components(components) }
+    }
+
+    /// This entity without what its link, if it has one, only says to describe members.
+    pub fn bare(mut self) -> Self {
+        for value in &mut self.components.0 {
+            if let Some(link) = value.link().filter(|link| !link.patches.is_empty()) {
+                *value = crate::instance::bare(link).into();
+            }
+        }
+        self
     }
 
     /// Whether the file would say something else about it.
@@ -113,6 +130,10 @@ impl<'a> Entity<'a> {
         fields.put("name", written.field("name").map(str::to_owned));
         fields.values.extend(DEFAULTS.map(|(name, value)| (name.to_owned(), value.to_owned())));
         fields.values.extend(written.values);
+        // The file gives it several lines.
+        if let Some(link) = self.components.0.iter().find_map(ComponentValue::link) {
+            fields.put(Link::NAME, Some(link.to_string()));
+        }
         Ok(fields)
     }
 }

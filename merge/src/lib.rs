@@ -39,6 +39,7 @@ mod error;
 mod fields;
 mod files;
 pub mod git;
+mod instance;
 mod json;
 mod order;
 mod repointed;

@@ -9,10 +9,12 @@ use indexmap::IndexMap;
 use maquette_assets::{AssetId, Assets, Material, Source};
 use maquette_scene::components::Foreign;
 use maquette_scene::file::{Conflict, Dispute, Document, FileError, Progress, uuids_in};
+use maquette_scene::prefab::{Attachment, MemberKey};
 use maquette_scene::{Anchor, Grid, Scene, SceneError, SceneRead, Subtrees, Uuid};
 
 use crate::entity::{self, Entity, NEXT_SIBLINGS};
 use crate::fields::Fields;
+use crate::instance::{find_stored, make_room_for};
 use crate::{MergeError, settings};
 
 /// One step of taking their side. An editor gives these to its undo history; anyone else can [`apply`](Self::apply)
@@ -49,9 +51,26 @@ impl Edit {
                     scene.set_name(id, row.name)?;
                     scene.set_transform(id, row.transform)?;
                     scene.set_flags(id, row.flags)?;
-                    let present: Vec<_> = scene.component_types(id).map(|kind| kind.name()).collect();
-                    present.into_iter().try_for_each(|name| scene.remove_named(id, name))?;
-                    record.components(index).try_for_each(|value| scene.insert_value(id, value))?;
+                    if let Some(Attachment(key)) = record.components(index).find_map(|value| value.attachment()) {
+                        let (parent, present) = scene.stored_parent(id);
+                        if present != *key {
+                            scene.move_to_stored(id, Anchor { parent, before: None }, key)?;
+                        }
+                    }
+                    if record.link(index).is_none() || scene.link(id).is_none() {
+                        if scene.link(id).is_some() {
+                            scene.set_link(id, None)?;
+                        }
+                        let present: Vec<_> = scene.component_types(id).map(|kind| kind.name()).collect();
+                        present.into_iter().try_for_each(|name| scene.remove_named(id, name))?;
+                    }
+                    match record.link(index) {
+                        Some(link) => scene.set_link(id, Some(link.clone()))?,
+                        None => record
+                            .components(index)
+                            .filter(|value| !value.is_structural())
+                            .try_for_each(|value| scene.insert_value(id, value))?,
+                    }
                 }
             }
             Self::Move(entity, to) => scene.reorder(scene.require(entity)?, scene.resolve(to)?)?,
@@ -93,6 +112,7 @@ impl<E: Into<MergeError>> From<E> for Misfit {
 }
 
 fn set(fields: &mut Fields, Dispute { field, theirs, .. }: &Dispute) -> Result<(), Misfit> {
+    make_room_for(fields, field);
     fields.set(field, theirs.as_deref()).ok_or_else(|| Misfit(format!("there is no longer a place for {field}")))
 }
 
@@ -135,7 +155,7 @@ impl Plan {
         let mut plan = Self::default();
         for (uuid, value) in values.iter().filter_map(|value| Some((value.entity?, value))) {
             match (value.field.as_str(), &value.theirs) {
-                ("", None) => plan.removed.extend(scene.find(uuid).map(|_| uuid)),
+                ("", None) => plan.removed.extend(find_stored(scene, uuid).map(|_| uuid)),
                 ("", Some(text)) => {
                     let fields = Fields::parse(text).ok_or_else(|| Misfit(format!("{text} is not an entity")))?;
                     plan.fields.insert(uuid, fields);
@@ -144,7 +164,8 @@ impl Plan {
                 (NEXT_SIBLINGS, Some(text)) => _ = plan.places.insert(uuid, uuids_in(text).collect()),
                 _ => {
                     if !plan.fields.contains_key(&uuid) {
-                        let id = scene.find(uuid).ok_or_else(|| Misfit("the entity has been deleted since".into()))?;
+                        let id = find_stored(scene, uuid)
+                            .ok_or_else(|| Misfit("the entity has been deleted since".into()))?;
                         plan.fields.insert(uuid, Entity::in_scene(scene, id).fields()?);
                     }
                     set(&mut plan.fields[&uuid], value)?;
@@ -159,8 +180,17 @@ impl Plan {
         let will_be_there = |uuid: &Uuid| self.fields.contains_key(uuid) || scene.find(*uuid).is_some();
         match self.fields.get(&uuid) {
             Some(fields) => Some(fields.field("parent").and_then(|text| uuids_in(text).find(will_be_there))),
-            None => Some(scene.parent(scene.find(uuid)?).map(|parent| scene.uuid(parent))),
+            None => Some(scene.stored_parent(scene.find(uuid)?).0),
         }
+    }
+
+    /// The member of that parent's instance that an entity will hang from.
+    fn attachment(&self, scene: &Scene, uuid: Uuid) -> MemberKey {
+        let key = match self.fields.get(&uuid) {
+            Some(fields) => fields.field(Attachment::NAME).and_then(|text| text.trim_matches('"').parse().ok()),
+            None => scene.find(uuid).map(|id| scene.stored_parent(id).1),
+        };
+        key.unwrap_or_default()
     }
 
     fn write(mut self, scene: &Scene, edits: &mut Vec<Edit>) -> Result<(), Misfit> {
@@ -168,21 +198,25 @@ impl Plan {
         let mut reparented = Vec::new();
         for (&uuid, fields) in &self.fields {
             let record = entity::parse(uuid, fields.clone(), scene.registry(), |id| scene.assets().contains(id))?;
-            let (entity, parent) = (Entity::in_record(&record, 0), self.parent(scene, uuid).flatten());
+            let (mut entity, parent) = (Entity::in_record(&record, 0), self.parent(scene, uuid).flatten());
             match scene.find(uuid) {
                 None => {
                     _ = rows
                         .insert(uuid, entity.push(&mut added, parent.and_then(|parent| rows.get(&parent).copied()))?)
                 }
                 Some(id) => {
+                    let (present_parent, present_key) = scene.stored_parent(id);
+                    if !present_key.is_root() && self.attachment(scene, uuid).is_root() {
+                        entity.components.0.push(Attachment(MemberKey::default()).into());
+                    }
                     entity.push(&mut changed, None)?;
-                    reparented.extend((scene.parent(id).map(|id| scene.uuid(id)) != parent).then_some(uuid));
+                    reparented.extend((present_parent != parent).then_some(uuid));
                 }
             }
         }
         let homes: HashMap<usize, _> =
             added.roots().map(|(row, _)| (row, self.parent(scene, added.row(row).uuid).flatten())).collect();
-        added.set_anchors(|row| Anchor { parent: homes[&row], before: None });
+        added.set_stored_anchors(|row| Anchor { parent: homes[&row], before: None });
         edits.extend((!added.is_empty()).then_some(Edit::Add(added)));
         edits.extend((!changed.is_empty()).then_some(Edit::Overwrite(changed)));
 
@@ -195,8 +229,23 @@ impl Plan {
         let mut unplaced: HashSet<Uuid> = self.places.keys().copied().collect();
         for (&uuid, next) in self.places.iter().rev() {
             let Some(parent) = self.parent(scene, uuid) else { continue };
-            let is_ready = |sibling: &Uuid| !unplaced.contains(sibling) && self.parent(scene, *sibling) == Some(parent);
-            edits.push(Edit::Move(uuid, Anchor { parent, before: next.iter().copied().find(is_ready) }));
+            let key = self.attachment(scene, uuid);
+            let is_ready = |sibling: &Uuid| {
+                !unplaced.contains(sibling)
+                    && self.parent(scene, *sibling) == Some(parent)
+                    && self.attachment(scene, *sibling) == key
+            };
+            let before = next.iter().copied().find(is_ready);
+            let member = parent.and_then(|root| scene.member(scene.find(root)?, &key));
+            if key.is_root() || member.is_some() {
+                edits.push(Edit::Move(uuid, Anchor { parent: member.map(|id| scene.uuid(id)).or(parent), before }));
+            } else if let Some(fields) = self.fields.get(&uuid) {
+                // An anchor can't name a member that is not there, so it goes last among those that wait for it.
+                edits.push(Edit::Move(uuid, Anchor { parent, before: None }));
+                edits.push(Edit::Overwrite(entity::parse(uuid, fields.clone(), scene.registry(), |id| {
+                    scene.assets().contains(id)
+                })?));
+            }
             unplaced.remove(&uuid);
         }
         edits.extend((!self.removed.is_empty()).then_some(Edit::Remove(self.removed)));

@@ -1,6 +1,7 @@
 //! Changes that wait until no system is looking.
 
-use maquette_scene::{Actor, Component, EntityId, Flags, Place, Scene, SceneError, Subtrees};
+use maquette_assets::AssetId;
+use maquette_scene::{Actor, Anchor, Component, EntityId, Flags, Place, Scene, SceneError, Subtrees, Transform, Uuid};
 
 type Command = Box<dyn FnOnce(&mut Scene) -> Result<(), SceneError> + Send>;
 
@@ -14,6 +15,19 @@ impl WorldCommands {
     /// Adds subtrees at their anchors.
     pub fn spawn(&mut self, entities: Subtrees) {
         self.push(move |scene| scene.restore(&entities).map(drop));
+    }
+
+    /// Adds an instance of a prefab that the scene has loaded. Its root will have the UUID that this returns.
+    pub fn instantiate(&mut self, prefab: AssetId, at: Anchor, transform: Transform) -> Uuid {
+        let uuid = Uuid::new_v4();
+        self.push(move |scene| {
+            let mut record = scene.new_instance(prefab)?;
+            record.replace_uuids(|_| uuid);
+            record.set_transform(0, transform)?;
+            record.set_anchors(|_| at);
+            scene.restore(&record).map(drop)
+        });
+        uuid
     }
 
     /// Destroys an entity and all below it.

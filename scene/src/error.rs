@@ -48,4 +48,22 @@ pub enum SceneError {
     /// The scene's list of merge conflicts has no such index.
     #[error("there is no conflict {0}")]
     UnknownConflict(usize),
+    /// A prefab would contain itself, by way of these files.
+    #[error("a prefab can't contain itself: that would be a cycle ({0})")]
+    PrefabCycle(String),
+    /// The instances of this prefab would pass [`MAX_ENTITIES`](crate::file::MAX_ENTITIES).
+    #[error("{0} would expand past the limit of {limit} entities", limit = crate::file::MAX_ENTITIES)]
+    TooManyEntities(String),
+    /// No prefab is declared under this id.
+    #[error("there is no prefab {0}")]
+    UnknownPrefab(Uuid),
+    /// The entity is not the root of an instance.
+    #[error("\"{0}\" is not an instance of a prefab")]
+    NotAnInstance(String),
+    /// The entity is a member of an instance, and the change can't be stored as an override.
+    #[error("\"{0}\" is part of a prefab, which decides where it is; edit the prefab, or unpack the instance first")]
+    InsideInstance(String),
+    /// A prefab's file could not be read or replaced, for this reason.
+    #[error("{0}")]
+    PrefabFile(String),
 }

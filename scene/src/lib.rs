@@ -39,6 +39,8 @@ pub mod file;
 #[cfg(feature = "store")]
 mod name;
 #[cfg(feature = "store")]
+pub mod prefab;
+#[cfg(feature = "store")]
 mod reflect;
 #[cfg(feature = "store")]
 mod store;

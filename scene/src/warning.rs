@@ -53,6 +53,8 @@ pub enum WarningKind {
     Inexact,
     /// Unsaved edits can't be logged or recovered.
     Recovery,
+    /// An instance has an override that its prefab has no place for.
+    OrphanedOverride,
     /// None of these.
     Other,
 }
@@ -98,6 +100,7 @@ impl WarningKind {
             Self::LeftOut => "left_out",
             Self::Inexact => "inexact",
             Self::Recovery => "recovery",
+            Self::OrphanedOverride => "orphaned_override",
             Self::Other => "other",
         }
     }

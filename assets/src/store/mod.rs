@@ -16,25 +16,25 @@ use foldhash::{HashMap, HashSet};
 use crate::files::Files;
 use crate::hold::Claims;
 use crate::trail::Trail;
-use crate::{Asset, AssetId, Clip, Hold, Material, Mesh, Skin, Source, Texture, primitive};
+use crate::{Asset, AssetId, Clip, Hold, Material, Mesh, PrefabData, Skin, Source, Texture, primitive};
 
 macro_rules! kinds {
-    ($($kind:ident $one:ident $all:ident),*) => {$(
-        impl From<$kind> for Asset {
-            fn from(value: $kind) -> Self {
+    ($($kind:ident $data:ident $one:ident $all:ident),*) => {$(
+        impl From<$data> for Asset {
+            fn from(value: $data) -> Self {
                 Self::$kind(Arc::new(value))
             }
         }
 
-        impl From<Arc<$kind>> for Asset {
-            fn from(value: Arc<$kind>) -> Self {
+        impl From<Arc<$data>> for Asset {
+            fn from(value: Arc<$data>) -> Self {
                 Self::$kind(value)
             }
         }
 
         impl Assets {
             #[doc = concat!("The ", stringify!($one), " with this id, unless it is missing or of another kind.")]
-            pub fn $one(&self, id: AssetId) -> Option<&Arc<$kind>> {
+            pub fn $one(&self, id: AssetId) -> Option<&Arc<$data>> {
                 match self.get(id)? {
                     Asset::$kind(value) => Some(value),
                     _ => None,
@@ -42,14 +42,21 @@ macro_rules! kinds {
             }
 
             #[doc = concat!("Every loaded ", stringify!($one), ", in order of id.")]
-            pub fn $all(&self) -> impl Iterator<Item = (AssetId, &Arc<$kind>)> {
+            pub fn $all(&self) -> impl Iterator<Item = (AssetId, &Arc<$data>)> {
                 self.ids().filter_map(|id| Some((id, self.$one(id)?)))
             }
         }
     )*};
 }
 
-kinds!(Mesh mesh meshes, Material material materials, Texture texture textures, Skin skin skins, Clip clip clips);
+kinds!(
+    Mesh Mesh mesh meshes,
+    Material Material material materials,
+    Texture Texture texture textures,
+    Skin Skin skin skins,
+    Clip Clip clip clips,
+    Prefab PrefabData prefab prefabs
+);
 
 #[derive(Clone, Debug)]
 struct Entry {

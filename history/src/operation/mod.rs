@@ -9,16 +9,18 @@ use std::sync::Arc;
 use glam::Vec3;
 use maquette_assets::{AssetId, Material, Source};
 use maquette_scene::components::Foreign;
+use maquette_scene::prefab::Unpack;
 use maquette_scene::{
     Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, Warning,
 };
 use serde_json::Value;
 
 pub use self::structure::copy;
+pub(crate) use self::structure::{group, select};
 pub(crate) use self::values::Motion;
-use crate::HistoryError;
 use crate::edit::Edit;
 use crate::step::Property;
+use crate::{HistoryError, OverrideChoice, prefab};
 
 /// One thing that a user does, which is one step to undo. Entities are named by UUID.
 #[derive(Clone, Debug)]
@@ -167,6 +169,37 @@ pub enum Operation {
         /// What is then added.
         offset: f64,
     },
+    /// Adds an instance of a prefab. See [`instantiate`](Self::instantiate).
+    #[non_exhaustive]
+    Instantiate {
+        /// The prefab, which the scene has loaded or at least declared.
+        prefab: AssetId,
+        /// Where it goes in the forest.
+        at: Anchor,
+        /// Its name, if not that of the prefab's root.
+        name: Option<String>,
+        /// Its local transform, if not that of the prefab's root.
+        transform: Option<Transform>,
+    },
+    /// Writes subtrees to a scene file, and puts an instance of that in their place. See [`make_prefab`](Self::make_prefab).
+    #[non_exhaustive]
+    MakePrefab {
+        /// The entities. Several are grouped first, and an instance gives a variant.
+        entities: Vec<Uuid>,
+        /// The file. Undoing puts back what it held, and leaves one that is new.
+        path: PathBuf,
+        /// The scene's own file, which is refused.
+        scene_file: Option<PathBuf>,
+    },
+    /// Drops overrides: values and deleted members come back, and added children go.
+    RevertOverrides(OverrideChoice),
+    /// Moves overrides into the files of their prefabs. Undoing puts the files back, unless they have changed since.
+    ApplyOverrides(OverrideChoice),
+    /// Turns instances into plain entities with the same UUIDs.
+    Unpack(Vec<Uuid>, Unpack),
+    /// Puts an instance of a prefab in the place of each entity, and selects them. One that was an instance keeps its
+    /// added children, and the overrides that fit.
+    Replace(Vec<Uuid>, AssetId),
 }
 
 /// What becomes of the children of a deleted entity.
@@ -254,6 +287,16 @@ impl Operation {
         Self::AdjustField { entities: entities.into(), path: path.into(), factor, offset }
     }
 
+    /// Adds an instance of a prefab, with the name and the transform of its root unless others are given.
+    pub fn instantiate(prefab: AssetId, at: Anchor, name: Option<String>, transform: Option<Transform>) -> Self {
+        Self::Instantiate { prefab, at, name, transform }
+    }
+
+    /// Makes a prefab of entities in a scene that may have a file. References to and from them are kept.
+    pub fn make_prefab(scene_file: Option<&Path>, entities: impl Into<Vec<Uuid>>, path: impl Into<PathBuf>) -> Self {
+        Self::MakePrefab { entities: entities.into(), path: path.into(), scene_file: scene_file.map(Path::to_owned) }
+    }
+
     /// Short for [`SetField`](Self::SetField).
     pub fn set(entities: impl Into<Vec<Uuid>>, path: impl Into<String>, value: impl Into<Value>) -> Self {
         Self::SetField { entities: entities.into(), path: path.into(), value: value.into() }
@@ -312,6 +355,14 @@ impl Operation {
                 edit.done.label = "Dismiss a conflict".to_owned();
                 Ok(edit.remove_conflict(index)?)
             }
+            Self::Instantiate { prefab, at, name, transform } => prefab::instantiate(edit, prefab, at, name, transform),
+            Self::MakePrefab { entities, path, scene_file } => {
+                prefab::make(edit, entities, &path, scene_file.as_deref())
+            }
+            Self::RevertOverrides(choice) => prefab::revert(edit, &choice),
+            Self::ApplyOverrides(choice) => prefab::apply(edit, &choice),
+            Self::Unpack(entities, depth) => prefab::unpack(edit, &entities, depth),
+            Self::Replace(entities, prefab) => prefab::replace(edit, entities, prefab),
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;
@@ -321,11 +372,14 @@ impl Operation {
     }
 }
 
-fn resolve<'a>(scene: &Scene, entities: impl IntoIterator<Item = &'a Uuid>) -> Result<Vec<EntityId>, SceneError> {
+pub(crate) fn resolve<'a>(
+    scene: &Scene,
+    entities: impl IntoIterator<Item = &'a Uuid>,
+) -> Result<Vec<EntityId>, SceneError> {
     entities.into_iter().map(|&uuid| scene.require(uuid)).collect()
 }
 
-fn label(edit: &mut Edit<'_>, action: &str, ids: &[EntityId]) {
+pub(crate) fn label(edit: &mut Edit<'_>, action: &str, ids: &[EntityId]) {
     edit.done.label = labelled(edit.scene, action, ids);
 }
 

@@ -21,6 +21,7 @@ type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
 /// their roots in world space as they are saved, whatever poses them. To cut, copy and then delete.
 pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
     let mut record = scene.capture(&resolve(scene, entities)?)?;
+    record.set_anchors(|_| Anchor::default());
     let mut worlds = HashMap::default();
     for (row, _) in record.roots().collect::<Vec<_>>() {
         let id = scene.require(record.row(row).uuid)?;
@@ -123,9 +124,10 @@ pub(super) fn reparent(edit: &mut Edit<'_>, entities: &[Uuid], to: Anchor, keep_
     let mut place = edit.scene.resolve(to)?;
     edit.scene.reduce_to_roots(&mut ids);
     ids.iter().try_for_each(|&id| edit.scene.check_reorder(id, place))?;
-    // Nothing can go before an entity that is itself moving.
+    // Nothing can go before an entity that is itself moving, or before a member of an instance.
     let moving: HashSet<EntityId> = ids.iter().copied().collect();
-    while let Some(sibling) = place.before.filter(|sibling| moving.contains(sibling)) {
+    while let Some(sibling) = place.before.filter(|&sibling| moving.contains(&sibling) || edit.scene.is_member(sibling))
+    {
         place.before = edit.scene.next_sibling(sibling);
     }
     let stays_with_parent = ids.iter().all(|&id| edit.scene.parent(id) == place.parent);
@@ -133,7 +135,7 @@ pub(super) fn reparent(edit: &mut Edit<'_>, entities: &[Uuid], to: Anchor, keep_
     move_all(edit, &ids, place, keep_world)
 }
 
-pub(super) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str, origin: Option<Vec3>) -> Result {
+pub(crate) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str, origin: Option<Vec3>) -> Result {
     let mut ids = resolve(edit.scene, &entities)?;
     edit.scene.reduce_to_roots(&mut ids);
     let Some(&first) = ids.first() else { return Ok(()) };
@@ -173,7 +175,7 @@ pub(super) fn ungroup(edit: &mut Edit<'_>, entities: Vec<Uuid>) -> Result {
     Ok(())
 }
 
-fn select(edit: &mut Edit<'_>, after: &[EntityId], before: Option<Vec<Uuid>>) {
+pub(crate) fn select(edit: &mut Edit<'_>, after: &[EntityId], before: Option<Vec<Uuid>>) {
     if !after.is_empty() {
         edit.done.outcome.selection = Some(after.iter().map(|&id| edit.scene.uuid(id)).collect());
         edit.done.selection_before = edit.done.selection_before.take().or(before);

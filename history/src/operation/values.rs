@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use maquette_assets::{AssetId, Material};
-use maquette_scene::{ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
+use maquette_scene::{Anchor, ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
 use super::{label, resolve};
@@ -118,16 +118,31 @@ pub(super) fn overwrite(edit: &mut Edit<'_>, record: &Subtrees) -> Result {
     for index in 0..record.len() {
         let row = record.row(index);
         let id = edit.scene.require(row.uuid)?;
+        let own = [Property::Name(row.name.to_owned()), Property::Transform(row.transform), Property::Flags(row.flags)];
+        for property in own {
+            edit.set(id, property)?;
+        }
+        ids.push(id);
+        if let Some(attachment) = record.components(index).find_map(ComponentValue::attachment) {
+            let (anchor, key) = edit.scene.stored_place(id);
+            if key != attachment.0 {
+                edit.set(id, Property::place((Anchor { before: None, ..anchor }, attachment.0.clone())))?;
+            }
+        }
+        edit.set(id, Property::Link(record.link(index).cloned().map(Arc::new)))?;
+        if record.link(index).is_some() {
+            continue;
+        }
         let names = edit.scene.component_types(id).map(|kind| kind.name());
         let dropped: Vec<_> =
             names.filter(|&name| record.components(index).all(|value| value.name() != name)).collect();
         // Those that go come first, since they may exclude those that come.
-        let components = dropped.into_iter().map(|name| Property::Component(name, None));
-        let components = components
-            .chain(record.components(index).map(|value| Property::Component(value.name(), Some(value.clone()))));
-        let own = [Property::Name(row.name.to_owned()), Property::Transform(row.transform), Property::Flags(row.flags)];
-        own.into_iter().chain(components).try_for_each(|property| edit.set(id, property))?;
-        ids.push(id);
+        for name in dropped {
+            edit.set(id, Property::Component(name, None))?;
+        }
+        for value in record.components(index).filter(|value| !value.is_structural()) {
+            edit.set(id, Property::Component(value.name(), Some(value.clone())))?;
+        }
     }
     label(edit, "Edit", &ids);
     Ok(())

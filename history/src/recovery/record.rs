@@ -12,6 +12,7 @@ use glam::Vec3;
 use maquette_assets::{AssetId, Source};
 use maquette_scene::components::Foreign;
 use maquette_scene::file::{AssetTable, Conflict, Document, Fingerprint};
+use maquette_scene::prefab::MemberKey;
 use maquette_scene::{Anchor, Flags, Grid, Scene, Transform, Uuid};
 use serde::{Deserialize, Serialize};
 
@@ -108,14 +109,21 @@ pub(crate) enum Write {
     Foreign(Foreign),
     /// The conflict to put at a place in the list; with none, the one there goes.
     Conflict(usize, Option<Arc<Conflict>>),
+    /// The place of a child that hangs from the member with this key.
+    Attach(Uuid, Position, String),
+    /// An instance, the key of a member, and the RON of its patch.
+    Patch(Uuid, String, String),
+    /// The RON of an instance's link.
+    Link(Uuid, Option<String>),
 }
 
 impl LoggedEdit {
     /// The record of steps that have just run.
     pub fn of(action: Action, done: &Done, scene: &Scene) -> Result<Self, HistoryError> {
         let direction = if action == Action::Undo { Direction::Backward } else { Direction::Forward };
-        let writes =
-            done.steps.in_order(direction).map(|step| Write::of(step, direction, scene)).collect::<Result<_, _>>()?;
+        // A prefab's file is on the disk already.
+        let steps = done.steps.in_order(direction).filter(|step| !matches!(step, Step::PrefabFile(_)));
+        let writes = steps.map(|step| Write::of(step, direction, scene)).collect::<Result<_, _>>()?;
         // A material that the record itself writes must not be there beforehand, or undo would find it so.
         let written: HashSet<AssetId> = done.steps.list.iter().filter_map(Step::material).collect();
         let assets =
@@ -152,6 +160,11 @@ impl Write {
         Ok(match step {
             &Step::Set { entity, ref before, ref after } => match direction.choose(before, after) {
                 Property::Place(anchor) => Self::Place(entity, (anchor.parent, anchor.before)),
+                Property::Attached(place) => {
+                    Self::Attach(entity, (place.0.parent, place.0.before), place.1.to_string())
+                }
+                Property::Patch(key, patch) => Self::Patch(entity, key.to_string(), patch.to_string()),
+                Property::Link(link) => Self::Link(entity, link.as_ref().map(ToString::to_string)),
                 Property::Transform(to) => Self::transform(entity, *to),
                 Property::Name(name) => Self::Name(entity, name.into()),
                 Property::Flags(flags) => Self::flags(entity, *flags),
@@ -165,6 +178,7 @@ impl Write {
                 Self::Insert(text, positions.collect())
             }
             Step::Entities { record, .. } => Self::Remove(root_uuids(record).collect()),
+            Step::PrefabFile(_) => unreachable!("it is not logged"),
             Step::Grid { before, after } => {
                 let grid = direction.choose(before, after);
                 Self::Grid(grid.origin, grid.rotation)
@@ -188,6 +202,15 @@ impl Write {
                 (entity, Property::Transform(Transform { position, rotation, scale }))
             }
             Self::Name(entity, name) => (entity, Property::Name(name)),
+            Self::Attach(entity, (parent, before), key) => {
+                (entity, Property::place((Anchor { parent, before }, parse_key(&key)?)))
+            }
+            Self::Patch(entity, key, patch) => {
+                (entity, Property::Patch(Box::new(parse_key(&key)?), Arc::new(patch.parse()?)))
+            }
+            Self::Link(entity, link) => {
+                (entity, Property::Link(link.map(|link| link.parse().map(Arc::new)).transpose()?))
+            }
             Self::Flags(entity, [active, locked, group]) => {
                 (entity, Property::Flags(Flags::DEFAULT.with_active(active).with_locked(locked).with_group(group)))
             }
@@ -198,7 +221,7 @@ impl Write {
             Self::Insert(text, positions) => {
                 let mut record = text.into_document(edit.scene.registry())?.entities;
                 let mut anchors = positions.into_iter().map(|(parent, before)| Anchor { parent, before });
-                record.set_anchors(|_| anchors.next().unwrap_or_default());
+                record.set_stored_anchors(|_| anchors.next().unwrap_or_default());
                 return Ok(edit.insert(record).map(drop)?);
             }
             Self::Remove(roots) => {
@@ -216,4 +239,9 @@ impl Write {
         };
         Ok(edit.set(edit.scene.require(entity)?, property)?)
     }
+}
+
+fn parse_key(text: &str) -> Result<MemberKey, HistoryError> {
+    text.parse::<MemberKey>()
+        .map_err(|error| HistoryError::InvalidValue { path: text.to_owned(), reason: error.to_string() })
 }

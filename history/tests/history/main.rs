@@ -2,6 +2,8 @@
 
 mod model;
 mod operations;
+mod prefab_model;
+mod prefabs;
 mod rebasing;
 mod recovery;
 mod stored_logs;

@@ -137,6 +137,19 @@ impl AssetFile {
         self.typed_warnings.push(warning);
     }
 
+    /// For a file that was asked for as `path`, and only `found` in another spelling. The scene keeps its own, which
+    /// may be the right one on a teammate's machine.
+    pub(crate) fn note_found_as(&mut self, path: &Path, found: PathBuf) {
+        self.stamps.push(FileStamp::of(path));
+        let text = format!(
+            "{} was found as {}, which differs in letter case or in how accents are composed; other programs may miss it",
+            path.display(),
+            found.display()
+        );
+        self.warn(Warning::new(WarningKind::UncertainAsset, text).in_file(found));
+        self.respell(path);
+    }
+
     /// Gives each item the name and the source that it has when the file is reached by `path`.
     pub(crate) fn respell(&mut self, path: &Path) {
         self.path = path.to_owned();
@@ -218,6 +231,9 @@ impl AssetFile {
         let mut warnings = Vec::new();
         for id in Vec::from_iter(assets.ids_from(&file.path)) {
             let wanted = &assets.source(id).expect("it is from this file").item;
+            if wanted == maquette_assets::PrefabData::ITEM {
+                continue;
+            }
             let mut warn = |kind, what: &str| warnings.push(file.warning(kind, &format!("{wanted} {what}")));
             match file.find(wanted) {
                 Some((item, certain)) => {
@@ -252,6 +268,11 @@ impl AssetFile {
     /// The item that has this id in a scene that has not seen it before.
     pub(crate) fn item(&self, id: AssetId) -> &Item {
         &self.items[self.by_id[&id]]
+    }
+
+    /// The hash of what that item holds, if there is one.
+    pub(crate) fn content_hash(&self, id: AssetId) -> Option<u32> {
+        Some(self.items[*self.by_id.get(&id)?].hash)
     }
 
     /// Writes items under the given ids, and all that they refer to under theirs.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use maquette_scene::file::normalize;
-use maquette_scene::{Registry, Scene, Warning, WarningKind};
+use maquette_scene::{Registry, Scene};
 
 use super::Abilities;
 use super::registry::Formats;
@@ -20,7 +20,7 @@ pub struct Reading<'a> {
     /// As the caller spelled it, which is how messages about the file that they named should.
     pub(crate) given_path: PathBuf,
     progress: &'a Progress,
-    formats: &'a Formats,
+    pub(crate) formats: &'a Formats,
     pub(crate) survey: &'a FolderSurvey,
     /// The files that were read through this. A change to any of them reloads the assets.
     stamps: Mutex<Vec<FileStamp>>,
@@ -124,30 +124,9 @@ impl<'a> Reading<'a> {
             return format.read_assets(&self.of_other(&path, self.progress));
         };
 
-        // The scene keeps its own spelling, which may be the right one on a teammate's machine.
-        let absent = FileStamp::of(&path);
         let mut file = format.read_assets(&self.of_other(&found, self.progress))?;
-        file.stamps.push(absent);
-        let text = format!(
-            "{} was found as {}, which differs in letter case or in how accents are composed; other programs may miss it",
-            path.display(),
-            found.display()
-        );
-        file.warn(Warning::new(WarningKind::UncertainAsset, text).in_file(found));
-        file.respell(&path);
+        file.note_found_as(&path, found);
         Ok(file)
-    }
-
-    /// Loads each asset of the scene that is declared but missing. What can't be loaded is a warning.
-    pub fn load_missing_assets(&self, opened: &mut Opened) -> Result<(), InterchangeError> {
-        let paths = opened.scene.assets().missing_files();
-        for (path, file) in paths.iter().zip(self.assets_at_each(&paths)) {
-            if let Err(InterchangeError::Cancelled) = file {
-                return Err(InterchangeError::Cancelled);
-            }
-            opened.take_in(path, file);
-        }
-        Ok(())
     }
 
     /// Reads this file as a scene, in whichever format its name says.
@@ -174,7 +153,7 @@ impl<'a> Reading<'a> {
     }
 
     /// Where a file is, if it is only there in another spelling.
-    fn respelled(&self, path: &Path) -> Option<PathBuf> {
+    pub(crate) fn respelled(&self, path: &Path) -> Option<PathBuf> {
         if path.exists() { None } else { self.survey.find_in_any_spelling(Path::new(""), path) }
     }
 

@@ -10,6 +10,7 @@ mod luth;
 mod luth_animation;
 mod luth_sidecars;
 mod places;
+mod prefabs;
 mod reload;
 #[cfg(debug_assertions)]
 mod scale;

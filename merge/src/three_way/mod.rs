@@ -83,7 +83,7 @@ fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merge
         if node != TOP {
             let is_pinned = structure.pinned[node];
             let carried = if is_pinned { None } else { regroupings.transforms.get(&node).copied().flatten() };
-            let mut entity = values.merge(node, is_pinned || carried.is_some(), &mut found)?;
+            let mut entity = values.merge(node, is_pinned || carried.is_some(), is_pinned, &mut found)?;
             if let Some(transform) = carried {
                 entity.row.transform = transform;
             }

@@ -81,6 +81,12 @@ impl Structure {
                 continue;
             }
             let chosen = agreed(base.filter(|_| versions.has_base(node, "parent")), ours, theirs);
+            // Going to another member of an instance is a move too, although the parent stays.
+            let is_moved = |side| {
+                versions.parent(side, node) != base
+                    || versions.attachment(side, node) != versions.attachment(BASE, node)
+            };
+            let chosen = chosen.filter(|_| !is_moved(OURS) || !is_moved(THEIRS));
             let chosen = chosen.filter(|_| match regroupings.transforms.get(&node) {
                 Some(carried) => carried.is_some(),
                 None => !transforms_clash(versions, node),
@@ -181,7 +187,9 @@ impl Losses {
                 None if was_disputed => {}
                 None => loss.objections.push(format!("added {}", what())),
                 Some(_) if regroupings.dissolved.contains(&node) => {}
-                Some((base, now)) if now.differs_from(&base) => loss.objections.push(format!("changed {}", what())),
+                Some((base, now)) if now.clone().bare().differs_from(&base.clone().bare()) => {
+                    loss.objections.push(format!("changed {}", what()))
+                }
                 Some(_) => {}
             }
         }

@@ -4,11 +4,13 @@ use foldhash::HashSet;
 use maquette_assets::AssetId;
 use maquette_scene::components::Foreign;
 use maquette_scene::file::Conflict;
+use maquette_scene::prefab::Attachment;
 use maquette_scene::{Component, ComponentType, Registry, Row};
 
 use super::versions::{Node, Versions, dispute};
 use crate::entity::{self, Components, Entity};
 use crate::fields::{Fields, Unagreed, head};
+use crate::instance::{Members, describe};
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
 const OWN_FIELDS: [&str; 8] = ["name", "parent", "position", "rotation", "scale", "active", "locked", "group"];
@@ -28,8 +30,15 @@ fn both_changed(path: &str) -> Clash {
 }
 
 impl<'a> Values<'_, 'a> {
-    /// The merged entity, but for its parent. One that is `placed` already keeps our transform.
-    pub fn merge(&self, node: Node, placed: bool, conflicts: &mut Vec<Conflict>) -> Result<Entity<'a>, MergeError> {
+    /// The merged entity, but for its parent. One that is `placed` already keeps our transform, and one that
+    /// `is_pinned` where we have it also hangs from our member.
+    pub fn merge(
+        &self,
+        node: Node,
+        placed: bool,
+        is_pinned: bool,
+        conflicts: &mut Vec<Conflict>,
+    ) -> Result<Entity<'a>, MergeError> {
         let versions = self.versions;
         let (ours, theirs) = match [OURS, THEIRS].map(|side| versions.entity(side, node)) {
             [Some(ours), Some(theirs)] => (ours, theirs),
@@ -42,11 +51,17 @@ impl<'a> Values<'_, 'a> {
         let row =
             self.merge_row(node, base.as_ref().map(|base| base.row), [ours.row, theirs.row], placed, &mut clashes);
         let base = base.filter(|_| versions.unagreed(node).is_none());
-        let components = match agreed(base.map(|base| base.components), ours.components.clone(), theirs.components) {
+        let mut components = match agreed(base.map(|base| base.components), ours.components.clone(), theirs.components)
+        {
             Some(components) => components,
             None => self.merge_components(node, &mut clashes)?.unwrap_or(ours.components),
         };
 
+        if is_pinned {
+            components.0.retain(|value| value.attachment().is_none());
+            components.0.extend(versions.attachment(OURS, node).map(|key| Attachment(key.clone()).into()));
+            clashes.retain(|(paths, _)| *paths != [Attachment::NAME]);
+        }
         if !clashes.is_empty() {
             let fields = versions.fields(node)?;
             for (paths, cause) in clashes {
@@ -91,9 +106,11 @@ impl<'a> Values<'_, 'a> {
     fn merge_components(&self, node: Node, clashes: &mut Vec<Clash>) -> Result<Option<Components>, MergeError> {
         let mut sides = self.versions.fields(node)?.map(Option::unwrap_or_default);
         sides.iter_mut().for_each(|side| side.values.retain(|name, _| !OWN_FIELDS.contains(&name.as_str())));
+        let members = Members::align(&mut sides);
         let all_agreed = Unagreed::default();
         let (mut merged, paths) = Fields::merge(sides.each_ref(), self.versions.unagreed(node).unwrap_or(&all_agreed));
         let mut found: Vec<Clash> = paths.iter().map(|path| self.explain(path, &sides)).collect();
+        found.extend(members.finish(&mut merged).into_iter().map(|(path, cause)| (vec![path], cause)));
 
         // Two valid changes can add up to an invalid one, such as a camera's `near` beyond its `far`.
         let mut refuse = |merged: &mut Fields, names: &[&str], cause: String| {
@@ -144,10 +161,11 @@ impl<'a> Values<'_, 'a> {
     }
 
     fn explain(&self, path: &str, sides: &[Fields; 3]) -> Clash {
+        let what = describe(path, &sides[OURS]);
         let cause = match [OURS, THEIRS].map(|side| sides[side].get(path).is_some()) {
-            [false, _] => format!("ours removed {path}, but theirs changed it"),
-            [_, false] => format!("theirs removed {path}, but ours changed it"),
-            _ => return both_changed(path),
+            [false, _] => format!("ours removed {what}, but theirs changed it"),
+            [_, false] => format!("theirs removed {what}, but ours changed it"),
+            _ => format!("both sides changed {what}"),
         };
         (vec![path.to_owned()], cause)
     }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use maquette_scene::file::{Dispute, Document};
+use maquette_scene::prefab::{Attachment, MemberKey};
 use maquette_scene::{Row, Subtrees, Uuid};
 
 use crate::entity::{Entity, NEXT_SIBLINGS, TRANSFORM, brief, quoted};
@@ -85,6 +86,11 @@ impl<'a> Versions<'a> {
         Some(self.row(side, node)?.parent.map_or(TOP, |parent| self.nodes[side][parent]))
     }
 
+    /// The member of its parent's instance that the node hangs from.
+    pub fn attachment(&self, side: usize, node: Node) -> Option<&'a MemberKey> {
+        self.records[side].attachment(self.rows[node][side]? as usize)
+    }
+
     fn any_row(&self, node: Node) -> Row<'a> {
         [OURS, THEIRS, BASE].into_iter().find_map(|side| self.row(side, node)).expect("a node is in some version")
     }
@@ -136,7 +142,8 @@ impl<'a> Versions<'a> {
     /// Each version's parent and place, and the transform with them, since it is relative to the parent.
     pub fn dispute_placement(&self, node: Node) -> Result<Vec<Dispute>, MergeError> {
         let (uuid, fields) = (self.uuid(node), self.fields(node)?);
-        let all = ["parent"].into_iter().chain(TRANSFORM).map(|path| dispute(Some(uuid), path, &fields));
+        let all =
+            ["parent", Attachment::NAME].into_iter().chain(TRANSFORM).map(|path| dispute(Some(uuid), path, &fields));
         Ok(all.filter(|dispute| dispute.ours != dispute.theirs).chain([self.dispute_place(node)]).collect())
     }
 

@@ -5,6 +5,7 @@ mod comparing;
 mod conflicts;
 mod files;
 mod histories;
+mod instances;
 mod properties;
 mod random;
 mod regrouping;

@@ -289,3 +289,22 @@ fn thousands_of_poses_each_reach_their_own_entity() {
     build(|systems| systems.add(poser)).unwrap().tick(&mut scene, Mode::Play);
     assert!(wanted.iter().all(|(id, pose)| scene.world(*id).abs_diff_eq(pose.matrix(), 1e-4)));
 }
+
+#[test]
+fn a_system_spawns_a_prefab() {
+    let mut arrow = Scene::new();
+    let shaft = arrow.create("Arrow").unwrap();
+    arrow.create_at(Place::under(shaft), "Tip", Transform::at(Vec3::Z)).unwrap();
+    let mut scene = Scene::new();
+    let prefab = scene.set_prefab("arrow.scene.ron".as_ref(), maquette_scene::file::Document::of(&arrow)).unwrap();
+
+    let archer = rule::<0>(gameplay(), move |tick| {
+        tick.commands().instantiate(prefab, Default::default(), Transform::at(Vec3::X));
+    });
+    let mut runtime = build(|systems| systems.add(archer)).unwrap();
+    runtime.tick(&mut scene, Mode::Play);
+    runtime.tick(&mut scene, Mode::Play);
+    scene.propagate();
+    assert!(scene.entities().map(|id| scene.name(id)).eq(["Arrow", "Tip", "Arrow", "Tip"]));
+    assert_eq!(Vec3::from(scene.world(scene.entities().last().unwrap()).translation), Vec3::X + Vec3::Z);
+}

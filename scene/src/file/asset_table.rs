@@ -137,6 +137,33 @@ impl AssetTable {
     /// Like [`declare`](Self::declare) for entities from another scene, which may know a source under another id or
     /// by another spelling, or use an id for another source. The references in `entities` are changed to match.
     pub fn adopt(mut self, assets: &mut Assets, entities: &mut Subtrees) {
+        let renamed = self.adopt_sources(assets);
+        self.declare(assets);
+        rename(entities, &renamed);
+    }
+
+    /// Like [`adopt`](Self::adopt) for the table of the prefab at `path`, whose materials become items of that file.
+    pub(crate) fn adopt_for_prefab(mut self, path: &Path, assets: &mut Assets, entities: &mut Subtrees) {
+        let mut renamed = self.adopt_sources(assets);
+        for (id, (name, material)) in self.materials {
+            let source = Self::prefab_material(path, id);
+            let local = assets.id_preferring(&source, AssetId::of_item("prefab", &source.item));
+            if assets.material(local) != Some(&material) || assets.name(local) != Some(&name) {
+                assets.insert(local, name, Some(source), material);
+            }
+            renamed.insert(id, local);
+        }
+        rename(entities, &renamed);
+    }
+
+    /// The source, in other scenes, of the material that the scene file at `path` has under `id`.
+    #[doc(hidden)]
+    pub fn prefab_material(path: &Path, id: AssetId) -> Source {
+        Source::new(path, format!("material/{id}"))
+    }
+
+    /// Moves the sources into `assets`, and gives the ids that are others there. The materials follow.
+    fn adopt_sources(&mut self, assets: &mut Assets) -> BTreeMap<AssetId, AssetId> {
         let (mut renamed, empty) = (BTreeMap::new(), Assets::new());
         for (id, (path, item)) in std::mem::take(&mut self.sources) {
             let source = Source::new(path, item);
@@ -162,11 +189,7 @@ impl AssetTable {
                 slot.texture = renamed.get(&slot.texture).copied().unwrap_or(slot.texture);
             }
         }
-        self.declare(assets);
-        if !renamed.is_empty() {
-            entities.patch_assets(|id| renamed.get(&id).copied());
-            rename_in_text(entities, &renamed);
-        }
+        renamed
     }
 
     pub(super) fn contains(&self, id: AssetId) -> bool {
@@ -181,6 +204,13 @@ fn twin_in(root: &Path, path: &Path) -> Option<PathBuf> {
     let twin = root.join(real.strip_prefix(their_root).ok()?);
     let contents = |path: &Path| Fingerprint::of_file(path).ok().flatten();
     (twin.is_file() && real.is_file() && contents(&twin)? == contents(&real)?).then_some(twin)
+}
+
+fn rename(entities: &mut Subtrees, renamed: &BTreeMap<AssetId, AssetId>) {
+    if !renamed.is_empty() {
+        entities.patch_assets(|id| renamed.get(&id).copied());
+        rename_in_text(entities, renamed);
+    }
 }
 
 /// Renames the assets in the data that entities keep as text, where an id is whatever parses as one between quotes.

@@ -133,9 +133,7 @@ pub(super) fn read<'a>(scanner: &mut Scanner<'a>, conflicts: &mut Vec<Arc<Confli
 fn read_dispute<'a>(scanner: &mut Scanner<'a>, values: &mut Vec<Dispute>) -> Parsed<'a, ()> {
     let mut dispute = Dispute::default();
     distinct_fields(scanner, |name, scanner| {
-        let mut roomy = Scanner::around_values(scanner.rest);
-        let value = roomy.value()?;
-        scanner.rest = roomy.rest;
+        let value = scanner.wrapped_value()?;
         match name {
             "entity" => dispute.entity = optional_uuid(value)?,
             "field" => dispute.field = string(value)?.into_owned(),

@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::instance::{read_attachment, read_link};
 use super::read::{distinct_fields, optional_uuid, refused, uuid};
 use super::syntax::{Parsed, Scanner, fault, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
 use crate::components::Foreign;
+use crate::prefab::{Attachment, Link};
 use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Transform, Uuid, validate_name};
 
 /// How many distinct texts of a component are remembered, so that entities which share one parse it once.
@@ -42,8 +44,14 @@ impl<'r> EntityReader<'r> {
         let (at, registry) = (scanner.rest, self.registry);
         let (mut id, mut name, mut parent) = (None, "Entity".into(), None);
         let (mut transform, mut flags, mut foreign) = (Transform::IDENTITY, Flags::DEFAULT, Foreign::default());
-        let (mut kinds, mut components) = (SmallVec::<[&ComponentType; 4]>::new(), SmallVec::new());
+        let (mut kinds, mut components) =
+            (SmallVec::<[&ComponentType; 4]>::new(), SmallVec::<[ComponentValue; 2]>::new());
         distinct_fields(scanner, |field, scanner| {
+            if field == Link::NAME {
+                // An override may nest as deeply as the component that it is for.
+                components.push(read_link(scanner.wrapped_value()?)?.into());
+                return Ok(());
+            }
             let value = scanner.value()?;
             match field {
                 "uuid" => id = Some(uuid(value)?),
@@ -55,6 +63,7 @@ impl<'r> EntityReader<'r> {
                 "active" => flags.active = parse(value)?,
                 "locked" => flags.locked = parse(value)?,
                 "group" => flags.group = parse(value)?,
+                Attachment::NAME => components.push(read_attachment(value)?.into()),
                 Foreign::NAME => foreign.entries.extend(parse::<Entries>(value)?),
                 _ => match registry.types().iter().enumerate().find(|(_, kind)| kind.name() == field) {
                     None => foreign.entries.push((field.to_owned(), tidy(value)?)),

@@ -51,6 +51,12 @@ pub enum FileError {
 }
 
 impl FileError {
+    /// The scene itself can't go into the file at `path`.
+    #[doc(hidden)]
+    pub fn refused(path: &Path, error: crate::SceneError) -> Self {
+        Self::Write { path: path.to_owned(), source: io::Error::other(error) }
+    }
+
     /// A fault that comes just after the text `before`.
     pub(super) fn invalid(path: &Path, before: &str, cause: String) -> Self {
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);

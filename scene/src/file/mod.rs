@@ -26,6 +26,7 @@ mod entity;
 mod entity_list;
 mod error;
 mod git_debris;
+mod instance;
 mod link;
 mod paths;
 mod progress;
@@ -43,7 +44,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use maquette_assets::Assets;
+use maquette_assets::{AssetId, Assets};
 
 pub use self::asset_table::{AssetTable, check_material};
 pub use self::compound::{Compound, uuids_in};
@@ -59,11 +60,12 @@ use self::paths::{PathReader, PathWriter, folder_of};
 pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;
 pub use self::project::{path_in_project, project_root};
+pub(crate) use self::write::vector as write_vector;
 use crate::components::Foreign;
 use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees, Warning};
 
-/// The version of the format that this release writes, and the newest that it reads.
-pub const VERSION: u32 = 1;
+/// The newest version of the format that this release reads. A file is given the oldest that can hold it.
+pub const VERSION: u32 = 2;
 /// The most entities that a file may hold.
 pub const MAX_ENTITIES: usize = 16_000_000;
 /// The largest file that is read.
@@ -92,17 +94,20 @@ pub struct Document {
 impl Document {
     /// A copy of all that is saved of `scene`. This is several times quicker than writing it.
     pub fn of(scene: &Scene) -> Self {
-        Self {
-            entities: scene.capture(&scene.roots().collect::<Vec<_>>()).expect("the roots are alive"),
-            conflicts: scene.conflicts().cloned().collect(),
-            ..Self::settings_of(scene)
-        }
+        let entities = scene.capture(&scene.roots().collect::<Vec<_>>()).expect("the roots are alive");
+        // What only members use is listed by their prefab.
+        let used = if scene.has_instances() { entities.assets() } else { scene.used_assets().collect() };
+        Self { entities, conflicts: scene.conflicts().cloned().collect(), ..Self::settings_with(scene, used) }
     }
 
     /// A copy of what is saved of `scene`, without its entities and its conflicts.
     pub fn settings_of(scene: &Scene) -> Self {
+        Self::settings_with(scene, scene.used_assets().chain(scene.linked_assets()))
+    }
+
+    fn settings_with(scene: &Scene, used: impl IntoIterator<Item = AssetId>) -> Self {
         Self {
-            assets: AssetTable::of(scene.assets(), scene.used_assets().chain(scene.assets_of_conflicts())),
+            assets: AssetTable::of(scene.assets(), used.into_iter().chain(scene.assets_of_conflicts())),
             grid: scene.grid(),
             foreign: scene.foreign.clone(),
             ..Self::default()
@@ -295,6 +300,7 @@ fn open(path: &Path) -> io::Result<File> {
 
 /// Replaces the file at `path` with `scene`, atomically and on this thread.
 pub fn save(scene: &Scene, path: &Path) -> Result<Fingerprint, FileError> {
+    scene.check_saving_to(path).map_err(|error| FileError::refused(path, error))?;
     Document::of(scene).save(path, None, &Progress::new(), drop)
 }
 

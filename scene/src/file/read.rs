@@ -233,7 +233,10 @@ impl Reader<'_> {
 
         let table = &document.assets;
         let textures = table.materials.values().flat_map(|(_, material)| textures(material));
-        let used = document.entities.assets().into_iter().chain(textures);
+        // A UUID in an override may as well be an entity's.
+        let links = (0..document.entities.len()).filter_map(|row| document.entities.link(row));
+        let mentioned: foldhash::HashSet<Uuid> = links.flat_map(|link| link.mentions()).collect();
+        let used = document.entities.assets().into_iter().filter(|id| !mentioned.contains(&id.uuid())).chain(textures);
         let unlisted = used.filter(|&id| !id.is_nil() && !id.is_built_in() && !table.contains(id));
         for id in unlisted.take(MAX_WARNINGS) {
             let text = format!("missing asset {id}: the file gives no path for it");

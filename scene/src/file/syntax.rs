@@ -96,7 +96,7 @@ pub(crate) fn print<T: Serialize + ?Sized>(out: &mut String, value: &T) -> ron::
 }
 
 /// `text` as a RON string on one line. Unlike `ron`, this leaves the combining marks of many scripts readable.
-pub(super) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     push_quoted(&mut quoted, text);
     quoted
@@ -116,7 +116,7 @@ pub(super) fn push_quoted(out: &mut String, text: &str) {
 
 /// Parses a string, borrowing it if it has no escapes.
 #[inline]
-pub(super) fn string(text: &str) -> Parsed<'_, Cow<'_, str>> {
+pub(crate) fn string(text: &str) -> Parsed<'_, Cow<'_, str>> {
     match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
         Some(plain) if memchr::memchr(b'\\', plain.as_bytes()).is_none() => Ok(Cow::Borrowed(plain)),
         _ => parse(text).map(Cow::Owned),
@@ -136,7 +136,7 @@ pub(super) fn path(text: &str) -> Parsed<'_, String> {
 }
 
 /// Parses three finite numbers. The form that we write is read directly, ten times faster than through serde.
-pub(super) fn vector(text: &str) -> Parsed<'_, Vec3> {
+pub(crate) fn vector(text: &str) -> Parsed<'_, Vec3> {
     let plain = || {
         let mut numbers = text.strip_prefix('(')?.strip_suffix(')')?.split([',']);
         let mut next = || numbers.next()?.trim_ascii().parse().ok();
@@ -277,6 +277,14 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(&start[..start.len() - self.rest.len()])
+    }
+
+    /// Like [`value`](Self::value), for one that may hold values at the limit of nesting.
+    pub fn wrapped_value(&mut self) -> Parsed<'a, &'a str> {
+        let mut roomy = Self::around_values(self.rest);
+        let value = roomy.value()?;
+        self.rest = roomy.rest;
+        Ok(value)
     }
 
     /// Skips from an opening bracket to just past its partner.

@@ -16,8 +16,9 @@ use smallvec::SmallVec;
 use super::paths::PathWriter;
 use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, quote_path, tidy};
 use super::unknown::{Entries, graft};
-use super::{Document, FileError, Progress, VERSION};
+use super::{Document, FileError, Progress};
 use crate::components::Foreign;
+use crate::prefab::{Attachment, Link};
 use crate::{Component, ComponentValue, Grid, Row, Subtrees, Uuid};
 
 /// About how long an entity's line is.
@@ -25,8 +26,20 @@ const LINE_BYTES: usize = 256;
 const LINES_PER_JOB: usize = 256;
 /// Bounds the text that is held at once, and how long a cancelled save goes on.
 const JOBS_PER_ROUND: usize = 8;
-const ENTITY_FIELDS: [&str; 10] =
-    ["uuid", "name", "parent", "position", "rotation", "scale", "active", "locked", "group", Foreign::NAME];
+const ENTITY_FIELDS: [&str; 12] = [
+    "uuid",
+    "name",
+    "parent",
+    "position",
+    "rotation",
+    "scale",
+    "active",
+    "locked",
+    "group",
+    Foreign::NAME,
+    Link::NAME,
+    Attachment::NAME,
+];
 const SECTIONS: [&str; 6] = ["version", "grid", "assets", "materials", "entities", "conflicts"];
 
 /// Takes the text, a part at a time.
@@ -40,8 +53,10 @@ pub(super) fn document(
 ) -> Result<(), FileError> {
     let Document { entities, assets, grid, foreign, conflicts } = document;
     let unknown = UnknownFields::of(foreign);
+    // Release 0.1 would show an instance as an empty entity, and let it be edited as one.
+    let version = if entities.has_structure() { 2 } else { 1 };
     let mut out = String::new();
-    _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {VERSION},\n\n");
+    _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {version},\n\n");
     out += &format!("    grid: {},\n\n", unknown.added_to(grid_text(grid), "grid"));
     for (name, value) in foreign.entries.iter().filter(|(name, _)| is_identifier(name) && !SECTIONS.contains(&&**name))
     {
@@ -101,7 +116,7 @@ impl<'a> UnknownFields<'a> {
     }
 }
 
-fn vector(out: &mut String, vector: Vec3) {
+pub(crate) fn vector(out: &mut String, vector: Vec3) {
     // Adding zero turns a negative zero into a plain one.
     for (lead, value) in ["(", ", ", ", "].into_iter().zip((vector + Vec3::ZERO).to_array()) {
         *out += lead;
@@ -153,8 +168,13 @@ fn lines(entities: &Subtrees, rows: Range<usize>) -> Result<String, FileError> {
     for index in rows {
         let row = entities.row(index);
         own_fields(&mut out, row, row.parent.map(|parent| entities.row(parent).uuid));
-        components(&mut out, entities.components(index), &mut latest)
+        components(&mut out, entities.components(index).filter(|value| value.link().is_none()), &mut latest)
             .map_err(|error| FileError::Unwritable(format!("\"{}\": {error}", row.name)))?;
+        // Last, since it may take several lines.
+        if let Some(link) = entities.link(index) {
+            out.extend([", ", Link::NAME, ": "]);
+            super::instance::write_link(&mut out, link, true).expect("a string takes any text");
+        }
         out += "),\n\n";
     }
     Ok(out)

@@ -46,7 +46,7 @@ impl Registry {
         registry
     }
 
-    /// Adds a component type.
+    /// Adds a component type. Names that start with an underscore are kept for those that later releases build in.
     pub fn register<T: Component>(&mut self) -> Result<&mut Self, RegisterError> {
         let is_snake_case = T::NAME.starts_with(|c: char| c.is_ascii_lowercase())
             && T::NAME.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
@@ -101,6 +101,7 @@ pub struct ComponentType {
     default: ComponentValue,
     excludes: &'static [&'static str],
     internal: bool,
+    may_refer_to_entities: bool,
     parse_json: fn(Value) -> Result<ComponentValue, SceneError>,
     pub(crate) parse_ron: fn(&str) -> Parsed<'_, ComponentValue>,
     /// Copies the component out of a scene, sharing the given value if that is equal.
@@ -119,6 +120,7 @@ impl ComponentType {
             default: ComponentValue::new(T::default())?,
             excludes: T::EXCLUDES,
             internal: T::INTERNAL,
+            may_refer_to_entities: schema_of::<T>().may_hold_entities(),
             parse_json: |json| {
                 let invalid = |error: serde_json::Error| SceneError::InvalidComponent {
                     component: T::NAME,
@@ -160,6 +162,11 @@ impl ComponentType {
     /// Whether editors should [leave it out](Component::INTERNAL).
     pub fn is_internal(&self) -> bool {
         self.internal
+    }
+
+    /// Whether a value of this type can hold an [`EntityRef`](crate::EntityRef).
+    pub fn may_refer_to_entities(&self) -> bool {
+        self.may_refer_to_entities
     }
 
     /// Whether the two types can't share an entity.

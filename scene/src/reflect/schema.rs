@@ -123,6 +123,16 @@ impl Schema {
         }
     }
 
+    pub(super) fn may_hold_entities(&self) -> bool {
+        match self {
+            Self::Entity | Self::Opaque => true,
+            Self::Optional(inner) | Self::List(inner) | Self::Map(inner) => inner.may_hold_entities(),
+            Self::Tuple(shapes) => shapes.iter().any(Self::may_hold_entities),
+            Self::Struct(fields) | Self::Enum(fields) => fields.iter().any(|field| field.schema.may_hold_entities()),
+            _ => false,
+        }
+    }
+
     /// Spells out what a script may say loosely: a variant by its name alone, and a whole number as `2.0`.
     pub(super) fn complete(&self, value: &mut Value) {
         self.walk(value, &mut |shape, value| match (shape, &*value) {

@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::probe::{Reference, probe};
 use super::{Component, Schema};
+use crate::prefab::{Attachment, Link};
 use crate::store::ComponentWriter;
 use crate::{EntityId, SceneError};
 
@@ -32,6 +33,23 @@ impl ComponentValue {
     /// The component, if it is a `T`.
     pub fn get<T: Component>(&self) -> Option<&T> {
         (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// The link, if this stands for one in the stored form of an instance.
+    pub fn link(&self) -> Option<&Link> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// The attachment, if this stands for one in the stored form of an added child.
+    pub fn attachment(&self) -> Option<&Attachment> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// Whether it is a link or an attachment, which only a record has among its components.
+    #[inline]
+    pub fn is_structural(&self) -> bool {
+        let type_id = self.component_type_id();
+        type_id == TypeId::of::<Link>() || type_id == TypeId::of::<Attachment>()
     }
 
     /// The component as JSON, its numbers in their shortest form.
@@ -71,12 +89,33 @@ impl ComponentValue {
     }
 
     /// Points each entity reference at what `replace` gives for it, if anything.
-    pub(crate) fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
+    pub fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
         let mut affected = false;
         self.for_each_entity(|uuid| affected |= replace(uuid).is_some());
         if affected {
             self.patch(&Schema::Entity, &replace);
         }
+    }
+
+    /// Unsets each entity reference that `is_cleared` accepts.
+    pub fn clear_entities(&mut self, is_cleared: impl Fn(Uuid) -> bool) {
+        let mut affected = false;
+        self.for_each_entity(|uuid| affected |= is_cleared(uuid));
+        if !affected {
+            return;
+        }
+        let mut json = self.to_json();
+        self.0.schema().walk(&mut json, &mut |shape, value| {
+            let is_optional = matches!(shape, Schema::Optional(inner) if **inner == Schema::Entity);
+            if is_optional && value.as_str().and_then(|text| text.parse().ok()).is_some_and(&is_cleared) {
+                *value = Value::Null;
+            }
+        });
+        if let Some(cleared) = self.0.with_json(json) {
+            *self = cleared;
+        }
+        // What can't be unset refers to nothing.
+        self.patch_entities(|uuid| is_cleared(uuid).then_some(Uuid::nil()));
     }
 
     /// Points each asset reference at what `replace` gives for it, if anything.
@@ -89,6 +128,10 @@ impl ComponentValue {
     }
 
     fn patch(&mut self, kind: &Schema, replace: &dyn Fn(Uuid) -> Option<Uuid>) {
+        if let Some(link) = self.link() {
+            *self = link.with_uuids(replace).into();
+            return;
+        }
         let mut json = self.to_json();
         self.0.schema().walk(&mut json, &mut |shape, value| {
             // A reference inside an opaque part is only known by its text.
@@ -206,3 +249,61 @@ impl<T: Component> Erased for T {
         writer.insert_firsts::<T>(run);
     }
 }
+
+/// A part of the stored form that travels among the components of a row, and that a scene keeps elsewhere.
+macro_rules! structural {
+    ($kind:ident, |$this:ident| $text:expr, |$found:ident| $references:block) => {
+        impl From<$kind> for ComponentValue {
+            fn from(value: $kind) -> Self {
+                Self(Arc::new(value))
+            }
+        }
+
+        impl Erased for $kind {
+            fn name(&self) -> &'static str {
+                Self::NAME
+            }
+
+            fn schema(&self) -> Arc<Schema> {
+                Arc::new(Schema::Opaque)
+            }
+
+            fn equals(&self, other: &ComponentValue) -> bool {
+                (&*other.0 as &dyn Any).downcast_ref() == Some(self)
+            }
+
+            fn to_json(&self) -> Value {
+                let $this = self;
+                Value::String($text)
+            }
+
+            fn write_ron(&self, out: &mut String) -> ron::Result<()> {
+                let $this = self;
+                out.push_str(&$text);
+                Ok(())
+            }
+
+            fn with_json(&self, _: Value) -> Option<ComponentValue> {
+                None
+            }
+
+            fn references(&self, $found: &mut dyn FnMut(Reference)) {
+                let $this = self;
+                $references
+            }
+
+            fn insert(&self, _: &mut ComponentWriter<'_>, _: EntityId) {}
+
+            fn insert_firsts(&self, _: &mut ComponentWriter<'_>, _: &[(EntityId, &ComponentValue)]) {}
+        }
+    };
+}
+
+structural!(Attachment, |_attachment| format!("\"{}\"", _attachment.0), |_found| {});
+structural!(Link, |link| link.to_string(), |found| {
+    found(Reference::Asset(link.prefab));
+    for uuid in link.mentions() {
+        found(Reference::Entity(uuid));
+        found(Reference::Asset(AssetId::from_uuid(uuid)));
+    }
+});

@@ -101,6 +101,11 @@ impl Scene {
         self.components.asset_uses.keys().copied()
     }
 
+    /// The prefabs of the instances and the assets in their overrides, some more than once.
+    pub(crate) fn linked_assets(&self) -> impl Iterator<Item = AssetId> {
+        self.instances.assets()
+    }
+
     /// Whether any of `assets` is used by an entity whose components are not among the `changes`. If none is, as when
     /// a model has just been imported, following those changes is enough to meet every user.
     pub fn has_unchanged_users(&self, assets: impl IntoIterator<Item = AssetId>, changes: &Changes) -> bool {
@@ -126,7 +131,7 @@ impl Scene {
     }
 
     /// Journals a change to the components of `id`, and gives the means to make it.
-    fn component_writer(&mut self, id: EntityId) -> ComponentWriter<'_> {
+    pub(super) fn component_writer(&mut self, id: EntityId) -> ComponentWriter<'_> {
         self.journal.record(id.slot(), Change::COMPONENTS);
         ComponentWriter { storage: &mut self.components, registry: &self.registry, assets: &self.assets }
     }

@@ -46,6 +46,7 @@ impl Scene {
             names: self.names.share(),
             placements: self.placements.share(),
             components: self.components.share(),
+            instances: self.instances.share(),
             actors: Default::default(),
             journal: self.journal.share(),
             registry: self.registry.clone(),
@@ -76,6 +77,7 @@ impl Scene {
         self.forest.unshare();
         self.names.unshare();
         self.components.unshare();
+        self.instances.unshare();
     }
 
     /// Starts a new epoch that [continues](crate::SceneRead::continues) that of a [fork](Self::fork) of this scene, and

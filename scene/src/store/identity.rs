@@ -86,9 +86,13 @@ impl Identity {
         EntityId::new(slot, generation)
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.by_uuid.reserve(more + self.unindexed.len(), |entry| widen(entry.hash));
+    }
+
     /// The other half, after which `ids` are counted and can be found.
     pub fn index_all(&mut self, ids: &[EntityId]) {
-        self.by_uuid.reserve(ids.len() + self.unindexed.len(), |entry| widen(entry.hash));
+        self.reserve(ids.len());
         ids.iter().for_each(|id| self.queue(id.slot()));
     }
 

@@ -9,6 +9,7 @@ mod entity;
 mod forest;
 mod fork;
 mod identity;
+mod instances;
 mod journal;
 mod layouts;
 mod propagate;
@@ -28,6 +29,7 @@ use maquette_assets::Assets;
 
 pub use self::actors::Actor;
 pub use self::entity::{Entity, EntityMut};
+pub use self::instances::{Override, OverrideKind, Unpack};
 use self::shared::Shared;
 pub(crate) use self::storage::ComponentWriter;
 pub use self::structure::Place;
@@ -50,6 +52,7 @@ pub struct Scene {
     names: Shared<Vec<CompactString>>,
     placements: Shared<propagate::Placements>,
     components: Shared<storage::Storage>,
+    instances: Shared<instances::Instances>,
     actors: actors::Actors,
     journal: Shared<journal::Journal>,
     registry: Arc<Registry>,
@@ -78,6 +81,7 @@ impl Scene {
             names: Default::default(),
             placements: Default::default(),
             components: Shared::Owned(storage::Storage::new(&registry)),
+            instances: Default::default(),
             actors: Default::default(),
             journal: Default::default(),
             registry,

@@ -12,8 +12,29 @@ const INSERTED_AT_ONCE: usize = 1 << 14;
 
 impl Scene {
     /// Adds the record's entities at their anchors, and returns its roots. If anything does not fit, nothing is added.
+    /// Instances are expanded.
     pub fn restore(&mut self, record: &Subtrees) -> Result<Vec<EntityId>, SceneError> {
         let places = self.places_for(record)?;
+        let ids = self.add(record, places);
+        if record.has_structure() {
+            self.link_restored(record, &ids);
+        }
+        Ok(record.roots().map(|(row, _)| ids[row]).collect())
+    }
+
+    /// Makes room for entities that will come in several records.
+    pub(super) fn reserve(&mut self, more: usize) {
+        if more > INSERTED_AT_ONCE {
+            let slots = (self.len() + more) as u32;
+            self.identity.reserve(more);
+            self.forest.make_room(slots);
+            self.placements.make_room(slots);
+            make_room(&mut self.names, slots);
+        }
+    }
+
+    /// Adds the rows of a record that is known to fit, with its roots at `places`, and returns their entities.
+    pub(super) fn add(&mut self, record: &Subtrees, places: Vec<Place>) -> Vec<EntityId> {
         let Self { identity, forest, names, placements, components, journal, registry, assets, .. } = self;
         let ids = Vec::from_iter(record.uuids.iter().map(|&uuid| identity.occupy(uuid)));
         let slots = || ids.iter().map(|id| id.slot()).enumerate();
@@ -46,12 +67,14 @@ impl Scene {
         join(ids.len(), || join(ids.len(), fill, index), || join(ids.len(), equip, link));
 
         self.hierarchy_version += ids.len() as u64;
-        Ok(record.roots().map(|(row, _)| ids[row]).collect())
+        ids
     }
 
     /// Where the record's roots go, if all of it fits.
     fn places_for(&self, record: &Subtrees) -> Result<Vec<Place>, SceneError> {
-        let places = record.roots().map(|(_, anchor)| self.resolve(anchor)).collect::<Result<_, _>>()?;
+        let places = record.roots().map(|(row, anchor)| self.resolve_stored(anchor, record.attachment(row)));
+        let places = places.collect::<Result<_, _>>()?;
+        self.check_growth(record.prefabs(), 0)?;
         let (uuids, components) = join(record.len(), || self.check_uuids(record), || self.check_components(record));
         uuids.and(components).map(|()| places)
     }
@@ -70,9 +93,9 @@ impl Scene {
                 continue;
             }
             checked = values;
-            for (index, value) in values.iter().enumerate() {
+            for (index, value) in values.iter().enumerate().filter(|(_, value)| !value.is_structural()) {
                 let this = kind(value)?;
-                for earlier in &values[..index] {
+                for earlier in values[..index].iter().filter(|value| !value.is_structural()) {
                     if kind(earlier)?.conflicts_with(this) {
                         return Err(SceneError::Excluded(earlier.name(), value.name()));
                     }

@@ -41,14 +41,27 @@ impl Scene {
         self.check_place(place)?;
         validate_name(name)?;
         check_transform(&transform)?;
-        let id = self.identity.allocate(Uuid::new_v4());
+        Ok(self.spawn(Uuid::new_v4(), place, name, transform, Flags::DEFAULT))
+    }
+
+    /// Creates an entity from values that have been checked.
+    #[inline]
+    pub(super) fn spawn(
+        &mut self,
+        uuid: Uuid,
+        place: Place,
+        name: &str,
+        transform: Transform,
+        flags: Flags,
+    ) -> EntityId {
+        let id = self.identity.allocate(uuid);
         let slot = id.slot();
         put(&mut self.names, slot, name.into());
-        self.placements.reset(slot, transform, Flags::DEFAULT);
+        self.placements.reset(slot, transform, flags);
         self.forest.reset(slot);
-        self.link(slot, place);
+        self.enlist(slot, place);
         self.journal.record(slot, Change::CREATED);
-        Ok(id)
+        id
     }
 
     /// Destroys an entity and all below it, children first.
@@ -58,6 +71,10 @@ impl Scene {
         let mut doomed: Vec<EntityId> = self.subtree(id).collect();
         doomed.reverse();
         self.retire_actors(&doomed);
+        if !self.instances.is_empty() {
+            self.note_leaving(id);
+            self.instances.forget(&doomed);
+        }
         self.forest.unlink(slot);
         for &id in &doomed {
             self.drop_components(id);
@@ -98,20 +115,31 @@ impl Scene {
         if self.parent(id) == parent { Ok(()) } else { self.reorder(id, Place { parent, before: None }) }
     }
 
-    /// Moves an entity, with all below it, to `place`. It keeps its local transform.
+    /// Moves an entity, with all below it, to `place`. It keeps its local transform. A member of an instance leaves
+    /// that, and goes on as a plain entity.
     pub fn reorder(&mut self, id: EntityId, place: Place) -> Result<(), SceneError> {
         self.check_reorder(id, place)?;
+        self.note_leaving(id);
+        let is_moved = self.relink(id, place);
+        if !self.instances.is_empty() && (is_moved || !self.instances.is_member(id.slot())) {
+            self.detach(id);
+        }
+        Ok(())
+    }
+
+    /// Moves an entity to a place that has been checked, and says whether it was somewhere else.
+    pub(super) fn relink(&mut self, id: EntityId, place: Place) -> bool {
         let present = self.place_of(id);
         if place == present || place.before == Some(id) {
-            return Ok(());
+            return false;
         }
         self.forest.unlink(id.slot());
-        self.link(id.slot(), place);
+        self.enlist(id.slot(), place);
         if place.parent != present.parent {
             self.placements.invalidate(id.slot());
         }
         self.journal.record(id.slot(), Change::PLACE);
-        Ok(())
+        true
     }
 
     /// Whether [`reorder`](Self::reorder) would accept this.
@@ -139,7 +167,7 @@ impl Scene {
         }
     }
 
-    fn link(&mut self, slot: u32, place: Place) {
+    fn enlist(&mut self, slot: u32, place: Place) {
         let (parent, before) = place.slots();
         self.forest.link(slot, parent, before);
         self.hierarchy_version += 1;

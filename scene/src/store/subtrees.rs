@@ -12,6 +12,7 @@ use uuid::Uuid;
 
 use super::check_transform;
 use super::forest::NONE;
+use crate::prefab::{Attachment, Link, MemberKey};
 use crate::{ComponentValue, Flags, SceneError, Transform, validate_name};
 
 /// A [`Place`](crate::Place) by UUID, which outlasts the ids.
@@ -88,6 +89,8 @@ pub(super) struct ComponentRows {
     values: Vec<ComponentValue>,
     /// Where each row's values end, up to the last row that has any.
     ends: Vec<u32>,
+    /// How many of the values are links or attachments.
+    structural: usize,
 }
 
 impl ComponentRows {
@@ -106,8 +109,21 @@ impl ComponentRows {
     #[inline]
     pub fn add(&mut self, row: usize, value: ComponentValue) {
         self.ends.resize(self.ends.len().max(row + 1), self.values.len() as u32);
+        self.structural += usize::from(value.is_structural());
         self.values.insert(self.ends[row] as usize, value);
         self.ends[row..].iter_mut().for_each(|end| *end += 1);
+    }
+
+    fn remove(&mut self, row: usize, name: &str) {
+        let Some(index) = self.range(row).find(|&index| self.values[index].name() == name) else { return };
+        self.structural -= usize::from(self.values.remove(index).is_structural());
+        for end in &mut self.ends[row..] {
+            *end -= 1;
+        }
+        // As if the value had never been added, so that equal records compare equal.
+        while !self.ends.is_empty() && self.range(self.ends.len() - 1).is_empty() {
+            self.ends.pop();
+        }
     }
 }
 
@@ -185,6 +201,45 @@ impl Subtrees {
         self.components.of(row).iter()
     }
 
+    /// Whether any row is an instance or an added child.
+    pub(crate) fn has_structure(&self) -> bool {
+        self.components.structural > 0
+    }
+
+    /// The link of a row that is an instance.
+    #[inline]
+    pub fn link(&self, row: usize) -> Option<&Link> {
+        if self.has_structure() { self.components(row).find_map(ComponentValue::link) } else { None }
+    }
+
+    /// The member of its parent's instance that a row hangs from, unless that is the root.
+    #[inline]
+    pub fn attachment(&self, row: usize) -> Option<&MemberKey> {
+        if self.has_structure() {
+            self.components(row)
+                .find_map(ComponentValue::attachment)
+                .map(|attachment| &attachment.0)
+                .filter(|key| !key.is_root())
+        } else {
+            None
+        }
+    }
+
+    /// Sets a row's [`attachment`](Self::attachment).
+    pub fn attach(&mut self, row: usize, key: MemberKey) {
+        if !key.is_root() {
+            self.insert(row, Attachment(key).into());
+        } else if self.has_structure() {
+            self.components.remove(row, Attachment::NAME);
+        }
+    }
+
+    /// The prefab of each instance.
+    pub fn prefabs(&self) -> impl Iterator<Item = AssetId> {
+        let values = if self.has_structure() { &self.components.values[..] } else { &[] };
+        values.iter().filter_map(ComponentValue::link).map(|link| link.prefab)
+    }
+
     /// The first row whose UUID an earlier row has too, and that earlier row.
     pub(crate) fn first_repeat(&self) -> Option<[usize; 2]> {
         super::repeats::first_repeat(&self.uuids)
@@ -196,8 +251,19 @@ impl Subtrees {
     }
 
     /// Anchors each root where `anchor` says for its row. Roots with one anchor arrive in the record's order.
-    pub fn set_anchors(&mut self, mut anchor: impl FnMut(usize) -> Anchor) {
-        self.roots.iter_mut().for_each(|(row, present)| *present = anchor(*row as usize));
+    pub fn set_anchors(&mut self, anchor: impl FnMut(usize) -> Anchor) {
+        for index in 0..self.roots.len() {
+            self.attach(self.roots[index].0 as usize, MemberKey::default());
+        }
+        self.set_stored_anchors(anchor);
+    }
+
+    /// Like [`set_anchors`](Self::set_anchors), and roots that are added children keep their attachments.
+    #[doc(hidden)]
+    pub fn set_stored_anchors(&mut self, mut anchor: impl FnMut(usize) -> Anchor) {
+        for (row, present) in &mut self.roots {
+            *present = anchor(*row as usize);
+        }
     }
 
     /// Replaces a row's transform.
@@ -214,17 +280,37 @@ impl Subtrees {
 
     /// Gives every entity a new UUID. References within the record follow; those that leave it stay.
     pub fn renew_uuids(&mut self) {
+        self.replace_uuids(|_| Uuid::new_v4());
+    }
+
+    /// Like [`renew_uuids`](Self::renew_uuids), with the UUID that `new` gives for each row.
+    pub fn replace_uuids(&mut self, mut new: impl FnMut(usize) -> Uuid) {
         let mut renewed = HashMap::default();
         for value in self.distinct_values() {
-            value.for_each_entity(|target| _ = renewed.insert(target, None));
+            value.for_each_entity(|target| {
+                renewed.insert(target, None);
+            });
         }
-        for uuid in &mut self.uuids {
-            let old = std::mem::replace(uuid, Uuid::new_v4());
-            renewed.entry(old).and_modify(|new| *new = Some(*uuid));
+        for row in 0..self.len() {
+            let uuid = new(row);
+            let old = std::mem::replace(&mut self.uuids[row], uuid);
+            renewed.entry(old).and_modify(|entry| *entry = Some(uuid));
+            // A link lists each of its members that something refers to.
+            for key in self.link(row).into_iter().flat_map(|link| link.patches.keys()) {
+                renewed.entry(key.uuid_in(old)).and_modify(|entry| *entry = Some(key.uuid_in(uuid)));
+            }
         }
         if !renewed.is_empty() {
-            self.components.values.iter_mut().for_each(|value| value.patch_entities(|target| *renewed.get(&target)?));
+            for value in &mut self.components.values {
+                value.patch_entities(|target| *renewed.get(&target)?);
+            }
         }
+    }
+
+    /// Lets `edit` change each component, which must keep its type.
+    #[doc(hidden)]
+    pub fn edit_components(&mut self, edit: impl FnMut(&mut ComponentValue)) {
+        self.components.values.iter_mut().for_each(edit);
     }
 
     /// Points each asset reference at what `replace` gives for it, if anything.
@@ -232,7 +318,7 @@ impl Subtrees {
         self.components.values.iter_mut().for_each(|value| value.patch_assets(&replace));
     }
 
-    /// The assets that its components use, each once, in order.
+    /// The assets that its components use, each once, in order. Any UUID in an override is taken for one.
     pub fn assets(&self) -> Vec<AssetId> {
         let mut used = std::collections::BTreeSet::new();
         self.distinct_values().for_each(|value| value.for_each_asset(|asset| _ = used.insert(asset)));

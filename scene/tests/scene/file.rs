@@ -292,7 +292,7 @@ fn what_a_line_merge_leaves_behind_still_opens() {
 fn bad_input_is_refused_with_file_place_and_cause() {
     let deep = format!("fog: {}{}, group:", "[".repeat(100_000), "]".repeat(100_000));
     let cases = [
-        ("version: 1,", "version: 2, %%%", 3, "version 2 is newer"),
+        ("version: 1,", "version: 3, %%%", 3, "version 3 is newer"),
         ("version: 1,", "", 2, "no `version`"),
         ("(1.0, 0.0, -2.5)", "(1.0, NaN, -2.5)", 28, "finite"),
         ("(1.0, 0.0, -2.5)", "(1.0, 1e39, -2.5)", 28, "finite"),

@@ -8,3 +8,4 @@ mod fork;
 mod model;
 #[cfg(unix)]
 mod places;
+mod prefabs;

@@ -198,6 +198,7 @@ impl EditorSession {
             drop(scene);
             let mut copy = document.into_scene(&registry)?;
             *copy.assets_mut() = assets;
+            copy.follow_prefabs();
             copy.propagate();
             let on_disk = || Fingerprint::of_file(&target).ok().flatten();
             if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use maquette_assets::{Asset, AssetId, ColorSpace};
 use maquette_history::Operation;
-use maquette_interchange::{AssetFile, Model};
-use maquette_scene::{Anchor, SceneRead, Transform, Uuid, Warning, WarningKind};
+use maquette_interchange::{FileRequest, Model};
+use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
 
 use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
@@ -123,28 +123,15 @@ impl EditorSession {
             many => format!("{} files", many.len()).into(),
         };
         let formats = self.formats.clone();
+        let request = FileRequest::again(self.document.scene(), paths);
         self.spawn(TaskKind::Load, (verb, &subject), move |progress| {
-            let files = formats.load_all_assets(&paths, progress);
+            let files = formats.load_files(&request, progress)?;
             Ok(move |session: &mut Self| {
-                for (path, file) in paths.iter().zip(files) {
-                    match file {
-                        Ok(file) => session.take_in(&file),
-                        Err(error) => {
-                            session.document.watcher.track_unread(path);
-                            let text = format!("an asset can't be loaded: {error}");
-                            session.warn(Warning::new(WarningKind::MissingAsset, text).in_file(path));
-                        }
-                    }
-                }
+                let warnings = session.document.take_in(files);
+                session.warn_each(warnings);
                 session.propagate();
                 Ok(())
             })
         });
-    }
-
-    fn take_in(&mut self, file: &AssetFile) {
-        let warnings = file.refresh_typed(self.document.scene_mut().assets_mut());
-        self.document.track(file);
-        self.warn_each(file.typed_warnings().iter().cloned().chain(warnings));
     }
 }

@@ -179,6 +179,11 @@ impl OpenDocument {
         self.watcher.track(file);
     }
 
+    /// Gives assets their values and has instances follow their prefabs. Returns the warnings.
+    fn take_in(&mut self, files: maquette_interchange::LoadedFiles) -> Vec<maquette_scene::Warning> {
+        files.put_into(&mut self.edited.scene, &mut self.watcher)
+    }
+
     /// The files of assets that no longer look as they did when they were read.
     fn changed_asset_files(&mut self) -> Vec<PathBuf> {
         self.watcher.changed(self.edited.scene.assets())

@@ -91,6 +91,7 @@ impl EditorSession {
         move |session| {
             let mut scene = recovered.scene;
             share_loaded_assets(session.authored_scene().assets(), scene.assets_mut());
+            scene.follow_prefabs();
             let watcher = std::mem::take(&mut session.document.watcher);
             session.publish(scene, recovered.history, origin, watcher);
             session.document.is_recovered = true;

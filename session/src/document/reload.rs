@@ -243,6 +243,7 @@ impl EditorSession {
         let Fresh { mut scene, origin, warnings, mended, watcher } = fresh;
         self.interrupt(Interruption::Reloaded);
         share_loaded_assets(self.document.scene().assets(), scene.assets_mut());
+        scene.follow_prefabs();
         self.document.replace_version(scene, history);
         if attempt.has_moved() {
             self.document.trail = FileTrail::of(&origin);

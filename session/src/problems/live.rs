@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use maquette_assets::{AssetId, AssetKind};
+use maquette_interchange::checks::is_broken_instance;
 use maquette_physics::Physics;
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Change, Changes, Component, EntityId, Epoch, Scene, SceneRead, Warning};
@@ -150,6 +151,7 @@ impl LiveProblems {
     fn is_suspect(&mut self, scene: &Scene, id: EntityId, last_sound: &mut Option<Drawn>) -> bool {
         let mut others = scene.component_types(id).filter(|kind| kind.name() != MeshRenderer::NAME);
         others.any(|kind| self.suspect_types.contains(&kind.name()))
+            || is_broken_instance(scene, id)
             || scene.get(id).is_some_and(|renderer| !self.is_sound(scene, renderer, last_sound))
     }
 

@@ -126,13 +126,16 @@ impl EditorSession {
             let assets = baseline.assets_mut();
             for id in assets.missing().collect::<Vec<_>>() {
                 let Some(source) = assets.source(id).cloned() else { continue };
-                if let Some(asset) = loaded.get(id).filter(|_| loaded.source(id) == Some(&source)) {
+                // A prefab names its own assets by ids that may mean others in the baseline, so it is read again.
+                if let Some(asset) =
+                    loaded.get(id).filter(|_| loaded.source(id) == Some(&source) && loaded.prefab(id).is_none())
+                {
                     assets.insert(id, source.name().to_owned(), Some(source), asset.clone());
                 }
             }
-            for file in formats.load_all_assets(&assets.missing_files(), progress).into_iter().flatten() {
-                file.refresh(assets);
-            }
+            let files = formats.load_files(&maquette_interchange::FileRequest::missing(&baseline), progress)?;
+            files.put_into(&mut baseline, &mut Default::default());
+            baseline.propagate();
             Ok(move |session: &mut Self| {
                 session.review.compare(baseline, name, session.document.authored_scene());
                 Ok(())

@@ -12,6 +12,7 @@ mod level;
 mod measure;
 mod merge;
 mod physics;
+mod prefab;
 mod scene;
 mod sets;
 mod shapes;
@@ -58,6 +59,11 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
+    /// Instances of a ten-entity prefab, beside the same entities written flat
+    Prefab {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
     /// Importing, opening, recovering and exporting a level of many small model files
     Files {
         #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -83,6 +89,7 @@ fn main() -> ExitCode {
         Suite::Frame(arguments) => frame::run(&arguments),
         Suite::Level(arguments) => level::run(&arguments),
         Suite::Merge { entities } => merge::run(entities),
+        Suite::Prefab { entities } => prefab::run(entities),
         Suite::Files { files } => files::run_models(files as usize),
         Suite::Materials { files } => files::run_materials(files as usize),
     };

@@ -1,0 +1,91 @@
+//! A model as a prefab. Its nodes have no UUIDs, so each one's key is made from its path of names. All the hashes
+//! here are saved in scenes, so what goes into them must stay as it is.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use maquette_assets::Assets;
+use maquette_scene::components::MeshRenderer;
+use maquette_scene::prefab::{Likeness, Prefab};
+use maquette_scene::{Subtrees, Transform, Uuid};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Model;
+
+/// The key of every model's root, whatever its file is called.
+const ROOT_KEY: Uuid = Uuid::from_u128(0x6d617175_6574_4465_806e_6f6465730000);
+
+impl Model {
+    /// Adds the model's assets, and gives its entities under their keys.
+    pub(super) fn as_prefab(&self, assets: &mut Assets) -> Prefab {
+        let keys = keys(&self.entities);
+        let mut entities = self.instantiate(assets);
+        entities.replace_uuids(|row| keys[row]);
+        Prefab::new(self.file().path(), entities).with_likenesses(keys.into_iter().zip(self.likenesses()))
+    }
+
+    /// A hash that several nodes share would let a removed node's overrides pass to its twin, so it is left out.
+    fn likenesses(&self) -> Vec<Likeness> {
+        let entities = &self.entities;
+        let rows = 0..entities.len();
+        let names = Vec::from_iter(rows.clone().map(|row| xxh3_64_with_seed(entities.row(row).name.as_bytes(), 0)));
+
+        // A node holds its mesh or, with none, its children.
+        let mut holdings = vec![0_u64; entities.len()];
+        for row in rows.clone() {
+            if let Some(parent) = entities.row(row).parent {
+                holdings[parent] = holdings[parent].wrapping_add(names[row]);
+            }
+        }
+        for row in rows.clone() {
+            let mesh = entities.components(row).find_map(|value| value.get::<MeshRenderer>());
+            if let Some(hash) = mesh.and_then(|renderer| self.file().content_hash(renderer.mesh)) {
+                holdings[row] = hash.into();
+            }
+        }
+        // Twins, and nodes that hold nothing, are told apart by where they stand.
+        let twins = counts(&holdings);
+        let contents = Vec::from_iter(rows.clone().map(|row| match holdings[row] {
+            held if held != 0 && twins[&held] == 1 => held,
+            held => hash_transform(entities.row(row).transform, held),
+        }));
+
+        // The root is named after the file, as its only node often is.
+        let (name_counts, content_counts) = (counts(&names[1..]), counts(&contents[1..]));
+        let if_unique = |hash: u64, counts: &HashMap<u64, usize>| if counts[&hash] == 1 { hash as u32 } else { 0 };
+        let of_nodes = rows.skip(1).map(|row| Likeness {
+            name: if_unique(names[row], &name_counts),
+            contents: if_unique(contents[row], &content_counts),
+        });
+        std::iter::once(Likeness::default()).chain(of_nodes).collect()
+    }
+}
+
+fn keys(entities: &Subtrees) -> Vec<Uuid> {
+    let mut keys = Vec::<Uuid>::with_capacity(entities.len());
+    let mut namesakes = HashMap::<_, usize>::default();
+    for row in (0..entities.len()).map(|row| entities.row(row)) {
+        let Some(parent) = row.parent else {
+            keys.push(if keys.is_empty() { ROOT_KEY } else { Uuid::new_v5(&ROOT_KEY, &keys.len().to_le_bytes()) });
+            continue;
+        };
+        let place = namesakes.entry((parent, row.name)).or_default();
+        keys.push(Uuid::new_v5(&keys[parent], format!("{}\0{place}", row.name).as_bytes()));
+        *place += 1;
+    }
+    keys
+}
+
+fn counts<T: Copy + Eq + Hash>(values: &[T]) -> HashMap<T, usize> {
+    let mut counts = HashMap::default();
+    for &value in values {
+        *counts.entry(value).or_default() += 1;
+    }
+    counts
+}
+
+fn hash_transform(Transform { position, scale, .. }: Transform, seed: u64) -> u64 {
+    // Not the angles, which come from trigonometry that differs between machines.
+    let numbers = position.to_array().into_iter().chain(scale.to_array());
+    xxh3_64_with_seed(&Vec::from_iter(numbers.flat_map(|number| (number + 0.0).to_le_bytes())), seed)
+}

@@ -21,7 +21,9 @@ pub fn file_key(real: &Path, hashes: &[u32]) -> String {
         let mut hashes = hashes.to_vec();
         hashes.sort_unstable();
         let mut contents = Xxh3::new();
-        hashes.iter().for_each(|hash| contents.update(&hash.to_le_bytes()));
+        for hash in &hashes {
+            contents.update(&hash.to_le_bytes());
+        }
         let name = real.file_name().unwrap_or_default().to_string_lossy();
         format!("{}#{:016x}", name.nfc(), contents.digest())
     })
@@ -69,8 +71,16 @@ fn hash_contents(asset: &Asset) -> Xxh3 {
             hasher.update(&texture.image.fingerprint().to_le_bytes());
             hasher.update(&[texture.color_space as u8, texture.sampler.wrap[0] as u8, texture.sampler.wrap[1] as u8]);
         }
-        Asset::Skin(skin) => skin.joints.iter().for_each(|joint| numbers(&joint.joint_from_mesh.to_cols_array())),
-        Asset::Clip(clip) => clip.channels.iter().for_each(|channel| numbers(&channel.values)),
+        Asset::Skin(skin) => {
+            for joint in &skin.joints {
+                numbers(&joint.joint_from_mesh.to_cols_array());
+            }
+        }
+        Asset::Clip(clip) => {
+            for channel in &clip.channels {
+                numbers(&channel.values);
+            }
+        }
         _ => {}
     }
     hasher

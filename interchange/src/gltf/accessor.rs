@@ -59,7 +59,8 @@ impl GltfBuffers<'_> {
             let mut dense: Vec<u8> =
                 (0..count).flat_map(|index| &bytes[index * stride..][..element]).copied().collect();
             self.patch(&mut dense, element, sparse).at("sparse")?;
-            (bytes, stride) = (Cow::Owned(dense), element);
+            bytes = Cow::Owned(dense);
+            stride = element;
         }
         Ok(Accessor { bytes, stride, component, normalized: described.normalized == Some(true), width, count })
     }

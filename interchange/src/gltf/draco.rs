@@ -52,7 +52,9 @@ impl<'a> Draco<'a> {
         let mut numbers = attribute.read_f32s(self.mesh.num_points(), width);
         if described.normalized == Some(true) && attribute.data_type() != draco_core::DataType::Float32 {
             let scale = full_scale(described.component_type.get());
-            numbers.iter_mut().for_each(|number| *number = (*number / scale).max(-1.0));
+            for number in &mut numbers {
+                *number = (*number / scale).max(-1.0);
+            }
         }
         Ok(Some(Accessor::from_numbers(&numbers, width)))
     }

@@ -128,7 +128,11 @@ impl EntityBuilder<'_> {
                 Some(instancing) => {
                     self.add_instances(instancing, row, &name, &components).at("EXT_mesh_gpu_instancing")?
                 }
-                None => components.into_iter().for_each(|component| self.entities.insert(row, component)),
+                None => {
+                    for component in components {
+                        self.entities.insert(row, component);
+                    }
+                }
             }
         }
         Ok(row)
@@ -210,7 +214,9 @@ impl EntityBuilder<'_> {
             );
             let name = format!("{name:.240} {}", at + 1);
             let row = self.entities.push(Row::new(&name).under(Some(parent)).at(transform?))?;
-            components.iter().for_each(|component| self.entities.insert(row, component.clone()));
+            for component in components {
+                self.entities.insert(row, component.clone());
+            }
         }
         Ok(())
     }
@@ -235,7 +241,8 @@ fn camera(described: &schema::Camera) -> Read<ComponentValue> {
         (None, Some(lens)) => {
             camera.projection = Projection::Orthographic;
             camera.ortho_height = (lens.ymag.abs() * 2.0).max(1e-4);
-            (camera.near, camera.far) = (lens.znear, lens.zfar);
+            camera.near = lens.znear;
+            camera.far = lens.zfar;
             Some((lens.xmag / lens.ymag).abs())
         }
         (None, None) => refuse!("it is neither perspective nor orthographic"),
@@ -251,17 +258,22 @@ fn light(described: &schema::Light) -> Read<ComponentValue> {
     let value = match described.r#type.as_str() {
         "directional" => {
             let mut light = DirectionalLight::default();
-            (light.color, light.intensity) = (color, intensity);
+            light.color = color;
+            light.intensity = intensity;
             ComponentValue::new(light)
         }
         "point" => {
             let mut light = PointLight::default();
-            (light.color, light.intensity, light.range) = (color, intensity, range);
+            light.color = color;
+            light.intensity = intensity;
+            light.range = range;
             ComponentValue::new(light)
         }
         "spot" => {
             let mut light = SpotLight::default();
-            (light.color, light.intensity, light.range) = (color, intensity, range);
+            light.color = color;
+            light.intensity = intensity;
+            light.range = range;
             let degrees = |angle: Option<f32>, default| angle.map_or(default, f32::to_degrees).clamp(0.0, 90.0);
             light.inner_angle = degrees(described.spot.as_ref().and_then(|cone| cone.inner_cone_angle), 0.0);
             light.outer_angle = degrees(described.spot.as_ref().and_then(|cone| cone.outer_cone_angle), 45.0);

@@ -159,7 +159,9 @@ pub fn decode_images(
     let mut images = BTreeMap::new();
     for ((index, _), image) in files.iter().zip(decoded) {
         match image {
-            Some(Ok(image)) => _ = images.insert(*index, Arc::new(image)),
+            Some(Ok(image)) => {
+                images.insert(*index, Arc::new(image));
+            }
             Some(Err(cause)) => warnings.push(format!("images[{index}] is left out: {cause}")),
             None => return Err(Flaw::Cancelled),
         }

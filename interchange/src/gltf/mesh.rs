@@ -205,13 +205,17 @@ fn compact(indices: &mut [u32], buffers: &GltfBuffers) -> Read<Vec<u32>> {
     let span = (last - first) as usize + 1;
     buffers.budget.spend(span, 4)?;
     let mut renumbered = vec![u32::MAX; span];
-    indices.iter().for_each(|index| renumbered[(index - first) as usize] = 0);
+    for index in &*indices {
+        renumbered[(index - first) as usize] = 0;
+    }
     let mut vertices = Vec::new();
     for (number, vertex) in renumbered.iter_mut().zip(first..=last).filter(|(number, _)| **number == 0) {
         *number = vertices.len() as u32;
         vertices.push(vertex);
     }
-    indices.iter_mut().for_each(|index| *index = renumbered[(*index - first) as usize]);
+    for index in indices {
+        *index = renumbered[(*index - first) as usize];
+    }
     Ok(vertices)
 }
 
@@ -232,7 +236,9 @@ fn fill_normals(data: &mut MeshData, base: usize, indices: &[u32], flat: bool, b
         pad(&mut target.normals, count, Vec3::ZERO, buffers)?;
         for corners in triangles() {
             let morphed = facing(corners.map(|corner| data.positions[corner] + target.positions[corner]));
-            corners.into_iter().for_each(|corner| target.normals[corner] = morphed - data.normals[corner]);
+            for corner in corners {
+                target.normals[corner] = morphed - data.normals[corner];
+            }
         }
     }
     Ok(())
@@ -313,7 +319,9 @@ fn finish(data: &mut MeshData, described: &schema::Mesh, buffers: &GltfBuffers) 
     complete(&mut data.colors, count, Vec4::ONE, buffers)?;
     complete(&mut data.joints, count, [0; 4], buffers)?;
     complete(&mut data.weights, count, Vec4::X, buffers)?;
-    data.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    for normal in &mut data.normals {
+        *normal = normal.normalize_or_zero();
+    }
     for tangent in &mut data.tangents {
         *tangent = tangent.truncate().try_normalize().map_or(Vec4::ZERO, |unit| unit.extend(tangent.w.signum()));
     }

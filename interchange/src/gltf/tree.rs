@@ -18,7 +18,9 @@ impl Tree {
         let parents = parents(document)?;
         let roots: Vec<_> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
         let mut walk = Walk { document, order: Vec::new(), seen: vec![false; parents.len()] };
-        roots.iter().for_each(|&root| walk.add(root));
+        for &root in &roots {
+            walk.add(root);
+        }
         if let Some(stray) = walk.seen.iter().position(|seen| !seen) {
             return Err(Flaw::cycle("nodes", &parents, stray));
         }
@@ -78,14 +80,18 @@ fn default_scene(all: Walk, parents: &[Option<usize>]) -> Read<Vec<usize>> {
     // Some exporters list children beside their parents, or leave a skeleton out of the scene.
     let mut inside = vec![false; parents.len()];
     let mut root_of: Vec<_> = (0..parents.len()).collect();
-    listed.iter().for_each(|node| inside[node.get()] = true);
+    for node in listed.iter() {
+        inside[node.get()] = true;
+    }
     for (node, parent) in all.order.iter().filter_map(|&node| Some((node, parents[node]?))) {
         inside[node] |= inside[parent];
         root_of[node] = root_of[parent];
     }
     let mut walk = Walk { document, order: Vec::new(), seen: vec![false; parents.len()] };
     let is_top = |node: &usize| parents[*node].is_none_or(|parent| !inside[parent]);
-    listed.iter().map(|node| node.get()).filter(is_top).for_each(|node| walk.add(node));
+    for node in listed.iter().map(|node| node.get()).filter(is_top) {
+        walk.add(node);
+    }
 
     let skins: std::collections::BTreeSet<_> =
         walk.order.iter().filter_map(|&node| Some(document.nodes[node].skin?.get())).collect();

@@ -76,8 +76,12 @@ pub fn fitted_primitives(scene: &Path) -> AssetFile {
         let turn = Quat::from_rotation_x(FRAC_PI_2);
         // Rounded, since a quarter turn should be exact and the plane has only halves and ones.
         let turned = |vector: glam::Vec3| if upright { (turn * vector * 2.0).round() / 2.0 } else { vector };
-        data.positions.iter_mut().for_each(|position| *position = turned(*position) * scale);
-        data.normals.iter_mut().for_each(|normal| *normal = turned(*normal));
+        for position in &mut data.positions {
+            *position = turned(*position) * scale;
+        }
+        for normal in &mut data.normals {
+            *normal = turned(*normal);
+        }
         AssetDraft::new(&name(primitive, era), Mesh::new(data).expect("a scaled primitive is sound"))
     };
     let all = MODELS.iter().flat_map(|(primitive, _)| [(*primitive, Era::Current), (*primitive, Era::Before316)]);

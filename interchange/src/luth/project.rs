@@ -133,8 +133,12 @@ impl Catalog {
     fn add(&mut self, meta: &Path) {
         match uuid_in(meta) {
             Ok(uuid) if uuid.is_nil() => {}
-            Ok(uuid) if self.files.contains_key(&uuid) => _ = self.rivals.insert(uuid, meta.with_extension("")),
-            Ok(uuid) => _ = self.files.insert(uuid, meta.with_extension("")),
+            Ok(uuid) if self.files.contains_key(&uuid) => {
+                self.rivals.insert(uuid, meta.with_extension(""));
+            }
+            Ok(uuid) => {
+                self.files.insert(uuid, meta.with_extension(""));
+            }
             Err(error) => self.unreadable.push(error.to_string()),
         }
     }

@@ -67,7 +67,9 @@ fn restore(file: &Map<String, Value>, then: &Map<String, Value>, now: &mut Map<S
         match (theirs, then.get(key), now.get_mut(key)) {
             (Value::Object(theirs), Some(Value::Object(then)), Some(Value::Object(now))) => restore(theirs, then, now),
             (_, Some(then), Some(now)) if same(then, now) => *now = theirs.clone(),
-            (_, None, None) => _ = now.insert(key.clone(), theirs.clone()),
+            (_, None, None) => {
+                now.insert(key.clone(), theirs.clone());
+            }
             _ => {}
         }
     }

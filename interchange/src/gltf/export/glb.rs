@@ -77,7 +77,8 @@ impl Glb {
             let extreme = |pick: fn(f32, f32) -> f32| -> Value {
                 (0..width).filter_map(|axis| values[axis..].iter().step_by(width).copied().reduce(pick)).collect()
             };
-            (accessor["min"], accessor["max"]) = (extreme(f32::min), extreme(f32::max));
+            accessor["min"] = extreme(f32::min);
+            accessor["max"] = extreme(f32::max);
         }
         self.push("accessors", &accessor)
     }

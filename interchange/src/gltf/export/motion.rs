@@ -99,7 +99,8 @@ fn sampler(glb: &mut Glb, channel: &Channel) -> Value {
     };
     let times: Vec<_> = channel.times.iter().map(rising).collect();
     if interpolation == Interpolation::CubicSpline && times.len() == 1 {
-        (interpolation, values) = (Interpolation::Step, values[width..width * 2].to_vec());
+        interpolation = Interpolation::Step;
+        values = values[width..width * 2].to_vec();
     }
     if channel.property == Property::Rotation {
         let (first, step) = if interpolation == Interpolation::CubicSpline { (1, 3) } else { (0, 1) };

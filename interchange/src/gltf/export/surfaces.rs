@@ -98,9 +98,13 @@ impl<'a> SurfaceWriter<'a> {
         let [base_color, metallic_roughness, normal, occlusion, emissive] =
             material.slots().map(|slot| self.slot(glb, slot?));
         for (key, info) in [("baseColorTexture", base_color), ("metallicRoughnessTexture", metallic_roughness)] {
-            info.into_iter().for_each(|info| object["pbrMetallicRoughness"][key] = info);
+            if let Some(info) = info {
+                object["pbrMetallicRoughness"][key] = info;
+            }
         }
-        emissive.into_iter().for_each(|info| object["emissiveTexture"] = info);
+        if let Some(info) = emissive {
+            object["emissiveTexture"] = info;
+        }
         for (key, info, factor, value) in [
             ("normalTexture", normal, "scale", material.normal_scale),
             ("occlusionTexture", occlusion, "strength", unit(material.occlusion_strength)),
@@ -158,8 +162,12 @@ fn geometry(glb: &mut Glb, mesh: &Mesh, part: &Part, uv_sets: usize, skinned: bo
     let normals = mesh.normals.get(run.clone()).filter(|normals| normals.iter().all(|normal| normal.is_normalized()));
     let is_unit = |tangent: &Vec4| tangent.w.abs() == 1.0 && tangent.truncate().is_normalized();
     let tangents = mesh.tangents.get(run.clone()).filter(|tangents| normals.is_some() && tangents.iter().all(is_unit));
-    normals.into_iter().for_each(|normals| attributes["NORMAL"] = attribute(cast_slice(normals), 3));
-    tangents.into_iter().for_each(|tangents| attributes["TANGENT"] = attribute(cast_slice(tangents), 4));
+    if let Some(normals) = normals {
+        attributes["NORMAL"] = attribute(cast_slice(normals), 3);
+    }
+    if let Some(tangents) = tangents {
+        attributes["TANGENT"] = attribute(cast_slice(tangents), 4);
+    }
     for (set, uvs) in mesh.uvs.iter().enumerate().take(uv_sets) {
         attributes[format!("TEXCOORD_{set}")] = attribute(cast_slice(&or_zeros::<Vec2>(uvs, &run)), 2);
     }

@@ -196,6 +196,7 @@ impl EditorSession {
         result.map_err(|error| self.notify(Severity::Error, error)).ok()
     }
 
+    /// For warnings that are about no entity and no file.
     pub(crate) fn warn_all(&mut self, warnings: impl IntoIterator<Item = impl Display>) {
         for warning in warnings {
             self.notify(Severity::Warning, warning);

@@ -11,7 +11,7 @@ use maquette_scene::file::{Conflict, Document};
 use crate::document::origin::Origin;
 use crate::document::reload::{read_version, share_loaded_assets};
 use crate::tasks::file_name;
-use crate::{EditorSession, SessionError, Severity, TaskKind};
+use crate::{EditorSession, SessionError, TaskKind};
 
 impl EditorSession {
     /// Looks for edits that an earlier run made to the scene's file and never saved, even if the file has changed or
@@ -97,7 +97,7 @@ impl EditorSession {
             session.document.is_recovered = true;
             session.warn_of_recovery(recovered.warnings.into_iter().chain(remarks));
             if let Some(clashes) = session.describe_clashes(&old_conflicts) {
-                session.notify(Severity::Warning, format_args!("the file has changed since those edits. {clashes}"));
+                session.warn_of_clashes(format!("the file has changed since those edits. {clashes}"), &old_conflicts);
             }
             session.load_missing_assets();
             Ok(())

@@ -161,7 +161,8 @@ impl EditorSession {
             Ok(Finding::Respelled(origin)) => self.document.origin = origin,
             Ok(Finding::Gone) => {
                 let path = attempt.path.display();
-                self.notify(Severity::Warning, format_args!("{path} is gone. The scene stays open, and can be saved"));
+                let text = format!("{path} is gone. The scene stays open, and can be saved");
+                self.warn(Warning::new(WarningKind::Other, text).in_file(&attempt.path));
             }
             Ok(Finding::Changed(changed)) if !self.is_dirty() && self.document.carried.is_none() => {
                 let (fresh, history) = *changed;
@@ -174,7 +175,7 @@ impl EditorSession {
             Ok(Finding::Changed(_)) => {
                 let advice = "Save them under another name, or revert to the file";
                 let text = format!("{name} has changed or moved, and a model can't be merged with edits. {advice}");
-                self.notify(Severity::Warning, text);
+                self.warn(Warning::new(WarningKind::Conflict, text).in_file(&attempt.path));
             }
         }
         self.end_reload(&attempt)
@@ -217,7 +218,7 @@ impl EditorSession {
                     let merged =
                         format!("Your unsaved edits were merged with {} as it is now", file_name(&attempt.path));
                     match session.describe_clashes(&known_conflicts) {
-                        Some(clashes) => session.notify(Severity::Warning, format_args!("{merged}. {clashes}")),
+                        Some(clashes) => session.warn_of_clashes(format!("{merged}. {clashes}"), &known_conflicts),
                         None => session.notify(Severity::Info, merged),
                     }
                 }
@@ -270,6 +271,15 @@ impl EditorSession {
         }
         self.reload_changed_assets();
         Ok(())
+    }
+
+    /// Gives a warning that leads to the first conflict that is not among the `known` ones.
+    pub(super) fn warn_of_clashes(&mut self, text: String, known: &[Arc<Conflict>]) {
+        let known = HashSet::from_iter(known);
+        let first = self.scene().conflicts().find(|conflict| !known.contains(conflict));
+        let mut warning = Warning::new(WarningKind::Conflict, text).about(first.and_then(|conflict| conflict.entity()));
+        warning.file = self.origin().map(Path::to_owned);
+        self.warn(warning);
     }
 
     /// A sentence on the conflicts that a merge has added to the `known` ones, if it has.

@@ -22,7 +22,7 @@ impl Health {
 }
 
 /// Who must be checked again after writes to the assets.
-pub(super) enum Affected {
+pub(super) enum ToRecheck {
     /// The users of these, which are listed.
     UsersOf(Vec<AssetId>),
     /// A sound asset has gone bad, and nothing says who uses it.
@@ -69,10 +69,13 @@ impl AssetHealth {
     }
 
     /// Catches up with what was written since the last call.
-    pub fn follow(&mut self, assets: &Assets) -> Affected {
+    pub fn follow(&mut self, assets: &Assets) -> ToRecheck {
         let since = std::mem::replace(&mut self.revision, assets.revision());
-        let Some(written) = assets.written_since(since) else { return Affected::Unknown };
-        let stale: HashSet<AssetId> = written.filter_map(|id| self.needed_by.remove(&id)).flatten().collect();
+        let stale: HashSet<AssetId> = match assets.written_since(since) {
+            Some(written) => written.filter_map(|id| self.needed_by.remove(&id)).flatten().collect(),
+            // There were more writes than there are assets, so it is as quick to look at them all.
+            None => self.known.keys().copied().collect(),
+        };
         let mut listed = Vec::new();
         for id in stale {
             let Some(before) = self.known.remove(&id) else { continue };
@@ -87,10 +90,10 @@ impl AssetHealth {
                 continue;
             }
             if !before.lists_users() {
-                return Affected::Unknown;
+                return ToRecheck::Unknown;
             }
             listed.push(id);
         }
-        Affected::UsersOf(listed)
+        ToRecheck::UsersOf(listed)
     }
 }

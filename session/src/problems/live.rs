@@ -14,7 +14,7 @@ use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Change, Changes, Component, EntityId, Epoch, Scene, SceneRead, Warning};
 
 use super::entity;
-use super::health::{Affected, AssetHealth};
+use super::health::{AssetHealth, ToRecheck};
 use super::links::{Dependency, Links};
 
 #[derive(Default)]
@@ -70,10 +70,10 @@ impl LiveProblems {
     /// Takes in the scene's changes, and the writes to its assets.
     pub fn follow(&mut self, scene: &Scene, changes: &Changes, physics: Option<&Physics>) {
         let is_same_scene = self.epoch.replace(scene.epoch()).is_some_and(|epoch| scene.continues(epoch));
-        let affected = if is_same_scene { self.health.follow(scene.assets()) } else { Affected::Unknown };
+        let affected = if is_same_scene { self.health.follow(scene.assets()) } else { ToRecheck::Unknown };
         let slots = match affected {
-            Affected::UsersOf(assets) => self.reached_by(scene, changes, &assets),
-            Affected::Unknown => self.start_afresh(scene),
+            ToRecheck::UsersOf(assets) => self.reached_by(scene, changes, &assets),
+            ToRecheck::Unknown => self.start_afresh(scene),
         };
         self.check_again(scene, slots, physics);
     }

@@ -106,7 +106,7 @@ fn the_live_list_is_what_checking_the_whole_scene_finds() {
     registry.register::<Patrol>().unwrap();
     let registry = std::sync::Arc::new(registry);
     let mut kinds_seen = std::collections::BTreeSet::new();
-    for seed in 0..12 {
+    for seed in 0..40 {
         let mut rng = Rng::with_seed(seed);
         let mut session = EditorSession::new(Scene::with_registry(registry.clone()));
         let mut assets = Vec::from_iter((0..4).map(|_| AssetId::from_uuid(Uuid::from_u128(rng.u128(..)))));
@@ -169,6 +169,10 @@ fn opening_moving_and_editing_check_only_the_entities_that_can_have_a_problem() 
     session.apply(Operation::Duplicate(houses[..1000].to_vec())).unwrap();
     session.apply(Operation::Rename { entity: houses[0], name: "Inn".to_owned() }).unwrap();
     session.apply(delete(houses[1])).unwrap();
+    // More writes than the table remembers, as when a large model comes and goes.
+    for _ in 0..1000 {
+        session.document.scene_mut().assets_mut().insert(AssetId::random(), "Spare", None, Material::default());
+    }
     assert_eq!(kinds(&mut session), []);
     assert_eq!(session.entities_checked(), before);
 

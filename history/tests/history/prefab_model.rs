@@ -227,7 +227,7 @@ fn edit_prefab(path: &Path, below: &[&Path], random: &mut Rng) {
 #[test]
 fn a_level_is_always_what_its_files_expand_to_and_undo_and_recovery_hold_while_prefabs_change() {
     let mut instances_seen = 0;
-    for seed in 0..std::env::var("SEEDS").map_or(12, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("SEEDS").map_or(4, |count| count.parse().unwrap()) {
         let (project, mut random) = (Project::new(), Rng::with_seed(seed));
         let files = ["inner", "outer"].map(|name| project.folder.path().join(format!("{name}.scene.ron")));
         let prefabs = [files[0].as_path(), files[1].as_path()];

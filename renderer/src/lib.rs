@@ -24,6 +24,7 @@ macro_rules! spirv {
     }};
 }
 
+mod changes;
 mod event;
 mod extension;
 mod handle;

@@ -13,6 +13,7 @@ use crossbeam_channel::Receiver;
 use maquette_render_graph::{Frame, Gpu, GraphError, ImageHandle, Presenter, Preview, RenderGraph};
 use maquette_snapshot::{Quality, Snapshot};
 
+use crate::changes::LastUpdates;
 use crate::event::Outbox;
 use crate::handle::Request;
 use crate::picture::{self, Canvas, PictureKit, Redraw};
@@ -64,6 +65,7 @@ pub(crate) struct Worker<Ui> {
     // Dropped first, which waits for the GPU.
     pub graph: RenderGraph,
     scene: GpuScene,
+    last_updates: LastUpdates,
     kit: PictureKit,
     /// One for each view.
     canvases: Vec<Canvas>,
@@ -93,6 +95,7 @@ impl<Ui> Worker<Ui> {
         };
         Ok(Self {
             scene: GpuScene::new(&mut graph, options.culling, options.memory, options.cache, outbox.clone())?,
+            last_updates: LastUpdates::default(),
             kit: PictureKit::new(&mut graph, default_quality)?,
             canvases: Vec::new(),
             graph,
@@ -166,11 +169,8 @@ impl<Ui> Worker<Ui> {
         for (canvas, view) in self.canvases.iter_mut().zip(views) {
             canvas.note_changes(view);
         }
-        if self.continuous || self.scene.is_changed_by(views[0]) {
-            self.outdate_views(Redraw::Everything);
-        } else if !views[0].highlights.ranges.is_empty() {
-            self.outdate_views(Redraw::Feedback);
-        }
+        let shared = self.last_updates.follow(views[0]);
+        self.outdate_views(if self.continuous { Redraw::Everything } else { shared });
     }
 
     fn outdate_views(&mut self, redraw: Redraw) {

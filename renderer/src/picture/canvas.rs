@@ -44,7 +44,6 @@ struct ShadingInputs {
 /// What decides the outlines, besides the highlights themselves.
 #[derive(Default, PartialEq)]
 struct OutlineInputs {
-    highlight_words: u32,
     has_highlights: bool,
     style: OutlineStyle,
 }
@@ -77,7 +76,7 @@ impl Canvas {
             self.shading = shading;
             self.outdate(Redraw::Everything);
         }
-        let outlines = OutlineInputs { highlight_words: snapshot.highlights.len, has_highlights, style: outline_style };
+        let outlines = OutlineInputs { has_highlights, style: outline_style };
         if outlines != self.outlines {
             self.outlines = outlines;
             self.outdate(Redraw::Feedback);

@@ -50,8 +50,6 @@ pub(crate) struct GpuScene {
     poses: Poses,
     tables: Tables,
     buckets_moved: bool,
-    /// Of the instances, batches, lights and poses, as last prepared.
-    lengths: [u32; 4],
     outbox: Outbox,
 }
 
@@ -95,7 +93,6 @@ impl GpuScene {
             poses: Poses::default(),
             tables,
             buckets_moved: false,
-            lengths: [0; 4],
             outbox,
         })
     }
@@ -127,15 +124,6 @@ impl GpuScene {
         self.resident.bytes()
     }
 
-    /// Whether a snapshot's tables, highlights apart, may differ from those last prepared.
-    pub fn is_changed_by(&self, snapshot: &Snapshot) -> bool {
-        let [instances, batches, lights, poses] = self.lengths.map(|len| len as usize);
-        changes(&snapshot.instances, instances)
-            || changes(&snapshot.batches, batches)
-            || changes(&snapshot.lights, lights)
-            || changes(&snapshot.poses, poses)
-    }
-
     /// Meshes that are not ready by `deadline` are left out of this frame. With none, it waits for them all.
     pub fn prepare(
         &mut self,
@@ -150,7 +138,6 @@ impl GpuScene {
             options.icons |= view.options.icons;
             options.grid |= view.options.grid;
         }
-        self.lengths = [instances.len, batches.len, lights.len, poses.len];
         self.draws.batches_changed(batches, &options);
         self.buckets_moved |= self.draws.update(graph, &mut self.resident, &options, deadline)?;
         let blending_changed = std::mem::take(&mut self.draws.blending_changed);

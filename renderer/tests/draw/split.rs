@@ -122,6 +122,8 @@ fn a_view_is_drawn_again_for_each_cause_of_change_and_for_nothing_else() {
         studio.snapshot.highlights = Updates { len: 1, ranges: std::iter::once(0..1).collect(), values: vec![word] };
         assert_eq!(work(&mut studio), [Feedback, Feedback]);
     }
+    // Until it is acknowledged, an update comes again.
+    assert_eq!(work(&mut studio), [Nothing, Nothing]);
     studio.snapshot.highlights = Updates { len: 1, ..Updates::default() };
     assert_eq!(work(&mut studio), [Nothing, Nothing]);
 }

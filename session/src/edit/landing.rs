@@ -68,7 +68,9 @@ impl EditorSession {
             camera.is_orthographic() && camera.forward().abs_diff_eq(ray.direction, PARALLEL)
         };
         let target = self.views.controller((0..self.views.count()).find(is_source)?).target();
-        Some(SurfacePoint::level(target + (ray.origin - target).reject_from_normalized(ray.direction)))
+        let aside = (ray.origin - target).reject_from_normalized(ray.direction);
+        // Once more, since taking off that kilometre leaves a rounding error that would show in the inspector.
+        Some(SurfacePoint::level(target + aside.reject_from_normalized(ray.direction)))
     }
 
     /// The first surface that is shown along a ray, apart from the subtrees that are skipped.

@@ -45,6 +45,9 @@ pub enum SessionError {
     /// Something that only makes sense in Play was asked for while editing.
     #[error("the level is not being played; start Play first")]
     NotPlaying,
+    /// A prefab's file would have been written in Play.
+    #[error("a prefab's file can't be written during Play; stop first")]
+    WritesInPlay,
     /// A game's systems can't run together.
     #[error(transparent)]
     Systems(#[from] maquette_runtime::ScheduleError),

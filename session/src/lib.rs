@@ -24,6 +24,7 @@ mod error;
 mod followers;
 mod host;
 mod input;
+mod instances;
 mod outbox;
 mod pen;
 mod picks;

@@ -128,14 +128,16 @@ fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
     Ok(json!({ "root": session.add_model(&model, options)? }))
 }
 
-/// Sets a model down, as a group, on the surface at a window position or else on the grid, and selects it. It follows
-/// the gizmo's snapping. Replies with `root`.
+/// Sets a model or a scene file down, as a group, on the surface at a window position or else on the grid, and selects
+/// it. It follows the gizmo's snapping. Replies with `root`.
 #[derive(Deserialize, JsonSchema)]
 struct PlaceOp {
     path: PathBuf,
     at: Vector2,
     /// degrees
     yaw: Option<f32>,
+    /// an instance, as the window makes, in place of a plain copy
+    link: Option<bool>,
 }
 
 fn place(session: &mut EditorSession, op: PlaceOp) -> Reply {
@@ -144,7 +146,11 @@ fn place(session: &mut EditorSession, op: PlaceOp) -> Reply {
     if !yaw.is_finite() {
         return Err("\"yaw\" is too large".into());
     }
-    session.start_placing(&op.path);
+    if op.link == Some(true) {
+        session.start_placing_linked(&op.path);
+    } else {
+        session.start_placing(&op.path);
+    }
     session.finish_tasks().inspect_err(|_| session.stop_placing())?;
     session.turn_placing(yaw);
     session.place_at(op.at.0);

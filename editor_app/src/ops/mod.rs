@@ -15,6 +15,7 @@ mod input;
 mod json;
 mod materials;
 mod play;
+mod prefabs;
 mod problems;
 mod query;
 mod registry;
@@ -34,6 +35,7 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("files", files::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),
+    ("prefabs", prefabs::entries),
     ("reading", query::entries),
     ("reading", problems::entries),
     ("comparing", compare::entries),

@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::headless::{Headless, refresh_assets};
 use super::input::HeldKeys;
 use super::json::plain;
+use super::prefabs::describe_instance;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
     vec![
@@ -69,7 +70,8 @@ fn list(session: &mut EditorSession, _: ListOp) -> Reply {
 }
 
 /// Replies with `uuid`, `name`, `parent`, `children`, `position`, `rotation`, `scale`, `world` (16 numbers, by column),
-/// `active`, `locked`, `group` and `components` (by name).
+/// `active`, `locked`, `group`, `components` (by name) and `instance`. That is null, or for the root or a member of an
+/// instance `{root, path, member, missing}`.
 #[derive(Deserialize, JsonSchema)]
 struct GetOp {
     entity: EntityName,
@@ -95,6 +97,7 @@ fn get(session: &mut EditorSession, op: GetOp) -> Reply {
         "locked": flags.locked,
         "group": flags.group,
         "components": components,
+        "instance": describe_instance(session, id),
     }))
 }
 

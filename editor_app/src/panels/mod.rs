@@ -30,6 +30,8 @@ const LIGHT: Color32 = Color32::from_rgb(0xf2, 0xcd, 0x6b);
 const CAMERA: Color32 = Color32::from_rgb(0xc3, 0x9b, 0xf0);
 const PHYSICS: Color32 = Color32::from_rgb(0x7f, 0xd3, 0xa8);
 const GROUP: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x70);
+/// Instances, and the marks of their overrides.
+const PREFAB: Color32 = Color32::from_rgb(0x6c, 0xc4, 0xff);
 
 /// Icons by component name. An entity wears that of the first that it has.
 const EMBLEMS: [(&str, Icon, Color32); 13] = [
@@ -64,6 +66,8 @@ fn component_item(ui: &mut Ui, name: &str, enabled: bool) -> egui::Response {
 fn entity_emblem(scene: &Scene, id: EntityId) -> (Icon, Color32) {
     let known = scene.component_types(id).filter_map(|kind| EMBLEMS.iter().position(|emblem| emblem.0 == kind.name()));
     match known.min() {
+        _ if scene.is_placeholder(id) => (Icon::PackageX, theme::ERROR),
+        _ if scene.prefab_of(id).is_some() => (Icon::Package, PREFAB),
         _ if scene.flags(id).group => (Icon::Boxes, GROUP),
         Some(first) => (EMBLEMS[first].1, EMBLEMS[first].2),
         None if scene.first_child(Some(id)).is_some() => (Icon::Folder, theme::TEXT_WEAK),

@@ -20,6 +20,7 @@ mod merging;
 mod panels;
 mod placing;
 mod play;
+mod prefabs;
 mod problems;
 mod promises;
 mod registry;

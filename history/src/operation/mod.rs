@@ -200,6 +200,9 @@ pub enum Operation {
     /// Puts an instance of a prefab in the place of each entity, and selects them. One that was an instance keeps its
     /// added children, and the overrides that fit.
     Replace(Vec<Uuid>, AssetId),
+    /// Turns the plain copies of these loaded prefabs into instances that look the same. Their roots keep their UUIDs,
+    /// and are what it has [created](Outcome::created).
+    LinkCopies(Vec<AssetId>),
 }
 
 /// What becomes of the children of a deleted entity.
@@ -363,6 +366,7 @@ impl Operation {
             Self::ApplyOverrides(choice) => prefab::apply(edit, &choice),
             Self::Unpack(entities, depth) => prefab::unpack(edit, &entities, depth),
             Self::Replace(entities, prefab) => prefab::replace(edit, entities, prefab),
+            Self::LinkCopies(prefabs) => prefab::link_copies(edit, &prefabs),
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;

@@ -14,6 +14,8 @@ pub struct OverrideChoice {
     entities: Vec<Uuid>,
     field: Option<String>,
     has_descendants: bool,
+    /// Whether an added instance stands for its being added, and not for its own overrides.
+    means_additions: bool,
 }
 
 /// The chosen overrides of one instance.
@@ -28,12 +30,17 @@ impl OverrideChoice {
     /// Every override of these entities and of all below them. An entity may also be a deleted member, an added child
     /// or an orphan, by the UUID that [`Scene::overrides`] gives.
     pub fn below(entities: impl Into<Vec<Uuid>>) -> Self {
-        Self { entities: entities.into(), field: None, has_descendants: true }
+        Self { entities: entities.into(), field: None, has_descendants: true, means_additions: false }
     }
 
     /// Like [`below`](Self::below), without their descendants.
     pub fn of(entities: impl Into<Vec<Uuid>>) -> Self {
         Self { has_descendants: false, ..Self::below(entities) }
+    }
+
+    /// That these children were added to an instance, even if they are instances themselves.
+    pub fn additions(children: impl Into<Vec<Uuid>>) -> Self {
+        Self { means_additions: true, ..Self::of(children) }
     }
 
     /// Only those at a field such as `position` or `point_light.range`, or in a component such as `point_light`.
@@ -53,7 +60,7 @@ impl OverrideChoice {
         let mut pending = Vec::new();
         for &uuid in &self.entities {
             match scene.find(uuid) {
-                Some(id) => pending.push((id, true)),
+                Some(id) => pending.push((id, !self.means_additions)),
                 None => {
                     let (root, key) = find_absent(scene, uuid).ok_or(SceneError::UnknownEntity(uuid))?;
                     self.choose_patch(scene, root, &key, &mut chosen);

@@ -118,16 +118,8 @@ impl Departure {
     /// Once they are members: brings those references back as overrides, and points the scene's own at the members.
     pub fn mend_references(self, edit: &mut Edit<'_>, path: &Path) -> Result {
         let renamed = |old: Uuid| self.new_uuids.get(&old).copied().filter(|&new| new != old);
-        let mut writes = Vec::new();
         let scene = &*edit.scene;
-        for id in scene.entities() {
-            let kinds = scene.component_types(id).filter(|kind| kind.may_refer_to_entities());
-            for present in kinds.filter_map(|kind| scene.component(id, kind.name())) {
-                let mut value = present.clone();
-                value.patch_entities(renamed);
-                writes.extend((value != present).then_some((id, value)));
-            }
-        }
+        let mut writes = retargeted_components(scene, renamed);
         // A material that was made in the editor is the prefab's own now, which must not count as an override.
         let in_prefab = |id: AssetId| {
             Some(scene.assets().id_for(&AssetTable::prefab_material(path, id)))
@@ -143,4 +135,23 @@ impl Departure {
         }
         Ok(())
     }
+}
+
+/// Each component that refers to an entity for which `renamed` gives a new UUID, as it is to be.
+pub(super) fn retargeted_components(
+    scene: &Scene,
+    renamed: impl Fn(Uuid) -> Option<Uuid>,
+) -> Vec<(EntityId, ComponentValue)> {
+    let mut retargeted = Vec::new();
+    for id in scene.entities() {
+        let kinds = scene.component_types(id).filter(|kind| kind.may_refer_to_entities());
+        for present in kinds.filter_map(|kind| scene.component(id, kind.name())) {
+            let mut value = present.clone();
+            value.patch_entities(&renamed);
+            if value != present {
+                retargeted.push((id, value));
+            }
+        }
+    }
+    retargeted
 }

@@ -5,6 +5,7 @@
 
 mod apply;
 mod choice;
+mod copies;
 mod file;
 mod make;
 mod recording;
@@ -17,6 +18,7 @@ use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Transform, Uuid};
 
 pub(crate) use self::apply::apply;
 pub use self::choice::OverrideChoice;
+pub(crate) use self::copies::link_copies;
 pub(crate) use self::file::Rewrite;
 pub(crate) use self::make::make;
 use crate::HistoryError;
@@ -142,6 +144,8 @@ fn substitute(edit: &mut Edit<'_>, id: EntityId, prefab: AssetId) -> Result<Enti
     let scene = &*edit.scene;
     let mut record = scene.new_instance(prefab)?;
     record.set_transform(0, scene.transform(id))?;
+    // It stays hidden or locked, and a click takes all of it.
+    record.set_flags(0, scene.flags(id).with_group(true));
     // What refers to the entity then refers to the instance. A member's UUID must stay free for its return.
     if !scene.is_member(id) {
         record.replace_uuids(|_| scene.uuid(id));

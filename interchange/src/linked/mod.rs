@@ -50,7 +50,12 @@ impl FileRequest {
 
     /// A scene or model file that is to be placed in a scene. See [`LoadedFiles::put_prefab_into`].
     pub fn prefab(scene: &Scene, path: &Path) -> Self {
-        Self { files: BTreeMap::from([(normalize(path), true)]), ..Self::again(scene, []) }
+        Self::prefabs(scene, &[path.to_owned()])
+    }
+
+    /// Files to read as prefabs. The scene takes those in that it has [declared](Scene::declare_prefab) by then.
+    pub fn prefabs(scene: &Scene, paths: &[PathBuf]) -> Self {
+        Self { files: paths.iter().map(|path| (normalize(path), true)).collect(), ..Self::again(scene, []) }
     }
 
     /// The files, without those that they will turn out to link to.

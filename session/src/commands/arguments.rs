@@ -75,6 +75,16 @@ impl Entities {
         }
         Ok(session.selected())
     }
+
+    /// Like [`or_selection`](Self::or_selection), and lets through a UUID that no entity has now.
+    pub fn or_selection_even_if_absent(&self, session: &mut EditorSession) -> Result<Vec<Uuid>, Refusal> {
+        let Some(names) = &self.0 else { return self.or_selection(session) };
+        let mut uuids = Vec::new();
+        for name in names {
+            uuids.push(name.uuid(session).or_else(|refusal| Uuid::try_parse(&name.0).map_err(|_| refusal))?);
+        }
+        Ok(uuids)
+    }
 }
 
 impl JsonSchema for Entities {

@@ -8,7 +8,7 @@ use maquette_scene::EntityId;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::menu::MenuPlace;
+use super::menu::{HIERARCHY, MenuPlace, VIEWPORT};
 use super::op::{Op, OpHost, Reply};
 use super::released::Command;
 use crate::{EditorSession, Request, SessionError};
@@ -149,6 +149,16 @@ impl CommandEntry {
     pub fn menu(mut self, path: impl Into<String>, group: u8) -> Self {
         self.menus.push(MenuPlace { path: path.into(), group });
         self
+    }
+
+    /// Offers it in the Prefab menu, and in the submenu of that name in the selection's context menus.
+    #[doc(hidden)]
+    pub fn in_prefab_menus(self, group: u8) -> Self {
+        // A submenu stands in the lowest group of its items, and this one belongs after hiding and locking.
+        const IN_CONTEXT_MENUS: u8 = 6;
+        self.menu("Prefab", group)
+            .menu(format!("{VIEWPORT}/Prefab"), IN_CONTEXT_MENUS + group)
+            .menu(format!("{HIERARCHY}/Prefab"), IN_CONTEXT_MENUS + group)
     }
 
     /// Gives it a shorter label for menus.

@@ -16,9 +16,10 @@ mod watch;
 
 use std::path::{Path, PathBuf};
 
+use maquette_assets::Hold;
 use maquette_history::{FileVersion, History, HistoryError, Operation, Outcome, Recovery, Unsaved};
-use maquette_interchange::{AssetFile, Watcher};
-use maquette_scene::Scene;
+use maquette_interchange::{AssetFile, InterchangeError, LoadedFiles, Watcher};
+use maquette_scene::{Scene, Warning};
 
 use self::carried::CarriedEdits;
 use self::origin::{FileTrail, Origin};
@@ -180,8 +181,18 @@ impl OpenDocument {
     }
 
     /// Gives assets their values and has instances follow their prefabs. Returns the warnings.
-    fn take_in(&mut self, files: maquette_interchange::LoadedFiles) -> Vec<maquette_scene::Warning> {
+    pub fn take_in(&mut self, files: LoadedFiles) -> Vec<Warning> {
         files.put_into(&mut self.edited.scene, &mut self.watcher)
+    }
+
+    /// The same, for a file that is about to be placed.
+    pub fn take_in_prefab(&mut self, files: LoadedFiles) -> Result<(Hold, Vec<Warning>), InterchangeError> {
+        files.put_prefab_into(&mut self.edited.scene, &mut self.watcher)
+    }
+
+    /// Like [`track`](Self::track), for a prefab that was written and never read.
+    pub fn track_written(&mut self, path: &Path) {
+        self.watcher.track_unread(path);
     }
 
     /// The files of assets that no longer look as they did when they were read.

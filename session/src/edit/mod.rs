@@ -19,6 +19,7 @@ impl EditorSession {
     /// Runs an operation as one undo step, and then applies its selection outcome. Its warnings become notices.
     /// Whatever a tool is doing is [interrupted](Interruption::Edit) first.
     pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.refuse_writing_in_play(&operation)?;
         self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
         self.edit(|history, scene| history.apply(scene, operation))
@@ -27,6 +28,7 @@ impl EditorSession {
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it
     /// is called, [`commit`](Self::commit) makes one undo step.
     pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.refuse_writing_in_play(&operation)?;
         self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
         if !self.document.in_transaction() {

@@ -89,7 +89,7 @@ impl EditorSession {
 fn keeps_world(operation: &Operation) -> bool {
     match operation {
         Operation::Reparent { keep_world, .. } => *keep_world,
-        Operation::Group { .. } | Operation::Ungroup(_) => true,
+        Operation::Group { .. } | Operation::Ungroup(_) | Operation::MakePrefab { .. } => true,
         Operation::Delete { policy, .. } => *policy == DeletePolicy::ReparentChildren,
         Operation::Paste { at, .. } => at.parent.is_some(),
         Operation::Batch { operations, .. } => operations.iter().any(keeps_world),

@@ -4,16 +4,18 @@ use std::fmt::Display;
 use std::path::Path;
 
 use glam::{Vec2, Vec3};
-use maquette_assets::Aabb;
+use maquette_assets::{Aabb, AssetId, Hold};
 use maquette_gizmo::{Gizmo, Settings, Snap};
 use maquette_history::{Operation, Outcome};
-use maquette_interchange::Model;
+use maquette_interchange::{Abilities, Model};
 use maquette_picking::PickQuery;
-use maquette_scene::{EntityId, Scene, Uuid};
+use maquette_scene::prefab::Unpack;
+use maquette_scene::{EntityId, Scene, Subtrees, Uuid};
 use maquette_selection::{SelectMode, SelectionModel};
 use maquette_viewport::{Ray, Viewport};
 
 use super::{Press, Tool};
+use crate::instances::placing;
 use crate::picks::Purpose;
 use crate::tasks::aside::Pass;
 use crate::{Depth, EditorSession, Modifiers, Pointer, Preferences, SessionError, Severity, SurfacePoint, TaskKind};
@@ -254,6 +256,24 @@ impl ToolContext<'_> {
         });
     }
 
+    /// Like [`load_model`](Self::load_model), for a prefab.
+    pub(super) fn load_prefab<T: Tool>(
+        &mut self,
+        path: &Path,
+        deliver: impl FnOnce(&mut T, Hold, &mut ToolContext<'_>) -> Result<(), SessionError> + Send + 'static,
+    ) {
+        self.session.measure_surfaces_ahead();
+        self.session.start_loading_prefab(path, move |session, prefab| {
+            session.use_tool(|tool: &mut T, context| deliver(tool, prefab, context));
+            Ok(())
+        });
+    }
+
+    /// Whether a file can be read as a model, or else only as a prefab.
+    pub(super) fn is_model(&self, path: &Path) -> bool {
+        self.session.formats.supports(path, Abilities::IMPORT)
+    }
+
     pub(super) fn has_tasks(&self) -> bool {
         self.session.task().is_some()
     }
@@ -268,12 +288,24 @@ impl ToolContext<'_> {
         // First, since ending a panel's edit collects the assets that nothing holds yet.
         self.begin()?;
         let mut entities = model.instantiate(self.session.document.scene_mut().assets_mut());
-        let (root, flags) = (entities.row(0).uuid, entities.row(0).flags);
-        entities.set_flags(0, flags.with_group(true));
+        entities.set_flags(0, entities.row(0).flags.with_group(true));
+        self.preview_numbered(entities)
+    }
+
+    /// The same for an instance of a prefab or, unless it `is_linked`, the plain entities that one would have.
+    pub(super) fn preview_instance(&mut self, prefab: AssetId, is_linked: bool) -> Result<Uuid, SessionError> {
+        let root = self.preview_numbered(self.session.new_instance(prefab, true)?)?;
+        if !is_linked {
+            self.preview(Operation::Unpack(vec![root], Unpack::All))?;
+            self.keep_preview();
+        }
+        Ok(root)
+    }
+
+    fn preview_numbered(&mut self, entities: Subtrees) -> Result<Uuid, SessionError> {
+        let root = entities.row(0).uuid;
         let name = self.numbered(None, entities.row(0).name);
-        let label = format!("Place {name}");
-        let operations = vec![Operation::Add(entities), Operation::Rename { entity: root, name }];
-        self.preview(Operation::Batch { label, operations })?;
+        self.preview(placing(entities, name))?;
         self.keep_preview();
         Ok(root)
     }

@@ -9,6 +9,7 @@
 
 mod context;
 mod place;
+mod replacing;
 mod routing;
 mod select;
 mod sketch;

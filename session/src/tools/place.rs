@@ -1,12 +1,13 @@
-//! The place tool: a model follows the pointer, and each click sets down a copy.
+//! The place tool: a model or a prefab follows the pointer, and each click sets down a copy or an instance. With Shift,
+//! an instance replaces what is under the pointer instead.
 //!
 //! The model under the pointer is a *stand-in*: real entities in a preview, so that it is lit and shadowed as it will
 //! be. A click commits it. Anything else that wants to edit takes it back first, and the next update shows it again.
 
 use std::path::{Path, PathBuf};
 
-use glam::{Quat, Vec2, Vec3};
-use maquette_assets::Aabb;
+use glam::{Affine3A, Quat, Vec2, Vec3};
+use maquette_assets::{Aabb, Hold};
 use maquette_history::Operation;
 use maquette_interchange::Model;
 use maquette_scene::{SceneRead, Transform, Uuid};
@@ -14,9 +15,10 @@ use maquette_viewport::Ray;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::replacing::Replacement;
 use crate::edit::landing::tidy;
 use crate::{
-    EditorSession, Interruption, Modifiers, SessionError, Severity, SurfacePoint, Tool, ToolContext, ToolError,
+    EditorSession, Interruption, Modifiers, SessionError, Severity, Sketch, SurfacePoint, Tool, ToolContext, ToolError,
     ToolHint, ToolInput, ToolReply,
 };
 
@@ -35,23 +37,43 @@ struct PlaceSettings {
     path: Option<PathBuf>,
     /// In degrees about the vertical.
     yaw: f32,
+    /// Whether what is placed stays linked to its file.
+    link: bool,
+}
+
+/// What a file has been read as.
+enum Placeable {
+    Model(Model),
+    Prefab { prefab: Hold, is_linked: bool },
+}
+
+/// Where the user has clicked, and whether to replace what is there.
+struct PlacingClick {
+    ray: Ray,
+    replaces: bool,
 }
 
 #[derive(Default)]
 struct PlacingJob {
     /// `None` while it loads.
-    model: Option<Model>,
+    model: Option<Placeable>,
     /// Those that have yet to place their copy.
-    clicks: Vec<Ray>,
+    clicks: Vec<PlacingClick>,
     /// For the next copy, if the preferences want one.
     random_yaw: f32,
     stand_in: Option<StandIn>,
     last_placed: Option<Uuid>,
+    /// Placing clears the selection. Replacing one of these replaces them all.
+    was_selected: Vec<Uuid>,
+    /// What a click would replace, while Shift is held.
+    replacement: Option<Replacement>,
 }
 
 struct StandIn {
     root: Uuid,
-    /// In its root's space.
+    /// The rotation and the scale of its root, which a prefab brings along.
+    own: Transform,
+    /// Round its root's origin, before any turn.
     bounds: Aabb,
     shown_at: Option<Transform>,
 }
@@ -71,6 +93,13 @@ impl Tool for PlaceTool {
 
     fn hint(&self) -> ToolHint {
         match self.settings.path {
+            Some(_) if self.settings.link => &[
+                ("Click", "place"),
+                ("Shift+click or drop", "replace what is there"),
+                ("R", "turn 90°"),
+                ("Shift+R", "turn 15°"),
+                ("Esc", "stop"),
+            ],
             Some(_) => &[("Click", "place"), ("R", "turn 90°"), ("Shift+R", "turn 15°"), ("Esc", "stop")],
             None => &[("Click a model in Assets", "choose what to place"), ("Esc", "stop")],
         }
@@ -82,7 +111,7 @@ impl Tool for PlaceTool {
         }
         match input {
             ToolInput::Move(_) | ToolInput::Release(_) => {}
-            ToolInput::Press(press) => self.click(press.at, context),
+            ToolInput::Press(press) => self.click(press.at, press.modifiers.shift, context),
             ToolInput::Key(chord) => match (chord.key(), chord.modifiers()) {
                 ("R", Modifiers::NONE) => self.settings.yaw += 90.0,
                 ("R", Modifiers::SHIFT) => self.settings.yaw += 15.0,
@@ -93,6 +122,8 @@ impl Tool for PlaceTool {
     }
 
     fn update(&mut self, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
+        // A level that has been reloaded has only the prefabs that its file uses.
+        self.placing.take_if(|placing| placing.has_lost_its_prefab(context));
         self.start(context);
         let Some(placing) = &mut self.placing else { return Ok(()) };
         if placing.model.is_none() {
@@ -107,7 +138,14 @@ impl Tool for PlaceTool {
             return Ok(());
         }
         placing.place_clicks(self.settings.yaw, context)?;
+        placing.replacement = None;
         match context.pointer().filter(|_| context.can_preview()) {
+            Some(pointer) if pointer.modifiers.shift && self.settings.link => {
+                placing.stand_in = None;
+                context.discard();
+                let ray = context.viewport().ray(pointer.at);
+                placing.replacement = Replacement::along(ray, &placing.was_selected, context);
+            }
             Some(pointer) => {
                 let ray = context.viewport().ray(pointer.at);
                 placing.show_stand_in(ray, self.settings.yaw, context)?;
@@ -118,6 +156,12 @@ impl Tool for PlaceTool {
             }
         }
         Ok(())
+    }
+
+    fn draw(&self, _context: &ToolContext<'_>, sketch: &mut Sketch<'_>) {
+        if let Some(replacement) = self.placing.as_ref().and_then(|placing| placing.replacement.as_ref()) {
+            replacement.draw(sketch);
+        }
     }
 
     fn cancel(&mut self, why: Interruption, context: &mut ToolContext<'_>) {
@@ -145,7 +189,7 @@ impl Tool for PlaceTool {
         if !settings.yaw.is_finite() {
             return Err(ToolError::OutOfRange { name: "yaw", allowed: "a smaller number" });
         }
-        if settings.path != self.settings.path {
+        if settings.path != self.settings.path || settings.link != self.settings.link {
             self.placing = None;
         }
         self.settings = settings;
@@ -158,17 +202,27 @@ impl PlaceTool {
     fn start(&mut self, context: &mut ToolContext<'_>) {
         let (None, Some(path)) = (&self.placing, &self.settings.path) else { return };
         let loaded = path.clone();
-        context.load_model(path, move |tool: &mut Self, model, context| tool.take_model(&loaded, model, context));
+        let is_linked = self.settings.link;
+        if is_linked || !context.is_model(path) {
+            context.load_prefab(path, move |tool: &mut Self, prefab, context| {
+                tool.take_model(&loaded, Placeable::Prefab { prefab, is_linked }, context)
+            });
+        } else {
+            context.load_model(path, move |tool: &mut Self, model, context| {
+                tool.take_model(&loaded, Placeable::Model(model), context)
+            });
+        }
         self.placing = Some(PlacingJob { random_yaw: random_yaw(), ..PlacingJob::default() });
     }
 
-    fn take_model(&mut self, path: &Path, model: Model, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
+    fn take_model(&mut self, path: &Path, model: Placeable, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
         // The user may have stopped, or gone on to another model.
         let Some(placing) = &mut self.placing else { return Ok(()) };
         if self.settings.path.as_deref() != Some(path) || placing.model.is_some() {
             return Ok(());
         }
         placing.model = Some(model);
+        placing.was_selected = context.selection().uuids().collect();
         context.select(None);
         // A model that was dropped from its tile has stopped being placed before it has loaded.
         if !context.is_active() {
@@ -177,12 +231,14 @@ impl PlaceTool {
         Ok(())
     }
 
-    fn click(&mut self, at: Vec2, context: &mut ToolContext<'_>) {
+    fn click(&mut self, at: Vec2, has_shift: bool, context: &mut ToolContext<'_>) {
         self.start(context);
         if let Some(placing) = &mut self.placing
             && context.is_in_view(at)
         {
-            placing.clicks.push(context.viewport().ray(at));
+            placing
+                .clicks
+                .push(PlacingClick { ray: context.viewport().ray(at), replaces: has_shift && self.settings.link });
         }
     }
 
@@ -201,8 +257,29 @@ impl PlaceTool {
 }
 
 impl PlacingJob {
+    fn has_lost_its_prefab(&self, context: &ToolContext<'_>) -> bool {
+        let Some(Placeable::Prefab { prefab, .. }) = &self.model else { return false };
+        context.scene().assets().prefab(prefab.id()).is_none()
+    }
+
+    fn replace_along(&mut self, ray: Ray, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
+        self.stand_in = None;
+        context.discard();
+        let Some(Placeable::Prefab { prefab, .. }) = &self.model else { return Ok(()) };
+        if let Some(replacement) = Replacement::along(ray, &self.was_selected, context) {
+            context.apply(Operation::Replace(replacement.entities, prefab.id()))?;
+            // The replacements are selected now, and should stay so.
+            self.last_placed = None;
+        }
+        Ok(())
+    }
+
     fn place_clicks(&mut self, yaw: f32, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
-        for ray in std::mem::take(&mut self.clicks) {
+        for PlacingClick { ray, replaces } in std::mem::take(&mut self.clicks) {
+            if replaces {
+                self.replace_along(ray, context)?;
+                continue;
+            }
             let root = self.show_stand_in(ray, yaw, context)?;
             // With snapping on, a second click can land on the very same spot, and that copy would never be noticed.
             let scene = context.scene();
@@ -211,7 +288,9 @@ impl PlacingJob {
                 continue;
             }
             context.commit();
-            context.watch_model(self.model.as_ref().expect("clicks wait for it"));
+            if let Some(Placeable::Model(model)) = &self.model {
+                context.watch_model(model);
+            }
             self.stand_in = None;
             self.last_placed = Some(root);
             self.random_yaw = random_yaw();
@@ -235,7 +314,7 @@ impl PlacingJob {
         } else {
             0.0
         };
-        let pose = resting_pose(stand_in.bounds, surface, yaw + turn, context);
+        let pose = stand_in.posed(resting_pose(stand_in.bounds, surface, yaw + turn, context));
         if stand_in.shown_at.replace(pose) != Some(pose) {
             context.preview(Operation::SetTransforms(vec![(stand_in.root, pose)]))?;
         }
@@ -244,10 +323,26 @@ impl PlacingJob {
 }
 
 impl StandIn {
-    fn add(model: &Model, context: &mut ToolContext<'_>) -> Result<Self, SessionError> {
-        let root = context.preview_model(model)?;
-        let drawn = context.scene().find(root).and_then(|id| context.drawn_bounds(id));
-        Ok(Self { root, bounds: drawn.unwrap_or(Aabb::around([Vec3::ZERO])), shown_at: None })
+    fn add(model: &Placeable, context: &mut ToolContext<'_>) -> Result<Self, SessionError> {
+        let root = match model {
+            Placeable::Model(model) => context.preview_model(model)?,
+            Placeable::Prefab { prefab, is_linked } => context.preview_instance(prefab.id(), *is_linked)?,
+        };
+        let id = context.scene().require(root)?;
+        let own = context.scene().transform(id);
+        let corners = context.drawn_bounds(id).map_or([own.position; 2], |drawn| [drawn.min, drawn.max]);
+        let bounds = Aabb::around(corners.map(|corner| corner - own.position));
+        Ok(Self { root, own, bounds, shown_at: None })
+    }
+
+    /// Its root's transform at the position of `pose`, and turned by that on top of its own rotation.
+    fn posed(&self, pose: Transform) -> Transform {
+        let mut rotation = pose.rotation;
+        if self.own.rotation != Vec3::ZERO {
+            let turned = Affine3A::from_quat(pose.quat() * self.own.quat());
+            rotation = tidy(Transform::IDENTITY.with_rotation(self.own.rotation).split(turned).transform.rotation);
+        }
+        Transform { position: pose.position, rotation, scale: self.own.scale }
     }
 }
 
@@ -270,11 +365,19 @@ impl EditorSession {
     /// Starts placing a model, which is read by a [task](Self::task). Until [`stop_placing`](Self::stop_placing)
     /// or Escape it follows the pointer, R turns it, and each click adds a copy as a group and as one undo step.
     pub fn start_placing(&mut self, path: &Path) {
+        self.start_placing_with(PlaceSettings { path: Some(path.to_owned()), yaw: 0.0, link: false });
+    }
+
+    /// Like [`start_placing`](Self::start_placing), for instances that stay linked to the scene or model file.
+    pub fn start_placing_linked(&mut self, path: &Path) {
+        self.start_placing_with(PlaceSettings { path: Some(path.to_owned()), yaw: 0.0, link: true });
+    }
+
+    fn start_placing_with(&mut self, settings: PlaceSettings) {
         self.set_tool(NAME).expect("it is built in");
         self.interrupt(Interruption::SettingsChanged);
         self.while_placing(|tool, context| {
-            *tool = PlaceTool::default();
-            tool.settings.path = Some(path.to_owned());
+            *tool = PlaceTool { settings, placing: None };
             tool.start(context);
         });
     }
@@ -293,7 +396,13 @@ impl EditorSession {
     /// outside the viewport's image is ignored.
     pub fn place_at(&mut self, at: Vec2) {
         self.point_at(Some(at));
-        self.while_placing(|tool, context| tool.click(at, context));
+        self.while_placing(|tool, context| tool.click(at, false, context));
+    }
+
+    /// Like [`place_at`](Self::place_at) with Shift held: the instance replaces what is at a window position.
+    pub fn replace_at(&mut self, at: Vec2) {
+        self.point_at(Some(at));
+        self.while_placing(|tool, context| tool.click(at, true, context));
     }
 
     /// Stops placing, and selects the last copy.

@@ -4,6 +4,7 @@
 //! applied afterwards, so that no row is drawn from a scene that changed halfway down the list.
 
 mod drag;
+mod instance_mark;
 mod menu;
 mod row;
 

@@ -6,6 +6,7 @@ use maquette_hierarchy::Row;
 use maquette_scene::{SceneRead, Uuid, validate_name};
 use maquette_session::EditorSession;
 
+use super::instance_mark::InstanceMark;
 use crate::panels::entry::{Drafts, Typed};
 use crate::panels::{compare, entity_emblem, paint_chevron, paint_text};
 use crate::theme;
@@ -88,7 +89,11 @@ impl RowView<'_> {
             (response.secondary_clicked(), RowEvent::Menu),
             (response.drag_started_by(PointerButton::Primary), RowEvent::Grabbed),
         ];
-        events.into_iter().filter(|(happened, _)| *happened).for_each(|(_, event)| emit(event));
+        for (has_happened, event) in events {
+            if has_happened {
+                emit(event);
+            }
+        }
 
         self.paint_background(ui, is_selected, is_pointed_at);
         let left = self.indentation.x_of(self.row.depth);
@@ -98,7 +103,12 @@ impl RowView<'_> {
         let is_faint = !self.row.matches || !scene.inherited_flags(entity).active;
         let tone = |color: Color32| if is_faint { color.gamma_multiply(0.45) } else { color };
         let (icon, color) = entity_emblem(scene, entity);
-        widgets::paint_icon(ui.painter(), pos2(left + CHEVRON + 7.0, self.rect.center().y), icon, 13.0, tone(color));
+        let emblem_center = pos2(left + CHEVRON + 7.0, self.rect.center().y);
+        widgets::paint_icon(ui.painter(), emblem_center, icon, 13.0, tone(color));
+        let mark = InstanceMark::of(scene, entity);
+        if let Some(mark) = mark {
+            mark.show(ui, id.with("instance"), emblem_center, name);
+        }
 
         let text = self.rect.with_min_x(left + CHEVRON + EMBLEM);
         let field = id.with("name");
@@ -124,8 +134,8 @@ impl RowView<'_> {
                 .on_hover_text(meaning)
                 .widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{name}: {meaning}")));
         }
-        let color =
-            tone(if is_selected { theme::TEXT_STRONG } else { badge.map_or(theme::TEXT, |(_, color, _)| color) });
+        let own_color = badge.map(|(_, color, _)| color).or(mark.map(InstanceMark::text_color));
+        let color = tone(if is_selected { theme::TEXT_STRONG } else { own_color.unwrap_or(theme::TEXT) });
         if paint_text(ui, text.with_max_x(right), Align2::LEFT_CENTER, name, color) {
             response.on_hover_text(name);
         }

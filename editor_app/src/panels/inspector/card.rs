@@ -6,7 +6,8 @@ use egui::accesskit::Role;
 use egui::{Align2, Color32, Popup, Sense, Ui, WidgetInfo, vec2};
 
 use super::form::within;
-use crate::panels::{paint_chevron, paint_text_in};
+use super::marks::paint_mark;
+use crate::panels::{PREFAB, paint_chevron, paint_text, paint_text_in};
 use crate::theme;
 use crate::widgets::{self, Icon};
 
@@ -20,11 +21,17 @@ pub(super) struct Cards {
 
 impl Cards {
     /// Shows a section's header, and says whether its rows should follow.
-    pub fn header(
+    pub fn header(&mut self, ui: &mut Ui, emblem: (Icon, Color32), title: &str, menu: impl FnOnce(&mut Ui)) -> bool {
+        self.marked_header(ui, emblem, title, None, menu)
+    }
+
+    /// The same, with a word for how an instance has overridden the whole component.
+    pub fn marked_header(
         &mut self,
         ui: &mut Ui,
         (icon, color): (Icon, Color32),
         title: &str,
+        mark: Option<&str>,
         menu: impl FnOnce(&mut Ui),
     ) -> bool {
         ui.add_space(5.0);
@@ -44,6 +51,10 @@ impl Cards {
         let (text, corner) = rect.split_left_right_at_x(rect.right() - HEIGHT + 2.0);
         let text = text.with_min_x(rect.left() + 42.0);
         paint_text_in(ui, text, Align2::LEFT_CENTER, title, theme::strong(12.5), theme::TEXT_STRONG);
+        if let Some(word) = mark {
+            paint_mark(ui, rect);
+            paint_text(ui, text, Align2::RIGHT_CENTER, word, PREFAB);
+        }
 
         let more = widgets::icon_button(&mut within(ui, corner, id), Icon::Ellipsis, &format!("{title} options"));
         if response.secondary_clicked() {

@@ -2,7 +2,7 @@
 
 use egui::{Event, InputState, Key, Modifiers, Ui};
 use maquette_assets::{AssetId, Assets, Material};
-use maquette_history::Operation;
+use maquette_history::{Operation, OverrideChoice};
 use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
 use serde_json::Value;
@@ -46,6 +46,7 @@ impl EditApplier {
             (FieldChange::Refuse(reason), _) => return session.notify(Severity::Error, reason),
             (FieldChange::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
             (FieldChange::ChooseImage, _) => unreachable!("only a material offers it"),
+            (FieldChange::Settle(verdict), _) => verdict.operation(OverrideChoice::of(session.selected()).at(path)),
             (FieldChange::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
             (FieldChange::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
             (FieldChange::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),

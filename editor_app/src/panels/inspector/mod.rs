@@ -7,6 +7,8 @@ mod arithmetic;
 mod card;
 mod edits;
 mod form;
+mod instance;
+mod marks;
 mod page;
 mod preview;
 mod shapes;
@@ -19,6 +21,8 @@ use maquette_scene::{EntityId, SceneRead};
 use maquette_session::EditorSession;
 
 use self::edits::EditApplier;
+use self::instance::InstanceHeader;
+use self::marks::OverrideMarks;
 use self::page::{Page, PageState, Wish};
 use self::preview::Animated;
 use self::sheet::Sheet;
@@ -38,6 +42,7 @@ pub struct InspectorPanel {
     /// With the scene revision that it is as of.
     shown: Option<(Inspected, u64)>,
     sheet: Option<Sheet>,
+    header: InstanceHeader,
     state: PageState,
     editor: EditApplier,
 }
@@ -45,12 +50,14 @@ pub struct InspectorPanel {
 impl InspectorPanel {
     /// Fills the rest of `ui`, and scrolls.
     pub fn ui(&mut self, ui: &mut Ui, session: &mut EditorSession) {
+        self.header.show(ui, session);
         self.refresh(ui, session);
         let animated = Animated::around_selection(session);
         let warning = body_warning(session);
         let (scene, selection) = (session.scene(), session.selection());
         let is_nested = selection.roots(scene).len() < selection.len();
-        let mut page = Page { scene, is_nested, animated, warning, state: &mut self.state, wishes: Vec::new() };
+        let marks = selection.active(scene).map(|active| OverrideMarks::of(session, active)).unwrap_or_default();
+        let mut page = Page { scene, marks, is_nested, animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui, vec2};
 use maquette_assets::{AssetId, AssetKind};
 use maquette_hierarchy::NameFilter;
-use maquette_history::Operation;
+use maquette_history::{Operation, OverrideChoice};
 use maquette_scene::{ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
 use maquette_session::Preview;
 use serde_json::{Value, json};
@@ -15,6 +15,7 @@ use super::card::Cards;
 use super::edits::Owner;
 use super::form::uuid_in;
 use super::form::{FieldChange, FieldEdit, FieldSlot, Form, FormState, join, within};
+use super::marks::{OverrideMarks, Verdict};
 use super::preview::Animated;
 use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
 use super::sheet::{MOST_COMPARED, Sheet};
@@ -50,6 +51,7 @@ pub(super) struct PageState {
 
 pub(super) struct Page<'a> {
     pub scene: &'a Scene,
+    pub marks: OverrideMarks<'a>,
     /// Whether some of the selected entities lie below others.
     pub is_nested: bool,
     pub animated: Option<Animated>,
@@ -62,6 +64,7 @@ pub(super) struct Page<'a> {
 enum CardChoice {
     Assign(Value),
     Remove,
+    Settle(Verdict),
 }
 
 impl Page<'_> {
@@ -69,10 +72,13 @@ impl Page<'_> {
         self.identity(ui, sheet);
         self.transform(ui, sheet);
         self.preview(ui);
+        let registry = self.scene.registry();
         let shared =
-            || sheet.components.iter().filter_map(|(name, value)| Some((self.scene.registry().get(name).ok()?, value)));
-        let shared: Vec<_> = shared().collect();
-        shared.iter().for_each(|(kind, value)| self.component(ui, sheet, kind, value));
+            Vec::from_iter(sheet.components.iter().filter_map(|(name, value)| Some((registry.get(name).ok()?, value))));
+        for (kind, value) in &shared {
+            self.component(ui, sheet, kind, value);
+        }
+        self.removed_components(ui, sheet);
         // Below the fields, so that it does not move one that is being dragged.
         if let Some(warning) = &self.warning {
             ui.add_space(4.0);
@@ -83,7 +89,9 @@ impl Page<'_> {
             note(ui, &format!("Only some of the selected have: {}.", names.join(", ")));
         }
         self.add_component(ui, sheet);
-        shared.iter().for_each(|(kind, value)| self.materials(ui, sheet, kind, value));
+        for (kind, value) in &shared {
+            self.materials(ui, sheet, kind, value);
+        }
     }
 
     pub fn grid(&mut self, ui: &mut Ui) {
@@ -119,6 +127,7 @@ impl Page<'_> {
             scene: self.scene,
             state: &mut self.state.form,
             mixed,
+            marks: if owner == Owner::Entities { self.marks } else { OverrideMarks::default() },
             is_nested: self.is_nested && owner == Owner::Entities,
             id,
             likely_material,
@@ -139,6 +148,7 @@ impl Page<'_> {
         self.form(ui, Owner::Entities, &sheet.mixed, None, |form, ui| {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT + 4.0));
             name_field(form, ui, rect, &slot("name"));
+            form.mark(ui, rect, &slot("name"));
             let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
             for (column, (path, help)) in FLAGS.into_iter().enumerate() {
                 let width = (row.width() / 3.0).min(84.0);
@@ -149,6 +159,7 @@ impl Page<'_> {
                 if within(ui, row.with_min_x(left), form.id_of(&slot)).add(checkbox).on_hover_text(help).clicked() {
                     form.set(&slot, (on || form.is_mixed(&slot)).into());
                 }
+                form.mark(ui, row.with_min_x(left - 3.0).with_max_x(left + width - 4.0), &slot);
             }
         });
         if sheet.count > MOST_COMPARED {
@@ -169,11 +180,17 @@ impl Page<'_> {
         emblem: (Icon, Color32),
         title: &str,
         [value, default]: [&Value; 2],
-        removable: bool,
+        component: Option<&str>,
     ) -> (bool, Option<CardChoice>) {
         let PageState { cards, copied, .. } = self.state;
+        let marks = self.marks;
+        let note = marks.whole_components().any(|name| Some(name) == component).then_some("added");
         let mut choice = None;
-        let open = cards.header(ui, emblem, title, |ui| {
+        let open = cards.marked_header(ui, emblem, title, note, |ui| {
+            if component.is_some_and(|name| marks.touches(name)) {
+                choice = marks.menu_items(ui).map(CardChoice::Settle);
+                ui.separator();
+            }
             if ui.button("Reset").clicked() {
                 choice = Some(CardChoice::Assign(default.clone()));
             }
@@ -184,7 +201,7 @@ impl Page<'_> {
             if ui.add_enabled(pasteable.is_some(), Button::new("Paste Values")).clicked() {
                 choice = pasteable.map(|(_, value)| CardChoice::Assign(value.clone()));
             }
-            if removable {
+            if component.is_some() {
                 ui.separator();
                 if ui.button("Remove Component").clicked() {
                     choice = Some(CardChoice::Remove);
@@ -196,7 +213,7 @@ impl Page<'_> {
 
     fn transform(&mut self, ui: &mut Ui, sheet: &Sheet) {
         let (open, choice) =
-            self.card(ui, (Icon::Move3d, theme::TEXT), "Transform", [&sheet.own, &TRANSFORM.default], false);
+            self.card(ui, (Icon::Move3d, theme::TEXT), "Transform", [&sheet.own, &TRANSFORM.default], None);
         if open {
             let slot = FieldSlot::root("", &sheet.own, Some(&TRANSFORM.default));
             self.form(ui, Owner::Entities, &sheet.mixed, None, |form, ui| form.body(ui, &TRANSFORM.schema, &slot));
@@ -223,7 +240,7 @@ impl Page<'_> {
 
     fn component(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {
         let (name, default) = (kind.name(), kind.default_value().to_json());
-        let (open, choice) = self.card(ui, component_emblem(name), &title_case(name), [value, &default], true);
+        let (open, choice) = self.card(ui, component_emblem(name), &title_case(name), [value, &default], Some(name));
 
         if open {
             let slot = FieldSlot::root(name, value, Some(&default));
@@ -240,8 +257,31 @@ impl Page<'_> {
             Some(CardChoice::Remove) => {
                 self.run(move |entities| Operation::RemoveComponent { entities, component: name.into() })
             }
+            Some(CardChoice::Settle(verdict)) => self.settle(verdict, name),
             None => {}
         }
+    }
+
+    /// A card with no fields for each component that the prefab has and this instance has not.
+    fn removed_components(&mut self, ui: &mut Ui, sheet: &Sheet) {
+        let marks = self.marks;
+        let is_present =
+            |name| sheet.components.iter().any(|(shared, _)| *shared == name) || sheet.partial.contains(&name);
+        let is_shown = |name: &str| self.scene.registry().get(name).is_ok_and(|kind| !kind.is_internal());
+        for name in Vec::from_iter(marks.whole_components().filter(|&name| is_shown(name) && !is_present(name))) {
+            let mut verdict = None;
+            let emblem = (component_emblem(name).0, theme::TEXT_WEAK);
+            let menu = |ui: &mut Ui| verdict = marks.menu_items(ui);
+            self.state.cards.marked_header(ui, emblem, &title_case(name), Some("removed"), menu);
+            if let Some(verdict) = verdict {
+                self.settle(verdict, name);
+            }
+        }
+    }
+
+    fn settle(&mut self, verdict: Verdict, component: &str) {
+        let component = component.to_owned();
+        self.run(move |entities| verdict.operation(OverrideChoice::of(entities).at(component)));
     }
 
     fn materials(&mut self, ui: &mut Ui, sheet: &Sheet, kind: &ComponentType, value: &Value) {
@@ -291,8 +331,11 @@ impl Page<'_> {
             None => {
                 let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
                 let (text, corner) = row.split_left_right_at_x(row.right() - 96.0);
+                let source = like.and_then(|like| assets.source(like));
+                let is_from_prefab = source.is_some_and(|source| source.path.extension().is_some_and(|it| it == "ron"));
                 let name = match like.filter(|like| !like.is_built_in()).and_then(|like| assets.name(like)) {
                     _ if assigned.is_none() && inherited.len() > 1 => "Several, from the model".into(),
+                    Some(name) if is_from_prefab => format!("{name}, from the prefab"),
                     Some(name) => format!("{name}, from the model"),
                     None => "Default".into(),
                 };

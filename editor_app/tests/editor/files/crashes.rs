@@ -31,7 +31,7 @@ fn kill_during(folder: &Path, lines: &[Value], replies: usize, delay: Duration) 
     before + output.count()
 }
 
-pub(super) fn kill_after(folder: &Path, lines: &[Value]) {
+pub(crate) fn kill_after(folder: &Path, lines: &[Value]) {
     assert_eq!(kill_during(folder, lines, lines.len(), Duration::ZERO), lines.len());
 }
 

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+pub(crate) use self::crashes::kill_after;
 use crate::driver::{Driver, op, program, run_script};
 
 /// Runs lines that must all succeed in a process of their own, and returns the replies.

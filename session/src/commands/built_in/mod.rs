@@ -6,6 +6,7 @@ mod edit;
 mod file;
 mod gizmo;
 mod play;
+mod prefab;
 mod select;
 mod view;
 
@@ -17,6 +18,7 @@ const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
     compare::entries,
     edit::entries,
     add::entries,
+    prefab::entries,
     select::entries,
     gizmo::entries,
     play::entries,

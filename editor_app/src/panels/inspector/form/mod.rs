@@ -18,8 +18,9 @@ use self::color::OpenColor;
 use self::number::Scrub;
 use self::reference::Search;
 pub(super) use self::reference::uuid_in;
+use super::marks::{OverrideMarks, Verdict, paint_mark};
 use crate::panels::entry::{Drafts, Typed};
-use crate::panels::{paint_chevron, paint_text, title_case};
+use crate::panels::{PREFAB, paint_chevron, paint_text, title_case};
 use crate::theme;
 use crate::widgets::{self, Icon};
 
@@ -54,6 +55,8 @@ pub(super) enum FieldChange {
     NewMaterial(Option<AssetId>),
     /// Asks for an image file to point the field at.
     ChooseImage,
+    /// Reverts or applies its override.
+    Settle(Verdict),
     /// What was typed makes no sense, for this reason.
     Refuse(String),
 }
@@ -121,6 +124,7 @@ pub(super) struct Form<'a> {
     pub state: &'a mut FormState,
     /// The paths whose values differ among the selected entities.
     pub mixed: &'a HashSet<String>,
+    pub marks: OverrideMarks<'a>,
     /// Whether the fields are those of entities, some of which lie below others.
     pub is_nested: bool,
     /// Keeps the ids of this form's fields apart from those of another with the same paths.
@@ -164,6 +168,25 @@ impl Form<'_> {
         self.act(slot, FieldChange::Set(value), false);
     }
 
+    /// Marks a control that has no label beside it, if its field is overridden.
+    pub fn mark(&mut self, ui: &mut Ui, rect: Rect, slot: &FieldSlot) {
+        if self.marks.of_field(&slot.path).is_none() {
+            return;
+        }
+        paint_mark(ui, rect);
+        // The control takes the clicks, so the menu is opened by where the pointer is.
+        let response = ui.interact(rect, self.id_of(slot).with("mark"), Sense::hover());
+        let is_asked_for = response.contains_pointer() && ui.input(|input| input.pointer.secondary_clicked());
+        let menu = Popup::context_menu(&response).open_memory(is_asked_for.then_some(egui::SetOpenCommand::Bool(true)));
+        menu.show(|ui| self.override_items(ui, slot));
+    }
+
+    fn override_items(&mut self, ui: &mut Ui, slot: &FieldSlot) {
+        if let (Some(verdict), Some(path)) = (self.marks.menu_items(ui), self.marks.of_field(&slot.path)) {
+            self.edits.push(FieldEdit { path, action: FieldChange::Settle(verdict), live: false });
+        }
+    }
+
     fn rows(&mut self, ui: &mut Ui, schema: &Schema, slot: &FieldSlot) {
         // A label that is too long for the column takes what its control can spare.
         let least_room = match schema {
@@ -185,7 +208,14 @@ impl Form<'_> {
         let left =
             left.with_min_x(left.left() + LABEL_MARGIN + INDENT * slot.depth as f32).with_max_x(left.right() - GAP);
         let is_default = slot.default == Some(slot.value) && !self.is_mixed(slot);
-        let cut = paint_text(ui, left, Align2::LEFT_CENTER, &slot.label, theme::TEXT_WEAK);
+        let is_overridden = self.marks.of_field(&slot.path).is_some();
+        let cut = paint_text(
+            ui,
+            left,
+            Align2::LEFT_CENTER,
+            &slot.label,
+            if is_overridden { PREFAB } else { theme::TEXT_WEAK },
+        );
 
         let mut response = ui.interact(left, self.id_of(slot).with("label"), Sense::CLICK);
         let tip: Vec<_> =
@@ -193,7 +223,15 @@ impl Form<'_> {
         if !tip.is_empty() {
             response = response.on_hover_text(tip.join("\n"));
         }
+        if is_overridden {
+            paint_mark(ui, row);
+            describe(&response, egui::accesskit::Role::Button, &format!("{} is overridden", slot.label), "");
+        }
         response.context_menu(|ui| {
+            if is_overridden {
+                self.override_items(ui, slot);
+                ui.separator();
+            }
             if let Some(default) = slot.default
                 && ui.add_enabled(!is_default, egui::Button::new("Reset")).clicked()
             {

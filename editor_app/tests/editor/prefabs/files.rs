@@ -1,0 +1,138 @@
+//! Instances in files: recovered, compared, merged and exported, and with prefabs that change or go.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{EVERY_KIND, LEVEL, Studio, TORCH, on};
+use crate::driver::{Driver, op, program, run_script};
+use crate::files::kill_after;
+use crate::workplace::Workplace;
+
+#[test]
+fn overrides_new_prefabs_and_applied_changes_outlive_a_kill() {
+    let mut studio = Studio::new();
+    let (flame, stick) = (studio.uuid("A/Flame"), studio.uuid("B/Stick"));
+    studio.export_model("barrel.glb", &[("Body", "cylinder", 0.0)]);
+    let edits = [
+        json!({"op": "open", "path": LEVEL}),
+        json!({"op": "set", "entities": [flame], "field": "point_light.range", "value": 9}),
+        on("apply", "A"),
+        on("delete", stick),
+        json!({"op": "import", "path": "barrel.glb"}),
+        json!({"op": "link_copies"}),
+        json!({"op": "create", "name": "Tag", "parent": "Body"}),
+        json!({"op": "make_prefab", "entity": "barrel", "path": "tagged.scene.ron"}),
+    ];
+    kill_after(studio.folder(), &edits);
+    let recovering = [json!({"op": "open", "path": LEVEL, "recover": true}), json!({"op": "save"})];
+    let (replies, _) = run_script(program(studio.folder()), &recovering);
+    assert_eq!(replies[0]["recoverable"], 7, "{replies:?}");
+
+    op!(studio.editor, "open", "path": studio.path(LEVEL));
+    assert_eq!((studio.range("B"), studio.overrides("B")), (9.0, vec!["Stick deleted_child".into()]));
+    assert_eq!(studio.get("barrel/Body/Tag")["instance"]["path"], json!(studio.path("tagged.scene.ron")));
+}
+
+#[test]
+fn two_peoples_overrides_of_one_instance_are_listed_and_merge_in_git() {
+    let mut studio = Studio::new();
+    studio.git("init -b main");
+    assert_eq!(studio.run(&["git-setup"]).0, 0);
+    studio.git("add .gitattributes *.ron");
+    studio.git("commit -m start");
+    let mut commit = |branch: &str, field: &str, value: f32| {
+        studio.git(&format!("checkout -b {branch} main"));
+        op!(studio.editor, "reload");
+        studio.set("A/Flame", field, value);
+        let changes = op!(studio.editor, "compare", "commit": "HEAD")["changes"].to_string();
+        assert!(changes.contains("Flame") && changes.contains(field), "{changes}");
+        op!(studio.editor, "save");
+        let listed = studio.git("diff");
+        assert!(listed.contains("Flame") && listed.contains(field), "{listed}");
+        studio.git("commit -am edit");
+    };
+    commit("clashing", "point_light.range", 2.0);
+    commit("theirs", "point_light.intensity", 77.0);
+    commit("ours", "point_light.range", 9.0);
+
+    studio.git("merge --no-edit theirs");
+    op!(studio.editor, "reload");
+    assert_eq!(studio.overrides("A"), ["Flame point_light.intensity", "Flame point_light.range"]);
+    assert_eq!(studio.run(&["validate", LEVEL]).0, 0);
+
+    assert_ne!(studio.try_git("merge --no-edit clashing").0, 0);
+    op!(studio.editor, "reload");
+    assert_eq!(op!(studio.editor, "resolve", "side": "theirs")["remaining"], 0);
+    assert_eq!((studio.range("A"), studio.overrides("A").len()), (2.0, 2));
+}
+
+#[test]
+fn every_export_has_the_entities_that_instances_come_to() {
+    let mut studio = Studio::new();
+    studio.override_everything();
+    let bounds = ["A", "B"].map(|root| op!(studio.editor, "bounds", "entity": root));
+    for name in ["out.glb", "out.gltf", "out.luth"] {
+        op!(studio.editor, "open", "path": studio.path(LEVEL));
+        studio.override_everything();
+        op!(studio.editor, "save", "path": studio.path(name));
+        op!(studio.editor, "open", "path": studio.path(name));
+        assert_eq!((studio.range("A"), studio.range("B")), (9.0, 5.0), "{name}");
+        assert_eq!(studio.children("A/Flame"), ["Smoke"], "{name}");
+        assert_eq!(
+            ["A", "B"].map(|root| op!(studio.editor, "bounds", "entity": root)["max"].take()),
+            bounds.clone().map(|mut it| it["max"].take()),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn instances_follow_a_model_that_is_exported_again_and_keep_what_was_done_to_them() {
+    let mut studio = Studio::new();
+    let door =
+        studio.export_model("door.glb", &[("Leaf", "cube", 0.0), ("Knob", "sphere", 1.0), ("Sign", "plane", 2.0)]);
+    op!(studio.editor, "instantiate", "path": door);
+    op!(studio.editor, "create", "name": "Bell", "parent": "Knob");
+    studio.set("Leaf", "scale.y", 2);
+    studio.set("Sign", "active", false);
+
+    studio.export_model("door.glb", &[("Leaf", "cube", 0.5), ("Handle", "sphere", 1.0), ("Hinge", "cone", 3.0)]);
+    op!(studio.editor, "reload");
+    for _ in 0..2 {
+        assert_eq!(studio.children("door"), ["Leaf", "Handle", "Hinge"]);
+        assert_eq!(studio.children("Handle"), ["Bell"]);
+        assert_eq!(studio.editor.vector("Leaf", "position").x, 0.5);
+        assert_eq!(studio.overrides("door"), ["Leaf scale", "Sign active!", "Bell added_child"]);
+        studio.reopen();
+    }
+    assert!(studio.editor.error(on("apply", "door")).contains("variant"));
+    assert_eq!(op!(studio.editor, "problems")["problems"][0]["entity"], studio.uuid("door"));
+}
+
+#[test]
+fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
+    let mut studio = Studio::new();
+    studio.override_everything();
+    op!(studio.editor, "save");
+    let (level, torch) = (studio.read(LEVEL), studio.read(TORCH));
+    let newer = torch.replacen("version: 1", "version: 99", 1);
+    for text in [None, Some("(version: 1, entities: ["), Some(&newer), Some(&level)] {
+        match text {
+            Some(text) => fs::write(studio.path(TORCH), text).unwrap(),
+            None => fs::remove_file(studio.path(TORCH)).unwrap(),
+        }
+        studio.editor = Driver::new();
+        let reply = op!(studio.editor, "open", "path": studio.path(LEVEL));
+        assert!(reply["warnings"].to_string().contains(TORCH), "{reply}");
+        assert_eq!(studio.get("A")["instance"]["missing"], Value::Bool(true));
+        let (status, report) = studio.run(&["validate", LEVEL]);
+        assert!(status != 0 && report.contains(TORCH), "{report}");
+        op!(studio.editor, "save");
+        assert_eq!(studio.read(LEVEL), level);
+
+        fs::write(studio.path(TORCH), &torch).unwrap();
+        op!(studio.editor, "reload");
+        assert_eq!(studio.overrides("A"), EVERY_KIND);
+    }
+}

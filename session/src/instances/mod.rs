@@ -1,0 +1,146 @@
+//! Placing, making and replacing instances of prefabs.
+//!
+//! Each instance that the editor makes is flagged as a group, so a click takes all of it and a double click goes in.
+//! Overrides need nothing here: every edit records its own, and reverting or applying them is one [`Operation`].
+
+mod linking;
+
+use std::path::Path;
+
+use maquette_assets::{AssetId, Hold};
+use maquette_history::{Operation, Outcome};
+use maquette_interchange::{FileRequest, LoadedFiles, Progress};
+use maquette_scene::{Anchor, EntityId, SceneRead, Subtrees, Uuid};
+
+use crate::{EditorSession, ImportOptions, Interruption, SessionError, TaskKind};
+
+impl EditorSession {
+    /// The file of the prefab of which this entity is an instance's root.
+    pub fn prefab_file(&self, root: EntityId) -> Option<&Path> {
+        let scene = self.scene();
+        Some(&scene.assets().source(scene.prefab_of(root)?)?.path)
+    }
+
+    /// Whether the overrides of the instance that this entity is part of can be applied now. A model's never can.
+    pub fn can_apply_overrides(&self, id: EntityId) -> bool {
+        let Some(root) = self.scene().instance_of(id) else { return false };
+        let is_writable = self.prefab_file(root).is_some_and(|path| self.formats.is_scene_file(path));
+        is_writable && !self.scene().is_placeholder(root) && !self.play.is_on()
+    }
+
+    /// Reads a scene or model file as a prefab of the open scene, and waits for it. It stays loaded while it has
+    /// instances or the hold is kept. One that would come to contain itself is refused.
+    pub fn load_prefab(&mut self, path: &Path) -> Result<Hold, SessionError> {
+        let files = self.formats.load_files(&FileRequest::prefab(self.scene(), path), &Progress::new())?;
+        self.take_in_prefab(files)
+    }
+
+    /// Like [`load_prefab`](Self::load_prefab), as a task that hands the prefab to `deliver`.
+    pub(crate) fn start_loading_prefab(
+        &mut self,
+        path: &Path,
+        deliver: impl FnOnce(&mut Self, Hold) -> Result<(), SessionError> + Send + 'static,
+    ) {
+        let request = FileRequest::prefab(self.scene(), path);
+        let formats = self.formats.clone();
+        self.spawn(TaskKind::Load, ("Loading", path), move |progress| {
+            let files = formats.load_files(&request, progress)?;
+            Ok(move |session: &mut Self| {
+                let prefab = session.take_in_prefab(files)?;
+                deliver(session, prefab)
+            })
+        });
+    }
+
+    fn take_in_prefab(&mut self, files: LoadedFiles) -> Result<Hold, SessionError> {
+        self.interrupt(Interruption::Edit);
+        let (prefab, warnings) = self.document.take_in_prefab(files)?;
+        // The file may have changed since the instances that are here already were made.
+        self.propagate();
+        if let Some(own_file) = self.path() {
+            self.scene().check_nesting([prefab.id()], own_file)?;
+        }
+        self.warn_each(warnings);
+        Ok(prefab)
+    }
+
+    /// Like [`import`](Self::import), for an instance that stays linked to its file, which may also be a scene's. Of
+    /// the transform in `options` it takes the position, since a prefab's root has a rotation and a scale of its own.
+    pub fn import_linked(&mut self, path: &Path, options: ImportOptions) {
+        self.start_loading_prefab(path, move |session, prefab| {
+            let mut instance = session.new_instance(prefab.id(), options.group)?;
+            let mut transform = instance.row(0).transform;
+            transform.position = options.transform.position;
+            instance.set_transform(0, transform)?;
+            instance.set_anchors(|_| Anchor { parent: options.parent, before: None });
+
+            let root = instance.row(0).uuid;
+            let mut name = instance.row(0).name.to_owned();
+            if options.numbered {
+                name = session.numbered(options.parent.and_then(|parent| session.scene().find(parent)), &name);
+            }
+            session.apply(placing(instance, name))?;
+            if options.select {
+                session.select(session.scene().find(root));
+            }
+            Ok(())
+        });
+    }
+
+    /// An instance that is in no scene yet.
+    pub(crate) fn new_instance(&self, prefab: AssetId, is_group: bool) -> Result<Subtrees, SessionError> {
+        let mut instance = self.scene().new_instance(prefab)?;
+        let flags = instance.row(0).flags;
+        instance.set_flags(0, flags.with_group(flags.group || is_group));
+        Ok(instance)
+    }
+
+    /// Writes entities to a scene file, over whatever is there, and puts an instance of it in their place, as one undo
+    /// step. Several are grouped first, and a lone instance gives a variant. The outcome's selection is the instance.
+    pub fn make_prefab(&mut self, entities: Vec<Uuid>, path: &Path) -> Result<Outcome, SessionError> {
+        let mut roots = self.ids_of(&entities)?;
+        self.scene().reduce_to_roots(&mut roots);
+        let mut operations = Vec::new();
+        if let [only] = roots[..] {
+            operations.push(Operation::set([self.scene().uuid(only)], "group", true));
+        }
+        operations.push(Operation::make_prefab(self.path(), entities, path));
+        let label = format!("Make the prefab {}", crate::tasks::file_name(path));
+        let outcome = self.apply(Operation::Batch { label, operations })?;
+
+        let root = outcome.selection.iter().flatten().find_map(|&uuid| self.scene().find(uuid));
+        if let Some(file) = root.and_then(|root| self.prefab_file(root)).map(Path::to_owned) {
+            self.document.track_written(&file);
+        }
+        Ok(outcome)
+    }
+
+    /// Starts a [task](Self::task) that reads a scene or model file, and puts an instance of it in the place of each
+    /// entity, as one undo step.
+    pub fn start_replacing(&mut self, entities: Vec<Uuid>, path: &Path) {
+        self.start_loading_prefab(path, move |session, prefab| {
+            session.apply(Operation::Replace(entities, prefab.id()))?;
+            Ok(())
+        });
+    }
+
+    /// Stop forgets whatever was done in Play, and could not forget what had been written to a file.
+    pub(crate) fn refuse_writing_in_play(&self, operation: &Operation) -> Result<(), SessionError> {
+        if self.play.is_on() && writes_a_file(operation) { Err(SessionError::WritesInPlay) } else { Ok(()) }
+    }
+}
+
+/// Adds a subtree, and names its root.
+pub(crate) fn placing(entities: Subtrees, name: String) -> Operation {
+    let label = format!("Place {name}");
+    let rename = Operation::Rename { entity: entities.row(0).uuid, name };
+    Operation::Batch { label, operations: vec![Operation::Add(entities), rename] }
+}
+
+fn writes_a_file(operation: &Operation) -> bool {
+    match operation {
+        Operation::MakePrefab { .. } | Operation::ApplyOverrides(_) => true,
+        Operation::Batch { operations, .. } => operations.iter().any(writes_a_file),
+        _ => false,
+    }
+}

@@ -13,7 +13,7 @@ const NOISE: f64 = 1e-6;
 
 /// What a drag does to the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Motion {
+pub(crate) enum Manipulation {
     Move(DVec3),
     /// Degrees about a unit axis.
     Turn(DVec3, f64),
@@ -50,7 +50,7 @@ impl ParentSpace {
     }
 }
 
-impl Motion {
+impl Manipulation {
     /// The same turn or resize along another axis.
     pub fn along(self, axis: DVec3) -> Self {
         match self {

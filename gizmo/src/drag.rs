@@ -11,8 +11,8 @@ use maquette_scene::{EntityId, Epoch, Grid, SceneRead, Transform, Uuid};
 use maquette_selection::SelectionModel;
 use maquette_viewport::Viewport;
 
-use crate::apply::{Motion, ParentSpace};
-use crate::stage::Stage;
+use crate::apply::{Manipulation, ParentSpace};
+use crate::stage::GizmoStage;
 use crate::track::Track;
 use crate::typed::Typed;
 use crate::{Gizmo, Handle, Mode, Pivot, Snap, Space};
@@ -61,7 +61,7 @@ impl Drag {
         viewport: &Viewport,
         at: Vec2,
     ) -> Option<Self> {
-        let stage = Stage::new(gizmo, viewport)?;
+        let stage = GizmoStage::new(gizmo, viewport)?;
         let handle = stage.hit(&stage.figures(), at)?;
         let mut spaces = Vec::new();
         let mut space_of_parent = HashMap::default();
@@ -103,7 +103,7 @@ impl Drag {
 
     /// Follows the pointer to a window position, which may be outside the viewport.
     pub fn move_to(&mut self, viewport: &Viewport, at: Vec2) {
-        if let Some(stage) = Stage::new(&self.gizmo, viewport).filter(|_| at.is_finite() && at != self.pointer) {
+        if let Some(stage) = GizmoStage::new(&self.gizmo, viewport).filter(|_| at.is_finite() && at != self.pointer) {
             let raw = self.track.measure(&stage, at, self.raw.unwrap_or_default());
             if raw.is_finite() {
                 (self.raw, self.pointer) = (Some(raw), at);
@@ -141,25 +141,26 @@ impl Drag {
 
     /// As much of a range of [`transforms`](Self::transforms) as there is, so that threads can share the work.
     pub fn transforms_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (Uuid, Transform)> {
-        let motion = self.motion();
+        let manipulation = self.manipulation();
         let settings = self.gizmo.settings;
         self.subjects.iter().take(range.end).skip(range.start).map(move |subject| {
             let space = &self.spaces[subject.space as usize];
-            let (motion, offset) = match (settings.pivot, settings.space, self.handle.axis()) {
+            let (manipulation, offset) = match (settings.pivot, settings.space, self.handle.axis()) {
                 (Pivot::EachOrigin, Space::Local, Some(axis)) => {
-                    (motion.along(space.axes_of(&subject.base).col(axis)), DVec3::ZERO)
+                    (manipulation.along(space.axes_of(&subject.base).col(axis)), DVec3::ZERO)
                 }
-                (Pivot::EachOrigin, ..) => (motion, DVec3::ZERO),
-                _ => (motion, subject.origin.as_dvec3() - self.gizmo.origin.as_dvec3()),
+                (Pivot::EachOrigin, ..) => (manipulation, DVec3::ZERO),
+                _ => (manipulation, subject.origin.as_dvec3() - self.gizmo.origin.as_dvec3()),
             };
-            (subject.uuid, motion.apply(subject.base, space, offset))
+            (subject.uuid, manipulation.apply(subject.base, space, offset))
         })
     }
 
     /// The grid as it should be now, if that is what is being dragged.
     pub fn grid(&self) -> Option<Grid> {
-        let moved =
-            || self.motion().apply(self.gizmo.grid.transform(), &ParentSpace::new(Affine3A::IDENTITY), DVec3::ZERO);
+        let moved = || {
+            self.manipulation().apply(self.gizmo.grid.transform(), &ParentSpace::new(Affine3A::IDENTITY), DVec3::ZERO)
+        };
         self.subjects.is_empty().then(|| moved().into())
     }
 
@@ -167,16 +168,16 @@ impl Drag {
         matches!(self.track, Track::Glide { .. })
     }
 
-    pub(crate) fn motion(&self) -> Motion {
+    pub(crate) fn manipulation(&self) -> Manipulation {
         let amount = self.amount();
         let axis = self.axis.as_dvec3().normalize();
         match self.mode() {
             Mode::Translate if self.is_planar() => {
-                Motion::Move(self.across[0].as_dvec3() * amount.x + self.across[1].as_dvec3() * amount.y)
+                Manipulation::Move(self.across[0].as_dvec3() * amount.x + self.across[1].as_dvec3() * amount.y)
             }
-            Mode::Translate => Motion::Move(axis * amount.x),
-            Mode::Rotate => Motion::Turn(axis, amount.x),
-            Mode::Scale => Motion::Resize(self.handle.axis().map(|_| axis), amount.x),
+            Mode::Translate => Manipulation::Move(axis * amount.x),
+            Mode::Rotate => Manipulation::Turn(axis, amount.x),
+            Mode::Scale => Manipulation::Resize(self.handle.axis().map(|_| axis), amount.x),
         }
     }
 

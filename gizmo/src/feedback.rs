@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Vec2, Vec3};
 use maquette_viewport::Viewport;
 
-use crate::handles::{OUTER_RADIUS, Outline, RING_RADIUS, arc};
-use crate::paint::{Ink, NEUTRAL, Painter};
+use crate::handles::{HandleOutline, OUTER_RADIUS, RING_RADIUS, arc};
+use crate::paint::{Ink, NEUTRAL, ShapePainter};
 use crate::stage::others;
 use crate::track::Track;
 use crate::{Drag, Gizmo, Handle, Mode, Shape};
@@ -52,9 +52,9 @@ impl Drag {
 
     /// What to draw in place of the gizmo, back to front.
     pub fn shapes(&self, viewport: &Viewport) -> Vec<Shape> {
-        let travel = self.motion().displacement(glam::DVec3::ZERO).as_vec3();
+        let travel = self.manipulation().displacement(glam::DVec3::ZERO).as_vec3();
         let gizmo = Gizmo { origin: self.gizmo.origin + travel, ..self.gizmo };
-        let Some(mut painter) = Painter::new(&gizmo, viewport) else { return Vec::new() };
+        let Some(mut painter) = ShapePainter::new(&gizmo, viewport) else { return Vec::new() };
         let guided =
             self.handle.normal().map(|normal| others(normal).to_vec()).or(self.handle.axis().map(|axis| vec![axis]));
         for axis in guided.unwrap_or_default() {
@@ -69,7 +69,7 @@ impl Drag {
         painter.shapes
     }
 
-    fn paint_move(&self, painter: &mut Painter, travel: Vec3) {
+    fn paint_move(&self, painter: &mut ShapePainter, travel: Vec3) {
         let start = -travel / painter.stage.length;
         painter.stroke(&[start, Vec3::ZERO], 1.5, Ink::new(NEUTRAL).faded(0.7));
         painter.dot(start, Ink::new(NEUTRAL).faded(0.6));
@@ -78,7 +78,7 @@ impl Drag {
         }
     }
 
-    fn paint_turn(&self, painter: &mut Painter) {
+    fn paint_turn(&self, painter: &mut ShapePainter) {
         let ink = Ink::of(self.handle);
         let radius = if self.handle == Handle::View { OUTER_RADIUS } else { RING_RADIUS };
         let grabbed = if let Track::Turn { start, .. } = self.track { start } else { painter.stage.to_eye };
@@ -110,16 +110,16 @@ impl Drag {
         painter.dot(spoke(angle) * radius, Ink::new(NEUTRAL));
     }
 
-    fn paint_resize(&self, painter: &mut Painter) {
+    fn paint_resize(&self, painter: &mut ShapePainter) {
         let factor = (self.amount().x as f32).clamp(-50.0, 50.0);
         for figure in painter.stage.figures() {
             let ink = Ink::of(figure.handle);
             match figure.outline {
-                Outline::Shaft([_, tip]) if [figure.handle, Handle::Uniform].contains(&self.handle) => {
+                HandleOutline::Shaft([_, tip]) if [figure.handle, Handle::Uniform].contains(&self.handle) => {
                     painter.dot(tip, ink.faded(0.6));
                     painter.shaft(figure.handle, Vec3::ZERO, tip * factor, 3.0, ink);
                 }
-                Outline::Arc(points) if self.handle == Handle::Uniform => {
+                HandleOutline::Arc(points) if self.handle == Handle::Uniform => {
                     painter.stroke(&points, 1.0, ink.faded(0.3));
                     painter.rimmed(&points.iter().map(|point| point * factor).collect::<Vec<_>>(), 1.75, ink);
                 }
@@ -130,7 +130,7 @@ impl Drag {
 }
 
 /// A thin line along a handle's axis, right across the image.
-fn guide(painter: &mut Painter, handle: Handle) {
+fn guide(painter: &mut ShapePainter, handle: Handle) {
     let stage = &painter.stage;
     let velocity = stage.velocity(stage.direction(handle)) * stage.length;
     // An axis that points at the eye has no direction on screen.

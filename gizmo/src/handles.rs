@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use maquette_viewport::Viewport;
 
-use crate::stage::{SIZE, Stage};
+use crate::stage::{GizmoStage, SIZE};
 use crate::{Gizmo, Mode};
 
 /// How far from a handle, in points, the pointer still grabs it.
@@ -83,7 +83,7 @@ pub struct Grip {
 }
 
 /// A handle's outline, in handle lengths from the gizmo.
-pub(crate) enum Outline {
+pub(crate) enum HandleOutline {
     /// From near the middle to the tip.
     Shaft([Vec3; 2]),
     Square([Vec3; 4]),
@@ -95,41 +95,43 @@ pub(crate) enum Outline {
 
 pub(crate) struct Figure {
     pub handle: Handle,
-    pub outline: Outline,
+    pub outline: HandleOutline,
     /// Falls as the handle turns edge-on.
     pub opacity: f32,
 }
 
-impl Stage {
+impl GizmoStage {
     pub fn figures(&self) -> Vec<Figure> {
         use Handle::*;
         let solid = |handle, outline| Figure { handle, outline, opacity: 1.0 };
-        let circle = |handle, radius| solid(handle, Outline::Arc(arc(self.across(View), radius, 0.0, TAU)));
+        let circle = |handle, radius| solid(handle, HandleOutline::Arc(arc(self.across(View), radius, 0.0, TAU)));
         let shafts = [X, Y, Z].into_iter().filter_map(|handle| self.shaft(handle));
         match self.gizmo.settings.mode {
             Mode::Translate => {
                 let squares = [Xy, Yz, Xz].into_iter().filter_map(|handle| self.square(handle));
-                shafts.chain(squares).chain([solid(View, Outline::Disc)]).collect()
+                shafts.chain(squares).chain([solid(View, HandleOutline::Disc)]).collect()
             }
             Mode::Rotate => {
-                let rings = [X, Y, Z].map(|handle| solid(handle, Outline::Arc(self.near_side(handle))));
+                let rings = [X, Y, Z].map(|handle| solid(handle, HandleOutline::Arc(self.near_side(handle))));
                 rings.into_iter().chain([circle(View, OUTER_RADIUS)]).collect()
             }
-            Mode::Scale => shafts.chain([circle(Uniform, UNIFORM_RADIUS), solid(Uniform, Outline::Disc)]).collect(),
+            Mode::Scale => {
+                shafts.chain([circle(Uniform, UNIFORM_RADIUS), solid(Uniform, HandleOutline::Disc)]).collect()
+            }
         }
     }
 
     fn shaft(&self, handle: Handle) -> Option<Figure> {
         let axis = self.direction(handle);
         let opacity = fade(axis.cross(self.to_eye).length(), AXIS_FADE)?;
-        Some(Figure { handle, outline: Outline::Shaft([axis * SHAFT_START, axis]), opacity })
+        Some(Figure { handle, outline: HandleOutline::Shaft([axis * SHAFT_START, axis]), opacity })
     }
 
     fn square(&self, handle: Handle) -> Option<Figure> {
         let opacity = fade(self.direction(handle).dot(self.to_eye).abs(), PLANE_FADE)?;
         let ([u, v], [near, far]) = (self.across(handle), PLANE_SPAN);
         let corners = [(near, near), (far, near), (far, far), (near, far)].map(|(a, b)| u * a + v * b);
-        Some(Figure { handle, outline: Outline::Square(corners), opacity })
+        Some(Figure { handle, outline: HandleOutline::Square(corners), opacity })
     }
 
     /// The half of a ring that is nearer the eye, which grows to the whole as the ring turns to face it.
@@ -148,16 +150,16 @@ impl Stage {
             on_screen.windows(2).map(|ends| to_segment(at, ends[0], ends[1])).fold(f32::INFINITY, f32::min)
         };
         match &figure.outline {
-            Outline::Shaft(ends) => to_line(ends),
-            Outline::Arc(points) => to_line(points),
-            &Outline::Square([a, b, c, d]) => {
+            HandleOutline::Shaft(ends) => to_line(ends),
+            HandleOutline::Arc(points) => to_line(points),
+            &HandleOutline::Square([a, b, c, d]) => {
                 let corners = [a, b, c, d, a].map(|corner| self.project(corner));
                 let sides = corners.windows(2).map(|ends| (ends[1] - ends[0]).perp_dot(at - ends[0]).signum());
                 PLANE_HANDICAP + if sides.sum::<f32>().abs() == 4.0 { 0.0 } else { to_line(&[a, b, c, d, a]) }
             }
             // Shafts start inside it when they point nearly at the eye, and must not take its place.
-            Outline::Disc if at.distance(self.center) <= DISC_RADIUS * SIZE => -1.0,
-            Outline::Disc => REACH / 2.0 + at.distance(self.center) - DISC_RADIUS * SIZE,
+            HandleOutline::Disc if at.distance(self.center) <= DISC_RADIUS * SIZE => -1.0,
+            HandleOutline::Disc => REACH / 2.0 + at.distance(self.center) - DISC_RADIUS * SIZE,
         }
     }
 
@@ -171,19 +173,19 @@ impl Stage {
     /// Points of a figure to try as its grip, the best first.
     fn grip_candidates(&self, figure: &Figure) -> Vec<Vec3> {
         match &figure.outline {
-            Outline::Shaft([_, tip]) => [0.85, 1.0, 0.7, 0.55, 0.4, 0.25].map(|share| tip * share).to_vec(),
-            &Outline::Square(corners) => {
+            HandleOutline::Shaft([_, tip]) => [0.85, 1.0, 0.7, 0.55, 0.4, 0.25].map(|share| tip * share).to_vec(),
+            &HandleOutline::Square(corners) => {
                 let middle = corners[0].midpoint(corners[2]);
                 [middle].into_iter().chain(corners.map(|corner| middle.lerp(corner, 0.7))).collect()
             }
-            Outline::Arc(points) => {
+            HandleOutline::Arc(points) => {
                 // Up and to the right on the view's circles, and nearest the eye on the rings.
                 let best = if figure.handle.axis().is_some() { points.len() / 2 } else { points.len() / 8 };
                 let mut indices: Vec<_> = (0..points.len()).step_by(2).collect();
                 indices.sort_by_key(|index| index.abs_diff(best));
                 indices.into_iter().map(|index| points[index]).collect()
             }
-            Outline::Disc => vec![Vec3::ZERO],
+            HandleOutline::Disc => vec![Vec3::ZERO],
         }
     }
 }
@@ -191,13 +193,13 @@ impl Stage {
 impl Gizmo {
     /// The handle under a window position.
     pub fn hit(&self, viewport: &Viewport, at: Vec2) -> Option<Handle> {
-        let stage = Stage::new(self, viewport)?;
+        let stage = GizmoStage::new(self, viewport)?;
         stage.hit(&stage.figures(), at)
     }
 
     /// A point that grabs `handle`, if that is in view. It keeps clear of the other handles where it can.
     pub fn grip(&self, viewport: &Viewport, handle: Handle) -> Option<Grip> {
-        let stage = Stage::new(self, viewport)?;
+        let stage = GizmoStage::new(self, viewport)?;
         let figures = stage.figures();
         let own = figures.iter().filter(|figure| figure.handle == handle);
         let mut grips = own.flat_map(|figure| stage.grip_candidates(figure)).filter_map(|offset| {

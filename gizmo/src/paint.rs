@@ -8,8 +8,8 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use maquette_viewport::Viewport;
 
-use crate::handles::{DISC_RADIUS, Figure, Outline, RING_RADIUS, arc};
-use crate::stage::Stage;
+use crate::handles::{DISC_RADIUS, Figure, HandleOutline, RING_RADIUS, arc};
+use crate::stage::GizmoStage;
 use crate::{Gizmo, Handle, Mode};
 
 /// The colours of X, Y and Z, as sRGB bytes.
@@ -78,14 +78,14 @@ impl Ink {
 }
 
 /// Collects shapes from offsets in handle lengths and widths in points.
-pub(crate) struct Painter {
-    pub stage: Stage,
+pub(crate) struct ShapePainter {
+    pub stage: GizmoStage,
     pub shapes: Vec<Shape>,
 }
 
-impl Painter {
+impl ShapePainter {
     pub fn new(gizmo: &Gizmo, viewport: &Viewport) -> Option<Self> {
-        Some(Self { stage: Stage::new(gizmo, viewport)?, shapes: Vec::new() })
+        Some(Self { stage: GizmoStage::new(gizmo, viewport)?, shapes: Vec::new() })
     }
 
     fn flatten(&self, offsets: &[Vec3]) -> Vec<Vec2> {
@@ -127,14 +127,14 @@ impl Painter {
         let ink = if lit { plain.lightened() } else { plain.faded(figure.opacity) };
         let extra = if lit { 1.25 } else { 0.0 };
         match &figure.outline {
-            &Outline::Shaft([start, tip]) => self.shaft(figure.handle, start, tip, 2.5 + extra, ink),
-            &Outline::Square([a, b, c, d]) => {
+            &HandleOutline::Shaft([start, tip]) => self.shaft(figure.handle, start, tip, 2.5 + extra, ink),
+            &HandleOutline::Square([a, b, c, d]) => {
                 self.fill(&[a, b, c, d], ink.faded(if lit { 0.75 } else { 0.4 }));
                 self.rimmed(&[a, b, c, d, a], 1.5, ink);
             }
-            Outline::Arc(points) if figure.handle.axis().is_some() => self.rimmed(points, 3.0 + extra, ink),
-            Outline::Arc(points) => self.rimmed(points, 1.5 + extra, ink.faded(if lit { 1.0 } else { 0.8 })),
-            Outline::Disc => {
+            HandleOutline::Arc(points) if figure.handle.axis().is_some() => self.rimmed(points, 3.0 + extra, ink),
+            HandleOutline::Arc(points) => self.rimmed(points, 1.5 + extra, ink.faded(if lit { 1.0 } else { 0.8 })),
+            HandleOutline::Disc => {
                 let circle = self.circle(Vec3::ZERO, DISC_RADIUS);
                 self.fill(&circle, ink.faded(if lit { 0.45 } else { 0.12 }));
                 self.rimmed(&circle, 1.5 + extra / 2.0, ink);
@@ -225,7 +225,7 @@ fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
 impl Gizmo {
     /// The handles at rest, back to front, with `hovered` lit.
     pub fn shapes(&self, viewport: &Viewport, hovered: Option<Handle>) -> Vec<Shape> {
-        let Some(mut painter) = Painter::new(self, viewport) else { return Vec::new() };
+        let Some(mut painter) = ShapePainter::new(self, viewport) else { return Vec::new() };
         if self.settings.mode == Mode::Rotate {
             let ball = painter.circle(Vec3::ZERO, RING_RADIUS);
             painter.fill(&ball, Ink::new(RIM).faded(0.1));
@@ -234,10 +234,10 @@ impl Gizmo {
         }
         let to_eye = painter.stage.to_eye;
         let nearness = |figure: &Figure| match figure.outline {
-            Outline::Shaft([_, tip]) => tip.dot(to_eye),
-            Outline::Square([a, _, c, _]) => a.midpoint(c).dot(to_eye) / 2.0,
-            Outline::Arc(_) => -1.0,
-            Outline::Disc => 1.0,
+            HandleOutline::Shaft([_, tip]) => tip.dot(to_eye),
+            HandleOutline::Square([a, _, c, _]) => a.midpoint(c).dot(to_eye) / 2.0,
+            HandleOutline::Arc(_) => -1.0,
+            HandleOutline::Disc => 1.0,
         };
         let mut figures = painter.stage.figures();
         let order = |figure: &Figure| if Some(figure.handle) == hovered { 2.0 } else { nearness(figure) };

@@ -14,7 +14,7 @@ pub(crate) const SIZE: f32 = 96.0;
 /// horizon.
 const MOST_DEPTHS: f32 = 25.0;
 
-pub(crate) struct Stage {
+pub(crate) struct GizmoStage {
     pub gizmo: Gizmo,
     pub viewport: Viewport,
     /// The gizmo's distance before the eye.
@@ -27,7 +27,7 @@ pub(crate) struct Stage {
     pub to_eye: Vec3,
 }
 
-impl Stage {
+impl GizmoStage {
     /// `None` if the gizmo is behind the camera, or there is no image.
     pub fn new(gizmo: &Gizmo, viewport: &Viewport) -> Option<Self> {
         let camera = Camera { position: viewport.camera().position - gizmo.origin, ..*viewport.camera() };

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 
 use crate::handles::{DISC_RADIUS, RING_RADIUS};
-use crate::stage::{SIZE, Stage};
+use crate::stage::{GizmoStage, SIZE};
 use crate::{Handle, Mode};
 
 /// A ring whose plane is within about 6° of the line of sight is dragged like a slider.
@@ -31,7 +31,7 @@ pub(crate) enum Track {
 }
 
 impl Track {
-    pub fn new(stage: &Stage, handle: Handle, at: Vec2) -> Self {
+    pub fn new(stage: &GizmoStage, handle: Handle, at: Vec2) -> Self {
         let axis = stage.direction(handle);
         let from_center = at.distance(stage.center);
         match (stage.gizmo.settings.mode, handle.axis()) {
@@ -49,7 +49,7 @@ impl Track {
     }
 
     /// The amount for a pointer at `at`; only a plane has a second. The `previous` one lets whole turns add up.
-    pub fn measure(&self, stage: &Stage, at: Vec2, previous: Vec2) -> Vec2 {
+    pub fn measure(&self, stage: &GizmoStage, at: Vec2, previous: Vec2) -> Vec2 {
         let single = match *self {
             Self::Glide { across: [u, v], start } => {
                 let moved = stage.on_plane(u.cross(v), at) - start;

@@ -10,14 +10,14 @@ use rapier3d::prelude::{
 
 use crate::Physics;
 use crate::bodies::{Body, Role};
-use crate::geometry::{Fingerprint, to_rapier};
+use crate::geometry::{ShapeFingerprint, to_rapier};
 use crate::membership::Owners;
 use crate::shapes::Unbuilt;
 
 /// An entity's collider, as rapier has it.
 pub(crate) struct Piece {
     pub handle: ColliderHandle,
-    pub fingerprint: Fingerprint,
+    pub fingerprint: ShapeFingerprint,
     /// Its body, with the values that it was last tuned to.
     body: Body,
     frame_from_shape: Pose,
@@ -71,7 +71,7 @@ impl Physics {
             (frame, to_rapier(body_pose).inv_mul(&to_rapier(frame)))
         };
         let shape_owners = &mut self.tracker.shape_owners;
-        let fingerprint = Fingerprint::of(scene, id, collider, frame, |part| {
+        let fingerprint = ShapeFingerprint::of(scene, id, collider, frame, |part| {
             if part == id || !scene.has::<Collider>(part) {
                 shape_owners.insert(part.slot(), id.slot());
             }

@@ -5,7 +5,7 @@ use maquette_assets::Aabb;
 use maquette_scene::components::{Collider, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead};
 
-use crate::geometry::{Part, drawn_parts};
+use crate::geometry::{MeshPart, drawn_parts};
 
 /// Half the thickness that a flat thing is given, in metres.
 const MIN_HALF_EXTENT: f32 = 0.002;
@@ -35,7 +35,8 @@ pub fn fit_collider(
     is_separate: impl Fn(EntityId) -> bool,
 ) -> Option<Collider> {
     scene.entity(id)?;
-    let bounds = drawn_parts(scene, id, is_separate, |_| {}).iter().map(Part::bounds).fold(Aabb::EMPTY, Aabb::union);
+    let bounds =
+        drawn_parts(scene, id, is_separate, |_| {}).iter().map(MeshPart::bounds).fold(Aabb::EMPTY, Aabb::union);
     if bounds.is_empty() {
         return None;
     }

@@ -18,14 +18,14 @@ pub(crate) const ROUNDING: f32 = 1e-4;
 
 /// A mesh that is part of an entity's shape.
 #[derive(Clone)]
-pub(crate) struct Part {
+pub(crate) struct MeshPart {
     pub entity: EntityId,
     pub id: AssetId,
     pub mesh: Arc<Mesh>,
     pub entity_from_mesh: Affine3A,
 }
 
-impl Part {
+impl MeshPart {
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
         self.mesh.drawn_vertices().map(|vertex| self.entity_from_mesh.transform_point3(self.mesh.positions[vertex]))
     }
@@ -49,7 +49,7 @@ pub(crate) fn drawn_parts(
     root: EntityId,
     is_separate: impl Fn(EntityId) -> bool,
     mut visit: impl FnMut(EntityId),
-) -> Vec<Part> {
+) -> Vec<MeshPart> {
     let (mut parts, mut pending) = (Vec::new(), vec![(root, Affine3A::IDENTITY)]);
     while let Some((id, entity_from_mesh)) = pending.pop() {
         visit(id);
@@ -57,7 +57,7 @@ pub(crate) fn drawn_parts(
             continue;
         }
         if let Some(&MeshRenderer { mesh, .. }) = scene.get(id) {
-            parts.push(Part {
+            parts.push(MeshPart {
                 entity: id,
                 id: mesh,
                 mesh: Arc::clone(scene.assets().mesh_or_placeholder(mesh)),
@@ -71,20 +71,20 @@ pub(crate) fn drawn_parts(
 
 /// All that a collider's shape is made from. While it stays the same, the collider is tuned and not rebuilt.
 #[derive(Clone)]
-pub(crate) struct Fingerprint {
+pub(crate) struct ShapeFingerprint {
     pub shape: Shape,
     pub frame_from_shape: Affine3A,
-    parts: Vec<Part>,
+    parts: Vec<MeshPart>,
 }
 
-impl Fingerprint {
+impl ShapeFingerprint {
     /// The shape is made in `frame`, which is the entity's pose. `visit` is told of each entity whose change could alter the result.
     pub fn of(scene: &Scene, id: EntityId, collider: Collider, frame: WorldPose, visit: impl FnMut(EntityId)) -> Self {
         let frame_from_entity = Mat3A::from_quat(frame.rotation.inverse()) * scene.world(id).matrix3;
         let entity_from_shape = Transform::at(collider.offset).with_rotation(collider.rotation).matrix();
         let parts = match collider.shape {
             Shape::Hull { mesh: Some(named) } | Shape::Mesh { mesh: Some(named) } => {
-                let part = |mesh: &Arc<Mesh>| Part {
+                let part = |mesh: &Arc<Mesh>| MeshPart {
                     entity: id,
                     id: named,
                     mesh: Arc::clone(mesh),
@@ -103,7 +103,7 @@ impl Fingerprint {
 
     pub fn matches(&self, other: &Self) -> bool {
         let is_same =
-            |(a, b): (&Part, &Part)| Arc::ptr_eq(&a.mesh, &b.mesh) && a.entity_from_mesh == b.entity_from_mesh;
+            |(a, b): (&MeshPart, &MeshPart)| Arc::ptr_eq(&a.mesh, &b.mesh) && a.entity_from_mesh == b.entity_from_mesh;
         self.shape == other.shape
             && self
                 .frame_from_shape
@@ -113,7 +113,7 @@ impl Fingerprint {
     }
 
     /// Its meshes, with matrices that lead to its frame.
-    pub fn parts_in_frame(&self) -> Vec<Part> {
+    pub fn parts_in_frame(&self) -> Vec<MeshPart> {
         let mut parts = self.parts.clone();
         for part in &mut parts {
             part.entity_from_mesh = self.frame_from_shape * part.entity_from_mesh;
@@ -133,7 +133,7 @@ pub(crate) fn size_of_matrix(matrix: Affine3A) -> f32 {
 /// World bounds that hold an entity's collider, found without making its shape.
 pub(crate) fn rough_bounds(scene: &Scene, id: EntityId, collider: Collider) -> Aabb {
     let frame = WorldPose::of_matrix(scene.world(id));
-    let fingerprint = Fingerprint::of(scene, id, collider, frame, |_| {});
+    let fingerprint = ShapeFingerprint::of(scene, id, collider, frame, |_| {});
     let world_from_shape = frame.matrix() * fingerprint.frame_from_shape;
     let radius = match collider.shape {
         Shape::Box { half_extents } => {
@@ -142,7 +142,8 @@ pub(crate) fn rough_bounds(scene: &Scene, id: EntityId, collider: Collider) -> A
         Shape::Sphere { radius } => radius,
         Shape::Capsule { radius, half_height } => radius + half_height,
         _ => {
-            let in_world = |part: &Part| part.mesh.bounds().transformed(&(world_from_shape * part.entity_from_mesh));
+            let in_world =
+                |part: &MeshPart| part.mesh.bounds().transformed(&(world_from_shape * part.entity_from_mesh));
             return fingerprint.parts.iter().map(in_world).fold(Aabb::EMPTY, Aabb::union);
         }
     };

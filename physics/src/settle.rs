@@ -12,7 +12,7 @@ use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Transform, Warning}
 use rapier3d::prelude::Pose;
 
 use crate::Physics;
-use crate::stage::{REACH, Stage};
+use crate::stage::{REACH, SettleStage};
 use crate::sync::body_warning;
 
 /// A minute, which is a fall of nearly 400 m.
@@ -57,7 +57,7 @@ pub fn settle(
 /// [`settle`] in two parts, of which the slow one needs no scene, and so can run on another thread.
 #[derive(Debug)]
 pub struct Settling {
-    stage: Stage,
+    stage: SettleStage,
     warnings: Vec<Warning>,
 }
 
@@ -74,7 +74,7 @@ impl Settling {
         let mut props = props.to_vec();
         scene.reduce_to_roots(&mut props);
         props.retain(|&prop| scene.inherited_flags(prop).active && scene.parent_world(prop).inverse().is_finite());
-        Ok(Self { stage: Stage::new(scene, &props, &bent)?, warnings: Vec::new() })
+        Ok(Self { stage: SettleStage::new(scene, &props, &bent)?, warnings: Vec::new() })
     }
 
     /// Lets them fall. If it is cancelled, it soon returns with none moved.

@@ -13,7 +13,7 @@ use maquette_scene::file::Progress;
 use rapier3d::prelude::{Pose, SharedShape, TriMeshFlags};
 
 use crate::Physics;
-use crate::geometry::{Fingerprint, MAX_METRES, Part, ROUNDING, size_of_matrix, to_rapier};
+use crate::geometry::{MAX_METRES, MeshPart, ROUNDING, ShapeFingerprint, size_of_matrix, to_rapier};
 use crate::hull::convex_hull;
 
 const MIN_METRES: f32 = 1e-5;
@@ -30,7 +30,7 @@ pub(crate) enum Unbuilt {
 /// A hull or a set of triangles, which is made by whichever thread asks first.
 pub(crate) struct MeshShape {
     is_hull: bool,
-    parts: Vec<Part>,
+    parts: Vec<MeshPart>,
     made: OnceLock<Result<SharedShape, &'static str>>,
 }
 
@@ -50,7 +50,7 @@ impl MeshShape {
 
     fn make(&self) -> Result<SharedShape, &'static str> {
         let make = || {
-            let points: Vec<Vec3> = self.parts.iter().flat_map(Part::points).collect();
+            let points: Vec<Vec3> = self.parts.iter().flat_map(MeshPart::points).collect();
             if points.is_empty() {
                 return Err("has no mesh to take its shape from");
             }
@@ -80,7 +80,7 @@ pub(crate) struct Shapes {
 
 impl Shapes {
     /// The shape and its pose in the fingerprint's frame.
-    pub fn build(&mut self, fingerprint: &Fingerprint) -> Result<(SharedShape, Pose), Unbuilt> {
+    pub fn build(&mut self, fingerprint: &ShapeFingerprint) -> Result<(SharedShape, Pose), Unbuilt> {
         let axes = fingerprint.frame_from_shape.matrix3;
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let sized = |size: Vec3| match size {
@@ -107,10 +107,10 @@ impl Shapes {
         Ok((shape, to_rapier(WorldPose::of_matrix(fingerprint.frame_from_shape))))
     }
 
-    fn of_meshes(&mut self, fingerprint: &Fingerprint) -> Result<SharedShape, Unbuilt> {
+    fn of_meshes(&mut self, fingerprint: &ShapeFingerprint) -> Result<SharedShape, Unbuilt> {
         let is_hull = matches!(fingerprint.shape, Shape::Hull { .. });
         let parts = fingerprint.parts_in_frame();
-        let rounded = |part: &Part| {
+        let rounded = |part: &MeshPart| {
             let exponent = (size_of_matrix(part.entity_from_mesh) * ROUNDING).log2().floor();
             let matrix = part.entity_from_mesh.to_cols_array().map(|x| (x / exponent.exp2()).round() as i32);
             (Arc::as_ptr(&part.mesh).addr(), exponent as i32, matrix)
@@ -198,9 +198,9 @@ impl Physics {
     }
 }
 
-fn triangles(parts: &[Part]) -> Option<SharedShape> {
+fn triangles(parts: &[MeshPart]) -> Option<SharedShape> {
     let (mut vertices, mut indices) = (Vec::new(), Vec::new());
-    for Part { mesh, entity_from_mesh, .. } in parts {
+    for MeshPart { mesh, entity_from_mesh, .. } in parts {
         let first = vertices.len() as u32;
         vertices.extend(mesh.positions.iter().map(|&position| entity_from_mesh.transform_point3(position)));
         let has_area = |corners: &[u32; 3]| {

@@ -22,7 +22,7 @@ pub(crate) struct Prop {
 }
 
 #[derive(Debug)]
-pub(crate) struct Stage {
+pub(crate) struct SettleStage {
     pub scene: Scene,
     pub props: Vec<Prop>,
     /// The height of the lowest thing that a prop could land on.
@@ -31,10 +31,10 @@ pub(crate) struct Stage {
     pub originals: HashMap<Uuid, Uuid>,
 }
 
-impl Stage {
+impl SettleStage {
     /// No prop may be below another.
     pub fn new(scene: &Scene, originals: &[EntityId], bent: Bent<'_>) -> Result<Self, SceneError> {
-        let mut builder = Builder { stage: Scene::new(), scene, bent, originals: HashMap::default() };
+        let mut builder = StageBuilder { stage: Scene::new(), scene, bent, originals: HashMap::default() };
         *builder.stage.assets_mut() = scene.assets().clone();
         let mut props = Vec::new();
         for &original in originals {
@@ -53,14 +53,14 @@ fn collider_of(shape: Shape) -> Collider {
 }
 
 /// Fills the stage with stand-ins for entities of `scene`.
-struct Builder<'a> {
+struct StageBuilder<'a> {
     stage: Scene,
     scene: &'a Scene,
     bent: Bent<'a>,
     originals: HashMap<Uuid, Uuid>,
 }
 
-impl Builder<'_> {
+impl StageBuilder<'_> {
     /// Adds an entity that is posed at a matrix, since a transform could not hold its shear.
     fn add_at(&mut self, place: Place, name: &str, parent_from_local: Affine3A) -> Result<EntityId, SceneError> {
         let id = self.stage.create_at(place, name, Transform::IDENTITY)?;

@@ -143,10 +143,11 @@ const ALIASES: [(&str, &str); 9] = [
 impl Chord {
     /// The chord of a key, given as its character or its name in any letter case.
     pub fn new(key: &str, modifiers: Modifiers) -> Result<Self, UnknownKey> {
+        // Browsers and window libraries call the Up key ArrowUp.
         let given = key.strip_prefix("Arrow").unwrap_or(key);
         let name = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(given)).map_or(given, |(_, name)| name);
-        let is_function_key =
-            name.strip_prefix(['f', 'F']).and_then(|n| n.parse().ok()).is_some_and(|n| (1..=24u8).contains(&n));
+        let function_number = name.strip_prefix(['f', 'F']).and_then(|digits| digits.parse::<u8>().ok());
+        let is_function_key = matches!(function_number, Some(1..=24));
         let key = match NAMED_KEYS.iter().find(|named| named.eq_ignore_ascii_case(name)) {
             Some(named) => (*named).to_owned(),
             None if is_function_key || name.chars().count() == 1 => name.to_ascii_uppercase(),
@@ -171,10 +172,12 @@ impl FromStr for Chord {
 
     fn from_str(mut text: &str) -> Result<Self, UnknownKey> {
         let mut modifiers = Modifiers::NONE;
-        while let Some((modifier, rest)) =
-            text.split_once('+').and_then(|(name, rest)| Some((Modifiers::named(name)?, rest)))
+        // Only what follows a modifier's name is a separator, since + is a key too.
+        while let Some((name, rest)) = text.split_once('+')
+            && let Some(modifier) = Modifiers::named(name)
         {
-            (modifiers, text) = (modifiers | modifier, rest);
+            modifiers = modifiers | modifier;
+            text = rest;
         }
         Self::new(text, modifiers)
     }
@@ -184,8 +187,10 @@ impl fmt::Display for Chord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Modifiers { ctrl, shift, alt } = self.modifiers;
         let ctrl_name = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
-        for (_, name) in [(ctrl, ctrl_name), (shift, "Shift"), (alt, "Alt")].into_iter().filter(|(held, _)| *held) {
-            write!(f, "{name}+")?;
+        for (is_held, name) in [(ctrl, ctrl_name), (shift, "Shift"), (alt, "Alt")] {
+            if is_held {
+                write!(f, "{name}+")?;
+            }
         }
         f.write_str(&self.key)
     }
@@ -225,6 +230,8 @@ mod tests {
             (0..5000).map(|_| (0..rng.usize(1..5)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>());
         let chords: Vec<Chord> = texts.filter_map(|text| text.parse().ok()).collect();
         assert!(chords.len() > 100);
-        chords.into_iter().for_each(|chord| assert_eq!(chord.to_string().parse(), Ok(chord)));
+        for chord in chords {
+            assert_eq!(chord.to_string().parse(), Ok(chord));
+        }
     }
 }

@@ -43,6 +43,7 @@ impl EditorSession {
     pub fn with_rows<T>(&mut self, change: impl FnOnce(&mut Hierarchy<Scene>, &mut SelectionModel, &Scene) -> T) -> T {
         let revision = self.selection.revision();
         let result = change(self.followers.hierarchy_mut(), &mut self.selection, self.document.scene());
+        // Hovering and folding rows come through here too, and disturb nothing.
         if self.selection.revision() != revision {
             self.picks.cancel_selecting();
             self.interrupt(Interruption::SelectionChanged);
@@ -90,6 +91,7 @@ impl EditorSession {
         same.retain(|&id| matches.contains(id));
         scene.sort_document_order(&mut same);
         self.select_with(|selection, scene| {
+            // Adding makes the last one active, which would move the gizmo away.
             let active = selection.active(scene);
             selection.select(scene, same, SelectMode::Add);
             if let Some(active) = active {

@@ -49,6 +49,7 @@ impl CarriedEdits {
     ) -> Result<(Arc<Document>, Option<Self>), SessionError> {
         let Some(Self { mut stretches, merged: last }) = carried else {
             let merged = Arc::new(merge(edits.base(), edits.ours(), theirs, registry)?.document);
+            // If changing the file back would give the same edits, the result has lost nothing.
             let after_changing_back = merge(theirs, &merged, edits.base(), registry)?.document;
             if after_changing_back == *edits.ours() {
                 return Ok((merged, None));
@@ -56,12 +57,14 @@ impl CarriedEdits {
             let first = Stretch { before: edits.base().clone(), after: edits.ours().clone(), resolved: Vec::new() };
             return Ok((merged.clone(), Some(Self { stretches: vec![Arc::new(first)], merged })));
         };
+        // The user has edited since the last merge.
         if *last != *edits.ours() {
             stretches.push(Arc::new(Stretch::since_merge(&last, edits.ours())));
         }
         let mut merged = theirs.clone();
         for stretch in &stretches {
             merged = merge(&stretch.before, &stretch.after, &merged, registry)?.document;
+            // What the user has settled once is not asked again.
             merged.conflicts.retain(|conflict| !stretch.resolved.contains(conflict));
         }
         let merged = Arc::new(merged);

@@ -73,23 +73,27 @@ impl EditorSession {
     }
 
     fn start_open(&mut self, path: &Path, abandon: bool) {
-        let (registry, recovery, full_path) =
-            (self.document.scene().registry().clone(), self.document.recovery.clone(), normalize(path));
+        let registry = self.scene().registry().clone();
+        let recovery = self.document.recovery.clone();
+        let full_path = normalize(path);
         // Whoever holds them hides them from a search.
         self.document.unsaved.clear();
         let has_window = self.tasks.takes_commands();
+        // The opening is about to fail, but there may still be edits to the file that was there.
         if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
             self.warn_of_recovery(recovery.describe_stranded(Some(path)));
         }
         let formats = self.formats.clone();
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
-            let (path, mut trail) = (full_path, FileTrail::default());
+            let path = full_path;
+            let mut trail = FileTrail::default();
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
             let Opened { mut scene, typed_warnings, typed_mended, fingerprint, watcher, .. } =
                 formats.open(&path, &registry, progress)?;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
+                // Only a scene file comes with one. Anything else is not saved over unless it is named.
                 None => match Fingerprint::of_file(&path) {
                     Ok(Some(fingerprint)) => Origin::Imported(FileVersion { path, fingerprint }),
                     _ => Origin::Untitled,
@@ -156,6 +160,7 @@ impl EditorSession {
         self.drain_tasks();
         self.follow_move();
         let path = normalize(path.or(self.path()).ok_or(SessionError::Untitled)?);
+        // Only the scene's own file is guarded against others' changes. For any other, the host has asked already.
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
         self.formats.find(&path, Abilities::WRITE)?;
@@ -190,11 +195,13 @@ impl EditorSession {
 
     fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
         let scene = self.document.share_authored_scene();
-        let (registry, target) = (self.document.scene().registry().clone(), path.to_owned());
+        let registry = self.scene().registry().clone();
+        let target = path.to_owned();
         let formats = self.formats.clone();
         self.spawn(TaskKind::Write, ("Exporting", path), move |progress| {
             // Through a document, which has no poses of previews in it.
-            let (document, assets) = (file::Document::of(&scene), scene.assets().clone());
+            let document = file::Document::of(&scene);
+            let assets = scene.assets().clone();
             drop(scene);
             let mut copy = document.into_scene(&registry)?;
             *copy.assets_mut() = assets;
@@ -205,7 +212,14 @@ impl EditorSession {
                 return Err(FileError::ChangedOnDisk { path: target }.into());
             }
             let warnings = formats.write(&copy, &target, progress)?;
-            let written = over_origin.and_then(|export| on_disk().inspect(|&found| export.finish(found)));
+            // An export over the file that was opened must not look like someone else's change to it.
+            let mut written = None;
+            if let Some(export) = over_origin
+                && let Some(fingerprint) = on_disk()
+            {
+                export.finish(fingerprint);
+                written = Some(fingerprint);
+            }
             Ok(move |session: &mut Self| {
                 if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
                     version.fingerprint = written;

@@ -8,10 +8,18 @@ use maquette_interchange::Abilities;
 use maquette_scene::Scene;
 use maquette_scene::file::{Conflict, Document};
 
+use super::OpenDocument;
 use crate::document::origin::Origin;
 use crate::document::reload::{read_version, share_loaded_assets};
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, TaskKind};
+
+impl OpenDocument {
+    /// Takes the latest off the list.
+    fn take_unsaved(&mut self) -> Option<Unsaved> {
+        (!self.unsaved.is_empty()).then(|| self.unsaved.remove(0))
+    }
+}
 
 impl EditorSession {
     /// Looks for edits that an earlier run made to the scene's file and never saved, even if the file has changed or
@@ -41,8 +49,9 @@ impl EditorSession {
     /// Starts a [task](Self::task) that replaces the scene with the one that the [recoverable](Self::recoverable)
     /// edits led to, merged with any changes that its file has had since. They can then be undone.
     pub fn recover(&mut self) {
-        let Some(unsaved) = self.take_unsaved() else { return };
-        let (origin, registry) = (self.document.origin.clone(), self.document.scene().registry().clone());
+        let Some(unsaved) = self.document.take_unsaved() else { return };
+        let origin = self.document.origin.clone();
+        let registry = self.scene().registry().clone();
         let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
         let formats = self.formats.clone();
         self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
@@ -106,7 +115,7 @@ impl EditorSession {
 
     /// Deletes the [recoverable](Self::recoverable) edits for good. Older ones may take their place.
     pub fn discard_recoverable(&mut self) {
-        if let Some(unsaved) = self.take_unsaved() {
+        if let Some(unsaved) = self.document.take_unsaved() {
             unsaved.discard();
         }
     }
@@ -120,9 +129,5 @@ impl EditorSession {
     pub fn abandon_edits(&mut self) {
         self.drain_tasks();
         self.document.authored_history_mut().discard_log();
-    }
-
-    fn take_unsaved(&mut self) -> Option<Unsaved> {
-        (!self.document.unsaved.is_empty()).then(|| self.document.unsaved.remove(0))
     }
 }

@@ -9,18 +9,19 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use maquette_assets::{AssetId, Assets};
-use maquette_history::{FileVersion, History};
+use maquette_history::{FileVersion, History, Recovery};
 use maquette_interchange::{Abilities, Formats, Watcher};
 use maquette_scene::file::{self, Conflict, FileError, Fingerprint, Progress};
 use maquette_scene::{Epoch, Registry, Scene, SceneRead, Warning, WarningKind};
 
+use super::OpenDocument;
 use crate::document::carried::CarriedEdits;
 use crate::document::origin::{FileTrail, Origin};
 use crate::tasks::file_name;
 use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
 /// A scene that has just been read from its file.
-pub(crate) struct Fresh {
+pub(crate) struct FreshVersion {
     pub scene: Scene,
     pub origin: Origin,
     warnings: Vec<Warning>,
@@ -35,11 +36,11 @@ enum Finding {
     Gone,
     /// The same scene in other bytes, as after a change of line endings.
     Respelled(Origin),
-    Changed(Box<(Fresh, History)>),
+    Changed(Box<(FreshVersion, History)>),
 }
 
 /// What a reload set out from.
-struct Attempt {
+struct ReloadAttempt {
     epoch: Epoch,
     known: FileVersion,
     /// Where the file is now.
@@ -47,9 +48,66 @@ struct Attempt {
     then_revert: bool,
 }
 
-impl Attempt {
+impl ReloadAttempt {
     fn has_moved(&self) -> bool {
         self.path != self.known.path
+    }
+
+    /// Reads the file if its bytes have changed. `saved` is the scene as it was last read or written.
+    fn look(
+        &self,
+        formats: &Formats,
+        registry: &Arc<Registry>,
+        recovery: Option<&Recovery>,
+        saved: Option<&Arc<file::Document>>,
+        progress: &Progress,
+    ) -> Result<Finding, SessionError> {
+        let unreadable = |source| FileError::Read { path: self.path.clone(), source };
+        let Some(found) = Fingerprint::of_file(&self.path).map_err(unreadable)? else { return Ok(Finding::Gone) };
+        // After a move the same bytes mean other assets, since their paths are relative.
+        if found == self.known.fingerprint && !self.has_moved() {
+            return Ok(Finding::Unchanged);
+        }
+        let mut fresh = read_version(formats, &self.path, registry, progress)?;
+        if fresh.scene.conflicts().len() > 0 && matches!(fresh.origin, Origin::File(_)) {
+            let text = format!("{} holds merge conflicts to resolve", file_name(&self.path));
+            fresh.warnings.push(Warning::new(WarningKind::Conflict, text).in_file(&self.path));
+        }
+        let history = fresh.origin.start_history_on_trial(recovery, &fresh.scene);
+        if history.saved() == saved && !self.has_moved() {
+            return Ok(Finding::Respelled(fresh.origin));
+        }
+        Ok(Finding::Changed(Box::new((fresh, history))))
+    }
+}
+
+impl OpenDocument {
+    /// Whether the scene's file may have changed or moved since the last look. It costs a `stat`.
+    fn file_looks_changed(&mut self) -> bool {
+        let Some(version) = self.origin.version() else { return false };
+        self.trail.look(&version.path) || self.has_file_moved()
+    }
+
+    fn has_file_moved(&self) -> bool {
+        self.origin.version().is_some_and(|version| self.trail.moved(&version.path).is_some())
+    }
+
+    /// `None` if the scene has no file.
+    fn attempt_reload(&self, then_revert: bool) -> Option<ReloadAttempt> {
+        let known = self.origin.version()?.clone();
+        let path = self.trail.moved(&known.path).unwrap_or_else(|| known.path.clone());
+        Some(ReloadAttempt { epoch: self.scene().epoch(), known, path, then_revert })
+    }
+
+    /// Whether the scene that a reload was for has been replaced or is in use. The file is then looked at again later.
+    fn is_overtaken(&mut self, attempt: &ReloadAttempt) -> bool {
+        let is_same_scene = self.scene().epoch() == attempt.epoch && self.origin.version() == Some(&attempt.known);
+        if is_same_scene && !self.is_in_use() {
+            return false;
+        }
+        self.trail.forget_look();
+        self.is_reload_due = true;
+        true
     }
 }
 
@@ -62,13 +120,14 @@ impl EditorSession {
     pub fn reload(&mut self) {
         self.interrupt(Interruption::Edit);
         self.drain_tasks();
+        // Asked for outright, it reads the file even if its size and time are as they were.
         self.document.trail.forget_look();
         self.reload_changed_files();
     }
 
-    /// Like [`reload`](Self::reload), but lets a drag end first, and trusts a file whose size and time are as they were. It costs a `stat` for
-    /// each file in use, so call it when the window gains the focus, and not each frame. A session that
-    /// [watches its files](Self::watch_files) calls it whenever the system reports a change.
+    /// Like [`reload`](Self::reload), but lets a drag end first, and trusts a file whose size and time are as they
+    /// were. It costs a `stat` for each file in use, so call it when the window gains the focus, and not each frame. A
+    /// session that [watches its files](Self::watch_files) calls it whenever the system reports a change.
     pub fn reload_changed_files(&mut self) {
         self.document.is_reload_due = true;
         self.reload_if_due();
@@ -95,9 +154,7 @@ impl EditorSession {
             return;
         }
         self.document.is_reload_due = false;
-        let path = self.origin().map(Path::to_owned);
-        let trail = &mut self.document.trail;
-        if path.is_some_and(|path| trail.look(&path) || trail.moved(&path).is_some()) {
+        if self.document.file_looks_changed() {
             self.start_reload(false);
         } else {
             self.reload_changed_assets();
@@ -106,48 +163,32 @@ impl EditorSession {
 
     /// Follows the scene's file at once if its folder has moved, so that what is written next has the right paths.
     pub(crate) fn follow_move(&mut self) {
-        let has_moved = self.origin().is_some_and(|path| self.document.trail.moved(path).is_some());
-        if has_moved && !self.document.is_in_use() {
+        if self.document.has_file_moved() && !self.document.is_in_use() {
             self.start_reload(false);
             self.drain_tasks();
         }
     }
 
     fn start_reload(&mut self, then_revert: bool) {
-        let Some(known) = self.document.origin.version().cloned() else { return };
-        let path = self.document.trail.moved(&known.path).unwrap_or_else(|| known.path.clone());
-        let attempt = Attempt { epoch: self.document.scene().epoch(), known, path: path.clone(), then_revert };
-        let (registry, recovery) = (self.document.scene().registry().clone(), self.document.recovery.clone());
+        let Some(attempt) = self.document.attempt_reload(then_revert) else { return };
+        let path = attempt.path.clone();
+        let registry = self.scene().registry().clone();
+        let recovery = self.document.recovery.clone();
         let saved = self.document.history().saved().cloned();
         let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Checking", &path), move |progress| {
-            let look = || {
-                let unreadable = |source| FileError::Read { path: attempt.path.clone(), source };
-                match Fingerprint::of_file(&attempt.path).map_err(unreadable)? {
-                    None => return Ok(Finding::Gone),
-                    Some(found) if found == attempt.known.fingerprint && !attempt.has_moved() => {
-                        return Ok(Finding::Unchanged);
-                    }
-                    Some(_) => {}
-                }
-                let mut fresh = read_version(&formats, &attempt.path, &registry, progress)?;
-                if fresh.scene.conflicts().len() > 0 && matches!(fresh.origin, Origin::File(_)) {
-                    let text = format!("{} holds merge conflicts to resolve", file_name(&attempt.path));
-                    fresh.warnings.push(Warning::new(WarningKind::Conflict, text).in_file(&attempt.path));
-                }
-                let history = fresh.origin.start_history_on_trial(recovery.as_ref(), &fresh.scene);
-                if history.saved() == saved.as_ref() && !attempt.has_moved() {
-                    return Ok(Finding::Respelled(fresh.origin));
-                }
-                Ok(Finding::Changed(Box::new((fresh, history))))
-            };
-            let finding = look();
+            // A failure is passed on too, since it no longer matters if the attempt has been overtaken.
+            let finding = attempt.look(&formats, &registry, recovery.as_ref(), saved.as_ref(), progress);
             Ok(move |session: &mut Self| session.take_finding(attempt, finding))
         });
     }
 
-    fn take_finding(&mut self, attempt: Attempt, finding: Result<Finding, SessionError>) -> Result<(), SessionError> {
-        if self.is_overtaken(&attempt) {
+    fn take_finding(
+        &mut self,
+        attempt: ReloadAttempt,
+        finding: Result<Finding, SessionError>,
+    ) -> Result<(), SessionError> {
+        if self.document.is_overtaken(&attempt) {
             return Ok(());
         }
         let name = file_name(&attempt.path).into_owned();
@@ -164,6 +205,7 @@ impl EditorSession {
                 let text = format!("{path} is gone. The scene stays open, and can be saved");
                 self.warn(Warning::new(WarningKind::Other, text).in_file(&attempt.path));
             }
+            // With no edits to keep, the new version simply takes over.
             Ok(Finding::Changed(changed)) if !self.is_dirty() && self.document.carried.is_none() => {
                 let (fresh, history) = *changed;
                 self.switch_to(fresh, history, &attempt);
@@ -183,8 +225,8 @@ impl EditorSession {
 
     fn start_merge(
         &mut self,
-        attempt: Attempt,
-        (mut fresh, mut history): (Fresh, History),
+        attempt: ReloadAttempt,
+        (mut fresh, mut history): (FreshVersion, History),
     ) -> Result<(), SessionError> {
         let mut edits = self.document.history().begin_rebase(self.document.scene())?.ok_or(SessionError::Untitled)?;
         let revision = self.document.history().revision();
@@ -196,18 +238,20 @@ impl EditorSession {
                 edits.relocate(&attempt.known.path, &attempt.path);
             }
             let theirs = Arc::clone(history.saved().expect("it was started from a scene"));
-            let (merged, carried) = match can_merge {
-                true => CarriedEdits::merge(carried, &edits, &theirs, fresh.scene.registry())?,
+            let (merged, carried) = if can_merge {
+                CarriedEdits::merge(carried, &edits, &theirs, fresh.scene.registry())?
+            } else {
                 // They are about to be reverted, and only need to be there for undo.
-                false => (Arc::new(edits.ours().clone()), None),
+                (Arc::new(edits.ours().clone()), None)
             };
             let known_conflicts = [&theirs.conflicts[..], &edits.ours().conflicts].concat();
             fresh.warnings.extend(edits.finish(&mut fresh.scene, &mut history, &merged)?.typed_warnings);
             history.sync_log();
             Ok(move |session: &mut Self| {
-                if session.is_overtaken(&attempt) {
+                if session.document.is_overtaken(&attempt) {
                     return Ok(());
                 }
+                // The merge lacks whatever was edited while it ran.
                 if session.document.history().revision() != revision {
                     session.start_reload(attempt.then_revert);
                     return Ok(());
@@ -228,20 +272,8 @@ impl EditorSession {
         Ok(())
     }
 
-    /// Whether the scene that a reload was for has been replaced or is in use. The file is then looked at again later.
-    fn is_overtaken(&mut self, attempt: &Attempt) -> bool {
-        let is_same_scene =
-            self.document.scene().epoch() == attempt.epoch && self.document.origin.version() == Some(&attempt.known);
-        if is_same_scene && !self.document.is_in_use() {
-            return false;
-        }
-        self.document.trail.forget_look();
-        self.document.is_reload_due = true;
-        true
-    }
-
-    fn switch_to(&mut self, fresh: Fresh, history: History, attempt: &Attempt) {
-        let Fresh { mut scene, origin, warnings, mended, watcher } = fresh;
+    fn switch_to(&mut self, fresh: FreshVersion, history: History, attempt: &ReloadAttempt) {
+        let FreshVersion { mut scene, origin, warnings, mended, watcher } = fresh;
         self.interrupt(Interruption::Reloaded);
         share_loaded_assets(self.document.scene().assets(), scene.assets_mut());
         scene.follow_prefabs();
@@ -262,7 +294,7 @@ impl EditorSession {
     }
 
     /// The models come after the scene, which may have stopped using some that are gone.
-    fn end_reload(&mut self, attempt: &Attempt) -> Result<(), SessionError> {
+    fn end_reload(&mut self, attempt: &ReloadAttempt) -> Result<(), SessionError> {
         if attempt.then_revert {
             self.end_previews();
             self.edit(History::revert)?;
@@ -299,12 +331,12 @@ pub(crate) fn read_version(
     path: &Path,
     registry: &Arc<Registry>,
     progress: &Progress,
-) -> Result<Fresh, SessionError> {
+) -> Result<FreshVersion, SessionError> {
     let version = |fingerprint| FileVersion { path: path.to_owned(), fingerprint };
     if formats.is_scene_file(path) {
         let loaded = file::load(path, registry, progress)?;
         let origin = Origin::File(version(loaded.fingerprint));
-        return Ok(Fresh {
+        return Ok(FreshVersion {
             scene: loaded.scene,
             origin,
             warnings: loaded.typed_warnings,
@@ -317,7 +349,7 @@ pub(crate) fn read_version(
     let fingerprint = fingerprint.map_err(|source| FileError::Read { path: path.to_owned(), source })?;
     let opened = formats.open(path, registry, progress)?;
     let origin = Origin::Imported(version(fingerprint));
-    Ok(Fresh {
+    Ok(FreshVersion {
         scene: opened.scene,
         origin,
         warnings: opened.typed_warnings,

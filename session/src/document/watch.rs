@@ -12,12 +12,13 @@ use foldhash::HashSet;
 use maquette_scene::{Epoch, SceneRead};
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::OpenDocument;
 use crate::{EditorSession, Severity};
 
 /// How long the files must have been left alone. A checkout or an export changes several, each in several steps.
 const QUIET: Duration = Duration::from_millis(150);
 
-enum Message {
+enum WatchMessage {
     /// These files, in place of the last.
     Watch(Vec<PathBuf>),
     Event(notify::Result<Event>),
@@ -25,7 +26,7 @@ enum Message {
 }
 
 pub(crate) struct FileWatch {
-    messages: Sender<Message>,
+    messages: Sender<WatchMessage>,
     /// One for each time that the files should be looked at, which says whether they are all being watched.
     news: Receiver<notify::Result<()>>,
     /// The scene, its file and the revision of its assets' files that the thread was last told about.
@@ -33,9 +34,56 @@ pub(crate) struct FileWatch {
     has_warned: bool,
 }
 
+impl FileWatch {
+    fn start(wake: impl Fn() + Send + 'static) -> Self {
+        let (messages, inbox) = mpsc::channel();
+        let (outbox, news) = mpsc::channel();
+        let events = messages.clone();
+        thread::spawn(move || {
+            listen(&inbox, &events, |outcome| {
+                outbox.send(outcome).ok();
+                wake();
+            })
+        });
+        Self { messages, news, told: None, has_warned: false }
+    }
+}
+
 impl Drop for FileWatch {
     fn drop(&mut self) {
-        self.messages.send(Message::Stop).ok();
+        self.messages.send(WatchMessage::Stop).ok();
+    }
+}
+
+impl OpenDocument {
+    /// Makes a reload due if there is news. Gives the first failure to watch, and no later one.
+    fn take_watch_news(&mut self) -> Option<notify::Error> {
+        let watch = self.watch.as_mut()?;
+        let mut failure = None;
+        for outcome in watch.news.try_iter() {
+            self.is_reload_due = true;
+            if let Err(error) = outcome
+                && !watch.has_warned
+            {
+                watch.has_warned = true;
+                failure = Some(error);
+            }
+        }
+        failure
+    }
+
+    /// Sends the thread the files that matter, if they may differ from those that it has.
+    fn tell_watch(&mut self) {
+        let Some(mut watch) = self.watch.take() else { return };
+        let scene = self.authored_scene();
+        let origin = self.origin.version().map(|version| version.path.as_path());
+        let state = (scene.epoch(), origin, self.watcher.revision());
+        if watch.told.as_ref().is_none_or(|(epoch, path, revision)| (*epoch, path.as_deref(), *revision) != state) {
+            let files = origin.into_iter().chain(self.watcher.files(scene.assets())).map(Path::to_owned).collect();
+            watch.messages.send(WatchMessage::Watch(files)).ok();
+            watch.told = Some((scene.epoch(), origin.map(Path::to_owned), self.watcher.revision()));
+        }
+        self.watch = Some(watch);
     }
 }
 
@@ -46,48 +94,26 @@ impl EditorSession {
     /// Most network shares report no changes, so also call [`reload_changed_files`](Self::reload_changed_files) when
     /// the window gains the focus.
     pub fn watch_files(&mut self, wake: impl Fn() + Send + 'static) {
-        let (messages, inbox) = mpsc::channel();
-        let (outbox, news) = mpsc::channel();
-        let events = messages.clone();
-        thread::spawn(move || {
-            listen(&inbox, &events, |outcome| {
-                outbox.send(outcome).ok();
-                wake();
-            })
-        });
-        self.document.watch = Some(FileWatch { messages, news, told: None, has_warned: false });
+        self.document.watch = Some(FileWatch::start(wake));
     }
 
     /// Takes the watching thread's news, and keeps it up to date on which files matter.
     pub(crate) fn follow_watch(&mut self) {
-        let Some(mut watch) = self.document.watch.take() else { return };
-        for outcome in watch.news.try_iter() {
-            self.document.is_reload_due = true;
-            if let Err(error) = outcome
-                && !watch.has_warned
-            {
-                watch.has_warned = true;
-                let text =
-                    format!("files can't be watched ({error}), so changes show when you come back to the window");
-                self.notify(Severity::Warning, text);
-            }
+        if let Some(error) = self.document.take_watch_news() {
+            let text = format!("files can't be watched ({error}), so changes show when you come back to the window");
+            self.notify(Severity::Warning, text);
         }
-        let (scene, origin, stamps) = (self.authored_scene(), self.origin(), &self.document.watcher);
-        let state = (scene.epoch(), origin, stamps.revision());
-        let is_news =
-            watch.told.as_ref().is_none_or(|(epoch, path, revision)| (*epoch, path.as_deref(), *revision) != state);
         // Listing the files costs all of them, so a queue of imports is followed by one listing.
-        if is_news && self.task().is_none() {
-            let files = origin.into_iter().chain(stamps.files(scene.assets())).map(Path::to_owned).collect();
-            watch.messages.send(Message::Watch(files)).ok();
-            watch.told = Some((scene.epoch(), origin.map(Path::to_owned), stamps.revision()));
+        if self.tasks.is_empty() {
+            self.document.tell_watch();
         }
-        self.document.watch = Some(watch);
     }
 }
 
-fn listen(inbox: &Receiver<Message>, events: &Sender<Message>, report: impl Fn(notify::Result<()>)) {
-    let (mut files, mut paths) = (Vec::new(), HashSet::default());
+fn listen(inbox: &Receiver<WatchMessage>, events: &Sender<WatchMessage>, report: impl Fn(notify::Result<()>)) {
+    let mut files = Vec::new();
+    let mut paths = HashSet::default();
+    // It is only held, since dropping it ends its watches.
     let mut _watcher = None;
     let mut deadline: Option<Instant> = None;
     loop {
@@ -96,23 +122,29 @@ fn listen(inbox: &Receiver<Message>, events: &Sender<Message>, report: impl Fn(n
             None => inbox.recv().map_err(RecvTimeoutError::from),
         };
         match message {
-            Ok(Message::Watch(wanted)) => {
+            Ok(WatchMessage::Watch(wanted)) => {
                 files = wanted;
                 deadline = Some(Instant::now() + QUIET);
             }
             // An error may mean that events were lost.
-            Ok(Message::Event(event)) => {
+            Ok(WatchMessage::Event(event)) => {
                 if event.is_err() || event.is_ok_and(|event| concerns(&event, &paths)) {
                     deadline = Some(Instant::now() + QUIET);
                 }
             }
-            Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+            Ok(WatchMessage::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             // Folders may have come and gone, so the watches are set afresh. That comes before the report, so that no
             // change falls between a look and the watch.
             Err(RecvTimeoutError::Timeout) => {
                 deadline = None;
                 paths = with_folders_above(&files);
-                report(watch_folders(&paths, events.clone()).map(|watcher| _watcher = Some(watcher)));
+                match watch_folders(&paths, events.clone()) {
+                    Ok(watcher) => {
+                        _watcher = Some(watcher);
+                        report(Ok(()));
+                    }
+                    Err(error) => report(Err(error)),
+                }
             }
         }
     }
@@ -132,8 +164,11 @@ fn with_folders_above(files: &[PathBuf]) -> HashSet<PathBuf> {
     paths
 }
 
-fn watch_folders(paths: &HashSet<PathBuf>, events: Sender<Message>) -> notify::Result<RecommendedWatcher> {
-    let handler = move |event| _ = events.send(Message::Event(event));
+fn watch_folders(paths: &HashSet<PathBuf>, events: Sender<WatchMessage>) -> notify::Result<RecommendedWatcher> {
+    let handler = move |event| {
+        // It fails only once the listener has stopped, and then nobody needs to know.
+        events.send(WatchMessage::Event(event)).ok();
+    };
     // Without this, our own reading of a file would be an event.
     let mut watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
     for folder in paths.iter().filter_map(|path| path.parent()).collect::<HashSet<_>>() {

@@ -161,6 +161,7 @@ fn new_player(name: String, at: Anchor, transform: Transform) -> Operation {
 fn eyes_of(collider: Option<&Collider>) -> Vec3 {
     match collider {
         Some(&Collider { shape: Shape::Capsule { radius, half_height }, offset, .. }) => {
+            // In the same proportion as a new player's, to the centimetre.
             let height = (radius + half_height) * EYE_LEVEL / (PLAYER_HEIGHT / 2.0);
             offset + Vec3::Y * (height * 100.0).round() / 100.0
         }
@@ -171,7 +172,8 @@ fn eyes_of(collider: Option<&Collider>) -> Vec3 {
 impl EditorSession {
     /// Makes an entity at a world position, or else where the camera looks, and selects it.
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
-        let transform = kind.posed_at(spot.unwrap_or_else(|| self.spot_in_view()), self);
+        let spot = spot.unwrap_or_else(|| self.spot_in_view());
+        let transform = kind.posed_at(spot, self);
         let outcome = self.apply(kind.operation(self.numbered(None, kind.label()), Anchor::default(), transform))?;
         self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
         Ok(())

@@ -72,8 +72,10 @@ impl Fitting {
         motion: Option<Motion>,
     ) -> Result<Self, SessionError> {
         session.interrupt(Interruption::Edit);
+        // Meshes are measured as they are saved, not as a clip poses them.
         session.rest_previews();
-        let (scene, ids) = (session.document.scene(), session.ids_of(entities)?);
+        let scene = session.scene();
+        let ids = session.ids_of(entities)?;
 
         // Any other shape would stop a character from walking, and a body on what it carries would be in its way.
         let (mut spared, mut skipped) = (Vec::new(), HashSet::default());
@@ -101,11 +103,14 @@ impl Fitting {
 
     fn apply(self, session: &mut EditorSession) -> Result<Outcome, SessionError> {
         let scene = session.document.scene();
-        let (mut components, mut bare, mut overtaken) = (Vec::new(), Vec::new(), Vec::new());
+        let mut components = Vec::new();
+        let mut bare = Vec::new();
+        let mut overtaken = Vec::new();
         for (&(id, before), &collider) in self.targets.iter().zip(&self.colliders) {
             if !scene.is_alive(id) {
                 continue;
             }
+            // What the user did while the task ran is newer than what they asked of it.
             if physical(scene, id) != before {
                 overtaken.push(id);
                 continue;
@@ -155,7 +160,9 @@ impl Fitting {
 
 impl Sliced for Fitting {
     fn advance(&mut self, session: &mut EditorSession) -> Option<f32> {
-        let (scene, &(id, _)) = (session.document.scene(), self.targets.get(self.colliders.len())?);
+        let scene = session.scene();
+        let &(id, _) = self.targets.get(self.colliders.len())?;
+        // What has a collider or a body of its own, or is about to, is left out of this one.
         let is_separate = |below| self.named.contains(&below) || physical(scene, below) != (None, None, false);
         self.colliders.push(fit_collider(scene, id, self.shape, is_separate));
         Some(self.colliders.len() as f32 / self.targets.len() as f32)

@@ -41,6 +41,7 @@ impl EditorSession {
             [only] => return only.into(),
             _ => {}
         }
+        // In f64, so that whole millimetres are still whole far from the origin.
         let world_from_grid = scene.grid().world_from_grid().as_daffine3();
         let grid_from_world = world_from_grid.inverse();
         let on_grid = Vec::from_iter(origins.iter().map(|origin| grid_from_world.transform_point3(origin.as_dvec3())));
@@ -55,6 +56,7 @@ impl EditorSession {
 
 /// The mean of some places along one axis, rounded to the grid that they are on. All are in millimetres.
 fn middle_on_grid(places: &[i64], snap: Snap) -> f64 {
+    // The largest step that they are all on.
     let mut step = places.iter().fold(0, |step, place| common_divisor(step, place.unsigned_abs())).max(1);
 
     // A torch among the walls must not take them off the grid that the user snaps to.
@@ -71,7 +73,9 @@ fn middle_on_grid(places: &[i64], snap: Snap) -> f64 {
 /// The greatest, by Euclid's algorithm.
 fn common_divisor(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
-        (a, b) = (b, a % b);
+        let remainder = a % b;
+        a = b;
+        b = remainder;
     }
     a
 }

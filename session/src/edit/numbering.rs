@@ -19,6 +19,7 @@ impl EditorSession {
             _ if scene.name(id) == stem => Some(1),
             (other, number) => (other == stem).then_some(number),
         };
+        // New entities go last, so the highest number is most likely to be near the end.
         let latest_first = successors(scene.last_child(parent), |&id| scene.previous_sibling(id));
         let highest = latest_first.take(SIBLINGS_COMPARED).filter_map(number).max();
         highest.and_then(|highest| join(stem, highest + 1)).unwrap_or_else(|| stem.to_owned())
@@ -48,6 +49,7 @@ pub(crate) fn renames(scene: &Scene, copies: &[EntityId]) -> Vec<Operation> {
         }
     }
 
+    // Only now, when the highest number under each parent is known.
     let mut renames = Vec::new();
     for &copy in copies {
         let (parent, name) = (scene.parent(copy), scene.name(copy));

@@ -27,6 +27,7 @@ impl NameIndex {
                 self.add(scene, id);
             }
         } else if self.epoch.is_some() {
+            // The next lookup builds it again.
             *self = Self::default();
         }
     }

@@ -34,8 +34,10 @@ impl EditorSession {
 
     /// Changes what is shown of an entity's [`Animation`].
     pub fn preview_clip(&mut self, id: EntityId, change: Preview) -> Result<(), SessionError> {
-        let (animator, scene) = (self.play.systems.animator_mut(), self.document.scene());
+        let scene = self.document.scene();
+        let animator = self.play.systems.animator_mut();
         let saved = scene.get::<Animation>(id).ok_or(SessionError::NoClip)?.clip;
+        // A clip that is showing already wins over the one that is saved.
         let clip = match change {
             Preview::Choose(clip) => Some(clip),
             _ => animator.playhead(id).map(|playhead| playhead.clip).or(saved),
@@ -76,7 +78,8 @@ impl EditorSession {
         if self.play.is_on() {
             return false;
         }
-        let (roots, animator) = (self.selection.roots(self.document.scene()), self.play.systems.animator_mut());
+        let roots = self.selection.roots(self.document.scene());
+        let animator = self.play.systems.animator_mut();
         let posers: Vec<_> = roots.iter().filter_map(|&id| animator.poser(id)).collect();
         for &poser in &posers {
             animator.rest(poser);

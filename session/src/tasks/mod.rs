@@ -289,6 +289,7 @@ impl EditorSession {
             epoch: self.document.scene().epoch(),
             work: TaskWork::Slices { job: Box::new(job), is_done: false },
         };
+        // Most jobs are done within one slice, and then no progress bar need flash up.
         task.take_slice(self);
         if task.has_ended() || !self.tasks.takes_commands() {
             return self.finish(task);
@@ -313,6 +314,7 @@ impl EditorSession {
             task.take_slice(self);
             self.tasks.queue.insert(index, task);
         }
+        // Taking one in may open a transaction, and the rest then wait for that.
         while !self.document.in_transaction()
             && let Some(task) = self.tasks.take_ended()
         {
@@ -331,6 +333,7 @@ impl EditorSession {
 
     fn report_task(&mut self, result: Result<(), SessionError>) {
         match result {
+            // That is a question for the user, not a failure.
             Err(SessionError::File(FileError::ChangedOnDisk { path, .. })) => {
                 self.request(Request::ConfirmOverwrite(path))
             }
@@ -341,6 +344,7 @@ impl EditorSession {
 
     fn finish(&mut self, task: Task) -> Result<(), SessionError> {
         self.warn_all(task.cancel_if_outdated(self.scene().epoch()));
+        // Its thread is left to notice by itself, so that cancelling never waits.
         if task.progress.is_cancelled() {
             return Ok(());
         }

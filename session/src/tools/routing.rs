@@ -87,8 +87,15 @@ impl EditorSession {
         labels
     }
 
-    /// Works with the tool of type `T`, as its panel or a command of its own might. Gives `None` if there is no such
-    /// tool, or if `work` fails, which becomes a notice. Only the active tool can leave a preview showing.
+    /// The tool of type `T`, for its panel to show.
+    pub fn find_tool<T: Tool>(&self) -> Option<&T> {
+        self.tools.find()
+    }
+
+    /// Works with the tool of type `T`, as a button or a command of its own might. Gives `None` if there is no such
+    /// tool, or if `work` fails, which becomes a notice.
+    ///
+    /// If another tool is active, that is interrupted, and no preview outlasts the call. So don't call this each frame.
     pub fn use_tool<T: Tool, R>(
         &mut self,
         work: impl FnOnce(&mut T, &mut ToolContext<'_>) -> Result<R, SessionError>,

@@ -299,7 +299,7 @@ fn transforms_of(drag: &Drag) -> Vec<(Uuid, Transform)> {
 impl EditorSession {
     /// How the gizmo behaves.
     pub fn gizmo_settings(&self) -> Settings {
-        let tool = self.tools.find::<TransformTool>().expect("it is built in");
+        let tool = self.find_tool::<TransformTool>().expect("it is built in");
         tool.handles.with_snap(self.tools.snap())
     }
 

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use maquette_scene::file::Document;
 use maquette_scene::{SceneError, Subtrees, Uuid, longest_rising};
 
-use crate::recovery::{Action, LoggedEdit, Position, SceneText, Write};
+use crate::recovery::{LogAction, LoggedEdit, Position, SceneText, Write};
 
 /// One edit that makes a scene which holds `from` hold `to`.
 pub(crate) fn between(from: &Document, to: &Document, label: &str) -> Result<LoggedEdit, SceneError> {
@@ -27,7 +27,7 @@ pub(crate) fn between(from: &Document, to: &Document, label: &str) -> Result<Log
     rows.changed_values(&mut writes)?;
 
     changed_settings(from, to, &mut writes);
-    Ok(LoggedEdit { action: Action::Do, label: label.to_owned(), assets: to.assets.clone(), writes, count: 1 })
+    Ok(LoggedEdit { action: LogAction::Do, label: label.to_owned(), assets: to.assets.clone(), writes, count: 1 })
 }
 
 /// The assets that `from` lacks need no write, since the edit's table declares them.

@@ -6,7 +6,7 @@
 use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
 
 use crate::edit::Done;
-use crate::operation::{Motion, labelled};
+use crate::operation::{TransformChange, labelled};
 use crate::step::{Property, Step};
 use crate::{Outcome, digest};
 
@@ -47,15 +47,15 @@ impl Drag {
             return false;
         }
         (self.shown, self.changed) = (std::mem::take(transforms), false);
-        let mut motion = Motion::default();
+        let mut change = TransformChange::default();
         for ((&id, base), (_, transform)) in self.ids.iter().zip(&self.bases).zip(&self.shown) {
             // What is equal gets no step, so even the sign of its zeros must stay.
             let differs = transform != base;
             scene.set_transform(id, *if differs { transform } else { base }).expect("both were checked");
-            motion.include(base, transform);
+            change.include(base, transform);
             self.changed |= differs;
         }
-        self.label = labelled(scene, motion.action(), &self.ids);
+        self.label = labelled(scene, change.action(), &self.ids);
         true
     }
 

@@ -9,7 +9,7 @@ use maquette_scene::{Scene, Warning};
 use crate::digest::Digest;
 use crate::drag::Drag;
 use crate::edit::{Done, Edit};
-use crate::recovery::{Action, Log};
+use crate::recovery::{Log, LogAction};
 use crate::step::Direction;
 use crate::{HistoryError, Operation, Outcome};
 
@@ -180,7 +180,7 @@ impl History {
             self.revision += 1;
             self.digest += direction.choose(-done.steps.drift, done.steps.drift);
 
-            let action = direction.choose(Action::Undo, Action::Redo);
+            let action = direction.choose(LogAction::Undo, LogAction::Redo);
             outcome.warn(self.log.as_ref().and_then(|log| log.append(action, done, 1, scene)));
             outcome.selection =
                 direction.choose(&done.selection_before, &done.outcome.selection).clone().or(outcome.selection);
@@ -251,7 +251,7 @@ impl History {
         let mut outcome = std::mem::replace(&mut done.outcome, Outcome { selection, ..Outcome::default() });
         if outcome.changed {
             outcome.relinked = done.steps.relinks_anything();
-            outcome.warn(self.enter(Action::Do, done, 1, scene));
+            outcome.warn(self.enter(LogAction::Do, done, 1, scene));
         }
         outcome
     }
@@ -260,21 +260,21 @@ impl History {
     ///
     /// For an undo or a redo, as replayed from a log, they replace the entry that they stand for, which may be older
     /// than the log.
-    pub(crate) fn enter(&mut self, action: Action, mut done: Done, count: usize, scene: &Scene) -> Option<Warning> {
+    pub(crate) fn enter(&mut self, action: LogAction, mut done: Done, count: usize, scene: &Scene) -> Option<Warning> {
         self.revision += 1;
         self.digest += done.steps.drift;
-        if action == Action::Undo {
+        if action == LogAction::Undo {
             done.steps.invert();
         }
         let warning = self.log.as_ref().and_then(|log| log.append(action, &done, count, scene));
         let replaced = match action {
-            Action::Do => self.position..self.entries.len(),
-            Action::Redo => self.position..self.entries.len().min(self.position + 1),
-            Action::Undo => self.position.saturating_sub(1)..self.position,
+            LogAction::Do => self.position..self.entries.len(),
+            LogAction::Redo => self.position..self.entries.len().min(self.position + 1),
+            LogAction::Undo => self.position.saturating_sub(1)..self.position,
         };
         let index = replaced.start;
         self.bytes -= self.entries.drain(replaced).map(|entry| entry.bytes).sum::<usize>();
-        self.position = index + usize::from(action != Action::Undo);
+        self.position = index + usize::from(action != LogAction::Undo);
 
         done.steps.list.shrink_to_fit();
         let selections = [&done.selection_before, &done.outcome.selection].into_iter().flatten();

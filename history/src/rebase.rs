@@ -10,7 +10,7 @@ use maquette_scene::Scene;
 use maquette_scene::file::{AssetTable, Document};
 
 use crate::edit::Done;
-use crate::recovery::{Action, LoggedEdit, Relocation, Write};
+use crate::recovery::{LogAction, LoggedEdit, Relocation, Write};
 use crate::step::Direction;
 use crate::{History, HistoryError, Outcome, difference};
 
@@ -110,7 +110,7 @@ impl History {
         self.require_idle()?;
         let Some(base) = self.saved.clone() else { return Ok(None) };
         let unsaved = self.unsaved_entries().into_iter();
-        let edits = unsaved.map(|done| LoggedEdit::of(Action::Do, done, scene)).collect::<Result<_, _>>()?;
+        let edits = unsaved.map(|done| LoggedEdit::of(LogAction::Do, done, scene)).collect::<Result<_, _>>()?;
         Ok(Some(Rebase { base, ours: Document::of(scene), edits }))
     }
 

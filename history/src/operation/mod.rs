@@ -17,7 +17,7 @@ use serde_json::Value;
 
 pub use self::structure::copy;
 pub(crate) use self::structure::{group, select};
-pub(crate) use self::values::Motion;
+pub(crate) use self::values::TransformChange;
 use crate::edit::Edit;
 use crate::step::Property;
 use crate::{HistoryError, OverrideChoice, prefab};

@@ -16,12 +16,12 @@ type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
 
 /// What setting some transforms does to them, for the label.
 #[derive(Default)]
-pub(crate) struct Motion {
+pub(crate) struct TransformChange {
     rotated: bool,
     scaled: bool,
 }
 
-impl Motion {
+impl TransformChange {
     pub fn include(&mut self, before: &Transform, after: &Transform) {
         self.rotated |= before.rotation != after.rotation;
         self.scaled |= before.scale != after.scale;
@@ -39,13 +39,13 @@ impl Motion {
 
 pub(super) fn set_transforms(edit: &mut Edit<'_>, transforms: Vec<(Uuid, Transform)>) -> Result {
     let ids = resolve(edit.scene, transforms.iter().map(|(entity, _)| entity))?;
-    let mut motion = Motion::default();
+    let mut change = TransformChange::default();
     edit.done.steps.list.reserve(ids.len());
     for (&id, (_, transform)) in ids.iter().zip(transforms) {
-        motion.include(&edit.scene.transform(id), &transform);
+        change.include(&edit.scene.transform(id), &transform);
         edit.set(id, Property::Transform(transform))?;
     }
-    label(edit, motion.action(), &ids);
+    label(edit, change.action(), &ids);
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use maquette_scene::{Scene, Warning, WarningKind};
 
 use super::log_file::LogFile;
 use super::opening::{Opening, delete_log};
-use super::record::{Action, LoggedEdit, Record};
+use super::record::{LogAction, LoggedEdit, Record};
 use super::syncer::Syncer;
 use super::{Base, FileVersion};
 use crate::difference;
@@ -106,7 +106,7 @@ impl Log {
     }
 
     /// Records steps that have just run, and stand for `count` edits. The first failure in a row gives a warning.
-    pub fn append(&self, action: Action, done: &Done, count: usize, scene: &Scene) -> Option<Warning> {
+    pub fn append(&self, action: LogAction, done: &Done, count: usize, scene: &Scene) -> Option<Warning> {
         let mut writer = self.writer();
         writer.edits += count;
         let was_behind = writer.is_behind;

@@ -25,7 +25,7 @@ use maquette_scene::file::{Document, Fingerprint};
 pub(crate) use self::home::Relocation;
 pub(crate) use self::log::{Log, Mark};
 use self::opening::Opening;
-pub(crate) use self::record::{Action, LoggedEdit, Position, Write};
+pub(crate) use self::record::{LogAction, LoggedEdit, Position, Write};
 pub(crate) use self::scene_text::SceneText;
 pub use self::search::Found;
 pub use self::unsaved::{Recovered, Unsaved};

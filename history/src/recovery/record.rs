@@ -27,7 +27,7 @@ use crate::step::{Direction, OwnMaterial, Property, Step, root_uuids};
 pub(super) const FORMAT: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Action {
+pub(crate) enum LogAction {
     Do,
     Undo,
     Redo,
@@ -64,7 +64,7 @@ pub(super) enum Record<Text = SceneText, Edit = LoggedEdit> {
 /// An edit, an undo or a redo.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct LoggedEdit {
-    pub action: Action,
+    pub action: LogAction,
     pub label: String,
     pub assets: AssetTable,
     pub writes: Vec<Write>,
@@ -119,8 +119,8 @@ pub(crate) enum Write {
 
 impl LoggedEdit {
     /// The record of steps that have just run.
-    pub fn of(action: Action, done: &Done, scene: &Scene) -> Result<Self, HistoryError> {
-        let direction = if action == Action::Undo { Direction::Backward } else { Direction::Forward };
+    pub fn of(action: LogAction, done: &Done, scene: &Scene) -> Result<Self, HistoryError> {
+        let direction = if action == LogAction::Undo { Direction::Backward } else { Direction::Forward };
         // A prefab's file is on the disk already.
         let steps = done.steps.in_order(direction).filter(|step| !matches!(step, Step::PrefabFile(_)));
         let writes = steps.map(|step| Write::of(step, direction, scene)).collect::<Result<_, _>>()?;

@@ -10,7 +10,7 @@ use crate::digest::Digest;
 use crate::drag::Drag;
 use crate::edit::{Done, Edit};
 use crate::recovery::{Log, LogAction};
-use crate::step::Direction;
+use crate::step::{Direction, Step};
 use crate::{HistoryError, Operation, Outcome};
 
 /// Room to undo the deletion of a million entities, with plenty to spare.
@@ -231,6 +231,11 @@ impl History {
 
     pub(crate) fn require_idle(&self) -> Result<(), HistoryError> {
         if self.in_transaction() { Err(HistoryError::Busy) } else { Ok(()) }
+    }
+
+    /// The steps of every entry, done or undone.
+    pub(crate) fn steps_mut(&mut self) -> impl Iterator<Item = &mut Step> {
+        self.entries.iter_mut().flat_map(|entry| &mut entry.done.steps.list)
     }
 
     /// The entries that lead from the saved state to the present one; none if undoing does not lead back to it.

@@ -35,6 +35,7 @@ mod operation;
 mod prefab;
 mod rebase;
 mod recovery;
+mod relocate;
 mod save;
 mod step;
 

@@ -129,6 +129,21 @@ impl Assets {
         }
     }
 
+    /// Gives each source the path that `moved` has for it, if any. The values stay, since the files are the same.
+    pub fn relocate(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) {
+        let mut relocated = Vec::new();
+        for (&id, entry) in &self.entries {
+            if let Some(source) = &entry.source
+                && let Some(path) = moved(&source.path)
+            {
+                relocated.push((id, Entry { source: Some(Source::new(path, &source.item)), ..entry.clone() }));
+            }
+        }
+        for (id, entry) in relocated {
+            self.write(id, Some(entry));
+        }
+    }
+
     /// Forgets an asset, held or not.
     pub fn remove(&mut self, id: AssetId) {
         if self.contains(id) {

@@ -203,6 +203,9 @@ pub enum Operation {
     /// Turns the plain copies of these loaded prefabs into instances that look the same. Their roots keep their UUIDs,
     /// and are what it has [created](Outcome::created).
     LinkCopies(Vec<AssetId>),
+    /// Gives a prefab's file this text, as part of a [batch](Self::Batch) that changes the scene too. Undoing puts the
+    /// file back, unless it has changed since.
+    RewritePrefab(PathBuf, String),
 }
 
 /// What becomes of the children of a deleted entity.
@@ -367,6 +370,7 @@ impl Operation {
             Self::Unpack(entities, depth) => prefab::unpack(edit, &entities, depth),
             Self::Replace(entities, prefab) => prefab::replace(edit, entities, prefab),
             Self::LinkCopies(prefabs) => prefab::link_copies(edit, &prefabs),
+            Self::RewritePrefab(path, text) => Ok(prefab::rewrite(edit, path, text)?),
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;

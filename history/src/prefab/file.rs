@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
 use maquette_scene::{Scene, SceneError, Warning, WarningKind};
 
+use crate::edit::Edit;
 use crate::step::Direction;
 
 /// The text of a prefab's file before and after an edit; none where there was no file.
@@ -29,7 +30,23 @@ pub(super) fn parse(text: &str, path: &Path, scene: &Scene) -> Result<Document, 
     Ok(Document::parse(text, path, scene.registry(), &Progress::new()).map_err(refused)?.0)
 }
 
+pub(crate) fn rewrite(edit: &mut Edit<'_>, path: PathBuf, text: String) -> Result<(), SceneError> {
+    edit.rewrite(Rewrite { before: read(&path)?, after: Some(text), path })
+}
+
 impl Rewrite {
+    /// Mends both texts as the file itself has been mended, so that it is not taken for changed.
+    pub fn follow_moved_files(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) {
+        let new_path = moved(&self.path).unwrap_or_else(|| self.path.clone());
+        for text in [&mut self.before, &mut self.after].into_iter().flatten() {
+            // What a new prefab was written over need not have been a scene.
+            if let Ok(Some(mended)) = file::mend_sources(text, [&self.path, &new_path], moved) {
+                *text = mended;
+            }
+        }
+        self.path = new_path;
+    }
+
     /// What the file holds now, unless someone has changed it since this step last ran.
     fn untouched(&self) -> Option<Option<String>> {
         read(&self.path).ok().filter(|found| *found == self.before || *found == self.after)

@@ -19,7 +19,7 @@ use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Transform, Uuid};
 pub(crate) use self::apply::apply;
 pub use self::choice::OverrideChoice;
 pub(crate) use self::copies::link_copies;
-pub(crate) use self::file::Rewrite;
+pub(crate) use self::file::{Rewrite, rewrite};
 pub(crate) use self::make::make;
 use crate::HistoryError;
 use crate::edit::Edit;

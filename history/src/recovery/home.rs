@@ -8,7 +8,7 @@ use maquette_scene::Uuid;
 use maquette_scene::file::{AssetTable, Document, real_path};
 use serde::{Deserialize, Serialize};
 
-use super::record::{LoggedEdit, Write};
+use super::record::LoggedEdit;
 
 /// Enough that a colleague's deletions leave some, and few enough to cost nothing.
 const LANDMARKS: usize = 32;
@@ -89,12 +89,7 @@ impl<'a> Relocation<'a> {
     }
 
     pub fn apply_to_edit(&self, edit: &mut LoggedEdit) {
-        self.apply_to_table(&mut edit.assets);
-        for write in &mut edit.writes {
-            if let Write::Source(_, Some((path, _))) = write {
-                *path = self.follow(path);
-            }
-        }
+        edit.map_paths(|path| self.follow(path));
     }
 
     /// The same way from the scene's new place as from its old, unless the file has plainly stayed behind.

@@ -20,6 +20,7 @@ use super::syncer::Syncer;
 use super::{Base, FileVersion};
 use crate::difference;
 use crate::edit::Done;
+use crate::relocate::{Moved, followed};
 
 /// About what an entity takes in a scene file. A log is rewritten once it has that much for each.
 const BYTES_PER_ENTITY: u64 = 200;
@@ -142,18 +143,27 @@ impl Log {
     /// Replaces the log by one for the file just saved, which holds `saved`, with the edits made since `mark`.
     pub fn restart(&self, version: &FileVersion, saved: Arc<Document>, mark: &Mark) {
         let mut old = self.writer();
-        let mut new = Writer::new(Opening::new(old.opening.folder(), Base::File(version), saved), old.state);
-        new.edits = old.edits.saturating_sub(mark.edits);
-        if new.edits > 0 {
-            new.is_behind = old.is_behind || new.inherit(old.file.as_ref(), mark.offset).is_err();
+        let opening = Opening::new(old.opening.folder(), Base::File(version), saved);
+        let edits = old.edits.saturating_sub(mark.edits);
+        old.start_over(opening, edits, |draft, source| draft.copy_edits(source, mark.offset));
+    }
+
+    /// Replaces the log by one with the same edits, for after files have `moved`. `version` is the scene's own.
+    pub fn follow_moved_files(&self, version: Option<&FileVersion>, moved: Moved<'_>) {
+        let mut old = self.writer();
+        old.finish_rewrite();
+        let mut scene = Arc::clone(&old.opening.scene);
+        if scene.assets.paths().any(|path| moved(path).is_some()) {
+            Arc::make_mut(&mut scene).assets.map_paths(|path| followed(path, moved));
         }
-        if new.is_behind {
-            // The old file names the new version too, so it is better than nothing until the log catches up.
-            old.finish_base_copy();
-            new.file = old.file.take();
-        }
-        old.delete();
-        *old = new;
+        let base = match version {
+            None => Base::Untitled,
+            Some(version) if old.opening.is_inline => Base::Imported(version),
+            Some(version) => Base::File(version),
+        };
+        let opening = Opening::new(old.opening.folder(), base, scene);
+        let edits = old.edits;
+        old.start_over(opening, edits, |draft, source| draft.copy_moved_edits(source, moved));
     }
 
     pub fn delete(&self) {
@@ -222,10 +232,35 @@ impl Writer {
         Ok(())
     }
 
-    /// Starts with the edits that another log's file has from `offset` on.
-    fn inherit(&mut self, source: Option<&LogFile>, offset: u64) -> io::Result<()> {
+    /// Becomes a log with another opening and that many `edits`, which `copy` takes from the old file to the new.
+    fn start_over(
+        &mut self,
+        opening: Opening,
+        edits: usize,
+        copy: impl FnOnce(&mut LogFile, &LogFile) -> io::Result<()>,
+    ) {
+        let mut new = Self::new(opening, self.state);
+        new.edits = edits;
+        if edits > 0 {
+            new.is_behind = self.is_behind || new.inherit(self.file.as_ref(), copy).is_err();
+        }
+        if new.is_behind {
+            // The old file can still be recovered from, so it is better than nothing until the log catches up.
+            self.finish_base_copy();
+            new.file = self.file.take();
+        }
+        self.delete();
+        *self = new;
+    }
+
+    /// Starts with the edits that `copy` takes from another log's file.
+    fn inherit(
+        &mut self,
+        source: Option<&LogFile>,
+        copy: impl FnOnce(&mut LogFile, &LogFile) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut draft = LogFile::draft(&self.opening)?;
-        draft.copy_edits(source.ok_or(io::ErrorKind::NotFound)?, offset)?;
+        copy(&mut draft, source.ok_or(io::ErrorKind::NotFound)?)?;
         self.install(draft)?;
         self.copy_base();
         Ok(())

@@ -14,6 +14,7 @@ use maquette_scene::Uuid;
 use super::framing::{self, Next, Reader};
 use super::opening::{DRAFT, Opening};
 use super::record::Record;
+use crate::relocate::{Moved, followed};
 
 /// Makes a file that only its owner can read.
 pub(super) fn create_private(path: &Path) -> io::Result<File> {
@@ -77,6 +78,20 @@ impl LogFile {
             // The other records give offsets, which only hold in their own file.
             if record.starts_with(br#"{"Edit":"#) {
                 self.append_with(|payload| io::Write::write_all(payload, record))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends all the edits of `source`, with the paths that `moved` gives their files.
+    pub fn copy_moved_edits(&mut self, source: &Self, moved: Moved<'_>) -> io::Result<()> {
+        let mut reader = Reader::new(&*source.file, source.first_edit)?;
+        while reader.offset() < source.end {
+            let Next::Record(record) = reader.next()? else { return Err(io::ErrorKind::InvalidData.into()) };
+            let record: Record = serde_json::from_slice(record)?;
+            if let Record::Edit(mut edit) = record {
+                edit.map_paths(|path| followed(path, moved));
+                self.append(&Record::Edit(edit))?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@
 //! and makes no new UUID.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -137,6 +137,16 @@ impl LoggedEdit {
         let mut done = Edit::run(scene, |edit| self.writes.into_iter().try_for_each(|write| write.replay(edit)))?;
         done.label = self.label;
         Ok(done)
+    }
+
+    /// Replaces the path of each file that it names.
+    pub fn map_paths(&mut self, map: impl Fn(&Path) -> PathBuf) {
+        self.assets.map_paths(&map);
+        for write in &mut self.writes {
+            if let Write::Source(_, Some((path, _))) = write {
+                *path = map(path);
+            }
+        }
     }
 
     /// Whether `scene` knows another file's asset by an id that this edit uses, as one that it was not made in may.

@@ -303,10 +303,30 @@ impl AssetFile {
         assets.note_real_path(&self.path, &self.real_path);
     }
 
+    /// Whether a scene that refers to this [item](Source::item) would find it here.
+    pub fn has_item(&self, item: &str) -> bool {
+        self.find(item).is_some()
+    }
+
+    /// The item that is named after the file, and that `wanted` was when the file had another name.
+    fn find_renamed(&self, wanted: &str) -> Option<&Item> {
+        let (kind, name) = wanted.split_once('/')?;
+        let fit = |item: &Item| match item.naming {
+            DraftName::AfterFile(suffix) if item.kind.to_string() == kind && name.ends_with(suffix) => {
+                Some(suffix.len())
+            }
+            _ => None,
+        };
+        self.items.iter().filter(|item| fit(item).is_some()).max_by_key(|item| fit(item))
+    }
+
     /// The item that is now what `wanted` was, and whether that is certain.
     pub(crate) fn find(&self, wanted: &str) -> Option<(Item, bool)> {
         if let Some(group) = self.namesakes.get(wanted) {
             return Some((self.items[group[0]].clone(), group.len() == 1));
+        }
+        if let Some(renamed) = self.find_renamed(wanted) {
+            return Some((renamed.clone(), true));
         }
         if let Some((whole, part)) = split_part(wanted) {
             let (whole, certain) = self.find(whole)?;

@@ -8,6 +8,7 @@ mod registry;
 mod writing;
 
 use std::any::Any;
+use std::path::PathBuf;
 
 use maquette_scene::{Scene, Warning};
 
@@ -103,6 +104,12 @@ pub trait FileFormat: Any + Send + Sync {
     /// Reads the file's assets alone. By default they are those of [the model](Self::read_model).
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
         Ok(self.read_model(reading)?.assets)
+    }
+
+    /// The other files that a model needs and finds by their paths from it, so that they can be moved together. By
+    /// default it [reads the model](Self::read_model) to see which those are; a format may know a quicker way.
+    fn named_files(&self, reading: &Reading) -> Result<Vec<PathBuf>, InterchangeError> {
+        Ok(self.read_model(reading)?.assets.stamps.into_iter().map(|stamp| stamp.path).collect())
     }
 
     /// Writes a scene, and returns warnings about what the format can't hold.

@@ -51,6 +51,17 @@ impl Formats {
         Reading::new(path, progress, self, &FolderSurvey::new(self.cache())).assets_at(path)
     }
 
+    /// The files that a model [names](super::FileFormat::named_files), in order, whether or not they are there.
+    pub fn named_files(&self, model: &Path, progress: &Progress) -> Result<Vec<PathBuf>, InterchangeError> {
+        let survey = FolderSurvey::new(self.cache());
+        let reading = Reading::new(model, progress, self, &survey);
+        let mut files = self.find(model, Abilities::IMPORT)?.named_files(&reading)?;
+        files.retain(|file| *file != reading.path);
+        files.sort();
+        files.dedup();
+        Ok(files)
+    }
+
     /// [Loads](Self::load_assets) several files on all cores, and gives the outcome for each in turn. Their folders are
     /// searched once for all of them, so this is much quicker than one at a time.
     pub fn load_all_assets(&self, paths: &[PathBuf], progress: &Progress) -> Vec<Result<AssetFile, InterchangeError>> {

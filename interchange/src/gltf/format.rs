@@ -1,7 +1,10 @@
 //! glTF as a format.
 
+use std::path::PathBuf;
+
 use maquette_scene::{Scene, Warning};
 
+use super::named_files::named_files;
 use super::{export, read};
 use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading, Writing};
 
@@ -27,6 +30,10 @@ impl FileFormat for GltfFile {
 
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
         Ok(read(reading.path(), reading.progress(), reading.survey, false)?.assets)
+    }
+
+    fn named_files(&self, reading: &Reading) -> Result<Vec<PathBuf>, InterchangeError> {
+        named_files(reading)
     }
 
     fn write(&self, scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {

@@ -13,6 +13,7 @@ mod material;
 mod mesh;
 mod meshopt;
 mod motion;
+mod named_files;
 mod schema;
 mod tree;
 mod uri;

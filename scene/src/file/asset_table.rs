@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Fingerprint;
 use super::paths::{normalize, real_path, relative_path};
-use super::project::{path_in_project, project_root};
+use super::project::{clone_root, path_in_project};
 use crate::components::{Foreign, Residue};
 use crate::{ComponentValue, SceneError, Subtrees};
 
@@ -108,7 +108,7 @@ impl AssetTable {
     /// that holds `scene_file`, if that has the same bytes. Without that test, it might be another game's namesake.
     pub fn prefer_own_project(&mut self, scene_file: &Path) {
         let scene_file = real_path(scene_file);
-        let Some(root) = project_root(&scene_file) else { return };
+        let Some(root) = clone_root(&scene_file) else { return };
         let mut twins = BTreeMap::new();
         for (path, _) in self.sources.values_mut() {
             if let Some(twin) = twins.entry(path.clone()).or_insert_with(|| twin_in(root, path)) {
@@ -200,7 +200,7 @@ impl AssetTable {
 /// The file below `root` that is the same as one in another project, in its place and in its bytes.
 fn twin_in(root: &Path, path: &Path) -> Option<PathBuf> {
     let real = real_path(path);
-    let their_root = project_root(&real).filter(|&theirs| theirs != root)?;
+    let their_root = clone_root(&real).filter(|&theirs| theirs != root)?;
     let twin = root.join(real.strip_prefix(their_root).ok()?);
     let contents = |path: &Path| Fingerprint::of_file(path).ok().flatten();
     (twin.is_file() && real.is_file() && contents(&twin)? == contents(&real)?).then_some(twin)

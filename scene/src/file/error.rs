@@ -3,6 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::git_debris::{explain_lfs_pointer, find_conflict_marker};
+use super::syntax::{Fault, offset};
+
 /// Why a scene could not be loaded or saved. The open scene and the old file are left as they were.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -62,6 +65,14 @@ impl FileError {
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
         let column = before[line_start..].chars().count() + 1;
         Self::Invalid { path: path.to_owned(), line: line_after(before), column, cause }
+    }
+
+    /// A fault that the parser has found in `text`. What git left there explains more than whatever was made of it.
+    pub(super) fn explain(path: &Path, text: &str, fault: &Fault<'_>) -> Self {
+        let pointer = explain_lfs_pointer(text.as_bytes()).map(|cause| (0, cause));
+        let debris = pointer.or_else(|| find_conflict_marker(text.as_bytes()));
+        let (offset, cause) = debris.unwrap_or((offset(text, fault.at), &fault.cause));
+        Self::invalid(path, &text[..offset], cause.to_owned())
     }
 }
 

@@ -34,6 +34,7 @@ mod project;
 mod read;
 mod residue;
 mod skim;
+mod sources;
 pub(crate) mod syntax;
 mod unknown;
 mod write;
@@ -59,7 +60,8 @@ pub use self::git_debris::{explain_lfs_pointer, find_conflict_marker};
 use self::paths::{PathReader, PathWriter, folder_of};
 pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;
-pub use self::project::{path_in_project, project_root};
+pub use self::project::{PROJECT_FILE, path_in_project, project_root};
+pub use self::sources::{mend_sources, read_sources};
 pub(crate) use self::write::vector as write_vector;
 use crate::components::Foreign;
 use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees, Warning};
@@ -166,11 +168,7 @@ impl Document {
             if progress.is_cancelled() {
                 return FileError::Cancelled;
             }
-            // What git left explains more than whatever the parser made of it.
-            let pointer = explain_lfs_pointer(text.as_bytes()).map(|cause| (0, cause));
-            let debris = pointer.or_else(|| find_conflict_marker(text.as_bytes()));
-            let (offset, cause) = debris.unwrap_or((syntax::offset(text, fault.at), &fault.cause));
-            FileError::invalid(path, &text[..offset], cause.to_owned())
+            FileError::explain(path, text, &fault)
         })
     }
 

@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::project::project_root;
+use super::project::clone_root;
 
 /// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -111,7 +111,7 @@ pub(super) struct PathWriter {
 impl PathWriter {
     pub fn for_file(path: &Path) -> Self {
         let folder = folder_of(path);
-        let home = project_root(&folder).unwrap_or(&folder).to_owned();
+        let home = clone_root(&folder).unwrap_or(&folder).to_owned();
         Self { folder, home, real_paths: HashMap::default() }
     }
 

@@ -52,7 +52,7 @@ pub(super) fn document<'a>(
 }
 
 /// Comes first, since a newer file may differ in any other way.
-fn check_version(mut scanner: Scanner<'_>) -> Parsed<'_, ()> {
+pub(super) fn check_version(mut scanner: Scanner<'_>) -> Parsed<'_, ()> {
     let start = scanner.rest;
     scanner.type_name()?;
     if scanner.peek()?.is_some_and(|first| first != b'(') && !scanner.rest.starts_with('<') {

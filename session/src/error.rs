@@ -57,6 +57,12 @@ pub enum SessionError {
     /// The scene's file has changed into something that can't be read.
     #[error("{0}. The open scene stays as it is")]
     NotReloaded(Box<Self>),
+    /// A file could not be moved or relinked.
+    #[error(transparent)]
+    Project(#[from] maquette_project::ProjectError),
+    /// Something that changes files was asked for in Play.
+    #[error("the level is being played; stop Play first")]
+    Playing,
     /// A command that was run by name is unknown, does not apply or has failed.
     #[error(transparent)]
     Command(#[from] crate::commands::CommandError),

@@ -30,6 +30,7 @@ mod pen;
 mod picks;
 mod play;
 mod problems;
+mod project;
 mod review;
 mod select;
 mod session;

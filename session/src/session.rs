@@ -18,6 +18,7 @@ use crate::outbox::Outbox;
 use crate::picks::Picks;
 use crate::play::Play;
 use crate::problems::LiveProblems;
+use crate::project::ProjectPlaces;
 use crate::review::Review;
 use crate::tasks::Tasks;
 use crate::tools::{Toolbox, add_built_in_tools};
@@ -38,6 +39,7 @@ pub struct EditorSession {
     pub(crate) picks: Picks,
     pub(crate) play: Play,
     pub(crate) review: Review,
+    pub(crate) project: ProjectPlaces,
     pub(crate) problems: LiveProblems,
     pub(crate) tasks: Tasks,
     pub(crate) outbox: Outbox,
@@ -59,6 +61,7 @@ impl EditorSession {
             picks: Picks::default(),
             play: Play::default(),
             review: Review::default(),
+            project: ProjectPlaces::default(),
             problems: LiveProblems::default(),
             tasks: Tasks::default(),
             outbox: Outbox::default(),

@@ -17,6 +17,7 @@ mod materials;
 mod play;
 mod prefabs;
 mod problems;
+mod project;
 mod query;
 mod registry;
 mod shading;
@@ -33,6 +34,7 @@ type ListEntries = fn() -> Vec<CommandEntry>;
 /// Each file's entries, with the table of `docs/scripting.md` that lists them.
 const TOPICS: &[(&str, ListEntries)] = &[
     ("files", files::entries),
+    ("project", project::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),
     ("prefabs", prefabs::entries),

@@ -39,8 +39,10 @@ impl EditorSession {
         self.document.authored_scene()
     }
 
-    /// Keeps recovery logs in `folder`, for each scene that is opened from now on.
+    /// Keeps recovery logs in `folder`, for each scene that is opened from now on, and the journals of moves.
     pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
+        let folder = folder.into();
+        self.project.journals = Some(folder.clone());
         self.document.recovery = Some(Recovery::new(folder));
     }
 
@@ -73,6 +75,7 @@ impl EditorSession {
     }
 
     fn start_open(&mut self, path: &Path, abandon: bool) {
+        self.settle_interrupted_moves();
         let registry = self.scene().registry().clone();
         let recovery = self.document.recovery.clone();
         let full_path = normalize(path);
@@ -117,6 +120,7 @@ impl EditorSession {
                 session.document.trail = trail;
                 session.problems.mended = typed_mended;
                 session.warn_each(typed_warnings);
+                session.check_project_file();
                 session.offer(found);
                 // It was locked during the search, and may be this very file's.
                 if may_leave_a_log {

@@ -7,6 +7,7 @@ mod carried;
 mod files;
 mod git_drivers;
 pub(crate) mod import;
+mod moved_files;
 mod origin;
 mod recovering;
 mod reload;

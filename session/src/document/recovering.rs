@@ -25,6 +25,7 @@ impl EditorSession {
     /// Looks for edits that an earlier run made to the scene's file and never saved, even if the file has changed or
     /// moved since; or, if the scene is untitled, to any untitled scene. Opening a file does this by itself.
     pub fn find_unsaved(&mut self) {
+        self.settle_interrupted_moves();
         // Whoever holds them hides them from a search.
         self.document.unsaved.clear();
         let Some(recovery) = &self.document.recovery else { return };

@@ -10,7 +10,7 @@ use std::path::Path;
 use crate::{files, read, root};
 
 /// Each crate's folder, and the module below which there is no circle; `""` for all of it.
-const FREE_OF_CIRCLES: &[(&str, &str)] = &[("editor_app", ""), ("interchange", "")];
+const FREE_OF_CIRCLES: &[(&str, &str)] = &[("editor_app", ""), ("interchange", ""), ("project", "")];
 
 /// The names from the crate's root down to a module or an item.
 type ItemPath = Vec<String>;

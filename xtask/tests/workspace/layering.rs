@@ -28,6 +28,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("animation", &["runtime"]),
     ("interchange", &["scene", "cache"]),
     ("merge", &["scene"]),
+    ("project", &["interchange"]),
     (
         "session",
         &[
@@ -41,6 +42,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "animation",
             "interchange",
             "merge",
+            "project",
         ],
     ),
 ];

@@ -4,6 +4,7 @@ mod assets;
 mod clones;
 mod components;
 mod crashes;
+mod project;
 mod recovering;
 mod reloading;
 mod saving;

@@ -86,7 +86,7 @@ fn title_case(name: &str) -> String {
 }
 
 /// Paints one line within `rect`, and says whether it had to be cut short.
-fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> bool {
+pub(crate) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> bool {
     paint_text_in(ui, rect, align, text, theme::body(), color)
 }
 

@@ -1,15 +1,17 @@
 //! The scene's problems as a list. Clicking one goes to its entity.
 
 use egui::accesskit::Role;
-use egui::{Align2, Color32, Rect, Response, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Button, Color32, Rect, Response, Sense, Ui, WidgetInfo, vec2};
 use maquette_scene::{SceneRead, Warning, WarningKind};
 use maquette_session::EditorSession;
 
 use super::list::List;
 use super::paint_text;
 use super::panel::Panel;
-use crate::theme;
 use crate::widgets::{self, Icon};
+use crate::{menus, theme};
+
+const RELINK_WIDTH: f32 = 70.0;
 
 /// What `validate` would find, kept up to date by the session.
 #[derive(Default)]
@@ -36,16 +38,25 @@ impl Panel for ProblemsPanel {
             return widgets::empty_state(ui, Icon::CircleCheck, "The scene has no problems");
         }
         let id = ui.scope_id().with("problems");
-        let (ui, rows) = self.list.show(ui, id, count);
+        let (mut ui, rows) = self.list.show(ui, id, count);
         let active = session.selection().active(session.scene()).map(|active| session.scene().uuid(active));
         let mut chosen = None;
+        let mut wants_relinking = false;
         for (index, problem) in rows.clone().zip(session.problems(rows)) {
-            let rect = self.list.row_rect(index);
+            let mut rect = self.list.row_rect(index);
+            if problem.kind == WarningKind::MissingAsset && problem.file.is_some() {
+                let (text, button) = rect.split_left_right_at_x(rect.right() - RELINK_WIDTH);
+                wants_relinking |= ui.place(button.shrink(1.0), Button::new("Relink…").small()).clicked();
+                rect = text;
+            }
             let response = ui.interact(rect, id.with(index), Sense::click());
             if response.clicked() {
                 chosen = problem.entity;
             }
             paint_row(&ui, rect, response, &problem, active.is_some() && problem.entity == active);
+        }
+        if wants_relinking {
+            menus::run(&ui, session, "relink_missing_files");
         }
         if let Some(entity) = chosen {
             session.show_entity(entity);

@@ -90,6 +90,18 @@ fn dialogs() -> Vec<CommandEntry> {
             .for_host(WindowCommand::new(|workbench, session| {
                 workbench.choose_file(session, FilePurpose::AssetFolder)
             })),
+        CommandEntry::new("new_project", "Create Project…")
+            .summary("Marks a folder as the root of a project")
+            .icon("folder-root")
+            .menu("File", 2)
+            .for_host(WindowCommand::new(|workbench, session| {
+                workbench.choose_file(session, FilePurpose::ProjectRoot)
+            })),
+        CommandEntry::new("relink_missing_files", "Relink Missing Files…")
+            .summary("Lists the files that the scene misses, with where they may be now")
+            .icon("link")
+            .menu("File", 2)
+            .for_host(WindowCommand::new(Workbench::offer_relinking)),
         CommandEntry::new("preferences", "Preferences…")
             .summary("Opens the settings")
             .icon("settings")

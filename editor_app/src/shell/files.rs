@@ -13,9 +13,11 @@ use maquette_scene::{SceneRead, Transform};
 use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
 use maquette_viewport::Lens;
 
+use super::assets::AssetWish;
 use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
-use super::library::without_endings;
+use super::file_names::without_endings;
+use super::project_dialogs::{NameDialog, Naming, UsesDialog};
 use super::settings::RecentScene;
 use super::status;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
@@ -79,12 +81,7 @@ impl Workbench {
             self.arrive(session, is_demo);
         }
         if session.origin() != self.files.listed.as_deref() {
-            // A scene that is saved into a project, or has moved with one, is to have that project's models, unless
-            // it has some already.
-            let needs_folder = self.assets().has_found_none() || !self.assets().folder().is_dir();
-            if let Some(folder) = session.path().and_then(Path::parent).filter(|_| needs_folder) {
-                self.assets().set_folder(folder.to_owned());
-            }
+            self.follow_scene_file(session);
             self.save_settings(session);
         }
         true
@@ -132,9 +129,20 @@ impl Workbench {
         }
     }
 
-    pub(super) fn default_asset_folder(&self) -> PathBuf {
-        let chosen = self.settings.asset_folder.clone().filter(|folder| folder.is_dir());
-        chosen.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    /// Opens the dialog that the asset panel has asked for, if any.
+    pub(super) fn grant_asset_wish(&mut self, context: &Context, session: &mut EditorSession) {
+        let Some(wish) = self.assets().take_wish() else { return };
+        let ask_name = |naming| Some(Dialog::Name(NameDialog::new(naming, session.formats())));
+        match wish {
+            AssetWish::Rename(path) => self.dialog = ask_name(Naming::Renamed(path)),
+            AssetWish::NewFolderIn(parent) => self.dialog = ask_name(Naming::NewFolderIn(parent)),
+            AssetWish::FindUses(path) => self.dialog = Some(Dialog::Uses(Box::new(UsesDialog::new(session, path)))),
+            AssetWish::Move(path) => self.choose_file(session, FilePurpose::Destination(path)),
+            AssetWish::Open(path) if session.origin() == Some(&path) => {}
+            AssetWish::Open(path) => self.leave(session, Departure::Open(path)),
+            AssetWish::ShowProject => self.list_project(session),
+        }
+        context.request_repaint();
     }
 
     /// Gives a scene that has just been opened its camera and its asset folder.
@@ -142,15 +150,10 @@ impl Workbench {
         self.files.is_demo = is_demo;
         let origin = session.origin().map(Path::to_owned);
         let recalled = origin.as_ref().and_then(|path| self.settings.recall(path));
-        let folder = match (recalled, &origin) {
-            (Some(scene), _) if scene.asset_folder.is_dir() => Some(scene.asset_folder.clone()),
-            (_, Some(path)) => path.parent().map(Path::to_owned),
-            // A new scene is most likely another level of the same project.
-            (_, None) => None,
-        };
         let recalled_camera = recalled.map(|scene| scene.camera);
-        if let Some(folder) = folder {
-            self.assets().set_folder(folder);
+        match recalled.and_then(RecentScene::chosen_folder) {
+            Some(folder) => self.list_folder(session, folder, true),
+            None => self.list_project(session),
         }
 
         let mut camera = recalled_camera.unwrap_or_default();
@@ -174,7 +177,9 @@ impl Workbench {
         self.files.listed = session.origin().map(Path::to_owned);
         if let Some(path) = self.files.listed.clone() {
             let asset_folder = self.assets().folder().to_owned();
-            self.settings.remember(RecentScene { path, camera: session.views()[0].camera, asset_folder });
+            let is_folder_chosen = Some(self.assets().is_folder_chosen());
+            let camera = session.views()[0].camera;
+            self.settings.remember(RecentScene { path, camera, asset_folder, is_folder_chosen });
         }
     }
 
@@ -214,13 +219,17 @@ impl Workbench {
             FilePurpose::Export => (("Export the scene", "Export"), ChooserMode::Save, exported),
             FilePurpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, saved),
             FilePurpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, Vec::new()),
+            FilePurpose::ProjectRoot => {
+                (("Choose the project's top folder", "Create"), ChooserMode::Folder, Vec::new())
+            }
+            FilePurpose::Destination(_) => (("Move to a folder", "Move"), ChooserMode::Folder, Vec::new()),
             FilePurpose::Texture { .. } => {
                 (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE))
             }
         };
         let asset_folder = self.assets().folder().to_owned();
         let folder = match purpose {
-            FilePurpose::AssetFolder => None,
+            FilePurpose::AssetFolder | FilePurpose::ProjectRoot | FilePurpose::Destination(_) => None,
             FilePurpose::Import | FilePurpose::Texture { .. } => self.files.last_import_folder.as_deref(),
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
@@ -256,8 +265,13 @@ impl Workbench {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 session.import_texture(path, material, &field);
             }
+            FilePurpose::ProjectRoot => self.create_project(session, path),
+            FilePurpose::Destination(moved) => {
+                let started = session.start_moving_file(&moved, &path.join(moved.file_name().unwrap_or_default()));
+                session.report(started);
+            }
             FilePurpose::AssetFolder => {
-                self.assets().set_folder(path.to_owned());
+                self.list_folder(session, path.to_owned(), true);
                 self.settings.asset_folder = path.to_str().map(PathBuf::from);
                 self.settings.layout.show_tab("assets");
             }

@@ -11,19 +11,20 @@ mod debugger;
 mod dialog;
 mod dock;
 mod file_dialog;
+mod file_names;
 mod files;
 mod key_caps;
 mod keyboard;
-mod library;
 mod menu_bar;
 mod notices;
 mod palette;
 mod play;
 mod preferences;
+mod project;
+mod project_dialogs;
 mod search;
 mod settings;
 mod status;
-mod thumbnails;
 mod toolbar;
 mod viewport;
 mod workbench;
@@ -101,8 +102,7 @@ impl Shell {
     /// Opens a file, or else the demo level, and offers any edits that an earlier run left unsaved.
     pub fn start(&mut self, session: &mut EditorSession, file: Option<&Path>) {
         // The panel needs a folder even if the file turns out to be unreadable.
-        let folder = self.workbench.default_asset_folder();
-        self.workbench.assets().set_folder(folder);
+        self.workbench.list_default_folder(session);
         self.workbench.depart(session, file.map_or(Departure::Demo, |path| Departure::Open(path.to_owned())), false);
         if file.is_none() {
             session.find_unsaved();
@@ -148,6 +148,7 @@ impl Shell {
         if let Some((material, field)) = self.inspector.take_image_request() {
             self.workbench.choose_file(session, FilePurpose::Texture { material, field });
         }
+        self.workbench.grant_asset_wish(&context, session);
         self.show_dialog(&context, session);
         self.serve_requests(&context, session);
         for notice in session.take_notices() {
@@ -321,6 +322,11 @@ impl Shell {
             Dialog::Preferences(preferences) => {
                 preferences.show(context, session, &mut workbench.settings).settle(|()| ())
             }
+            Dialog::Name(dialog) => workbench.show_naming(context, session, dialog),
+            Dialog::Uses(uses) => {
+                uses.show(context, session).settle(|path| workbench.leave(session, Departure::Open(path)))
+            }
+            Dialog::Relink(relink) => relink.show(context, session),
             Dialog::File(prompt) => workbench.show_prompt(context, session, prompt),
             Dialog::Delete { command, entities } => ask_to_delete(context, *entities).settle(|()| {
                 let result = session.run_confirmed(*command);

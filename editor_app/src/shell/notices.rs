@@ -7,12 +7,12 @@ use egui::{
     Align, Align2, Area, Context, CursorIcon, Frame, Id, Label, Layout, Order, Rect, RichText, ScrollArea, Sense, Ui,
     vec2,
 };
-use maquette_scene::Uuid;
+use maquette_scene::{Uuid, WarningKind};
 use maquette_session::{EditorSession, Notice, Severity};
 
 use crate::panels::Panel;
-use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button};
+use crate::{menus, theme};
 
 const MOST_KEPT: usize = 500;
 const MOST_SHOWN: usize = 3;
@@ -21,6 +21,8 @@ struct LogEntry {
     severity: Severity,
     text: String,
     entity: Option<Uuid>,
+    /// It is about a file that was not there.
+    offers_relinking: bool,
     count: usize,
     /// When its card goes; not set until the card is first laid out.
     expires: Option<f64>,
@@ -44,6 +46,15 @@ impl LogEntry {
     }
 
     fn show_text(&self, ui: &mut Ui, session: &mut EditorSession) {
+        ui.vertical(|ui| {
+            self.show_sentence(ui, session);
+            if self.offers_relinking && ui.link("Relink…").clicked() {
+                menus::run(ui, session, "relink_missing_files");
+            }
+        });
+    }
+
+    fn show_sentence(&self, ui: &mut Ui, session: &mut EditorSession) {
         let text = if self.count > 1 { format!("{} (×{})", self.text, self.count) } else { self.text.clone() };
         let label = Label::new(text).wrap().selectable(true);
         // The entity may have been deleted since, or have been another scene's.
@@ -66,14 +77,15 @@ impl Notices {
         self.add(Notice::new(severity, text.into()));
     }
 
-    pub(super) fn add(&mut self, Notice { severity, text, entity, .. }: Notice) {
+    pub(super) fn add(&mut self, Notice { severity, text, entity, kind, file, .. }: Notice) {
+        let offers_relinking = kind == Some(WarningKind::MissingAsset) && file.is_some_and(|file| !file.exists());
         match severity {
             Severity::Info => tracing::info!("{text}"),
             Severity::Warning => tracing::warn!("{text}"),
             Severity::Error => tracing::error!("{text}"),
         }
         let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        self.0.push_back(LogEntry { severity, text, entity, count: earlier + 1, expires: None });
+        self.0.push_back(LogEntry { severity, text, entity, offers_relinking, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }

@@ -24,7 +24,7 @@ const SCENES_REMEMBERED: usize = 50;
 pub struct Folders {
     /// For `settings.json`.
     pub settings: Option<PathBuf>,
-    /// For rendered thumbnails.
+    /// For rendered thumbnails, if the session has no [cache](EditorSession::cache) of its own.
     pub thumbnails: Option<PathBuf>,
 }
 
@@ -33,7 +33,7 @@ impl Folders {
     pub fn of_user() -> Self {
         Self {
             settings: dirs::config_dir().map(|folder| folder.join("maquette")),
-            thumbnails: dirs::cache_dir().map(|folder| folder.join("maquette/thumbnails")),
+            thumbnails: dirs::cache_dir().map(|folder| folder.join("maquette/derived")),
         }
     }
 
@@ -47,9 +47,19 @@ pub(super) struct RecentScene {
     pub path: PathBuf,
     pub camera: CameraController,
     pub asset_folder: PathBuf,
+    /// Whether the user chose that folder. The first release did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is_folder_chosen: Option<bool>,
 }
 
 impl RecentScene {
+    /// The asset folder, if the user chose it and it is still there.
+    pub fn chosen_folder(&self) -> Option<PathBuf> {
+        // Left to itself, the first release took the scene's own folder.
+        let is_chosen = self.is_folder_chosen.unwrap_or(self.path.parent() != Some(&self.asset_folder));
+        (is_chosen && self.asset_folder.is_dir()).then(|| self.asset_folder.clone())
+    }
+
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }

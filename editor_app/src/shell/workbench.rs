@@ -12,6 +12,7 @@ use super::file_dialog::FileDialog;
 use super::notices::Notices;
 use super::palette::Palette;
 use super::preferences::PreferencesDialog;
+use super::project_dialogs::{NameDialog, RelinkDialog, UsesDialog};
 use super::settings::{Folders, Settings};
 use crate::panels::Panel;
 
@@ -19,6 +20,9 @@ pub(super) enum Dialog {
     Palette(Palette),
     Preferences(PreferencesDialog),
     File(Prompt),
+    Name(NameDialog),
+    Uses(Box<UsesDialog>),
+    Relink(Box<RelinkDialog>),
     Delete { command: Command, entities: usize },
 }
 
@@ -47,8 +51,14 @@ pub(super) enum FilePurpose {
     Import,
     Export,
     AssetFolder,
+    ProjectRoot,
+    /// Of this file or folder.
+    Destination(PathBuf),
     Compare,
-    Texture { material: AssetId, field: String },
+    Texture {
+        material: AssetId,
+        field: String,
+    },
 }
 
 /// How far the work on the scene's file has come.

@@ -10,7 +10,7 @@ use maquette_viewport::ViewLayout;
 
 use super::view_axes::{self, AxesGesture};
 use super::{dividers, shading};
-use crate::shell::library;
+use crate::shell::file_names;
 use crate::widgets::{Icon, glyph};
 use crate::{menus, theme};
 
@@ -74,7 +74,7 @@ fn modes(ui: &mut Ui, session: &mut EditorSession) {
         menus::run(ui, session, Command::ToggleIsolation.id());
     }
     if let Some(file) = session.placing().and_then(|path| path.file_name()) {
-        let text = format!("Placing {}", library::without_endings(&file.to_string_lossy(), session.formats()));
+        let text = format!("Placing {}", file_names::without_endings(&file.to_string_lossy(), session.formats()));
         if ui.add(mode(Icon::Stamp, text)).accessible_name("Stop placing").clicked() {
             session.stop_placing();
         }

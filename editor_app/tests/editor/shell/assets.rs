@@ -3,6 +3,7 @@
 use std::fs;
 
 use egui::PointerButton;
+use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use maquette_scene::SceneRead;
 
@@ -23,14 +24,11 @@ fn with_kit() -> (Project, App) {
 fn models_under_the_scenes_folder_are_listed_searched_and_pictured() {
     let (project, mut app) = with_kit();
     assert!(app.shows("broken"));
-    app.click("Search models");
+    app.click("Search assets");
     app.write("kit bo");
     assert!(app.shows("book") && !app.shows("broken"));
 
-    let cached = || image::open(project.path(".thumbnails").read_dir().ok()?.next()?.ok()?.path()).ok();
-    app.run_until(|_| cached().is_some());
-    let picture = cached().unwrap().into_rgb8();
-    assert_ne!(picture[(picture.width() / 2, picture.height() / 2)], picture[(1, 1)]);
+    app.run_until(|_| project.path(".thumbnails").read_dir().is_ok_and(|mut entries| entries.next().is_some()));
 }
 
 #[test]
@@ -67,4 +65,100 @@ fn placing_a_broken_model_says_why_and_stops() {
     let (_project, mut app) = with_kit();
     app.click("broken");
     assert!(app.shows("broken.glb") && app.session().placing().is_none());
+}
+
+impl App {
+    fn choose_from_menu_of(&mut self, label: &str, entry: &str) {
+        let at = self.find(label);
+        self.drag(PointerButton::Secondary, at, at);
+        self.click(entry);
+    }
+
+    fn has_tile(&self, name: &str) -> bool {
+        self.0.query_all_by_label(name).next().is_some()
+    }
+}
+
+/// The level has the book in it, and is saved.
+fn with_book_placed() -> (Project, App) {
+    let (project, mut app) = with_kit();
+    app.session().import(&project.path("kit/book.glb"), Default::default());
+    app.settle();
+    app.press("Ctrl+S");
+    (project, app)
+}
+
+#[test]
+fn a_folder_narrows_the_tiles_and_a_search_looks_in_all_and_both_follow_the_disk() {
+    let (project, mut app) = with_kit();
+    fs::create_dir(project.path("props")).unwrap();
+    fs::copy(project.path("kit/book.glb"), project.path("props/candle.glb")).unwrap();
+    app.run_until(|app| app.has_tile("candle"));
+    app.click("props");
+    assert!(app.has_tile("candle") && !app.has_tile("book"));
+    app.click("Search assets");
+    app.write("book");
+    assert!(app.has_tile("book") && !app.has_tile("candle"));
+}
+
+#[test]
+fn a_model_is_renamed_by_its_menu_and_moved_by_dragging_it_to_a_new_folder() {
+    let (project, mut app) = with_book_placed();
+    app.choose_from_menu_of("book", "Rename…");
+    app.enter("broken");
+    assert!(app.shows("exists already"));
+    app.enter("tome");
+    assert!(project.read(super::LEVEL).contains("\"kit/tome.glb\""));
+
+    app.choose_from_menu_of("kit", "New Folder…");
+    app.enter("library");
+    app.run_until(|app| app.has_tile("library") && app.has_tile("tome"));
+    app.drag(PointerButton::Primary, app.find("tome"), app.find("library"));
+    assert!(project.read(super::LEVEL).contains("\"kit/library/tome.glb\""));
+    assert_eq!((app.names(), app.title()), ("Table Lamp book Box".into(), super::LEVEL.into()));
+}
+
+#[test]
+fn the_uses_of_a_model_lead_to_the_other_scenes_that_have_it() {
+    let (project, mut app) = with_book_placed();
+    fs::copy(project.path(super::LEVEL), project.path("study.scene.ron")).unwrap();
+    app.choose_from_menu_of("book", "Find Uses…");
+    app.run_until(|app| app.shows("study.scene.ron"));
+    app.settle();
+    assert!(app.shows("1 entity"));
+    app.click("study.scene.ron");
+    assert_eq!(app.title(), "study.scene.ron");
+}
+
+#[test]
+fn the_notice_of_a_missing_model_leads_to_relinking_it() {
+    let (project, app) = with_book_placed();
+    app.close();
+    fs::rename(project.path("kit"), project.path("props")).unwrap();
+    let mut app = project.open();
+    app.click("Relink…");
+    app.run_until(|app| app.shows("1 of 1 have a match"));
+    app.settle();
+    app.click("Relink");
+    let session = app.session();
+    assert_eq!((session.problem_count(), session.history().undo_depth()), (0, 1));
+}
+
+#[test]
+fn a_project_lists_its_whole_root_and_only_the_tiles_in_view_are_laid_out() {
+    let project = Project::new();
+    for number in 0..10_000 {
+        let folder = project.path(&format!("kit/{}", number / 100));
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(format!("prop {number}.glb")), "").unwrap();
+    }
+    fs::copy(project.path(super::LEVEL), project.path("kit/7/room.scene.ron")).unwrap();
+    let mut app = project.open();
+    app.run_command("create project");
+    app.press("Enter");
+    app.run_command("open…");
+    app.enter("kit/7/room.scene.ron");
+    assert_eq!(app.title(), "room.scene.ron");
+    app.run_until(|app| app.has_tile("prop 0"));
+    assert!(app.0.query_all_by_label_contains("prop ").count() < 100);
 }

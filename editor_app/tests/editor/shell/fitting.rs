@@ -47,7 +47,7 @@ fn the_bars_and_every_tab_of_the_dock_fit_with_no_control_over_another() {
             assert_eq!(covered, None, "under {tab}, {label:?} is at {rect}");
         }
     }
-    for label in ["Search models", "Asset folder", "Look for new models", "View options", "View axes"] {
+    for label in ["Search assets", "Asset folder", "Look for new models", "View options", "View axes"] {
         app.assert_within_window(label);
     }
 }

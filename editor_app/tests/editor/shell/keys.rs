@@ -26,7 +26,7 @@ fn keys_typed_into_a_field_or_a_dialog_are_no_shortcuts() {
     app.click("Lamp");
     let open_field: [&dyn Fn(&mut super::App); 5] = [
         &|app| app.click("Filter"),
-        &|app| app.click("Search models"),
+        &|app| app.click("Search assets"),
         &|app| app.press("F2"),
         &|app| app.press("Ctrl+P"),
         &|app| app.press("Ctrl+O"),

@@ -1,0 +1,10 @@
+//! The dialogs that are about the project's files.
+
+mod background;
+mod naming;
+mod relink;
+mod uses;
+
+pub(super) use self::naming::{NameDialog, Naming};
+pub(super) use self::relink::RelinkDialog;
+pub(super) use self::uses::UsesDialog;

@@ -17,7 +17,7 @@ const PAUSE_PER_WALK: u32 = 10;
 /// The system allows only so many, and the open scene's files need theirs.
 const MOST_WATCHED_FOLDERS: usize = 4000;
 
-enum Prompt {
+enum WalkCue {
     Changed,
     LookNow,
     Stop,
@@ -26,7 +26,7 @@ enum Prompt {
 /// The [`Listing`] of a folder, kept up to date on another thread.
 #[derive(Debug)]
 pub struct LiveListing {
-    prompts: Sender<Prompt>,
+    cues: Sender<WalkCue>,
     walks: Receiver<Arc<Listing>>,
     listing: Option<Arc<Listing>>,
 }
@@ -39,9 +39,9 @@ impl LiveListing {
         wanted: impl Fn(&Path) -> bool + Send + 'static,
         wake: impl Fn() + Send + 'static,
     ) -> Self {
-        let (prompts, inbox) = channel();
+        let (cues, inbox) = channel();
         let (outbox, walks) = channel();
-        let events = prompts.clone();
+        let events = cues.clone();
         thread::spawn(move || {
             let mut latest = Arc::new(Listing::default());
             loop {
@@ -58,12 +58,12 @@ impl LiveListing {
                 }
             }
         });
-        Self { prompts, walks, listing: None }
+        Self { cues, walks, listing: None }
     }
 
     /// Has the folder walked again. Most network shares report no changes, so call it when the window gains the focus.
     pub fn look_again(&self) {
-        self.prompts.send(Prompt::LookNow).ok();
+        self.cues.send(WalkCue::LookNow).ok();
     }
 
     /// Takes in the latest walk, and says whether there has been one: any file may then have changed.
@@ -81,7 +81,7 @@ impl LiveListing {
 
 impl Drop for LiveListing {
     fn drop(&mut self) {
-        self.prompts.send(Prompt::Stop).ok();
+        self.cues.send(WalkCue::Stop).ok();
     }
 }
 
@@ -89,13 +89,13 @@ impl Drop for LiveListing {
 fn walk_and_watch(
     root: &Path,
     wanted: &dyn Fn(&Path) -> bool,
-    events: Sender<Prompt>,
+    events: Sender<WalkCue>,
 ) -> (Listing, Option<RecommendedWatcher>) {
     let handler = move |event: notify::Result<Event>| {
         let is_listed = |path: &PathBuf| !path.file_name().is_some_and(is_passed_over);
         // An error may mean that events were lost.
         if event.ok().is_none_or(|event| event.need_rescan() || event.paths.iter().any(is_listed)) {
-            events.send(Prompt::Changed).ok();
+            events.send(WalkCue::Changed).ok();
         }
     };
     // Without the mask, our own reading of a file would be an event.
@@ -113,18 +113,18 @@ fn walk_and_watch(
 }
 
 /// Sleeps until a change, and then lets the changes of one `pause` gather. False if it is told to stop.
-fn wait_for_change(inbox: &Receiver<Prompt>, pause: Duration) -> bool {
+fn wait_for_change(inbox: &Receiver<WalkCue>, pause: Duration) -> bool {
     let mut deadline: Option<Instant> = None;
     loop {
-        let prompt = match deadline {
+        let cue = match deadline {
             Some(deadline) => inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())),
             None => inbox.recv().map_err(RecvTimeoutError::from),
         };
-        match prompt {
-            Ok(Prompt::Changed) => deadline = deadline.or(Some(Instant::now() + pause)),
-            Ok(Prompt::LookNow) => deadline = Some(Instant::now()),
+        match cue {
+            Ok(WalkCue::Changed) => deadline = deadline.or(Some(Instant::now() + pause)),
+            Ok(WalkCue::LookNow) => deadline = Some(Instant::now()),
             Err(RecvTimeoutError::Timeout) => return true,
-            Ok(Prompt::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
+            Ok(WalkCue::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
         }
     }
 }

@@ -45,11 +45,16 @@ impl ProjectSearch {
         &self.roots
     }
 
-    /// Every file that some format can read.
+    /// The files below `folder` that some format can read.
+    pub(crate) fn list(&self, folder: &Path) -> Listing {
+        Listing::of(folder, &|path| self.formats.supports(path, Abilities::empty()))
+    }
+
+    /// Every file that some format can read, or else an error.
     pub(crate) fn files(&self) -> Result<Vec<PathBuf>, ProjectError> {
         let mut files = Vec::new();
         for root in &self.roots {
-            let listing = Listing::of(root, &|path| self.formats.supports(path, Abilities::empty()));
+            let listing = self.list(root);
             if listing.is_cut_short {
                 return Err(ProjectError::TooLarge(root.clone()));
             }

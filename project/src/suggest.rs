@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use maquette_interchange::Progress;
-use maquette_scene::file::{Fingerprint, explain_lfs_pointer};
+use maquette_scene::file::{Fingerprint, explain_lfs_pointer, project_root};
 use rayon::prelude::*;
 
 use crate::error::ProjectError;
@@ -79,7 +79,7 @@ impl Evidence {
 impl ProjectSearch {
     /// Fills in the suggestions for files that are missing. Give it all at once: they are evidence for each other.
     pub fn suggest(&self, missing: &mut [MissingFile], progress: &Progress) -> Result<(), ProjectError> {
-        let files = self.files()?;
+        let files = self.candidates(missing);
         self.suggest_namesakes(missing, &files, progress);
         let unexplained = missing.iter_mut().filter(|file| file.suggestions.is_empty());
         let mut unexplained = Vec::from_iter(unexplained.take(MOST_INVESTIGATED));
@@ -90,6 +90,19 @@ impl ProjectSearch {
             file.suggestions.truncate(MOST_SUGGESTIONS);
         }
         if progress.is_cancelled() { Err(ProjectError::Cancelled) } else { Ok(()) }
+    }
+
+    /// The files to choose from. A guess is worth having even if some folder was too large to list whole.
+    fn candidates(&self, missing: &[MissingFile]) -> Vec<PathBuf> {
+        let mut folders = self.roots().to_vec();
+        // With no project to go by, a level's models often lay in a folder beside its own.
+        for above in self.roots().iter().filter(|root| project_root(root).is_none()).filter_map(|root| root.parent()) {
+            let remains = missing.iter().filter_map(|file| file.path.ancestors().find(|folder| folder.is_dir()));
+            folders.extend(remains.filter(|folder| folder.starts_with(above)).map(Path::to_owned));
+        }
+        folders.sort();
+        folders.dedup_by(|inner, outer| inner.starts_with(outer));
+        folders.iter().flat_map(|folder| self.list(folder).files).collect()
     }
 
     fn suggest_namesakes(&self, missing: &mut [MissingFile], files: &[PathBuf], progress: &Progress) {

@@ -413,3 +413,15 @@ fn a_renamed_model_is_known_by_its_items_or_by_what_git_remembers() {
     }
     assert_eq!(game.suggestions(&["maps/old.png"], "texture/old"), ["new.png (same contents)"]);
 }
+
+#[test]
+fn with_no_project_a_folder_is_sought_beside_where_it_was() {
+    let game = Game::new();
+    fs::remove_file(game.at(PROJECT_FILE)).unwrap();
+    game.put_scene("levels/a.scene.ron", &["../kit/wall.glb"]);
+    game.put_cube("dungeon/wall.glb");
+    let search = ProjectSearch::around([game.at("levels/a.scene.ron").as_path()], Formats::new());
+    let mut missing = [MissingFile::new(game.at("kit/wall.glb"), Vec::new())];
+    search.suggest(&mut missing, &Progress::new()).unwrap();
+    assert_eq!(missing[0].suggestions[0].path, game.at("dungeon/wall.glb"));
+}

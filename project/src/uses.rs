@@ -1,13 +1,13 @@
 //! Which of a project's files use a file: scenes, directly or through a prefab, and models that name it.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use maquette_interchange::Progress;
 use maquette_scene::file::{FileError, real_path};
 
 use crate::error::ProjectError;
-use crate::path_change::PathChange;
+use crate::path_change::{PathChange, folded_name};
 use crate::search::{ProjectSearch, may_mention};
 
 /// A scene or a model that uses a file.
@@ -48,22 +48,39 @@ impl ProjectSearch {
             uses.extend(self.named_by_models(&files, progress));
         }
 
-        let mut seen = HashSet::from([real_path(path)]);
-        let mut pending = VecDeque::from([None]);
-        while let Some(through) = pending.pop_front() {
-            let used: &Path = through.as_ref().map_or(path, PathBuf::as_path);
-            let itself = PathChange::new(used, used);
-            for (user, file) in &uses {
-                if !seen.contains(user) && itself.apply(file).is_some() {
-                    seen.insert(user.clone());
-                    found.users.push(FileUser { path: user.clone(), through: through.clone() });
-                    pending.push_back(Some(user.clone()));
-                }
-            }
-            if progress.is_cancelled() {
-                return Err(ProjectError::Cancelled);
-            }
+        if progress.is_cancelled() {
+            return Err(ProjectError::Cancelled);
         }
+        found.users = trace_users(path, &uses);
         Ok(found)
     }
+}
+
+/// Breadth first, so that each user is listed with its shortest way to `path`. `uses` pairs a user with a file.
+fn trace_users(path: &Path, uses: &[(PathBuf, PathBuf)]) -> Vec<FileUser> {
+    // An image may have a thousand users, and each of those must not cost a look at every use.
+    let mut by_name = HashMap::<String, Vec<&(PathBuf, PathBuf)>>::new();
+    for pair in uses {
+        by_name.entry(folded_name(&pair.1)).or_default().push(pair);
+    }
+    let mut users = Vec::new();
+    let mut seen = HashSet::from([real_path(path)]);
+    let mut pending: VecDeque<Option<&Path>> = VecDeque::from([None]);
+    while let Some(through) = pending.pop_front() {
+        let candidates = match through {
+            Some(file) => by_name.get(&folded_name(file)).cloned().unwrap_or_default(),
+            // This may be a folder.
+            None => Vec::from_iter(uses),
+        };
+        let used = through.unwrap_or(path);
+        let itself = PathChange::new(used, used);
+        for (user, file) in candidates {
+            if !seen.contains(user) && itself.apply(file).is_some() {
+                seen.insert(user.clone());
+                users.push(FileUser { path: user.clone(), through: through.map(Path::to_owned) });
+                pending.push_back(Some(user));
+            }
+        }
+    }
+    users
 }

@@ -16,7 +16,7 @@ use crate::error::ProjectError;
 const EXTENSION: &str = "move";
 
 #[derive(Serialize, Deserialize)]
-struct Record<Steps> {
+struct JournalRecord<Steps> {
     /// Such as `moving a to b`.
     purpose: String,
     steps: Steps,
@@ -31,7 +31,7 @@ impl MoveJournal {
     pub fn begin(folder: &Path, purpose: &str, steps: &[DiskStep]) -> Result<Self, ProjectError> {
         let path = folder.join(format!("{}.{EXTENSION}", Uuid::new_v4().simple()));
         let write = || -> io::Result<File> {
-            let record = serde_json::to_vec(&Record { purpose: purpose.to_owned(), steps })?;
+            let record = serde_json::to_vec(&JournalRecord { purpose: purpose.to_owned(), steps })?;
             fs::create_dir_all(folder)?;
             let mut file = File::create_new(&path)?;
             // Without locks, as on some network drives, the journal is still worth having.
@@ -67,7 +67,7 @@ impl Drop for MoveJournal {
 pub fn settle_interrupted_moves(journals: &Path) -> Vec<String> {
     let mut sentences = Vec::new();
     for entry in fs::read_dir(journals).into_iter().flatten().flatten() {
-        let Some((journal, Record { purpose, steps })) = claim(entry.path()) else { continue };
+        let Some((journal, JournalRecord { purpose, steps })) = claim(entry.path()) else { continue };
         if steps.last().is_none_or(DiskStep::has_run) {
             for step in &steps {
                 step.clear_up();
@@ -89,7 +89,7 @@ pub fn settle_interrupted_moves(journals: &Path) -> Vec<String> {
 }
 
 /// The journal at `path`, unless its move is still running. One that is cut short was killed before its first step.
-fn claim(path: PathBuf) -> Option<(MoveJournal, Record<Vec<DiskStep>>)> {
+fn claim(path: PathBuf) -> Option<(MoveJournal, JournalRecord<Vec<DiskStep>>)> {
     if path.extension()? != EXTENSION {
         return None;
     }

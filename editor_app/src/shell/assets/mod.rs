@@ -5,7 +5,7 @@
 
 mod library;
 mod menu;
-mod studio;
+mod thumbnail_thread;
 mod thumbnails;
 mod tiles;
 mod tree;

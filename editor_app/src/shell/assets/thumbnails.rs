@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use egui::{ColorImage, Context, TextureHandle};
 use maquette_session::EditorSession;
 
-use super::studio::{Portrait, Sitters, Studio};
+use super::thumbnail_thread::{DrawnThumbnail, ThumbnailInputs, ThumbnailThread};
 
 const MOST_KEPT: usize = 512;
 
@@ -20,9 +20,9 @@ pub(super) enum Thumbnail {
     Failed(String),
 }
 
-struct Kept {
+struct KeptThumbnail {
     thumbnail: Thumbnail,
-    sitters: Sitters,
+    inputs: ThumbnailInputs,
     freshness: Freshness,
     /// The frame in which it was last shown.
     shown: u64,
@@ -39,14 +39,14 @@ enum Freshness {
 
 pub(super) struct Thumbnails {
     cache: Option<PathBuf>,
-    studio: Option<Studio>,
+    thread: Option<ThumbnailThread>,
     awaited: Option<PathBuf>,
-    kept: HashMap<PathBuf, Kept>,
+    kept: HashMap<PathBuf, KeptThumbnail>,
 }
 
 impl Thumbnails {
     pub fn new(cache: Option<PathBuf>) -> Self {
-        Self { cache, studio: None, awaited: None, kept: HashMap::new() }
+        Self { cache, thread: None, awaited: None, kept: HashMap::new() }
     }
 
     /// Has the files behind each picture looked at when it is next shown.
@@ -58,7 +58,7 @@ impl Thumbnails {
 
     pub fn begin_frame(&mut self, context: &Context) {
         let frame = context.cumulative_frame_nr();
-        if let Some(Portrait { picture, sitters }) = self.studio.as_ref().and_then(Studio::collect)
+        if let Some(DrawnThumbnail { picture, inputs }) = self.thread.as_ref().and_then(ThumbnailThread::collect)
             && let Some(path) = self.awaited.take()
         {
             let thumbnail = match picture {
@@ -71,7 +71,7 @@ impl Thumbnails {
                 Err(problem) => Thumbnail::Failed(problem),
             };
             // Its file may have changed while it was being drawn.
-            self.kept.insert(path, Kept { thumbnail, sitters, freshness: Freshness::Doubted, shown: frame });
+            self.kept.insert(path, KeptThumbnail { thumbnail, inputs, freshness: Freshness::Doubted, shown: frame });
         }
         if self.kept.len() > MOST_KEPT {
             self.kept.retain(|_, kept| kept.shown + 1 >= frame);
@@ -84,12 +84,13 @@ impl Thumbnails {
         if let Some(kept) = &mut kept {
             kept.shown = context.cumulative_frame_nr();
             if kept.freshness == Freshness::Doubted {
-                kept.freshness = if kept.sitters.have_changed() { Freshness::Stale } else { Freshness::Fresh };
+                kept.freshness = if kept.inputs.have_changed() { Freshness::Stale } else { Freshness::Fresh };
             }
         }
         if self.awaited.is_none() && kept.as_ref().is_none_or(|kept| kept.freshness == Freshness::Stale) {
-            let studio = self.studio.get_or_insert_with(|| Studio::open(self.cache.clone(), session, context.clone()));
-            studio.order(path);
+            let thread =
+                self.thread.get_or_insert_with(|| ThumbnailThread::spawn(self.cache.clone(), session, context.clone()));
+            thread.order(path);
             self.awaited = Some(path.to_owned());
         }
         kept.map(|kept| &kept.thumbnail)

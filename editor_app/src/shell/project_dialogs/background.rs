@@ -9,12 +9,12 @@ use maquette_interchange::Progress;
 
 use crate::theme;
 
-pub(super) struct Background<T> {
+pub(super) struct BackgroundSearch<T> {
     answer: Receiver<T>,
     progress: Arc<Progress>,
 }
 
-impl<T: Send + 'static> Background<T> {
+impl<T: Send + 'static> BackgroundSearch<T> {
     pub fn start(work: impl FnOnce(&Progress) -> T + Send + 'static) -> Self {
         let (sender, answer) = channel();
         let progress = Arc::new(Progress::new());
@@ -35,7 +35,7 @@ impl<T: Send + 'static> Background<T> {
     }
 }
 
-impl<T> Drop for Background<T> {
+impl<T> Drop for BackgroundSearch<T> {
     fn drop(&mut self) {
         self.progress.cancel();
     }

@@ -7,7 +7,7 @@ use maquette_interchange::Abilities;
 use maquette_project::{MissingFile, PathChange, ProjectError};
 use maquette_session::{EditorSession, SessionError, Severity};
 
-use super::background::{Background, weak_label};
+use super::background::{BackgroundSearch, weak_label};
 use crate::shell::dialog::{self, DialogOutcome};
 use crate::shell::file_dialog::{ChooserMode, FileDialog};
 use crate::shell::file_names::{name_of, place_of};
@@ -25,7 +25,7 @@ pub(crate) struct RelinkDialog {
     rows: Vec<RelinkRow>,
     roots: Vec<PathBuf>,
     /// Until the suggestions have come.
-    search: Option<Background<Result<Vec<MissingFile>, ProjectError>>>,
+    search: Option<BackgroundSearch<Result<Vec<MissingFile>, ProjectError>>>,
     /// The row for which the user is choosing a file by hand.
     browsing: Option<(usize, FileDialog)>,
     is_for_every_scene: bool,
@@ -42,7 +42,7 @@ impl RelinkDialog {
         let rows = missing.iter().map(|missing| RelinkRow { missing: missing.clone(), chosen: None }).collect();
         let search = session.project_search(None);
         let roots = search.roots().to_vec();
-        let search = Background::start(move |progress| search.suggest(&mut missing, progress).map(|()| missing));
+        let search = BackgroundSearch::start(move |progress| search.suggest(&mut missing, progress).map(|()| missing));
         Some(Self { rows, roots, search: Some(search), browsing: None, is_for_every_scene: false, problem: None })
     }
 

@@ -7,7 +7,7 @@ use maquette_project::{FileUsers, ProjectError};
 use maquette_scene::file::real_path;
 use maquette_session::EditorSession;
 
-use super::background::{Background, weak_label};
+use super::background::{BackgroundSearch, weak_label};
 use crate::shell::dialog::{self, DialogOutcome};
 use crate::shell::file_names::{name_of, place_of};
 use crate::theme;
@@ -18,7 +18,7 @@ pub(crate) struct UsesDialog {
     /// How many entities of the open scene use it.
     entities: usize,
     roots: Vec<PathBuf>,
-    search: Background<Result<FileUsers, ProjectError>>,
+    search: BackgroundSearch<Result<FileUsers, ProjectError>>,
     found: Option<Result<FileUsers, ProjectError>>,
 }
 
@@ -29,7 +29,7 @@ impl UsesDialog {
         let sought = path.clone();
         // The open scene speaks for itself, with its unsaved edits.
         let open = session.path().map(real_path);
-        let search = Background::start(move |progress| {
+        let search = BackgroundSearch::start(move |progress| {
             let mut found = search.users_of(&sought, progress)?;
             found.users.retain(|user| Some(&user.path) != open.as_ref());
             Ok(found)

@@ -33,41 +33,41 @@ const IDLE: Duration = Duration::from_secs(10);
 const LARGEST_SCENE_BYTES: u64 = 8 << 20;
 
 /// A file's size and when it was last written; none if it is not there.
-type Likeness = Option<(u64, SystemTime)>;
+type SizeAndTime = Option<(u64, SystemTime)>;
 
 /// The files that went into a picture, as they looked.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Sitters(Vec<(PathBuf, Likeness)>);
+pub(super) struct ThumbnailInputs(Vec<(PathBuf, SizeAndTime)>);
 
-impl Sitters {
+impl ThumbnailInputs {
     fn add(&mut self, path: &Path) {
-        self.0.push((path.to_owned(), likeness_of(path)));
+        self.0.push((path.to_owned(), size_and_time(path)));
     }
 
     pub fn have_changed(&self) -> bool {
-        self.0.iter().any(|(path, likeness)| likeness_of(path) != *likeness)
+        self.0.iter().any(|(path, seen)| size_and_time(path) != *seen)
     }
 }
 
-fn likeness_of(path: &Path) -> Likeness {
+fn size_and_time(path: &Path) -> SizeAndTime {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-pub(super) struct Portrait {
+pub(super) struct DrawnThumbnail {
     /// None if there is nothing to draw.
     pub picture: Result<Option<RgbaImage>, String>,
-    pub sitters: Sitters,
+    pub inputs: ThumbnailInputs,
 }
 
-impl Portrait {
+impl DrawnThumbnail {
     /// A line of JSON, and then a PNG if there is a picture. A failure is not worth keeping.
     fn to_bytes(&self) -> Option<Vec<u8>> {
         let mut png = Cursor::new(Vec::new());
         if let Some(picture) = self.picture.as_ref().ok()? {
             picture.write_to(&mut png, ImageFormat::Png).ok()?;
         }
-        Some([serde_json::to_vec(&self.sitters).ok()?, png.into_inner()].join(&b'\n'))
+        Some([serde_json::to_vec(&self.inputs).ok()?, png.into_inner()].join(&b'\n'))
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -76,36 +76,36 @@ impl Portrait {
             [] => None,
             png => Some(image::load_from_memory_with_format(png, ImageFormat::Png).ok()?.into_rgba8()),
         };
-        Some(Self { picture: Ok(picture), sitters: serde_json::from_slice(json).ok()? })
+        Some(Self { picture: Ok(picture), inputs: serde_json::from_slice(json).ok()? })
     }
 }
 
 /// The main thread's end.
-pub(super) struct Studio {
+pub(super) struct ThumbnailThread {
     /// None asks the thread to end.
     orders: Sender<Option<PathBuf>>,
-    portraits: Receiver<Portrait>,
+    finished: Receiver<DrawnThumbnail>,
     progress: Arc<Progress>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Studio {
+impl ThumbnailThread {
     /// It reads files as `session` does, and shares its cache. If it has none, it keeps one in `cache_folder`.
-    pub fn open(cache_folder: Option<PathBuf>, session: &EditorSession, context: Context) -> Self {
+    pub fn spawn(cache_folder: Option<PathBuf>, session: &EditorSession, context: Context) -> Self {
         let (orders, inbox) = channel::<Option<PathBuf>>();
-        let (outbox, portraits) = channel();
+        let (outbox, finished) = channel();
         let progress = Arc::new(Progress::new());
         let formats = session.formats().clone();
         let registry = Arc::clone(session.scene().registry());
         let cache = session.cache().cloned().or_else(|| cache_folder.map(Cache::open));
         let shared = Arc::clone(&progress);
         let thread = std::thread::spawn(move || {
-            let mut painter = Portraitist { cache, formats, registry, editor: None };
+            let mut painter = ThumbnailPainter { cache, formats, registry, editor: None };
             loop {
                 let is_warm = painter.editor.is_some();
                 match if is_warm { inbox.recv_timeout(IDLE) } else { inbox.recv().map_err(Into::into) } {
                     Ok(Some(path)) => {
-                        outbox.send(painter.portray(&path, &shared)).ok();
+                        outbox.send(painter.paint(&path, &shared)).ok();
                         context.request_repaint();
                     }
                     Err(RecvTimeoutError::Timeout) => painter.editor = None,
@@ -113,19 +113,19 @@ impl Studio {
                 }
             }
         });
-        Self { orders, portraits, progress, thread: Some(thread) }
+        Self { orders, finished, progress, thread: Some(thread) }
     }
 
     pub fn order(&self, path: &Path) {
         self.orders.send(Some(path.to_owned())).ok();
     }
 
-    pub fn collect(&self) -> Option<Portrait> {
-        self.portraits.try_recv().ok()
+    pub fn collect(&self) -> Option<DrawnThumbnail> {
+        self.finished.try_recv().ok()
     }
 }
 
-impl Drop for Studio {
+impl Drop for ThumbnailThread {
     /// A process that exits while a thread is inside the Vulkan driver can crash as the driver is torn down.
     fn drop(&mut self) {
         self.progress.cancel();
@@ -137,39 +137,39 @@ impl Drop for Studio {
 }
 
 /// The other thread's end.
-struct Portraitist {
+struct ThumbnailPainter {
     cache: Option<Cache>,
     formats: Formats,
     registry: Arc<Registry>,
     editor: Option<Editor>,
 }
 
-impl Portraitist {
-    fn portray(&mut self, path: &Path, progress: &Progress) -> Portrait {
+impl ThumbnailPainter {
+    fn paint(&mut self, path: &Path, progress: &Progress) -> DrawnThumbnail {
         let key = Key::of(&[b"thumbnail", env!("CARGO_PKG_VERSION").as_bytes(), path.as_os_str().as_encoded_bytes()]);
-        let cached = self.cache.as_ref().and_then(|cache| Portrait::from_bytes(&cache.get(key)?));
-        if let Some(portrait) = cached.filter(|portrait| !portrait.sitters.have_changed()) {
-            return portrait;
+        let cached = self.cache.as_ref().and_then(|cache| DrawnThumbnail::from_bytes(&cache.get(key)?));
+        if let Some(drawn) = cached.filter(|drawn| !drawn.inputs.have_changed()) {
+            return drawn;
         }
-        let mut sitters = Sitters::default();
-        let picture = self.draw(path, &mut sitters, progress).map_err(|error| error.to_string());
-        let portrait = Portrait { picture, sitters };
+        let mut inputs = ThumbnailInputs::default();
+        let picture = self.draw(path, &mut inputs, progress).map_err(|error| error.to_string());
+        let drawn = DrawnThumbnail { picture, inputs };
         if let Some(cache) = &self.cache
-            && let Some(bytes) = portrait.to_bytes()
+            && let Some(bytes) = drawn.to_bytes()
         {
             cache.put(key, bytes);
         }
-        portrait
+        drawn
     }
 
     fn draw(
         &mut self,
         path: &Path,
-        sitters: &mut Sitters,
+        inputs: &mut ThumbnailInputs,
         progress: &Progress,
     ) -> Result<Option<RgbaImage>, Box<dyn Error>> {
-        sitters.add(path);
-        let Some(scene) = self.read(path, sitters, progress)? else { return Ok(None) };
+        inputs.add(path);
+        let Some(scene) = self.read(path, inputs, progress)? else { return Ok(None) };
         let editor = self.editor.get_or_insert_with(set_up);
         let session = &mut editor.session;
         session.open_untitled(scene);
@@ -186,23 +186,28 @@ impl Portraitist {
     }
 
     /// The file as a scene, unless it is too large.
-    fn read(&self, path: &Path, sitters: &mut Sitters, progress: &Progress) -> Result<Option<Scene>, Box<dyn Error>> {
+    fn read(
+        &self,
+        path: &Path,
+        inputs: &mut ThumbnailInputs,
+        progress: &Progress,
+    ) -> Result<Option<Scene>, Box<dyn Error>> {
         if self.formats.supports(path, Abilities::IMPORT) && !self.formats.is_scene_file(path) {
             // First, since a fault may lie in one of these.
             for named in self.formats.named_files(path, &progress.part()).unwrap_or_default() {
-                sitters.add(&named);
+                inputs.add(&named);
             }
             let mut scene = Scene::with_registry(Arc::clone(&self.registry));
             let entities = self.formats.load_model(path, &progress.part())?.instantiate(scene.assets_mut());
             scene.restore(&entities)?;
             return Ok(Some(scene));
         }
-        if likeness_of(path).is_some_and(|(bytes, _)| bytes > LARGEST_SCENE_BYTES) {
+        if size_and_time(path).is_some_and(|(bytes, _)| bytes > LARGEST_SCENE_BYTES) {
             return Ok(None);
         }
         let opened = self.formats.open(path, &self.registry, &progress.part())?;
         for used in opened.watcher.files(opened.scene.assets()) {
-            sitters.add(used);
+            inputs.add(used);
         }
         Ok(Some(opened.scene))
     }
@@ -244,17 +249,17 @@ mod tests {
         let opened = maquette_interchange::open(&model, &registry, &Progress::new()).unwrap();
         maquette_interchange::write(&opened.scene, &level).unwrap();
         // Each is another run of the editor. Also says whether it had to draw.
-        let portray = || {
+        let paint = || {
             let (formats, registry) = (Formats::new(), Arc::clone(&registry));
-            let mut painter = Portraitist { cache: Some(Cache::open(&cache)), formats, registry, editor: None };
-            (painter.portray(&level, &Progress::new()).picture.unwrap().unwrap(), painter.editor.is_some())
+            let mut painter = ThumbnailPainter { cache: Some(Cache::open(&cache)), formats, registry, editor: None };
+            (painter.paint(&level, &Progress::new()).picture.unwrap().unwrap(), painter.editor.is_some())
         };
 
-        let (first, has_drawn) = portray();
+        let (first, has_drawn) = paint();
         assert!(has_drawn && first[(SIDE / 2, SIDE / 2)] != first[(1, 1)]);
-        assert!(portray() == (first.clone(), false));
+        assert!(paint() == (first.clone(), false));
         write_model(&model, Primitive::Sphere);
-        let (second, has_drawn) = portray();
+        let (second, has_drawn) = paint();
         assert!(has_drawn && second != first);
     }
 }

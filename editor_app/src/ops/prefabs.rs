@@ -86,7 +86,7 @@ struct MakePrefabOp {
 
 fn make_prefab(session: &mut EditorSession, op: MakePrefabOp) -> Reply {
     let entity = op.entity.uuid(session)?;
-    let outcome = session.make_prefab(vec![entity], &op.path)?;
+    let outcome = session.make_prefab(vec![entity], &op.path, None)?;
     Ok(json!({ "root": outcome.selection.unwrap_or_default().first() }))
 }
 

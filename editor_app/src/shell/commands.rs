@@ -6,6 +6,7 @@ use maquette_session::commands::CommandEntry;
 
 use super::arrangement::Arrangement;
 use super::dock;
+use super::prefabs;
 use super::preferences::PreferencesDialog;
 use super::settings::Folders;
 use super::workbench::{Departure, Dialog, FilePurpose, Workbench};
@@ -22,7 +23,7 @@ pub(super) struct WindowCommand {
 }
 
 impl WindowCommand {
-    fn new(run: impl Fn(&mut Workbench, &mut EditorSession) + Send + Sync + 'static) -> Self {
+    pub fn new(run: impl Fn(&mut Workbench, &mut EditorSession) + Send + Sync + 'static) -> Self {
         Self { run: Box::new(run), is_on: None }
     }
 
@@ -42,7 +43,7 @@ pub(crate) fn add_editor_commands(session: &mut EditorSession) {
     }
     let panels = dock::built_in_panels(&Folders::default());
     let tabs = panels.iter().map(|panel| panel_command(&**panel));
-    for entry in dialogs().into_iter().chain(panes()).chain(tabs).chain(ops::entries()) {
+    for entry in dialogs().into_iter().chain(prefabs::commands()).chain(panes()).chain(tabs).chain(ops::entries()) {
         session.add_built_in_command(entry).expect("the editor's commands are valid");
     }
 }

@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
 use maquette_interchange::Abilities;
-use maquette_scene::{SceneRead, Transform};
-use maquette_session::{Command, EditorSession, ImportOptions, PlayState, Severity, TaskKind};
+use maquette_scene::SceneRead;
+use maquette_session::{Command, EditorSession, PlayState, Severity, TaskKind};
 use maquette_viewport::Lens;
 
 use super::assets::AssetWish;
@@ -19,8 +19,8 @@ use super::file_dialog::{ChooserMode, FileDialog};
 use super::file_names::without_endings;
 use super::project_dialogs::{NameDialog, Naming, UsesDialog};
 use super::settings::RecentScene;
-use super::status;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
+use super::{prefabs, status};
 use crate::demo;
 use crate::widgets::count;
 
@@ -168,6 +168,7 @@ impl Workbench {
             session.frame_meshes();
         }
         session.center_other_views();
+        self.offer_linking(session);
     }
 
     fn remember_scene(&mut self, session: &EditorSession) {
@@ -196,6 +197,8 @@ impl Workbench {
             self.use_file(session, FilePurpose::AssetFolder, path);
         } else if session.formats().supports(path, Abilities::IMPORT) {
             self.use_file(session, FilePurpose::Import, path);
+        } else if session.formats().is_scene_file(path) && session.path().is_some_and(|own| own != path) {
+            self.dialog = Some(Dialog::File(Prompt::Dropped(path.to_owned())));
         } else if session.formats().supports(path, Abilities::OPEN) {
             self.use_file(session, FilePurpose::Open, path);
         } else {
@@ -213,9 +216,17 @@ impl Workbench {
                 (("Open a scene or a model", "Open"), ChooserMode::Open, formats.endings(Abilities::OPEN))
             }
             FilePurpose::SaveAs => (("Save the scene", "Save"), ChooserMode::Save, saved),
-            FilePurpose::Import => {
-                (("Import a model", "Import"), ChooserMode::Open, formats.endings(Abilities::IMPORT))
-            }
+            FilePurpose::Import => (
+                ("Import a model or a prefab", "Import"),
+                ChooserMode::Open,
+                [formats.endings(Abilities::IMPORT), saved].concat(),
+            ),
+            FilePurpose::Replace => (
+                ("Replace with a prefab or a model", "Replace"),
+                ChooserMode::Open,
+                [saved, formats.endings(Abilities::IMPORT)].concat(),
+            ),
+            FilePurpose::MakePrefab => (("Save as a prefab", "Save"), ChooserMode::Save, saved),
             FilePurpose::Export => (("Export the scene", "Export"), ChooserMode::Save, exported),
             FilePurpose::Compare => (("Compare with another version", "Compare"), ChooserMode::Open, saved),
             FilePurpose::AssetFolder => (("Choose the asset folder", "Choose"), ChooserMode::Folder, Vec::new()),
@@ -230,10 +241,14 @@ impl Workbench {
         let asset_folder = self.assets().folder().to_owned();
         let folder = match purpose {
             FilePurpose::AssetFolder | FilePurpose::ProjectRoot | FilePurpose::Destination(_) => None,
-            FilePurpose::Import | FilePurpose::Texture { .. } => self.files.last_import_folder.as_deref(),
+            FilePurpose::Import | FilePurpose::Replace | FilePurpose::Texture { .. } => {
+                self.files.last_import_folder.as_deref()
+            }
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
-        let name = if mode == ChooserMode::Save {
+        let name = if matches!(purpose, FilePurpose::MakePrefab) {
+            prefabs::suggested_name(session)
+        } else if mode == ChooserMode::Save {
             without_endings(&self.files.name(session), formats).to_owned()
         } else {
             String::new()
@@ -253,12 +268,12 @@ impl Workbench {
             }
             FilePurpose::Import => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
-                let mut options = ImportOptions::default();
-                options.transform = Transform::at(session.spot_in_view());
-                options.group = true;
-                options.select = true;
-                options.numbered = true;
-                session.import(path, options);
+                prefabs::place_in_view(session, path);
+            }
+            FilePurpose::MakePrefab => prefabs::make_prefab(session, path),
+            FilePurpose::Replace => {
+                self.files.last_import_folder = path.parent().map(Path::to_owned);
+                session.start_replacing(session.selected(), path);
             }
             FilePurpose::Compare => session.compare_with_file(path),
             FilePurpose::Texture { material, field } => {
@@ -319,6 +334,7 @@ impl Workbench {
                     }
                 })
             }
+            Prompt::Dropped(path) => self.ask_about_dropped(context, session, path),
             Prompt::Recover => self.offer_recovery(context, session),
         }
     }

@@ -19,6 +19,7 @@ mod menu_bar;
 mod notices;
 mod palette;
 mod play;
+mod prefabs;
 mod preferences;
 mod project;
 mod project_dialogs;

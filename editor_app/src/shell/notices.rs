@@ -17,12 +17,20 @@ use crate::{menus, theme};
 const MOST_KEPT: usize = 500;
 const MOST_SHOWN: usize = 3;
 
+/// A command that a notice suggests.
+#[derive(Clone, Copy)]
+pub(super) struct Suggestion {
+    pub label: &'static str,
+    pub command: &'static str,
+}
+
+const RELINK: Suggestion = Suggestion { label: "Relink…", command: "relink_missing_files" };
+
 struct LogEntry {
     severity: Severity,
     text: String,
     entity: Option<Uuid>,
-    /// It is about a file that was not there.
-    offers_relinking: bool,
+    suggestion: Option<Suggestion>,
     count: usize,
     /// When its card goes; not set until the card is first laid out.
     expires: Option<f64>,
@@ -31,6 +39,7 @@ struct LogEntry {
 impl LogEntry {
     fn icon(&self) -> RichText {
         match self.severity {
+            Severity::Info if self.suggestion.is_some() => glyph(Icon::Info).color(theme::ACCENT),
             Severity::Info => glyph(Icon::CircleCheck).color(theme::SUCCESS),
             Severity::Warning => glyph(Icon::TriangleAlert).color(theme::WARNING),
             Severity::Error => glyph(Icon::CircleX).color(theme::ERROR),
@@ -39,17 +48,22 @@ impl LogEntry {
 
     fn seconds(&self) -> f64 {
         match self.severity {
+            Severity::Info if self.suggestion.is_some() => 60.0,
             Severity::Info => 3.0,
             Severity::Warning => 8.0,
             Severity::Error => f64::INFINITY,
         }
     }
 
-    fn show_text(&self, ui: &mut Ui, session: &mut EditorSession) {
+    fn show_text(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         ui.vertical(|ui| {
             self.show_sentence(ui, session);
-            if self.offers_relinking && ui.link("Relink…").clicked() {
-                menus::run(ui, session, "relink_missing_files");
+            if let Some(Suggestion { label, command }) = self.suggestion
+                && ui.link(label).clicked()
+            {
+                menus::run(ui, session, command);
+                // It has been answered, so its card goes.
+                self.expires = Some(0.0);
             }
         });
     }
@@ -78,17 +92,24 @@ impl Notices {
     }
 
     pub(super) fn add(&mut self, Notice { severity, text, entity, kind, file, .. }: Notice) {
-        let offers_relinking = kind == Some(WarningKind::MissingAsset) && file.is_some_and(|file| !file.exists());
+        let is_relinkable = kind == Some(WarningKind::MissingAsset) && file.is_some_and(|file| !file.exists());
         match severity {
             Severity::Info => tracing::info!("{text}"),
             Severity::Warning => tracing::warn!("{text}"),
             Severity::Error => tracing::error!("{text}"),
         }
         let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        self.0.push_back(LogEntry { severity, text, entity, offers_relinking, count: earlier + 1, expires: None });
+        let suggestion = is_relinkable.then_some(RELINK);
+        self.0.push_back(LogEntry { severity, text, entity, suggestion, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }
+    }
+
+    /// Shows a card with a link that runs a command.
+    pub(super) fn suggest(&mut self, text: &str, suggestion: Suggestion) {
+        self.push(Severity::Info, text);
+        self.0.back_mut().expect("it was just pushed").suggestion = Some(suggestion);
     }
 
     /// How many warnings and errors the log holds.
@@ -131,7 +152,7 @@ impl Notices {
                     card.show(ui, |ui| row(ui, notice.icon(), |ui| notice.show_text(ui, session))).inner;
                 if dismissed {
                     notice.expires = Some(now);
-                } else if is_hovered {
+                } else if is_hovered && notice.expires > Some(now) {
                     notice.expires = notice.expires.map(|expires| expires.max(now + 2.0));
                 }
             }
@@ -163,7 +184,7 @@ impl Panel for Notices {
             return empty_state(ui, Icon::ScrollText, "Warnings and errors are kept here");
         }
         ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
-            for notice in &self.0 {
+            for notice in &mut self.0 {
                 ui.horizontal_top(|ui| {
                     ui.label(notice.icon());
                     notice.show_text(ui, session);

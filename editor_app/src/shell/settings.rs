@@ -83,6 +83,8 @@ pub(crate) struct Settings {
     /// The latest first.
     pub(super) recent: Vec<RecentScene>,
     pub(super) key_caps: KeyCaps,
+    /// The levels in which linking the plain copies of models has been offered, the latest first.
+    pub(super) offered_linking: Vec<PathBuf>,
     views: ViewArrangement,
     editing: Preferences,
     gizmo: maquette_gizmo::Settings,
@@ -101,6 +103,7 @@ impl Default for Settings {
             asset_folder: None,
             recent: Vec::new(),
             key_caps: KeyCaps::default(),
+            offered_linking: Vec::new(),
             views: ViewArrangement::default(),
             editing: Preferences::default(),
             gizmo: Default::default(),

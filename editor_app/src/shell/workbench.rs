@@ -32,6 +32,8 @@ pub(super) enum Prompt {
     Unsaved(Departure),
     ChangedOnDisk(PathBuf),
     Recover,
+    /// Whether to open this scene file or to place it.
+    Dropped(PathBuf),
 }
 
 /// Whatever would replace the scene.
@@ -49,6 +51,8 @@ pub(super) enum FilePurpose {
     Open,
     SaveAs,
     Import,
+    MakePrefab,
+    Replace,
     Export,
     AssetFolder,
     ProjectRoot,

@@ -154,8 +154,8 @@ impl CommandEntry {
     /// Offers it in the Prefab menu, and in the submenu of that name in the selection's context menus.
     #[doc(hidden)]
     pub fn in_prefab_menus(self, group: u8) -> Self {
-        // A submenu stands in the lowest group of its items, and this one belongs after hiding and locking.
-        const IN_CONTEXT_MENUS: u8 = 6;
+        // A submenu stands in the lowest group of its items, and this one belongs after those that select.
+        const IN_CONTEXT_MENUS: u8 = 7;
         self.menu("Prefab", group)
             .menu(format!("{VIEWPORT}/Prefab"), IN_CONTEXT_MENUS + group)
             .menu(format!("{HIERARCHY}/Prefab"), IN_CONTEXT_MENUS + group)

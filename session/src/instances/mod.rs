@@ -9,10 +9,25 @@ use std::path::Path;
 
 use maquette_assets::{AssetId, Hold};
 use maquette_history::{Operation, Outcome};
-use maquette_interchange::{FileRequest, LoadedFiles, Progress};
+use maquette_interchange::{FileRequest, Formats, LoadedFiles, Progress};
 use maquette_scene::{Anchor, EntityId, SceneRead, Subtrees, Uuid};
 
 use crate::{EditorSession, ImportOptions, Interruption, SessionError, TaskKind};
+
+/// A prefab that the scene has, or else its files: first to be read, and then read.
+enum PrefabSource<F> {
+    Loaded(Hold),
+    Files(F),
+}
+
+impl PrefabSource<FileRequest> {
+    fn read(self, formats: &Formats, progress: &Progress) -> Result<PrefabSource<LoadedFiles>, SessionError> {
+        Ok(match self {
+            Self::Loaded(prefab) => PrefabSource::Loaded(prefab),
+            Self::Files(request) => PrefabSource::Files(formats.load_files(&request, progress)?),
+        })
+    }
+}
 
 impl EditorSession {
     /// The file of the prefab of which this entity is an instance's root.
@@ -31,8 +46,10 @@ impl EditorSession {
     /// Reads a scene or model file as a prefab of the open scene, and waits for it. It stays loaded while it has
     /// instances or the hold is kept. One that would come to contain itself is refused.
     pub fn load_prefab(&mut self, path: &Path) -> Result<Hold, SessionError> {
-        let files = self.formats.load_files(&FileRequest::prefab(self.scene(), path), &Progress::new())?;
-        self.take_in_prefab(files)
+        let source = self.prefab_source(path);
+        self.drain_tasks();
+        let read = source.read(&self.formats, &Progress::new())?;
+        self.take_in_prefab(read)
     }
 
     /// Like [`load_prefab`](Self::load_prefab), as a task that hands the prefab to `deliver`.
@@ -41,21 +58,36 @@ impl EditorSession {
         path: &Path,
         deliver: impl FnOnce(&mut Self, Hold) -> Result<(), SessionError> + Send + 'static,
     ) {
-        let request = FileRequest::prefab(self.scene(), path);
+        let source = self.prefab_source(path);
         let formats = self.formats.clone();
         self.spawn(TaskKind::Load, ("Loading", path), move |progress| {
-            let files = formats.load_files(&request, progress)?;
+            let read = source.read(&formats, progress)?;
             Ok(move |session: &mut Self| {
-                let prefab = session.take_in_prefab(files)?;
+                let prefab = session.take_in_prefab(read)?;
                 deliver(session, prefab)
             })
         });
     }
 
-    fn take_in_prefab(&mut self, files: LoadedFiles) -> Result<Hold, SessionError> {
+    /// Reading a prefab again would cost as much as it has instances, so one that is loaded is only brought up to date.
+    fn prefab_source(&mut self, path: &Path) -> PrefabSource<FileRequest> {
+        let scene = self.document.scene_mut();
+        let prefab = scene.declare_prefab(path);
+        if scene.assets().prefab(prefab).is_none() {
+            return PrefabSource::Files(FileRequest::prefab(scene, path));
+        }
+        let held = scene.assets().hold(prefab);
+        self.reload_changed_assets();
+        PrefabSource::Loaded(held)
+    }
+
+    fn take_in_prefab(&mut self, source: PrefabSource<LoadedFiles>) -> Result<Hold, SessionError> {
         self.interrupt(Interruption::Edit);
-        let (prefab, warnings) = self.document.take_in_prefab(files)?;
-        // The file may have changed since the instances that are here already were made.
+        let (prefab, warnings) = match source {
+            PrefabSource::Loaded(prefab) => (prefab, Vec::new()),
+            PrefabSource::Files(files) => self.document.take_in_prefab(files)?,
+        };
+        // Placeholders that were waiting for this file have members now.
         self.propagate();
         if let Some(own_file) = self.path() {
             self.scene().check_nesting([prefab.id()], own_file)?;
@@ -97,12 +129,21 @@ impl EditorSession {
 
     /// Writes entities to a scene file, over whatever is there, and puts an instance of it in their place, as one undo
     /// step. Several are grouped first, and a lone instance gives a variant. The outcome's selection is the instance.
-    pub fn make_prefab(&mut self, entities: Vec<Uuid>, path: &Path) -> Result<Outcome, SessionError> {
+    ///
+    /// A lone entity is given `root_name` first, which new instances then start with.
+    pub fn make_prefab(
+        &mut self,
+        entities: Vec<Uuid>,
+        path: &Path,
+        root_name: Option<String>,
+    ) -> Result<Outcome, SessionError> {
         let mut roots = self.ids_of(&entities)?;
         self.scene().reduce_to_roots(&mut roots);
         let mut operations = Vec::new();
         if let [only] = roots[..] {
-            operations.push(Operation::set([self.scene().uuid(only)], "group", true));
+            let entity = self.scene().uuid(only);
+            operations.push(Operation::set([entity], "group", true));
+            operations.extend(root_name.map(|name| Operation::Rename { entity, name }));
         }
         operations.push(Operation::make_prefab(self.path(), entities, path));
         let label = format!("Make the prefab {}", crate::tasks::file_name(path));

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use maquette_assets::{AssetId, AssetKind};
+use maquette_assets::{AssetId, AssetKind, PrefabData};
 use maquette_interchange::checks::is_broken_instance;
 use maquette_physics::Physics;
 use maquette_scene::components::MeshRenderer;
@@ -137,6 +137,13 @@ impl LiveProblems {
                 self.suspect_types.push(kind.name());
                 scene.for_each_with(kind, &mut |id| slots.push(id.slot()));
             }
+        }
+        // Looking through the members is only worth it if a nested prefab may be missing.
+        let is_prefab = |id| scene.assets().source(id).is_some_and(|source| source.item == PrefabData::ITEM);
+        let reach = if scene.assets().missing().any(is_prefab) { usize::MAX } else { 1 };
+        for root in scene.instances() {
+            let broken = scene.subtree(root).take(reach).filter(|&id| is_broken_instance(scene, id));
+            slots.extend(broken.map(EntityId::slot));
         }
         // One sweep of a packed column, which touches nothing else of the entities.
         let mut last_sound = None;

@@ -329,7 +329,12 @@ impl StandIn {
             Placeable::Prefab { prefab, is_linked } => context.preview_instance(prefab.id(), *is_linked)?,
         };
         let id = context.scene().require(root)?;
-        let own = context.scene().transform(id);
+        let mut own = context.scene().transform(id);
+        // Which way it faced when it was made a prefab says nothing of where it goes now. A tilt is part of its look.
+        if own.rotation.z == 0.0 && own.rotation.y != 0.0 {
+            own.rotation.y = 0.0;
+            context.preview(Operation::SetTransforms(vec![(root, own)]))?;
+        }
         let corners = context.drawn_bounds(id).map_or([own.position; 2], |drawn| [drawn.min, drawn.max]);
         let bounds = Aabb::around(corners.map(|corner| corner - own.position));
         Ok(Self { root, own, bounds, shown_at: None })

@@ -2,7 +2,9 @@
 //!
 //! The list is a popup, so that a first override does not move the field that is being dragged.
 
-use egui::{Align, Button, Frame, Label, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
+use std::path::Path;
+
+use egui::{Align, Atom, Button, Frame, Label, Layout, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
 use maquette_history::OverrideChoice;
 use maquette_scene::prefab::{Override, OverrideKind};
 use maquette_scene::{EntityId, SceneRead};
@@ -46,6 +48,7 @@ impl InstanceHeader {
             ui.set_width(ui.available_width());
             ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
             ui.horizontal(|ui| title(ui, session, root, active));
+            ui.horizontal(|ui| buttons(ui, session, root, active));
             ui.horizontal(|ui| self.overrides_button(ui, session, root));
         });
         ui.add_space(2.0);
@@ -82,9 +85,9 @@ impl InstanceHeader {
     }
 }
 
-/// The prefab's name, and the buttons for its commands.
-fn title(ui: &mut Ui, session: &mut EditorSession, root: EntityId, active: EntityId) {
-    let path = session.prefab_file(root).map(|path| path.to_owned()).unwrap_or_default();
+/// The prefab's file.
+fn title(ui: &mut Ui, session: &EditorSession, root: EntityId, active: EntityId) {
+    let path = session.prefab_file(root).unwrap_or(Path::new(""));
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_missing = session.scene().is_placeholder(root);
     let (icon, color) = if is_missing { (Icon::PackageX, theme::ERROR) } else { (Icon::Package, PREFAB) };
@@ -95,30 +98,36 @@ fn title(ui: &mut Ui, session: &mut EditorSession, root: EntityId, active: Entit
     };
 
     ui.label(glyph(icon).color(color));
-    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        if active == root {
-            command_button(ui, session, Icon::Replace, "Replace…", "replace_with_prefab");
-            command_button(ui, session, Icon::PackageOpen, "Unpack", "unpack_prefab");
-        } else if icon_button(ui, Icon::CornerLeftUp, "Select the Instance").clicked() {
-            session.select([root]);
-            ui.ctx().request_repaint();
-        }
-        if is_missing {
-            command_button(ui, session, Icon::Link, "Relink…", "relink_missing_files");
-        } else {
-            command_button(ui, session, Icon::SquarePen, "Open the Prefab", "edit_prefab");
-        }
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let label = Label::new(RichText::new(text).color(color)).truncate().show_tooltip_when_elided(false);
-            ui.add(label).on_hover_text(path.display().to_string());
-        });
-    });
+    let label = Label::new(RichText::new(text).color(color)).truncate().show_tooltip_when_elided(false);
+    ui.add(label).on_hover_text(path.display().to_string());
 }
 
-fn command_button(ui: &mut Ui, session: &mut EditorSession, icon: Icon, label: &str, command: &str) {
-    let is_enabled = session.commands().command(command).is_some_and(|entry| entry.is_enabled(session));
-    if ui.add_enabled_ui(is_enabled, |ui| icon_button(ui, icon, label)).inner.clicked() {
-        menus::run(ui, session, command);
+/// A row of equal buttons. A member gets a way to its root, since that is what is unpacked or replaced.
+fn buttons(ui: &mut Ui, session: &mut EditorSession, root: EntityId, active: EntityId) {
+    let is_missing = session.scene().is_placeholder(root);
+    let mut commands = vec![if is_missing { ("Relink…", "relink_missing_files") } else { ("Open", "edit_prefab") }];
+    if active == root {
+        commands.extend([("Unpack", "unpack_prefab"), ("Replace…", "replace_with_prefab")]);
+    }
+    let columns = if active == root { 3.0 } else { 2.0 };
+    let width = (ui.available_width() - ui.spacing().item_spacing.x * (columns - 1.0)) / columns;
+    let mut is_clicked = |label: &str, is_enabled: bool| {
+        let button = Button::new((Atom::grow(), label, Atom::grow())).min_size(vec2(width.floor(), theme::ROW_HEIGHT));
+        ui.add_enabled(is_enabled, button).accessible_name(label).clicked()
+    };
+
+    let mut chosen = None;
+    for (label, name) in commands {
+        if is_clicked(label, session.commands().command(name).is_some_and(|entry| entry.is_enabled(session))) {
+            chosen = Some(name);
+        }
+    }
+    if active != root && is_clicked("Select Instance", true) {
+        session.select([root]);
+        ui.ctx().request_repaint();
+    }
+    if let Some(name) = chosen {
+        menus::run(ui, session, name);
     }
 }
 

@@ -6,6 +6,7 @@ use egui::Ui;
 use maquette_interchange::Abilities;
 use maquette_session::{EditorSession, Severity};
 
+use super::tiles::can_place;
 use crate::menus;
 use crate::shell::file_names::name_of;
 use crate::widgets::Icon;
@@ -47,6 +48,15 @@ const ENTRIES: &[MenuEntry] = &[
         icon: Icon::FolderOpen,
         applies: |subject, session| !subject.is_folder && session.formats().supports(subject.path, Abilities::OPEN),
         run: |subject, _| Some(AssetWish::Open(subject.path.to_owned())),
+    },
+    MenuEntry {
+        group: 0,
+        label: "Replace Selection",
+        icon: Icon::Replace,
+        applies: |subject, session| {
+            !subject.is_folder && !session.selection().is_empty() && can_place(session, subject.path)
+        },
+        run: replace_selection,
     },
     MenuEntry {
         group: 0,
@@ -103,6 +113,11 @@ pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, subject: &MenuSubje
         }
     }
     wish
+}
+
+fn replace_selection(subject: &MenuSubject, session: &mut EditorSession) -> Option<AssetWish> {
+    session.start_replacing(session.selected(), subject.path);
+    None
 }
 
 fn select_uses(subject: &MenuSubject, session: &mut EditorSession) -> Option<AssetWish> {

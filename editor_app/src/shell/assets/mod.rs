@@ -1,6 +1,6 @@
 //! The asset panel: the project's folders as a tree, and its scenes and models as tiles.
 //!
-//! Drag a model into the viewport to place it once; click it to place it again and again. Drag a tile or a folder onto
+//! Drag a tile into the viewport to place it once; click it to place it again and again. Drag a tile or a folder onto
 //! a folder to move it there.
 
 mod library;
@@ -33,6 +33,8 @@ pub(super) struct AssetPanel {
     thumbnails: Thumbnails,
     /// The file or folder that is being dragged.
     dragged: Option<PathBuf>,
+    /// A scene that was clicked, and when. It is not read for placing while a second click may yet open it.
+    clicked_scene: Option<(PathBuf, f64)>,
     wish: Option<AssetWish>,
 }
 
@@ -45,6 +47,7 @@ impl AssetPanel {
             tree: FolderTree::default(),
             thumbnails: Thumbnails::new(cache),
             dragged: None,
+            clicked_scene: None,
             wish: None,
         }
     }
@@ -138,11 +141,26 @@ impl AssetPanel {
         }
         if response.double_clicked() && tiles::is_scene(session, file) {
             session.stop_placing();
+            self.clicked_scene = None;
             self.wish = Some(AssetWish::Open(file.to_owned()));
         } else if response.clicked() && session.placing() == Some(file) {
             session.stop_placing();
         } else if (is_grabbed || response.clicked()) && tiles::can_place(session, file) {
-            session.start_placing(file);
+            let may_be_opened = !is_grabbed && tiles::is_scene(session, file);
+            self.clicked_scene = may_be_opened.then(|| (file.to_owned(), response.ctx.time()));
+            if !may_be_opened {
+                session.start_placing_linked(file);
+            }
+        }
+    }
+
+    fn place_clicked_scene(&mut self, ui: &Ui, session: &mut EditorSession) {
+        let delay = ui.ctx().options(|options| options.input_options.max_double_click_delay);
+        if let Some((file, _)) = self.clicked_scene.take_if(|(_, clicked)| ui.ctx().time() > *clicked + delay) {
+            session.start_placing_linked(&file);
+            ui.ctx().request_repaint();
+        } else if self.clicked_scene.is_some() {
+            ui.ctx().request_repaint();
         }
     }
 
@@ -155,7 +173,8 @@ impl AssetPanel {
         }));
     }
 
-    /// What is dragged moves to the `folder` where the button comes up. Anywhere else, a model is placed once.
+    /// What is dragged moves to the `folder` where the button comes up. Anywhere else, it is placed once, or with
+    /// Shift it replaces what it is dropped on.
     fn follow_drag(&mut self, ui: &Ui, session: &mut EditorSession, folder: Option<PathBuf>) {
         if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
             self.dragged = None;
@@ -170,8 +189,10 @@ impl AssetPanel {
             let started = session.start_moving_file(&dragged, &folder.join(name));
             session.report(started);
         } else if session.placing() == Some(&dragged) {
-            if let Some(at) = ui.input(|input| input.pointer.latest_pos()) {
-                session.place_at(glam::Vec2::new(at.x, at.y));
+            match ui.input(|input| input.pointer.latest_pos()).map(|at| glam::Vec2::new(at.x, at.y)) {
+                Some(at) if ui.input(|input| input.modifiers.shift) => session.replace_at(at),
+                Some(at) => session.place_at(at),
+                None => {}
             }
             session.stop_placing();
         }
@@ -227,5 +248,6 @@ impl Panel for AssetPanel {
         let mut right = ui.new_child(UiBuilder::new().id_salt("files").max_rect(whole.with_min_x(divide + 7.0)));
         self.files(&mut right, session);
         self.follow_drag(ui, session, pointed_at);
+        self.place_clicked_scene(ui, session);
     }
 }

@@ -20,7 +20,8 @@ const PICTURE_SIDES: RangeInclusive<f32> = 48.0..=92.0;
 const ROUND_PICTURE: Vec2 = vec2(8.0, 26.0);
 
 pub(super) fn can_place(session: &EditorSession, path: &Path) -> bool {
-    session.formats().supports(path, Abilities::IMPORT)
+    let formats = session.formats();
+    formats.supports(path, Abilities::IMPORT) || (formats.is_scene_file(path) && session.path() != Some(path))
 }
 
 /// Whether it is a scene, and not a model that could also be opened as one.
@@ -115,6 +116,9 @@ impl Tile<'_> {
         let advice = match self.thumbnail {
             Some(Thumbnail::Failed(problem)) => return problem.clone(),
             _ if self.is_open => "This is the open scene.",
+            _ if can_place(session, self.path) && is_scene(session, self.path) => {
+                "Drag or click it to place instances of it. Double-click it to open it."
+            }
             _ if can_place(session, self.path) => {
                 "Drag it into the viewport, or click it and then click where copies should go."
             }

@@ -104,10 +104,10 @@ fn instances_follow_a_model_that_is_exported_again_and_keep_what_was_done_to_the
         assert_eq!(studio.children("Handle"), ["Bell"]);
         assert_eq!(studio.editor.vector("Leaf", "position").x, 0.5);
         assert_eq!(studio.overrides("door"), ["Leaf scale", "Sign active!", "Bell added_child"]);
+        assert_eq!(op!(studio.editor, "problems")["problems"][0]["entity"], studio.uuid("door"));
         studio.reopen();
     }
     assert!(studio.editor.error(on("apply", "door")).contains("variant"));
-    assert_eq!(op!(studio.editor, "problems")["problems"][0]["entity"], studio.uuid("door"));
 }
 
 #[test]
@@ -126,6 +126,7 @@ fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
         let reply = op!(studio.editor, "open", "path": studio.path(LEVEL));
         assert!(reply["warnings"].to_string().contains(TORCH), "{reply}");
         assert_eq!(studio.get("A")["instance"]["missing"], Value::Bool(true));
+        assert_eq!(op!(studio.editor, "problems")["problems"][0]["entity"], studio.uuid("A"));
         let (status, report) = studio.run(&["validate", LEVEL]);
         assert!(status != 0 && report.contains(TORCH), "{report}");
         op!(studio.editor, "save");
@@ -134,5 +135,6 @@ fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
         fs::write(studio.path(TORCH), &torch).unwrap();
         op!(studio.editor, "reload");
         assert_eq!(studio.overrides("A"), EVERY_KIND);
+        assert!(!op!(studio.editor, "problems").to_string().contains(TORCH));
     }
 }

@@ -1,6 +1,7 @@
 //! The ops that are about prefabs.
 
 use std::fs;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -164,4 +165,32 @@ fn what_would_write_a_file_in_play_or_make_a_cycle_is_refused() {
 
     op!(studio.editor, "open", "path": studio.path(TORCH));
     assert!(studio.editor.error(json!({"op": "instantiate", "path": level})).contains(TORCH));
+}
+
+#[test]
+fn a_prefab_that_was_made_on_one_wall_faces_out_from_another() {
+    let mut studio = Studio::new();
+    let sconce = studio.path("sconce.scene.ron");
+    studio.set("A", "rotation.y", 90);
+    op!(studio.editor, "make_prefab", "entity": "A", "path": sconce);
+    op!(studio.editor, "create", "name": "Wall", "kind": "cube", "position": [0, 0, -3], "scale": [9, 9, 1]);
+    op!(studio.editor, "place", "path": sconce, "at": studio.editor.project([1.5, 2.0, -2.5]), "link": true);
+    assert_near(studio.editor.vector("A 2", "rotation"), [0.0; 3]);
+}
+
+#[test]
+fn placing_a_prefab_again_reads_it_only_if_it_has_changed() {
+    let mut studio = Studio::new();
+    let loaded = |studio: &mut Studio| {
+        let scene = studio.editor.editor().session.scene();
+        let prefab = scene.prefab_of(scene.instances().next().unwrap()).unwrap();
+        Arc::clone(scene.assets().prefab(prefab).unwrap())
+    };
+    let first = loaded(&mut studio);
+    op!(studio.editor, "instantiate", "path": studio.path(TORCH));
+    assert!(Arc::ptr_eq(&first, &loaded(&mut studio)));
+
+    fs::write(studio.path(TORCH), studio.read(TORCH).replace("Stick", "Handle")).unwrap();
+    op!(studio.editor, "instantiate", "path": studio.path(TORCH), "name": "C");
+    assert_eq!(studio.children("C"), ["Handle", "Flame"]);
 }

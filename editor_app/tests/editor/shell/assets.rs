@@ -55,7 +55,7 @@ fn a_clicked_model_is_placed_by_every_click_until_escape_and_saving_leaves_its_g
         app.click_at(at);
     }
     app.press("Ctrl+S");
-    assert_eq!(project.read(super::LEVEL).matches("\"Box\"").count(), 2);
+    assert_eq!(project.read(super::LEVEL).matches("_prefab").count(), 2);
     app.press("Escape");
     assert_eq!((app.names(), app.title()), ("Table Lamp book Box book 2 Box".into(), super::LEVEL.into()));
 }

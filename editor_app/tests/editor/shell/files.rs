@@ -145,7 +145,7 @@ impl egui::DroppedFile for Dropped {
 }
 
 #[test]
-fn a_dropped_model_is_imported_a_dropped_scene_opened_and_anything_else_refused() {
+fn a_dropped_model_is_linked_a_dropped_scene_placed_or_opened_and_anything_else_refused() {
     let project = Project::new();
     let mut app = project.open();
     app.click("History");
@@ -156,6 +156,13 @@ fn a_dropped_model_is_imported_a_dropped_scene_opened_and_anything_else_refused(
     };
     drop_file(&mut app, "Chest.GLB");
     assert_eq!(app.names(), "Table Lamp Chest Box");
+    fs::write(project.path("room.scene.ron"), project.read(LEVEL)).unwrap();
+    drop_file(&mut app, "room.scene.ron");
+    app.click("Place");
+    assert_eq!(
+        (app.names().as_str(), app.session().scene().instances().count()),
+        ("Table Lamp Chest Box Table 2 Lamp", 2)
+    );
     drop_file(&mut app, "notes.txt");
     assert!(app.shows("notes.txt is not a scene or a model"));
     drop_file(&mut app, LEVEL);

@@ -8,6 +8,7 @@ mod fitting;
 mod keys;
 mod menus;
 mod play;
+mod prefabs;
 mod problems;
 mod settings;
 mod shading;

@@ -31,7 +31,7 @@ pub(super) fn entries() -> Vec<CommandEntry> {
             .menu("File", 1)
             .enabled(can_revert)
             .try_run(EditorSession::revert_to_saved),
-        CommandEntry::of_host(Command::Import, "Adds a model to the scene")
+        CommandEntry::of_host(Command::Import, "Adds an instance of a model or a scene file")
             .keys(&["Ctrl+I"])
             .icon("import")
             .menu("File", 2)

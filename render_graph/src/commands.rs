@@ -83,7 +83,7 @@ impl Commands<'_> {
 
     /// Copies data to where the GPU can read it during this frame, as any kind of buffer.
     pub fn stage<T: NoUninit>(&mut self, data: &[T]) -> Result<Subbuffer<[u8]>> {
-        self.staging.stage(bytemuck::cast_slice(data))
+        self.staging.stage(&[bytemuck::cast_slice(data)])
     }
 
     /// Chooses the pipeline for the draws that follow.

@@ -83,7 +83,12 @@ impl<'a> Frame<'a> {
 
     /// Copies data to where the GPU can read it during this frame, as any kind of buffer, with no declaration.
     pub fn stage<T: NoUninit>(&mut self, data: &[T]) -> Result<Subbuffer<[u8]>> {
-        self.executor.staging.stage(bytemuck::cast_slice(data))
+        self.executor.staging.stage(&[bytemuck::cast_slice(data)])
+    }
+
+    /// Like [`stage`](Self::stage), for several pieces that go end to end in one buffer. For many, it is much quicker.
+    pub fn stage_all(&mut self, pieces: &[&[u8]]) -> Result<Subbuffer<[u8]>> {
+        self.executor.staging.stage(pieces)
     }
 
     /// Starts declaring a pass, which runs after those declared before it.

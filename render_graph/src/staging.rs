@@ -16,7 +16,7 @@ const MEMORY: MemoryTypeFilter = MemoryTypeFilter::PREFER_HOST.union(MemoryTypeF
 /// How long a buffer of its own waits to be used again, as it is in every frame of a large drag.
 const IDLE_FRAMES: u32 = 4;
 /// One core can't use all of the memory's bandwidth, and this much takes it longer than starting a thread.
-const BYTES_PER_THREAD: usize = 16 << 20;
+const BYTES_PER_THREAD: usize = 4 << 20;
 const MOST_THREADS: usize = 4;
 
 pub(crate) struct Staging {
@@ -44,17 +44,19 @@ impl Staging {
         });
     }
 
-    /// Vulkan has no empty buffers, so no data gives 16 zero bytes.
-    pub(crate) fn stage(&self, bytes: &[u8]) -> Result<Subbuffer<[u8]>> {
-        let bytes = if bytes.is_empty() { &[0; 16] } else { bytes };
-        let size = bytes.len() as u64;
+    /// Stages `pieces` end to end. Vulkan has no empty buffers, so no data gives 16 zero bytes.
+    pub(crate) fn stage(&self, pieces: &[&[u8]]) -> Result<Subbuffer<[u8]>> {
+        let size = pieces.iter().map(|piece| piece.len() as u64).sum::<u64>();
+        if size == 0 {
+            return self.stage(&[&[0; 16]]);
+        }
         let buffer = match size <= ARENA_BYTES / 2 {
             // Sixteen-byte elements, for the alignment that a copy to any image format needs.
             true => self.arenas.allocate_slice::<u128>(size.div_ceil(16))?.into_bytes(),
             false => Subbuffer::new(self.large_buffer(size)?),
         };
         let buffer = buffer.slice(..size);
-        copy(bytes, &mut buffer.write()?);
+        copy(pieces, &mut buffer.write()?);
         Ok(buffer)
     }
 
@@ -73,15 +75,42 @@ impl Staging {
     }
 }
 
-fn copy(source: &[u8], destination: &mut [u8]) {
-    let threads = source.len().div_ceil(BYTES_PER_THREAD).min(MOST_THREADS);
-    if threads == 1 {
-        return destination.copy_from_slice(source);
+/// Fills `destination` with the pieces, end to end.
+fn copy(pieces: &[&[u8]], destination: &mut [u8]) {
+    let threads = (destination.len() / BYTES_PER_THREAD).min(MOST_THREADS);
+    if threads <= 1 {
+        return copy_from(0, pieces, destination);
     }
-    let share = source.len().div_ceil(threads);
+    let share = destination.len().div_ceil(threads);
     std::thread::scope(|scope| {
-        for (source, destination) in source.chunks(share).zip(destination.chunks_mut(share)) {
-            scope.spawn(|| destination.copy_from_slice(source));
+        for (index, part) in destination.chunks_mut(share).enumerate() {
+            scope.spawn(move || copy_from(index * share, pieces, part));
         }
     });
+}
+
+/// Fills `destination` with what follows the first `skipped` bytes of the pieces.
+fn copy_from(mut skipped: usize, pieces: &[&[u8]], mut destination: &mut [u8]) {
+    for piece in pieces {
+        let rest = piece.get(skipped..).unwrap_or_default();
+        skipped = skipped.saturating_sub(piece.len());
+        let (filled, unfilled) = destination.split_at_mut(rest.len().min(destination.len()));
+        filled.copy_from_slice(&rest[..filled.len()]);
+        destination = unfilled;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_that_straddle_the_threads_shares_arrive_end_to_end() {
+        let lengths = [3, 0, BYTES_PER_THREAD * 2 + 1, 7, BYTES_PER_THREAD, 1];
+        let cycle = Vec::from_iter(0..=250u8).repeat(BYTES_PER_THREAD / 100);
+        let pieces = Vec::from_iter(lengths.iter().enumerate().map(|(start, length)| &cycle[start..][..*length]));
+        let mut destination = vec![255; lengths.iter().sum()];
+        copy(&pieces, &mut destination);
+        assert!(destination == pieces.concat());
+    }
 }

@@ -86,7 +86,8 @@ impl Surfaces {
         if self.epoch != Some(scene.epoch()) || self.is_awaited || any_is_reshaped() {
             *self = Self { stale_slots: (0..scene.slot_count()).collect(), ..Self::default() };
         }
-        (self.epoch, self.assets_revision) = (Some(scene.epoch()), Some(assets.revision()));
+        self.epoch = Some(scene.epoch());
+        self.assets_revision = Some(assets.revision());
 
         let mut stale = std::mem::take(&mut self.stale_slots);
         stale.retain(|&slot| slot < scene.slot_count());

@@ -113,7 +113,11 @@ pub(crate) fn cast(scene: &Scene, id: EntityId, ray: Ray, trees: Option<&[Bvh]>)
                     try_triangle(triangles[crossed as usize]);
                 }
             }
-            None => triangles.iter().copied().for_each(try_triangle),
+            None => {
+                for &triangle in triangles {
+                    try_triangle(triangle);
+                }
+            }
         }
     }
     nearest

@@ -6,7 +6,7 @@
 //! Nothing here costs the whole table unless it lists the whole table. Each write keeps the indices up to date, and
 //! names the *suspects*: the entries that may have fallen out of use, which are all that a collection looks at.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -68,7 +68,9 @@ struct Entry {
 /// Every asset that a scene knows of. A clone shares the data and the holds of its original.
 #[derive(Clone, Debug)]
 pub struct Assets {
-    entries: BTreeMap<AssetId, Entry>,
+    entries: HashMap<AssetId, Entry>,
+    /// The keys of `entries`, so that listing them is the same in every run.
+    ordered_ids: BTreeSet<AssetId>,
     files: Files,
     missing: BTreeSet<AssetId>,
     /// How many references the values of other entries have to each id.
@@ -92,10 +94,11 @@ impl Assets {
     /// A table of the built-in assets alone. They are the first [changes](Self::take_changes).
     pub fn new() -> Self {
         let entry = |name: &str, value: &Asset| Entry { name: name.into(), source: None, value: Some(value.clone()) };
-        let entries: BTreeMap<_, _> =
+        let entries: HashMap<_, _> =
             primitive::built_ins().iter().map(|(id, name, value)| (*id, entry(name, value))).collect();
         Self {
             changed: entries.keys().copied().collect(),
+            ordered_ids: entries.keys().copied().collect(),
             entries,
             files: Files::default(),
             missing: BTreeSet::new(),
@@ -157,6 +160,7 @@ impl Assets {
             return;
         }
         let old = self.entries.remove(&id);
+        self.ordered_ids.remove(&id);
         let [old_source, new_source] = [&old, &new].map(|entry| entry.as_ref()?.source.as_ref());
         self.files.replace(id, old_source, new_source);
 
@@ -172,6 +176,7 @@ impl Assets {
                 self.missing.insert(id);
             }
             self.entries.insert(id, entry);
+            self.ordered_ids.insert(id);
             self.suspects.insert(id);
         }
         self.written.push(id, self.entries.len());
@@ -289,7 +294,7 @@ impl Assets {
 
     /// Every loaded or declared id, in order.
     pub fn ids(&self) -> impl Iterator<Item = AssetId> {
-        self.entries.keys().copied().inspect(|_| self.count_visit())
+        self.ordered_ids.iter().copied().inspect(|_| self.count_visit())
     }
 
     /// The ids that are declared but not loaded, in order.

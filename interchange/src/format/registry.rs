@@ -19,6 +19,9 @@ pub struct Formats {
 }
 
 impl Formats {
+    /// The size in bytes past which a [`Reading`](super::Reading) refuses a file.
+    pub const LARGEST_FILE: u64 = crate::limits::FILE_BYTES;
+
     pub(crate) fn none() -> Self {
         Self { list: Vec::new(), cache: None }
     }

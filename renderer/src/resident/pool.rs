@@ -58,19 +58,20 @@ impl<const ARRAYS: usize> Pool<ARRAYS> {
         array: usize,
         runs: impl Iterator<Item = (u32, &'v [T])>,
     ) -> Result {
-        let stride = self.strides[array];
-        let staged = runs.map(|(first, values)| Ok((frame.stage(values)?, u64::from(first) * stride)));
-        let staged = staged.collect::<Result<Vec<_>>>()?;
+        let mut pieces = Vec::new();
+        let mut regions = Vec::new();
+        let mut staged_bytes = 0;
+        for (first, values) in runs {
+            let size = size_of_val(values) as u64;
+            pieces.push(bytemuck::cast_slice(values));
+            regions.push((staged_bytes, u64::from(first) * self.strides[array], size));
+            staged_bytes += size;
+        }
+        let staged = frame.stage_all(&pieces)?;
         let buffer = frame.import_buffer(self.name, &self.buffers[array]);
         let mut pass = frame.pass(&format!("upload {}", self.name));
         let buffer = pass.write(buffer, Access::TransferWrite);
-        pass.execute(move |commands| {
-            for (source, offset) in staged {
-                let size = source.size();
-                commands.copy_buffer(source, buffer, [(0, offset, size)])?;
-            }
-            Ok(())
-        });
+        pass.execute(move |commands| commands.copy_buffer(staged, buffer, regions));
         frame.settle(buffer, Access::VertexInput);
         frame.settle(buffer, Access::ShaderRead);
         Ok(())

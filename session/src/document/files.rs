@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use maquette_assets::Assets;
 use maquette_history::{Export, FileVersion, History, Recovery};
-use maquette_interchange::{Abilities, Opened, Watcher};
+use maquette_interchange::{Abilities, Formats, InterchangeError, Opened, Progress, Watcher};
 use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
-use maquette_scene::{Scene, SceneRead, Warning, WarningKind};
+use maquette_scene::{Registry, Scene, SceneRead, Warning, WarningKind};
 
 use super::origin::{FileTrail, Origin};
 use crate::review::Review;
@@ -92,15 +93,13 @@ impl EditorSession {
             let mut trail = FileTrail::default();
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
-            let Opened { mut scene, typed_warnings, typed_mended, fingerprint, watcher, .. } =
-                formats.open(&path, &registry, progress)?;
+            let (opened, found_on_disk) = open_and_hash(&formats, &path, &registry, progress)?;
+            let Opened { mut scene, typed_warnings, typed_mended, fingerprint, watcher, .. } = opened;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
-                // Only a scene file comes with one. Anything else is not saved over unless it is named.
-                None => match Fingerprint::of_file(&path) {
-                    Ok(Some(fingerprint)) => Origin::Imported(FileVersion { path, fingerprint }),
-                    _ => Origin::Untitled,
-                },
+                // Anything else is not saved over unless it is named.
+                None => found_on_disk
+                    .map_or(Origin::Untitled, |fingerprint| Origin::Imported(FileVersion { path, fingerprint })),
             };
             let history = origin.start_history(recovery.as_ref(), &scene);
             let saved = history.saved().expect("it was started from a scene");
@@ -255,4 +254,21 @@ fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<Warning> {
 
 fn is_same_file(a: &Path, b: &Path) -> bool {
     a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Opens a file and, unless it is a scene file, which is hashed as it is read, hashes it on another thread meanwhile.
+fn open_and_hash(
+    formats: &Formats,
+    path: &Path,
+    registry: &Arc<Registry>,
+    progress: &Progress,
+) -> Result<(Opened, Option<Fingerprint>), InterchangeError> {
+    // The formats refuse a pipe or a vast file at once, and must not be kept waiting for its hash.
+    let is_readable = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= Formats::LARGEST_FILE);
+    std::thread::scope(|scope| {
+        let hashing = (is_readable && !formats.is_scene_file(path)).then(|| scope.spawn(|| Fingerprint::of_file(path)));
+        let opened = formats.open(path, registry, progress)?;
+        let hash = hashing.and_then(|thread| thread.join().expect("hashing does not panic").ok()?);
+        Ok((opened, hash))
+    })
 }

@@ -157,14 +157,18 @@ fn write_scaled(model: &Path, scale: f32, copy: &Path) -> Result {
 
 /// Of a run of frames that lasts until a good while after the session's tasks have ended.
 fn longest_frame(studio: &mut Studio, mut change: impl FnMut(&mut EditorSession, usize) -> Result) -> Result<f64> {
-    let (mut longest, mut quiet_frames) = (0.0, 0);
-    while quiet_frames < RUNS {
+    let mut longest = 0.0_f64;
+    let mut quiet_frames = 0;
+    for run in 0.. {
         let ((), time) = timed(|| {
-            change(&mut studio.editor.session, quiet_frames)?;
-            studio.orbit(&[], quiet_frames)
+            change(&mut studio.editor.session, run)?;
+            studio.orbit(&[], run % RUNS)
         })?;
-        longest = time.max(longest);
+        longest = longest.max(time);
         quiet_frames += usize::from(studio.editor.session.task().is_none());
+        if quiet_frames == RUNS {
+            break;
+        }
     }
     Ok(longest)
 }

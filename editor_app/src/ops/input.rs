@@ -23,6 +23,7 @@ pub(super) fn entries() -> Vec<CommandEntry> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
 #[schemars(title = "Any of ctrl, shift and alt", description = "")]
+#[schemars(extend("items" = { "type": "string", "enum": ["ctrl", "shift", "alt"] }))]
 pub(super) struct HeldKeys(#[schemars(with = "Vec<String>")] pub Modifiers);
 
 impl TryFrom<Vec<String>> for HeldKeys {

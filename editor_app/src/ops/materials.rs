@@ -41,7 +41,7 @@ fn create_material(session: &mut EditorSession, op: CreateMaterialOp) -> Reply {
 /// Sets a material's field to `value`, or a field such as `base_color_texture` to an `image`.
 #[derive(Deserialize, JsonSchema)]
 struct SetMaterialOp {
-    #[schemars(with = "String")]
+    #[schemars(with = "String", extend("format" = "uuid"))]
     material: AssetId,
     field: String,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]

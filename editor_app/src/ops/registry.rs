@@ -1,7 +1,7 @@
 //! Ops that list what the editor can do, and run a command or take up a tool by its name.
 
 use maquette_session::EditorSession;
-use maquette_session::commands::{CommandEntry, OpHost, Reply};
+use maquette_session::commands::{CommandEntry, OpHost, Refusal, Reply};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -84,18 +84,32 @@ struct ToolOp {
 }
 
 fn tool(session: &mut EditorSession, op: ToolOp) -> Reply {
-    let name = op.name.as_deref().unwrap_or(session.tool().name());
+    let active = session.tool().name();
+    let name = op.name.as_deref().unwrap_or(active);
+    let old_settings = session.tools().find(|tool| tool.name() == name).and_then(|tool| tool.settings());
     // Settings first, so that bad ones leave the active tool as it is.
     if let Some(settings) = op.settings {
         session.set_tool_settings(name, &settings.into())?;
     }
     session.set_tool(name)?;
-    // A tool may have something to load before it can work, and may give up if that fails.
-    session.update(0.0);
-    let loaded = session.finish_tasks();
-    session.update(0.0);
-    loaded?;
+    if let Err(refusal) = wait_for_tool(session) {
+        // Only loading shows that a file is damaged, so this refusal comes late and has to put things back.
+        if let Some(settings) = old_settings {
+            session.set_tool_settings(name, &settings)?;
+        }
+        session.set_tool(active)?;
+        wait_for_tool(session)?;
+        return Err(refusal);
+    }
 
     let tools: Vec<_> = session.tools().map(|tool| tool.name()).collect();
     Ok(json!({ "name": session.tool().name(), "settings": session.tool().settings(), "tools": tools }))
+}
+
+/// A tool may have something to load before it can work, and may give up if that fails.
+fn wait_for_tool(session: &mut EditorSession) -> Result<(), Refusal> {
+    session.update(0.0);
+    let loaded = session.finish_tasks();
+    session.update(0.0);
+    Ok(loaded?)
 }

@@ -72,7 +72,9 @@ fn a_tool_is_taken_up_by_its_op_or_its_key_and_bad_settings_change_nothing() {
     write_box_model(&model, [1.0; 3]);
     let mut editor = Driver::new();
     let first = op!(editor, "tool");
-    assert_eq!([&first["name"], &first["tools"]], [&json!("transform"), &json!(["select", "transform", "place"])]);
+    assert_eq!(first["name"], "transform");
+    // Only the first three, so that a new tool needs no line here.
+    assert_eq!(first["tools"].as_array().unwrap()[..3], ["select", "transform", "place"]);
 
     let faults = [
         (json!({"op": "tool", "name": "lasso"}), "lasso"),
@@ -94,6 +96,43 @@ fn a_tool_is_taken_up_by_its_op_or_its_key_and_bad_settings_change_nothing() {
     }
     assert_eq!(editor.undo_depth(), 1);
     assert_eq!(op!(editor, "tool")["settings"]["mode"], "rotate");
+}
+
+#[test]
+fn a_model_that_is_refused_leaves_a_drag_or_the_last_model_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let [model, missing, damaged] = ["crate.glb", "gone.glb", "damaged.glb"].map(|name| folder.path().join(name));
+    write_box_model(&model, [1.0; 3]);
+    std::fs::write(&damaged, "no model").unwrap();
+    let place = |path| json!({"op": "tool", "name": "place", "settings": {"path": path}});
+    let mut editor = Driver::new();
+
+    op!(editor, "pointer", "action": "down", "at": [10, 10]);
+    op!(editor, "pointer", "action": "move", "at": [60, 60]);
+    editor.error(place(&missing));
+    assert!(editor.editor().session.is_tool_busy());
+    op!(editor, "key", "key": "Escape");
+
+    let placing = op!(editor, "tool", "name": "place", "settings": {"path": model, "yaw": 30});
+    for path in [&missing, &damaged] {
+        editor.error(place(path));
+        assert_eq!(op!(editor, "tool"), placing);
+    }
+    op!(editor, "click", "at": [160, 120]);
+    assert_eq!(editor.undo_depth(), 1);
+}
+
+#[test]
+fn an_op_takes_what_its_schema_allows() {
+    let mut editor = Driver::new();
+    assert_eq!(op!(editor, "views", "layout": "quad", "active": 2.0)["active"], 2);
+    assert!(editor.error(json!({"op": "views", "active": 1.5})).starts_with("\"active\""));
+
+    let ops = op!(editor, "ops");
+    let key = ops["ops"].as_array().unwrap().iter().find(|op| op["name"] == "key").unwrap();
+    let modifiers = &key["arguments"]["properties"]["modifiers"]["items"]["enum"];
+    assert_eq!(*modifiers, json!(["ctrl", "shift", "alt"]));
+    op!(editor, "key", "key": "Escape", "modifiers": modifiers);
 }
 
 #[test]

@@ -65,8 +65,11 @@ impl Op {
     }
 
     /// Calls it, once its arguments have all been read.
-    pub fn call(&self, host: &mut dyn OpHost, arguments: Map<String, Value>) -> Reply {
+    pub fn call(&self, host: &mut dyn OpHost, mut arguments: Map<String, Value>) -> Reply {
         self.check_names(&arguments)?;
+        for (name, value) in &mut arguments {
+            read_as_integer(value, &self.schema()["properties"][name]);
+        }
         (self.function)(host, arguments.into())
     }
 
@@ -104,6 +107,21 @@ fn schema_of<A: JsonSchema>() -> Value {
     let listed = schema["required"].as_array().into_iter().flatten();
     schema["required"] = listed.filter(|name| !has_default(name)).cloned().collect();
     schema
+}
+
+/// To JSON Schema 2.0 is an integer, and some languages write every number that way. serde would refuse it.
+fn read_as_integer(value: &mut Value, schema: &Value) {
+    let is_wanted = match &schema["type"] {
+        Value::Array(types) => types.iter().any(|name| name == "integer"),
+        name => name == "integer",
+    };
+    if is_wanted
+        && value.is_f64()
+        && let Some(number) = value.as_f64()
+        && number as i64 as f64 == number
+    {
+        *value = Value::from(number as i64);
+    }
 }
 
 fn name_the_argument(error: serde_path_to_error::Error<serde_json::Error>) -> Refusal {

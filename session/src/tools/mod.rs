@@ -19,6 +19,7 @@ mod toolbox;
 mod transform;
 
 use std::any::Any;
+use std::path::PathBuf;
 
 use glam::Vec2;
 use maquette_scene::Scene;
@@ -210,6 +211,9 @@ pub enum ToolError {
     /// A setting has a value of the wrong kind.
     #[error("a setting of the tool can't be read: {0}")]
     BadValue(#[from] serde_json::Error),
+    /// A setting names a file that is not there.
+    #[error("there is no file {}", .0.display())]
+    NoFile(PathBuf),
     /// A setting has a value of the right kind that the tool can't use.
     #[error("the tool's setting \"{name}\" must be {allowed}")]
     OutOfRange {

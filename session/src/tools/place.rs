@@ -189,6 +189,13 @@ impl Tool for PlaceTool {
         if !settings.yaw.is_finite() {
             return Err(ToolError::OutOfRange { name: "yaw", allowed: "a smaller number" });
         }
+        // Loading would find this out too, but only after the tool before this one had been interrupted.
+        if let Some(path) = &settings.path
+            && settings.path != self.settings.path
+            && !path.is_file()
+        {
+            return Err(ToolError::NoFile(path.clone()));
+        }
         if settings.path != self.settings.path || settings.link != self.settings.link {
             self.placing = None;
         }

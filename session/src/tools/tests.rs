@@ -260,8 +260,7 @@ fn placing_returns_to_the_tool_before_it_and_is_never_returned_to() {
 fn a_model_that_is_missing_ends_placing_with_an_error() {
     let mut session = session();
     let folder = tempfile::tempdir().unwrap();
-    session.set_tool_settings("place", &json!({"path": folder.path().join("gone.glb")})).unwrap();
-    session.set_tool("place").unwrap();
+    session.start_placing(&folder.path().join("gone.glb"));
     while session.placing().is_some() {
         session.update(0.0);
     }
@@ -297,6 +296,7 @@ fn bad_names_and_settings_are_refused_and_change_nothing() {
     assert!(matches!(refusal("transform", json!(["rotate"])), ToolError::NotAnObject));
     assert!(matches!(refusal("select", json!({"mode": "rotate"})), ToolError::NoSettings("select")));
     assert!(matches!(refusal("place", json!({"yaw": 1e99})), ToolError::OutOfRange { .. }));
+    assert!(matches!(refusal("place", json!({"path": "gone.glb"})), ToolError::NoFile(_)));
     assert_eq!((session.gizmo_settings(), session.tool().name()), (before, "test.post"));
 
     session.set_tool_settings("transform", &json!({"mode": "rotate"})).unwrap();

@@ -73,7 +73,8 @@ impl LevelBuilder {
     fn sun_and_cameras(&mut self) {
         let sun = self.empty("Sun", Transform::at(vec3(-6.0, 12.0, 8.0)).with_rotation(vec3(-42.0, -38.0, 0.0)));
         self.attach(sun, |light: &mut DirectionalLight| {
-            (light.color, light.shadow_distance) = (vec3(1.0, 0.93, 0.82), 80.0)
+            light.color = vec3(1.0, 0.93, 0.82);
+            light.shadow_distance = 80.0;
         });
         let overview = Transform::at(vec3(22.0, 11.0, 21.0)).with_rotation(vec3(-19.0, 46.0, 0.0));
         let camera = self.empty("Overview camera", overview);
@@ -214,15 +215,23 @@ impl LevelBuilder {
                 );
                 let star = level.shape("Star", Primitive::Sphere, FLAME, heart.with_scale(Vec3::splat(0.5)));
                 level.attach(star, |light: &mut PointLight| {
-                    (light.color, light.intensity, light.range) = (vec3(1.0, 0.7, 0.4), 12.0, 6.0)
+                    light.color = vec3(1.0, 0.7, 0.4);
+                    light.intensity = 12.0;
+                    light.range = 6.0;
                 });
             });
             let trigger = level.empty("Pavilion trigger", Transform::at(centre + vec3(0.0, 1.0, 2.0)));
             level.attach(trigger, |collider: &mut Collider| collider.shape = Shape::Box { half_extents: Vec3::ONE });
-            level.attach(trigger, |body: &mut RigidBody| (body.motion, body.is_sensor) = (Motion::Static, true));
+            level.attach(trigger, |body: &mut RigidBody| {
+                body.motion = Motion::Static;
+                body.is_sensor = true;
+            });
             let surprise = level.surprise(centre);
             let target = Some(EntityRef(level.scene.uuid(surprise)));
-            level.attach(trigger, |switch: &mut SensorSwitch| (switch.target, switch.once) = (target, true));
+            level.attach(trigger, |switch: &mut SensorSwitch| {
+                switch.target = target;
+                switch.once = true;
+            });
         });
     }
 
@@ -232,7 +241,9 @@ impl LevelBuilder {
         let surprise = self.within("Surprise", Transform::at(centre + Vec3::Y * 1.6), |level| {
             let glow = level.empty("Glow", Transform::at(Vec3::Y * 1.4));
             level.attach(glow, |light: &mut PointLight| {
-                (light.color, light.intensity, light.range) = (vec3(0.3, 0.8, 1.0), 40.0, 9.0)
+                light.color = vec3(0.3, 0.8, 1.0);
+                light.intensity = 40.0;
+                light.range = 9.0;
             });
             for index in 0..BALLS {
                 let (sin, cos) = (index as f32 * std::f32::consts::TAU / BALLS as f32).sin_cos();
@@ -241,7 +252,9 @@ impl LevelBuilder {
                 level.attach(ball, |collider: &mut Collider| collider.shape = Shape::Sphere { radius: 0.5 });
                 level.attach(ball, |body: &mut RigidBody| {
                     body.linear_velocity = vec3(sin * 0.7, 2.0 + (index % 3) as f32 * 0.5, cos * 0.7);
-                    (body.mass, body.gravity_factor, body.angular_damping) = (0.3, 0.25, 1.5);
+                    body.mass = 0.3;
+                    body.gravity_factor = 0.25;
+                    body.angular_damping = 1.5;
                     body.material.restitution = 0.8;
                 });
             }
@@ -294,7 +307,9 @@ impl LevelBuilder {
                     level.ornament("Cap", Primitive::Cone, IRON, [0.0, 2.34, 0.0], [0.55, 0.25, 0.55]);
                     let glass = level.ornament("Glass", Primitive::Cylinder, FLAME, [0.0, 2.0, 0.0], [0.3, 0.34, 0.3]);
                     level.attach(glass, |light: &mut PointLight| {
-                        (light.color, light.intensity, light.range) = (vec3(1.0, 0.7, 0.4), 4.0, 4.0)
+                        light.color = vec3(1.0, 0.7, 0.4);
+                        light.intensity = 4.0;
+                        light.range = 4.0;
                     });
                 });
             }
@@ -392,7 +407,10 @@ impl LevelBuilder {
     fn make_body(&mut self, entity: EntityId, shape: Shape, motion: Motion) {
         let mass = if motion == Motion::Dynamic { 12.0 } else { 0.0 };
         self.attach(entity, |collider: &mut Collider| collider.shape = shape);
-        self.attach(entity, |body: &mut RigidBody| (body.motion, body.mass) = (motion, mass));
+        self.attach(entity, |body: &mut RigidBody| {
+            body.motion = motion;
+            body.mass = mass;
+        });
     }
 
     fn material(&mut self, paint: Paint) -> AssetId {

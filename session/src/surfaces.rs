@@ -205,13 +205,19 @@ mod tests {
                     surfaces = Surfaces { epoch: Some(scene.epoch()), is_awaited: true, ..Surfaces::default() };
                     measured = Some(Surfaces::of(&scene));
                 }
-                2..12 => measured.take().into_iter().for_each(|measured| surfaces.take_in(measured)),
+                2..12 => {
+                    if let Some(measured) = measured.take() {
+                        surfaces.take_in(measured);
+                    }
+                }
                 _ => {}
             }
             let spot = Vec3::from([(); 3].map(|()| rng.f32() * 6.0 - 3.0));
             match (rng.u8(..10), scene.entity_at(rng.u32(..=scene.slot_count()))) {
                 (0, Some(id)) => scene.destroy(id).unwrap(),
-                (1, Some(id)) => _ = scene.remove::<MeshRenderer>(id),
+                (1, Some(id)) => {
+                    scene.remove::<MeshRenderer>(id);
+                }
                 (2..5, Some(id)) => scene.set_transform(id, Transform::at(spot)).unwrap(),
                 (kind, parent) => add_cube(&mut scene, parent.filter(|_| kind == 9), spot),
             }
@@ -234,7 +240,9 @@ mod tests {
     #[test]
     fn after_one_edit_one_slot_is_measured() {
         let (mut scene, mut surfaces) = (Scene::new(), Surfaces::default());
-        (0..2000).for_each(|index| add_cube(&mut scene, None, Vec3::X * index as f32));
+        for index in 0..2000 {
+            add_cube(&mut scene, None, Vec3::X * index as f32);
+        }
         follow(&mut surfaces, &mut scene);
         assert_eq!(surfaces.refresh(&scene), 2000);
         scene.set_transform(scene.entity_at(1500).unwrap(), Transform::at(Vec3::Y)).unwrap();

@@ -150,7 +150,9 @@ impl ComparePanel {
                 chosen = chosen.or(line.show(&ui, self.removed.row_rect(row), id.with(row)).clicked().then_some(index));
             }
         });
-        chosen.into_iter().for_each(|index| session.show_difference(index));
+        if let Some(index) = chosen {
+            session.show_difference(index);
+        }
     }
 
     /// Conflicts, then settings, then entities.
@@ -276,9 +278,9 @@ fn conflict_card(ui: &mut Ui, scene: &Scene, index: usize) -> Option<Command> {
         let theirs = ui.button((glyph(Icon::Ghost).color(DISPUTED), label)).accessible_name(label);
         offer(theirs.on_hover_text("The violet ghost shows where theirs would be"), Command::TakeTheirs);
         ui.menu_button("All", |ui| {
-            [Command::KeepAllOurs, Command::TakeAllTheirs]
-                .into_iter()
-                .for_each(|command| offer(ui.button(command.label()), command));
+            for command in [Command::KeepAllOurs, Command::TakeAllTheirs] {
+                offer(ui.button(command.label()), command);
+            }
         });
     });
     ScrollArea::vertical().id_salt(index).auto_shrink(false).show(ui, |ui| {
@@ -290,7 +292,9 @@ fn conflict_card(ui: &mut Ui, scene: &Scene, index: usize) -> Option<Command> {
         let colors = [theme::TEXT_WEAK, theme::TEXT_WEAK, theme::TEXT, DISPUTED];
         table_row(ui, ["", "Base", "Ours", "Theirs"].map(str::to_owned), [theme::TEXT_WEAK; 4]);
         for value in conflict.values.iter().take(MAX_VALUES) {
-            cells(scene, conflict, value).into_iter().for_each(|cells| table_row(ui, cells, colors));
+            if let Some(cells) = cells(scene, conflict, value) {
+                table_row(ui, cells, colors);
+            }
         }
         if conflict.values.len() > MAX_VALUES {
             ui.weak(format!("and {} more", widgets::thousands(conflict.values.len() - MAX_VALUES)));

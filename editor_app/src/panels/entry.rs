@@ -51,7 +51,9 @@ impl Drafts {
 
     /// Takes the keyboard from every field, so that each ends when it is next shown.
     pub fn leave(&self, ui: &Ui) {
-        ui.memory_mut(|memory| self.0.keys().for_each(|&id| memory.surrender_focus(id)));
+        for &id in self.0.keys() {
+            ui.memory_mut(|memory| memory.surrender_focus(id));
+        }
     }
 
     /// Drops the drafts of fields that were not shown since the last call.

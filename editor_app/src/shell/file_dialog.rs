@@ -167,7 +167,9 @@ impl FileDialog {
             // A click on a folder must not lose the name that a file is being saved under.
             Some((_, _, true, false)) if self.mode == ChooserMode::Save => {}
             Some((name, _, _, is_double)) => {
-                (self.typed, self.problem, self.replacing) = (name, None, None);
+                self.typed = name;
+                self.problem = None;
+                self.replacing = None;
                 self.wants_focus = true;
                 return is_double;
             }
@@ -186,7 +188,10 @@ impl FileDialog {
             Some(row) => (row + down).saturating_sub(up).min(entries.len() - 1),
             None => entries.iter().position(|entry| entry.name.to_lowercase().starts_with(&start)).unwrap_or(0),
         };
-        (self.typed, self.problem, self.replacing, self.wants_focus) = (entries[row].name.clone(), None, None, true);
+        self.typed = entries[row].name.clone();
+        self.problem = None;
+        self.replacing = None;
+        self.wants_focus = true;
         Some(row)
     }
 
@@ -199,7 +204,8 @@ impl FileDialog {
         let field = TextEdit::singleline(&mut self.typed).hint_text(hint).margin(vec2(6.0, 5.0));
         let response = ui.add(field.desired_width(f32::INFINITY)).accessible_name("File name");
         if response.changed() {
-            (self.problem, self.replacing) = (None, None);
+            self.problem = None;
+            self.replacing = None;
         }
         let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) || entered {
@@ -211,7 +217,9 @@ impl FileDialog {
     fn enter(&mut self, folder: PathBuf) {
         self.folder = folder.canonicalize().unwrap_or(folder);
         self.entries = list(&self.folder, &self.endings);
-        (self.problem, self.replacing, self.wants_focus) = (None, None, true);
+        self.problem = None;
+        self.replacing = None;
+        self.wants_focus = true;
         if self.mode != ChooserMode::Save {
             self.typed.clear();
         }

@@ -232,7 +232,9 @@ fn readable_part(value: Value, name: &str, within: &dyn Fn(Value) -> Value, lost
 fn overlay(stored: &mut Value, ours: Value) {
     match (stored, ours) {
         (Value::Object(stored), Value::Object(ours)) => {
-            ours.into_iter().for_each(|(key, field)| overlay(stored.entry(key).or_insert(Value::Null), field));
+            for (key, field) in ours {
+                overlay(stored.entry(key).or_insert(Value::Null), field);
+            }
         }
         (stored, ours) => *stored = ours,
     }

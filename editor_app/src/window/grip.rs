@@ -49,7 +49,8 @@ impl PointerGrip {
         if let Some(HeldPointer { is_confined: true, taken_at: Some(at), .. }) = self.hold.take() {
             warp(window, at);
         }
-        _ = window.set_cursor_grab(CursorGrabMode::None);
+        // A platform that can't let the pointer go never took it.
+        let _ = window.set_cursor_grab(CursorGrabMode::None);
         window.set_cursor_visible(true);
     }
 
@@ -63,7 +64,8 @@ impl PointerGrip {
         let mut from = self.latest.replace(to).unwrap_or(to);
         let hold = self.hold.as_mut().filter(|hold| hold.is_confined)?;
         if hold.is_returning && to.distance(middle) < to.distance(from) {
-            (from, hold.is_returning) = (middle, false);
+            from = middle;
+            hold.is_returning = false;
         }
         self.keep_from_edges(window);
         Some((to - from) / window.scale_factor() as f32)

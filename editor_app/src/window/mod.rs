@@ -68,6 +68,11 @@ pub(crate) fn run(parts: EditorParts, file: Option<&Path>) -> Result<(), WindowE
 /// Asks for a frame, no sooner than this.
 struct Wake(Instant);
 
+fn send_wake(event_loop: &EventLoopProxy<Wake>, when: Instant) {
+    // This fails only once the window has closed, when there is nothing left to wake.
+    let _ = event_loop.send_event(Wake(when));
+}
+
 struct Application {
     start: Option<(EditorParts, Option<PathBuf>)>,
     proxy: EventLoopProxy<Wake>,
@@ -88,7 +93,9 @@ impl ApplicationHandler<Wake> for Application {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.open.iter_mut().for_each(|open| open.handle(&event));
+        if let Some(open) = &mut self.open {
+            open.handle(&event);
+        }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -100,7 +107,9 @@ impl ApplicationHandler<Wake> for Application {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, Wake(when): Wake) {
-        self.open.iter_mut().for_each(|open| open.schedule(when));
+        if let Some(open) = &mut self.open {
+            open.schedule(when);
+        }
     }
 
     /// Frames run here and not on `RedrawRequested`, which a hidden window never gets; its saves must still finish.
@@ -171,7 +180,7 @@ impl OpenWindow {
             shell.set_default_quality(renderer.default_quality());
         }
         let changes = proxy.clone();
-        editor.session.watch_files(move || _ = changes.send_event(Wake(Instant::now())));
+        editor.session.watch_files(move || send_wake(&changes, Instant::now()));
         shell.start(&mut editor.session, file);
 
         let (context, repaints) = (egui::Context::default(), proxy.clone());
@@ -179,7 +188,9 @@ impl OpenWindow {
         // Those keys are the keymap's to give away; the interface's size is a preference.
         context.options_mut(|options| options.zoom_with_keyboard = false);
         context.set_request_repaint_callback(move |request| {
-            Instant::now().checked_add(request.delay).into_iter().for_each(|when| _ = repaints.send_event(Wake(when)));
+            if let Some(when) = Instant::now().checked_add(request.delay) {
+                send_wake(&repaints, when);
+            }
         });
         let scale = Some(window.scale_factor() as f32);
         let mut input =
@@ -217,7 +228,9 @@ impl OpenWindow {
             WindowEvent::CloseRequested if self.distress.is_some() => self.is_abandoned = true,
             // To the panels, a pointer that is held stays where it was taken.
             WindowEvent::CursorMoved { position, .. } => {
-                self.grip.pointer_moved(&self.window, *position).into_iter().for_each(|by| self.mouse_moved(by));
+                if let Some(by) = self.grip.pointer_moved(&self.window, *position) {
+                    self.mouse_moved(by);
+                }
                 if self.grip.is_held() {
                     return;
                 }
@@ -247,7 +260,9 @@ impl OpenWindow {
         if self.distress.is_some() {
             return self.frame_without_drawing();
         }
-        self.editor.take_capture().into_iter().for_each(|capture| self.shell.show_capture(*capture));
+        if let Some(capture) = self.editor.take_capture() {
+            self.shell.show_capture(*capture);
+        }
         self.shell.loading_assets = self.editor.loading_assets;
 
         let context = self.input.egui_ctx().clone();
@@ -279,7 +294,9 @@ impl OpenWindow {
         self.set_title(self.shell.title(&self.editor.session));
         if self.shell.inspection(&self.editor.session) != self.inspection {
             self.inspection = self.shell.inspection(&self.editor.session);
-            self.editor.renderer().into_iter().for_each(|renderer| renderer.inspect(self.inspection.clone()));
+            if let Some(renderer) = self.editor.renderer() {
+                renderer.inspect(self.inspection.clone());
+            }
         }
 
         let meshes = context.tessellate(output.shapes, output.pixels_per_point);
@@ -364,7 +381,6 @@ impl OpenWindow {
 fn renderer_options(window: &Arc<Window>, proxy: &EventLoopProxy<Wake>) -> Options<UiFrame> {
     let (mut options, proxy) = (Options::default(), proxy.clone());
     options.window = Some(maquette_renderer::Window::new(window.clone(), UiPainter::default()));
-    // Sending fails only once the loop has ended.
-    options.wake = Arc::new(move || _ = proxy.send_event(Wake(Instant::now())));
+    options.wake = Arc::new(move || send_wake(&proxy, Instant::now()));
     options
 }

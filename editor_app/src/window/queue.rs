@@ -50,7 +50,9 @@ impl EventQueue {
             Event::Key { key, pressed: true, .. } => {
                 return self.held.insert(key) && (!is_typing || matches!(key, Key::Enter | Key::Tab | Key::Escape));
             }
-            Event::Key { key, .. } => _ = self.held.remove(&key),
+            Event::Key { key, .. } => {
+                self.held.remove(&key);
+            }
             Event::WindowFocused(false) => self.held.clear(),
             _ => {}
         }
@@ -76,7 +78,9 @@ mod tests {
         let burst = [&[press(Key::F2)], &name[..], &[press(Key::R)]].concat();
         let mut queue = EventQueue::default();
         assert_eq!(queue.next_frame(burst, false), [press(Key::F2)]);
-        (0..FRAMES_TO_SETTLE).for_each(|_| assert_eq!(queue.next_frame(Vec::new(), false), []));
+        for _ in 0..FRAMES_TO_SETTLE {
+            assert_eq!(queue.next_frame(Vec::new(), false), []);
+        }
         assert_eq!(queue.next_frame(Vec::new(), true), name);
         assert!(!queue.is_empty());
     }

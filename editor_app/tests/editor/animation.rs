@@ -20,7 +20,8 @@ pub fn editor_with_rig() -> (Driver, Value, tempfile::TempDir) {
         ["Body", "Bone"].map(|name| scene.create_at(Place::under(rig), name, Transform::IDENTITY).unwrap());
     let mut data = MeshData::clone(scene.assets().mesh_or_placeholder(Primitive::Cube.id()));
     let count = data.positions.len();
-    (data.joints, data.weights) = (vec![[0; 4]; count], vec![Vec4::X; count]);
+    data.joints = vec![[0; 4]; count];
+    data.weights = vec![Vec4::X; count];
     data.morph_targets.push(MorphTarget { positions: vec![Vec3::X * 2.0; count], ..MorphTarget::default() });
     let clip = |node: &str, property, values: &[f32]| {
         let (interpolation, times) = (Interpolation::Linear, vec![0.0, 1.0]);
@@ -35,8 +36,10 @@ pub fn editor_with_rig() -> (Driver, Value, tempfile::TempDir) {
 
     let bindings = Vec::from([body, bone].map(|id| Binding::new(scene.name(id), EntityRef(scene.uuid(id)))));
     let (mut skeleton, mut animation) = (Skeleton::default(), Animation::default());
-    (skeleton.skin, skeleton.joints) = (Some(skin), bindings.clone());
-    (animation.clips, animation.targets) = (vec![slide, swell], bindings);
+    skeleton.skin = Some(skin);
+    skeleton.joints = bindings.clone();
+    animation.clips = vec![slide, swell];
+    animation.targets = bindings;
     scene.insert(body, MeshRenderer::new(mesh)).unwrap();
     scene.insert(body, skeleton).unwrap();
     scene.insert(rig, animation).unwrap();
@@ -186,7 +189,9 @@ fn each_edit_that_reads_world_matrices_gives_the_same_during_a_preview() {
             if is_previewed {
                 op!(editor, "preview", "entity": root, "time": 1);
             }
-            lines.iter().for_each(|line| _ = editor.ok(line.clone()));
+            for line in lines.iter() {
+                editor.ok(line.clone());
+            }
             let scene = editor.editor().session.scene();
             let transforms = Vec::from_iter(scene.entities().map(|id| scene.transform(id)));
             assert!(editor.undo_depth() > depth, "{lines:?} changed nothing");

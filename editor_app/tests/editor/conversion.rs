@@ -64,7 +64,8 @@ fn a_model_that_changes_on_disk_reloads_in_place_and_is_freed_with_its_last_use(
     let path = folder.path().join("kit.gltf");
     let write = |top: u8| {
         let mut positions = [0; 9];
-        (positions[3], positions[7]) = (1, top);
+        positions[3] = 1;
+        positions[7] = top;
         fs::write(folder.path().join("kit.bin"), &[positions, [0; 9]].as_flattened()[..9 + usize::from(top)]).unwrap();
     };
     let kit = json!({

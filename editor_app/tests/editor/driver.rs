@@ -139,7 +139,9 @@ pub fn run_script(mut program: Command, lines: &[Value]) -> (Vec<Value>, Output)
     let mut child =
         program.arg("script").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
-    lines.iter().for_each(|line| writeln!(input, "{line}").unwrap());
+    for line in lines.iter() {
+        writeln!(input, "{line}").unwrap();
+    }
     drop(input);
     let output = child.wait_with_output().unwrap();
     let replies = output.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());

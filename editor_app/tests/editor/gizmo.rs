@@ -19,7 +19,9 @@ fn drag(editor: &mut Driver, handle: &str, modifiers: &[&str], target: impl Fn(V
     let from: Vec2 = serde_json::from_value(grip["at"].take()).unwrap();
     let to = editor.project(target(serde_json::from_value(grip["world"].take()).unwrap()));
     editor.pointer("down", from, modifiers);
-    [0.3, 1.4, 1.0].into_iter().for_each(|share| editor.pointer("move", from.lerp(to, share), modifiers));
+    for share in [0.3, 1.4, 1.0] {
+        editor.pointer("move", from.lerp(to, share), modifiers);
+    }
     to
 }
 

@@ -147,7 +147,9 @@ fn a_level_plays_the_same_whatever_slots_its_edits_left_it_in() {
         };
         session.set_systems(set_up).unwrap();
         session.play().unwrap();
-        (0..90).for_each(|_| session.step().unwrap());
+        for _ in 0..90 {
+            session.step().unwrap();
+        }
         (Document::of(session.scene()), calls.lock().unwrap().clone())
     });
     assert!(edited.0 != start && edited.1.len() == 11 * 90);

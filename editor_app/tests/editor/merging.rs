@@ -69,7 +69,9 @@ impl Project {
     /// Edits the level, and saves it as `name`.
     fn edit(&self, name: &str, edits: &[Value]) {
         let mut editor = self.open(LEVEL);
-        edits.iter().for_each(|edit| _ = editor.ok(edit.clone()));
+        for edit in edits.iter() {
+            editor.ok(edit.clone());
+        }
         op!(editor, "save", "path": self.path(name));
     }
 
@@ -338,7 +340,9 @@ fn setting_git_up_keeps_other_attributes_can_be_repeated_and_needs_a_repository(
     assert!(status == 2 && text.contains("not a git repository") && !project.path(".gitattributes").exists(), "{text}");
     project.git("init");
     fs::write(project.path(".gitattributes"), "*.png binary\r\n*.glb binary").unwrap();
-    (0..2).for_each(|_| assert_eq!(project.run(&["git-setup"]).0, 0));
+    for _ in 0..2 {
+        assert_eq!(project.run(&["git-setup"]).0, 0);
+    }
     assert_eq!(
         project.read(".gitattributes"),
         "*.png binary\r\n*.glb binary\r\n*.scene.ron merge=maquette diff=maquette\r\n"

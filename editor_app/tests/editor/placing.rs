@@ -137,7 +137,9 @@ fn random_yaw_turns_each_copy_its_own_way() {
 fn things_drop_to_what_is_below_them_in_one_step_and_what_is_sunk_comes_up() {
     let (mut editor, ..) = room();
     let falls = [("Above", [0.2, 5.0, 0.0], 1.5), ("Beside", [1.5, 5.0, 0.0], 0.5), ("Sunk", [4.0, 0.1, 0.0], 0.5)];
-    falls.iter().for_each(|&(name, position, _)| editor.cube(name, position));
+    for &(name, position, _) in falls.iter() {
+        editor.cube(name, position);
+    }
     op!(editor, "select", "entities": ["Above", "Beside", "Sunk"]);
     let depth = editor.undo_depth();
     op!(editor, "key", "key": "End");

@@ -166,7 +166,9 @@ fn kept_transforms_are_one_undo_step_and_hold_in_the_world_whatever_a_parent_did
         let rested: Vec<_> = kept.iter().map(|name| place(&mut editor, name)).collect();
         assert!(op!(editor, "stop", "keep": true)["warnings"][0].as_str().unwrap().contains("Extra"));
 
-        kept.iter().zip(rested).for_each(|(name, rested)| assert_near(place(&mut editor, name), rested.into()));
+        for (name, rested) in kept.iter().zip(rested) {
+            assert_near(place(&mut editor, name), rested.into());
+        }
         assert_eq!(place(&mut editor, "Cart").y == 6.0, kept.len() == 2);
         assert_eq!((editor.undo_depth(), editor.selected().len()), (depth + 1, kept.len()));
         op!(editor, "undo");
@@ -219,7 +221,9 @@ fn the_ready_made_player_pushes_a_fitted_crate_but_not_one_that_was_given_a_weig
 fn play_names_each_bad_body_every_time_and_the_rest_play_on() {
     let mut editor = yard();
     let names = ["Flat", "Meshy", "Boxy", "Runaway"];
-    names.iter().zip(1..).for_each(|(name, index)| editor.cube(name, [index as f32 * 3.0, 3.0, 0.0]));
+    for (name, index) in names.iter().zip(1..) {
+        editor.cube(name, [index as f32 * 3.0, 3.0, 0.0]);
+    }
     op!(editor, "fit_collider", "entities": ["Flat", "Runaway"], "shape": "box", "motion": "dynamic");
     op!(editor, "fit_collider", "entities": ["Meshy"], "shape": "mesh", "motion": "dynamic");
     op!(editor, "set", "entities": ["Flat"], "field": "scale.y", "value": 0);

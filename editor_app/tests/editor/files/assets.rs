@@ -122,7 +122,9 @@ fn an_image_file_becomes_a_texture_that_is_drawn_reloaded_undone_and_saved_by_it
 fn a_moved_project_opens_and_a_missing_model_keeps_its_place_until_it_is_back() {
     let top = tempfile::tempdir().unwrap();
     let (old, new) = (top.path().join("old"), top.path().join("новый home"));
-    ["kit", "levels"].into_iter().for_each(|name| fs::create_dir_all(old.join(name)).unwrap());
+    for name in ["kit", "levels"] {
+        fs::create_dir_all(old.join(name)).unwrap();
+    }
     write_kit(&old.join("kit/props.glb"), &[("Pill", "capsule"), ("Tile", "plane")]);
     let import = json!({"op": "import", "path": "kit/props.glb"});
     run(&old, &[import, json!({"op": "save", "path": "levels/a.scene.ron"})]);

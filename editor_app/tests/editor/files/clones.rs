@@ -33,7 +33,9 @@ fn what_is_pasted_from_another_clone_uses_this_clones_files_where_they_are_the_s
     let folder = tempfile::tempdir().unwrap();
     let [ann, bo] = [("ann", 1.0), ("bo", 2.0)].map(|(name, door_height)| {
         let clone = folder.path().join(name);
-        [".git", "kit"].iter().for_each(|name| fs::create_dir_all(clone.join(name)).unwrap());
+        for name in [".git", "kit"] {
+            fs::create_dir_all(clone.join(name)).unwrap();
+        }
         write_box_model(&clone.join("kit/wall.glb"), [4.0, 3.0, 0.2]);
         write_box_model(&clone.join("kit/floor.glb"), [4.0, 0.2, 4.0]);
         write_box_model(&clone.join("kit/door.glb"), [1.0, door_height, 0.1]);
@@ -59,7 +61,9 @@ fn a_level_behind_a_link_opens_saves_converts_and_validates() {
 
     let folder = tempfile::tempdir().unwrap();
     let (game, desk) = (folder.path().join("game"), folder.path().join("home/desk"));
-    [&game.join("kit"), &desk].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    for folder in [&game.join("kit"), &desk] {
+        fs::create_dir_all(folder).unwrap();
+    }
     write_box_model(&game.join("kit/wall.glb"), [4.0, 3.0, 0.2]);
     level_with(&game, &["wall.glb"]);
     std::os::unix::fs::symlink(game.join("level.scene.ron"), desk.join("latest.scene.ron")).unwrap();

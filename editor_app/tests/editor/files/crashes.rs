@@ -78,7 +78,8 @@ fn rehearse(folder: &Path, is_titled: bool, random: &mut Rng) -> Vec<(Value, Str
             if editor.execute(line.clone())["ok"] == false || editor.undo_depth() == depth {
                 continue;
             }
-            (made, unsaved) = (made + usize::from(line["op"] == "create"), unsaved + 1);
+            made += usize::from(line["op"] == "create");
+            unsaved += 1;
             line
         };
         steps.push((line, text(&mut editor), unsaved));

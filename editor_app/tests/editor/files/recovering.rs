@@ -26,7 +26,9 @@ fn move_table(x: f32) -> Value {
 fn crashed() -> (tempfile::TempDir, PathBuf) {
     let top = tempfile::tempdir().unwrap();
     let folder = top.path().canonicalize().unwrap();
-    ["game/kit", "game/levels"].into_iter().for_each(|name| fs::create_dir_all(folder.join(name)).unwrap());
+    for name in ["game/kit", "game/levels"] {
+        fs::create_dir_all(folder.join(name)).unwrap();
+    }
     write_kit(&folder.join("game/kit/old.glb"), &[("Pill", "capsule")]);
     write_kit(&folder.join("game/kit/new.glb"), &[("Tile", "plane")]);
     let import = |name: &str| json!({"op": "import", "path": format!("game/kit/{name}.glb")});

@@ -22,7 +22,9 @@ struct Project {
 impl Project {
     fn new() -> Self {
         let mut project = Self { top: tempfile::tempdir().unwrap(), editor: Driver::new() };
-        ["game/kit", "game/levels"].into_iter().for_each(|name| fs::create_dir_all(project.path(name)).unwrap());
+        for name in ["game/kit", "game/levels"] {
+            fs::create_dir_all(project.path(name)).unwrap();
+        }
         let (kit, level, logs) = (project.path("game/kit/props.glb"), project.level(), project.path("logs"));
         write_kit(&kit, &[("Pill", "capsule")]);
         let editor = &mut project.editor;

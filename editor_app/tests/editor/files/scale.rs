@@ -64,7 +64,9 @@ fn write_models(folder: &Path, count: usize) -> Vec<PathBuf> {
         "buffers": [{"uri": "corners.bin", "byteLength": 36}],
     });
     let paths = Vec::from_iter((0..count).map(|number| folder.join(format!("{number}.gltf"))));
-    paths.iter().for_each(|path| std::fs::write(path, model.to_string()).unwrap());
+    for path in paths.iter() {
+        std::fs::write(path, model.to_string()).unwrap();
+    }
     paths
 }
 
@@ -81,7 +83,9 @@ fn pasting_and_recovering_many_files_is_one_task_and_linear() {
     let [few, many] = [10, 80].map(|count| {
         let folder = tempfile::tempdir().unwrap();
         let mut desk = Desk::new(folder.path());
-        write_models(folder.path(), count).iter().for_each(|path| _ = desk.import(path));
+        for path in &write_models(folder.path(), count) {
+            desk.import(path);
+        }
         let scene = desk.session.scene();
         let text = copy(scene, &Vec::from_iter(scene.roots().map(|root| scene.uuid(root)))).unwrap();
         drop(desk);

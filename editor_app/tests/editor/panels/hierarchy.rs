@@ -89,7 +89,9 @@ fn a_double_click_starts_renaming() {
     let mut desk = Desk::new("a");
     desk.click_row("a", Modifiers::NONE);
     let at = desk.row("a").center();
-    [true, false].into_iter().for_each(|pressed| desk.button(at, PointerButton::Primary, pressed, Modifiers::NONE));
+    for pressed in [true, false] {
+        desk.button(at, PointerButton::Primary, pressed, Modifiers::NONE);
+    }
     desk.settle();
     assert_eq!(desk.shown("New Name"), "a");
 }

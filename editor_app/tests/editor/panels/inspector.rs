@@ -155,7 +155,9 @@ fn every_registered_component_can_be_added_shown_and_removed() {
 #[test]
 fn only_shared_components_show_and_a_field_edit_leaves_their_other_fields() {
     let mut desk = Desk::new("a b");
-    ["a", "b"].into_iter().for_each(|name| desk.add(name, "point_light"));
+    for name in ["a", "b"] {
+        desk.add(name, "point_light");
+    }
     desk.add("b", "camera");
     desk.set("b", "point_light.range", 3);
     desk.select("a b");
@@ -168,7 +170,9 @@ fn only_shared_components_show_and_a_field_edit_leaves_their_other_fields() {
 #[test]
 fn variants_options_and_lists_are_edited_from_the_schema() {
     let mut desk = Desk::new("a");
-    ["collider", "camera", "door"].into_iter().for_each(|component| desk.add("a", component));
+    for component in ["collider", "camera", "door"] {
+        desk.add("a", component);
+    }
     desk.select("a");
     desk.click("Shape");
     desk.click("Sphere");
@@ -178,7 +182,9 @@ fn variants_options_and_lists_are_edited_from_the_schema() {
     desk.enter("Aspect", "3/2");
     assert_eq!(desk.get("a", "camera.aspect"), 1.5);
     desk.enter("Password", "swordfish");
-    (0..2).for_each(|_| desk.click("Add to Codes"));
+    for _ in 0..2 {
+        desk.click("Add to Codes");
+    }
     desk.enter("Codes 2", "999");
     desk.click("Remove Codes 1");
     assert_eq!([desk.get("a", "door.password"), desk.get("a", "door.codes")], [json!("swordfish"), json!([255])]);
@@ -239,7 +245,9 @@ fn a_material_is_made_edited_shared_and_undone() {
     desk.click_at(field.center(), PointerButton::Primary, Modifiers::NONE);
     desk.click("Brass");
     assert_eq!(material_of(&desk, "Sphere"), brass);
-    (0..2).for_each(|_| _ = desk.act(|session| session.undo().unwrap()));
+    for _ in 0..2 {
+        desk.act(|session| session.undo().unwrap());
+    }
     assert_eq!(metallic(&desk), 0.0);
 }
 

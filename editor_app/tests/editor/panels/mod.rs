@@ -181,7 +181,9 @@ impl Desk {
         self.0.input_mut().time = Some(last + 1.0);
         self.point(at);
         self.0.input_mut().time = None;
-        [true, false].into_iter().for_each(|pressed| self.button(at, button, pressed, modifiers));
+        for pressed in [true, false] {
+            self.button(at, button, pressed, modifiers);
+        }
         self.settle();
     }
 
@@ -197,7 +199,9 @@ impl Desk {
     fn carry(&mut self, from: Pos2, to: Pos2, frames: u8) {
         self.point(from);
         self.button(from, PointerButton::Primary, true, Modifiers::NONE);
-        (1..=frames).for_each(|frame| self.point(from.lerp(to, f32::from(frame) / f32::from(frames))));
+        for frame in 1..=frames {
+            self.point(from.lerp(to, f32::from(frame) / f32::from(frames)));
+        }
     }
 
     fn release(&mut self, at: Pos2) {

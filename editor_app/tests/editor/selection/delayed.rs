@@ -22,7 +22,9 @@ fn hold_back(driver: &mut Driver, frames: usize, during_first: impl FnOnce(&mut 
 
 fn click(session: &mut EditorSession, x: f32, modifiers: Modifiers) {
     let pointer = Pointer::new(spot(x, 0.0), modifiers);
-    [Input::PointerDown, Input::PointerUp].into_iter().for_each(|event| session.input(event(pointer)));
+    for event in [Input::PointerDown, Input::PointerUp] {
+        session.input(event(pointer));
+    }
 }
 
 /// With A selected, clicks C, and has `meanwhile` happen before the answer comes.
@@ -82,7 +84,9 @@ fn a_pick_never_selects_what_took_its_entitys_place() {
 
     let mut replaced = click_c_while(|session| {
         let mut scene = Scene::new();
-        (0..3).for_each(|_| _ = scene.create("Impostor").unwrap());
+        for _ in 0..3 {
+            scene.create("Impostor").unwrap();
+        }
         session.open_untitled(scene);
     });
     assert_eq!(replaced.selected(), NONE);

@@ -81,7 +81,9 @@ fn an_xray_marquee_takes_all_that_it_encloses_and_of_the_rest_what_is_drawn_in_i
 fn a_marquee_takes_the_same_with_occlusion_culling_as_without() {
     let marquee_with = |occlusion, sifting| {
         let mut options = maquette_renderer::Options::default();
-        (options.culling.occlusion, options.culling.sifting, options.culling.least_triangles) = (occlusion, sifting, 0);
+        options.culling.occlusion = occlusion;
+        options.culling.sifting = sifting;
+        options.culling.least_triangles = 0;
         let (mut editor, mut random) = (Driver::with(EditorSession::default(), options), fastrand::Rng::with_seed(4));
         op!(editor, "camera", "eye": [0, 0, 20], "target": [0, 0, 0]);
         op!(editor, "view", "grid": false, "gizmo": false);

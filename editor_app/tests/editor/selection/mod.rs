@@ -37,7 +37,9 @@ fn stage_of(scene: Scene) -> Driver {
 /// Cubes A, B and C at x = −3, 0 and 3.
 fn three_cubes() -> Driver {
     let mut editor = stage();
-    [("A", -3.0), ("B", 0.0), ("C", 3.0)].into_iter().for_each(|(name, x)| editor.cube(name, [x, 0.0, 0.0]));
+    for (name, x) in [("A", -3.0), ("B", 0.0), ("C", 3.0)] {
+        editor.cube(name, [x, 0.0, 0.0]);
+    }
     editor
 }
 
@@ -80,9 +82,9 @@ impl Driver {
 
     /// Drags a marquee, and returns what is then selected.
     fn marquee(&mut self, from: Vec2, to: Vec2, modifiers: &[&str]) -> Vec<String> {
-        [("down", from), ("move", to), ("up", to)]
-            .into_iter()
-            .for_each(|(action, at)| self.pointer(action, at, modifiers));
+        for (action, at) in [("down", from), ("move", to), ("up", to)] {
+            self.pointer(action, at, modifiers);
+        }
         self.selected()
     }
 

@@ -92,7 +92,8 @@ fn picks_and_stacks_agree_with_a_ray_cast() {
                 let point: Vec3 = serde_json::from_value(stack["point"].clone()).unwrap();
                 assert!(point.distance(viewport.ray(at).at(distance)) < 0.02, "seed {seed} at {at}: {point}");
             }
-            (compared, layered) = (compared + 1, layered + usize::from(expected.len() > 1));
+            compared += 1;
+            layered += usize::from(expected.len() > 1);
         }
     }
     assert!(compared > 200 && layered > 20, "only {compared} picks were compared, {layered} of them with layers");

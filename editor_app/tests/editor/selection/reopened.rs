@@ -155,7 +155,9 @@ fn of_surfaces_in_one_plane_the_one_in_the_picture_is_picked() {
     editor.block("Wall", [0.0; 3], [9.0, 9.0, 1.0]);
     editor.block("Panel", [1.0, 0.0, 0.0], [3.0, 7.0, 1.0]);
     // Enough between the twins that they are culled by different workgroups, which list them in any order.
-    (0..300).for_each(|_| editor.cube("Far", [500.0; 3]));
+    for _ in 0..300 {
+        editor.cube("Far", [500.0; 3]);
+    }
     editor.block("Twin", [0.0; 3], [9.0, 9.0, 1.0]);
     for (pixel, color) in sample(&mut editor) {
         let seen = shown(&mut editor, color).unwrap();

@@ -42,14 +42,18 @@ fn quitting_an_untitled_scene_goes_through_the_save_dialog_and_stops_if_that_is_
     let mut app = project.open();
     app.press("Ctrl+N");
     app.run_command("add cone");
-    ["Ctrl+Q", "Enter", "Escape"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Ctrl+Q", "Enter", "Escape"] {
+        app.press(chord);
+    }
     app.press("Ctrl+S");
     app.enter(project.path("first").to_str().unwrap());
     assert!(!app.shell().has_quit() && app.title() == "first.scene.ron");
 
     app.press("Ctrl+N");
     app.run_command("add torus");
-    ["Ctrl+Q", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Ctrl+Q", "Enter"] {
+        app.press(chord);
+    }
     app.enter("second");
     assert!(app.shell().has_quit() && project.read("second.scene.ron").contains("Torus"));
 }
@@ -60,7 +64,9 @@ fn a_save_that_fails_says_why_and_does_not_quit() {
     let mut app = edited(&project);
     fs::remove_file(project.path(LEVEL)).unwrap();
     fs::create_dir(project.path(LEVEL)).unwrap();
-    ["Ctrl+Q", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Ctrl+Q", "Enter"] {
+        app.press(chord);
+    }
     assert!(!app.shell().has_quit() && app.shows("Dismiss") && app.title().ends_with('*'));
 }
 
@@ -179,7 +185,9 @@ fn arrow_keys_choose_among_a_dialogs_files() {
     let mut app = project.open();
     app.press("Ctrl+O");
     app.write("C");
-    ["Down", "Down", "Down", "Up", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Down", "Down", "Down", "Up", "Enter"] {
+        app.press(chord);
+    }
     assert_eq!(app.title(), "chapel.scene.ron");
 }
 

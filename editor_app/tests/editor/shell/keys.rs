@@ -34,7 +34,9 @@ fn keys_typed_into_a_field_or_a_dialog_are_no_shortcuts() {
     for open in open_field {
         open(&mut app);
         app.write("rhk");
-        ["Backspace", "Delete", "Ctrl+D", "Escape"].into_iter().for_each(|chord| app.press(chord));
+        for chord in ["Backspace", "Delete", "Ctrl+D", "Escape"] {
+            app.press(chord);
+        }
         let session = app.session();
         assert!(!session.is_dirty() && session.selection().len() == 1);
         assert_eq!(session.gizmo_settings().mode, Mode::Translate);
@@ -161,7 +163,9 @@ fn deleting_a_parent_asks_first_and_a_leaf_does_not() {
     assert!(app.shows("Delete 2 entities?"));
     app.press("Escape");
     assert_eq!((app.names(), app.session().selection().len()), ("Table Lamp".into(), 1));
-    ["Backspace", "Enter"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Backspace", "Enter"] {
+        app.press(chord);
+    }
     assert_eq!(app.names(), "");
 
     app.press("Ctrl+Z");
@@ -199,7 +203,9 @@ fn the_mouse_orbits_and_zooms_and_letters_fly_only_while_the_right_button_is_hel
 fn axis_views_come_from_keys_and_from_the_widget_and_f_frames_the_selection() {
     let project = Project::new();
     let mut app = project.open();
-    ["7", "5"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["7", "5"] {
+        app.press(chord);
+    }
     let camera = *app.session().viewport().camera();
     assert!(camera.is_orthographic() && camera.forward().abs_diff_eq(Vec3::NEG_Y, 1e-4));
 
@@ -230,7 +236,9 @@ fn the_right_button_or_a_lost_focus_takes_back_a_gizmo_drag() {
         app.settle();
         assert!(app.session().drag_readout().is_some());
         app.0.event(interruption);
-        [PointerButton::Secondary, PointerButton::Primary].into_iter().for_each(|button| app.button(to, button, false));
+        for button in [PointerButton::Secondary, PointerButton::Primary] {
+            app.button(to, button, false);
+        }
         app.settle();
         assert!(!app.session().is_dirty() && app.session().drag_readout().is_none());
     }

@@ -164,7 +164,8 @@ impl App {
     fn press(&mut self, chord: &str) {
         let mut modifiers =
             if chord.contains("Ctrl+") { Modifiers::CTRL | Modifiers::COMMAND } else { Modifiers::NONE };
-        (modifiers.shift, modifiers.alt) = (chord.contains("Shift+"), chord.contains("Alt+"));
+        modifiers.shift = chord.contains("Shift+");
+        modifiers.alt = chord.contains("Alt+");
         self.0.key_press_modifiers(modifiers, Key::from_name(chord.rsplit('+').next().unwrap()).unwrap());
         self.settle();
     }
@@ -172,7 +173,9 @@ impl App {
     /// Types as a keyboard does: each character is a key as well as text.
     fn write(&mut self, text: &str) {
         for character in text.chars().map(String::from) {
-            Key::from_name(&character).into_iter().for_each(|key| self.0.key_press(key));
+            if let Some(key) = Key::from_name(&character) {
+                self.0.key_press(key);
+            }
             self.0.event(Event::Text(character));
         }
         self.settle();

@@ -26,7 +26,9 @@ fn layout_camera_and_preferences_come_back_and_never_touch_the_scene() {
     let edge = egui::pos2(edge, 300.0);
     app.drag(PointerButton::Primary, edge, edge + vec2(90.0, 0.0));
     app.run_command("hide inspector");
-    ["3", "L", "X", "Ctrl+S"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["3", "L", "X", "Ctrl+S"] {
+        app.press(chord);
+    }
     let (view, camera) = (app.session().viewport().image_rect(), *app.session().camera());
     assert!(view.min.x > edge.x + 80.0 && view.max.x > 1200.0, "{view:?} from {edge}");
     for size in [vec2(500.0, 300.0), vec2(1280.0, 800.0)] {
@@ -70,10 +72,14 @@ fn the_first_releases_settings_are_read_whole() {
 fn assert_holds(whole: &Value, part: &Value, path: &str) {
     match part {
         Value::Object(fields) => {
-            fields.iter().for_each(|(key, field)| assert_holds(&whole[key], field, &format!("{path}/{key}")))
+            for (key, field) in fields.iter() {
+                assert_holds(&whole[key], field, &format!("{path}/{key}"));
+            }
         }
         Value::Array(items) if !items.is_empty() => {
-            items.iter().enumerate().for_each(|(index, item)| assert_holds(&whole[index], item, path))
+            for (index, item) in items.iter().enumerate() {
+                assert_holds(&whole[index], item, path);
+            }
         }
         _ => assert_eq!(whole, part, "{path}"),
     }

@@ -11,17 +11,23 @@ use super::{App, Project};
 fn the_shading_menu_sets_the_picture_and_neither_dirties_nor_selects() {
     let project = Project::new();
     let mut app = project.open();
-    ["Shading", "Filmic"].into_iter().for_each(|label| app.click(label));
+    for label in ["Shading", "Filmic"] {
+        app.click(label);
+    }
     // Until a feature is chosen, the renderer still picks those that suit the device.
     assert_eq!(app.session().preferences().shading.quality, None);
-    ["High", "Anti-aliasing", "Wireframe"].into_iter().for_each(|label| app.click(label));
+    for label in ["High", "Anti-aliasing", "Wireframe"] {
+        app.click(label);
+    }
 
     let Shading { mode, tone_mapping, quality, .. } = app.session().preferences().shading;
     assert_eq!((mode, tone_mapping), (ViewMode::Wireframe, ToneMapping::Filmic));
     assert_eq!(quality.map(|quality| (quality.shadow_resolution, quality.anti_aliasing)), Some((4096, false)));
     assert!(!app.session().is_dirty() && !app.session().is_selecting());
 
-    ["Shading", "Reset Shading"].into_iter().for_each(|label| app.click(label));
+    for label in ["Shading", "Reset Shading"] {
+        app.click(label);
+    }
     assert_eq!(app.session().preferences().shading, Shading::default());
 }
 
@@ -44,14 +50,18 @@ fn an_image_file_becomes_colours_or_data_as_its_slot_needs_and_is_saved() {
     app.settle();
     app.click("Edit a Copy");
     for slot in ["Use Base Color Texture", "Use Normal Texture"] {
-        [slot, "Texture", "Image File…"].into_iter().for_each(|label| app.click(label));
+        for label in [slot, "Texture", "Image File…"] {
+            app.click(label);
+        }
         app.enter("brick.png");
     }
     let expected = [Some(ColorSpace::Srgb), None, Some(ColorSpace::Linear)];
     assert_eq!(spaces(&mut app), expected);
     app.press("Ctrl+Z");
     assert_eq!(spaces(&mut app), [Some(ColorSpace::Srgb), None, None]);
-    ["Ctrl+Shift+Z", "Ctrl+S"].into_iter().for_each(|chord| app.press(chord));
+    for chord in ["Ctrl+Shift+Z", "Ctrl+S"] {
+        app.press(chord);
+    }
     app.close();
     assert_eq!(spaces(&mut project.open()), expected);
 }

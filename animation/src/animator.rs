@@ -12,7 +12,7 @@ use maquette_scene::components::{Animation, MeshRenderer};
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
 
 use crate::deformed::Deformed;
-use crate::playhead::Player;
+use crate::playhead::ClipPlayer;
 use crate::{Deformation, Playhead};
 
 /// Plays a scene's clips. Each frame, call [`advance`](Self::advance) and [`pose`](Self::pose), take the scene's
@@ -20,7 +20,7 @@ use crate::{Deformation, Playhead};
 #[derive(Default)]
 pub struct Animator {
     /// Ordered, so that two clips that move one entity always have the same winner.
-    players: BTreeMap<EntityId, Player>,
+    players: BTreeMap<EntityId, ClipPlayer>,
     /// For each posed slot, the entity whose clip poses it.
     posers: HashMap<u32, EntityId>,
     /// Targets that are no longer posed, but that the scene has yet to be told of.
@@ -57,7 +57,7 @@ impl Animator {
     /// Runs or pauses the entity's clip. One that is at the end that it runs towards starts afresh.
     pub fn set_running(&mut self, scene: &Scene, id: EntityId, running: bool) {
         let is_backwards = scene.get::<Animation>(id).is_some_and(|animation| animation.speed < 0.0);
-        if let Some(Player { playhead, .. }) = self.player(scene, id) {
+        if let Some(ClipPlayer { playhead, .. }) = self.player(scene, id) {
             let length = duration(scene, *playhead);
             let (start, end) = if is_backwards { (length, 0.0) } else { (0.0, length) };
             if running && playhead.time == end {
@@ -68,11 +68,12 @@ impl Animator {
     }
 
     /// The player of an entity that has an [`Animation`], new if need be, and marked to be posed.
-    fn player(&mut self, scene: &Scene, id: EntityId) -> Option<&mut Player> {
+    fn player(&mut self, scene: &Scene, id: EntityId) -> Option<&mut ClipPlayer> {
         self.follow(scene);
         let saved_clip = scene.get::<Animation>(id)?.clip;
         let playhead = Playhead { clip: saved_clip.unwrap_or_default(), ..Playhead::default() };
-        let player = self.players.entry(id).or_insert_with(|| Player { playhead, saved_clip, ..Player::default() });
+        let player =
+            self.players.entry(id).or_insert_with(|| ClipPlayer { playhead, saved_clip, ..ClipPlayer::default() });
         player.is_posed = false;
         Some(player)
     }
@@ -122,7 +123,9 @@ impl Animator {
 
     /// Moves one entity's playhead on, running or not.
     pub fn advance_one(&mut self, scene: &Scene, id: EntityId, seconds: f32) {
-        if let (Some(animation), Some(Player { playhead, .. })) = (scene.get::<Animation>(id), self.player(scene, id)) {
+        if let (Some(animation), Some(ClipPlayer { playhead, .. })) =
+            (scene.get::<Animation>(id), self.player(scene, id))
+        {
             playhead.advance(seconds, animation, duration(scene, *playhead));
         }
     }

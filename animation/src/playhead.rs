@@ -39,7 +39,7 @@ impl Playhead {
 
 /// A playhead, and what it has posed.
 #[derive(Default)]
-pub(crate) struct Player {
+pub(crate) struct ClipPlayer {
     pub playhead: Playhead,
     /// The component's clip as last seen. When that changes, the playhead moves to it.
     pub saved_clip: Option<AssetId>,
@@ -49,7 +49,7 @@ pub(crate) struct Player {
     pub is_posed: bool,
 }
 
-impl Player {
+impl ClipPlayer {
     /// Finds the entities that the clip moves; `None` if there is nothing left to play.
     pub fn bind(&mut self, scene: &Scene, id: EntityId) -> Option<()> {
         let animation = scene.get::<Animation>(id)?;

@@ -14,7 +14,7 @@ use maquette_viewport::Viewport;
 use crate::apply::{Manipulation, ParentSpace};
 use crate::stage::GizmoStage;
 use crate::track::Track;
-use crate::typed::Typed;
+use crate::typed::TypedAmount;
 use crate::{Gizmo, Handle, Mode, Pivot, Snap, Space};
 
 /// Dragging never takes a scale to zero or through it, from where it would be hard to bring back. Typing can.
@@ -38,7 +38,7 @@ pub struct Drag {
     pub(crate) gizmo: Gizmo,
     pub(crate) handle: Handle,
     pub(crate) track: Track,
-    pub(crate) typed: Typed,
+    pub(crate) typed: TypedAmount,
     /// The handle's own direction, and two across it.
     pub(crate) axis: Vec3,
     pub(crate) across: [Vec3; 2],
@@ -79,7 +79,7 @@ impl Drag {
             gizmo: *gizmo,
             handle,
             track: Track::new(&stage, handle, at),
-            typed: Typed::default(),
+            typed: TypedAmount::default(),
             axis: stage.direction(handle),
             across: stage.across(handle),
             pointer: at,

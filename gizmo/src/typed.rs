@@ -6,13 +6,13 @@ use glam::DVec2;
 const MOST_DIGITS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Typed {
+pub(crate) struct TypedAmount {
     /// A plane has a number for each of its axes.
     fields: [String; 2],
     current: usize,
 }
 
-impl Typed {
+impl TypedAmount {
     pub fn is_active(&self) -> bool {
         self.current > 0 || !self.fields[0].is_empty()
     }

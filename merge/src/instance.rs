@@ -64,9 +64,9 @@ pub(crate) fn make_room_for(entity: &mut Fields, path: &str) {
 }
 
 /// The members of one instance in the three versions.
-pub(crate) struct Members([Option<Fields>; 3]);
+pub(crate) struct MemberVersions([Option<Fields>; 3]);
 
-impl Members {
+impl MemberVersions {
     /// Gives each side a line for every member that any has, with the same labels. A line that comes or goes is then
     /// only its overrides coming or going, and each of those merges by itself.
     pub fn align(sides: &mut [Fields; 3]) -> Self {

@@ -92,7 +92,7 @@ impl Edit {
 pub fn their_edits(scene: &Scene, conflict: &Conflict, path: Option<&Path>) -> Result<Vec<Edit>, MergeError> {
     let (of_entities, of_settings): (Vec<_>, Vec<_>) = conflict.values.iter().partition(|value| value.entity.is_some());
     let edits = settings_edits(scene, &of_settings, path).and_then(|mut edits| {
-        Plan::new(scene, &of_entities)?.write(scene, &mut edits)?;
+        ResolutionPlan::new(scene, &of_entities)?.write(scene, &mut edits)?;
         Ok(edits)
     });
     edits.map_err(|Misfit(cause)| MergeError::Outdated { name: conflict.name.clone(), cause })
@@ -142,7 +142,7 @@ fn settings_edits(scene: &Scene, values: &[&Dispute], path: Option<&Path>) -> Re
 
 /// What the entities of a conflict are to become.
 #[derive(Default)]
-struct Plan {
+struct ResolutionPlan {
     /// Those that come back are listed parents first.
     fields: IndexMap<Uuid, Fields, RandomState>,
     /// The siblings to go before, for each entity that gets a place.
@@ -150,7 +150,7 @@ struct Plan {
     removed: Vec<Uuid>,
 }
 
-impl Plan {
+impl ResolutionPlan {
     fn new(scene: &Scene, values: &[&Dispute]) -> Result<Self, Misfit> {
         let mut plan = Self::default();
         for (uuid, value) in values.iter().filter_map(|value| Some((value.entity?, value))) {

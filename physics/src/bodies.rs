@@ -20,14 +20,14 @@ const MAX_TRUE_SPIN: f32 = 200.0;
 const LEAST_SLEEP_THRESHOLD: f32 = 1e-4;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Role {
+pub(crate) enum PhysicsRole {
     Body(RigidBody),
     Character(CharacterController),
     /// A collider by itself. It meets nothing, and is built only so that its wireframe can be drawn.
     Outline,
 }
 
-impl Role {
+impl PhysicsRole {
     pub fn body_type(&self) -> RigidBodyType {
         let body = match self {
             Self::Body(body) => body,
@@ -70,24 +70,24 @@ impl Role {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Body {
+pub(crate) struct SimulatedBody {
     pub handle: RigidBodyHandle,
-    pub role: Role,
+    pub role: PhysicsRole,
 }
 
 /// The body that an entity heads; none if it is only a collider of another's.
-pub(crate) fn role_of(scene: &Scene, id: EntityId) -> Result<Option<Role>, &'static str> {
+pub(crate) fn role_of(scene: &Scene, id: EntityId) -> Result<Option<PhysicsRole>, &'static str> {
     if let Some(&character) = scene.get::<CharacterController>(id) {
         return match scene.get::<Collider>(id) {
-            Some(Collider { shape: Shape::Capsule { .. }, .. }) => Ok(Some(Role::Character(character))),
+            Some(Collider { shape: Shape::Capsule { .. }, .. }) => Ok(Some(PhysicsRole::Character(character))),
             _ => Err("a character needs a capsule collider"),
         };
     }
     if let Some(&body) = scene.get::<RigidBody>(id) {
-        return Ok(Some(Role::Body(body)));
+        return Ok(Some(PhysicsRole::Body(body)));
     }
     let is_alone = scene.has::<Collider>(id) && body_of(scene, id).is_none();
-    Ok(is_alone.then_some(Role::Outline))
+    Ok(is_alone.then_some(PhysicsRole::Outline))
 }
 
 impl Physics {
@@ -108,7 +108,7 @@ impl Physics {
         };
         tracked.body_fault = wanted.err();
         let role = wanted.unwrap_or(None);
-        let kind = |role: Role| (role.body_type(), role.is_simulated());
+        let kind = |role: PhysicsRole| (role.body_type(), role.is_simulated());
         let kept = tracked.body.take_if(|body| role.map(kind) == Some(kind(body.role)));
         if let Some(outdated) = tracked.body.take() {
             self.remove_body(outdated);
@@ -123,7 +123,7 @@ impl Physics {
             Some(kept) => kept.handle,
             None => self.world.insert_body(RigidBodyBuilder::new(role.body_type()).pose(pose).user_data(pack(id))),
         };
-        let body = Body { handle, role };
+        let body = SimulatedBody { handle, role };
         if was_moved && kept.is_some() {
             self.place(body, pose, is_stepping);
         }
@@ -131,7 +131,7 @@ impl Physics {
         if earlier != Some(role) || self.layers_changed {
             self.tune_body(body, earlier);
         }
-        if let Role::Character(_) = role {
+        if let PhysicsRole::Character(_) = role {
             self.characters.entry(id).or_default();
         }
         self.tracker.get_mut(id).expect("it is tracked").body = Some(body);
@@ -139,8 +139,8 @@ impl Physics {
     }
 
     /// Gives a body the values of its role. Velocities are only set where they differ from the `earlier` ones.
-    fn tune_body(&mut self, Body { handle, role }: Body, earlier: Option<Role>) {
-        let Role::Body(values) = role else { return };
+    fn tune_body(&mut self, SimulatedBody { handle, role }: SimulatedBody, earlier: Option<PhysicsRole>) {
+        let PhysicsRole::Body(values) = role else { return };
         let body = &mut self.world.bodies[handle];
         body.enable_ccd(values.motion_quality == MotionQuality::Continuous);
         body.set_gravity_scale(values.gravity_factor, true);
@@ -150,7 +150,7 @@ impl Physics {
             body.set_angular_damping(values.angular_damping);
             body.activation_mut().normalized_linear_threshold = sleep_threshold(&values);
         }
-        let earlier = if let Some(Role::Body(earlier)) = earlier { Some(earlier) } else { None };
+        let earlier = if let Some(PhysicsRole::Body(earlier)) = earlier { Some(earlier) } else { None };
         if earlier.is_none_or(|earlier| earlier.linear_velocity != values.linear_velocity) {
             body.set_linvel(values.linear_velocity, true);
         }
@@ -180,9 +180,9 @@ impl Physics {
     }
 
     /// Spreads a body's mass over its colliders, and says whether it has the mass that it needs.
-    fn weigh(&mut self, Body { handle, role }: Body) -> bool {
+    fn weigh(&mut self, SimulatedBody { handle, role }: SimulatedBody) -> bool {
         // The rest stay massless, which spares measuring every triangle of the level.
-        let (Role::Body(values), true) = (role, role.is_simulated()) else { return true };
+        let (PhysicsRole::Body(values), true) = (role, role.is_simulated()) else { return true };
         let colliders = &mut self.world.colliders;
         let body = &mut self.world.bodies[handle];
 
@@ -209,7 +209,7 @@ impl Physics {
     }
 
     /// Follows an entity that something else has moved. A kinematic body sweeps there, pushing what is in the way.
-    fn place(&mut self, body: Body, pose: Pose, is_stepping: bool) {
+    fn place(&mut self, body: SimulatedBody, pose: Pose, is_stepping: bool) {
         if is_stepping && !body.role.is_simulated() && body.role.body_type().is_kinematic() {
             self.world.bodies[body.handle].set_next_kinematic_position(pose);
         } else {
@@ -225,7 +225,7 @@ impl Physics {
     }
 
     /// Its colliders go with it.
-    pub(crate) fn remove_body(&mut self, body: Body) {
+    pub(crate) fn remove_body(&mut self, body: SimulatedBody) {
         for &handle in self.world.bodies[body.handle].colliders() {
             self.seams.note(handle);
             if let Some(tracked) = self.tracker.get_mut(Owners::of(&self.world.colliders[handle]).collider) {

@@ -9,9 +9,9 @@ use maquette_scene::Scene;
 use maquette_scene::components::CharacterController;
 use rapier3d::prelude::{ColliderHandle, Pose, QueryFilter, RigidBody, RigidBodyHandle, RigidBodyType};
 
-use crate::bodies::Role;
+use crate::bodies::PhysicsRole;
 use crate::geometry::MAX_METRES;
-use crate::sweep::{Footing, GROUND_REACH, Obstacle, Sweep};
+use crate::sweep::{GROUND_REACH, GroundContact, Obstacle, Sweep};
 use crate::sync::{LOST, body_warning};
 use crate::{GRAVITY, Physics};
 
@@ -26,7 +26,7 @@ impl Physics {
         let mut characters = std::mem::take(&mut self.characters);
         characters.retain(|&id, walker| {
             let (Some(body), Some(capsule)) = (self.tracker.body(id), self.tracker.piece(id)) else { return false };
-            let Role::Character(settings) = body.role else { return false };
+            let PhysicsRole::Character(settings) = body.role else { return false };
             let moved = self.walk(body.handle, capsule.handle, settings, walker, motions.get_mut(id));
             if moved.is_none() {
                 self.warnings.push(body_warning(scene, id, LOST));
@@ -50,7 +50,7 @@ impl Physics {
         let filter = QueryFilter::new().exclude_sensors().exclude_rigid_body(body).groups(collider.collision_groups());
         let (queries, start) = (self.world.query_pipeline_with_filter(filter), *collider.position());
         let sweep = Sweep { queries, shape: collider.shape(), start, settings };
-        let is_firm = |footing: &Footing| footing.ground == Ground::OnGround;
+        let is_firm = |footing: &GroundContact| footing.ground == Ground::OnGround;
 
         let recovery = sweep.way_out(Vec3::ZERO) * settings.penetration_recovery_speed.min(1.0);
         let pull = GRAVITY * settings.gravity_factor * STEP;

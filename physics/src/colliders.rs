@@ -9,7 +9,7 @@ use rapier3d::prelude::{
 };
 
 use crate::Physics;
-use crate::bodies::{Body, Role};
+use crate::bodies::{PhysicsRole, SimulatedBody};
 use crate::geometry::{ShapeFingerprint, to_rapier};
 use crate::membership::Owners;
 use crate::shapes::Unbuilt;
@@ -19,7 +19,7 @@ pub(crate) struct Piece {
     pub handle: ColliderHandle,
     pub fingerprint: ShapeFingerprint,
     /// Its body, with the values that it was last tuned to.
-    body: Body,
+    body: SimulatedBody,
     frame_from_shape: Pose,
 }
 
@@ -55,7 +55,7 @@ impl Physics {
         scene: &Scene,
         owners: Owners,
         mut collider: Collider,
-        body: Body,
+        body: SimulatedBody,
         old: &mut Option<Piece>,
     ) -> Result<Piece, Unbuilt> {
         let id = owners.collider;
@@ -119,10 +119,12 @@ impl Physics {
         self.follow_body(handle);
     }
 
-    fn tune_collider(&mut self, handle: ColliderHandle, role: Role) {
+    fn tune_collider(&mut self, handle: ColliderHandle, role: PhysicsRole) {
         self.seams.note(handle);
         let collider = &mut self.world.colliders[handle];
-        let (Role::Body(RigidBody { layer, .. }) | Role::Character(CharacterController { layer, .. })) = role else {
+        let (PhysicsRole::Body(RigidBody { layer, .. }) | PhysicsRole::Character(CharacterController { layer, .. })) =
+            role
+        else {
             return collider.set_collision_groups(InteractionGroups::none());
         };
         let layer = usize::from(layer).min(self.layers.len() - 1);
@@ -131,12 +133,12 @@ impl Physics {
 
         // Characters are kinematic, and rapier pairs those with nothing but dynamic bodies unless it is asked to.
         let mut pairs = ActiveCollisionTypes::default();
-        if !matches!(role, Role::Body(RigidBody { is_sensor: false, .. })) {
+        if !matches!(role, PhysicsRole::Body(RigidBody { is_sensor: false, .. })) {
             pairs |= ActiveCollisionTypes::KINEMATIC_FIXED | ActiveCollisionTypes::KINEMATIC_KINEMATIC;
         }
         collider.set_active_collision_types(pairs);
 
-        if let Role::Body(values) = role {
+        if let PhysicsRole::Body(values) = role {
             collider.set_sensor(values.is_sensor);
             collider.set_friction(values.material.friction);
             collider.set_restitution(values.material.restitution);

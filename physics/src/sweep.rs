@@ -30,7 +30,7 @@ const VEER: f32 = 0.004;
 
 /// What is under a character's feet.
 #[derive(Clone, Copy)]
-pub(crate) struct Footing {
+pub(crate) struct GroundContact {
     pub ground: Ground,
     pub collider: ColliderHandle,
     pub point: Vec3,
@@ -62,7 +62,7 @@ impl Sweep<'_> {
     }
 
     /// What the character would stand on if it sank by at most `reach`.
-    pub fn footing(&self, at: Vec3, reach: f32) -> Option<Footing> {
+    pub fn footing(&self, at: Vec3, reach: f32) -> Option<GroundContact> {
         let floor = self.floor_by_ray(at, reach);
         let Some((collider, hit)) = self.cast(at, Vec3::NEG_Y * reach).filter(|(_, hit)| hit.normal1.y > 0.05) else {
             return floor.map(|(footing, _)| footing);
@@ -81,11 +81,11 @@ impl Sweep<'_> {
         };
         let is_firm = self.is_walkable(hit.normal1) || is_on_a_ledge();
         let ground = if is_firm { Ground::OnGround } else { Ground::OnSteepGround };
-        Some(Footing { ground, collider, point: hit.witness1, drop: hit.time_of_impact })
+        Some(GroundContact { ground, collider, point: hit.witness1, drop: hit.time_of_impact })
     }
 
     /// The firm ground that a character stays on after a `stride` from `floor`: it goes down whatever it could go up.
-    pub fn ground_to_keep(&self, at: Vec3, stride: Vec3, floor: Footing) -> Option<Footing> {
+    pub fn ground_to_keep(&self, at: Vec3, stride: Vec3, floor: GroundContact) -> Option<GroundContact> {
         // A limit of 90° would reach for the bottom of any cliff.
         let steepest = self.settings.max_slope_angle.min(75.0).to_radians().tan();
         let reach = self.settings.step_height.max(stride.length() * steepest) + GROUND_REACH;
@@ -123,18 +123,18 @@ impl Sweep<'_> {
 
     /// The walkable plane straight below the capsule, with its normal. A ray finds its height exactly, where a cast
     /// would leave the character trembling.
-    fn floor_by_ray(&self, at: Vec3, reach: f32) -> Option<(Footing, Vec3)> {
+    fn floor_by_ray(&self, at: Vec3, reach: f32) -> Option<(GroundContact, Vec3)> {
         let capsule = self.shape.as_capsule()?.transform_by(&self.pose(at));
         let centre = if capsule.segment.a.y < capsule.segment.b.y { capsule.segment.a } else { capsule.segment.b };
         let (ray, gap) = (Ray::new(centre, Vec3::NEG_Y), capsule.radius + self.padding());
         let (collider, hit) = self.queries.cast_ray_and_get_normal(&ray, 2.0 * gap + reach, true)?;
         let (drop, point) = (hit.time_of_impact - gap / hit.normal.y, ray.point_at(hit.time_of_impact));
         let is_underfoot = self.is_walkable(hit.normal) && (-CAST_ERROR..=reach).contains(&drop);
-        is_underfoot.then_some((Footing { ground: Ground::OnGround, collider, point, drop }, hit.normal))
+        is_underfoot.then_some((GroundContact { ground: Ground::OnGround, collider, point, drop }, hit.normal))
     }
 
     /// Where a level move ends: along walls, up walkable slopes and, from a `floor`, up a step.
-    pub fn walk(&self, from: Vec3, stride: Vec3, floor: Option<Footing>, obstacles: &mut Vec<Obstacle>) -> Vec3 {
+    pub fn walk(&self, from: Vec3, stride: Vec3, floor: Option<GroundContact>, obstacles: &mut Vec<Obstacle>) -> Vec3 {
         let walked = self.slide(from, stride, obstacles);
         let stepped = floor.filter(|_| !obstacles.is_empty()).and_then(|floor| self.step_up(from, stride, floor));
         stepped.filter(|&stepped| (stepped - walked).dot(stride.normalize_or_zero()) > NUDGE).unwrap_or(walked)
@@ -172,7 +172,7 @@ impl Sweep<'_> {
     }
 
     /// Up, across and down again, if that ends on firm ground no more than a step above `floor`.
-    fn step_up(&self, from: Vec3, stride: Vec3, floor: Footing) -> Option<Vec3> {
+    fn step_up(&self, from: Vec3, stride: Vec3, floor: GroundContact) -> Option<Vec3> {
         let height = self.settings.step_height;
         let rise = self.cast(from, Vec3::Y * height).map_or(height, |(_, hit)| hit.time_of_impact);
         let across = self.slide(from + Vec3::Y * rise, stride, &mut Vec::new());

@@ -8,7 +8,7 @@ use maquette_scene::components::{CharacterController, Collider, Motion, RigidBod
 use maquette_scene::{EntityId, Scene, SceneRead, Warning, WarningKind};
 
 use crate::Physics;
-use crate::bodies::{Role, role_of};
+use crate::bodies::{PhysicsRole, role_of};
 use crate::membership::{body_of, child_colliders, has_physics, heads_a_body};
 use crate::tracking::Tracked;
 
@@ -161,7 +161,7 @@ fn warning_for(scene: &Scene, tracked: &Tracked) -> Option<String> {
         return Some(format!("is not simulated: {fault}"));
     }
     let role = tracked.body.map(|body| body.role);
-    if role == Some(Role::Outline) {
+    if role == Some(PhysicsRole::Outline) {
         let is_carried = scene.ancestors(tracked.id).any(|above| scene.has::<CharacterController>(above));
         let warning = if is_carried {
             "is not simulated: a character has only its capsule, so this collider needs a rigid body of its own"

@@ -5,7 +5,7 @@ use glam::Affine3A;
 use maquette_scene::components::{CharacterController, Collider, RigidBody};
 use maquette_scene::{Change, Changes, EntityId, Scene, SceneRead};
 
-use crate::bodies::Body;
+use crate::bodies::SimulatedBody;
 use crate::colliders::Piece;
 use crate::membership::{body_of, has_physics};
 
@@ -16,7 +16,7 @@ pub(crate) struct Tracked {
     pub head: EntityId,
     /// Whether it had a rigid body or a character controller.
     pub was_head: bool,
-    pub body: Option<Body>,
+    pub body: Option<SimulatedBody>,
     pub piece: Option<Piece>,
     /// The world matrix that rapier agrees with. Any other means that something else has moved the entity.
     pub seen_world: Affine3A,
@@ -81,12 +81,12 @@ impl Tracker {
     }
 
     /// The body that the entity heads.
-    pub fn body(&self, id: EntityId) -> Option<Body> {
+    pub fn body(&self, id: EntityId) -> Option<SimulatedBody> {
         self.get(id)?.body
     }
 
     /// The body that the entity heads, or that its collider is part of.
-    pub fn whole_body(&self, id: EntityId) -> Option<Body> {
+    pub fn whole_body(&self, id: EntityId) -> Option<SimulatedBody> {
         self.body(self.get(id)?.head)
     }
 

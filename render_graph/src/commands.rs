@@ -25,7 +25,7 @@ use vulkano::pipeline::{ComputePipeline, GraphicsPipeline, Pipeline, PipelineBin
 
 use crate::pipeline::PUSH_BYTES;
 use crate::plan::{Graph, PassId, Versioned};
-use crate::resources::Resolved;
+use crate::resources::FrameResources;
 use crate::staging::Staging;
 use crate::{BindGroup, Binding, BufferHandle, BufferRef, Gpu, GraphError, ImageHandle, Result};
 
@@ -52,7 +52,7 @@ pub struct Commands<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) graph: &'a Graph,
     pub(crate) pass: PassId,
-    pub(crate) resolved: &'a Resolved,
+    pub(crate) resolved: &'a FrameResources,
     pub(crate) staging: &'a Staging,
     pub(crate) retained: &'a mut Retained,
     pub(crate) state: BoundState,

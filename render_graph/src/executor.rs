@@ -18,8 +18,8 @@ use vulkano::sync::{PipelineStage, PipelineStages};
 use vulkano::{Validated, VulkanError, VulkanObject};
 
 use crate::commands::Retained;
-use crate::plan::{Graph, Plan, Shape, SlotState};
-use crate::resources::Pool;
+use crate::plan::{FramePlan, Graph, ResourceShape, SlotState};
+use crate::resources::ResourcePool;
 use crate::staging::Staging;
 use crate::{Commands, Frame, Gpu, ImageDesc, Result, SwapchainImage, scope};
 
@@ -84,7 +84,7 @@ struct InFlight {
 pub struct RenderGraph {
     in_flight: VecDeque<InFlight>,
     pub(crate) staging: Staging,
-    pool: Pool,
+    pool: ResourcePool,
     command_buffers: Arc<StandardCommandBufferAllocator>,
     timeline: Semaphore,
     submitted: u64,
@@ -100,7 +100,7 @@ impl RenderGraph {
         Ok(Self {
             in_flight: VecDeque::new(),
             staging: Staging::new(gpu.clone()),
-            pool: Pool::default(),
+            pool: ResourcePool::default(),
             command_buffers: Arc::new(StandardCommandBufferAllocator::new(gpu.device().clone(), Default::default())),
             timeline: Semaphore::new(gpu.device().clone(), timeline)?,
             submitted: 0,
@@ -296,14 +296,16 @@ impl Drop for RenderGraph {
     }
 }
 
-fn describe(graph: &Graph, plan: &Plan) -> FrameReport {
+fn describe(graph: &Graph, plan: &FramePlan) -> FrameReport {
     let mut ran = plan.passes().iter().peekable();
     let passes = graph.passes.iter().enumerate();
     let culled = passes.filter(|(index, _)| ran.next_if(|pass| pass.0 == *index).is_none());
     let used = graph.resources.iter().zip(&plan.slot_of).filter(|(_, slot)| slot.is_some());
     let images = used.filter_map(|(resource, _)| match resource.shape {
-        Shape::Image(desc) => Some(ImageReport { name: resource.name.clone(), desc, imported: resource.imported }),
-        Shape::Buffer(_) => None,
+        ResourceShape::Image(desc) => {
+            Some(ImageReport { name: resource.name.clone(), desc, imported: resource.imported })
+        }
+        ResourceShape::Buffer(_) => None,
     });
     FrameReport {
         passes: Vec::new(),

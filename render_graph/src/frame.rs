@@ -8,8 +8,8 @@ use vulkano::image::Image;
 
 use crate::executor::Readback;
 use crate::pass::{Persistent, Work};
-use crate::plan::{Graph, Shape, Versioned};
-use crate::resources::{Imports, Memory};
+use crate::plan::{Graph, ResourceShape, Versioned};
+use crate::resources::{Imports, ResourceMemory};
 use crate::{
     Access, BufferHandle, Gpu, Handle, ImageDesc, ImageHandle, Pass, PassBuilder, RenderGraph, Result, SwapchainImage,
 };
@@ -48,12 +48,14 @@ impl<'a> Frame<'a> {
             .with_mips(image.mip_levels())
             .with_layers(image.array_layers())
             .with_samples(image.samples().into());
-        ImageHandle(self.import(Memory::Image(image.clone()), |graph| graph.import_image(name, desc).0))
+        ImageHandle(self.import(ResourceMemory::Image(image.clone()), |graph| graph.import_image(name, desc).0))
     }
 
     /// Brings in a lasting buffer. Importing it again gives its latest version.
     pub fn import_buffer(&mut self, name: &str, buffer: &Arc<Buffer>) -> BufferHandle {
-        BufferHandle(self.import(Memory::Buffer(buffer.clone()), |graph| graph.import_buffer(name, buffer.size()).0))
+        BufferHandle(
+            self.import(ResourceMemory::Buffer(buffer.clone()), |graph| graph.import_buffer(name, buffer.size()).0),
+        )
     }
 
     /// Brings in the window's next image, which is presented when the frame is submitted.
@@ -71,8 +73,8 @@ impl<'a> Frame<'a> {
     /// The latest version of the image with this name.
     pub fn find_image(&self, name: &str) -> Option<ImageHandle> {
         let mut resources = self.graph.resources.iter();
-        let index =
-            resources.position(|resource| resource.name == name && matches!(resource.shape, Shape::Image(_)))?;
+        let index = resources
+            .position(|resource| resource.name == name && matches!(resource.shape, ResourceShape::Image(_)))?;
         Some(ImageHandle(self.graph.latest(index)))
     }
 
@@ -131,7 +133,7 @@ impl<'a> Frame<'a> {
         RenderGraph::run(self)
     }
 
-    fn import(&mut self, memory: Memory, declare: impl FnOnce(&mut Graph) -> Versioned) -> Versioned {
+    fn import(&mut self, memory: ResourceMemory, declare: impl FnOnce(&mut Graph) -> Versioned) -> Versioned {
         if let Some((&resource, _)) = self.imports.iter().find(|(_, known)| known.address() == memory.address()) {
             return self.graph.latest(resource);
         }

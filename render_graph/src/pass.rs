@@ -39,20 +39,20 @@ pub enum Load {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Attachment {
+pub(crate) struct DeclaredAttachment {
     pub(crate) image: ImageHandle,
     pub(crate) load: Load,
     pub(crate) resolve: Option<ImageHandle>,
 }
 
-pub(crate) trait Body {
+pub(crate) trait PassBody {
     fn prepare(&mut self, gpu: &Gpu) -> Result;
     fn execute(self: Box<Self>, commands: &mut Commands<'_>) -> Result;
 }
 
 struct Closure<F>(F);
 
-impl<F: FnOnce(&mut Commands<'_>) -> Result> Body for Closure<F> {
+impl<F: FnOnce(&mut Commands<'_>) -> Result> PassBody for Closure<F> {
     fn prepare(&mut self, _: &Gpu) -> Result {
         Ok(())
     }
@@ -69,7 +69,7 @@ pub(crate) struct Persistent<'a, P> {
     pub(crate) execute: fn(&mut P, &mut Commands<'_>) -> Result,
 }
 
-impl<P> Body for Persistent<'_, P> {
+impl<P> PassBody for Persistent<'_, P> {
     fn prepare(&mut self, gpu: &Gpu) -> Result {
         (self.prepare)(self.pass, gpu)
     }
@@ -82,9 +82,9 @@ impl<P> Body for Persistent<'_, P> {
 /// What a pass does, beside what the planner knows of it.
 #[derive(Default)]
 pub(crate) struct Work<'a> {
-    pub(crate) colors: Vec<Attachment>,
-    pub(crate) depth: Option<Attachment>,
-    pub(crate) body: Option<Box<dyn Body + 'a>>,
+    pub(crate) colors: Vec<DeclaredAttachment>,
+    pub(crate) depth: Option<DeclaredAttachment>,
+    pub(crate) body: Option<Box<dyn PassBody + 'a>>,
 }
 
 /// Declares what one pass touches. Every write returns the handle that later passes must use.
@@ -124,7 +124,7 @@ impl<'a> PassBuilder<'_, 'a> {
     /// Adds the next colour attachment.
     #[must_use = "later passes need the new handle"]
     pub fn color(&mut self, image: ImageHandle, load: Load) -> ImageHandle {
-        self.work.colors.push(Attachment { image, load, resolve: None });
+        self.work.colors.push(DeclaredAttachment { image, load, resolve: None });
         self.attach(image, load, Access::ColorAttachment)
     }
 
@@ -138,13 +138,13 @@ impl<'a> PassBuilder<'_, 'a> {
     /// Sets the depth attachment, to be tested and written.
     #[must_use = "later passes need the new handle"]
     pub fn depth(&mut self, image: ImageHandle, load: Load) -> ImageHandle {
-        self.work.depth = Some(Attachment { image, load, resolve: None });
+        self.work.depth = Some(DeclaredAttachment { image, load, resolve: None });
         self.attach(image, load, Access::DepthAttachment)
     }
 
     /// Sets the depth attachment, to be tested only.
     pub fn depth_test(&mut self, image: ImageHandle) {
-        self.work.depth = Some(Attachment { image, load: Load::Keep, resolve: None });
+        self.work.depth = Some(DeclaredAttachment { image, load: Load::Keep, resolve: None });
         self.read(image, Access::DepthAttachment);
     }
 

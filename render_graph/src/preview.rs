@@ -5,7 +5,7 @@ use vulkano::format::Format;
 use vulkano::half::f16;
 use vulkano::image::ImageUsage;
 
-use crate::resources::Memory;
+use crate::resources::ResourceMemory;
 use crate::{Frame, ImageDesc, ImageHandle};
 
 /// An image in sRGB, four bytes a pixel. Depth is stretched over the greys, and each integer gets its own colour.
@@ -31,7 +31,7 @@ impl Frame<'_> {
     pub fn preview(&mut self, image: ImageHandle, deliver: impl FnOnce(Preview) + Send + 'static) {
         let desc = self.image_desc(image);
         let readable = match self.imports.get(&image.0.resource) {
-            Some(Memory::Image(image)) => image.usage().contains(ImageUsage::TRANSFER_SRC),
+            Some(ResourceMemory::Image(image)) => image.usage().contains(ImageUsage::TRANSFER_SRC),
             _ => image.0.version > 0,
         };
         if readable && Preview::supports(&desc) {

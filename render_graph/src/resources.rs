@@ -10,7 +10,7 @@ use vulkano::image::view::{ImageView, ImageViewCreateInfo, ImageViewType};
 use vulkano::image::{Image, ImageSubresourceRange, ImageUsage};
 use vulkano::sync::PipelineStages;
 
-use crate::plan::{Graph, Plan, Shape, Slot, SlotState, Versioned};
+use crate::plan::{FramePlan, Graph, ResourceShape, Slot, SlotState, Versioned};
 use crate::{BufferHandle, Gpu, ImageHandle, Result};
 
 /// Long enough to bridge the frames between two picks; short enough that dragging a window's edge, which makes new
@@ -18,12 +18,12 @@ use crate::{BufferHandle, Gpu, ImageHandle, Result};
 const IDLE_FRAMES: u64 = 4;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Memory {
+pub(crate) enum ResourceMemory {
     Image(Arc<Image>),
     Buffer(Arc<Buffer>),
 }
 
-impl Memory {
+impl ResourceMemory {
     pub(crate) fn address(&self) -> usize {
         match self {
             Self::Image(image) => Arc::as_ptr(image).addr(),
@@ -40,24 +40,30 @@ impl Memory {
 }
 
 struct Transient {
-    memory: Memory,
-    shape: Shape,
+    memory: ResourceMemory,
+    shape: ResourceShape,
     usage: ImageUsage,
     last_frame: u64,
 }
 
 /// What outlives a frame.
 #[derive(Default)]
-pub(crate) struct Pool {
+pub(crate) struct ResourcePool {
     transients: Vec<Transient>,
     /// By address. The weak pointer keeps the address from being reused while the entry stands.
     states: HashMap<usize, (Weak<dyn Any + Send + Sync>, SlotState)>,
     frame: u64,
 }
 
-impl Pool {
+impl ResourcePool {
     /// Finds memory for each slot of a plan. `imports` is by resource.
-    pub(crate) fn resolve(&mut self, gpu: &Gpu, graph: &Graph, plan: &Plan, imports: &Imports) -> Result<Resolved> {
+    pub(crate) fn resolve(
+        &mut self,
+        gpu: &Gpu,
+        graph: &Graph,
+        plan: &FramePlan,
+        imports: &Imports,
+    ) -> Result<FrameResources> {
         self.frame += 1;
         self.transients.retain(|transient| transient.last_frame + IDLE_FRAMES >= self.frame);
         self.states.retain(|_, (owner, _)| owner.strong_count() > 0);
@@ -65,7 +71,7 @@ impl Pool {
             Some(resource) => Ok(imports[&resource].clone()),
             None => self.transient(gpu, slot),
         };
-        Ok(Resolved {
+        Ok(FrameResources {
             slots: plan.slots.iter().map(memory).collect::<Result<_>>()?,
             resources: plan
                 .slot_of
@@ -77,19 +83,19 @@ impl Pool {
         })
     }
 
-    pub(crate) fn state(&self, memory: &Memory, shape: Shape) -> SlotState {
+    pub(crate) fn state(&self, memory: &ResourceMemory, shape: ResourceShape) -> SlotState {
         let known = self.states.get(&memory.address()).map(|(_, state)| state.clone());
         known.unwrap_or_else(|| SlotState::undefined(shape, PipelineStages::empty()))
     }
 
     /// Called only once a frame is submitted: one that failed has changed nothing.
-    pub(crate) fn remember(&mut self, resolved: &Resolved, states: Vec<SlotState>) {
+    pub(crate) fn remember(&mut self, resolved: &FrameResources, states: Vec<SlotState>) {
         for (memory, state) in resolved.slots.iter().zip(states) {
             self.states.insert(memory.address(), (memory.downgrade(), state));
         }
     }
 
-    fn transient(&mut self, gpu: &Gpu, slot: &Slot) -> Result<Memory> {
+    fn transient(&mut self, gpu: &Gpu, slot: &Slot) -> Result<ResourceMemory> {
         let fits = |transient: &&mut Transient| {
             transient.last_frame < self.frame && transient.shape == slot.shape && transient.usage.contains(slot.usage)
         };
@@ -98,8 +104,8 @@ impl Pool {
             return Ok(transient.memory.clone());
         }
         let memory = match slot.shape {
-            Shape::Image(desc) => Memory::Image(gpu.create_image(desc, slot.usage)?),
-            Shape::Buffer(size) => Memory::Buffer(gpu.create_buffer(size)?),
+            ResourceShape::Image(desc) => ResourceMemory::Image(gpu.create_image(desc, slot.usage)?),
+            ResourceShape::Buffer(size) => ResourceMemory::Buffer(gpu.create_buffer(size)?),
         };
         let Slot { shape, usage, .. } = *slot;
         self.transients.push(Transient { memory: memory.clone(), shape, usage, last_frame: self.frame });
@@ -107,31 +113,33 @@ impl Pool {
     }
 }
 
-pub(crate) type Imports = HashMap<usize, Memory>;
+pub(crate) type Imports = HashMap<usize, ResourceMemory>;
 
 /// One frame's memory and views.
-pub(crate) struct Resolved {
-    pub(crate) slots: Vec<Memory>,
-    resources: Vec<(Option<usize>, Shape)>,
+pub(crate) struct FrameResources {
+    pub(crate) slots: Vec<ResourceMemory>,
+    resources: Vec<(Option<usize>, ResourceShape)>,
     views: RefCell<HashMap<Versioned, Arc<ImageView>>>,
 }
 
-impl Resolved {
-    fn memory(&self, resource: usize) -> &Memory {
+impl FrameResources {
+    fn memory(&self, resource: usize) -> &ResourceMemory {
         &self.slots[self.resources[resource].0.expect("a declared resource has a slot")]
     }
 
     pub(crate) fn buffer(&self, handle: BufferHandle) -> Subbuffer<[u8]> {
         match (self.memory(handle.0.resource), self.resources[handle.0.resource].1) {
-            (Memory::Buffer(buffer), Shape::Buffer(size)) => Subbuffer::new(buffer.clone()).slice(..size),
+            (ResourceMemory::Buffer(buffer), ResourceShape::Buffer(size)) => {
+                Subbuffer::new(buffer.clone()).slice(..size)
+            }
             _ => panic!("a buffer handle was kept from another frame"),
         }
     }
 
     pub(crate) fn image(&self, resource: usize) -> &Arc<Image> {
         match self.memory(resource) {
-            Memory::Image(image) => image,
-            Memory::Buffer(_) => panic!("an image handle was kept from another frame"),
+            ResourceMemory::Image(image) => image,
+            ResourceMemory::Buffer(_) => panic!("an image handle was kept from another frame"),
         }
     }
 

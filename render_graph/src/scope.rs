@@ -7,18 +7,22 @@ use vulkano::image::ImageSubresourceRange;
 use vulkano::render_pass::{AttachmentLoadOp, AttachmentStoreOp};
 use vulkano::sync::{AccessFlags, DependencyInfo, ImageMemoryBarrier, MemoryBarrier, PipelineStages};
 
-use crate::pass::{Attachment, Work};
+use crate::pass::{DeclaredAttachment, Work};
 use crate::plan::Barrier;
-use crate::resources::{Memory, Resolved};
+use crate::resources::{FrameResources, ResourceMemory};
 use crate::{Commands, Load, Result};
 
 /// Buffers get global barriers: drivers treat the two kinds alike.
-pub(crate) fn place_barriers(raw: &mut RecordingCommandBuffer, resolved: &Resolved, barriers: &[Barrier]) -> Result {
+pub(crate) fn place_barriers(
+    raw: &mut RecordingCommandBuffer,
+    resolved: &FrameResources,
+    barriers: &[Barrier],
+) -> Result {
     let mut info = DependencyInfo::default();
     for &Barrier { slot, mip, layer, source, destination, old_layout, new_layout } in barriers {
         let ((src_stages, src_access), (dst_stages, dst_access)) = (source, destination);
         match &resolved.slots[slot] {
-            Memory::Buffer(_) => {
+            ResourceMemory::Buffer(_) => {
                 info.memory_barriers.push(MemoryBarrier {
                     src_stages,
                     src_access,
@@ -27,7 +31,7 @@ pub(crate) fn place_barriers(raw: &mut RecordingCommandBuffer, resolved: &Resolv
                     ..Default::default()
                 });
             }
-            Memory::Image(image) => info.image_memory_barriers.push(ImageMemoryBarrier {
+            ResourceMemory::Image(image) => info.image_memory_barriers.push(ImageMemoryBarrier {
                 src_stages,
                 src_access,
                 dst_stages,
@@ -93,7 +97,7 @@ impl Commands<'_> {
         Ok(())
     }
 
-    fn attachment(&self, attachment: &Attachment) -> Result<RenderingAttachmentInfo> {
+    fn attachment(&self, attachment: &DeclaredAttachment) -> Result<RenderingAttachmentInfo> {
         let (load_op, clear_value) = match attachment.load {
             Load::Keep => (AttachmentLoadOp::Load, None),
             Load::Clear(value) => (AttachmentLoadOp::Clear, Some(value)),

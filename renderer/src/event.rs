@@ -96,12 +96,12 @@ pub struct Capture {
 }
 
 #[derive(Clone)]
-pub(crate) struct Outbox {
+pub(crate) struct EventSender {
     pub sender: Sender<Event>,
     pub wake: Waker,
 }
 
-impl Outbox {
+impl EventSender {
     pub fn send(&self, event: Event) {
         // A failure means that the main thread has left, and wants no more.
         if self.sender.send(event).is_ok() {

@@ -10,7 +10,7 @@ use maquette_mailbox::Publisher;
 use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
 use maquette_snapshot::{Quality, Snapshot};
 
-use crate::event::Outbox;
+use crate::event::EventSender;
 use crate::{Event, Extension, Painter, RenderError, Waker, thread};
 
 /// One slot of the mailbox.
@@ -119,7 +119,7 @@ pub struct Inspection {
 }
 
 /// What must arrive, and so can't go through the mailbox. It takes effect with the next snapshot.
-pub(crate) enum Request {
+pub(crate) enum RenderRequest {
     Assets(Vec<(AssetId, Option<Asset>)>),
     Inspect(Option<Inspection>),
 }
@@ -128,8 +128,8 @@ pub(crate) enum Request {
 pub struct Renderer<Ui = ()> {
     // Dropping the mailbox ends the thread, so it comes before `thread`.
     mailbox: Publisher<Packet<Ui>>,
-    thread: Joined,
-    requests: Sender<Request>,
+    thread: JoinOnDrop,
+    requests: Sender<RenderRequest>,
     events: Receiver<Event>,
     device_name: String,
     default_quality: Quality,
@@ -146,12 +146,12 @@ impl<Ui: Default + Send + 'static> Renderer<Ui> {
         let (mailbox, packets) = maquette_mailbox::mailbox(Packet::default);
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (sender, events) = crossbeam_channel::unbounded();
-        let outbox = Outbox { sender, wake: options.wake.clone() };
+        let outbox = EventSender { sender, wake: options.wake.clone() };
         let thread = std::thread::Builder::new()
             .name("render".into())
             .spawn(move || thread::run(&gpu, options, default_quality, &mut { packets }, &inbox, &outbox))
             .map_err(|error| RenderError::Thread(error.to_string()))?;
-        Ok(Self { mailbox, thread: Joined(Some(thread)), requests, events, device_name, default_quality })
+        Ok(Self { mailbox, thread: JoinOnDrop(Some(thread)), requests, events, device_name, default_quality })
     }
 }
 
@@ -164,14 +164,14 @@ impl<Ui> Renderer<Ui> {
     /// Adds or replaces assets, and frees those given as `None`. Send them before the snapshot that needs them.
     pub fn send_assets(&self, changes: Vec<(AssetId, Option<Asset>)>) {
         if !changes.is_empty() {
-            self.request(Request::Assets(changes));
+            self.request(RenderRequest::Assets(changes));
         }
     }
 
     /// While there is an inspection, each frame in which its view is shaded is timed and sent as an
     /// [`Event::Capture`], starting with the next snapshot.
     pub fn inspect(&self, inspection: Option<Inspection>) {
-        self.request(Request::Inspect(inspection));
+        self.request(RenderRequest::Inspect(inspection));
     }
 
     /// Screenshots, warnings and failures.
@@ -195,15 +195,15 @@ impl<Ui> Renderer<Ui> {
         self.events.try_iter().collect()
     }
 
-    fn request(&self, request: Request) {
+    fn request(&self, request: RenderRequest) {
         // A thread that has stopped has said so in an event.
         _ = self.requests.send(request);
     }
 }
 
-struct Joined(Option<JoinHandle<()>>);
+struct JoinOnDrop(Option<JoinHandle<()>>);
 
-impl Drop for Joined {
+impl Drop for JoinOnDrop {
     fn drop(&mut self) {
         // The thread reports its own panics.
         _ = self.0.take().map(JoinHandle::join);

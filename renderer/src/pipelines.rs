@@ -76,7 +76,7 @@ const POSITIONS: VertexLayout<'static> =
 
 /// What tells two of this crate's pipelines apart. A vertex shader always has the same buffers.
 #[derive(PartialEq, Eq, Hash)]
-struct Key {
+struct PipelineKey {
     shaders: (usize, Option<usize>),
     constants: Vec<u32>,
     colors: Vec<(Format, Blend)>,
@@ -88,7 +88,7 @@ struct Key {
 
 #[derive(Default)]
 pub(crate) struct Pipelines {
-    graphics: RefCell<HashMap<Key, Arc<GraphicsPipeline>>>,
+    graphics: RefCell<HashMap<PipelineKey, Arc<GraphicsPipeline>>>,
     compute: RefCell<HashMap<usize, Arc<ComputePipeline>>>,
 }
 
@@ -99,7 +99,7 @@ impl Pipelines {
     }
 
     pub fn bind_graphics(&self, commands: &mut Commands<'_>, desc: &GraphicsDesc<'_>) -> Result {
-        let key = Key {
+        let key = PipelineKey {
             shaders: (desc.vertex.as_ptr().addr(), desc.fragment.map(|code| code.as_ptr().addr())),
             constants: desc.constants.to_vec(),
             colors: desc.colors.to_vec(),

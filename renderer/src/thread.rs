@@ -13,9 +13,9 @@ use maquette_mailbox::{Subscriber, Wait};
 use maquette_render_graph::Gpu;
 use maquette_snapshot::Quality;
 
-use crate::event::Outbox;
-use crate::handle::Request;
-use crate::worker::Worker;
+use crate::event::EventSender;
+use crate::handle::RenderRequest;
+use crate::worker::RenderWorker;
 use crate::{Event, Options, Packet, RenderError};
 
 /// How long a new snapshot may wait while the thread is waiting for the GPU.
@@ -28,10 +28,10 @@ pub(crate) fn run<Ui>(
     options: Options<Ui>,
     default_quality: Quality,
     packets: &mut Subscriber<Packet<Ui>>,
-    requests: &Receiver<Request>,
-    outbox: &Outbox,
+    requests: &Receiver<RenderRequest>,
+    outbox: &EventSender,
 ) {
-    let work = || serve(Worker::new(gpu, options, default_quality, outbox)?, packets, requests, outbox);
+    let work = || serve(RenderWorker::new(gpu, options, default_quality, outbox)?, packets, requests, outbox);
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(RenderError::Thread(text.unwrap_or("it panicked").to_owned()))
@@ -44,10 +44,10 @@ pub(crate) fn run<Ui>(
 }
 
 fn serve<Ui>(
-    mut worker: Worker<Ui>,
+    mut worker: RenderWorker<Ui>,
     packets: &mut Subscriber<Packet<Ui>>,
-    requests: &Receiver<Request>,
-    outbox: &Outbox,
+    requests: &Receiver<RenderRequest>,
+    outbox: &EventSender,
 ) -> Result<(), RenderError> {
     // Queueing behind a software driver gains nothing, since both threads want the same cores.
     let most_in_flight = if worker.graph.gpu().is_software() { 1 } else { 2 };

@@ -14,8 +14,8 @@ use maquette_render_graph::{Frame, Gpu, GraphError, ImageHandle, Presenter, Prev
 use maquette_snapshot::{Quality, Snapshot};
 
 use crate::changes::LastUpdates;
-use crate::event::Outbox;
-use crate::handle::Request;
+use crate::event::EventSender;
+use crate::handle::RenderRequest;
 use crate::picture::{self, Canvas, PictureKit, Redraw};
 use crate::scene::{GpuScene, Tally};
 use crate::{Capture, Event, Extension, Inspection, Options, Packet, Painter, RenderError, Screenshot};
@@ -32,7 +32,7 @@ enum Effort {
 }
 
 /// One packet's work.
-struct Job<'a, Ui> {
+struct PacketJob<'a, Ui> {
     /// A snapshot for each view. The first has the scene's updates.
     views: Vec<&'a Snapshot>,
     ui: &'a Ui,
@@ -48,7 +48,7 @@ impl<Ui> Screen<Ui> {
     fn paint<'a>(
         &'a mut self,
         frame: &mut Frame<'a>,
-        job: &Job<'a, Ui>,
+        job: &PacketJob<'a, Ui>,
         canvases: &[Canvas],
     ) -> Result<(), GraphError> {
         let Some(image) = self.presenter.acquire(self.painter.window_extent(job.ui))? else { return Ok(()) };
@@ -61,7 +61,7 @@ impl<Ui> Screen<Ui> {
     }
 }
 
-pub(crate) struct Worker<Ui> {
+pub(crate) struct RenderWorker<Ui> {
     // Dropped first, which waits for the GPU.
     pub graph: RenderGraph,
     scene: GpuScene,
@@ -71,7 +71,7 @@ pub(crate) struct Worker<Ui> {
     canvases: Vec<Canvas>,
     extensions: Vec<Box<dyn Extension>>,
     screen: Option<Screen<Ui>>,
-    outbox: Outbox,
+    outbox: EventSender,
     continuous: bool,
     inspection: Option<Inspection>,
     screenshots: u64,
@@ -81,12 +81,12 @@ pub(crate) struct Worker<Ui> {
     is_failing: bool,
 }
 
-impl<Ui> Worker<Ui> {
+impl<Ui> RenderWorker<Ui> {
     pub fn new(
         gpu: &Arc<Gpu>,
         options: Options<Ui>,
         default_quality: Quality,
-        outbox: &Outbox,
+        outbox: &EventSender,
     ) -> Result<Self, RenderError> {
         let mut graph = RenderGraph::new(gpu.clone())?;
         let screen = match options.window {
@@ -120,13 +120,13 @@ impl<Ui> Worker<Ui> {
         self.scene.can_load_more()
     }
 
-    pub fn handle(&mut self, request: Request) {
+    pub fn handle(&mut self, request: RenderRequest) {
         match request {
-            Request::Assets(changes) => {
+            RenderRequest::Assets(changes) => {
                 self.scene.change_assets(changes);
                 self.outdate_views(Redraw::Everything);
             }
-            Request::Inspect(inspection) => {
+            RenderRequest::Inspect(inspection) => {
                 self.graph.set_timing(inspection.is_some());
                 // Only a frame that shades is captured.
                 if let Some(canvas) = inspection.as_ref().and_then(|wanted| self.canvases.get_mut(wanted.view)) {
@@ -141,7 +141,7 @@ impl<Ui> Worker<Ui> {
     pub fn draw(&mut self, packet: &Packet<Ui>) -> Result<bool, RenderError> {
         let snapshot = &packet.snapshot;
         let other_views = Vec::from_iter(snapshot.other_views.iter().map(|view| snapshot.followed_by(view)));
-        let job = Job {
+        let job = PacketJob {
             views: std::iter::once(snapshot).chain(&other_views).collect(),
             ui: &packet.ui,
             takes_screenshot: snapshot.screenshots > self.screenshots,
@@ -180,7 +180,7 @@ impl<Ui> Worker<Ui> {
     }
 
     /// Tries less and less, and returns the effort that succeeded.
-    fn draw_what_fits(&mut self, job: &Job<'_, Ui>) -> Result<Effort, RenderError> {
+    fn draw_what_fits(&mut self, job: &PacketJob<'_, Ui>) -> Result<Effort, RenderError> {
         for effort in [Effort::Everything, Effort::WithoutPictures] {
             let Err(failure) = self.draw_views(job, effort) else { return Ok(effort) };
             let may_pass = matches!(
@@ -203,7 +203,7 @@ impl<Ui> Worker<Ui> {
         Ok(Effort::WindowOnly)
     }
 
-    fn draw_views(&mut self, job: &Job<'_, Ui>, effort: Effort) -> Result<(), RenderError> {
+    fn draw_views(&mut self, job: &PacketJob<'_, Ui>, effort: Effort) -> Result<(), RenderError> {
         self.prepare_scene(job)?;
         let is_shown = self.screen.as_ref().is_some_and(|screen| !screen.painter.window_extent(job.ui).contains(&0));
         let are_all_wanted = is_shown || job.takes_screenshot || self.continuous;
@@ -225,7 +225,7 @@ impl<Ui> Worker<Ui> {
         Ok(())
     }
 
-    fn prepare_scene(&mut self, job: &Job<'_, Ui>) -> Result<(), RenderError> {
+    fn prepare_scene(&mut self, job: &PacketJob<'_, Ui>) -> Result<(), RenderError> {
         let deadline = (self.screen.is_some() && !job.takes_screenshot).then(|| Instant::now() + MESH_WAIT);
         let asset_revision = self.scene.asset_revision();
         let outcome = self.scene.prepare(&mut self.graph, job.views[0], deadline);
@@ -236,7 +236,13 @@ impl<Ui> Worker<Ui> {
     }
 
     /// Submits the frame of one view, which also paints the window if it `is_last`.
-    fn draw_view(&mut self, job: &Job<'_, Ui>, index: usize, redraw: Redraw, is_last: bool) -> Result<(), RenderError> {
+    fn draw_view(
+        &mut self,
+        job: &PacketJob<'_, Ui>,
+        index: usize,
+        redraw: Redraw,
+        is_last: bool,
+    ) -> Result<(), RenderError> {
         tracing::trace!(view = index, ?redraw, "drawing");
         let snapshot = job.views[index];
         let canvas = &self.canvases[index];
@@ -278,7 +284,7 @@ impl<Ui> Worker<Ui> {
     }
 
     /// Submits a frame with no scene, in which the views show what they last showed.
-    fn paint_window(&mut self, job: &Job<'_, Ui>) -> Result<(), GraphError> {
+    fn paint_window(&mut self, job: &PacketJob<'_, Ui>) -> Result<(), GraphError> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         let mut frame = self.graph.begin()?;
         screen.paint(&mut frame, job, &self.canvases)?;
@@ -308,7 +314,7 @@ impl<Ui> Worker<Ui> {
     }
 }
 
-fn take_screenshot(frame: &mut Frame<'_>, image: ImageHandle, number: u64, view: usize, outbox: Outbox) {
+fn take_screenshot(frame: &mut Frame<'_>, image: ImageHandle, number: u64, view: usize, outbox: EventSender) {
     let extent = frame.image_desc(image).extent;
     let gpu = frame.gpu().clone();
     frame.read_back_image(image, [0, 0], extent, move |rgba| {

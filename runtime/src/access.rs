@@ -20,18 +20,18 @@ pub enum Stage {
 
 /// A component, resource or system, by its type.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Key {
+pub(crate) struct AccessKey {
     pub id: TypeId,
     pub name: &'static str,
 }
 
-impl Key {
+impl AccessKey {
     pub fn of<T: 'static>() -> Self {
         Self { id: TypeId::of::<T>(), name: type_name::<T>() }
     }
 }
 
-impl PartialEq for Key {
+impl PartialEq for AccessKey {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
@@ -42,10 +42,10 @@ impl PartialEq for Key {
 #[derive(Clone, Debug)]
 pub struct Access {
     pub(crate) stage: Stage,
-    pub(crate) reads: Vec<Key>,
-    pub(crate) writes: Vec<Key>,
-    pub(crate) after: Vec<Key>,
-    pub(crate) before: Vec<Key>,
+    pub(crate) reads: Vec<AccessKey>,
+    pub(crate) writes: Vec<AccessKey>,
+    pub(crate) after: Vec<AccessKey>,
+    pub(crate) before: Vec<AccessKey>,
     pub(crate) runs_while_editing: bool,
 }
 
@@ -58,25 +58,25 @@ impl Access {
 
     /// Also reads `T`.
     pub fn reads<T: 'static>(mut self) -> Self {
-        self.reads.push(Key::of::<T>());
+        self.reads.push(AccessKey::of::<T>());
         self
     }
 
     /// Also reads and writes `T`.
     pub fn writes<T: 'static>(mut self) -> Self {
-        self.writes.push(Key::of::<T>());
+        self.writes.push(AccessKey::of::<T>());
         self
     }
 
     /// Runs in a later wave than the system `S`, if there is one.
     pub fn after<S: 'static>(mut self) -> Self {
-        self.after.push(Key::of::<S>());
+        self.after.push(AccessKey::of::<S>());
         self
     }
 
     /// Runs in an earlier wave than the system `S`, if there is one.
     pub fn before<S: 'static>(mut self) -> Self {
-        self.before.push(Key::of::<S>());
+        self.before.push(AccessKey::of::<S>());
         self
     }
 
@@ -85,12 +85,12 @@ impl Access {
         Self { runs_while_editing: true, ..self }
     }
 
-    pub(crate) fn touches(&self, key: Key) -> bool {
+    pub(crate) fn touches(&self, key: AccessKey) -> bool {
         self.reads.contains(&key) || self.writes.contains(&key)
     }
 
     /// Something that one of the two writes and the other touches.
-    pub(crate) fn conflict(&self, other: &Self) -> Option<Key> {
+    pub(crate) fn conflict(&self, other: &Self) -> Option<AccessKey> {
         let contested = |writer: &Self, other: &Self| writer.writes.iter().copied().find(|&key| other.touches(key));
         contested(self, other).or_else(|| contested(other, self))
     }

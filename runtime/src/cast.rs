@@ -7,7 +7,7 @@ use maquette_scene::{Actor, Change, Changes, Component, EntityId, Epoch, Scene, 
 type Make = dyn Fn(&Scene, EntityId) -> Option<Box<dyn Actor>> + Send + Sync;
 
 /// One component's tie to one kind of actor.
-struct Role {
+struct ActorRole {
     find_all: fn(&Scene, &mut Vec<EntityId>),
     fits: fn(&Scene, EntityId) -> bool,
     make: Box<Make>,
@@ -15,7 +15,7 @@ struct Role {
 
 #[derive(Default)]
 pub(crate) struct Cast {
-    roles: Vec<Role>,
+    roles: Vec<ActorRole>,
     /// The index of the role that each entity was given.
     given: BTreeMap<EntityId, usize>,
     /// The entities whose components have changed since the last step.
@@ -25,7 +25,7 @@ pub(crate) struct Cast {
 
 impl Cast {
     pub fn add<C: Component, A: Actor>(&mut self, make: impl Fn(&C) -> A + Send + Sync + 'static) {
-        self.roles.push(Role {
+        self.roles.push(ActorRole {
             find_all: |scene, found| scene.for_each::<C>(|id, _| found.push(id)),
             fits: Scene::has::<C>,
             make: Box::new(move |scene, id| Some(Box::new(make(scene.get(id)?)))),

@@ -28,14 +28,14 @@ impl WorldPose {
     ///
     /// If the entity is not alive.
     pub fn of(scene: &Scene, id: EntityId) -> Self {
-        let parent = Frame::new(scene.parent_world(id));
+        let parent = ParentInverse::new(scene.parent_world(id));
         let rotation = parent.rotation * parent.mirror(scene.transform(id).quat());
         Self { position: scene.world(id).translation.into(), rotation: rotation.normalize() }
     }
 
     /// The position of a matrix and the rotation of its axes, with X flipped back if it mirrors.
     pub fn of_matrix(matrix: Affine3A) -> Self {
-        Self { position: matrix.translation.into(), rotation: Frame::new(matrix).rotation }
+        Self { position: matrix.translation.into(), rotation: ParentInverse::new(matrix).rotation }
     }
 
     /// The matrix that takes the posed space to the world.
@@ -49,18 +49,18 @@ impl WorldPose {
     ///
     /// If the entity is not alive.
     pub fn local_for(&self, scene: &Scene, id: EntityId) -> Transform {
-        Frame::new(scene.parent_world(id)).local(*self, scene.transform(id))
+        ParentInverse::new(scene.parent_world(id)).local(*self, scene.transform(id))
     }
 }
 
 #[derive(Clone, Copy)]
-struct Frame {
+struct ParentInverse {
     local_from_world: Affine3A,
     rotation: Quat,
     is_mirrored: bool,
 }
 
-impl Frame {
+impl ParentInverse {
     fn new(world_from_local: Affine3A) -> Self {
         let axes = world_from_local.matrix3;
         let is_mirrored = axes.determinant() < 0.0;
@@ -115,10 +115,10 @@ pub(crate) fn write_all(scene: &mut Scene, poses: &[(EntityId, WorldPose)], mut 
 /// The local transform for each pose.
 fn solve(scene: &Scene, poses: &[(EntityId, WorldPose)]) -> Vec<Transform> {
     // Siblings come in runs.
-    let mut frame = (None, Frame::new(Affine3A::IDENTITY));
+    let mut frame = (None, ParentInverse::new(Affine3A::IDENTITY));
     let local = |&(id, pose): &(EntityId, WorldPose)| {
         if frame.0 != scene.parent(id) {
-            frame = (scene.parent(id), Frame::new(scene.parent_world(id)));
+            frame = (scene.parent(id), ParentInverse::new(scene.parent_world(id)));
         }
         frame.1.local(pose, scene.transform(id))
     };

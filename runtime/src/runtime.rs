@@ -8,7 +8,7 @@ use maquette_scene::{Actor, Changes, Component, Scene, Warning};
 use parking_lot::{RwLock, RwLockReadGuard};
 use rayon::prelude::*;
 
-use crate::access::{Access, Key};
+use crate::access::{Access, AccessKey};
 use crate::cast::Cast;
 use crate::schedule::{self, ScheduleError};
 use crate::tick::{Writes, refusals};
@@ -50,38 +50,38 @@ type Value = dyn Any + Send + Sync;
 
 /// The systems and resources. The schedule sees to it that no lock is ever contended.
 #[derive(Default)]
-pub(crate) struct Cells(Vec<(Key, RwLock<Box<Value>>)>);
+pub(crate) struct Cells(Vec<(AccessKey, RwLock<Box<Value>>)>);
 
 impl Cells {
-    pub fn get(&self, key: Key) -> Option<&RwLock<Box<Value>>> {
+    pub fn get(&self, key: AccessKey) -> Option<&RwLock<Box<Value>>> {
         self.0.iter().find(|(present, _)| *present == key).map(|(_, cell)| cell)
     }
 
     fn get_mut<T: Any>(&mut self) -> Option<&mut T> {
-        self.0.iter_mut().find(|(key, _)| *key == Key::of::<T>())?.1.get_mut().downcast_mut()
+        self.0.iter_mut().find(|(key, _)| *key == AccessKey::of::<T>())?.1.get_mut().downcast_mut()
     }
 }
 
 /// Finds a system among the cells.
 #[derive(Clone, Copy)]
-struct Handle {
-    key: Key,
+struct SystemHandle {
+    key: AccessKey,
     as_system: fn(&mut Value) -> &mut dyn System,
 }
 
-impl Handle {
+impl SystemHandle {
     fn with(self, cells: &Cells, work: impl FnOnce(&mut dyn System)) {
         work((self.as_system)(&mut **cells.get(self.key).expect("each system has a cell").write()));
     }
 }
 
-struct Registered {
-    handle: Handle,
+struct RegisteredSystem {
+    handle: SystemHandle,
     access: Access,
     writes: Writes,
 }
 
-impl Registered {
+impl RegisteredSystem {
     fn runs_in(&self, mode: Mode) -> bool {
         mode == Mode::Play || self.access.runs_while_editing
     }
@@ -108,7 +108,7 @@ impl Registered {
 /// Systems and resources that are being gathered into a [`Runtime`].
 pub struct Systems {
     cells: Cells,
-    systems: Vec<Registered>,
+    systems: Vec<RegisteredSystem>,
     cast: Cast,
 }
 
@@ -128,17 +128,21 @@ impl Systems {
 
     /// Adds a system.
     pub fn add<S: System>(&mut self, system: S) -> &mut Self {
-        let handle = Handle {
-            key: Key::of::<S>(),
+        let handle = SystemHandle {
+            key: AccessKey::of::<S>(),
             as_system: |value| value.downcast_mut::<S>().expect("the cell of a type holds that type"),
         };
-        self.systems.push(Registered { handle, access: system.access().writes::<S>(), writes: Writes::default() });
+        self.systems.push(RegisteredSystem {
+            handle,
+            access: system.access().writes::<S>(),
+            writes: Writes::default(),
+        });
         self.add_resource(system)
     }
 
     /// Adds a value that systems share.
     pub fn add_resource<T: Any + Send + Sync>(&mut self, resource: T) -> &mut Self {
-        self.cells.0.push((Key::of::<T>(), RwLock::new(Box::new(resource))));
+        self.cells.0.push((AccessKey::of::<T>(), RwLock::new(Box::new(resource))));
         self
     }
 
@@ -156,8 +160,8 @@ impl Systems {
 
     /// Takes out a system, so that another can do its job.
     pub fn remove<S: System>(&mut self) -> &mut Self {
-        self.systems.retain(|system| system.handle.key != Key::of::<S>());
-        self.cells.0.retain(|(key, _)| *key != Key::of::<S>());
+        self.systems.retain(|system| system.handle.key != AccessKey::of::<S>());
+        self.cells.0.retain(|(key, _)| *key != AccessKey::of::<S>());
         self
     }
 
@@ -179,7 +183,7 @@ impl Systems {
 /// Systems in their waves, with the resources that they share.
 pub struct Runtime {
     cells: Cells,
-    waves: Vec<Vec<Registered>>,
+    waves: Vec<Vec<RegisteredSystem>>,
     cast: Cast,
     unspent_seconds: f32,
     warned: HashSet<String>,
@@ -188,7 +192,7 @@ pub struct Runtime {
 impl Runtime {
     /// The system or resource of this type.
     pub fn get<T: Any>(&self) -> Option<impl Deref<Target = T>> {
-        RwLockReadGuard::try_map(self.cells.get(Key::of::<T>())?.read(), |value| value.downcast_ref()).ok()
+        RwLockReadGuard::try_map(self.cells.get(AccessKey::of::<T>())?.read(), |value| value.downcast_ref()).ok()
     }
 
     /// The system or resource of this type, to change.
@@ -252,7 +256,7 @@ impl Runtime {
         }
 
         let mut warnings = Vec::new();
-        for Registered { handle, writes, .. } in self.waves.iter_mut().flatten() {
+        for RegisteredSystem { handle, writes, .. } in self.waves.iter_mut().flatten() {
             let mut commands = std::mem::take(&mut writes.commands);
             if mode == Mode::Play {
                 commands.flush(scene, refusals(&mut writes.warnings, handle.key));

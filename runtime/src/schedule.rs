@@ -1,6 +1,6 @@
 //! Sorts systems into waves: each goes in the first wave after all that must come before it.
 
-use crate::access::{Access, Key};
+use crate::access::{Access, AccessKey};
 
 /// Why some systems can't run together.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +26,7 @@ pub enum ScheduleError {
 }
 
 /// The indices of the systems in each wave.
-pub(crate) fn waves(systems: &[(Key, &Access)]) -> Result<Vec<Vec<usize>>, ScheduleError> {
+pub(crate) fn waves(systems: &[(AccessKey, &Access)]) -> Result<Vec<Vec<usize>>, ScheduleError> {
     let all = || 0..systems.len();
     let is_stated = |first: usize, second: usize| {
         let ((first_key, first), (second_key, second)) = (systems[first], systems[second]);

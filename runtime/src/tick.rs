@@ -7,7 +7,7 @@ use glam::Affine3A;
 use maquette_scene::{Component, EntityId, Scene, SceneError, Transform, Warning, WarningKind};
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
-use crate::access::{Access, Key};
+use crate::access::{Access, AccessKey};
 use crate::runtime::Cells;
 use crate::{Mode, STEP, WorldCommands, WorldPose, pose};
 
@@ -24,7 +24,7 @@ pub(crate) struct Writes {
 }
 
 impl Writes {
-    pub fn merge(&mut self, scene: &mut Scene, system: Key) {
+    pub fn merge(&mut self, scene: &mut Scene, system: AccessKey) {
         let mut refused = refusals(&mut self.warnings, system);
         for (id, transform) in self.transforms.drain(..) {
             scene.set_transform(id, transform).unwrap_or_else(&mut refused);
@@ -40,7 +40,7 @@ impl Writes {
 }
 
 /// Turns what the scene refuses of a system into warnings.
-pub(crate) fn refusals(warnings: &mut Vec<Warning>, system: Key) -> impl FnMut(SceneError) {
+pub(crate) fn refusals(warnings: &mut Vec<Warning>, system: AccessKey) -> impl FnMut(SceneError) {
     move |error| {
         if error != SceneError::Dead {
             let text = format!("a change by the system {} was refused: {error}", system.name);
@@ -54,7 +54,7 @@ pub struct WorldTick<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) cells: &'a Cells,
     pub(crate) mode: Mode,
-    pub(crate) system: Key,
+    pub(crate) system: AccessKey,
     pub(crate) access: &'a Access,
     pub(crate) writes: &'a mut Writes,
 }
@@ -77,13 +77,14 @@ impl<'a> WorldTick<'a> {
 
     /// A resource or another system, if it exists and this one declares that it reads it.
     pub fn read<T: Any>(&self) -> Option<impl Deref<Target = T> + use<'a, T>> {
-        let cell = self.cells.get(Key::of::<T>()).filter(|_| self.access.touches(Key::of::<T>()))?;
+        let cell = self.cells.get(AccessKey::of::<T>()).filter(|_| self.access.touches(AccessKey::of::<T>()))?;
         RwLockReadGuard::try_map(cell.try_read()?, |value| value.downcast_ref()).ok()
     }
 
     /// A resource or another system, if it exists and this one declares that it writes it.
     pub fn write<T: Any>(&self) -> Option<impl DerefMut<Target = T> + use<'a, T>> {
-        let cell = self.cells.get(Key::of::<T>()).filter(|_| self.access.writes.contains(&Key::of::<T>()))?;
+        let cell =
+            self.cells.get(AccessKey::of::<T>()).filter(|_| self.access.writes.contains(&AccessKey::of::<T>()))?;
         RwLockWriteGuard::try_map(cell.try_write()?, |value| value.downcast_mut()).ok()
     }
 
@@ -131,7 +132,7 @@ impl<'a> WorldTick<'a> {
     }
 
     fn may_write<T: 'static>(&mut self) -> bool {
-        let key = Key::of::<T>();
+        let key = AccessKey::of::<T>();
         let allowed = self.mode == Mode::Play && self.access.writes.contains(&key);
         if !allowed {
             let fault = if self.mode == Mode::Play { "without declaring it" } else { "while editing" };

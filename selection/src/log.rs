@@ -4,7 +4,7 @@
 const CAPACITY: usize = 4096;
 
 #[derive(Debug, Default)]
-pub(crate) struct Log {
+pub(crate) struct SelectionLog {
     revision: u64,
     /// The oldest revision that a reader can catch up from.
     floor: u64,
@@ -13,7 +13,7 @@ pub(crate) struct Log {
     revisions: Vec<u64>,
 }
 
-impl Log {
+impl SelectionLog {
     pub fn revision(&self) -> u64 {
         self.revision
     }

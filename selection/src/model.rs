@@ -1,6 +1,6 @@
 //! The selection itself.
 //!
-//! Every edit notes what it added and removed in a [`Step`]. That one record becomes the way back, and tells the log
+//! Every edit notes what it added and removed in a [`TrailStep`]. That one record becomes the way back, and tells the log
 //! which slots changed; an edit that noted nothing leaves the revision alone.
 
 use std::num::NonZeroU64;
@@ -10,9 +10,9 @@ use fixedbitset::FixedBitSet;
 use maquette_scene::{Change, Changes, EntityId, Epoch, SceneRead, Uuid};
 
 use crate::inherited::Inherited;
-use crate::log::Log;
+use crate::log::SelectionLog;
 use crate::members::{Member, Members};
-use crate::trail::{Step, Trail};
+use crate::trail::{SelectionTrail, TrailStep};
 use crate::{EntityTarget, Target};
 
 /// How newly chosen targets combine with the selection.
@@ -50,8 +50,8 @@ pub struct SelectionModel {
     active: Option<EntityTarget>,
     grid: bool,
     hovered: Option<Target>,
-    log: Log,
-    trail: Trail,
+    log: SelectionLog,
+    trail: SelectionTrail,
     roots: Mutex<Option<Roots>>,
 }
 
@@ -208,7 +208,7 @@ impl SelectionModel {
     pub fn reset(&mut self) {
         self.clear();
         self.hovered = None;
-        self.trail = Trail::default();
+        self.trail = SelectionTrail::default();
     }
 
     /// Whether there is an earlier selection to go [`back`](Self::back) to.
@@ -293,8 +293,8 @@ impl SelectionModel {
         }
     }
 
-    fn way_back(&self) -> Step {
-        Step { active: self.active, grid: self.grid, ..Step::default() }
+    fn way_back(&self) -> TrailStep {
+        TrailStep { active: self.active, grid: self.grid, ..TrailStep::default() }
     }
 
     /// Makes `id` active, and gives its member if that is new.
@@ -324,7 +324,7 @@ impl SelectionModel {
         Some(member)
     }
 
-    fn remove(&mut self, id: EntityId, step: &mut Step) {
+    fn remove(&mut self, id: EntityId, step: &mut TrailStep) {
         if self.contains(id) {
             step.restore.push(self.members.remove(id.slot()));
         }
@@ -342,7 +342,7 @@ impl SelectionModel {
     }
 
     fn replace(&mut self, scene: &impl SceneRead, ids: impl IntoIterator<Item = EntityId>) {
-        let step = Step { clear: true, restore: self.members.take(), ..self.way_back() };
+        let step = TrailStep { clear: true, restore: self.members.take(), ..self.way_back() };
         self.grid = false;
         let ids = ids.into_iter();
         self.members.reserve(ids.size_hint().0);
@@ -368,15 +368,15 @@ impl SelectionModel {
 
     fn replace_with_grid(&mut self, grid: bool) {
         if grid != self.grid || !self.is_empty() {
-            let step = Step { clear: true, restore: self.members.take(), ..self.way_back() };
+            let step = TrailStep { clear: true, restore: self.members.take(), ..self.way_back() };
             self.grid = grid;
             self.finish(step);
         }
     }
 
-    fn take_step(&mut self, scene: &impl SceneRead, step: Step) -> Step {
+    fn take_step(&mut self, scene: &impl SceneRead, step: TrailStep) -> TrailStep {
         self.follow_epoch(scene);
-        let mut reverse = Step { clear: step.clear, ..self.way_back() };
+        let mut reverse = TrailStep { clear: step.clear, ..self.way_back() };
         if step.clear {
             reverse.restore = self.members.take();
         }
@@ -392,7 +392,7 @@ impl SelectionModel {
         reverse
     }
 
-    fn finish(&mut self, way_back: Step) {
+    fn finish(&mut self, way_back: TrailStep) {
         self.settle_active();
         if way_back.clear || !way_back.remove.is_empty() || !way_back.restore.is_empty() {
             self.log_step(&way_back);
@@ -400,7 +400,7 @@ impl SelectionModel {
         }
     }
 
-    fn log_step(&mut self, way_back: &Step) {
+    fn log_step(&mut self, way_back: &TrailStep) {
         let all_new = way_back.clear.then(|| self.members.iter()).into_iter().flatten();
         let touched = way_back.restore.iter().flatten().chain(&way_back.remove).chain(all_new);
         self.log.record(touched.map(|member| member.id.slot()));

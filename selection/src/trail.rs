@@ -14,7 +14,7 @@ const MOST_MEMBERS: usize = 1 << 21;
 
 /// How to get from one selection to a neighbouring one.
 #[derive(Debug, Default)]
-pub(crate) struct Step {
+pub(crate) struct TrailStep {
     /// Start from nothing.
     pub clear: bool,
     pub remove: Vec<Member>,
@@ -24,17 +24,18 @@ pub(crate) struct Step {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Trail {
-    pub back: VecDeque<Step>,
-    pub forward: VecDeque<Step>,
+pub(crate) struct SelectionTrail {
+    pub back: VecDeque<TrailStep>,
+    pub forward: VecDeque<TrailStep>,
 }
 
-impl Trail {
+impl SelectionTrail {
     /// Notes the way back from a new selection, which has nothing ahead of it.
-    pub fn record(&mut self, way_back: Step) {
+    pub fn record(&mut self, way_back: TrailStep) {
         self.forward.clear();
         self.back.push_back(way_back);
-        let members = |steps: &VecDeque<Step>| steps.iter().map(|step| step.remove.len() + step.restore.len()).sum();
+        let members =
+            |steps: &VecDeque<TrailStep>| steps.iter().map(|step| step.remove.len() + step.restore.len()).sum();
         while self.back.len() > MOST_STEPS || (self.back.len() > 1 && MOST_MEMBERS < members(&self.back)) {
             self.back.pop_front();
         }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::bounds::MeshBounds;
 use crate::box_tree::BoxTree;
 use crate::tasks::aside::Pass;
-use crate::triangles::{Hit, TriangleIndex};
+use crate::triangles::{TriangleHit, TriangleIndex};
 use crate::{EditorSession, SurfacePoint};
 
 const SLOTS_PER_JOB: usize = 1 << 14;
@@ -128,7 +128,7 @@ impl Surfaces {
     ) -> Option<SurfacePoint> {
         let mut crossed = self.tree.crossed_by(ray);
         crossed.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut nearest = Hit { distance: f32::INFINITY, normal: Vec3::ZERO };
+        let mut nearest = TriangleHit { distance: f32::INFINITY, normal: Vec3::ZERO };
         let mut entity = None;
         for (entry, slot) in crossed {
             if entry > nearest.distance {

@@ -23,7 +23,7 @@ const MANY_TRIANGLES: usize = 8192;
 type Trees = Arc<OnceLock<Vec<Bvh>>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Hit {
+pub(crate) struct TriangleHit {
     pub distance: f32,
     /// Of length one, on the side that the ray came from.
     pub normal: Vec3,
@@ -37,7 +37,7 @@ pub(crate) struct TriangleIndex {
 
 impl TriangleIndex {
     /// Where a ray first meets an entity's mesh. Faces that are not drawn from that side don't stop it.
-    pub fn cast(&self, scene: &Scene, id: EntityId, ray: Ray) -> Option<Hit> {
+    pub fn cast(&self, scene: &Scene, id: EntityId, ray: Ray) -> Option<TriangleHit> {
         let asset = scene.get::<MeshRenderer>(id)?.mesh;
         let trees = self.trees(asset, scene.assets().mesh_or_placeholder(asset));
         cast(scene, id, ray, trees.as_ref().and_then(|trees| trees.get()).map(Vec::as_slice))
@@ -88,13 +88,13 @@ fn tree_of(mesh: &Mesh, part: &Part) -> Bvh {
 }
 
 /// With no `trees`, it tries every triangle.
-pub(crate) fn cast(scene: &Scene, id: EntityId, ray: Ray, trees: Option<&[Bvh]>) -> Option<Hit> {
+pub(crate) fn cast(scene: &Scene, id: EntityId, ray: Ray, trees: Option<&[Bvh]>) -> Option<TriangleHit> {
     let (renderer, assets, world_from_local) = (scene.get::<MeshRenderer>(id)?, scene.assets(), scene.world(id));
     let mesh = assets.mesh_or_placeholder(renderer.mesh);
     let winding = world_from_local.matrix3.determinant().signum();
     let search = trees.and_then(|trees| Some((trees, LocalRay::new(ray, &world_from_local, mesh)?)));
 
-    let mut nearest: Option<Hit> = None;
+    let mut nearest: Option<TriangleHit> = None;
     for (index, part) in mesh.parts.iter().enumerate() {
         let material = renderer.material.or(part.material).and_then(|id| assets.material(id));
         let is_two_sided = material.is_some_and(|material| material.double_sided);
@@ -103,7 +103,7 @@ pub(crate) fn cast(scene: &Scene, id: EntityId, ray: Ray, trees: Option<&[Bvh]>)
             let Some((distance, normal)) = cast_at_triangle(ray, corners) else { return };
             let facing = -normal.dot(ray.direction).signum();
             if (is_two_sided || facing == winding) && nearest.is_none_or(|hit| distance < hit.distance) {
-                nearest = Some(Hit { distance, normal: normal * facing });
+                nearest = Some(TriangleHit { distance, normal: normal * facing });
             }
         };
         let triangles = triangles_of(mesh, part);

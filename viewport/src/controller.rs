@@ -67,7 +67,7 @@ impl AxisView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Pose {
+struct CameraPose {
     eye: Vec3,
     rotation: Quat,
     /// From the eye to the target, which orbiting turns about.
@@ -79,7 +79,7 @@ struct Pose {
     sees_behind: bool,
 }
 
-impl Pose {
+impl CameraPose {
     fn target(&self) -> Vec3 {
         self.eye - self.back()
     }
@@ -133,25 +133,26 @@ impl Pose {
 
 /// The editor's camera, driven by drags in points. Its serde form restores a view.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Pose", into = "Pose")]
+#[serde(from = "CameraPose", into = "CameraPose")]
 pub struct CameraController {
-    shown: Pose,
-    goal: Pose,
+    shown: CameraPose,
+    goal: CameraPose,
     seconds_left: f32,
 }
 
 impl Default for CameraController {
     fn default() -> Self {
         let rotation = Quat::from_rotation_y(PI / 5.0) * Quat::from_rotation_x(-PI / 7.0);
-        let mut pose = Pose { eye: Vec3::ZERO, rotation, distance: 12.0, fov: 45.0, height: None, sees_behind: false };
+        let mut pose =
+            CameraPose { eye: Vec3::ZERO, rotation, distance: 12.0, fov: 45.0, height: None, sees_behind: false };
         pose.aim_at(Vec3::ZERO);
         Self { shown: pose, goal: pose, seconds_left: 0.0 }
     }
 }
 
-impl From<Pose> for CameraController {
+impl From<CameraPose> for CameraController {
     /// A damaged pose gives the default view.
-    fn from(pose: Pose) -> Self {
+    fn from(pose: CameraPose) -> Self {
         let sound = pose.eye.is_finite()
             && pose.rotation.is_normalized()
             && check_fov(pose.fov).is_ok()
@@ -160,7 +161,7 @@ impl From<Pose> for CameraController {
     }
 }
 
-impl From<CameraController> for Pose {
+impl From<CameraController> for CameraPose {
     fn from(controller: CameraController) -> Self {
         controller.goal
     }
@@ -195,7 +196,7 @@ impl CameraController {
                 check_positive("orthographic height", height).map(|()| (self.goal.fov, Some(height)))?
             }
         };
-        self.goal = Pose { eye, rotation, distance: eye.distance(target), fov, height, sees_behind: false };
+        self.goal = CameraPose { eye, rotation, distance: eye.distance(target), fov, height, sees_behind: false };
         self.finish_easing();
         Ok(())
     }
@@ -258,7 +259,7 @@ impl CameraController {
     /// Eases round the target to look along a world axis.
     pub fn view_from(&mut self, side: AxisView) {
         let rotation = rotation_facing(-side.direction(), Vec3::Y).expect("an axis is a direction");
-        let mut goal = Pose { rotation, ..self.goal };
+        let mut goal = CameraPose { rotation, ..self.goal };
         goal.aim_at(self.goal.target());
         self.ease_to(goal);
     }
@@ -323,7 +324,7 @@ impl CameraController {
         viewport
     }
 
-    fn act(&mut self, change: impl Fn(&mut Pose)) {
+    fn act(&mut self, change: impl Fn(&mut CameraPose)) {
         let mut poses = [self.shown, self.goal];
         poses.iter_mut().for_each(change);
         if poses.iter().all(|pose| pose.target().is_finite()) {
@@ -331,7 +332,7 @@ impl CameraController {
         }
     }
 
-    fn ease_to(&mut self, goal: Pose) {
+    fn ease_to(&mut self, goal: CameraPose) {
         if goal != self.goal && goal.target().is_finite() {
             self.goal = goal;
             self.seconds_left = EASING_SECONDS;

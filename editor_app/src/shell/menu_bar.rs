@@ -7,7 +7,7 @@ use maquette_session::EditorSession;
 use maquette_session::commands::{CommandEntry, Commands, Site};
 
 use super::commands::WindowCommand;
-use super::settings::Settings;
+use super::settings::UserSettings;
 use crate::menus::{self, Menu};
 use crate::theme;
 use crate::widgets::{Icon, fitted, glyph};
@@ -18,7 +18,12 @@ const LAST_MENU: &str = "Window";
 const RECENT_SHOWN: usize = 10;
 
 /// Returns the recent file that the user has chosen to open.
-pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, settings: &Settings, scene_name: &str) -> Option<PathBuf> {
+pub(super) fn show(
+    ui: &mut Ui,
+    session: &mut EditorSession,
+    settings: &UserSettings,
+    scene_name: &str,
+) -> Option<PathBuf> {
     let is_on = |entry: &CommandEntry| Some(entry.host_part::<WindowCommand>()?.is_on.as_ref()?(&settings.layout));
     let menu = Menu { site: Site::Anywhere, is_on_in_window: &is_on };
     let mut to_open = None;
@@ -61,7 +66,7 @@ fn titles(commands: &Commands) -> Vec<String> {
     titles.into_iter().map(str::to_owned).collect()
 }
 
-fn recent_files(ui: &mut Ui, settings: &Settings) -> Option<PathBuf> {
+fn recent_files(ui: &mut Ui, settings: &UserSettings) -> Option<PathBuf> {
     let mut chosen = None;
     ui.add_enabled_ui(!settings.recent.is_empty(), |ui| {
         menus::submenu(ui, "Open Recent", |ui| {

@@ -50,7 +50,7 @@ use self::keyboard::{KeyOwner, Keyboard};
 use self::palette::{Palette, PaletteChoice};
 use self::play::PlayerInput;
 pub use self::settings::Folders;
-use self::settings::Settings;
+use self::settings::UserSettings;
 use self::status::StatusBar;
 use self::viewport::ViewportPanel;
 pub(crate) use self::viewport::view_of_texture;
@@ -193,7 +193,7 @@ impl Shell {
     }
 
     /// The settings, for the window to keep its size in.
-    pub(crate) fn settings_mut(&mut self) -> &mut Settings {
+    pub(crate) fn settings_mut(&mut self) -> &mut UserSettings {
         &mut self.workbench.settings
     }
 
@@ -234,7 +234,7 @@ impl Shell {
         ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
         self.show_bars(ui, session);
 
-        let Workbench { settings: Settings { layout, .. }, dock, .. } = &mut self.workbench;
+        let Workbench { settings: UserSettings { layout, .. }, dock, .. } = &mut self.workbench;
         dock.follow_news(session, layout);
         let widest = (ui.available_width() - LEAST_VIEWPORT.x) / 2.0;
         pane(ui, (egui::Panel::left, "hierarchy"), &mut layout.hierarchy, 170.0..=widest, |ui| {

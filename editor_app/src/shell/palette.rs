@@ -10,7 +10,7 @@ use maquette_session::{Command, EditorSession};
 
 use super::dialog::DialogOutcome;
 use super::search;
-use super::settings::Settings;
+use super::settings::UserSettings;
 use crate::widgets::{Icon, glyph};
 use crate::{menus, theme};
 
@@ -44,7 +44,7 @@ impl Palette {
         &mut self,
         context: &Context,
         session: &EditorSession,
-        settings: &Settings,
+        settings: &UserSettings,
     ) -> DialogOutcome<PaletteChoice> {
         // Before the text field can take them.
         let pressed = |key| context.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
@@ -121,7 +121,7 @@ impl Palette {
 }
 
 /// The best match first, and those that don't apply now last.
-fn offers(query: &str, session: &EditorSession, settings: &Settings) -> Vec<PaletteRow> {
+fn offers(query: &str, session: &EditorSession, settings: &UserSettings) -> Vec<PaletteRow> {
     let mut offers = Vec::new();
     for entry in session.commands().commands().filter(|entry| entry.name != Command::Palette.id()) {
         let Some(rank) = search::rank(query, entry.title()) else { continue };

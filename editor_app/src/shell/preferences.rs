@@ -5,7 +5,7 @@ use maquette_session::commands::CommandEntry;
 use maquette_session::{ConfirmDelete, EditorSession, Keymap};
 
 use super::dialog::{self, DialogOutcome};
-use super::settings::Settings;
+use super::settings::UserSettings;
 use super::{keyboard, search};
 use crate::theme;
 use crate::widgets::{Icon, icon_button, primary_button, search_field};
@@ -28,7 +28,7 @@ impl PreferencesDialog {
         &mut self,
         context: &Context,
         session: &mut EditorSession,
-        settings: &mut Settings,
+        settings: &mut UserSettings,
     ) -> DialogOutcome<()> {
         self.listen(context, session);
         dialog::show(context, "Preferences", 520.0, |ui| {
@@ -120,7 +120,7 @@ impl PreferencesDialog {
     }
 }
 
-fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut Settings) {
+fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut UserSettings) {
     let mut editing = session.preferences().clone();
     Grid::new("general").num_columns(2).min_col_width(190.0).spacing([12.0, 10.0]).show(ui, |ui| {
         let scales = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0].map(|scale: f32| (scale, format!("{:.0}%", scale * 100.0)));
@@ -141,7 +141,7 @@ fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut Settings) {
         ui.label("Flying speed");
         ui.add(
             DragValue::new(&mut settings.fly_speed)
-                .range(Settings::FLY_SPEEDS)
+                .range(UserSettings::FLY_SPEEDS)
                 .speed(0.1)
                 .max_decimals(1)
                 .suffix(" m/s"),

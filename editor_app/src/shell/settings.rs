@@ -68,7 +68,7 @@ impl RecentScene {
 /// The user's preferences, keys, layout and recent files.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Settings {
+pub(crate) struct UserSettings {
     /// The window's size in logical pixels, when it is not maximised.
     pub window_size: [f32; 2],
     /// Whether it is.
@@ -91,7 +91,7 @@ pub(crate) struct Settings {
     keys: Keymap,
 }
 
-impl Default for Settings {
+impl Default for UserSettings {
     fn default() -> Self {
         Self {
             window_size: [1600.0, 940.0],
@@ -112,7 +112,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl UserSettings {
     pub(super) const SCALES: std::ops::RangeInclusive<f32> = 0.75..=2.0;
     pub(super) const FLY_SPEEDS: std::ops::RangeInclusive<f32> = 0.1..=1000.0;
 
@@ -202,7 +202,7 @@ fn read_json(path: &Path) -> std::io::Result<Value> {
 /// `value` without the parts that can't be read, whose names go to `lost`. Each part is tried alone: `within` puts it
 /// in its place in an otherwise empty file.
 fn readable_part(value: Value, name: &str, within: &dyn Fn(Value) -> Value, lost: &mut Vec<String>) -> Option<Value> {
-    let reads = |value: &Value| Settings::deserialize(within(value.clone())).is_ok();
+    let reads = |value: &Value| UserSettings::deserialize(within(value.clone())).is_ok();
     let lost_before = lost.len();
     let rest = match value {
         value if reads(&value) => return Some(value),

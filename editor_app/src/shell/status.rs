@@ -5,14 +5,14 @@ use maquette_scene::SceneRead;
 use maquette_session::{EditorSession, Task, TaskKind};
 
 use super::play::PlayerInput;
-use super::settings::Settings;
+use super::settings::UserSettings;
 use super::viewport::ViewportPanel;
 use crate::widgets::{Icon, count, glyph, thousands};
 use crate::{menus, theme};
 
 /// What the bar tells of, besides the session.
 pub(super) struct StatusBar<'a> {
-    pub settings: &'a Settings,
+    pub settings: &'a UserSettings,
     pub player: &'a PlayerInput,
     pub viewport: &'a ViewportPanel,
     pub device_name: &'a str,

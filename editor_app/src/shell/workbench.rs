@@ -13,7 +13,7 @@ use super::notices::Notices;
 use super::palette::Palette;
 use super::preferences::PreferencesDialog;
 use super::project_dialogs::{NameDialog, RelinkDialog, UsesDialog};
-use super::settings::{Folders, Settings};
+use super::settings::{Folders, UserSettings};
 use crate::panels::Panel;
 
 pub(super) enum Dialog {
@@ -86,7 +86,7 @@ impl FileProgress {
 }
 
 pub(super) struct Workbench {
-    pub settings: Settings,
+    pub settings: UserSettings,
     pub folders: Folders,
     pub dock: Dock,
     pub files: FileProgress,
@@ -97,7 +97,7 @@ pub(super) struct Workbench {
 impl Workbench {
     pub fn new(folders: Folders, added_panels: Vec<Box<dyn Panel>>) -> Self {
         let dock = Dock::new(&folders, added_panels);
-        let (settings, problem) = Settings::load(&folders, |tab| dock.has(tab));
+        let (settings, problem) = UserSettings::load(&folders, |tab| dock.has(tab));
         let mut workbench =
             Self { settings, folders, dock, files: FileProgress::default(), dialog: None, has_quit: false };
         if let Some(problem) = problem {

@@ -26,7 +26,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use self::grip::PointerGrip;
-use self::painter::{Textures, UiFrame, UiPainter};
+use self::painter::{InterfaceTextures, UiFrame, UiPainter};
 use self::queue::EventQueue;
 use crate::builder::EditorParts;
 use crate::shell::{Folders, Shell};
@@ -138,7 +138,7 @@ struct OpenWindow {
     proxy: EventLoopProxy<Wake>,
     input: egui_winit::State,
     queue: EventQueue,
-    textures: Textures,
+    textures: InterfaceTextures,
     title: String,
     inspection: Option<Inspection>,
     next_frame: Option<Instant>,
@@ -204,7 +204,7 @@ impl OpenWindow {
             proxy,
             input,
             queue: EventQueue::default(),
-            textures: Textures::default(),
+            textures: InterfaceTextures::default(),
             title: String::new(),
             inspection: None,
             next_frame: Some(Instant::now()),

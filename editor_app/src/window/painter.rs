@@ -22,16 +22,16 @@ use crate::shell::view_of_texture;
 
 /// The main thread's copies of egui's textures.
 #[derive(Default)]
-pub(super) struct Textures(HashMap<TextureId, Arc<ColorImage>>);
+pub(super) struct InterfaceTextures(HashMap<TextureId, Arc<ColorImage>>);
 
-enum Source {
+enum PaintSource {
     Interface(Arc<ColorImage>),
     /// The picture of the view with this number.
     View(usize),
 }
 
-struct Draw {
-    source: Source,
+struct PanelDraw {
+    source: PaintSource,
     clip: Rect,
     indices: Range<u32>,
 }
@@ -43,10 +43,10 @@ pub(super) struct UiFrame {
     pixels_per_point: f32,
     vertices: Vec<Vertex>,
     indices: Vec<u32>,
-    draws: Vec<Draw>,
+    draws: Vec<PanelDraw>,
 }
 
-impl Textures {
+impl InterfaceTextures {
     /// Applies a frame's changes, and makes its meshes into a [`UiFrame`].
     pub fn frame(
         &mut self,
@@ -70,15 +70,15 @@ impl Textures {
         for ClippedPrimitive { clip_rect, primitive } in meshes {
             let Primitive::Mesh(mesh) = primitive else { continue };
             let source = match (view_of_texture(mesh.texture_id), self.0.get(&mesh.texture_id)) {
-                (Some(view), _) => Source::View(view),
-                (None, Some(image)) => Source::Interface(image.clone()),
+                (Some(view), _) => PaintSource::View(view),
+                (None, Some(image)) => PaintSource::Interface(image.clone()),
                 (None, None) => continue,
             };
             let first_vertex = frame.vertices.len() as u32;
             let first_index = frame.indices.len() as u32;
             frame.vertices.extend(mesh.vertices);
             frame.indices.extend(mesh.indices.iter().map(|index| index + first_vertex));
-            frame.draws.push(Draw { source, clip: clip_rect, indices: first_index..frame.indices.len() as u32 });
+            frame.draws.push(PanelDraw { source, clip: clip_rect, indices: first_index..frame.indices.len() as u32 });
         }
         for id in changes.free.drain() {
             self.0.remove(&id);
@@ -95,7 +95,7 @@ fn paste(whole: &mut ColorImage, part: &ColorImage, [x, y]: [usize; 2]) {
     }
 }
 
-struct Resident {
+struct UploadedTexture {
     source: Arc<ColorImage>,
     image: Arc<Image>,
     /// Set once a frame with its upload has been recorded, since a frame may fail before that.
@@ -111,7 +111,7 @@ struct Tools {
 #[derive(Default)]
 pub(super) struct UiPainter {
     tools: Option<Tools>,
-    resident: Vec<Resident>,
+    resident: Vec<UploadedTexture>,
 }
 
 impl maquette_renderer::Painter<UiFrame> for UiPainter {
@@ -145,8 +145,8 @@ impl maquette_renderer::Painter<UiFrame> for UiPainter {
         let mut draws = Vec::new();
         for draw in &ui.draws {
             let image = match &draw.source {
-                Source::Interface(source) => Some(self.import(frame, source)?),
-                Source::View(view) => views.get(*view).copied().flatten(),
+                PaintSource::Interface(source) => Some(self.import(frame, source)?),
+                PaintSource::View(view) => views.get(*view).copied().flatten(),
             };
             if let Some(image) = image {
                 draws.push((draw, image, is_srgb(frame.image_desc(image).format)));
@@ -195,7 +195,7 @@ impl UiPainter {
         let desc = ImageDesc::new(Format::R8G8B8A8_UNORM, source.resolution().map(|side| side as u32));
         let image = frame.gpu().create_image(desc, ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST)?;
         let handle = frame.import_image(NAME, &image);
-        self.resident.push(Resident { source: source.clone(), image, is_uploaded: false });
+        self.resident.push(UploadedTexture { source: source.clone(), image, is_uploaded: false });
         frame.upload_image(handle, [0, 0], desc.extent, source.as_raw())
     }
 }
@@ -234,14 +234,14 @@ mod tests {
 
     #[test]
     fn a_frame_holds_whole_textures_that_later_patches_leave_alone() {
-        let (mut textures, id) = (Textures::default(), TextureId::default());
+        let (mut textures, id) = (InterfaceTextures::default(), TextureId::default());
         let mut frame = |change| {
             let mut changes = TexturesDelta::default();
             changes.push(id, change);
             let mesh =
                 ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(Mesh::with_texture(id)) };
             let draw = textures.frame(changes, vec![mesh], [1, 1], 1.0).draws.remove(0);
-            let Source::Interface(image) = draw.source else { panic!("it is no view") };
+            let PaintSource::Interface(image) = draw.source else { panic!("it is no view") };
             image
         };
         let first = frame(ImageDelta::full(ColorImage::filled([2, 2], Color32::RED), Default::default()));

@@ -15,12 +15,12 @@ use crate::{InterchangeError, Reading};
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Resources {
-    buffers: JsonList<Resource>,
-    images: JsonList<Resource>,
+    buffers: JsonList<NamedResource>,
+    images: JsonList<NamedResource>,
 }
 
 #[derive(Deserialize)]
-struct Resource {
+struct NamedResource {
     uri: Option<String>,
 }
 

@@ -69,14 +69,14 @@ fn prefab_ids<'a>(assets: &'a Assets, path: &'a Path) -> impl Iterator<Item = As
 }
 
 /// What one file held.
-enum Contents {
+enum FileContents {
     Assets(AssetFile),
     Model(Model),
     /// The file has no assets of the usual kinds, but knows its warnings and how it looked on the disk.
     Scene(Box<Document>, AssetFile),
 }
 
-impl Contents {
+impl FileContents {
     fn file(&self) -> &AssetFile {
         match self {
             Self::Assets(file) | Self::Scene(_, file) => file,
@@ -88,7 +88,7 @@ impl Contents {
 /// Files that have been read, and are in no scene yet.
 pub struct LoadedFiles {
     /// Each comes after one that links to it.
-    files: Vec<(PathBuf, Result<Contents, InterchangeError>)>,
+    files: Vec<(PathBuf, Result<FileContents, InterchangeError>)>,
 }
 
 impl Formats {
@@ -135,7 +135,7 @@ impl Reading<'_> {
             };
             let mut next = BTreeMap::new();
             for ((path, _), result) in wave.into_iter().zip(results) {
-                if let Ok(Contents::Scene(document, _)) = &result {
+                if let Ok(FileContents::Scene(document, _)) = &result {
                     let sources = document.assets.ids().filter_map(|id| document.assets.source(id));
                     for source in sources.filter(|source| !request.loaded.contains(source)) {
                         *next.entry(source.path).or_default() |= source.item == PrefabData::ITEM;
@@ -151,17 +151,22 @@ impl Reading<'_> {
         Ok(LoadedFiles { files })
     }
 
-    fn contents(&self, path: &Path, is_prefab: bool, registry: &Arc<Registry>) -> Result<Contents, InterchangeError> {
+    fn contents(
+        &self,
+        path: &Path,
+        is_prefab: bool,
+        registry: &Arc<Registry>,
+    ) -> Result<FileContents, InterchangeError> {
         let is_scene_file = self.formats.is_scene_file(path);
         if !is_prefab && !is_scene_file {
-            return self.assets_at(path).map(Contents::Assets);
+            return self.assets_at(path).map(FileContents::Assets);
         }
 
         let found = self.respelled(path);
         let reading = self.of_other(found.as_deref().unwrap_or(path), self.progress());
         reading.watch(reading.path());
         let mut contents = if self.formats.supports(path, Abilities::IMPORT) {
-            Contents::Model(reading.model_at(reading.path())?)
+            FileContents::Model(reading.model_at(reading.path())?)
         } else {
             let (document, warnings) = if is_scene_file {
                 read_document(reading.path(), registry, self.progress())?
@@ -169,11 +174,15 @@ impl Reading<'_> {
                 let opened = reading.scene_at(reading.path(), registry)?;
                 (Document::of(&opened.scene), opened.warnings)
             };
-            Contents::Scene(Box::new(document), AssetFile::new(reading.path(), Vec::new(), reading.stamps(), warnings))
+            FileContents::Scene(
+                Box::new(document),
+                AssetFile::new(reading.path(), Vec::new(), reading.stamps(), warnings),
+            )
         };
         if let Some(found) = found {
-            let (Contents::Assets(file) | Contents::Scene(_, file) | Contents::Model(Model { assets: file, .. })) =
-                &mut contents;
+            let (FileContents::Assets(file)
+            | FileContents::Scene(_, file)
+            | FileContents::Model(Model { assets: file, .. })) = &mut contents;
             file.note_found_as(path, found);
         }
         Ok(contents)
@@ -222,15 +231,15 @@ impl LoadedFiles {
         let mut warnings = Vec::new();
         let mut prefabs = Vec::new();
         // Scene files first, since they declare what the others hold.
-        self.files.sort_by_key(|(_, contents)| !matches!(contents, Ok(Contents::Scene(..))));
+        self.files.sort_by_key(|(_, contents)| !matches!(contents, Ok(FileContents::Scene(..))));
         for (path, contents) in &mut self.files {
             let assets = scene.assets_mut();
             let path = assets.spelling_of(path, &real_path(path)).to_owned();
             let ids = Vec::from_iter(prefab_ids(assets, &path));
             let prefab = match contents {
-                Ok(Contents::Scene(document, _)) => Prefab::of_document(&path, std::mem::take(document), assets),
-                Ok(Contents::Model(model)) => model.as_prefab(assets),
-                Ok(Contents::Assets(_)) => continue,
+                Ok(FileContents::Scene(document, _)) => Prefab::of_document(&path, std::mem::take(document), assets),
+                Ok(FileContents::Model(model)) => model.as_prefab(assets),
+                Ok(FileContents::Assets(_)) => continue,
                 Err(error) => {
                     let what = if ids.is_empty() { "an asset" } else { "a prefab" };
                     let is_new = assets.ids_from(&path).all(|id| assets.get(id).is_none());
@@ -251,14 +260,14 @@ impl LoadedFiles {
             let assets = scene.assets_mut();
             let file = contents.file();
             // What the artist has removed or renamed is no loss if only the model's own nodes used it.
-            if let Contents::Model(_) = contents {
+            if let FileContents::Model(_) = contents {
                 let is_obsolete = |&id: &AssetId| assets.get(id).is_none() && !assets.is_in_use(id);
                 for id in Vec::from_iter(assets.ids_from(file.path()).filter(is_obsolete)) {
                     assets.remove(id);
                 }
             }
             warnings.extend_from_slice(file.typed_warnings());
-            if !matches!(contents, Contents::Scene(..)) {
+            if !matches!(contents, FileContents::Scene(..)) {
                 warnings.extend(file.refresh_typed(assets));
             }
             watcher.track(file);

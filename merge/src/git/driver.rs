@@ -35,7 +35,7 @@ pub fn merge_as_driver(files: [&Path; 3], output: &Path, registry: &Registry) ->
         fs::remove_file(output).map_err(|source| FileError::Write { path: output.to_owned(), source })?;
     }
     let stored = [read(files[BASE])?, ours?, read(files[THEIRS])?];
-    let job = Job { stored: stored.each_ref().map(Vec::as_slice), fetched: Default::default() };
+    let job = DriverJob { stored: stored.each_ref().map(Vec::as_slice), fetched: Default::default() };
 
     // A game's own components are parsed and checked in here too.
     let outcome = catch_unwind(AssertUnwindSafe(|| job.merge(registry)));
@@ -54,14 +54,14 @@ pub fn merge_as_driver(files: [&Path; 3], output: &Path, registry: &Registry) ->
     )))
 }
 
-struct Job<'a> {
+struct DriverJob<'a> {
     /// Each version as git stores it.
     stored: [&'a [u8]; 3],
     /// The texts that Git LFS has supplied.
     fetched: [OnceLock<String>; 3],
 }
 
-impl Job<'_> {
+impl DriverJob<'_> {
     /// The result, and what git is to store for it.
     fn merge(&self, registry: &Registry) -> Result<(Merged, String), MergeError> {
         let mut versions = read_versions(|side| self.read(side, registry))?;

@@ -17,9 +17,9 @@ use maquette_scene::{Registry, Subtrees};
 
 use self::identity::Identities;
 use self::regrouping::Regroupings;
-use self::settings::Settings;
+use self::settings::MergedSettings;
 use self::structure::Structure;
-use self::values::Values;
+use self::values::ValueMerger;
 use self::versions::{Node, TOP, Versions, listing};
 use crate::entity::NEXT_SIBLINGS;
 use crate::sources::{Finder, is_on_disk};
@@ -70,11 +70,11 @@ pub(crate) fn merge_among(
 /// Merges versions in which an id means the same asset throughout.
 fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merged, MergeError> {
     let mut found = Vec::new();
-    let settings = Settings::merge(documents, &mut found)?;
+    let settings = MergedSettings::merge(documents, &mut found)?;
     let versions = Versions::new(documents);
     let regroupings = Regroupings::find(&versions);
     let (structure, deletions) = structure::merge(&versions, &regroupings, &mut found)?;
-    let values = Values { versions: &versions, registry, assets: &settings.assets() };
+    let values = ValueMerger { versions: &versions, registry, assets: &settings.assets() };
 
     let mut entities = Subtrees::new();
     let mut pending = vec![(TOP, None)];

@@ -16,13 +16,13 @@ use crate::fields::{Fields, Unagreed, head};
 use crate::settings::{self, MATERIALS, TABLES, describe, entry_of, table};
 use crate::{BASE, MergeError, OURS, THEIRS};
 
-pub(super) struct Settings {
+pub(super) struct MergedSettings {
     merged: Fields,
     /// The materials that one side changed and the other stopped using.
     forsaken: Vec<(Uuid, Conflict)>,
 }
 
-impl Settings {
+impl MergedSettings {
     pub fn merge(documents: [&Document; 3], conflicts: &mut Vec<Conflict>) -> Result<Self, MergeError> {
         let [base, ours, theirs] = documents.map(|document| settings::fields(document, None));
         let mut sides = [base?, ours?, theirs?];

@@ -10,12 +10,12 @@ use maquette_scene::{Component, ComponentType, Registry, Row};
 use super::versions::{Node, Versions, dispute};
 use crate::entity::{self, Components, Entity};
 use crate::fields::{Fields, Unagreed, head};
-use crate::instance::{Members, describe};
+use crate::instance::{MemberVersions, describe};
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
 const OWN_FIELDS: [&str; 8] = ["name", "parent", "position", "rotation", "scale", "active", "locked", "group"];
 
-pub(super) struct Values<'v, 'a> {
+pub(super) struct ValueMerger<'v, 'a> {
     pub versions: &'v Versions<'a>,
     pub registry: &'v Registry,
     /// The ids that any version's tables list.
@@ -29,7 +29,7 @@ fn both_changed(path: &str) -> Clash {
     (vec![path.to_owned()], format!("both sides changed {path}"))
 }
 
-impl<'a> Values<'_, 'a> {
+impl<'a> ValueMerger<'_, 'a> {
     /// The merged entity, but for its parent. One that is `placed` already keeps our transform, and one that
     /// `is_pinned` where we have it also hangs from our member.
     pub fn merge(
@@ -106,7 +106,7 @@ impl<'a> Values<'_, 'a> {
     fn merge_components(&self, node: Node, clashes: &mut Vec<Clash>) -> Result<Option<Components>, MergeError> {
         let mut sides = self.versions.fields(node)?.map(Option::unwrap_or_default);
         sides.iter_mut().for_each(|side| side.values.retain(|name, _| !OWN_FIELDS.contains(&name.as_str())));
-        let members = Members::align(&mut sides);
+        let members = MemberVersions::align(&mut sides);
         let all_agreed = Unagreed::default();
         let (mut merged, paths) = Fields::merge(sides.each_ref(), self.versions.unagreed(node).unwrap_or(&all_agreed));
         let mut found: Vec<Clash> = paths.iter().map(|path| self.explain(path, &sides)).collect();

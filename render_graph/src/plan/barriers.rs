@@ -5,7 +5,7 @@
 use vulkano::image::ImageLayout;
 use vulkano::sync::{AccessFlags, PipelineStages};
 
-use super::{Graph, PassId, Plan, Shape};
+use super::{FramePlan, Graph, PassId, ResourceShape};
 
 type Scope = (PipelineStages, AccessFlags);
 const NOTHING: Scope = (PipelineStages::empty(), AccessFlags::empty());
@@ -24,7 +24,7 @@ pub(crate) struct SlotState(Vec<Cell>);
 
 impl SlotState {
     /// Contents undefined, and nothing to wait for but `stages`.
-    pub(crate) fn undefined(shape: Shape, stages: PipelineStages) -> Self {
+    pub(crate) fn undefined(shape: ResourceShape, stages: PipelineStages) -> Self {
         let (mips, layers) = shape.mips_and_layers();
         let cell = Cell { layout: ImageLayout::Undefined, write: (stages, AccessFlags::empty()), reads: NOTHING };
         Self(vec![cell; (mips * layers) as usize])
@@ -43,7 +43,7 @@ pub(crate) struct Barrier {
 }
 
 /// All that one pass does to one cell.
-struct Demand {
+struct CellDemand {
     place: (usize, u32, u32),
     scope: Scope,
     layout: ImageLayout,
@@ -52,9 +52,9 @@ struct Demand {
 
 impl Graph {
     /// The barriers that must come before `pass`. Call it for each planned pass in order; `states` is by slot.
-    pub(crate) fn barriers(&self, plan: &Plan, pass: PassId, states: &mut [SlotState]) -> Vec<Barrier> {
+    pub(crate) fn barriers(&self, plan: &FramePlan, pass: PassId, states: &mut [SlotState]) -> Vec<Barrier> {
         let mut barriers = Vec::new();
-        for Demand { place: (slot, mip, layer), scope, layout, writes } in self.demands(plan, pass) {
+        for CellDemand { place: (slot, mip, layer), scope, layout, writes } in self.demands(plan, pass) {
             let (_, layers) = plan.slots[slot].shape.mips_and_layers();
             let cell = &mut states[slot].0[(mip * layers + layer) as usize];
             let old_layout = cell.layout;
@@ -77,13 +77,13 @@ impl Graph {
         barriers
     }
 
-    fn demands(&self, plan: &Plan, pass: PassId) -> Vec<Demand> {
-        let mut demands: Vec<Demand> = Vec::new();
+    fn demands(&self, plan: &FramePlan, pass: PassId) -> Vec<CellDemand> {
+        let mut demands: Vec<CellDemand> = Vec::new();
         for used in &self.passes[pass.0].uses {
             let slot = plan.slot_of[used.target.resource].expect("a planned pass's resources have slots");
             let shape = plan.slots[slot].shape;
             let layout = match (shape, used.access.for_image()) {
-                (Shape::Image(_), Some((layout, _))) => layout,
+                (ResourceShape::Image(_), Some((layout, _))) => layout,
                 _ => ImageLayout::Undefined,
             };
             let (scope, writes) = (used.access.scope(), used.access.writes());
@@ -95,7 +95,7 @@ impl Graph {
                             demand.scope = (demand.scope.0 | scope.0, demand.scope.1 | scope.1);
                             demand.writes |= writes;
                         }
-                        None => demands.push(Demand { place, scope, layout, writes }),
+                        None => demands.push(CellDemand { place, scope, layout, writes }),
                     }
                 }
             }

@@ -3,12 +3,12 @@
 
 use vulkano::image::ImageUsage;
 
-use super::{Graph, Handle, Intent, PassId, PlanError, Shape};
+use super::{Graph, Handle, Intent, PassId, PlanError, ResourceShape};
 
 /// One real image or buffer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
-    pub(crate) shape: Shape,
+    pub(crate) shape: ResourceShape,
     pub(crate) usage: ImageUsage,
     /// The imported resource that this is, or `None` for transient memory.
     pub(crate) import: Option<usize>,
@@ -17,13 +17,13 @@ pub(crate) struct Slot {
 
 /// The passes that will run, and the memory behind each resource.
 #[derive(Debug)]
-pub(crate) struct Plan {
+pub(crate) struct FramePlan {
     passes: Vec<PassId>,
     pub(crate) slots: Vec<Slot>,
     pub(crate) slot_of: Vec<Option<usize>>,
 }
 
-impl Plan {
+impl FramePlan {
     /// The passes that survived culling, in order.
     pub fn passes(&self) -> &[PassId] {
         &self.passes
@@ -44,13 +44,13 @@ struct Lifetime {
 
 impl Graph {
     /// Plans the frame, or reports the first faulty declaration.
-    pub fn compile(&self) -> Result<Plan, PlanError> {
+    pub fn compile(&self) -> Result<FramePlan, PlanError> {
         if let Some(error) = &self.error {
             return Err(error.clone());
         }
         let passes = self.surviving_passes();
         let (slots, slot_of) = self.assign_slots(&self.lifetimes(&passes));
-        Ok(Plan { passes, slots, slot_of })
+        Ok(FramePlan { passes, slots, slot_of })
     }
 
     pub(super) fn surviving_passes(&self) -> Vec<PassId> {
@@ -89,7 +89,9 @@ impl Graph {
                     lifetimes.len() - 1
                 });
                 lifetimes[at].last_pass = pass;
-                if let (Shape::Image(_), Some((_, usage))) = (self.resources[resource].shape, used.access.for_image()) {
+                if let (ResourceShape::Image(_), Some((_, usage))) =
+                    (self.resources[resource].shape, used.access.for_image())
+                {
                     lifetimes[at].usage |= usage;
                 }
             }
@@ -105,7 +107,9 @@ impl Graph {
             let import = resource.imported.then_some(life.resource);
             let shape = match resource.shape {
                 // Size classes let a buffer whose size wavers from frame to frame keep its memory.
-                Shape::Buffer(size) if !resource.imported => Shape::Buffer(size.max(256).next_power_of_two()),
+                ResourceShape::Buffer(size) if !resource.imported => {
+                    ResourceShape::Buffer(size.max(256).next_power_of_two())
+                }
                 shape => shape,
             };
             let is_free =

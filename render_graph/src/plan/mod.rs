@@ -13,7 +13,7 @@ mod tests;
 
 pub use access::Access;
 pub(crate) use barriers::{Barrier, SlotState};
-pub(crate) use compile::Plan;
+pub(crate) use compile::FramePlan;
 pub(crate) use compile::Slot;
 pub(crate) use handle::Versioned;
 pub use handle::{BufferHandle, Handle, ImageDesc, ImageHandle};
@@ -57,12 +57,12 @@ pub enum Fault {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum ResourceShape {
     Image(ImageDesc),
     Buffer(u64),
 }
 
-impl Shape {
+impl ResourceShape {
     pub(crate) fn mips_and_layers(&self) -> (u32, u32) {
         match self {
             Self::Image(desc) => (desc.mips, desc.layers),
@@ -72,9 +72,9 @@ impl Shape {
 }
 
 #[derive(Debug)]
-pub(crate) struct Resource {
+pub(crate) struct DeclaredResource {
     pub(crate) name: String,
-    pub(crate) shape: Shape,
+    pub(crate) shape: ResourceShape,
     pub(crate) imported: bool,
     /// `writers[v]` made version `v + 1`.
     writers: Vec<PassId>,
@@ -104,7 +104,7 @@ pub(crate) struct PassNode {
 /// One frame's resources and passes, as declared. The first faulty declaration is reported by [`Graph::compile`].
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
-    pub(crate) resources: Vec<Resource>,
+    pub(crate) resources: Vec<DeclaredResource>,
     pub(crate) passes: Vec<PassNode>,
     error: Option<PlanError>,
 }
@@ -112,22 +112,22 @@ pub(crate) struct Graph {
 impl Graph {
     /// Declares an image that lives within the frame.
     pub fn create_image(&mut self, name: &str, desc: ImageDesc) -> ImageHandle {
-        ImageHandle(self.add_resource(name, Shape::Image(desc), false))
+        ImageHandle(self.add_resource(name, ResourceShape::Image(desc), false))
     }
 
     /// Declares a buffer of `size` bytes that lives within the frame.
     pub fn create_buffer(&mut self, name: &str, size: u64) -> BufferHandle {
-        BufferHandle(self.add_resource(name, Shape::Buffer(size), false))
+        BufferHandle(self.add_resource(name, ResourceShape::Buffer(size), false))
     }
 
     /// Declares an image that outlives the frame, so that a pass that writes it is never culled.
     pub fn import_image(&mut self, name: &str, desc: ImageDesc) -> ImageHandle {
-        ImageHandle(self.add_resource(name, Shape::Image(desc), true))
+        ImageHandle(self.add_resource(name, ResourceShape::Image(desc), true))
     }
 
     /// Declares a buffer that outlives the frame, so that a pass that writes it is never culled.
     pub fn import_buffer(&mut self, name: &str, size: u64) -> BufferHandle {
-        BufferHandle(self.add_resource(name, Shape::Buffer(size), true))
+        BufferHandle(self.add_resource(name, ResourceShape::Buffer(size), true))
     }
 
     /// Adds a pass after all the others.
@@ -164,13 +164,13 @@ impl Graph {
 
     pub(crate) fn image_desc(&self, image: ImageHandle) -> ImageDesc {
         match self.resources[image.0.resource].shape {
-            Shape::Image(desc) => desc,
-            Shape::Buffer(_) => panic!("an image handle was kept from another frame"),
+            ResourceShape::Image(desc) => desc,
+            ResourceShape::Buffer(_) => panic!("an image handle was kept from another frame"),
         }
     }
 
-    fn add_resource(&mut self, name: &str, shape: Shape, imported: bool) -> Versioned {
-        self.resources.push(Resource { name: name.to_owned(), shape, imported, writers: Vec::new() });
+    fn add_resource(&mut self, name: &str, shape: ResourceShape, imported: bool) -> Versioned {
+        self.resources.push(DeclaredResource { name: name.to_owned(), shape, imported, writers: Vec::new() });
         Versioned::whole(self.resources.len() - 1, 0)
     }
 
@@ -198,13 +198,13 @@ impl Graph {
         }
         let suits_intent = access.writes() == (intent != Intent::Read) || access == Access::DepthAttachment;
         let suits_shape = match resource.shape {
-            Shape::Image(_) => access.for_image().is_some(),
-            Shape::Buffer(_) => access.suits_buffers(),
+            ResourceShape::Image(_) => access.for_image().is_some(),
+            ResourceShape::Buffer(_) => access.suits_buffers(),
         };
         if !suits_intent || !suits_shape {
             return Err(Fault::Unsuitable(access));
         }
-        let Shape::Image(desc) = resource.shape else { return Ok(()) };
+        let ResourceShape::Image(desc) = resource.shape else { return Ok(()) };
         if target.mips(desc.mips).end > desc.mips || target.layers(desc.layers).end > desc.layers {
             return Err(Fault::OutOfRange);
         }

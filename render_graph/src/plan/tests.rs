@@ -26,7 +26,7 @@ fn names(graph: &Graph) -> Vec<&str> {
     graph.compile().unwrap().passes().iter().map(|pass| graph.passes[pass.0].name.as_str()).collect()
 }
 
-fn fresh(plan: &Plan) -> Vec<SlotState> {
+fn fresh(plan: &FramePlan) -> Vec<SlotState> {
     plan.slots.iter().map(|slot| SlotState::undefined(slot.shape, PipelineStages::empty())).collect()
 }
 

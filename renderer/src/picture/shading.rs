@@ -39,7 +39,7 @@ pub(crate) fn depth_test(write: bool) -> Option<Depth> {
 
 /// What the passes of one frame share.
 #[derive(Clone)]
-struct Stage<'a> {
+struct SharedShading<'a> {
     scene: SceneFrame<'a>,
     /// What is shaded.
     list: DrawList<'a>,
@@ -88,7 +88,8 @@ pub(super) fn draw<'a>(
         }
     }
     let lighting = Lighting::gather(frame, scene, samplers, quality, has_lit_surfaces)?;
-    let mut stage = Stage { scene: scene.clone(), list, at_centres, rasterised, lighting, mode: shading.mode, samples };
+    let mut stage =
+        SharedShading { scene: scene.clone(), list, at_centres, rasterised, lighting, mode: shading.mode, samples };
 
     let mut transient =
         |name, format| frame.create_image(name, ImageDesc::new(format, extent.into()).with_samples(samples));
@@ -115,7 +116,7 @@ fn is_lit(mode: ViewMode) -> bool {
     matches!(mode, ViewMode::Lit | ViewMode::Cascades)
 }
 
-impl<'a> Stage<'a> {
+impl<'a> SharedShading<'a> {
     /// Starts the tokens and depth with the opaque surfaces, or adds all the others to them.
     fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, opaque: bool) {
         let load = |clear| if opaque { Load::Clear(clear) } else { Load::Keep };

@@ -10,7 +10,7 @@ const MOST_STEPS: u32 = 8;
 
 /// The bytes that all the wanted assets take at full detail.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
+pub(super) struct MemoryDemand {
     pub meshes: u64,
     pub textures: u64,
 }
@@ -22,7 +22,7 @@ pub(super) struct Reduction {
     pub textures: u32,
 }
 
-impl Demand {
+impl MemoryDemand {
     fn reduced(self, by: Reduction) -> Self {
         let meshes = self.meshes / (detail::REDUCTION as u64).pow(by.meshes);
         Self { meshes, textures: self.textures >> (2 * by.textures) }
@@ -52,7 +52,7 @@ impl Budget {
     }
 
     /// The reduction with which `demand` fits. Each change uploads everything again, so it stays while it will do.
-    pub fn fit(&mut self, demand: Demand) -> Reduction {
+    pub fn fit(&mut self, demand: MemoryDemand) -> Reduction {
         if demand.total() <= self.bytes / 4 * 3 {
             self.reduction = Reduction::default();
         }
@@ -70,7 +70,7 @@ impl Budget {
     }
 
     /// Takes in that the driver refused memory for `demand`, and says whether there is more detail to give up.
-    pub fn shrink(&mut self, demand: Demand) -> bool {
+    pub fn shrink(&mut self, demand: MemoryDemand) -> bool {
         let before = self.reduction;
         self.bytes = self.bytes.min(demand.reduced(before).total() / 4 * 3);
         self.fit(demand) != before
@@ -82,7 +82,7 @@ mod tests {
     use super::*;
 
     fn steps(budget: &mut Budget, meshes: u64, textures: u64) -> (u32, u32) {
-        let reduction = budget.fit(Demand { meshes, textures });
+        let reduction = budget.fit(MemoryDemand { meshes, textures });
         (reduction.meshes, reduction.textures)
     }
 
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn each_refusal_by_the_driver_costs_more_detail_until_there_is_none_to_give() {
-        let (mut budget, demand) = (Budget::new(u64::MAX), Demand { meshes: 1 << 28, textures: 1 << 31 });
+        let (mut budget, demand) = (Budget::new(u64::MAX), MemoryDemand { meshes: 1 << 28, textures: 1 << 31 });
         assert!(budget.shrink(demand));
         assert_eq!(budget.fit(demand), Reduction { meshes: 0, textures: 1 });
         let refusals = (0..100).take_while(|_| budget.shrink(demand)).count();

@@ -21,12 +21,12 @@ const WORKGROUP: u32 = 8;
 
 /// How an image is kept on the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Storage {
+pub(super) struct ImageStorage {
     pub color_space: ColorSpace,
     pub is_compressed: bool,
 }
 
-impl Storage {
+impl ImageStorage {
     /// With mipmaps.
     pub fn bytes_for(self, image: &Image) -> u64 {
         let bytes_per_texel = if self.is_compressed { 1 } else { 4 };
@@ -35,28 +35,28 @@ impl Storage {
 }
 
 /// An image that is ready to be uploaded.
-pub(super) struct Prepared {
+pub(super) struct PreparedImage {
     extent: [u32; 2],
-    storage: Storage,
-    contents: Contents,
+    storage: ImageStorage,
+    contents: ImageContents,
 }
 
-enum Contents {
+enum ImageContents {
     /// RGBA for the first mip, and where to keep the blocks that are made of it.
     Pixels(Vec<u8>, Option<(Cache, Key)>),
     /// The blocks of all the mips, from the cache.
     Blocks(Vec<u8>),
 }
 
-impl Prepared {
+impl PreparedImage {
     pub fn white() -> Self {
-        let storage = Storage { color_space: ColorSpace::Linear, is_compressed: false };
-        Self { extent: [1, 1], storage, contents: Contents::Pixels(vec![255; 4], None) }
+        let storage = ImageStorage { color_space: ColorSpace::Linear, is_compressed: false };
+        Self { extent: [1, 1], storage, contents: ImageContents::Pixels(vec![255; 4], None) }
     }
 
     /// An image halved `halvings` times, and then until no side is above `limit`. This is slow, and can run on any
     /// thread.
-    pub fn of(image: &Image, storage: Storage, halvings: u32, limit: u32, cache: Option<Cache>) -> Self {
+    pub fn of(image: &Image, storage: ImageStorage, halvings: u32, limit: u32, cache: Option<Cache>) -> Self {
         let mut extent = [image.width(), image.height()];
         let mut halved = 0;
         while halved < halvings || extent.iter().any(|&side| side > limit) {
@@ -65,18 +65,18 @@ impl Prepared {
         }
         let entry = cache.filter(|_| storage.is_compressed).map(|cache| (cache, key_of(image, storage, halved)));
         if let Some(blocks) = entry.as_ref().and_then(|(cache, key)| cache.get(*key)) {
-            return Self { extent, storage, contents: Contents::Blocks(blocks) };
+            return Self { extent, storage, contents: ImageContents::Blocks(blocks) };
         }
 
         let mut pixels = Pixels { extent: [image.width(), image.height()], bytes: image.decode().into_owned() };
         for _ in 0..halved {
             pixels = pixels.halved();
         }
-        Self { extent, storage, contents: Contents::Pixels(pixels.bytes, entry) }
+        Self { extent, storage, contents: ImageContents::Pixels(pixels.bytes, entry) }
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        let (Contents::Pixels(bytes, _) | Contents::Blocks(bytes)) = &self.contents;
+        let (ImageContents::Pixels(bytes, _) | ImageContents::Blocks(bytes)) = &self.contents;
         bytes.len()
     }
 
@@ -90,12 +90,12 @@ impl Prepared {
             false => frame.gpu().create_image(plain, usage | ImageUsage::TRANSFER_SRC)?,
         };
         match &self.contents {
-            Contents::Blocks(blocks) => {
+            ImageContents::Blocks(blocks) => {
                 let staged = frame.stage(blocks)?;
                 store_blocks(frame, BlockSource::Staged(staged), &image);
             }
-            Contents::Pixels(pixels, _) if !self.storage.is_compressed => frame.upload_texture(&image, pixels)?,
-            Contents::Pixels(pixels, entry) => {
+            ImageContents::Pixels(pixels, _) if !self.storage.is_compressed => frame.upload_texture(&image, pixels)?,
+            ImageContents::Pixels(pixels, entry) => {
                 let (blocks, bytes) = compress(frame, pipelines, plain, pixels)?;
                 store_blocks(frame, BlockSource::Made(blocks), &image);
                 if let Some((cache, key)) = entry.clone() {
@@ -112,7 +112,7 @@ impl Prepared {
     }
 }
 
-fn key_of(image: &Image, storage: Storage, halvings: u32) -> Key {
+fn key_of(image: &Image, storage: ImageStorage, halvings: u32) -> Key {
     Key::of(&[
         // The code itself, so that nobody has to remember to raise a version.
         include_bytes!("images.rs"),

@@ -15,10 +15,10 @@ use vulkano::buffer::Buffer;
 
 use super::detail::Level;
 use super::packing::{ATTRIBUTES, Packed, icon_quad};
-use super::pool::Pool;
+use super::pool::ArrayPool;
 use super::workshop::Workshop;
 use super::{Arrivals, unless_out_of_memory};
-use crate::event::Outbox;
+use crate::event::EventSender;
 
 /// About how much one submission uploads. It bounds the staging memory, and what a window's frame spends on meshes.
 const UPLOADED_AT_ONCE: usize = 32 << 20;
@@ -34,14 +34,14 @@ pub(crate) struct GpuMesh {
     indices: Range<u32>,
 }
 
-struct State {
+struct MeshState {
     source: Arc<Mesh>,
     /// None until it first arrives, and if it didn't fit. A mesh that is being replaced is drawn until that is done.
     ready: Option<Rc<GpuMesh>>,
 }
 
 pub(crate) struct Meshes {
-    states: HashMap<AssetId, State>,
+    states: HashMap<AssetId, MeshState>,
     /// The meshes that the workshop has not been given yet.
     unordered: BTreeSet<AssetId>,
     workshop: Workshop<(AssetId, Packed)>,
@@ -54,10 +54,10 @@ pub(crate) struct Meshes {
 }
 
 impl Meshes {
-    pub(super) fn new(graph: &mut RenderGraph, cache: Option<Cache>, outbox: Outbox) -> Result<Self> {
+    pub(super) fn new(graph: &mut RenderGraph, cache: Option<Cache>, outbox: EventSender) -> Result<Self> {
         let mut geometry = Geometry {
-            indices: Pool::new(graph, "indices", [size_of::<u32>() as u64])?,
-            vertices: Pool::new(graph, "vertices", [size_of::<Vec3>() as u64, ATTRIBUTES.stride.into()])?,
+            indices: ArrayPool::new(graph, "indices", [size_of::<u32>() as u64])?,
+            vertices: ArrayPool::new(graph, "vertices", [size_of::<Vec3>() as u64, ATTRIBUTES.stride.into()])?,
             outbox,
         };
         let quad = geometry.upload(graph, vec![Packed::of(Arc::new(icon_quad()), 0, None)])?.remove(0);
@@ -95,7 +95,7 @@ impl Meshes {
     fn add(&mut self, id: AssetId, source: &Arc<Mesh>, ready: Option<Rc<GpuMesh>>) {
         self.demand += Packed::expected_bytes(source);
         self.unordered.insert(id);
-        self.states.insert(id, State { source: Arc::clone(source), ready });
+        self.states.insert(id, MeshState { source: Arc::clone(source), ready });
     }
 
     /// If `skipped_levels` is new, frees every mesh to prepare it again without those, and returns their ids.
@@ -204,9 +204,9 @@ impl Meshes {
 }
 
 struct Geometry {
-    indices: Pool<1>,
-    vertices: Pool<2>,
-    outbox: Outbox,
+    indices: ArrayPool<1>,
+    vertices: ArrayPool<2>,
+    outbox: EventSender,
 }
 
 impl Geometry {

@@ -26,14 +26,14 @@ use maquette_cache::Cache;
 use maquette_render_graph::{BindGroup, Binding, GraphError, RenderGraph, Result};
 use maquette_snapshot::Icon;
 
-use self::budget::{Budget, Demand, Reduction};
+use self::budget::{Budget, MemoryDemand, Reduction};
 pub(crate) use self::material::{GpuMaterial, Layer};
 use self::material::{MOST_MATERIALS, MaterialTable};
 pub(crate) use self::meshes::{GpuMesh, Meshes};
 pub(crate) use self::packing::ATTRIBUTES;
-use self::textures::Textures;
+use self::textures::ResidentTextures;
 use crate::Memory;
-use crate::event::Outbox;
+use crate::event::EventSender;
 
 /// What came of some uploads.
 #[derive(Default)]
@@ -44,12 +44,12 @@ struct Arrivals {
     refused: usize,
 }
 
-pub(crate) struct Resident {
+pub(crate) struct ResidentAssets {
     sources: HashMap<AssetId, Asset>,
     /// The assets whose users must be looked at again.
     outdated: Vec<AssetId>,
     meshes: Meshes,
-    textures: Textures,
+    textures: ResidentTextures,
     table: MaterialTable,
     materials: HashMap<AssetId, Rc<GpuMaterial>>,
     default_material: Rc<GpuMaterial>,
@@ -61,12 +61,12 @@ pub(crate) struct Resident {
     budget: Budget,
     is_reduced: bool,
     has_run_out_of_materials: bool,
-    outbox: Outbox,
+    outbox: EventSender,
 }
 
-impl Resident {
-    pub fn new(graph: &mut RenderGraph, memory: Memory, cache: Option<Cache>, outbox: Outbox) -> Result<Self> {
-        let textures = Textures::new(graph, memory.compress_textures, cache.clone(), outbox.clone())?;
+impl ResidentAssets {
+    pub fn new(graph: &mut RenderGraph, memory: Memory, cache: Option<Cache>, outbox: EventSender) -> Result<Self> {
+        let textures = ResidentTextures::new(graph, memory.compress_textures, cache.clone(), outbox.clone())?;
         let mut table = MaterialTable::new(graph.gpu())?;
         let default_material = Rc::new(table.add(&Material::default(), Default::default(), &textures.white())?);
         Ok(Self {
@@ -160,7 +160,7 @@ impl Resident {
 
     /// Uploads a frame's share of the wanted assets that are ready by `deadline`. With no deadline it waits.
     pub fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result {
-        let demand = Demand { meshes: self.meshes.demand(), textures: self.textures.demand() };
+        let demand = MemoryDemand { meshes: self.meshes.demand(), textures: self.textures.demand() };
         self.keep_to_budget(demand);
         let (meshes, textures) = (self.meshes.receive(graph, deadline)?, self.textures.receive(graph, deadline)?);
         let refused = meshes.refused + textures.refused;
@@ -177,7 +177,7 @@ impl Resident {
         Ok(())
     }
 
-    fn keep_to_budget(&mut self, demand: Demand) {
+    fn keep_to_budget(&mut self, demand: MemoryDemand) {
         let reduction = self.budget.fit(demand);
         let was_reduced = std::mem::replace(&mut self.is_reduced, reduction != Reduction::default());
         if self.is_reduced && !was_reduced {

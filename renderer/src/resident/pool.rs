@@ -12,7 +12,7 @@ use vulkano::buffer::Buffer;
 const FIRST_CAPACITY: u32 = 1 << 15;
 
 /// Arrays that have the same length and are allocated together, such as the vertices' positions and attributes.
-pub(super) struct Pool<const ARRAYS: usize> {
+pub(super) struct ArrayPool<const ARRAYS: usize> {
     name: &'static str,
     /// The bytes of one element of each array.
     strides: [u64; ARRAYS],
@@ -20,7 +20,7 @@ pub(super) struct Pool<const ARRAYS: usize> {
     ranges: RangeAllocator<u32>,
 }
 
-impl<const ARRAYS: usize> Pool<ARRAYS> {
+impl<const ARRAYS: usize> ArrayPool<ARRAYS> {
     pub fn new(graph: &RenderGraph, name: &'static str, strides: [u64; ARRAYS]) -> Result<Self> {
         let buffers = create_buffers(graph, strides, FIRST_CAPACITY)?;
         Ok(Self { name, strides, buffers, ranges: RangeAllocator::new(0..FIRST_CAPACITY) })

@@ -11,10 +11,10 @@ use maquette_render_graph::{Binding, Gpu, RenderGraph, Result};
 use vulkano::image::sampler::{self, SamplerAddressMode, SamplerCreateInfo, SamplerMipmapMode};
 use vulkano::image::view::ImageView;
 
-use super::images::{Prepared, Storage};
+use super::images::{ImageStorage, PreparedImage};
 use super::workshop::Workshop;
 use super::{Arrivals, unless_out_of_memory};
-use crate::event::Outbox;
+use crate::event::EventSender;
 use crate::pipelines::Pipelines;
 
 /// The length of the array in `material_table.glsl`. A material with a texture that finds no place in it is drawn by
@@ -41,7 +41,7 @@ impl GpuTexture {
 }
 
 /// An image's fingerprint, and how it is kept.
-type ImageKey = (u128, Storage);
+type ImageKey = (u128, ImageStorage);
 
 struct SharedImage {
     source: Arc<Image>,
@@ -50,19 +50,19 @@ struct SharedImage {
     users: HashSet<AssetId>,
 }
 
-struct State {
+struct TextureState {
     image: ImageKey,
     sampler: Sampler,
     /// A texture that is being replaced is drawn with until that is done.
     ready: Option<GpuTexture>,
 }
 
-pub(super) struct Textures {
-    states: HashMap<AssetId, State>,
+pub(super) struct ResidentTextures {
+    states: HashMap<AssetId, TextureState>,
     images: HashMap<ImageKey, SharedImage>,
     /// The images that the workshop has not been given yet.
     unordered: Vec<ImageKey>,
-    workshop: Workshop<(ImageKey, Prepared)>,
+    workshop: Workshop<(ImageKey, PreparedImage)>,
     /// The textures whose image is on the GPU, and has not been given to them yet.
     unshown: Vec<AssetId>,
     samplers: HashMap<Sampler, Arc<sampler::Sampler>>,
@@ -77,19 +77,19 @@ pub(super) struct Textures {
     gpu: Arc<Gpu>,
     pipelines: Pipelines,
     cache: Option<Cache>,
-    outbox: Outbox,
+    outbox: EventSender,
 }
 
-impl Textures {
+impl ResidentTextures {
     pub fn new(
         graph: &mut RenderGraph,
         compresses: Option<bool>,
         cache: Option<Cache>,
-        outbox: Outbox,
+        outbox: EventSender,
     ) -> Result<Self> {
         let (gpu, pipelines) = (Arc::clone(graph.gpu()), Pipelines::default());
         let mut frame = graph.begin()?;
-        let view = Prepared::white().upload(&mut frame, &pipelines)?;
+        let view = PreparedImage::white().upload(&mut frame, &pipelines)?;
         frame.submit()?;
         let white = GpuTexture { view, sampler: create_sampler(&gpu, Sampler::default())?, place: None };
         let places = if can_index(&gpu) { ARRAY_LENGTH } else { 0 };
@@ -144,7 +144,7 @@ impl Textures {
         let Texture { image, sampler, color_space, .. } = source;
         let is_large = u64::from(image.width()) * u64::from(image.height()) >= FEWEST_COMPRESSED_TEXELS;
         let is_compressed = self.compresses && is_large && sampler.magnify == Filter::Linear;
-        let key = (image.fingerprint(), Storage { color_space: *color_space, is_compressed });
+        let key = (image.fingerprint(), ImageStorage { color_space: *color_space, is_compressed });
         let shared = self.images.entry(key).or_insert_with(|| {
             self.unordered.push(key);
             self.demand += key.1.bytes_for(image);
@@ -152,7 +152,7 @@ impl Textures {
         });
         shared.users.insert(id);
         self.unshown.extend(shared.view.is_some().then_some(id));
-        self.states.insert(id, State { image: key, sampler: *sampler, ready });
+        self.states.insert(id, TextureState { image: key, sampler: *sampler, ready });
     }
 
     /// Gives a texture its image, if both are there.
@@ -208,7 +208,7 @@ impl Textures {
                 self.outbox.warn(format!("a texture of {width}×{height} is reduced to this GPU's limit of {limit}"));
             }
             let cache = self.cache.clone();
-            self.workshop.order(move || (key, Prepared::of(&image, key.1, halvings, limit, cache)));
+            self.workshop.order(move || (key, PreparedImage::of(&image, key.1, halvings, limit, cache)));
         }
     }
 
@@ -243,7 +243,7 @@ impl Textures {
     fn upload(
         &self,
         graph: &mut RenderGraph,
-        images: &[(ImageKey, Prepared)],
+        images: &[(ImageKey, PreparedImage)],
     ) -> Result<Vec<(ImageKey, Arc<ImageView>)>> {
         let mut views = Vec::new();
         if images.is_empty() {

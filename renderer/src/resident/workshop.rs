@@ -6,13 +6,13 @@ use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender};
 
-type Job<T> = Box<dyn FnOnce() -> T + Send>;
+type WorkshopJob<T> = Box<dyn FnOnce() -> T + Send>;
 
 /// Dropping it abandons the jobs that have not started.
 pub(super) struct Workshop<T> {
-    orders: Sender<Job<T>>,
+    orders: Sender<WorkshopJob<T>>,
     /// The ends that a new thread takes.
-    thread_ends: (Receiver<Job<T>>, Sender<thread::Result<T>>),
+    thread_ends: (Receiver<WorkshopJob<T>>, Sender<thread::Result<T>>),
     results: Receiver<thread::Result<T>>,
     threads: usize,
     most_threads: usize,

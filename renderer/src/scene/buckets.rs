@@ -50,7 +50,7 @@ impl Look {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key {
+pub(super) struct BucketKey {
     pub look: Look,
     /// The material's serial.
     pub material: u64,
@@ -78,7 +78,7 @@ struct Bucket {
 
 #[derive(Default)]
 pub(crate) struct Buckets {
-    by_key: BTreeMap<Key, Bucket>,
+    by_key: BTreeMap<BucketKey, Bucket>,
     free_ids: Vec<u32>,
     is_laid_out: bool,
     /// For each bucket's id, where its commands start.
@@ -94,7 +94,7 @@ impl Buckets {
     /// Returns a bucket's id and a place in it. `group` is only called for a new bucket.
     pub(super) fn take_place(
         &mut self,
-        key: Key,
+        key: BucketKey,
         icon: Option<Icon>,
         group: impl FnOnce() -> Result<Arc<BindGroup>>,
     ) -> Result<(u32, u32)> {
@@ -112,7 +112,7 @@ impl Buckets {
         Ok((bucket.id, bucket.places - 1))
     }
 
-    pub(super) fn free_place(&mut self, key: &Key, place: u32) {
+    pub(super) fn free_place(&mut self, key: &BucketKey, place: u32) {
         let bucket = self.by_key.get_mut(key).expect("the place was taken");
         bucket.free.push(place);
         if bucket.free.len() == bucket.places as usize {
@@ -122,7 +122,7 @@ impl Buckets {
         }
     }
 
-    pub(super) fn group(&self, key: &Key) -> &Arc<BindGroup> {
+    pub(super) fn group(&self, key: &BucketKey) -> &Arc<BindGroup> {
         &self.by_key[key].group
     }
 
@@ -135,7 +135,7 @@ impl Buckets {
         self.command_count = 0;
         self.runs.clear();
         self.shape_runs.clear();
-        for (Key { look, .. }, bucket) in &self.by_key {
+        for (BucketKey { look, .. }, bucket) in &self.by_key {
             let commands = self.command_count..self.command_count + bucket.places;
             self.first_commands[bucket.id as usize] = commands.start;
             self.command_count = commands.end;

@@ -16,10 +16,10 @@ use maquette_render_graph::{BindGroup, RenderGraph, Result};
 use maquette_snapshot::{Batch, Icon, Shape, Updates, ViewOptions};
 use range_alloc::RangeAllocator;
 
-use super::buckets::{Buckets, Key, Look};
+use super::buckets::{BucketKey, Buckets, Look};
 use super::table::Mirrored;
 use crate::records::{self, CullBatch};
-use crate::resident::{GpuMaterial, GpuMesh, Layer, Resident};
+use crate::resident::{GpuMaterial, GpuMesh, Layer, ResidentAssets};
 
 /// The flags of a batch, as in `draws.glsl`.
 const DEFORMED: u32 = 1;
@@ -64,20 +64,20 @@ impl Totals {
 }
 
 #[derive(Default)]
-struct Joined {
+struct JoinedBatch {
     batch: Batch,
     /// The assets whose changes it follows.
     assets: Vec<AssetId>,
     /// Empty while it draws nothing.
     draws: Range<u32>,
     /// The bucket and the place of each of those.
-    places: Vec<(Key, u32)>,
+    places: Vec<(BucketKey, u32)>,
     blended: Vec<BlendedPart>,
     each: Totals,
 }
 
 pub(crate) struct Draws {
-    joined: Vec<Joined>,
+    joined: Vec<JoinedBatch>,
     /// The batches whose draws no longer hold.
     outdated: BTreeSet<u32>,
     users: HashMap<AssetId, HashSet<u32>>,
@@ -121,7 +121,7 @@ impl Draws {
             self.release(index as u32);
         }
         self.outdated.split_off(&updates.len);
-        self.joined.resize_with(len, Joined::default);
+        self.joined.resize_with(len, JoinedBatch::default);
         self.batches.resize(len);
         for (index, &batch) in updates.indices().zip(&updates.values) {
             let joined = &mut self.joined[index as usize];
@@ -145,7 +145,7 @@ impl Draws {
     pub fn update(
         &mut self,
         graph: &mut RenderGraph,
-        resident: &mut Resident,
+        resident: &mut ResidentAssets,
         options: &ViewOptions,
         deadline: Option<Instant>,
     ) -> Result<bool> {
@@ -170,7 +170,7 @@ impl Draws {
         Ok(self.buckets.lay_out())
     }
 
-    fn follow_assets(&mut self, resident: &mut Resident) {
+    fn follow_assets(&mut self, resident: &mut ResidentAssets) {
         for id in resident.take_outdated() {
             if let Some(users) = self.users.get(&id) {
                 self.outdated.extend(users);
@@ -180,7 +180,7 @@ impl Draws {
     }
 
     /// Has a batch's mesh and textures prepared, and follows their changes.
-    fn want_assets(&mut self, resident: &mut Resident, index: u32) {
+    fn want_assets(&mut self, resident: &mut ResidentAssets, index: u32) {
         let Batch { shape: Shape::Mesh { mesh, material }, instances: 1.., .. } = self.joined[index as usize].batch
         else {
             return;
@@ -201,7 +201,7 @@ impl Draws {
 
     fn release(&mut self, index: u32) {
         let batch = self.joined[index as usize].batch;
-        let old = std::mem::replace(&mut self.joined[index as usize], Joined { batch, ..Joined::default() });
+        let old = std::mem::replace(&mut self.joined[index as usize], JoinedBatch { batch, ..JoinedBatch::default() });
         for id in old.assets {
             if self.users.get_mut(&id).is_some_and(|users| users.remove(&index) && users.is_empty()) {
                 self.users.remove(&id);
@@ -218,7 +218,7 @@ impl Draws {
         self.batches.set(index, CullBatch::zeroed());
     }
 
-    fn join(&mut self, resident: &mut Resident, options: &ViewOptions, index: u32) -> Result {
+    fn join(&mut self, resident: &mut ResidentAssets, options: &ViewOptions, index: u32) -> Result {
         self.joins += 1;
         let batch = self.joined[index as usize].batch;
         match batch.shape {
@@ -258,7 +258,7 @@ impl Draws {
         let (mut each, mut flags) = (Totals { instances: 1, ..Totals::default() }, flag(is_deformed, DEFORMED));
         for (part, (source, material)) in mesh.source.parts.iter().zip(materials).enumerate() {
             let look = look_of(material, source.topology, is_deformed, joined.batch.mirrored);
-            let key = Key { look, material: material.serial, owner: is_deformed.then_some(index) };
+            let key = BucketKey { look, material: material.serial, owner: is_deformed.then_some(index) };
             let full = &mesh.levels[0].parts[part];
             for (draw, level) in joined.draws.clone().skip(part).step_by(materials.len()).zip(&mesh.levels) {
                 let (bucket, place) = self.buckets.take_place(key, icon, || material.group_for(mesh))?;

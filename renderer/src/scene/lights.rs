@@ -19,7 +19,7 @@ const DEFAULT_SUN: Light = Light::new(
 /// Keeps the square of a range, and the clusters' depths, finite.
 const LONGEST_RANGE: f32 = 1e6;
 
-pub(crate) struct Lights {
+pub(crate) struct SceneLights {
     pub all: Vec<Light>,
     /// The brightest directional light that casts shadows, or failing that the brightest.
     pub sun_index: Option<usize>,
@@ -27,13 +27,13 @@ pub(crate) struct Lights {
     pub reach: Aabb,
 }
 
-impl Default for Lights {
+impl Default for SceneLights {
     fn default() -> Self {
         Self { all: Vec::new(), sun_index: None, reach: Aabb::EMPTY }
     }
 }
 
-impl Lights {
+impl SceneLights {
     pub fn apply(&mut self, updates: &Updates<Light>) {
         if !super::changes(updates, self.all.len()) {
             return;

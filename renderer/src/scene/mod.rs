@@ -28,32 +28,32 @@ pub(crate) use self::cull::Sight;
 pub(crate) use self::draws::Draws;
 pub use self::frame::SceneFrame;
 use self::frame::{Buffers, view_record};
-use self::lights::Lights;
+use self::lights::SceneLights;
 pub(crate) use self::list::{Binder, Tally};
 pub use self::list::{DrawList, IconList};
-use self::poses::Poses;
+use self::poses::ScenePoses;
 pub(crate) use self::raster::{Keep, Rasterised};
 use self::sorting::Sorting;
 use self::table::Table;
-use crate::event::Outbox;
+use crate::event::EventSender;
 use crate::pipelines::Pipelines;
-use crate::resident::Resident;
+use crate::resident::ResidentAssets;
 use crate::{Culling, Memory, RenderError, records};
 
 pub(crate) struct GpuScene {
     pub pipelines: Pipelines,
-    pub resident: Resident,
+    pub resident: ResidentAssets,
     pub draws: Draws,
-    pub lights: Lights,
+    pub lights: SceneLights,
     pub sorting: Sorting,
     culling: Culling,
-    poses: Poses,
-    tables: Tables,
+    poses: ScenePoses,
+    tables: SceneTables,
     buckets_moved: bool,
-    outbox: Outbox,
+    outbox: EventSender,
 }
 
-struct Tables {
+struct SceneTables {
     instances: Table,
     highlights: Table,
     batches: Table,
@@ -70,10 +70,10 @@ impl GpuScene {
         culling: Culling,
         memory: Memory,
         cache: Option<Cache>,
-        outbox: Outbox,
+        outbox: EventSender,
     ) -> Result<Self> {
         let table = |name| Table::new(graph.gpu(), name);
-        let tables = Tables {
+        let tables = SceneTables {
             instances: table("instances")?,
             highlights: table("highlights")?,
             batches: table("batches")?,
@@ -85,12 +85,12 @@ impl GpuScene {
         };
         Ok(Self {
             pipelines: Pipelines::default(),
-            resident: Resident::new(graph, memory, cache, outbox.clone())?,
+            resident: ResidentAssets::new(graph, memory, cache, outbox.clone())?,
             draws: Draws::new(),
-            lights: Lights::default(),
+            lights: SceneLights::default(),
             sorting: Sorting::default(),
             culling,
-            poses: Poses::default(),
+            poses: ScenePoses::default(),
             tables,
             buckets_moved: false,
             outbox,
@@ -180,7 +180,8 @@ impl GpuScene {
     }
 
     pub fn commit(&mut self) {
-        let Tables { instances, highlights, batches, draws, buckets, lights, pose_starts, poses } = &mut self.tables;
+        let SceneTables { instances, highlights, batches, draws, buckets, lights, pose_starts, poses } =
+            &mut self.tables;
         for table in [instances, highlights, batches, draws, buckets, lights, pose_starts, poses] {
             table.commit();
         }

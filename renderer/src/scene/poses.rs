@@ -6,7 +6,7 @@ use maquette_snapshot::{Posed, Updates};
 const NO_POSE: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(super) struct Poses {
+pub(super) struct ScenePoses {
     posed: Vec<Posed>,
     /// By draw slot, up to the last that has a pose.
     pub starts: Vec<u32>,
@@ -15,7 +15,7 @@ pub(super) struct Poses {
     pub records_changed: bool,
 }
 
-impl Poses {
+impl ScenePoses {
     pub fn apply(&mut self, updates: &Updates<Posed>) {
         if !super::changes(updates, self.posed.len()) {
             return;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::entry::CommandEntry;
-use super::registry::{Commands, Registered};
+use super::registry::{Commands, RegisteredCommand};
 use super::released::Command;
 use crate::{Chord, EditorSession};
 
@@ -48,14 +48,15 @@ impl Keymap {
     }
 
     /// The chords that a command asks for. Another may have a better claim to some.
-    fn claims<'a>(&'a self, command: &'a Registered) -> &'a [Chord] {
+    fn claims<'a>(&'a self, command: &'a RegisteredCommand) -> &'a [Chord] {
         self.rebound.get(&command.entry.name).unwrap_or(&command.default_chords)
     }
 
     /// The user's choice wins, and then a game's default, which a new default of ours must not take away.
     fn winner<'a>(&self, commands: &'a Commands, chord: &Chord) -> Option<&'a Arc<CommandEntry>> {
         let claimants = commands.bindable().filter(|command| self.claims(command).contains(chord));
-        let strength = |command: &&Registered| (self.rebound.contains_key(&command.entry.name), !command.is_built_in);
+        let strength =
+            |command: &&RegisteredCommand| (self.rebound.contains_key(&command.entry.name), !command.is_built_in);
         claimants.min_by_key(|command| Reverse(strength(command))).map(|command| &command.entry)
     }
 

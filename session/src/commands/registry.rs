@@ -37,7 +37,7 @@ pub enum CommandError {
 }
 
 #[derive(Clone)]
-pub(super) struct Registered {
+pub(super) struct RegisteredCommand {
     pub entry: Arc<CommandEntry>,
     pub default_chords: Vec<Chord>,
     pub is_built_in: bool,
@@ -46,7 +46,7 @@ pub(super) struct Registered {
 /// The commands and ops of a session, in the order in which they were added.
 #[derive(Clone)]
 pub struct Commands {
-    registered: Vec<Registered>,
+    registered: Vec<RegisteredCommand>,
 }
 
 impl Commands {
@@ -86,7 +86,7 @@ impl Commands {
         for key in &entry.keys {
             default_chords.push(key.parse().map_err(|error| CommandError::BadKey(name.clone(), error))?);
         }
-        self.registered.push(Registered { entry: Arc::new(entry), default_chords, is_built_in });
+        self.registered.push(RegisteredCommand { entry: Arc::new(entry), default_chords, is_built_in });
         Ok(())
     }
 
@@ -110,7 +110,7 @@ impl Commands {
         self.ops().find(|entry| entry.name == name)
     }
 
-    pub(super) fn bindable(&self) -> impl Iterator<Item = &Registered> {
+    pub(super) fn bindable(&self) -> impl Iterator<Item = &RegisteredCommand> {
         self.registered.iter().filter(|registered| registered.entry.label.is_some())
     }
 

@@ -13,7 +13,7 @@ use crate::{EditorSession, Interruption, SessionError, TaskKind};
 const PREPARING: &str = "Preparing to play";
 
 /// A fork that another thread has made ready, so that its first step copies nothing.
-struct Prepared {
+struct PreparedFork {
     fork: Scene,
     interpolation: BetweenSteps,
     /// Of the scene that it is a fork of.
@@ -32,7 +32,7 @@ impl EditorSession {
         self.play_prepared(None)
     }
 
-    fn play_prepared(&mut self, mut prepared: Option<Prepared>) -> Result<(), SessionError> {
+    fn play_prepared(&mut self, mut prepared: Option<PreparedFork>) -> Result<(), SessionError> {
         if self.play.is_on() {
             self.play.resume();
             return Ok(());
@@ -42,7 +42,7 @@ impl EditorSession {
         self.play.systems.restart()?;
         // An edit since the fork was made is not in it.
         let copy = match prepared.take_if(|prepared| prepared.scene_revision == self.scene_revision()) {
-            Some(Prepared { fork, interpolation, .. }) => {
+            Some(PreparedFork { fork, interpolation, .. }) => {
                 self.play.interpolation = interpolation;
                 fork
             }
@@ -101,7 +101,7 @@ impl EditorSession {
         let (mut fork, scene_revision) = (self.document.scene_mut().fork(), self.scene_revision());
         self.spawn_labeled(TaskKind::Compute, PREPARING.to_owned(), move |_| {
             fork.unshare();
-            let prepared = Prepared { interpolation: BetweenSteps::of(&fork), fork, scene_revision };
+            let prepared = PreparedFork { interpolation: BetweenSteps::of(&fork), fork, scene_revision };
             Ok(move |session: &mut Self| session.play_prepared(Some(prepared)))
         });
         Ok(())

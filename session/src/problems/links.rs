@@ -20,12 +20,12 @@ pub(super) enum Dependency {
 
 /// Slots and their dependencies, in both directions.
 #[derive(Default)]
-pub(super) struct Links {
+pub(super) struct DependencyLinks {
     by_slot: HashMap<u32, SmallVec<[Dependency; 1]>>,
     by_dependency: HashMap<Dependency, BTreeSet<u32>>,
 }
 
-impl Links {
+impl DependencyLinks {
     pub fn is_empty(&self) -> bool {
         self.by_slot.is_empty()
     }

@@ -15,7 +15,7 @@ use maquette_scene::{Change, Changes, Component, EntityId, Epoch, Scene, SceneRe
 
 use super::entity;
 use super::health::{AssetHealth, ToRecheck};
-use super::links::{Dependency, Links};
+use super::links::{Dependency, DependencyLinks};
 
 #[derive(Default)]
 pub(crate) struct LiveProblems {
@@ -25,7 +25,7 @@ pub(crate) struct LiveProblems {
     /// The components that can give an entity a problem, apart from the mesh renderer.
     suspect_types: Vec<&'static str>,
     health: AssetHealth,
-    links: Links,
+    links: DependencyLinks,
     /// The problems of each slot that has any, apart from missing assets.
     by_slot: BTreeMap<u32, Vec<Warning>>,
     /// How many those are in all.

@@ -51,7 +51,7 @@ struct SavedView {
 }
 
 #[derive(Clone, Copy, Default)]
-struct View {
+struct OpenView {
     controller: CameraController,
     /// With the camera that is shown, which is the controller's unless the view looks through an entity.
     viewport: Viewport,
@@ -59,7 +59,7 @@ struct View {
 }
 
 pub(crate) struct Views {
-    views: [View; MOST_VIEWS],
+    views: [OpenView; MOST_VIEWS],
     /// Of the views after the main one.
     looks: [ViewLook; MOST_VIEWS - 1],
     /// What the host gave them to share.
@@ -73,7 +73,7 @@ pub(crate) struct Views {
 
 impl Default for Views {
     fn default() -> Self {
-        let mut views = [View::default(); MOST_VIEWS];
+        let mut views = [OpenView::default(); MOST_VIEWS];
         for (view, side) in views[1..].iter_mut().zip(SIDES) {
             view.controller.set_orthographic(true);
             view.controller.view_from(side);
@@ -260,7 +260,7 @@ impl Views {
         }
     }
 
-    fn shown(&self) -> &[View] {
+    fn shown(&self) -> &[OpenView] {
         &self.views[..self.count()]
     }
 }

@@ -12,7 +12,7 @@ const LINE_WIDTH: f32 = 2.0;
 const GRIP_WIDTH: f32 = 7.0;
 
 /// Where a divider can be grabbed.
-struct Grip {
+struct DividerGrip {
     name: &'static str,
     rect: Rect,
     /// Whether it moves the divider between the columns, and that between the rows.
@@ -66,22 +66,23 @@ pub(super) fn paint(painter: &Painter, session: &EditorSession) {
 }
 
 /// From the bottom up, so that the crossing wins over both lines.
-fn grips(session: &EditorSession) -> Vec<Grip> {
+fn grips(session: &EditorSession) -> Vec<DividerGrip> {
     let area = rect_of(session.view_area());
     let crossing = Rect::from_center_size(crossing(session), egui::Vec2::splat(GRIP_WIDTH));
-    let columns = Grip {
+    let columns = DividerGrip {
         name: "Divider between columns",
         rect: Rect::from_x_y_ranges(crossing.x_range(), area.y_range()),
         moves: BVec2::new(true, false),
         cursor: CursorIcon::ResizeHorizontal,
     };
-    let rows = Grip {
+    let rows = DividerGrip {
         name: "Divider between rows",
         rect: Rect::from_x_y_ranges(area.x_range(), crossing.y_range()),
         moves: BVec2::new(false, true),
         cursor: CursorIcon::ResizeVertical,
     };
-    let both = Grip { name: "Both dividers", rect: crossing.expand(3.0), moves: BVec2::TRUE, cursor: CursorIcon::Move };
+    let both =
+        DividerGrip { name: "Both dividers", rect: crossing.expand(3.0), moves: BVec2::TRUE, cursor: CursorIcon::Move };
     match session.split().layout {
         ViewLayout::SideBySide => vec![columns],
         ViewLayout::Quad => vec![columns, rows, both],

@@ -16,14 +16,14 @@ use maquette_snapshot::Quality;
 use maquette_viewport::Placement;
 
 use self::context_menu::ContextMenu;
-use self::navigation::{Navigation, Surroundings};
+use self::navigation::{CameraNavigation, Surroundings};
 use super::keyboard::KeyOwner;
-use super::settings::Settings;
+use super::settings::UserSettings;
 use crate::theme;
 
 #[derive(Default)]
 pub(super) struct ViewportPanel {
-    navigation: Navigation,
+    navigation: CameraNavigation,
     menu: Option<ContextMenu>,
     was_covered: bool,
     pub default_quality: Quality,
@@ -55,7 +55,7 @@ impl ViewportPanel {
         ui: &Ui,
         area: Rect,
         session: &mut EditorSession,
-        settings: &mut Settings,
+        settings: &mut UserSettings,
         seconds: f32,
     ) {
         let context = ui.ctx();

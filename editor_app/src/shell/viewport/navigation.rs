@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3};
 use maquette_session::{EditorSession, Input, Pointer};
 
 use crate::shell::keyboard;
-use crate::shell::settings::Settings;
+use crate::shell::settings::UserSettings;
 
 /// How many points a hand may slip during a click.
 const SLOP: f32 = 4.0;
@@ -50,7 +50,7 @@ struct Held {
 }
 
 #[derive(Default)]
-pub(super) struct Navigation {
+pub(super) struct CameraNavigation {
     held: Option<Held>,
     last_press: Option<(f64, Vec2)>,
     /// What the session was last told; `None` is that the pointer has left.
@@ -65,7 +65,7 @@ pub(super) struct Navigation {
 pub(super) struct Surroundings<'a> {
     pub context: &'a Context,
     pub session: &'a mut EditorSession,
-    pub settings: &'a mut Settings,
+    pub settings: &'a mut UserSettings,
     /// Whether the viewport itself, with nothing over it, is at a position.
     pub is_open_at: &'a dyn Fn(Pos2) -> bool,
 }
@@ -82,7 +82,7 @@ impl Surroundings<'_> {
     }
 }
 
-impl Navigation {
+impl CameraNavigation {
     pub fn is_flying(&self) -> bool {
         self.held.is_some_and(|held| held.steering == Steering::Fly)
     }
@@ -250,7 +250,8 @@ impl Navigation {
             Some(held) if held.steering == Steering::Fly => {
                 held.has_moved = true;
                 let speed = around.settings.fly_speed * 1.2_f32.powf(steps);
-                around.settings.fly_speed = speed.clamp(*Settings::FLY_SPEEDS.start(), *Settings::FLY_SPEEDS.end());
+                around.settings.fly_speed =
+                    speed.clamp(*UserSettings::FLY_SPEEDS.start(), *UserSettings::FLY_SPEEDS.end());
                 return;
             }
             Some(held) if held.steering == Steering::Edit => return,

@@ -9,19 +9,25 @@ use maquette_session::commands::{CommandEntry, Site, menu};
 use maquette_session::{Command, EditorSession};
 use maquette_viewport::ViewLayout;
 
-use crate::menus::{self, MenuItem};
+use crate::menus::{self, Menu, MenuItem};
 use crate::theme;
 use crate::widgets::{Icon, fitted, glyph, icon_toggle};
 
 const HEIGHT: f32 = 28.0;
 /// A bar that is narrower shows Add and the pivot by their icons alone.
 const ROOMY_BAR: f32 = 950.0;
+/// A button and the gap after it.
+const BUTTON_PITCH: f32 = HEIGHT + 2.0;
+/// How many buttons the tools have in the smallest window.
+const LEAST_TOOL_BUTTONS: usize = 5;
+/// A bar that is wider has room for the switches at its right end, and gives the rest to more tools.
+const FULL_BAR: f32 = 1160.0;
 
 pub(super) fn show(ui: &mut Ui, session: &mut EditorSession) {
     ui.spacing_mut().interact_size = vec2(HEIGHT, HEIGHT);
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.horizontal(|ui| {
-        // A game's tools may be more than a narrow window has room for. The wheel then reaches the rest.
+        // A game's buttons may be more than a narrow window has room for. The wheel then reaches the rest.
         let area = ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
         ui.style_mut().always_scroll_the_only_direction = true;
         area.show(ui, |ui| left_end(ui, session));
@@ -36,23 +42,38 @@ fn left_end(ui: &mut Ui, session: &mut EditorSession) {
             divider(ui);
         }
         // The controls that are more than a command stand on both sides of the tools.
-        let is_tools = group[0].0 == menu::TOOLBAR_TOOLS;
-        if is_tools {
+        if group[0].0 == menu::TOOLBAR_TOOLS {
             add_menu(ui, session);
             divider(ui);
-        }
-        buttons(ui, session, group.iter());
-        if is_tools {
+            tools(ui, session, group);
             divider(ui);
             gizmo_settings(ui, session);
+        } else {
+            buttons(ui, session, group.iter());
         }
     }
+}
+
+/// Those that don't fit share a menu, so that no number of tools pushes Play and Stop out of the window.
+fn tools(ui: &mut Ui, session: &mut EditorSession, tools: &[(u8, MenuItem)]) {
+    let spare_width = (ui.ctx().content_rect().width() - FULL_BAR).max(0.0);
+    let room = LEAST_TOOL_BUTTONS + (spare_width / BUTTON_PITCH) as usize;
+    if tools.len() <= room {
+        return buttons(ui, session, tools.iter());
+    }
+    let (shown, folded) = tools.split_at(room - 1);
+    buttons(ui, session, shown.iter());
+    let has_active_tool =
+        folded.iter().any(|(_, item)| matches!(item, MenuItem::Command(entry) if entry.is_on(session) == Some(true)));
+    let more = icon_toggle(ui, Icon::Ellipsis, "More tools", has_active_tool);
+    let list = Menu { site: Site::Anywhere, is_on_in_window: &|_| None };
+    egui::Popup::menu(&more).show(fitted(|ui| list.show(ui, session, menu::TOOLBAR, folded)));
 }
 
 /// The search and the switches, each if there is room.
 fn right_end(ui: &mut Ui, session: &mut EditorSession) {
     let switches = menus::contents(session.commands(), menu::TOOLBAR_SWITCHES);
-    let switches_width = switches.len() as f32 * (HEIGHT + 2.0);
+    let switches_width = switches.len() as f32 * BUTTON_PITCH;
     if ui.available_width() > switches_width + HEIGHT + 270.0 {
         let chord = menus::shortcut(session, Command::Palette.id()).unwrap_or_default();
         let weak = |text: RichText| text.color(theme::TEXT_WEAK);

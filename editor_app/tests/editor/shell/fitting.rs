@@ -3,6 +3,7 @@
 use egui::Rect;
 use egui::accesskit::Role;
 use egui_kittest::kittest::NodeT;
+use maquette_session::{SessionError, Tool, ToolContext, ToolInput, ToolReply};
 
 use super::*;
 use crate::merging;
@@ -66,6 +67,36 @@ fn the_widest_toolbar_and_the_buttons_of_a_conflict_fit() {
         let button = app.0.get_by_label(label).rect();
         assert!(dock.contains(button.left()) && dock.contains(button.right()), "{label} is at {button}");
     }
+}
+
+#[test]
+fn tools_that_the_toolbar_has_no_room_for_are_in_a_menu() {
+    struct IdleTool(&'static str);
+
+    impl Tool for IdleTool {
+        fn name(&self) -> &'static str {
+            self.0
+        }
+
+        fn label(&self) -> &'static str {
+            self.0
+        }
+
+        fn input(&mut self, _: &ToolInput, _: &mut ToolContext<'_>) -> Result<ToolReply, SessionError> {
+            Ok(ToolReply::Passed)
+        }
+    }
+
+    let project = Project::new();
+    let mut app = small(&project);
+    for name in ["game.dig", "game.fill", "game.paint", "game.plant"] {
+        app.session().add_tool(IdleTool(name)).unwrap();
+    }
+    app.settle();
+    app.assert_within_window("Stop (F8)");
+    app.click("More tools");
+    app.click("game.plant");
+    assert_eq!(app.session().tool().name(), "game.plant");
 }
 
 #[test]

@@ -43,7 +43,7 @@ struct PlaceSettings {
 
 /// What a file has been read as.
 enum Placeable {
-    Model(Model),
+    Model(Box<Model>),
     Prefab { prefab: Hold, is_linked: bool },
 }
 
@@ -216,7 +216,7 @@ impl PlaceTool {
             });
         } else {
             context.load_model(path, move |tool: &mut Self, model, context| {
-                tool.take_model(&loaded, Placeable::Model(model), context)
+                tool.take_model(&loaded, Placeable::Model(Box::new(model)), context)
             });
         }
         self.placing = Some(PlacingJob { random_yaw: random_yaw(), ..PlacingJob::default() });

@@ -65,6 +65,15 @@ impl Batches {
         (batch.shape, batch.mirrored) == (shape, mirrored)
     }
 
+    pub fn is_mesh(&self, index: u32) -> bool {
+        mesh_of(self.table[index as usize].shape).is_some()
+    }
+
+    /// Makes the next write carry all of them.
+    pub fn resend(&mut self) {
+        self.pending = Pending::default();
+    }
+
     /// Makes the next write look at every mesh, since revisions of another table of assets mean nothing.
     pub fn forget_assets(&mut self) {
         self.resolved = None;

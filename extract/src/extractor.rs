@@ -10,6 +10,7 @@ use maquette_snapshot::{DrawSlots, Pose, Shape, Snapshot, Tenant};
 use rayon::prelude::*;
 
 use crate::PARALLEL_CHUNK;
+use crate::backdrop::Backdrop;
 use crate::groups::Parents;
 use crate::instances::{Drawn, Instances, is_mirrored};
 use crate::isolation::Isolation;
@@ -46,6 +47,8 @@ struct Tables {
     worlds: Worlds,
     slots: DrawSlots,
     parents: Parents,
+    /// Where the tables lie while they are written behind those of another scene.
+    backdrop: Backdrop,
     isolation: Option<Isolation>,
     /// Whether `instances` and `lights` reflect the epoch and the isolation.
     is_built: bool,
@@ -90,10 +93,50 @@ impl Extractor {
         self.last_sequence = stamp.sequence;
         snapshot.epoch = scene.epoch().get();
         snapshot.world_from_grid = scene.grid().world_from_grid();
+        snapshot.first_dimmed_slot = None;
         tables.instances.write(scene, &tables.worlds, stamp, &mut snapshot.instances);
         tables.instances.batches.write(scene.assets(), stamp, &mut snapshot.batches);
         tables.lights.write(scene, &tables.worlds, stamp, &mut snapshot.lights);
         tables.poses.write(stamp, &mut snapshot.poses);
+    }
+
+    /// In place of [`write`](Self::write), adds this scene to a snapshot that other extractors have written theirs to.
+    /// Its lights shine as ever. Its meshes are drawn dimmed and can't be picked, and it has no icons.
+    pub fn write_behind(&mut self, scene: &Scene, snapshot: &mut Snapshot) {
+        let moved = self.tables.backdrop.place(snapshot);
+        if moved.instances {
+            self.tables.instances.resend();
+        }
+        if moved.batches {
+            self.tables.instances.batches.resend();
+        }
+        if moved.lights {
+            self.tables.lights.resend();
+        }
+        if moved.poses {
+            self.tables.poses.resend();
+        }
+        let mut own = Snapshot::default();
+        own.stamp = snapshot.stamp;
+        self.write(scene, &mut own);
+        self.tables.backdrop.append(snapshot, own, |batch| self.tables.instances.batches.is_mesh(batch));
+    }
+
+    /// Becomes the first to write each snapshot, in place of `other`, and learns from that which assets are resident.
+    pub fn take_over_from(&mut self, other: &mut Self) {
+        self.resident = std::mem::take(&mut other.resident);
+        self.resident_epoch = None;
+        self.last_sequence = other.last_sequence;
+        self.resend();
+    }
+
+    /// Makes the next snapshot carry all the instances, batches, lights and poses, without working them out again.
+    pub fn resend(&mut self) {
+        self.tables.backdrop = Backdrop::default();
+        self.tables.instances.resend();
+        self.tables.instances.batches.resend();
+        self.tables.lights.resend();
+        self.tables.poses.resend();
     }
 
     /// Draws these living entities at other world matrices than their own, as between two steps, and all others at
@@ -122,8 +165,19 @@ impl Extractor {
     /// The assets that the render thread must load, replace or (for `None`) free. Each is given once, so send them
     /// over a channel that loses nothing, before publishing the snapshot.
     pub fn asset_updates(&mut self, scene: &mut Scene) -> Vec<(AssetId, Option<Asset>)> {
-        let is_new_table = self.resident_epoch.replace(scene.epoch()) != Some(scene.epoch());
-        self.resident.update(scene.assets_mut(), is_new_table)
+        self.asset_updates_with(scene, [])
+    }
+
+    /// Like [`asset_updates`](Self::asset_updates), with the assets of the scenes that are
+    /// [written behind](Self::write_behind) this one.
+    pub fn asset_updates_with<'a>(
+        &mut self,
+        scene: &'a mut Scene,
+        behind: impl IntoIterator<Item = &'a mut Scene>,
+    ) -> Vec<(AssetId, Option<Asset>)> {
+        let is_new_scene = self.resident_epoch.replace(scene.epoch()) != Some(scene.epoch());
+        let mut tables = Vec::from_iter([scene].into_iter().chain(behind).map(Scene::assets_mut));
+        self.resident.update(&mut tables, is_new_scene)
     }
 
     /// Who holds each draw slot, for checking pick tokens.

@@ -119,6 +119,11 @@ impl Instances {
         self.pending.mark_range(0..self.len());
     }
 
+    /// Makes the next write carry all of them.
+    pub fn resend(&mut self) {
+        self.pending = Pending::default();
+    }
+
     pub fn place_grid(&mut self, world_from_grid: &Affine3A) {
         let marker = Instance::new(world_from_grid, self.grid_marker.binding);
         if std::mem::replace(&mut self.grid_marker, marker) != marker {

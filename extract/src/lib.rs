@@ -20,6 +20,7 @@
 //! # Ok::<(), maquette_scene::SceneError>(())
 //! ```
 
+mod backdrop;
 mod batches;
 mod extractor;
 mod groups;

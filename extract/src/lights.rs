@@ -78,6 +78,11 @@ impl Lights {
         self.pending.mark_range(0..self.table.len() as u32);
     }
 
+    /// Makes the next write carry all of them.
+    pub fn resend(&mut self) {
+        self.pending = Pending::default();
+    }
+
     pub fn write(&mut self, scene: &Scene, worlds: &Worlds, stamp: Stamp, updates: &mut Updates<Light>) {
         self.pending.write(&self.table, stamp, updates);
         for (index, light) in updates.ranges.iter().cloned().flatten().zip(&mut updates.values) {

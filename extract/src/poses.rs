@@ -39,6 +39,11 @@ impl Poses {
         }
     }
 
+    /// Makes the next write carry all of them.
+    pub fn resend(&mut self) {
+        self.pending = Pending::default();
+    }
+
     pub fn write(&mut self, stamp: Stamp, updates: &mut Updates<Posed>) {
         self.pending.write(&self.table, stamp, updates);
     }

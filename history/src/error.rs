@@ -59,4 +59,9 @@ pub enum HistoryError {
     /// A prefab would have to be written to this file, which is of another format.
     #[error("only a .scene.ron file can be written as a prefab, and not {}; make a variant of a model to keep changes to it", .0.display())]
     NotASceneFile(std::path::PathBuf),
+    /// The edit would take away the root of the prefab with this name, which is being edited in place.
+    #[error(
+        "the root of the prefab \"{0}\" stands for each of its instances, so it can't be deleted or given a parent"
+    )]
+    RootOfPrefab(String),
 }

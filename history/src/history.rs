@@ -9,6 +9,7 @@ use maquette_scene::{Scene, Warning};
 use crate::digest::Digest;
 use crate::drag::Drag;
 use crate::edit::{Done, Edit};
+use crate::prefab::run_keeping_root;
 use crate::recovery::{Log, LogAction};
 use crate::step::{Direction, Step};
 use crate::{HistoryError, Operation, Outcome};
@@ -92,7 +93,7 @@ impl History {
     /// Runs an operation as one entry. One that changes nothing records nothing, and leaves redo possible.
     pub fn apply(&mut self, scene: &mut Scene, operation: Operation) -> Result<Outcome, HistoryError> {
         self.require_idle()?;
-        let done = Edit::run(scene, |edit| operation.run(edit))?;
+        let done = Edit::run(scene, |edit| run_keeping_root(edit, operation))?;
         Ok(self.conclude(scene, done))
     }
 
@@ -124,7 +125,7 @@ impl History {
         {
             return Ok(transaction.drag.insert(drag).outcome());
         }
-        match Edit::run(scene, |edit| operation.run(edit)) {
+        match Edit::run(scene, |edit| run_keeping_root(edit, operation)) {
             Ok(done) => transaction.preview = done,
             Err(error) => {
                 last.steps.run_leniently(scene, Direction::Forward);

@@ -77,6 +77,12 @@ impl Settling {
         Ok(Self { stage: SettleStage::new(scene, &props, &bent)?, warnings: Vec::new() })
     }
 
+    /// Also copies what they could land on in another scene, which must be propagated.
+    pub fn among(mut self, scenery: &Scene) -> Result<Self, SceneError> {
+        self.stage.add_scenery(scenery)?;
+        Ok(self)
+    }
+
     /// Lets them fall. If it is cancelled, it soon returns with none moved.
     pub fn run(mut self, progress: &Progress) -> Result<Settled, SceneError> {
         let starts = self.poses();

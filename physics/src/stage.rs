@@ -27,6 +27,8 @@ pub(crate) struct SettleStage {
     pub props: Vec<Prop>,
     /// The height of the lowest thing that a prop could land on.
     pub lowest: f32,
+    /// Round the origins of all that falls.
+    near: Aabb,
     /// The entity that each stand-in with a body or a collider stands for, so that a warning can name that.
     pub originals: HashMap<Uuid, Uuid>,
 }
@@ -40,9 +42,26 @@ impl SettleStage {
         for &original in originals {
             props.push(Prop { original, stand_in: builder.add_prop(original)? });
         }
-        let lowest = builder.add_surroundings(originals)?;
+        let falling = originals.iter().flat_map(|&prop| scene.subtree(prop));
+        let near = Aabb::around(falling.map(|id| Vec3::from(scene.world(id).translation)));
+        let lowest = builder.add_surroundings(originals, near)?;
         builder.stage.propagate();
-        Ok(Self { scene: builder.stage, props, lowest, originals: builder.originals })
+        Ok(Self { scene: builder.stage, props, lowest, near, originals: builder.originals })
+    }
+
+    /// Adds what the props could land on in another scene.
+    pub fn add_scenery(&mut self, scene: &Scene) -> Result<(), SceneError> {
+        let mut stage = std::mem::take(&mut self.scene);
+        for (id, mesh) in scene.assets().meshes() {
+            if stage.assets().get(id).is_none() {
+                stage.assets_mut().insert(id, "Scenery", None, std::sync::Arc::clone(mesh));
+            }
+        }
+        let mut builder = StageBuilder { stage, scene, bent: &|_, _| None, originals: HashMap::default() };
+        self.lowest = self.lowest.min(builder.add_surroundings(&[], self.near)?);
+        builder.stage.propagate();
+        self.scene = builder.stage;
+        Ok(())
     }
 }
 
@@ -150,10 +169,9 @@ impl StageBuilder<'_> {
     }
 
     /// Adds what the props could land on, and gives the height of its lowest point.
-    fn add_surroundings(&mut self, props: &[EntityId]) -> Result<f32, SceneError> {
+    fn add_surroundings(&mut self, props: &[EntityId], near: Aabb) -> Result<f32, SceneError> {
         let scene = self.scene;
         let falling: HashSet<EntityId> = props.iter().flat_map(|&prop| scene.subtree(prop)).collect();
-        let near = Aabb::around(falling.iter().map(|&id| Vec3::from(scene.world(id).translation)));
         let is_in_reach = |bounds: Aabb| {
             let gap = (bounds.min - near.max).max(near.min - bounds.max);
             gap.x.max(gap.z) < REACH && bounds.min.y < near.max.y + REACH

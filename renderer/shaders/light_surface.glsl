@@ -126,6 +126,15 @@ vec3 lit_color(Fragment fragment, vec3 base, vec3 face_normal, vec3 normal) {
     return color;
 }
 
+// Dark and nearly grey, so that whatever is being edited stands out, and with enough left to find the way by.
+vec3 dimmed(uint token, vec3 color) {
+    if (token <= lighting.last_bright_token) {
+        return color;
+    }
+    float grey = dot(color, vec3(0.2126, 0.7152, 0.0722));
+    return mix(vec3(grey), color, 0.15) * 0.22;
+}
+
 // Linear colour, for a surface whose own is `base`.
 vec3 light_surface(Fragment fragment, vec3 base) {
     float side = fragment.is_front ? 1.0 : -1.0;
@@ -141,5 +150,5 @@ vec3 light_surface(Fragment fragment, vec3 base) {
         color = fragment.normal == vec3(0.0) ? base + material.emissive : lit;
     }
     // Half floats end at 65,504.
-    return clamp(color, 0.0, 6e4);
+    return dimmed(fragment.token, clamp(color, 0.0, 6e4));
 }

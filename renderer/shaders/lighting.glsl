@@ -32,6 +32,9 @@ struct Lighting {
     uvec3 clusters;
     // The light that is the sun, which the clusters leave out.
     uint sun_index;
+    // Instances with a higher token are dimmed.
+    uint last_bright_token;
+    uint padding_0, padding_1, padding_2;
 };
 
 // A point or spot light, or with a range of zero a directional one.

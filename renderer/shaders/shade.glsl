@@ -46,7 +46,7 @@ vec4 shade() {
         }
         return vec4(base.rgb * base.a, base.a);
     } else if (VIEW_MODE == WIREFRAME) {
-        return vec4(vec3(0.75), 1.0);
+        return vec4(dimmed(token, vec3(0.75)), 1.0);
     }
     vec3 color = light_surface(this_fragment(), base.rgb);
     bool blended = HAS_ALPHA && material.blended != 0;

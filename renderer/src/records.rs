@@ -154,6 +154,10 @@ pub struct Lighting {
     pub light_count: u32,
     pub clusters: [u32; 3],
     pub sun_index: u32,
+    pub last_bright_token: u32,
+    pub padding_0: u32,
+    pub padding_1: u32,
+    pub padding_2: u32,
 }
 
 #[repr(C)]

@@ -77,9 +77,14 @@ pub trait SceneRead {
         self.ancestors(id).fold(self.flags(id), |flags, ancestor| flags.under(self.flags(ancestor)))
     }
 
-    /// The world matrix of the entity's parent; the identity for a root.
+    /// The world matrix of the entity's parent. For a root that is the identity, unless the whole scene has been moved.
     fn parent_world(&self, id: EntityId) -> Affine3A {
         self.parent(id).map_or(Affine3A::IDENTITY, |parent| self.world(parent))
+    }
+
+    /// The single root of a prefab that is being edited in place. It stands for the instance, and not for a part of it.
+    fn fixed_root(&self) -> Option<EntityId> {
+        None
     }
 
     /// The entities with no parent, in order.

@@ -56,8 +56,10 @@ fn enclosing(
 ) -> Inherited<Enclosing, impl Fn(Enclosing, EntityId) -> Enclosing> {
     let open: HashSet<_> =
         std::iter::successors(entered, |&id| scene.parent(id)).filter(|&id| scene.flags(id).group).collect();
+    // Whoever has opened a prefab is after its parts.
+    let fixed_root = scene.fixed_root();
     Inherited::new(Enclosing::default(), move |above: Enclosing, id| {
-        if !scene.flags(id).group {
+        if !scene.flags(id).group || Some(id) == fixed_root {
             return above;
         }
         let closed = (!open.contains(&id)).then_some(id);

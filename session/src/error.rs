@@ -63,6 +63,17 @@ pub enum SessionError {
     /// Something that changes files was asked for in Play.
     #[error("the level is being played; stop Play first")]
     Playing,
+    /// The prefab that was to be edited is the model with this file name.
+    #[error(
+        "{0} is a model, which only its own program can edit. Make a prefab of the instance, and edit that variant"
+    )]
+    ModelPrefab(String),
+    /// There is no prefab to close.
+    #[error("no prefab is being edited")]
+    NoOpenPrefab,
+    /// What was asked for is only for a level.
+    #[error("close the prefab that is being edited before {0}")]
+    PrefabIsOpen(&'static str),
     /// A command that was run by name is unknown, does not apply or has failed.
     #[error(transparent)]
     Command(#[from] crate::commands::CommandError),

@@ -42,6 +42,7 @@ mod view;
 
 pub use commands::{Command, Keymap};
 pub use document::import::ImportOptions;
+pub use document::in_place::OpenScene;
 pub use edit::copies::PasteOptions;
 pub use edit::create::Kind;
 pub use edit::landing::SurfacePoint;

@@ -13,6 +13,7 @@ use maquette_snapshot::{Snapshot, Stamp};
 
 use crate::commands::Commands;
 use crate::document::OpenDocument;
+use crate::document::in_place::{InPlace, OuterScene};
 use crate::followers::Followers;
 use crate::outbox::Outbox;
 use crate::picks::Picks;
@@ -32,6 +33,7 @@ use crate::{Input, Interruption, Keymap, Preferences};
 /// at any time between those, and show in every accessor at once.
 pub struct EditorSession {
     pub(crate) document: OpenDocument,
+    pub(crate) in_place: InPlace,
     pub(crate) selection: SelectionModel,
     pub(crate) followers: Followers,
     pub(crate) tools: Toolbox,
@@ -54,6 +56,7 @@ impl EditorSession {
     pub fn new(scene: Scene) -> Self {
         let mut session = Self {
             document: OpenDocument::untitled(scene),
+            in_place: InPlace::default(),
             selection: SelectionModel::new(),
             followers: Followers::default(),
             tools: Toolbox::default(),
@@ -102,6 +105,7 @@ impl EditorSession {
         self.update_tools();
         self.run_systems(seconds);
         self.follow_problems_of_bodies();
+        self.update_outer_scenes();
         // A ray is answered at once, so nobody need wait for a frame.
         if self.preferences.select_by_collider {
             self.request_hover();
@@ -112,13 +116,18 @@ impl EditorSession {
     /// before it draws it. Every snapshot that is filled must be published.
     pub fn write_snapshot(&mut self, stamp: Stamp, snapshot: &mut Snapshot) -> Vec<(AssetId, Option<Asset>)> {
         self.propagate();
+        self.update_outer_scenes();
         self.request_hover();
         snapshot.stamp = stamp;
         self.write_views(snapshot);
         self.play.draw_between_steps(self.document.scene(), self.followers.extractor_mut());
-        let assets = self.followers.write(self.document.scene_mut(), snapshot);
+        self.followers.write(self.document.scene(), snapshot);
+        for outer in &mut self.in_place.outer {
+            outer.write(snapshot);
+        }
         self.picks.write(snapshot);
-        assets
+        let behind = self.in_place.outer.iter_mut().map(OuterScene::scene_mut);
+        self.followers.extractor_mut().asset_updates_with(self.document.scene_mut(), behind)
     }
 
     /// Makes the next snapshot carry the whole scene and all its assets, for a renderer that has just replaced another.
@@ -126,6 +135,9 @@ impl EditorSession {
         self.interrupt(Interruption::Reloaded);
         self.cancel_picks();
         self.followers.forget_renderer();
+        for outer in &mut self.in_place.outer {
+            outer.forget_renderer();
+        }
         self.document.scene_mut().raise_epoch();
         self.propagate();
     }
@@ -144,6 +156,7 @@ impl EditorSession {
     pub(crate) fn propagate(&mut self) {
         // Taking a preview back is a change too, so it comes before the journal is drained.
         self.interrupt_invalid_tool();
+        self.stand_at_instance();
         let scene = self.document.scene_mut();
         scene.assets_mut().collect();
         self.play.pose(scene);
@@ -160,6 +173,7 @@ impl EditorSession {
             self.followers.note_change();
         }
         self.follow_problems(&changes);
+        self.note_changes_to_prefab(&changes);
         self.sync_camera();
         // The changes may have been to a clip that is showing, or to what it moves.
         if self.play.needs_posing() {

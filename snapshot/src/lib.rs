@@ -67,6 +67,8 @@ pub struct Snapshot {
     pub lights: Updates<Light>,
     /// In no particular order.
     pub poses: Updates<Posed>,
+    /// The instances from this draw slot on are of another scene, which only surrounds this one. They are drawn dimmed.
+    pub first_dimmed_slot: Option<u32>,
     /// A byte of [`highlight`] bits for each draw slot, four to a word with the first slot lowest. Slots past the end
     /// have none.
     pub highlights: Updates<u32>,

@@ -32,6 +32,7 @@ impl Snapshot {
             batches: unchanged(&self.batches),
             lights: unchanged(&self.lights),
             poses: unchanged(&self.poses),
+            first_dimmed_slot: self.first_dimmed_slot,
             highlights: unchanged(&self.highlights),
             has_highlights: self.has_highlights,
             outline_style: self.outline_style,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use glam::Vec3;
 use maquette_interchange::Progress;
 use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
-use maquette_session::{EditorSession, ImportOptions, PlayState, Severity};
+use maquette_session::{EditorSession, ImportOptions, PlayState, SessionError, Severity};
 use maquette_viewport::Lens;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -68,13 +68,18 @@ fn open(session: &mut EditorSession, op: OpenOp) -> Reply {
         }
         None => return Err("\"path\" is missing".into()),
     }
-    let recoverable = session.recoverable().map_or(0, |unsaved| unsaved.edits());
-    if op.recover == Some(true) {
+    Ok(json!({ "recoverable": answer_recovery(session, op.recover == Some(true))? }))
+}
+
+/// Recovers the unsaved edits that are on offer, or leaves them for another time, and returns how many they are.
+pub(super) fn answer_recovery(session: &mut EditorSession, recover: bool) -> Result<usize, SessionError> {
+    let edits = session.recoverables().map(|(_, unsaved)| unsaved.edits()).sum();
+    if recover {
         session.recover();
     }
     session.postpone_recoverable();
     session.finish_tasks()?;
-    Ok(json!({ "recoverable": recoverable }))
+    Ok(edits)
 }
 
 /// Takes in [changes](recovery.md#when-the-file-changes) to the scene's file and to all that it uses, as the window

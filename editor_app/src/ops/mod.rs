@@ -11,6 +11,7 @@ mod compare;
 mod edit;
 mod files;
 mod headless;
+mod in_place;
 mod input;
 mod json;
 mod materials;
@@ -38,6 +39,7 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("editing", edit::entries),
     ("editing", materials::entries),
     ("prefabs", prefabs::entries),
+    ("prefabs", in_place::entries),
     ("reading", query::entries),
     ("reading", problems::entries),
     ("comparing", compare::entries),

@@ -37,7 +37,8 @@ fn uuid(scene: &Scene, id: Option<EntityId>) -> Value {
     json!(id.map(|id| scene.uuid(id)))
 }
 
-/// Replies with `entities`, `dirty`, `undo_depth`, `redo_depth`, `mode` (`edit`, `play`, `paused`) and `epoch`.
+/// Replies with `entities`, `dirty`, `undo_depth`, `redo_depth`, `mode` (`edit`, `play`, `paused`), `epoch`, and
+/// `open_prefabs`: the files of those that are being edited in place, from the outermost in.
 #[derive(Deserialize, JsonSchema)]
 struct StatusOp {}
 
@@ -47,6 +48,7 @@ fn status(session: &mut EditorSession, _: StatusOp) -> Reply {
         PlayState::Paused => "paused",
         _ => "play",
     };
+    let prefabs = session.open_scenes().into_iter().skip(1).filter_map(|prefab| prefab.origin);
     Ok(json!({
         "entities": session.scene().len(),
         "dirty": session.is_dirty(),
@@ -54,6 +56,7 @@ fn status(session: &mut EditorSession, _: StatusOp) -> Reply {
         "redo_depth": session.history().redo_depth(),
         "mode": mode,
         "epoch": session.scene().epoch().get(),
+        "open_prefabs": Vec::from_iter(prefabs.map(|path| path.to_string_lossy())),
     }))
 }
 

@@ -1,7 +1,8 @@
 //! Opening, saving and leaving a scene, with the questions that stand between the user and losing work.
 //!
 //! Whatever would replace the scene is a [`Departure`]. It waits behind the unsaved-changes prompt, and then behind the
-//! save, and goes ahead only if the scene has come out clean.
+//! save, and goes ahead only if the scene has come out clean. Prefabs that are being edited are left first, one at a time,
+//! and each has its own prompt.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -34,6 +35,11 @@ enum Remedy {
 
 pub(super) fn is_opening(session: &EditorSession) -> bool {
     session.task().is_some_and(|task| task.kind() == TaskKind::Open)
+}
+
+/// The level's file, also while a prefab is being edited in it.
+fn level_origin(session: &EditorSession) -> Option<&Path> {
+    session.open_scenes()[0].origin
 }
 
 impl Workbench {
@@ -80,7 +86,7 @@ impl Workbench {
         if let Some((_, is_demo)) = self.files.awaited.take().filter(|(epoch, _)| *epoch != session.scene().epoch()) {
             self.arrive(session, is_demo);
         }
-        if session.origin() != self.files.listed.as_deref() {
+        if level_origin(session) != self.files.listed.as_deref() {
             self.follow_scene_file(session);
             self.save_settings(session);
         }
@@ -101,6 +107,9 @@ impl Workbench {
 
     /// Departs, after asking if there is something to lose.
     pub(super) fn leave(&mut self, session: &mut EditorSession, departure: Departure) {
+        if matches!(departure, Departure::Outwards(depth) if session.open_scenes().len() <= depth + 1) {
+            return;
+        }
         // A save that is under way decides whether there is.
         if session.task().is_some_and(|task| task.kind() == TaskKind::Write) {
             let result = session.finish_tasks();
@@ -115,6 +124,13 @@ impl Workbench {
     }
 
     pub(super) fn depart(&mut self, session: &mut EditorSession, departure: Departure, discard: bool) {
+        if session.is_editing_prefab() {
+            let closed = session.close_prefab(!discard);
+            if session.report(closed).is_some() {
+                self.leave(session, departure);
+            }
+            return;
+        }
         self.remember_scene(session);
         self.files.awaited = Some((session.scene().epoch(), matches!(departure, Departure::Demo)));
         if discard && !matches!(departure, Departure::Open(_)) {
@@ -126,6 +142,7 @@ impl Workbench {
             Departure::Open(path) if discard => session.open_abandoning_edits(&path),
             Departure::Open(path) => session.open(&path),
             Departure::Quit => self.has_quit = true,
+            Departure::Outwards(_) => {}
         }
     }
 
@@ -148,7 +165,7 @@ impl Workbench {
     /// Gives a scene that has just been opened its camera and its asset folder.
     fn arrive(&mut self, session: &mut EditorSession, is_demo: bool) {
         self.files.is_demo = is_demo;
-        let origin = session.origin().map(Path::to_owned);
+        let origin = level_origin(session).map(Path::to_owned);
         let recalled = origin.as_ref().and_then(|path| self.settings.recall(path));
         let recalled_camera = recalled.map(|scene| scene.camera);
         match recalled.and_then(RecentScene::chosen_folder) {
@@ -175,7 +192,7 @@ impl Workbench {
         if self.files.awaited.is_some_and(|(epoch, _)| epoch != session.scene().epoch()) {
             return;
         }
-        self.files.listed = session.origin().map(Path::to_owned);
+        self.files.listed = level_origin(session).map(Path::to_owned);
         if let Some(path) = self.files.listed.clone() {
             let asset_folder = self.assets().folder().to_owned();
             let is_folder_chosen = Some(self.assets().is_folder_chosen());
@@ -341,13 +358,19 @@ impl Workbench {
 
     fn offer_recovery(&mut self, context: &Context, session: &mut EditorSession) -> bool {
         let Some(unsaved) = session.recoverable() else { return false };
-        let scene = if session.origin().is_some() { self.files.name(session) } else { "an untitled scene".to_owned() };
-        let edits = count(unsaved.edits(), "unsaved edit", "unsaved edits");
-        let mut text = format!("The editor closed with {edits} to {scene}, the last made {}.", ago(unsaved.modified()));
+        let mut latest = unsaved.modified();
+        let mut edits = Vec::new();
+        for (file, unsaved) in session.recoverables() {
+            let scene =
+                file.and_then(Path::file_name).map_or("an untitled scene".into(), |name| name.to_string_lossy());
+            edits.push(format!("{} to {scene}", count(unsaved.edits(), "unsaved edit", "unsaved edits")));
+            latest = latest.max(unsaved.modified());
+        }
+        let mut text = format!("The editor closed with {}, the last made {}.", edits.join(" and "), ago(latest));
         if let Some(old) = unsaved.moved_from() {
             text += &format!(" It was at {} then.", old.display());
         }
-        if unsaved.is_outdated() {
+        if session.recoverables().any(|(_, unsaved)| unsaved.is_outdated()) {
             text += " The file has changed since, and your work will be merged with those changes.";
         }
         match dialog::ask(
@@ -360,7 +383,10 @@ impl Workbench {
             DialogOutcome::Cancelled => session.postpone_recoverable(),
             DialogOutcome::Chosen(false) => session.discard_recoverable(),
             DialogOutcome::Chosen(true) => {
-                self.files.awaited = Some((session.scene().epoch(), false));
+                // Within a prefab the camera stays where it is.
+                if !session.is_editing_prefab() {
+                    self.files.awaited = Some((session.scene().epoch(), false));
+                }
                 session.recover();
             }
         }
@@ -373,6 +399,11 @@ impl Workbench {
         session.enable_viewport(false);
         // A field that was being scrubbed will never be let go, and saving waits for that.
         session.commit();
+        while session.is_editing_prefab() {
+            if let Err(error) = session.close_prefab(true) {
+                return error.to_string();
+            }
+        }
         let name = self.files.name(session);
         let folder = dirs::home_dir().unwrap_or_else(std::env::temp_dir);
         let spare = (1..)

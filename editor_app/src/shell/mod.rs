@@ -6,6 +6,7 @@
 
 mod arrangement;
 mod assets;
+mod breadcrumb;
 mod commands;
 mod debugger;
 mod dialog;
@@ -252,6 +253,10 @@ impl Shell {
             stays_open = dock.show(ui, session, &mut layout.tab);
         });
         layout.dock.is_open &= stays_open;
+        if let Some(depth) = breadcrumb::show(ui, session, self.workbench.files.untitled()) {
+            self.workbench.leave(session, Departure::Outwards(depth));
+            ui.ctx().request_repaint();
+        }
         ui.available_rect_before_wrap().shrink(GAP.into())
     }
 

@@ -70,7 +70,7 @@ pub(super) fn make_prefab(session: &mut EditorSession, path: &Path) {
 /// Adds an instance where the camera looks.
 pub(super) fn place_in_view(session: &mut EditorSession, path: &Path) {
     let mut options = ImportOptions::default();
-    options.transform = Transform::at(session.spot_in_view());
+    options.transform = session.local_transform(None, Transform::at(session.spot_in_view()));
     options.group = true;
     options.select = true;
     options.numbered = true;

@@ -43,6 +43,8 @@ pub(super) enum Departure {
     Demo,
     Open(PathBuf),
     Quit,
+    /// Out of the prefabs that are being edited, until this many are left open.
+    Outwards(usize),
 }
 
 /// What a file is being chosen for.
@@ -80,8 +82,13 @@ pub(super) struct FileProgress {
 
 impl FileProgress {
     pub fn name(&self, session: &EditorSession) -> String {
-        let untitled = if self.is_demo { "Demo level" } else { "Untitled" };
-        session.origin().and_then(Path::file_name).map_or(untitled.into(), |name| name.to_string_lossy()).into_owned()
+        let name = session.origin().and_then(Path::file_name);
+        name.map_or(self.untitled().into(), |name| name.to_string_lossy()).into_owned()
+    }
+
+    /// What a level with no file is called.
+    pub fn untitled(&self) -> &'static str {
+        if self.is_demo { "Demo level" } else { "Untitled" }
     }
 }
 

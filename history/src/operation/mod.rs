@@ -16,7 +16,7 @@ use maquette_scene::{
 use serde_json::Value;
 
 pub use self::structure::copy;
-pub(crate) use self::structure::{group, select};
+pub(crate) use self::structure::{group, move_all, select};
 pub(crate) use self::values::TransformChange;
 use crate::edit::Edit;
 use crate::step::Property;

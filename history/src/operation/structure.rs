@@ -35,7 +35,8 @@ pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
 /// The parent's world matrix from transforms alone. `known` keeps the ancestors' own, so that each is worked out once.
 fn saved_parent_world(scene: &Scene, id: EntityId, known: &mut HashMap<EntityId, Affine3A>) -> Affine3A {
     let unknown = Vec::from_iter(scene.ancestors(id).take_while(|above| !known.contains_key(above)));
-    let start = scene.parent(unknown.last().copied().unwrap_or(id)).map_or(Affine3A::IDENTITY, |above| known[&above]);
+    let nearest_known = scene.parent(unknown.last().copied().unwrap_or(id));
+    let start = nearest_known.map_or(scene.world_from_scene(), |above| known[&above]);
     unknown.into_iter().rev().fold(start, |world_from_parent, above| {
         *known.entry(above).or_insert(world_from_parent * scene.transform(above).matrix())
     })
@@ -187,10 +188,10 @@ fn row_of(scene: &Scene, id: EntityId) -> Row<'_> {
 }
 
 fn world_of(scene: &Scene, parent: Option<EntityId>) -> Affine3A {
-    parent.map_or(Affine3A::IDENTITY, |parent| scene.world(parent))
+    parent.map_or(scene.world_from_scene(), |parent| scene.world(parent))
 }
 
-fn move_all(edit: &mut Edit<'_>, ids: &[EntityId], place: Place, keep_world: bool) -> Result {
+pub(crate) fn move_all(edit: &mut Edit<'_>, ids: &[EntityId], place: Place, keep_world: bool) -> Result {
     edit.scene.propagate();
     let mut rehoming = Rehoming::default();
     for &id in ids {

@@ -7,6 +7,7 @@ mod apply;
 mod choice;
 mod copies;
 mod file;
+mod in_place;
 mod make;
 mod recording;
 
@@ -20,6 +21,7 @@ pub(crate) use self::apply::apply;
 pub use self::choice::OverrideChoice;
 pub(crate) use self::copies::link_copies;
 pub(crate) use self::file::{Rewrite, rewrite};
+pub(crate) use self::in_place::run_keeping_root;
 pub(crate) use self::make::make;
 use crate::HistoryError;
 use crate::edit::Edit;

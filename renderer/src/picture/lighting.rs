@@ -97,6 +97,8 @@ impl<'a> Lighting<'a> {
             light_count: lights.all.len() as u32,
             clusters: counts,
             sun_index: lights.sun_index.map_or(u32::MAX, |index| index as u32),
+            // A token is a slot plus one.
+            last_bright_token: scene.snapshot.first_dimmed_slot.unwrap_or(u32::MAX),
             ..Zeroable::zeroed()
         };
 

@@ -52,6 +52,7 @@ impl Scene {
             registry: self.registry.clone(),
             assets: self.assets.clone(),
             grid: self.grid,
+            prefab_name: self.prefab_name.clone(),
             foreign: self.foreign.clone(),
             conflicts: self.conflicts.clone(),
         }

@@ -9,6 +9,7 @@ mod entity;
 mod forest;
 mod fork;
 mod identity;
+mod in_place;
 mod instances;
 mod journal;
 mod layouts;
@@ -58,6 +59,8 @@ pub struct Scene {
     registry: Arc<Registry>,
     assets: Assets,
     grid: Grid,
+    /// Only a scene that is shown as an instance of itself has this.
+    prefab_name: Option<String>,
     /// What its file held outside the entities that this release does not know.
     pub(crate) foreign: crate::components::Foreign,
     pub(crate) conflicts: crate::file::Conflicts,
@@ -87,6 +90,7 @@ impl Scene {
             registry,
             assets: Assets::new(),
             grid: Grid::default(),
+            prefab_name: None,
             foreign: Default::default(),
             conflicts: Default::default(),
         }

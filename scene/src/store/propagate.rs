@@ -65,6 +65,8 @@ enum Mark {
 
 #[derive(Default)]
 pub(super) struct Placements {
+    /// What the roots hang from.
+    pub world_from_scene: Affine3A,
     locals: Vec<Local>,
     /// The angles as they were typed.
     rotations: Vec<Vec3>,
@@ -82,6 +84,7 @@ impl Clone for Placements {
         let copy_matrix =
             |matrix: &SharedMatrix| SharedMatrix(matrix.0.each_ref().map(|word| word.load(Relaxed).into()));
         Self {
+            world_from_scene: self.world_from_scene,
             locals: self.locals.clone(),
             rotations: self.rotations.clone(),
             poses: self.poses.clone(),
@@ -259,7 +262,9 @@ impl Descent<'_> {
     fn stint(&self, pending: &mut Vec<u32>) {
         let Self { placements, forest, journal, .. } = self;
         let mut stint = Stint { visited: 0, unlisted: Vec::with_capacity(STINT) };
-        let (mut parent, mut world_from_parent, mut parent_flags) = (NONE, Affine3A::IDENTITY, Flags::DEFAULT);
+        let mut parent = NONE;
+        let mut world_from_parent = placements.world_from_scene;
+        let mut parent_flags = Flags::DEFAULT;
         while stint.visited < STINT
             && let Some(slot) = pending.pop()
         {
@@ -268,7 +273,7 @@ impl Descent<'_> {
             if links.parent != parent {
                 parent = links.parent;
                 (world_from_parent, parent_flags) = match parent {
-                    NONE => (Affine3A::IDENTITY, Flags::DEFAULT),
+                    NONE => (placements.world_from_scene, Flags::DEFAULT),
                     _ => (placements.world(parent), placements.inherited_flags(parent)),
                 };
             }

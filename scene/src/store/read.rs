@@ -108,4 +108,14 @@ impl SceneRead for Scene {
     fn world(&self, id: EntityId) -> Affine3A {
         self.placements.world(self.slot_of(id))
     }
+
+    #[inline]
+    fn parent_world(&self, id: EntityId) -> Affine3A {
+        self.parent(id).map_or(self.world_from_scene(), |parent| self.world(parent))
+    }
+
+    fn fixed_root(&self) -> Option<EntityId> {
+        self.prefab_name.as_ref()?;
+        self.first_child(None).filter(|&root| self.next_sibling(root).is_none())
+    }
 }

@@ -27,7 +27,7 @@ impl EditorSession {
 
     /// The file that the scene was last saved to, or else opened from, in any format.
     pub fn origin(&self) -> Option<&Path> {
-        self.document.origin.version().map(|version| version.path.as_path())
+        self.document.origin_path()
     }
 
     /// Whether the scene differs from the state that was opened or last saved.
@@ -44,7 +44,8 @@ impl EditorSession {
     pub fn keep_recovery_logs(&mut self, folder: impl Into<PathBuf>) {
         let folder = folder.into();
         self.project.journals = Some(folder.clone());
-        self.document.recovery = Some(Recovery::new(folder));
+        self.document.recovery = Some(Recovery::new(&folder));
+        self.document.recovery_folder = Some(folder);
     }
 
     /// Makes replacing a scene that has no [file of its own](Self::path) delete its recovery log, for a host that
@@ -81,7 +82,7 @@ impl EditorSession {
         let recovery = self.document.recovery.clone();
         let full_path = normalize(path);
         // Whoever holds them hides them from a search.
-        self.document.unsaved.clear();
+        self.postpone_recoverable();
         let has_window = self.tasks.takes_commands();
         // The opening is about to fail, but there may still be edits to the file that was there.
         if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
@@ -111,7 +112,7 @@ impl EditorSession {
                 if abandon {
                     session.document.authored_history_mut().discard_log();
                 }
-                let may_leave_a_log = session.is_dirty() && !abandon;
+                let may_leave_a_log = (session.is_dirty() && !abandon) || session.is_editing_prefab();
                 session.publish(scene, history, origin, watcher);
                 if let Some(surfaces) = surfaces {
                     *session.followers.surfaces_mut() = surfaces.in_epoch(session.document.scene().epoch());
@@ -132,7 +133,16 @@ impl EditorSession {
     }
 
     /// Opens a scene that has nothing to do with the last, and has every part start afresh.
-    pub(super) fn publish(&mut self, scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+    fn publish(&mut self, scene: Scene, history: History, origin: Origin, watcher: Watcher) {
+        self.interrupt(Interruption::SceneReplaced);
+        self.cancel();
+        self.postpone_recoverable();
+        self.abandon_prefabs();
+        self.publish_in_place(scene, history, origin, watcher);
+    }
+
+    /// The same, but if a prefab is being edited, only that is replaced.
+    pub(super) fn publish_in_place(&mut self, scene: Scene, history: History, origin: Origin, watcher: Watcher) {
         self.interrupt(Interruption::SceneReplaced);
         self.cancel();
         self.abandon_play();
@@ -171,6 +181,10 @@ impl EditorSession {
             let over_origin = replaced.map(|_| self.document.authored_history().begin_export());
             self.export(&path, expected, over_origin);
             return Ok(());
+        }
+        // Its instances would go on following a file that no longer got the edits.
+        if self.is_editing_prefab() && replaced.is_none() {
+            return Err(SessionError::PrefabIsOpen("saving under another name"));
         }
         let job_for = self.document.authored_history().mark_save(&path, expected)?;
         let scene = self.document.share_authored_scene();

@@ -1,12 +1,13 @@
 //! The open document: its scene, its history, and the file that they belong to.
 //!
 //! `files` opens and saves it, `reload` and `watch` keep it in step with its file, and `recovering` brings back edits
-//! that were never saved.
+//! that were never saved. `in_place` opens a prefab within it.
 
 mod carried;
 mod files;
 mod git_drivers;
 pub(crate) mod import;
+pub(crate) mod in_place;
 mod moved_files;
 mod origin;
 mod recovering;
@@ -53,6 +54,7 @@ pub(crate) struct OpenDocument {
 
     // The host sets these, and they hold for each scene that is opened.
     recovery: Option<Recovery>,
+    recovery_folder: Option<PathBuf>,
     watch: Option<FileWatch>,
     /// What git is to run if its driver for scenes is gone.
     git_program: Option<PathBuf>,
@@ -72,6 +74,7 @@ impl OpenDocument {
             watcher: Watcher::default(),
             is_reload_due: false,
             recovery: None,
+            recovery_folder: None,
             watch: None,
             git_program: None,
             discards_untitled: false,
@@ -176,6 +179,11 @@ impl OpenDocument {
         }
     }
 
+    /// The file that the scene was last saved to, or else opened from.
+    fn origin_path(&self) -> Option<&Path> {
+        self.origin.version().map(|version| version.path.as_path())
+    }
+
     /// Notes how a file looked when its assets were read, so that a change to it is noticed.
     pub fn track(&mut self, file: &AssetFile) {
         self.watcher.track(file);
@@ -220,6 +228,27 @@ impl OpenDocument {
         scene.raise_epoch();
         let replaced = std::mem::replace(&mut self.edited, EditedScene { scene, history });
         self.edited.history.take_over_from(replaced.history);
+    }
+
+    /// Opens a prefab, and returns the document that is to wait for it to be closed.
+    fn open_within(&mut self, scene: Scene, history: History, origin: Origin, trail: FileTrail) -> Self {
+        let mut inner = Self::untitled(scene);
+        inner.edited.history = history;
+        inner.origin = origin;
+        inner.trail = trail;
+        // It starts with this one's assets, as they were when they were read.
+        inner.watcher = self.watcher.clone();
+        self.swap_for(inner)
+    }
+
+    /// Opens another document with what the host has set, and returns this one.
+    fn swap_for(&mut self, mut other: Self) -> Self {
+        other.recovery = self.recovery.take();
+        other.recovery_folder = self.recovery_folder.take();
+        other.watch = self.watch.take();
+        other.git_program = self.git_program.take();
+        other.discards_untitled = self.discards_untitled;
+        std::mem::replace(self, other)
     }
 
     fn note_saved(&mut self, version: FileVersion) {

@@ -24,8 +24,8 @@ use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 pub(crate) struct FreshVersion {
     pub scene: Scene,
     pub origin: Origin,
-    warnings: Vec<Warning>,
-    mended: Vec<Warning>,
+    pub warnings: Vec<Warning>,
+    pub mended: Vec<Warning>,
     /// Of the assets that were loaded with it. A scene file's are only declared.
     watcher: Option<Watcher>,
 }

@@ -91,7 +91,7 @@ impl EditorSession {
         Ok(outcome)
     }
 
-    /// Moves roots of the scene, all by the same amount, so that the box round them rests on a surface.
+    /// Moves subtrees, all by the same amount, so that the box round them rests on a surface.
     fn setting_down(&self, roots: &[EntityId], surface: SurfacePoint) -> Operation {
         let scene = self.scene();
         let origin_of = |id| Vec3::from(scene.world(id).translation);
@@ -106,7 +106,8 @@ impl EditorSession {
         let shift = self.snapped_along(surface, free) - origin_of(first);
         let moved = |&id: &EntityId| {
             let present = scene.transform(id);
-            (scene.uuid(id), Transform { position: tidy(present.position + shift), ..present })
+            let local_shift = scene.parent_world(id).inverse().transform_vector3(shift);
+            (scene.uuid(id), Transform { position: tidy(present.position + local_shift), ..present })
         };
         Operation::SetTransforms(roots.iter().map(moved).collect())
     }

@@ -173,7 +173,7 @@ impl EditorSession {
     /// Makes an entity at a world position, or else where the camera looks, and selects it.
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
         let spot = spot.unwrap_or_else(|| self.spot_in_view());
-        let transform = kind.posed_at(spot, self);
+        let transform = self.local_transform(None, kind.posed_at(spot, self));
         let outcome = self.apply(kind.operation(self.numbered(None, kind.label()), Anchor::default(), transform))?;
         self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
         Ok(())

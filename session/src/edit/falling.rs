@@ -58,10 +58,13 @@ impl EditorSession {
         self.interrupt(Interruption::Edit);
         self.rest_previews();
         let (props, animator) = (self.ids_of(entities)?, self.play.animator());
-        let settling = Settling::new(self.document.scene(), &props, |id, mesh| {
+        let mut settling = Settling::new(self.document.scene(), &props, |id, mesh| {
             let deformation = animator.deformation(id)?;
             Some((0..mesh.positions.len()).map(|vertex| deformation.position(mesh, vertex)).collect())
         })?;
+        for outer in &self.in_place.outer {
+            settling = settling.among(outer.scene())?;
+        }
         Ok((settling, starts_of(self.document.scene(), &props)))
     }
 

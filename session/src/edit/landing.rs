@@ -1,8 +1,9 @@
 //! Where things come to rest: on a surface, or on the grid.
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use maquette_gizmo::Mode;
-use maquette_scene::EntityId;
+use maquette_history::Operation;
+use maquette_scene::{EntityId, SceneRead, Transform};
 use maquette_viewport::Ray;
 
 use crate::EditorSession;
@@ -22,7 +23,7 @@ pub struct SurfacePoint {
     pub point: Vec3,
     /// Of length one. That of a mesh is on the side that the ray came from.
     pub normal: Vec3,
-    /// Whose mesh it is; `None` on the grid or in mid-air.
+    /// Whose mesh it is; `None` on the grid, in mid-air, or on the level round a prefab that is being edited.
     pub entity: Option<EntityId>,
 }
 
@@ -75,7 +76,51 @@ impl EditorSession {
 
     /// The first surface that is shown along a ray, apart from the subtrees that are skipped.
     pub(crate) fn surface_along(&mut self, ray: Ray, is_skipped: impl Fn(EntityId) -> bool) -> Option<SurfacePoint> {
-        self.followers.surface_along(self.document.scene(), ray, is_skipped)
+        let own = self.followers.surface_along(self.document.scene(), ray, is_skipped);
+        // What is set down in a prefab can also stand on the level round it.
+        let outer = self.in_place.outer.iter_mut().filter_map(|outer| outer.surface_along(ray));
+        let distance = |surface: &SurfacePoint| (surface.point - ray.origin).dot(ray.direction);
+        own.into_iter().chain(outer).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// The transform that puts a child of `parent`, or a root, at a pose in the world. For a root the two differ only
+    /// while a prefab is [edited in place](Self::edit_prefab).
+    pub fn local_transform(&self, parent: Option<EntityId>, in_world: Transform) -> Transform {
+        let world_from_parent = parent.map_or(self.scene().world_from_scene(), |parent| self.scene().world(parent));
+        let parent_from_local = world_from_parent.as_daffine3().inverse() * in_world.matrix().as_daffine3();
+        if world_from_parent == Affine3A::IDENTITY || !parent_from_local.is_finite() {
+            return in_world;
+        }
+        let local = Transform::IDENTITY.split(parent_from_local.as_affine3a()).transform;
+        Transform { position: tidy(local.position), rotation: tidy(local.rotation), ..local }
+    }
+
+    /// Takes the transforms of the roots that an operation makes for poses in the world.
+    pub(crate) fn localize(&self, operation: &mut Operation) {
+        if self.scene().world_from_scene() == Affine3A::IDENTITY {
+            return;
+        }
+        match operation {
+            Operation::Create { at, transform, .. } if at.parent.is_none() => {
+                *transform = self.local_transform(None, *transform);
+            }
+            Operation::Instantiate { prefab, at, transform, .. } if at.parent.is_none() => {
+                let of_prefab = || self.scene().new_instance(*prefab).ok().map(|record| record.row(0).transform);
+                *transform = transform.or_else(of_prefab).map(|pose| self.local_transform(None, pose));
+            }
+            Operation::Add(record) => {
+                for (row, _) in Vec::from_iter(record.roots().filter(|(_, at)| at.parent.is_none())) {
+                    // A result that is out of range leaves the transform as it was.
+                    record.set_transform(row, self.local_transform(None, record.row(row).transform)).ok();
+                }
+            }
+            Operation::Batch { operations, .. } => {
+                for operation in operations {
+                    self.localize(operation);
+                }
+            }
+            _ => {}
+        }
     }
 
     pub(crate) fn grid_along(&self, ray: Ray) -> Option<SurfacePoint> {

@@ -19,6 +19,8 @@ impl EditorSession {
             _ if scene.name(id) == stem => Some(1),
             (other, number) => (other == stem).then_some(number),
         };
+        // That is where a new root of an open prefab ends up.
+        let parent = parent.or(scene.fixed_root());
         // New entities go last, so the highest number is most likely to be near the end.
         let latest_first = successors(scene.last_child(parent), |&id| scene.previous_sibling(id));
         let highest = latest_first.take(SIBLINGS_COMPARED).filter_map(number).max();

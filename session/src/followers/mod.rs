@@ -7,7 +7,6 @@ mod names;
 
 use std::sync::{Mutex, PoisonError};
 
-use maquette_assets::{Asset, AssetId};
 use maquette_extract::Extractor;
 use maquette_gizmo::{Gizmo, Locator, Settings};
 use maquette_hierarchy::Hierarchy;
@@ -66,6 +65,36 @@ impl Followers {
         }
     }
 
+    /// Like [`update`](Self::update), for a scene that waits behind another, and so has nothing selected.
+    pub fn update_behind(&mut self, scene: &Scene, changes: &Changes) {
+        self.hierarchy.update(scene, changes);
+        self.names.update(scene, changes);
+        self.surfaces.update(scene, changes);
+        self.extractor.update(scene, changes);
+    }
+
+    /// Starts afresh for another scene, and returns the followers of this one, which is to wait behind it.
+    pub fn step_behind(&mut self) -> Self {
+        let mut behind = std::mem::take(self);
+        self.take_over_from(&mut behind);
+        behind
+    }
+
+    /// Goes back to followers that have [stepped behind](Self::step_behind).
+    pub fn return_to(&mut self, behind: Self) {
+        let mut left = std::mem::replace(self, behind);
+        self.take_over_from(&mut left);
+        // These follow the selection, which has been the other scene's.
+        self.highlights = Highlights::default();
+        self.locator = Mutex::default();
+        self.awaited_filter = None;
+    }
+
+    fn take_over_from(&mut self, other: &mut Self) {
+        self.extractor.take_over_from(&mut other.extractor);
+        self.revision = other.revision + 1;
+    }
+
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -88,11 +117,10 @@ impl Followers {
         self.extractor = Extractor::default();
     }
 
-    /// Writes what the renderer has yet to acknowledge, and gives the assets that it must load or free first.
-    pub fn write(&mut self, scene: &mut Scene, snapshot: &mut Snapshot) -> Vec<(AssetId, Option<Asset>)> {
+    /// Writes what the renderer has yet to acknowledge.
+    pub fn write(&mut self, scene: &Scene, snapshot: &mut Snapshot) {
         self.extractor.write(scene, snapshot);
         self.highlights.write(snapshot);
-        self.extractor.asset_updates(scene)
     }
 
     /// Whether an entity is neither hidden nor left out by isolation.

@@ -37,6 +37,9 @@ impl EditorSession {
             self.play.resume();
             return Ok(());
         }
+        if self.is_editing_prefab() {
+            return Err(SessionError::PrefabIsOpen("playing"));
+        }
         self.end_interactions();
         self.end_previews();
         self.play.systems.restart()?;
@@ -70,7 +73,7 @@ impl EditorSession {
 
     /// Plays, once a task has waited for whatever [`play`](Self::play) would hold up the window for.
     pub(crate) fn play_when_ready(&mut self) -> Result<(), SessionError> {
-        if self.play.is_on() || !self.tasks.takes_commands() {
+        if self.play.is_on() || self.is_editing_prefab() || !self.tasks.takes_commands() {
             return self.play();
         }
         if self.tasks.any(|task| task.label() == PREPARING) {

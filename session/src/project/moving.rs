@@ -55,6 +55,10 @@ impl EditorSession {
         if self.play.is_on() {
             return Err(SessionError::Playing);
         }
+        // The scenes that wait behind it would keep the old paths.
+        if self.is_editing_prefab() {
+            return Err(SessionError::PrefabIsOpen("moving or relinking files"));
+        }
         self.stop_placing();
         self.interrupt(Interruption::Edit);
         self.commit();

@@ -95,7 +95,8 @@ pub(super) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
             above = *moves.get(uuid).unwrap_or(parent);
             above_from_local = transform.matrix() * above_from_local;
         }
-        above.and_then(|uuid| scene.find(uuid)).map_or(above_from_local, |id| scene.world(id) * above_from_local)
+        above.and_then(|uuid| scene.find(uuid)).map_or(scene.world_from_scene(), |id| scene.world(id))
+            * above_from_local
     };
     let mut ghosts = Vec::new();
     for uuid in order {

@@ -10,7 +10,7 @@ use maquette_history::{Operation, Outcome};
 use maquette_interchange::{Abilities, Model};
 use maquette_picking::PickQuery;
 use maquette_scene::prefab::Unpack;
-use maquette_scene::{EntityId, Scene, Subtrees, Uuid};
+use maquette_scene::{EntityId, Scene, Subtrees, Transform, Uuid};
 use maquette_selection::{SelectMode, SelectionModel};
 use maquette_viewport::{Ray, Viewport};
 
@@ -103,12 +103,13 @@ impl<'a> ToolContext<'a> {
     }
 
     /// Takes back the preview, if there is one, and runs an operation as one undo step.
-    pub fn apply(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+    pub fn apply(&mut self, mut operation: Operation) -> Result<Outcome, SessionError> {
         self.discard();
         // A panel may have been left in the middle of an edit.
         if self.session.document.in_transaction() {
             self.session.commit();
         }
+        self.session.localize(&mut operation);
         self.session.apply(operation)
     }
 
@@ -129,9 +130,16 @@ impl<'a> ToolContext<'a> {
     }
 
     /// Shows an operation in place of the last one previewed. If it is refused, the last one stays.
-    pub fn preview(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+    pub fn preview(&mut self, mut operation: Operation) -> Result<Outcome, SessionError> {
         self.begin()?;
+        self.session.localize(&mut operation);
         self.session.preview(operation)
+    }
+
+    /// The transform that puts a child of `parent`, or a root, at a pose in the world. It is for moving what is there:
+    /// [`apply`](Self::apply) and [`preview`](Self::preview) take the transform of a new root for such a pose.
+    pub fn local_transform(&self, parent: Option<EntityId>, in_world: Transform) -> Transform {
+        self.session.local_transform(parent, in_world)
     }
 
     /// Makes the preview part of what later previews start from, so that several operations can be one undo step.
@@ -283,8 +291,9 @@ impl ToolContext<'_> {
         self.session.is_in_pass(Pass::Measuring)
     }
 
-    /// Adds a numbered copy of a model as a group and as a [kept](Self::keep_preview) preview, and gives its root.
-    pub(super) fn preview_model(&mut self, model: &Model) -> Result<Uuid, SessionError> {
+    /// Adds a numbered copy of a model as a group and as a [kept](Self::keep_preview) preview. Gives its root, and that
+    /// one's pose in the world.
+    pub(super) fn preview_model(&mut self, model: &Model) -> Result<(Uuid, Transform), SessionError> {
         // First, since ending a panel's edit collects the assets that nothing holds yet.
         self.begin()?;
         let mut entities = model.instantiate(self.session.document.scene_mut().assets_mut());
@@ -293,21 +302,26 @@ impl ToolContext<'_> {
     }
 
     /// The same for an instance of a prefab or, unless it `is_linked`, the plain entities that one would have.
-    pub(super) fn preview_instance(&mut self, prefab: AssetId, is_linked: bool) -> Result<Uuid, SessionError> {
-        let root = self.preview_numbered(self.session.new_instance(prefab, true)?)?;
+    pub(super) fn preview_instance(
+        &mut self,
+        prefab: AssetId,
+        is_linked: bool,
+    ) -> Result<(Uuid, Transform), SessionError> {
+        let (root, pose) = self.preview_numbered(self.session.new_instance(prefab, true)?)?;
         if !is_linked {
             self.preview(Operation::Unpack(vec![root], Unpack::All))?;
             self.keep_preview();
         }
-        Ok(root)
+        Ok((root, pose))
     }
 
-    fn preview_numbered(&mut self, entities: Subtrees) -> Result<Uuid, SessionError> {
+    fn preview_numbered(&mut self, entities: Subtrees) -> Result<(Uuid, Transform), SessionError> {
         let root = entities.row(0).uuid;
+        let pose = entities.row(0).transform;
         let name = self.numbered(None, entities.row(0).name);
         self.preview(placing(entities, name))?;
         self.keep_preview();
-        Ok(root)
+        Ok((root, pose))
     }
 
     /// Has a model reloaded when its file changes, now that the scene uses it.

@@ -323,7 +323,8 @@ impl PlacingJob {
         };
         let pose = stand_in.posed(resting_pose(stand_in.bounds, surface, yaw + turn, context));
         if stand_in.shown_at.replace(pose) != Some(pose) {
-            context.preview(Operation::SetTransforms(vec![(stand_in.root, pose)]))?;
+            let local = context.local_transform(root.and_then(|root| context.scene().parent(root)), pose);
+            context.preview(Operation::SetTransforms(vec![(stand_in.root, local)]))?;
         }
         Ok(stand_in.root)
     }
@@ -331,19 +332,20 @@ impl PlacingJob {
 
 impl StandIn {
     fn add(model: &Placeable, context: &mut ToolContext<'_>) -> Result<Self, SessionError> {
-        let root = match model {
+        let (root, mut own) = match model {
             Placeable::Model(model) => context.preview_model(model)?,
             Placeable::Prefab { prefab, is_linked } => context.preview_instance(prefab.id(), *is_linked)?,
         };
         let id = context.scene().require(root)?;
-        let mut own = context.scene().transform(id);
         // Which way it faced when it was made a prefab says nothing of where it goes now. A tilt is part of its look.
         if own.rotation.z == 0.0 && own.rotation.y != 0.0 {
             own.rotation.y = 0.0;
-            context.preview(Operation::SetTransforms(vec![(root, own)]))?;
+            let local = context.local_transform(context.scene().parent(id), own);
+            context.preview(Operation::SetTransforms(vec![(root, local)]))?;
         }
-        let corners = context.drawn_bounds(id).map_or([own.position; 2], |drawn| [drawn.min, drawn.max]);
-        let bounds = Aabb::around(corners.map(|corner| corner - own.position));
+        let origin = Vec3::from(context.scene().world(id).translation);
+        let corners = context.drawn_bounds(id).map_or([origin; 2], |drawn| [drawn.min, drawn.max]);
+        let bounds = Aabb::around(corners.map(|corner| corner - origin));
         Ok(Self { root, own, bounds, shown_at: None })
     }
 

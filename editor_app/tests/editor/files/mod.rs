@@ -4,6 +4,7 @@ mod assets;
 mod clones;
 mod components;
 mod crashes;
+mod in_place;
 mod project;
 mod recovering;
 mod reloading;

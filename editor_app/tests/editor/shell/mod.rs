@@ -5,6 +5,7 @@ mod compare;
 mod context_menu;
 mod files;
 mod fitting;
+mod in_place;
 mod keys;
 mod menus;
 mod play;

@@ -25,6 +25,7 @@ pub(super) fn entries() -> Vec<CommandEntry> {
             .try_run(save),
         CommandEntry::of_host(Command::SaveAs, "Saves the scene under another name")
             .keys(&["Ctrl+Shift+S"])
+            .enabled(|session| !session.is_editing_prefab())
             .menu("File", 1),
         CommandEntry::of(Command::RevertToSaved, "Drops the unsaved edits, and reads the file again")
             .icon("rotate-ccw")

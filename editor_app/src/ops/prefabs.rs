@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use maquette_history::{Operation, OverrideChoice};
 use maquette_scene::prefab::{Override, OverrideKind, Unpack};
 use maquette_scene::{Anchor, EntityId, SceneError, SceneRead};
-use maquette_session::EditorSession;
 use maquette_session::commands::{CommandEntry, Entities, EntityName, Refusal, Reply, Vector3};
+use maquette_session::{EditorSession, Severity};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -140,8 +140,7 @@ struct RevertOp {
 
 fn revert(session: &mut EditorSession, op: RevertOp) -> Reply {
     let choice = choose_overrides(session, &op.entities, op.field)?;
-    session.apply(Operation::RevertOverrides(choice))?;
-    Ok(Value::Null)
+    settle(session, Operation::RevertOverrides(choice))
 }
 
 /// Like `revert`, but writes them into the prefab's file, so that every instance has them. Undoing puts the file back.
@@ -155,7 +154,15 @@ struct ApplyOp {
 
 fn apply(session: &mut EditorSession, op: ApplyOp) -> Reply {
     let choice = choose_overrides(session, &op.entities, op.field)?;
-    session.apply(Operation::ApplyOverrides(choice))?;
+    settle(session, Operation::ApplyOverrides(choice))
+}
+
+/// A misspelt field matches no override, and would otherwise go unnoticed.
+fn settle(session: &mut EditorSession, operation: Operation) -> Reply {
+    let outcome = session.apply(operation)?;
+    if !outcome.changed && outcome.warnings.is_empty() {
+        session.notify(Severity::Warning, "there is no such override, so nothing was changed");
+    }
     Ok(Value::Null)
 }
 

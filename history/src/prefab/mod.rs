@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use maquette_assets::AssetId;
 use maquette_scene::prefab::{Link, MemberKey, Unpack};
-use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Transform, Uuid};
+use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Transform, Uuid, validate_name};
 
 pub(crate) use self::apply::apply;
 pub use self::choice::OverrideChoice;
@@ -115,8 +115,12 @@ fn relink(edit: &mut Edit<'_>, root: EntityId, prefab: AssetId) -> Result<Entity
     let mut link = edit.scene.link(root).expect("it is an instance").clone();
     let old_name = edit.scene.new_instance(link.prefab).map(|record| record.row(0).name.to_owned());
     let new_name = edit.scene.new_instance(prefab)?.row(0).name.to_owned();
-    if old_name.is_ok_and(|name| name == edit.scene.name(root)) {
-        edit.set(root, Property::Name(new_name))?;
+    // A name that the designer chose stays. One from the old prefab gives way, and hands on its number.
+    let number = old_name.ok().and_then(|name| edit.scene.name(root).strip_prefix(&name));
+    let number =
+        number.filter(|rest| rest.is_empty() || rest.strip_prefix(' ').is_some_and(|it| it.parse::<u32>().is_ok()));
+    if let Some(name) = number.map(|number| new_name + number).filter(|name| validate_name(name).is_ok()) {
+        edit.set(root, Property::Name(name))?;
     }
     link.prefab = prefab;
     edit.set(root, Property::Link(Some(Arc::new(link))))?;

@@ -37,6 +37,8 @@ fn overrides_are_reverted_by_field_by_entity_and_all_at_once() {
     assert_eq!(studio.overrides("A"), EVERY_KIND);
     studio.one_step(json!({"op": "revert", "entities": ["A"], "field": "point_light.range"}));
     assert_eq!(studio.range("A"), 5.0);
+    let misspelt = op!(studio.editor, "revert", "entities": ["A"], "field": "colider");
+    assert!(misspelt["warnings"].to_string().contains("no such override"));
     studio.one_step(on("revert", stick));
     assert_eq!(studio.overrides("A"), ["Flame collider", "Smoke added_child"]);
     op!(studio.editor, "select", "entities": ["A"]);
@@ -100,6 +102,10 @@ fn replacing_keeps_the_places_and_what_was_added() {
     assert_eq!(studio.children("B"), ["Body", "Tag"]);
     assert_near(studio.editor.vector("barrel", "position"), [0.0, 0.0, 4.0]);
     assert_eq!(studio.get("barrel")["group"], true);
+
+    studio.set("A", "name", "Torch 7");
+    op!(studio.editor, "replace", "entities": ["Torch 7"], "path": barrel);
+    assert_eq!(studio.children("barrel 7"), ["Body"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use maquette_session::commands::CommandEntry;
 
 use super::arrangement::Arrangement;
 use super::dock;
-use super::prefabs;
+use super::prefabs::{editable, lone_instance};
 use super::preferences::PreferencesDialog;
 use super::settings::Folders;
 use super::workbench::{Departure, Dialog, FilePurpose, Workbench};
@@ -23,7 +23,7 @@ pub(super) struct WindowCommand {
 }
 
 impl WindowCommand {
-    pub fn new(run: impl Fn(&mut Workbench, &mut EditorSession) + Send + Sync + 'static) -> Self {
+    fn new(run: impl Fn(&mut Workbench, &mut EditorSession) + Send + Sync + 'static) -> Self {
         Self { run: Box::new(run), is_on: None }
     }
 
@@ -43,7 +43,7 @@ pub(crate) fn add_editor_commands(session: &mut EditorSession) {
     }
     let panels = dock::built_in_panels(&Folders::default());
     let tabs = panels.iter().map(|panel| panel_command(&**panel));
-    for entry in dialogs().into_iter().chain(prefabs::commands()).chain(panes()).chain(tabs).chain(ops::entries()) {
+    for entry in dialogs().into_iter().chain(prefab_dialogs()).chain(panes()).chain(tabs).chain(ops::entries()) {
         session.add_built_in_command(entry).expect("the editor's commands are valid");
     }
 }
@@ -72,6 +72,31 @@ fn panes() -> Vec<CommandEntry> {
             .for_host(WindowCommand::new(|workbench, _| workbench.settings.layout = Arrangement::default())),
         show_or_hide("hierarchy", "Hierarchy", hierarchy).summary("Opens or closes the left pane"),
         show_or_hide("inspector", "Inspector", inspector).summary("Opens or closes the right pane"),
+    ]
+}
+
+fn prefab_dialogs() -> Vec<CommandEntry> {
+    vec![
+        CommandEntry::new("make_prefab", "Make Prefab…")
+            .summary("Saves the selection as a scene file, and puts an instance of that in its place")
+            .icon("package-plus")
+            .in_prefab_menus(0)
+            .enabled(|session| editable(session).is_some_and(|id| !session.scene().is_member(id)))
+            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::MakePrefab))),
+        CommandEntry::new("make_variant", "Make Variant…")
+            .summary(
+                "Saves the selected instance with its overrides, as a prefab that follows the one that it came from",
+            )
+            .icon("git-branch")
+            .in_prefab_menus(0)
+            .enabled(|session| lone_instance(session).is_some())
+            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::MakePrefab))),
+        CommandEntry::new("replace_with_prefab", "Replace with Prefab…")
+            .summary("Puts an instance of a scene or model file in the place of each selected entity")
+            .icon("replace")
+            .in_prefab_menus(0)
+            .needs_selection()
+            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::Replace))),
     ]
 }
 

@@ -1,52 +1,25 @@
-//! The window's part in prefabs: the commands that ask for a file, and the offer to link an older level's models.
+//! The window's part in prefabs: making and placing them from a file, and the offer to link an older level's models.
 
 use std::path::{Path, PathBuf};
 
 use egui::Context;
 use maquette_scene::{EntityId, SceneRead, Transform, sanitize_name};
-use maquette_session::commands::CommandEntry;
 use maquette_session::{EditorSession, ImportOptions, PlayState, Severity};
 
-use super::commands::WindowCommand;
 use super::dialog;
 use super::file_names::{name_of, without_endings};
 use super::notices::Suggestion;
-use super::workbench::{Departure, FilePurpose, Workbench};
+use super::workbench::{Departure, Workbench};
 
 /// Enough for the levels that one person has in hand, and few enough to keep the settings small.
 const OFFERS_REMEMBERED: usize = 200;
 
-pub(super) fn commands() -> Vec<CommandEntry> {
-    vec![
-        CommandEntry::new("make_prefab", "Make Prefab…")
-            .summary("Saves the selection as a scene file, and puts an instance of that in its place")
-            .icon("package-plus")
-            .in_prefab_menus(0)
-            .enabled(|session| editable(session).is_some_and(|id| !session.scene().is_member(id)))
-            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::MakePrefab))),
-        CommandEntry::new("make_variant", "Make Variant…")
-            .summary(
-                "Saves the selected instance with its overrides, as a prefab that follows the one that it came from",
-            )
-            .icon("git-branch")
-            .in_prefab_menus(0)
-            .enabled(|session| lone_instance(session).is_some())
-            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::MakePrefab))),
-        CommandEntry::new("replace_with_prefab", "Replace with Prefab…")
-            .summary("Puts an instance of a scene or model file in the place of each selected entity")
-            .icon("replace")
-            .in_prefab_menus(0)
-            .needs_selection()
-            .for_host(WindowCommand::new(|workbench, session| workbench.choose_file(session, FilePurpose::Replace))),
-    ]
-}
-
 /// The active entity, outside Play.
-fn editable(session: &EditorSession) -> Option<EntityId> {
+pub(super) fn editable(session: &EditorSession) -> Option<EntityId> {
     session.selection().active(session.scene()).filter(|_| session.play_state() == PlayState::Editing)
 }
 
-fn lone_instance(session: &EditorSession) -> Option<EntityId> {
+pub(super) fn lone_instance(session: &EditorSession) -> Option<EntityId> {
     editable(session).filter(|&id| session.selection().len() == 1 && session.scene().link(id).is_some())
 }
 

@@ -12,6 +12,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("cache", &[]),
     ("viewport", &[]),
     ("assets", &[]),
+    ("brush", &[]),
     ("render_graph", &[]),
     ("scene", &["assets"]),
     ("selection", &["scene"]),
@@ -93,9 +94,8 @@ fn building_the_editor_takes_no_cmake_or_shader_compiler() {
 
 #[test]
 fn the_portable_crates_pull_in_no_vulkan_window_or_ecs() {
-    for folder in
-        ["mailbox", "cache", "viewport", "assets", "snapshot", "selection", "hierarchy", "gizmo", "picking", "outline"]
-    {
+    let foundations = ["mailbox", "cache", "viewport", "assets", "brush", "snapshot"];
+    for folder in foundations.into_iter().chain(["selection", "hierarchy", "gizmo", "picking", "outline"]) {
         let all = pulled_in(&format!("maquette_{folder}"));
         for heavy in ["vulkano", "ash", "winit", "egui", "legion"] {
             assert!(!all.contains(heavy), "{folder} pulls in {heavy} by default");

@@ -1,7 +1,7 @@
 //! Cutting: clip, subtract and hollow. A cut only adds planes, so the faces that were there don't move at all.
 
 use crate::solid::most_like;
-use crate::{BrushError, Face, FaceId, MIN_THICKNESS, Plane, Solid};
+use crate::{BrushError, Face, FaceId, MIN_THICKNESS, Plane, Polygon, Solid};
 
 /// A cut less deep than this is taken to be flush with the surface, and cuts nothing. It is well over what `f32`
 /// transforms lose across a level, so a door that was drawn on the floor leaves no sill.
@@ -94,7 +94,10 @@ impl<M: Clone> Solid<M> {
             Err(BrushError::Empty | BrushError::Sliver) => return Ok(None),
             overlap => overlap?,
         };
-        let within = overlap.polygons().filter(|side| !self.faces().iter().any(|own| side.lies_in(own.plane, FLUSH)));
+        let is_flush = |side: &Polygon<'_, ()>, own: &Face<M>| {
+            own.plane.normal.dot(side.face.plane.normal) > 0.999 && side.lies_in(own.plane, FLUSH)
+        };
+        let within = overlap.polygons().filter(|side| !self.faces().iter().any(|own| is_flush(side, own)));
         Ok(Some(within.map(|side| both[side.face.id.0 as usize].clone()).collect()))
     }
 

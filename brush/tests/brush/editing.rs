@@ -164,6 +164,20 @@ fn a_door_leaves_two_sides_and_a_lintel() {
 }
 
 #[test]
+fn a_cutter_that_barely_bites_takes_no_more_than_that() {
+    for depth in [0.000_05, 0.000_095, 0.000_1, 0.000_105, 0.000_5] {
+        let cutter = cuboid([1.0, 2.0 - depth, 1.0], [3.0; 3]);
+        let tilted = DAffine3::from_rotation_x(-2e-5) * DAffine3::from_rotation_z(2e-5);
+        for cutter in [cutter.transformed(tilted, false).unwrap(), cutter] {
+            match cube().subtract(&cutter) {
+                Ok(Some(pieces)) => assert_near(volume(&pieces), 8.0, 0.001),
+                other => assert!(matches!(other, Ok(None) | Err(BrushError::Sliver))),
+            }
+        }
+    }
+}
+
+#[test]
 fn a_hollow_box_has_a_whole_floor_and_ceiling_and_four_walls() {
     let walls = cube().hollow(0.25).unwrap();
     assert_eq!(walls.len(), 6);

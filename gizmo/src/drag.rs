@@ -14,8 +14,7 @@ use maquette_viewport::Viewport;
 use crate::apply::{Manipulation, ParentSpace};
 use crate::stage::GizmoStage;
 use crate::track::Track;
-use crate::typed::TypedAmount;
-use crate::{Gizmo, Handle, Mode, Pivot, Snap, Space};
+use crate::{Gizmo, Handle, Mode, Pivot, Snap, Space, TypedNumbers};
 
 /// Dragging never takes a scale to zero or through it, from where it would be hard to bring back. Typing can.
 const LEAST_FACTOR: f64 = 0.01;
@@ -38,7 +37,7 @@ pub struct Drag {
     pub(crate) gizmo: Gizmo,
     pub(crate) handle: Handle,
     pub(crate) track: Track,
-    pub(crate) typed: TypedAmount,
+    pub(crate) typed: TypedNumbers,
     /// The handle's own direction, and two across it.
     pub(crate) axis: Vec3,
     pub(crate) across: [Vec3; 2],
@@ -75,11 +74,14 @@ impl Drag {
             Subject { id, uuid: scene.uuid(id), parent, space, base: scene.transform(id), origin }
         };
         let subjects: Vec<_> = selection.roots(scene).iter().map(|&root| capture(root)).collect();
+        let track = Track::new(&stage, handle, at);
+        // A plane has a number for each of its axes.
+        let typed = TypedNumbers::new(if matches!(track, Track::Glide { .. }) { 2 } else { 1 });
         (!subjects.is_empty() || selection.is_grid_selected()).then(|| Self {
             gizmo: *gizmo,
             handle,
-            track: Track::new(&stage, handle, at),
-            typed: TypedAmount::default(),
+            track,
+            typed,
             axis: stage.direction(handle),
             across: stage.across(handle),
             pointer: at,
@@ -119,7 +121,12 @@ impl Drag {
     /// Types part of an exact amount, in metres, degrees or as a factor, which overrides the pointer and snapping.
     /// A minus flips the sign, and a tab moves between a plane's two axes. False if the character means nothing here.
     pub fn type_character(&mut self, character: char) -> bool {
-        self.typed.push(character, if self.is_planar() { 2 } else { 1 })
+        self.typed.type_character(character)
+    }
+
+    /// The same for a key, as [`TypedNumbers::type_key`] takes it.
+    pub fn type_key(&mut self, key: &str) -> bool {
+        self.typed.type_key(key)
     }
 
     /// Takes back the last typed character. With none left, the pointer is followed again.
@@ -184,11 +191,10 @@ impl Drag {
     /// Metres, degrees or a factor, after typing or snapping.
     pub(crate) fn amount(&self) -> DVec2 {
         let unchanged = if self.mode() == Mode::Scale { 1.0 } else { 0.0 };
-        match (self.typed.values(unchanged), self.raw) {
-            (Some(typed), _) => typed,
-            (None, Some(raw)) => self.snapped(raw.as_dvec2()),
-            (None, None) => DVec2::splat(unchanged),
+        if self.typed.is_active() {
+            return [0, 1].map(|index| self.typed.get(index).unwrap_or(unchanged)).into();
         }
+        self.raw.map_or(DVec2::splat(unchanged), |raw| self.snapped(raw.as_dvec2()))
     }
 
     fn snapped(&self, raw: DVec2) -> DVec2 {

@@ -42,8 +42,7 @@ impl Drag {
             Mode::Scale => ("×", 3, ""),
         };
         let part = |(index, label): (usize, &str)| {
-            let number =
-                if self.typed.is_active() { self.typed.text(index) } else { brief(self.amount()[index], decimals) };
+            let number = self.typed.text(index).unwrap_or_else(|| brief(self.amount()[index], decimals));
             format!("{label}{before}{number}{after}")
         };
         let parts: Vec<_> = labels.into_iter().enumerate().map(part).collect();
@@ -142,7 +141,7 @@ fn guide(painter: &mut ShapePainter, handle: Handle) {
 }
 
 /// `value` to at most `decimals` places.
-fn brief(value: f64, decimals: i32) -> String {
+pub(crate) fn brief(value: f64, decimals: i32) -> String {
     let unit = 10f64.powi(decimals);
     // Adding zero turns a negative zero into a plain one.
     ((value * unit).round() / unit + 0.0).to_string()

@@ -45,3 +45,4 @@ pub use handles::{Grip, Handle};
 pub use locate::{Gizmo, Locator};
 pub use paint::{AXIS_COLORS, Shape};
 pub use settings::{Mode, Pivot, Settings, Snap, Space};
+pub use typed::TypedNumbers;

@@ -8,6 +8,7 @@
 //! `context` and `sketch` are all that a tool sees of the editor.
 
 mod context;
+mod controls;
 mod place;
 mod replacing;
 mod routing;
@@ -26,6 +27,7 @@ use maquette_scene::Scene;
 use serde_json::Value;
 
 pub use self::context::ToolContext;
+pub use self::controls::{ControlKind, NumberLimits, ToolControl, WeightedFile, read_settings};
 pub use self::sketch::{Sketch, ToolLabel};
 pub(crate) use self::toolbox::Toolbox;
 use crate::{Chord, EditorSession, Modifiers, Pointer, SessionError};
@@ -101,7 +103,13 @@ pub trait Tool: Any + Send + Sync {
         None
     }
 
-    /// Takes an object with every key that [`settings`](Self::settings) gives. If it fails, it must change nothing.
+    /// Those of its settings that the user can change in the window, with the values that each takes.
+    fn controls(&self) -> Vec<ToolControl> {
+        Vec::new()
+    }
+
+    /// Takes an object with every key that [`settings`](Self::settings) gives, for [`read_settings`] to read. If it
+    /// fails, it must change nothing.
     fn set_settings(&mut self, _settings: Value) -> Result<(), ToolError> {
         Err(ToolError::NoSettings(self.name()))
     }
@@ -208,7 +216,15 @@ pub enum ToolError {
         /// Those that it has.
         known: Vec<String>,
     },
-    /// A setting has a value of the wrong kind.
+    /// A setting has a value that its [control](ToolControl) or its type doesn't take.
+    #[error("the tool's setting \"{name}\": {cause}")]
+    BadSetting {
+        /// The setting.
+        name: String,
+        /// What is wrong with the value.
+        cause: String,
+    },
+    /// The settings can't be read, and it is not known which is at fault.
     #[error("a setting of the tool can't be read: {0}")]
     BadValue(#[from] serde_json::Error),
     /// A setting names a file that is not there.

@@ -19,7 +19,7 @@ use super::replacing::Replacement;
 use crate::edit::landing::tidy;
 use crate::{
     EditorSession, Interruption, Modifiers, SessionError, Severity, Sketch, SurfacePoint, Tool, ToolContext, ToolError,
-    ToolHint, ToolInput, ToolReply,
+    ToolHint, ToolInput, ToolReply, read_settings,
 };
 
 const NAME: &str = "place";
@@ -185,7 +185,7 @@ impl Tool for PlaceTool {
     }
 
     fn set_settings(&mut self, settings: Value) -> Result<(), ToolError> {
-        let settings: PlaceSettings = serde_json::from_value(settings)?;
+        let settings: PlaceSettings = read_settings(settings)?;
         if !settings.yaw.is_finite() {
             return Err(ToolError::OutOfRange { name: "yaw", allowed: "a smaller number" });
         }

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
+use maquette_assets::Aabb;
 use maquette_snapshot::Overlay;
 use maquette_viewport::Viewport;
 
@@ -11,8 +12,12 @@ use crate::pen::Pen;
 /// In logical pixels.
 const LINE_WIDTH: f32 = 2.0;
 const POINT_RADIUS: f32 = 4.0;
+const HOT_HANDLE_RADIUS: f32 = 6.0;
+const HANDLE_RIM: [u8; 4] = [16, 17, 22, 230];
 /// From a point to its label, so that the label hides neither the point nor the pointer.
 const LABEL_OFFSET: Vec2 = Vec2::new(18.0, 18.0);
+/// From the middle of a line to its label, which then lies about on it.
+const LENGTH_OFFSET: Vec2 = Vec2::new(-14.0, -8.0);
 
 /// Text for the host to draw over the viewport.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +40,19 @@ pub struct Sketch<'a> {
 }
 
 impl<'a> Sketch<'a> {
+    /// The colour of what is being made or moved.
+    pub const GUIDE: [u8; 4] = [255, 205, 80, 255];
+    /// The colour of what will go, or is refused.
+    pub const REMOVED: [u8; 4] = [255, 90, 90, 255];
+    /// The colour of what a press would take hold of.
+    pub const HOVERED: [u8; 4] = [110, 175, 255, 255];
+
+    /// A length to the millimetre, such as `2.5 m`.
+    pub fn metres(length: f32) -> String {
+        // Adding zero turns a negative zero into a plain one.
+        format!("{} m", (f64::from(length) * 1e3).round() / 1e3 + 0.0)
+    }
+
     pub(super) fn new(viewport: &'a Viewport, is_active_view: bool, overlay: Option<&'a mut Overlay>) -> Self {
         Self { viewport, is_active_view, pen: Pen::new(viewport), overlay, labels: Vec::new() }
     }
@@ -58,12 +76,63 @@ impl<'a> Sketch<'a> {
         }
     }
 
+    /// Draws a line through `corners` and back to the first.
+    pub fn outline(&mut self, corners: &[Vec3], color: [u8; 4]) {
+        self.line(corners, color);
+        if let [first, _, .., last] = *corners {
+            self.line(&[last, first], color);
+        }
+    }
+
+    /// Draws a line, with its length in metres at its middle.
+    pub fn length(&mut self, from: Vec3, to: Vec3, color: [u8; 4]) {
+        self.line(&[from, to], color);
+        self.label_near(from.midpoint(to), LENGTH_OFFSET, Self::metres(from.distance(to)));
+    }
+
+    /// Draws a circle that faces along `normal`.
+    pub fn circle(&mut self, center: Vec3, normal: Vec3, radius: f32, color: [u8; 4]) {
+        const SIDES: usize = 48;
+        let (right, up) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
+        let rim: [Vec3; SIDES] = std::array::from_fn(|side| {
+            let (sine, cosine) = (TAU * side as f32 / SIDES as f32).sin_cos();
+            center + (right * cosine + up * sine) * radius
+        });
+        self.outline(&rim, color);
+    }
+
+    /// Draws the edges of a box.
+    pub fn bounds(&mut self, bounds: Aabb, color: [u8; 4]) {
+        if bounds.is_empty() {
+            return;
+        }
+        let (min, max) = (bounds.min, bounds.max);
+        let bottom = [min, min.with_x(max.x), max.with_y(min.y), min.with_z(max.z)];
+        let top = bottom.map(|corner| corner.with_y(max.y));
+        self.outline(&bottom, color);
+        self.outline(&top, color);
+        for (from, to) in bottom.into_iter().zip(top) {
+            self.line(&[from, to], color);
+        }
+    }
+
     /// Draws a dot, of the same size at any distance.
     pub fn point(&mut self, point: Vec3, color: [u8; 4]) {
+        self.dot(point, POINT_RADIUS, color);
+    }
+
+    /// Draws a dot that can be grabbed. It stands out on any background, and is larger while it `is_hot`.
+    pub fn handle(&mut self, point: Vec3, color: [u8; 4], is_hot: bool) {
+        let radius = if is_hot { HOT_HANDLE_RADIUS } else { POINT_RADIUS };
+        self.dot(point, radius + 1.5, HANDLE_RIM);
+        self.dot(point, radius, color);
+    }
+
+    fn dot(&mut self, point: Vec3, radius: f32, color: [u8; 4]) {
         const SIDES: usize = 12;
         let Some(overlay) = &mut self.overlay else { return };
         let Some(center) = self.pen.point(point) else { return };
-        let radius = POINT_RADIUS * self.viewport.scale_factor();
+        let radius = radius * self.viewport.scale_factor();
         let corner = |side: usize| center + Vec2::from_angle(TAU * (side % SIDES) as f32 / SIDES as f32) * radius;
         let rim: [Vec2; SIDES + 1] = std::array::from_fn(corner);
         overlay.polygon(&rim[..SIDES], color);
@@ -78,10 +147,28 @@ impl<'a> Sketch<'a> {
         }
     }
 
+    /// Tints a convex polygon, and outlines it.
+    pub fn face(&mut self, corners: &[Vec3], color: [u8; 4]) {
+        let [red, green, blue, alpha] = color;
+        self.polygon(corners, [red, green, blue, alpha / 5]);
+        self.outline(corners, color);
+    }
+
+    /// Writes `text` beside the pointer at a window position, if this is the view that has it.
+    pub fn label_by_pointer(&mut self, at: Vec2, text: impl Into<String>) {
+        if self.is_active_view {
+            self.label_in_window(at + LABEL_OFFSET, text);
+        }
+    }
+
     /// Writes `text` beside a point, if that is in view.
     pub fn label(&mut self, point: Vec3, text: impl Into<String>) {
+        self.label_near(point, LABEL_OFFSET, text);
+    }
+
+    fn label_near(&mut self, point: Vec3, offset: Vec2, text: impl Into<String>) {
         if let Some(at) = self.viewport.project(point).filter(|&at| self.viewport.image_rect().contains(at)) {
-            self.label_in_window(at + LABEL_OFFSET, text);
+            self.label_in_window(at + offset, text);
         }
     }
 

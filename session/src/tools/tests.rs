@@ -292,7 +292,12 @@ fn bad_names_and_settings_are_refused_and_change_nothing() {
     let before = session.gizmo_settings();
     let mut refusal = |name, changes| session.set_tool_settings(name, &changes).unwrap_err();
     assert!(matches!(refusal("transform", json!({"mode": "rotate", "size": 2})), ToolError::UnknownSetting { .. }));
-    assert!(matches!(refusal("transform", json!({"mode": "rotate", "space": 2})), ToolError::BadValue(_)));
+    let named = |error| match error {
+        ToolError::BadSetting { name, .. } => name,
+        other => panic!("{other}"),
+    };
+    assert_eq!(named(refusal("transform", json!({"mode": "rotate", "space": 2}))), "space");
+    assert_eq!(named(refusal("test.post", json!({"follows": 2}))), "follows");
     assert!(matches!(refusal("transform", json!(["rotate"])), ToolError::NotAnObject));
     assert!(matches!(refusal("select", json!({"mode": "rotate"})), ToolError::NoSettings("select")));
     assert!(matches!(refusal("place", json!({"yaw": 1e99})), ToolError::OutOfRange { .. }));

@@ -191,14 +191,25 @@ impl Toolbox {
         let Some(Value::Object(mut settings)) = tool.settings() else {
             return Err(ToolError::NoSettings(tool.name()));
         };
+        let controls = tool.controls();
         for (name, value) in changes {
-            if !settings.contains_key(name) {
+            let Some(current) = settings.get_mut(name) else {
                 let known = settings.keys().cloned().collect();
                 return Err(ToolError::UnknownSetting { name: name.clone(), known });
-            }
-            settings.insert(name.clone(), value.clone());
+            };
+            *current = match controls.iter().find(|control| control.name == name) {
+                Some(control) => control.accept(value, current)?,
+                None => value.clone(),
+            };
         }
-        tool.set_settings(Value::Object(settings))
+        match tool.set_settings(Value::Object(settings)) {
+            // The tool has not said which is at fault, but it is among those that were changed.
+            Err(ToolError::BadValue(cause)) => {
+                let name = changes.keys().map(String::as_str).collect::<Vec<_>>().join("\" or \"");
+                Err(ToolError::BadSetting { name, cause: cause.to_string() })
+            }
+            result => result,
+        }
     }
 
     /// Whether the history's open transaction is a tool's.

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::{
     Chord, EditorSession, Interruption, Pointer, Press, SessionError, Sketch, Tool, ToolContext, ToolError, ToolHint,
-    ToolInput, ToolReply,
+    ToolInput, ToolReply, read_settings,
 };
 
 #[derive(Default)]
@@ -139,7 +139,7 @@ impl Tool for TransformTool {
     }
 
     fn set_settings(&mut self, settings: Value) -> Result<(), ToolError> {
-        self.handles = serde_json::from_value(settings)?;
+        self.handles = read_settings(settings)?;
         Ok(())
     }
 }
@@ -240,14 +240,7 @@ impl GizmoDrag {
 
     /// Takes a key that is part of a typed amount.
     fn type_key(&mut self, chord: &Chord) -> ToolReply {
-        let is_taken = match chord.key() {
-            "Backspace" => {
-                self.drag.backspace();
-                true
-            }
-            "Tab" => self.drag.type_character('\t'),
-            key => key.parse().is_ok_and(|character| self.drag.type_character(character)),
-        };
+        let is_taken = self.drag.type_key(chord.key());
         self.is_ahead |= is_taken;
         if is_taken { ToolReply::Taken } else { ToolReply::Passed }
     }

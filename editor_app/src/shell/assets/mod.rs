@@ -148,8 +148,10 @@ impl AssetPanel {
         } else if (is_grabbed || response.clicked()) && tiles::can_place(session, file) {
             let may_be_opened = !is_grabbed && tiles::is_scene(session, file);
             self.clicked_scene = may_be_opened.then(|| (file.to_owned(), response.ctx.time()));
-            if !may_be_opened {
+            if is_grabbed {
                 session.start_placing_linked(file);
+            } else if !may_be_opened {
+                use_clicked_file(session, file);
             }
         }
     }
@@ -157,7 +159,7 @@ impl AssetPanel {
     fn place_clicked_scene(&mut self, ui: &Ui, session: &mut EditorSession) {
         let delay = ui.ctx().options(|options| options.input_options.max_double_click_delay);
         if let Some((file, _)) = self.clicked_scene.take_if(|(_, clicked)| ui.ctx().time() > *clicked + delay) {
-            session.start_placing_linked(&file);
+            use_clicked_file(session, &file);
             ui.ctx().request_repaint();
         } else if self.clicked_scene.is_some() {
             ui.ctx().request_repaint();
@@ -196,6 +198,13 @@ impl AssetPanel {
             }
             session.stop_placing();
         }
+    }
+}
+
+/// A tool that works with files gets it, and under any other it is placed.
+fn use_clicked_file(session: &mut EditorSession, file: &Path) {
+    if !super::viewport::tool_settings::offer_file(session, file) {
+        session.start_placing_linked(file);
     }
 }
 

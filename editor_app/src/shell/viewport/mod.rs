@@ -5,6 +5,7 @@ mod dividers;
 mod labels;
 mod navigation;
 mod shading;
+pub(super) mod tool_settings;
 mod view_axes;
 
 use egui::emath::GuiRounding;
@@ -80,17 +81,19 @@ impl ViewportPanel {
             !is_covered && is_on_picture && context.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id())
         };
         self.navigation.update(&mut Surroundings { context, session, settings, is_open_at: &is_open_at }, seconds);
-        self.hold_focus(ui, area);
+        self.hold_focus(ui, area, session.is_tool_busy());
         if let Some(at) = self.navigation.menu_request.take() {
             self.menu = Some(ContextMenu::open(session, at));
         }
     }
 
     /// Holding the focus keeps Tab, typed during a drag, from wandering into a text field.
-    fn hold_focus(&self, ui: &Ui, area: Rect) {
+    fn hold_focus(&self, ui: &Ui, area: Rect, is_tool_busy: bool) {
         let response = ui.interact(area, Id::unique("viewport"), Sense::focusable_noninteractive());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Viewport"));
-        if self.navigation.is_held() {
+        // A tool can be busy with no button down, and a field that is clicked meanwhile keeps the focus.
+        let is_focus_free = ui.memory(|memory| memory.focused().is_none_or(|id| id == response.id));
+        if self.navigation.is_held() || is_tool_busy && is_focus_free {
             if !response.has_focus() {
                 response.request_focus();
             }
@@ -121,6 +124,7 @@ impl ViewportPanel {
         for (index, view) in views.iter().enumerate() {
             labels::show(context, session, index, view, self.default_quality);
         }
+        tool_settings::show(context, area, session);
 
         if self.menu.as_mut().is_some_and(|menu| !menu.show(context, session)) {
             self.menu = None;
@@ -154,7 +158,11 @@ fn paint_invitation(painter: &Painter, area: Rect, session: &EditorSession) {
     let hint = if is_offered_files {
         painter.rect(area, 0, theme::ACCENT.gamma_multiply(0.12), (2.0, theme::ACCENT), StrokeKind::Inside);
         "Drop a model to import it, a scene to open it, or a folder to list its models"
-    } else if session.scene().is_empty() && session.placing().is_none() && session.task().is_none() {
+    } else if session.scene().is_empty()
+        && session.placing().is_none()
+        && session.task().is_none()
+        && !session.is_tool_busy()
+    {
         "Drag a model in from Assets, or right-click to add a shape"
     } else {
         return;

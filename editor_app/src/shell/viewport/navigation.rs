@@ -237,6 +237,11 @@ impl CameraNavigation {
                 session.input(Input::PointerDown(held.press));
                 session.input(Input::PointerUp(held.press));
             }
+            // A tool can be busy with no button down, and the right button backs out of that too.
+            (_, PointerButton::Secondary) if session.is_tool_busy() => {
+                session.input(Input::CaptureLost);
+                self.told = None;
+            }
             (_, PointerButton::Secondary) if session.placing().is_some() => session.stop_placing(),
             (_, PointerButton::Secondary) => self.menu_request = Some(Pos2::new(held.press.at.x, held.press.at.y)),
             _ => {}

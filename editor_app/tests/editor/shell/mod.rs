@@ -13,6 +13,7 @@ mod prefabs;
 mod problems;
 mod settings;
 mod shading;
+mod tool_settings;
 mod views;
 
 use std::path::PathBuf;

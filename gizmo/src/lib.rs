@@ -31,6 +31,7 @@
 mod apply;
 mod drag;
 mod feedback;
+mod gesture;
 mod handles;
 mod locate;
 mod paint;
@@ -41,6 +42,7 @@ mod typed;
 
 pub use drag::Drag;
 pub use feedback::Readout;
+pub use gesture::Gesture;
 pub use handles::{Grip, Handle};
 pub use locate::{Gizmo, Locator};
 pub use paint::{AXIS_COLORS, Shape};

@@ -92,7 +92,7 @@ impl Extent {
     }
 }
 
-fn is_light_or_camera(scene: &Scene, id: EntityId) -> bool {
+pub(crate) fn is_light_or_camera(scene: &Scene, id: EntityId) -> bool {
     scene.has::<PointLight>(id)
         || scene.has::<SpotLight>(id)
         || scene.has::<DirectionalLight>(id)

@@ -96,6 +96,17 @@ impl BoxTree {
         self.search(ray).0
     }
 
+    /// The slots whose boxes touch another.
+    pub fn touching(&self, other: Aabb) -> Vec<u32> {
+        let touches = |bounds: &Aabb| bounds.min.cmple(other.max).all() && bounds.max.cmpge(other.min).all();
+        let mut found = Vec::from_iter(0..self.levels[LEVELS - 1].len().div_ceil(RUN));
+        for boxes in self.levels.iter().rev() {
+            let members = found.into_iter().flat_map(|run| (run * RUN..).take(RUN));
+            found = members.filter(|&index| boxes.get(index).is_some_and(touches)).collect();
+        }
+        found.into_iter().map(|place| self.slots_by_place[place]).collect()
+    }
+
     /// Also says how many boxes it tried.
     fn search(&self, ray: Ray) -> (Vec<(f32, u32)>, usize) {
         let runs_at_top = self.levels[LEVELS - 1].len().div_ceil(RUN) as u32;

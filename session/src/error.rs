@@ -74,6 +74,9 @@ pub enum SessionError {
     /// What was asked for is only for a level.
     #[error("close the prefab that is being edited before {0}")]
     PrefabIsOpen(&'static str),
+    /// Entities could not be laid out.
+    #[error(transparent)]
+    Layout(#[from] crate::LayoutError),
     /// A command that was run by name is unknown, does not apply or has failed.
     #[error(transparent)]
     Command(#[from] crate::commands::CommandError),

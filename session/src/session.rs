@@ -15,6 +15,7 @@ use crate::commands::Commands;
 use crate::document::OpenDocument;
 use crate::document::in_place::{InPlace, OuterScene};
 use crate::followers::Followers;
+use crate::layout::repeat::LastAction;
 use crate::outbox::Outbox;
 use crate::picks::Picks;
 use crate::play::Play;
@@ -37,6 +38,7 @@ pub struct EditorSession {
     pub(crate) selection: SelectionModel,
     pub(crate) followers: Followers,
     pub(crate) tools: Toolbox,
+    pub(crate) last_action: Option<LastAction>,
     pub(crate) views: Views,
     pub(crate) picks: Picks,
     pub(crate) play: Play,
@@ -60,6 +62,7 @@ impl EditorSession {
             selection: SelectionModel::new(),
             followers: Followers::default(),
             tools: Toolbox::default(),
+            last_action: None,
             views: Views::default(),
             picks: Picks::default(),
             play: Play::default(),

@@ -98,13 +98,17 @@ impl Surfaces {
         stale.len()
     }
 
-    /// The world bounds of each slot's mesh, which are empty where there is none.
+    /// The world bounds of each slot's mesh, which are empty where there is none. Those of an instance's root take in
+    /// its origin, so that one which draws nothing can be [found](Self::slots_within) too.
     fn measure(&mut self, scene: &Scene, slots: &[u32]) -> Vec<Aabb> {
         let measure_run = |(slots, boxes): (&[u32], &mut [Aabb])| {
             let mut meshes = MeshBounds::default();
             for (&slot, bounds) in slots.iter().zip(boxes) {
                 let in_world = |id| Some(meshes.of(scene, id)?.transformed(&scene.world(id)));
                 *bounds = scene.entity_at(slot).and_then(in_world).unwrap_or(Aabb::EMPTY);
+                if let Some(root) = scene.entity_at(slot).filter(|&id| scene.link(id).is_some()) {
+                    *bounds = bounds.including(scene.world(root).translation.into());
+                }
             }
             meshes.0
         };
@@ -116,6 +120,12 @@ impl Surfaces {
         };
         self.meshes.0.extend(met.into_iter().flatten());
         boxes
+    }
+
+    /// The slots whose bounds touch a box, shown or not.
+    pub fn slots_within(&mut self, scene: &Scene, bounds: Aabb) -> Vec<u32> {
+        self.refresh(scene);
+        self.tree.touching(bounds)
     }
 
     /// The first surface of a solid entity along a ray. Faces that are not drawn from that side don't stop it.

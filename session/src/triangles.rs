@@ -75,7 +75,7 @@ impl TriangleIndex {
     }
 }
 
-fn triangles_of<'a>(mesh: &'a Mesh, part: &Part) -> &'a [[u32; 3]] {
+pub(crate) fn triangles_of<'a>(mesh: &'a Mesh, part: &Part) -> &'a [[u32; 3]] {
     if part.topology == Topology::Triangles { mesh.indices_of(part).as_chunks().0 } else { &[] }
 }
 

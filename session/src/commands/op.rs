@@ -111,6 +111,9 @@ fn schema_of<A: JsonSchema>() -> Value {
 
 /// To JSON Schema 2.0 is an integer, and some languages write every number that way. serde would refuse it.
 fn read_as_integer(value: &mut Value, schema: &Value) {
+    for item in value.as_array_mut().into_iter().flatten() {
+        read_as_integer(item, &schema["items"]);
+    }
     let is_wanted = match &schema["type"] {
         Value::Array(types) => types.iter().any(|name| name == "integer"),
         name => name == "integer",

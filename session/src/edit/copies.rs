@@ -24,7 +24,9 @@ pub struct PasteOptions {
 impl EditorSession {
     /// Copies subtrees as one undo step, and selects the copies. A copy of `Torch` is called `Torch 2`.
     pub fn duplicate_numbered(&mut self, entities: Vec<Uuid>) -> Result<Outcome, SessionError> {
-        self.copy_as_one_step(Operation::Duplicate(entities), true, None)
+        let outcome = self.copy_as_one_step(Operation::Duplicate(entities), true, None)?;
+        self.remember_duplicate(&outcome, true);
+        Ok(outcome)
     }
 
     /// Adds the entities in clipboard text after the last root, and starts loading the assets that the scene lacks.

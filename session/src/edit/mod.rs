@@ -6,7 +6,7 @@ mod falling;
 mod fitting;
 mod grouping;
 pub(crate) mod landing;
-mod numbering;
+pub(crate) mod numbering;
 
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};
 use maquette_scene::components::Camera;
@@ -22,7 +22,12 @@ impl EditorSession {
         self.refuse_writing_in_play(&operation)?;
         self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
-        self.edit(|history, scene| history.apply(scene, operation))
+        let is_duplicate = matches!(operation, Operation::Duplicate(_));
+        let outcome = self.edit(|history, scene| history.apply(scene, operation))?;
+        if is_duplicate {
+            self.remember_duplicate(&outcome, false);
+        }
+        Ok(outcome)
     }
 
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it

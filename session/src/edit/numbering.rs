@@ -15,17 +15,45 @@ impl EditorSession {
     /// A name for a new last child of `parent`, or a new root: `stem`, with a number if its siblings call for one.
     pub(crate) fn numbered(&self, parent: Option<EntityId>, stem: &str) -> String {
         let scene = self.scene();
-        let number = |id| match split(scene.name(id)) {
-            _ if scene.name(id) == stem => Some(1),
-            (other, number) => (other == stem).then_some(number),
-        };
         // That is where a new root of an open prefab ends up.
-        let parent = parent.or(scene.fixed_root());
-        // New entities go last, so the highest number is most likely to be near the end.
-        let latest_first = successors(scene.last_child(parent), |&id| scene.previous_sibling(id));
-        let highest = latest_first.take(SIBLINGS_COMPARED).filter_map(number).max();
-        highest.and_then(|highest| join(stem, highest + 1)).unwrap_or_else(|| stem.to_owned())
+        Numbering::default().next(scene, parent.or(scene.fixed_root()), stem, 0)
     }
+}
+
+/// Names for many new entities, each of which goes last under its parent. It reads the siblings once for each stem.
+#[derive(Default)]
+pub(crate) struct Numbering {
+    /// The highest number so far, by parent and stem. It is zero while there is no such name.
+    highest: HashMap<Option<EntityId>, HashMap<String, u64>>,
+}
+
+impl Numbering {
+    pub fn for_root(&mut self, scene: &Scene, stem: &str) -> String {
+        self.next(scene, scene.fixed_root(), stem, 0)
+    }
+
+    pub fn for_copy(&mut self, scene: &Scene, original: EntityId) -> String {
+        let (stem, number) = split(scene.name(original));
+        self.next(scene, scene.parent(original), stem, number)
+    }
+
+    /// `taken` is a number that is known to be in use, or zero.
+    fn next(&mut self, scene: &Scene, parent: Option<EntityId>, stem: &str, taken: u64) -> String {
+        let by_stem = self.highest.entry(parent).or_default();
+        let highest = by_stem.entry(stem.to_owned()).or_insert_with(|| highest_number(scene, parent, stem));
+        *highest = taken.max(*highest) + 1;
+        join(stem, *highest).filter(|_| *highest > 1).unwrap_or_else(|| stem.to_owned())
+    }
+}
+
+fn highest_number(scene: &Scene, parent: Option<EntityId>, stem: &str) -> u64 {
+    let number = |id| match split(scene.name(id)) {
+        _ if scene.name(id) == stem => Some(1),
+        (other, number) => (other == stem).then_some(number),
+    };
+    // New entities go last, so the highest number is most likely to be near the end.
+    let latest_first = successors(scene.last_child(parent), |&id| scene.previous_sibling(id));
+    latest_first.take(SIBLINGS_COMPARED).filter_map(number).max().unwrap_or(0)
 }
 
 /// Gives the next free number to each copy whose name one of its older siblings has. So what is cut and pasted keeps

@@ -25,7 +25,7 @@ use crate::{Depth, EditorSession, Modifiers, Pointer, Preferences, SessionError,
 /// A tool edits at once with [`apply`](Self::apply), or shows a [`preview`](Self::preview) that it later
 /// [commits](Self::commit). The editor takes a preview back whenever it [interrupts](Tool::cancel) the tool.
 pub struct ToolContext<'a> {
-    session: &'a mut EditorSession,
+    pub(super) session: &'a mut EditorSession,
 }
 
 impl<'a> ToolContext<'a> {
@@ -100,6 +100,30 @@ impl<'a> ToolContext<'a> {
     /// A name for a new last child of `parent`, or a new root: `stem`, with a number if its siblings call for one.
     pub fn numbered(&self, parent: Option<EntityId>, stem: &str) -> String {
         self.session.numbered(parent, stem)
+    }
+
+    /// Reads a scene or model file in a task, and hands it as a prefab to the tool of type `T`, whether or not that is
+    /// still active. It stays loaded while the hold is kept, until the scene is reloaded or replaced. If it can't be
+    /// read, the user is told instead.
+    pub fn load_prefab<T: Tool>(
+        &mut self,
+        path: &Path,
+        deliver: impl FnOnce(&mut T, Hold, &mut ToolContext<'_>) -> Result<(), SessionError> + Send + 'static,
+    ) {
+        self.session.measure_surfaces_ahead();
+        self.session.start_loading_prefab(path, move |session, prefab| {
+            session.use_tool(|tool: &mut T, context| deliver(tool, prefab, context));
+            Ok(())
+        });
+    }
+
+    /// The operation that adds an instance of a loaded prefab at a pose in the world, as the editor's own tools do: as
+    /// a numbered root, which a click selects whole.
+    pub fn instance_at(&self, prefab: AssetId, pose: Transform) -> Result<Operation, SessionError> {
+        let mut instance = self.session.new_instance(prefab, true)?;
+        instance.set_transform(0, pose)?;
+        let name = self.numbered(None, instance.row(0).name);
+        Ok(placing(instance, name))
     }
 
     /// Takes back the preview, if there is one, and runs an operation as one undo step.
@@ -261,19 +285,6 @@ impl ToolContext<'_> {
                 session.use_tool(|tool: &mut T, context| deliver(tool, model, context));
                 Ok(())
             })
-        });
-    }
-
-    /// Like [`load_model`](Self::load_model), for a prefab.
-    pub(super) fn load_prefab<T: Tool>(
-        &mut self,
-        path: &Path,
-        deliver: impl FnOnce(&mut T, Hold, &mut ToolContext<'_>) -> Result<(), SessionError> + Send + 'static,
-    ) {
-        self.session.measure_surfaces_ahead();
-        self.session.start_loading_prefab(path, move |session, prefab| {
-            session.use_tool(|tool: &mut T, context| deliver(tool, prefab, context));
-            Ok(())
         });
     }
 

@@ -9,6 +9,7 @@
 
 mod context;
 mod controls;
+mod layout;
 mod place;
 mod replacing;
 mod routing;
@@ -40,6 +41,7 @@ pub(crate) fn add_built_in_tools(session: &mut EditorSession) -> Result<(), Tool
     session.add_built_in_tool(select::SelectTool::default())?;
     session.add_built_in_tool(transform::TransformTool::default())?;
     session.add_built_in_tool(place::PlaceTool::default())?;
+    layout::add_tools(session)?;
     Ok(())
 }
 

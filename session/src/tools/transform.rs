@@ -205,6 +205,9 @@ impl TransformTool {
     fn commit_drag(&mut self, context: &mut ToolContext<'_>) {
         if let Some(Grab::Dragging(mut held)) = self.grab.take() {
             held.show(context);
+            if let Some(gesture) = held.drag.gesture() {
+                context.session.remember_gesture(gesture, held.originals.is_some());
+            }
             context.commit();
         }
     }

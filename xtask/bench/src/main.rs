@@ -13,6 +13,7 @@ mod measure;
 mod merge;
 mod physics;
 mod prefab;
+mod scatter;
 mod scene;
 mod sets;
 mod shapes;
@@ -64,6 +65,11 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         entities: usize,
     },
+    /// Scattering props over a terrain with spacing, beside a tenth as many, and brushing more on among them
+    Scatter {
+        #[arg(value_parser = city::parse_size)]
+        props: usize,
+    },
     /// Importing, opening, recovering and exporting a level of many small model files
     Files {
         #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -90,6 +96,7 @@ fn main() -> ExitCode {
         Suite::Level(arguments) => level::run(&arguments),
         Suite::Merge { entities } => merge::run(entities),
         Suite::Prefab { entities } => prefab::run(entities),
+        Suite::Scatter { props } => scatter::run(props),
         Suite::Files { files } => files::run_models(files as usize),
         Suite::Materials { files } => files::run_materials(files as usize),
     };

@@ -19,6 +19,7 @@ const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
     edit::entries,
     add::entries,
     prefab::entries,
+    crate::layout::ops::entries,
     select::entries,
     gizmo::entries,
     play::entries,

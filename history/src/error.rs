@@ -64,4 +64,10 @@ pub enum HistoryError {
         "the root of the prefab \"{0}\" stands for each of its instances, so it can't be deleted or given a parent"
     )]
     RootOfPrefab(String),
+    /// The scene has no layer with this name.
+    #[error("there is no layer called \"{0}\"")]
+    UnknownLayer(String),
+    /// The scene has a layer with this name already.
+    #[error("there is a layer called \"{0}\" already")]
+    LayerTaken(String),
 }

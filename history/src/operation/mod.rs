@@ -1,5 +1,6 @@
 //! What a user can do to a scene, in their terms.
 
+mod layers;
 mod structure;
 mod values;
 
@@ -15,6 +16,7 @@ use maquette_scene::{
 };
 use serde_json::Value;
 
+pub(crate) use self::layers::{own_layer, set_layer};
 pub use self::structure::copy;
 pub(crate) use self::structure::{group, move_all, select};
 pub(crate) use self::values::TransformChange;
@@ -206,6 +208,16 @@ pub enum Operation {
     /// Gives a prefab's file this text, as part of a [batch](Self::Batch) that changes the scene too. Undoing puts the
     /// file back, unless it has changed since.
     RewritePrefab(PathBuf, String),
+    /// Adds an empty layer with this name.
+    CreateLayer(String),
+    /// Gives the layer with the first name the second.
+    RenameLayer(String, String),
+    /// Deletes a layer. Its entities stay, on their parents' layers or on none.
+    DeleteLayer(String),
+    /// Puts subtrees on a layer, which is made if it is new, or on none.
+    MoveToLayer(Vec<Uuid>, Option<String>),
+    /// Runs an operation, and puts what it has [created](Outcome::created) on this layer, unless that is on another.
+    OnLayer(String, Box<Operation>),
 }
 
 /// What becomes of the children of a deleted entity.
@@ -371,6 +383,11 @@ impl Operation {
             Self::Replace(entities, prefab) => prefab::replace(edit, entities, prefab),
             Self::LinkCopies(prefabs) => prefab::link_copies(edit, &prefabs),
             Self::RewritePrefab(path, text) => Ok(prefab::rewrite(edit, path, text)?),
+            Self::CreateLayer(name) => layers::create(edit, &name),
+            Self::RenameLayer(from, to) => layers::rename(edit, &from, &to),
+            Self::DeleteLayer(name) => layers::delete(edit, &name),
+            Self::MoveToLayer(entities, layer) => layers::move_to(edit, &entities, layer.as_deref()),
+            Self::OnLayer(layer, operation) => layers::run_on(edit, &layer, *operation),
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;

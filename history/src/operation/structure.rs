@@ -10,7 +10,7 @@ use maquette_scene::{
     WarningKind,
 };
 
-use super::{DeletePolicy, label, resolve};
+use super::{DeletePolicy, label, layers, resolve};
 use crate::HistoryError;
 use crate::edit::Edit;
 use crate::step::Property;
@@ -28,6 +28,7 @@ pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
         let world_from_parent = saved_parent_world(scene, id, &mut worlds);
         let local = Rehoming::default().local(row_of(scene, id), world_from_parent, Affine3A::IDENTITY);
         record.set_transform(row, local)?;
+        layers::note_inherited(scene, id, &mut record, row)?;
     }
     Ok(Document::of_entities(record, scene.assets()).to_text(None, &Progress::new())?)
 }
@@ -153,6 +154,8 @@ pub(crate) fn group(edit: &mut Edit<'_>, entities: Vec<Uuid>, name: &str, origin
     record.set_anchors(|_| scene.anchor(Place { parent: scene.parent(first), before: Some(first) }));
 
     let group = edit.insert(record)?;
+    let layer = layers::shared_layer(edit.scene, &ids);
+    layers::set_layer(edit, &group, layer.as_deref())?;
     select(edit, &group, Some(entities));
     move_all(edit, &ids, Place::under(group[0]), true)
 }
@@ -212,6 +215,7 @@ fn lift_children(edit: &mut Edit<'_>, ids: &mut Vec<EntityId>) -> Result<Vec<Ent
     edit.scene.sort_document_order(ids);
     let (mut rehoming, mut lifted) = (Rehoming::default(), Vec::new());
     for &id in &*ids {
+        layers::hand_down(edit, id)?;
         let place = Place { parent: edit.scene.parent(id), before: Some(id) };
         while let Some(child) = edit.scene.first_child(Some(id)) {
             rehoming.keep_world(edit, child, place.parent)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use maquette_scene::components::Layer;
 use maquette_scene::prefab::{MemberKey, Patch};
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Uuid};
 
@@ -106,6 +107,10 @@ impl OverrideChoice {
     fn choose_patch(&self, scene: &Scene, root: EntityId, key: &MemberKey, chosen: &mut BTreeMap<Uuid, Chosen>) {
         let Some(whole) = scene.link(root).and_then(|link| link.patches.get(key)) else { return };
         let mut part = Patch::clone(whole);
+        // An instance's layer is its own, like its name.
+        if *key == MemberKey::default() {
+            part.fields.retain(|path, _| !Layer::holds_field(path));
+        }
         if let Some(field) = &self.field {
             // One field of an added component is no override by itself.
             let is_around =

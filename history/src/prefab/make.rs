@@ -14,7 +14,7 @@ use maquette_scene::{
 use super::{Result, Rewrite, file};
 use crate::HistoryError;
 use crate::edit::Edit;
-use crate::operation::{group, resolve, select};
+use crate::operation::{group, own_layer, resolve, select, set_layer};
 use crate::step::Property;
 
 pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_file: Option<&Path>) -> Result {
@@ -41,6 +41,10 @@ pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_
         }
     };
 
+    // The layer belongs to this instance, and not to all that are to come.
+    let layer = own_layer(edit.scene, root);
+    set_layer(edit, &[root], None)?;
+
     let scene = &*edit.scene;
     let mut departure = Departure::default();
     departure.add(scene, root, scene.uuid(root));
@@ -64,6 +68,7 @@ pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_
     edit.done.outcome.created.clear();
     let roots = edit.insert(instance)?;
     departure.mend_references(edit, &path)?;
+    set_layer(edit, &roots, layer.as_deref())?;
     edit.done.label = format!("Make a prefab of {}", edit.scene.name(roots[0]));
     select(edit, &roots, Some(entities));
     Ok(())

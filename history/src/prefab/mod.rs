@@ -25,7 +25,7 @@ pub(crate) use self::in_place::run_keeping_root;
 pub(crate) use self::make::make;
 use crate::HistoryError;
 use crate::edit::Edit;
-use crate::operation::{label, resolve, select};
+use crate::operation::{label, own_layer, resolve, select, set_layer};
 use crate::step::Property;
 
 type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
@@ -159,6 +159,11 @@ fn substitute(edit: &mut Edit<'_>, id: EntityId, prefab: AssetId) -> Result<Enti
     let (anchor, key) = scene.stored_place(id);
     record.set_anchors(|_| anchor);
     record.attach(0, key);
+    let layer = own_layer(scene, id);
     edit.remove(&[id])?;
-    Ok(edit.insert(record)?[0])
+    let root = edit.insert(record)?[0];
+    if layer.is_some() && !edit.scene.is_placeholder(root) {
+        set_layer(edit, &[root], layer.as_deref())?;
+    }
+    Ok(root)
 }

@@ -1,5 +1,6 @@
 //! The history through its public API.
 
+mod layers;
 mod model;
 mod operations;
 mod prefab_model;

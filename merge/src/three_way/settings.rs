@@ -8,13 +8,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use maquette_assets::AssetId;
-use maquette_scene::file::{Conflict, Dispute, Document, Progress};
+use maquette_scene::file::{Conflict, Dispute, Document, LAYERS_SECTION, Progress};
 use maquette_scene::{Registry, Subtrees, Uuid};
 
 use super::versions::{dispute, settled_disputes};
 use crate::fields::{Fields, Unagreed, head};
 use crate::settings::{self, MATERIALS, TABLES, describe, entry_of, table};
 use crate::{BASE, MergeError, OURS, THEIRS};
+
+const NO_LAYERS: &str = "{}";
 
 pub(super) struct MergedSettings {
     merged: Fields,
@@ -37,7 +39,15 @@ impl MergedSettings {
             }
         }
 
-        let (merged, clashes) = Fields::merge(sides.each_ref(), &unagreed);
+        // A side that has deleted its last layer has an empty list, to which the other may have added.
+        for side in sides.iter_mut().filter(|side| side.field(LAYERS_SECTION).is_none()) {
+            side.put(LAYERS_SECTION, Some(NO_LAYERS.to_owned()));
+        }
+
+        let (mut merged, clashes) = Fields::merge(sides.each_ref(), &unagreed);
+        if merged.field(LAYERS_SECTION) == Some(NO_LAYERS) {
+            merged.put(LAYERS_SECTION, None);
+        }
         let tables = TABLES.map(|name| sides.each_ref().map(|side| table(side, name)));
         let sides = sides.map(Some);
         for path in clashes {

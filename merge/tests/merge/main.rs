@@ -6,6 +6,7 @@ mod conflicts;
 mod files;
 mod histories;
 mod instances;
+mod layers;
 mod properties;
 mod random;
 mod regrouping;

@@ -3,6 +3,7 @@
 mod animation;
 mod camera;
 mod foreign;
+mod layer;
 mod light;
 mod mesh;
 mod physics;
@@ -10,6 +11,7 @@ mod physics;
 pub use animation::{Animation, Binding, Morph, Skeleton};
 pub use camera::{Camera, Projection};
 pub use foreign::{Foreign, Residue};
+pub use layer::Layer;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use mesh::{MeshRenderer, Proxy};
 pub use physics::{
@@ -25,5 +27,6 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
     registry.register::<SensorSwitch>()?;
     registry.register::<Animation>()?.register::<Skeleton>()?.register::<Morph>()?;
     registry.register::<Residue>()?.register::<Foreign>()?;
+    registry.register_built_in::<Layer>()?;
     Ok(())
 }

@@ -27,6 +27,7 @@ mod entity_list;
 mod error;
 mod git_debris;
 mod instance;
+mod layers;
 mod link;
 mod paths;
 mod progress;
@@ -57,6 +58,8 @@ use self::entity_list::EntityList;
 pub use self::error::FileError;
 #[doc(hidden)]
 pub use self::git_debris::{explain_lfs_pointer, find_conflict_marker};
+#[doc(hidden)]
+pub use self::layers::LAYERS_SECTION;
 use self::paths::{PathReader, PathWriter, folder_of};
 pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;

@@ -258,7 +258,10 @@ impl Reader<'_> {
             let text = format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(first.name, count));
             Warning::new(WarningKind::UnknownData, text).about(first.uuid)
         });
-        let others = self.document.foreign.entries.iter().filter(|(path, _)| path != Residue::NAME);
+        let is_known = |(path, text): &(String, String)| {
+            path == Residue::NAME || path == super::LAYERS_SECTION && super::layers::names_in(text).is_some()
+        };
+        let others = self.document.foreign.entries.iter().filter(|entry| !is_known(entry));
         let others = others.map(|(path, _)| {
             Warning::new(WarningKind::UnknownData, format!("unknown field `{path}`; it is kept as it is"))
         });

@@ -53,6 +53,11 @@ impl Registry {
         if !is_snake_case {
             return Err(RegisterError::InvalidName(T::NAME));
         }
+        self.register_built_in::<T>()
+    }
+
+    /// Like [`register`](Self::register), for one of ours, whose name may start with an underscore.
+    pub(crate) fn register_built_in<T: Component>(&mut self) -> Result<&mut Self, RegisterError> {
         if RESERVED.contains(&T::NAME) || self.get(T::NAME).is_ok() {
             return Err(RegisterError::NameTaken(T::NAME));
         }

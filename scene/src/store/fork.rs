@@ -69,6 +69,12 @@ impl Scene {
         fork
     }
 
+    /// The slots in which a [fork](Self::fork) may differ from its original, as of the last drained journal.
+    #[doc(hidden)]
+    pub fn strayed_slots(&self) -> impl Iterator<Item = (u32, Change)> {
+        self.strayed.iter().flat_map(|strayed| strayed.slots.iter().map(|&slot| (slot, strayed.by_slot[slot as usize])))
+    }
+
     /// Copies now whatever is [shared](Self::share), so that no later write to either scene has to. It suits another
     /// thread.
     pub fn unshare(&mut self) {

@@ -6,6 +6,7 @@ use maquette_assets::AssetId;
 use uuid::Uuid;
 
 use super::Instance;
+use crate::components::Layer;
 use crate::prefab::{Link, MemberKey, Patch, ROOT, Values};
 use crate::store::Scene;
 use crate::{EntityId, SceneError, SceneRead};
@@ -188,8 +189,8 @@ impl Scene {
         self.overrides(root).into_iter().filter(|found| found.is_orphaned).collect()
     }
 
-    /// Every way in which the instance at `root` differs from its prefab. The root's own name, transform and flags
-    /// are no overrides.
+    /// Every way in which the instance at `root` differs from its prefab. The root's own name, transform, flags
+    /// and layer are no overrides.
     pub fn overrides(&self, root: EntityId) -> Vec<Override> {
         let Some((instance, ROOT)) = self.locate(root) else { return Vec::new() };
         let mut patches =
@@ -210,7 +211,8 @@ impl Scene {
             }
             let inherited = row.map(|row| instance.inherited(&instance.template, row));
             let misfits = inherited.map(|values| patch.apply_to(&mut values.into_owned(), &self.registry));
-            for path in patch.fields.keys() {
+            let is_root = *key == MemberKey::default();
+            for path in patch.fields.keys().filter(|path| !(is_root && Layer::holds_field(path))) {
                 let kind = if patch.removes(path) {
                     OverrideKind::RemovedComponent
                 } else if path.contains('.') || Patch::OWN_FIELDS.contains(&path.as_str()) {

@@ -62,6 +62,8 @@ pub enum Evidence {
     SameContents,
     /// It has all the meshes, materials and clips that the scene wants.
     SameItems,
+    /// It is of the same format, and its name is the missing one with words added or dropped. That is only a hint.
+    SimilarName,
 }
 
 impl Evidence {
@@ -72,6 +74,7 @@ impl Evidence {
             Self::SameName => "same name",
             Self::SameContents => "same contents",
             Self::SameItems => "same items",
+            Self::SimilarName => "similar name",
         }
     }
 }
@@ -86,6 +89,8 @@ impl ProjectSearch {
         unexplained.par_iter_mut().filter(|_| !progress.is_cancelled()).for_each(|file| suggest_twins(file, &files));
         unexplained.retain(|file| file.suggestions.is_empty());
         self.suggest_by_items(&mut unexplained, &files, progress);
+        unexplained.retain(|file| file.suggestions.is_empty());
+        suggest_similar_names(&mut unexplained, &files);
         for file in missing {
             file.suggestions.truncate(MOST_SUGGESTIONS);
         }
@@ -193,6 +198,30 @@ fn read_opening(path: &Path) -> Vec<u8> {
     let mut opening = Vec::new();
     File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut opening)).ok();
     opening
+}
+
+/// The words of a file's name, with those of its endings, as in `wall`, `v2`, `glb`.
+fn words_of(path: &Path) -> Vec<String> {
+    let name = folded_name(path);
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// A linked model that was renamed, and that git has never seen, has only its name to be known by.
+fn suggest_similar_names(missing: &mut [&mut MissingFile], files: &[PathBuf]) {
+    if missing.is_empty() {
+        return;
+    }
+    let candidates = Vec::from_iter(files.iter().map(|file| (file, words_of(file))));
+    let has_all = |words: &[String], wanted: &[String]| wanted.iter().all(|word| words.contains(word));
+    for MissingFile { path, suggestions, .. } in missing.iter_mut().map(|file| &mut **file) {
+        let own = words_of(path);
+        let is_similar =
+            |words: &[String]| words.last() == own.last() && (has_all(words, &own) || has_all(&own, words));
+        let mut similar = Vec::from_iter(candidates.iter().filter(|(file, words)| *file != path && is_similar(words)));
+        similar.sort_by_key(|(file, words)| (file.parent() != path.parent(), words.len().abs_diff(own.len())));
+        let found = similar.into_iter().map(|(file, _)| (*file).clone());
+        suggestions.extend(found.map(|path| Suggestion { path, evidence: Evidence::SimilarName }));
+    }
 }
 
 fn suggest_twins(missing: &mut MissingFile, files: &[PathBuf]) {

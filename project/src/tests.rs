@@ -415,6 +415,18 @@ fn a_renamed_model_is_known_by_its_items_or_by_what_git_remembers() {
 }
 
 #[test]
+fn a_renamed_prefab_is_hinted_at_by_the_words_of_its_name() {
+    let game = Game::new();
+    for name in ["kit/Wall v2.glb", "kit/wall_corner_low.glb", "kit/wallet.glb", "kit/floor.glb"] {
+        game.put_cube(name);
+    }
+    game.put("kit/wall.png", "pixels");
+    let walls = "kit/Wall v2.glb (similar name), kit/wall_corner_low.glb (similar name)";
+    let found = game.suggestions(&["kit/wall.glb", "kit/old_floor.glb"], "prefab");
+    assert_eq!(found, [walls, "kit/floor.glb (similar name)"]);
+}
+
+#[test]
 fn with_no_project_a_folder_is_sought_beside_where_it_was() {
     let game = Game::new();
     fs::remove_file(game.at(PROJECT_FILE)).unwrap();

@@ -89,6 +89,13 @@ impl<'a> Edit<'a> {
         let drift = digest::entities(self.scene, &record);
         self.done.outcome.created.extend(root_uuids(&record));
         self.record(Step::Entities { record: Box::new(record), appear: Direction::Forward }, drift);
+        if self.scene.has_instances() {
+            let mut parents = Vec::from_iter(roots.iter().filter_map(|&root| self.scene.parent(root)));
+            parents.dedup();
+            for parent in parents {
+                self.describe_member(parent);
+            }
+        }
         Ok(roots)
     }
 
@@ -159,7 +166,7 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    fn record(&mut self, step: Step, drift: digest::Digest) {
+    pub fn record(&mut self, step: Step, drift: digest::Digest) {
         let steps = &mut self.done.steps;
         step.for_each_asset(|asset| _ = steps.holds.entry(asset).or_insert_with(|| self.scene.assets().hold(asset)));
         steps.drift += drift;

@@ -80,7 +80,7 @@ pub fn is_broken_instance(scene: &Scene, id: EntityId) -> bool {
 
 fn broken_instances(scene: &Scene, id: EntityId, report: Report<'_>) {
     // With no prefab there is no telling which overrides fit.
-    if let Some(prefab) = scene.prefab_of(id).filter(|_| scene.is_placeholder(id)) {
+    if let Some(prefab) = scene.missing_prefab(id) {
         return report(WarningKind::MissingAsset, describe_missing(scene.assets(), prefab));
     }
     for Override { kind, name, field, .. } in scene.orphans(id) {
@@ -139,7 +139,27 @@ pub(crate) fn is_missing(assets: &Assets, id: AssetId) -> bool {
 pub fn describe_missing(assets: &Assets, id: AssetId) -> String {
     match assets.source(id) {
         Some(source) if source.item == PrefabData::ITEM => format!("the prefab {} is missing", source.path.display()),
-        Some(source) => format!("{source} is missing"),
+        Some(source) => format!("{} in {} is missing", describe_item(&source.item), source.path.display()),
         None => format!("the asset {id} is missing"),
+    }
+}
+
+/// The same, for an asset that the component of this name needs.
+pub fn describe_missing_for(component: &str, assets: &Assets, id: AssetId) -> String {
+    let description = describe_missing(assets, id);
+    // What draws an entity is the plain case, and needs no mention.
+    if component == MeshRenderer::NAME { description } else { format!("{component}: {description}") }
+}
+
+/// An item of a file, such as `mesh/Wall`, in words.
+pub(crate) fn describe_item(item: &str) -> String {
+    // Namesakes are told apart by an ending such as `#00c0ffee:1of2`, which means nothing to a person.
+    let is_mark =
+        |ending: &str| ending.split_once(':').is_some_and(|(hash, place)| hash.len() == 8 && place.contains("of"));
+    let item = item.rsplit_once('#').filter(|(_, ending)| is_mark(ending)).map_or(item, |(stem, _)| stem);
+    match item.split_once('/') {
+        Some((kind, "")) => format!("a {kind}"),
+        Some((kind, name)) => format!("the {kind} \"{name}\""),
+        None => format!("the {item}"),
     }
 }

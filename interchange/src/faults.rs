@@ -5,7 +5,7 @@ use std::fmt;
 
 use maquette_scene::{Scene, SceneRead, Uuid, WarningKind};
 
-use crate::checks::{CHECKS, describe_missing, missing_for};
+use crate::checks::{CHECKS, describe_missing_for, missing_for};
 
 /// One thing that is wrong with a scene. It displays as a sentence that names the entity.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,8 +43,7 @@ pub fn faults(scene: &Scene) -> Vec<Fault> {
                     return;
                 }
                 for missing in missing_for(assets, asset).into_iter().filter(|&missing| reported.insert(missing)) {
-                    let message = format!("{}: {}", component.name(), describe_missing(assets, missing));
-                    report(WarningKind::MissingAsset, message);
+                    report(WarningKind::MissingAsset, describe_missing_for(component.name(), assets, missing));
                 }
             });
         }

@@ -42,7 +42,7 @@ impl ExportWarnings {
 
     pub fn note_missing_prefabs(&mut self, scene: &Scene) {
         if scene.has_instances() {
-            for prefab in scene.entities().filter(|&id| scene.is_placeholder(id)).filter_map(|id| scene.prefab_of(id)) {
+            for prefab in scene.entities().filter_map(|id| scene.missing_prefab(id)) {
                 self.note_missing(scene, prefab);
             }
         }

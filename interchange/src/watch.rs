@@ -58,6 +58,12 @@ impl Watcher {
         changed
     }
 
+    /// The sources of these assets that were never tracked, so that nothing says how old their values are.
+    pub fn untracked(&self, assets: &Assets) -> Vec<PathBuf> {
+        let sources: BTreeSet<_> = assets.ids().filter_map(|id| Some(&assets.source(id)?.path)).collect();
+        sources.into_iter().filter(|&source| !self.stamps.contains_key(source)).cloned().collect()
+    }
+
     /// Notes the state of a file that could not be read, so that it is reported when it changes or appears.
     pub fn track_unread(&mut self, path: &Path) {
         self.revision += 1;

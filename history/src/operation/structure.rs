@@ -102,6 +102,9 @@ pub(super) fn paste(edit: &mut Edit<'_>, text: &str, at: Anchor, scene_file: Opt
         assets.prefer_own_project(scene_file);
     }
     assets.adopt(edit.scene.assets_mut(), &mut record);
+    if let Some(scene_file) = scene_file {
+        edit.scene.check_nesting(record.prefabs(), scene_file)?;
+    }
     let ids = edit.insert(record)?;
     label(edit, "Paste", &ids);
     select(edit, &ids, None);

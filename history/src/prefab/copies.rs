@@ -69,6 +69,13 @@ fn can_be_linked(scene: &Scene, id: EntityId) -> bool {
     scene.instance_of(id).is_none() && !scene.has::<Foreign>(id)
 }
 
+/// A copy that was unpacked has the UUIDs of its members still. Those that have left it would stand for them.
+fn has_free_uuids(level: &Scene, copy: &PlainCopy) -> bool {
+    let paired = HashSet::from_iter(copy.nodes.iter().map(|(id, _)| *id));
+    let keys = copy.nodes.iter().map(|(_, key)| key).chain(&copy.missing);
+    keys.filter_map(|key| level.find(key.uuid_in(level.uuid(copy.root)))).all(|holder| paired.contains(&holder))
+}
+
 fn find_copies(level: &Scene, prefabs: &[AssetId]) -> Result<Vec<PlainCopy>> {
     let mut originals = Vec::new();
     // For each mesh: which originals draw it, and how far below their roots.
@@ -101,7 +108,8 @@ fn find_copies(level: &Scene, prefabs: &[AssetId]) -> Result<Vec<PlainCopy>> {
                 continue;
             }
             let copy = originals[index].pair_with(level, root, &claimed);
-            if can_be_linked(level, root) && originals[index].is_source_of(level, &copy) {
+            if can_be_linked(level, root) && originals[index].is_source_of(level, &copy) && has_free_uuids(level, &copy)
+            {
                 claimed.extend(copy.nodes.iter().map(|(node, _)| *node));
                 copies.push(copy);
             }
@@ -203,24 +211,43 @@ fn link_copy(edit: &mut Edit<'_>, copy: &PlainCopy, renamed: &impl Fn(Uuid) -> O
         components
     };
 
-    // The root loses its components to the link. Its old children stay beside the members for now.
+    let under = |scene: &Scene, parent| Property::Place(Anchor { parent: Some(scene.uuid(parent)), before: None });
+
+    // The old nodes go first, since they may have the members' UUIDs. What was added to them waits below the root.
+    let old_nodes = Vec::from_iter(nodes[1..].iter().map(|(id, _)| *id));
+    let is_old = HashSet::from_iter(old_nodes.iter().copied());
+    let mut inheritances = Vec::new();
+    for (old, key) in &nodes[1..] {
+        let scene = &*edit.scene;
+        let own_fields = [
+            Property::Name(scene.name(*old).to_owned()),
+            Property::Transform(scene.transform(*old)),
+            Property::Flags(scene.flags(*old)),
+        ];
+        let components = components_of(scene, *old);
+        let added = Vec::from_iter(scene.children(*old).filter(|child| !is_old.contains(child)));
+        for &child in &added {
+            edit.set(child, under(edit.scene, *root))?;
+        }
+        inheritances.push((key, own_fields, components, added));
+    }
+    edit.remove(&old_nodes)?;
+
+    // The root loses its components to the link.
     let root_components = components_of(edit.scene, *root);
     edit.set(*root, Property::Link(Some(Arc::new(Link::new(*prefab)))))?;
     set_components(edit, *root, root_components)?;
 
-    let old_nodes = Vec::from_iter(nodes[1..].iter().map(|(id, _)| *id));
-    let is_old = HashSet::from_iter(old_nodes.iter().copied());
-    for (old, key) in &nodes[1..] {
-        let member = edit.scene.member(*root, key).expect("the key is one of this prefab's");
-        edit.set(member, Property::Name(edit.scene.name(*old).to_owned()))?;
-        edit.set(member, Property::Transform(edit.scene.transform(*old)))?;
-        edit.set(member, Property::Flags(edit.scene.flags(*old)))?;
-        set_components(edit, member, components_of(edit.scene, *old))?;
-        for added in Vec::from_iter(edit.scene.children(*old).filter(|child| !is_old.contains(child))) {
-            edit.set(added, Property::Place(Anchor { parent: Some(edit.scene.uuid(member)), before: None }))?;
+    for (key, own_fields, components, added) in inheritances {
+        let member = edit.scene.member(*root, key).expect("the key is one of this prefab's, and its UUID is free");
+        for field in own_fields {
+            edit.set(member, field)?;
+        }
+        set_components(edit, member, components)?;
+        for child in added {
+            edit.set(child, under(edit.scene, member))?;
         }
     }
-    edit.remove(&old_nodes)?;
     let deleted = Vec::from_iter(missing.iter().filter_map(|key| edit.scene.member(*root, key)));
     if !deleted.is_empty() {
         edit.remove(&deleted)?;

@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use maquette_scene::prefab::{MemberKey, Patch};
-use maquette_scene::{EntityId, SceneError, SceneRead};
+use maquette_scene::{EntityId, Scene, SceneError, SceneRead};
 
+use crate::digest::Digest;
 use crate::edit::Edit;
-use crate::step::Property;
+use crate::step::{Property, Step};
 
 impl Edit<'_> {
     /// [`set`](Self::set), for a scene that has instances.
     pub(crate) fn set_among_instances(&mut self, id: EntityId, after: Property) -> Result<(), SceneError> {
+        for relied_on in newly_relied_on(self.scene, id, &after) {
+            self.describe_member(relied_on);
+        }
         let is_member = self.scene.is_member(id);
         match after {
             Property::Place(anchor) if is_member && anchor == self.scene.anchor(self.scene.place_of(id)) => Ok(()),
@@ -31,6 +36,16 @@ impl Edit<'_> {
             Property::Component(..) if self.scene.instance_of(id).is_some() => self.set_override(id, after),
             _ => self.set_stored(id, after),
         }
+    }
+
+    /// Records what a member looks like, and changes nothing. If an export renames the node, the recovery log then
+    /// still finds it for whatever has been hung from it or refers to it. Any other entity is passed over.
+    pub(crate) fn describe_member(&mut self, id: EntityId) {
+        let root = self.scene.instance_of(id).filter(|&root| root != id);
+        let (Some(root), Some(key)) = (root, self.scene.member_key(id)) else { return };
+        let patch = self.scene.patch_to_edit(root, &key);
+        let line = Property::Patch(Box::new(key), patch);
+        self.record(Step::Set { entity: self.scene.uuid(root), before: line.clone(), after: line }, Digest::default());
     }
 
     fn set_override(&mut self, id: EntityId, after: Property) -> Result<(), SceneError> {
@@ -87,4 +102,22 @@ impl Edit<'_> {
         patch.fields.retain(|path, _| !part.fields.contains_key(path));
         self.set_stored(root, Property::Patch(Box::new(key.clone()), edited))
     }
+}
+
+/// The entities that `id` will hang from or refer to once it has this property, and does not yet.
+fn newly_relied_on(scene: &Scene, id: EntityId, after: &Property) -> Vec<EntityId> {
+    let mut targets = Vec::new();
+    match after {
+        Property::Place(anchor) => targets.extend(anchor.parent),
+        Property::Component(name, Some(value)) => {
+            value.for_each_entity(|target| targets.push(target));
+            if let Some(before) = targets.first().and_then(|_| scene.component(id, name)) {
+                let mut known = HashSet::default();
+                before.for_each_entity(|target| _ = known.insert(target));
+                targets.retain(|target| !known.contains(target));
+            }
+        }
+        _ => {}
+    }
+    targets.into_iter().filter_map(|target| scene.find(target)).collect()
 }

@@ -234,7 +234,9 @@ impl AssetFile {
             if wanted == maquette_assets::PrefabData::ITEM {
                 continue;
             }
-            let mut warn = |kind, what: &str| warnings.push(file.warning(kind, &format!("{wanted} {what}")));
+            let mut warn = |kind, what: &str| {
+                warnings.push(file.warning(kind, &format!("{} {what}", crate::checks::describe_item(wanted))));
+            };
             match file.find(wanted) {
                 Some((item, certain)) => {
                     if !certain {

@@ -9,6 +9,7 @@ use maquette_scene::{Scene, Warning};
 use super::Abilities;
 use super::reading::Reading;
 use super::registry::Formats;
+use crate::error::Flaw;
 use crate::survey::FolderSurvey;
 use crate::{InterchangeError, Progress, losses};
 
@@ -23,6 +24,8 @@ impl Formats {
     /// Writes a scene in the format that the path names. Returns warnings about what that format can't hold.
     pub fn write(&self, scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<Warning>, InterchangeError> {
         let format = self.find(path, Abilities::WRITE)?;
+        // A model that the scene has instances of would come to hold the whole scene, in each of them.
+        scene.check_saving_to(path).map_err(|cycle| Flaw::from(cycle).in_file(path))?;
         let survey = FolderSurvey::default();
         let writing = Writing { reading: Reading::new(path, progress, self, &survey), format_name: format.name() };
         let mut warnings = format.write(scene, &writing)?;

@@ -4,6 +4,7 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use glam::Vec3;
 use maquette_assets::Assets;
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::prefab::{Likeness, Prefab};
@@ -14,6 +15,8 @@ use crate::Model;
 
 /// The key of every model's root, whatever its file is called.
 const ROOT_KEY: Uuid = Uuid::from_u128(0x6d617175_6574_4465_806e_6f6465730000);
+/// A model's only mesh is the same one wherever it stands.
+const PLACE_OF_ONLY_MESH: u64 = 1;
 
 impl Model {
     /// Adds the model's assets, and gives its entities under their keys.
@@ -50,15 +53,39 @@ impl Model {
             held => hash_transform(entities.row(row).transform, held),
         }));
 
+        let places = places(entities);
+
         // The root is named after the file, as its only node often is.
-        let (name_counts, content_counts) = (counts(&names[1..]), counts(&contents[1..]));
+        let [name_counts, content_counts, place_counts] = [&names, &contents, &places].map(|all| counts(&all[1..]));
         let if_unique = |hash: u64, counts: &HashMap<u64, usize>| if counts[&hash] == 1 { hash as u32 } else { 0 };
         let of_nodes = rows.skip(1).map(|row| Likeness {
             name: if_unique(names[row], &name_counts),
             contents: if_unique(contents[row], &content_counts),
+            place: if_unique(places[row], &place_counts),
         });
         std::iter::once(Likeness::default()).chain(of_nodes).collect()
     }
+}
+
+/// For each node, a hash of where it stands, or zero if that says nothing about it.
+fn places(entities: &Subtrees) -> Vec<u64> {
+    let has_mesh = |row: usize| entities.components(row).any(|value| value.get::<MeshRenderer>().is_some());
+    let mesh_count = (0..entities.len()).filter(|&row| has_mesh(row)).count();
+    let mut depths = Vec::<u64>::with_capacity(entities.len());
+    let mut places = Vec::with_capacity(entities.len());
+    for row in 0..entities.len() {
+        let node = entities.row(row);
+        depths.push(node.parent.map_or(0, |parent| depths[parent] + 1));
+        places.push(if has_mesh(row) && mesh_count == 1 {
+            PLACE_OF_ONLY_MESH
+        } else if node.transform.position == Vec3::ZERO {
+            // Any new node is likely to stand here too.
+            0
+        } else {
+            hash_transform(node.transform, depths[row] * 2 + u64::from(has_mesh(row)))
+        });
+    }
+    places
 }
 
 fn keys(entities: &Subtrees) -> Vec<Uuid> {

@@ -115,5 +115,8 @@ fn a_missing_mesh_is_a_warning() {
     scene.assets_mut().declare(gone, Source::new("/kit/table.glb", "mesh/Top"));
     let table = scene.create("Table").unwrap();
     scene.insert(table, MeshRenderer::new(gone)).unwrap();
-    assert_eq!(folder.export_luth("a.luth", &scene).1, ["mesh/Top in /kit/table.glb is missing, and was left out"]);
+    assert_eq!(
+        folder.export_luth("a.luth", &scene).1,
+        ["the mesh \"Top\" in /kit/table.glb is missing, and was left out"]
+    );
 }

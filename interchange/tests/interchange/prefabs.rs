@@ -98,6 +98,32 @@ fn a_removed_nodes_override_does_not_pass_to_its_twin_and_is_reported() {
 }
 
 #[test]
+fn a_node_that_is_renamed_and_edited_at_once_is_known_by_its_place_or_as_the_only_mesh() {
+    let frame = ("Frame", None, 1.0);
+    // The leaf stands at x = 1, as does whatever comes second.
+    let cases = [
+        (vec![("Leaf", None, 2.0)], vec![("Panel", None, 3.0)], true),
+        (vec![frame, ("Leaf", None, 2.0)], vec![frame, ("Panel", None, 3.0)], true),
+        (vec![frame, ("Leaf", None, 2.0)], vec![frame, ("Panel", Some(0), 3.0)], false),
+        (vec![("Leaf", None, 2.0), frame], vec![("Panel", None, 3.0), frame], false),
+    ];
+    for (before, after, is_the_same) in cases {
+        let folder = Folder::new();
+        let mut scene = Scene::new();
+        place(&mut scene, &folder.put("door.glb", model(&before)));
+        let leaf = named(&scene, "Leaf");
+        override_with(&mut scene, leaf, "locked", "true");
+        let mut live = folder.through("level.scene.ron", &scene);
+        folder.put("door.glb", model(&after));
+        follow(&mut live);
+        for Opened { scene, .. } in [live, open(&folder.path("level.scene.ron"))] {
+            assert_eq!(scene.flags(named(&scene, "Panel")).locked, is_the_same, "{before:?} to {after:?}");
+            assert_eq!(faults(&scene).is_empty(), is_the_same);
+        }
+    }
+}
+
+#[test]
 fn each_instance_of_a_rigged_model_binds_its_own_bones_and_gains_those_of_a_new_export() {
     let folder = Folder::new();
     let path = folder.put("hero.glb", Gltf::triangle().glb());

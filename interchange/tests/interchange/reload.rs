@@ -39,7 +39,7 @@ fn a_model_that_changes_on_disk_is_noticed_once_and_reloads_under_the_same_ids()
     assert!(watcher.changed(scene.assets()).is_empty());
     let warnings = AssetFile::load(&path, &Progress::new()).unwrap().refresh(scene.assets_mut());
     assert_eq!((mesh_ids(&scene), widths(&scene)), (ids.clone(), vec![1.0, 0.5, 3.0, 6.0]));
-    assert_mentions(warnings.concat(), &["mesh/Door is no longer", "matched by its place"]);
+    assert_mentions(warnings.concat(), &["the mesh \"Door\" is no longer", "matched by its place"]);
     let changes = scene.assets_mut().take_changes();
     assert!(changes.contains(&ids[3]) && !changes.contains(&ids[0]), "only what changed is uploaded again");
 }

@@ -71,8 +71,13 @@ fn read_patch(text: &str) -> Parsed<'_, Patch> {
 }
 
 fn read_likeness(text: &str) -> Parsed<'_, Likeness> {
-    let hashes = u64::from_str_radix(&string(text)?, 16).or_else(|_| fault(text, "expected 16 hexadecimal digits"))?;
-    Ok(Likeness { name: (hashes >> 32) as u32, contents: hashes as u32 })
+    let digits = string(text)?;
+    let hash = |index: usize| u32::from_str_radix(digits.get(index * 8..index * 8 + 8)?, 16).ok();
+    match (digits.len(), hash(0), hash(1), hash(2)) {
+        (16, Some(name), Some(contents), _) => Ok(Likeness { name, contents, place: 0 }),
+        (24, Some(name), Some(contents), Some(place)) => Ok(Likeness { name, contents, place }),
+        _ => fault(text, "expected 16 or 24 hexadecimal digits"),
+    }
 }
 
 /// Writes a link as it stands in a file, or else on one line.
@@ -112,7 +117,12 @@ impl fmt::Display for Patch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "(name: {}", quote(&self.name))?;
         if self.likeness != Likeness::default() {
-            write!(f, ", like: \"{:08x}{:08x}\"", self.likeness.name, self.likeness.contents)?;
+            let Likeness { name, contents, place } = self.likeness;
+            write!(f, ", like: \"{name:08x}{contents:08x}")?;
+            if place != 0 {
+                write!(f, "{place:08x}")?;
+            }
+            f.write_char('"')?;
         }
         if self.deleted {
             f.write_str(", deleted: true")?;

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::file::Document;
 use crate::{Subtrees, sanitize_name};
 
-/// Two hashes by which a node of a model is recognised when an export has changed its path. Each is zero if it does
+/// Hashes by which a node of a model is recognised when an export has changed its path. Each is zero if it does
 /// not tell the node from the others of its model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[doc(hidden)]
@@ -18,6 +18,8 @@ pub struct Likeness {
     pub name: u32,
     /// Of what it holds, which finds a node that has another name.
     pub contents: u32,
+    /// Of where it stands, which finds a node that has another name and has been edited too.
+    pub place: u32,
 }
 
 /// The entities of a prefab's file, for [`Scene::set_prefabs`](crate::Scene::set_prefabs). Their UUIDs are their keys.

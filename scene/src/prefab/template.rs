@@ -29,6 +29,8 @@ pub(crate) struct TemplateRow {
     pub refers_to_rows: bool,
     /// The prefab of which it is an instance's root, however deeply nested.
     pub prefab: Option<AssetId>,
+    /// The prefab for which it is a placeholder: that one, or the base of which that one is a variant.
+    pub missing: Option<AssetId>,
     /// Its link, if the prefab's own file has it as an instance.
     pub link: Option<Box<Link>>,
     /// The row with the link that it is a member of, unless it is the file's own.
@@ -46,6 +48,7 @@ impl TemplateRow {
             likeness: Likeness::default(),
             refers_to_rows: false,
             prefab: None,
+            missing: None,
             link: None,
             linked_by: None,
         }
@@ -62,6 +65,7 @@ pub(crate) struct Template {
     by_step: HashMap<(u32, Uuid), u32>,
     by_name: HashMap<(u32, u32), u32>,
     by_contents: HashMap<(u32, u32), u32>,
+    by_place: HashMap<(u32, u32), u32>,
 }
 
 impl Template {
@@ -94,6 +98,9 @@ impl Template {
         }
         if row.likeness.contents != 0 {
             self.by_contents.insert((row.owner, row.likeness.contents), index);
+        }
+        if row.likeness.place != 0 {
+            self.by_place.insert((row.owner, row.likeness.place), index);
         }
         self.rows.push(row);
         index
@@ -147,6 +154,12 @@ impl Template {
         let owner = self.find(key.steps().split_last()?.1)?;
         let by_name = self.by_name.get(&(owner, likeness.name));
         by_name.or_else(|| self.by_contents.get(&(owner, likeness.contents))).copied()
+    }
+
+    /// The node of a model that stands where the one with this key stood.
+    pub fn find_successor(&self, key: &MemberKey, likeness: Likeness) -> Option<u32> {
+        let owner = self.find(key.steps().split_last()?.1)?;
+        self.by_place.get(&(owner, likeness.place)).copied()
     }
 
     /// The rows whose values differ in `newer`, if that has the same keys in the same places.

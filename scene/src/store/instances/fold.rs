@@ -77,7 +77,10 @@ impl Scene {
         unpack: Option<Unpack>,
         record: &mut Subtrees,
     ) -> (Vec<EntityId>, Vec<Extras>) {
-        let referred = self.referred_to(roots, unpack.is_some());
+        let mut referred = self.referred_to(roots, unpack.is_some());
+        if !self.roots().eq(roots.iter().copied()) {
+            referred.extend(self.renamed_members(roots));
+        }
         let mut all = Vec::new();
         let mut extras = Vec::new();
         let mut pending = Vec::new();
@@ -156,6 +159,20 @@ impl Scene {
             folding.link.patches.retain(|key, patch| !patch.is_empty() || (!key.is_root() && is_needed(key)));
         }
         folding.link
+    }
+
+    /// The nodes of models in these subtrees that have their UUIDs from before an export renamed them. What is outside
+    /// the subtrees may refer to them, and without their lines they would come back under other UUIDs.
+    fn renamed_members(&self, roots: &[EntityId]) -> Vec<Uuid> {
+        let mut renamed = Vec::new();
+        for id in roots.iter().flat_map(|&root| self.subtree(root)) {
+            if let Some((instance, row)) = self.instances.locate(id.slot())
+                && instance.patched.get(&row).is_some_and(|key| instance.template.find(key.steps()).is_none())
+            {
+                renamed.push(self.uuid(id));
+            }
+        }
+        renamed
     }
 
     /// The entities that the stored form of these subtrees may refer to.

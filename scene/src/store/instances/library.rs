@@ -324,6 +324,7 @@ impl Scene {
             row.parent = opened.parent(id).map_or(ROOT, |parent| rows[parent.index()]);
             row.likeness = prefab.likenesses.get(&row.uuid).copied().unwrap_or_default();
             row.prefab = opened.prefab_of(id);
+            row.missing = opened.missing_prefab(id);
             match opened.instances.locate(id.slot()) {
                 Some((instance, ROOT)) => row.link = Some(Box::new(instance.link.clone())),
                 Some((instance, inner_row)) => {

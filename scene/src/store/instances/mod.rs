@@ -131,8 +131,17 @@ impl Instance {
         }
         // If two could be the same node, the one with overrides has more to lose.
         unmatched.sort_by_key(|(_, patch)| patch.is_empty());
+        let mut unlike_any = Vec::new();
         for (key, patch) in unmatched {
             if let Some(row) = template.find_like(key, patch.likeness) {
+                patched.entry(row).or_insert_with(|| key.clone());
+            } else {
+                unlike_any.push((key, patch));
+            }
+        }
+        // A node's place is the weakest clue, so it only gets the rows that are left.
+        for (key, patch) in unlike_any {
+            if let Some(row) = template.find_successor(key, patch.likeness) {
                 patched.entry(row).or_insert_with(|| key.clone());
             }
         }

@@ -77,9 +77,19 @@ impl Scene {
         if row == ROOT { Some(instance.link.prefab) } else { instance.template.row(row).prefab }
     }
 
-    /// Whether this is the root of an instance, perhaps a nested one, whose prefab is not loaded.
+    /// Whether this is the root of an instance, perhaps a nested one, that has a [missing prefab](Self::missing_prefab).
     pub fn is_placeholder(&self, id: EntityId) -> bool {
-        self.prefab_of(id).is_some_and(|prefab| self.assets.prefab(prefab).is_none())
+        self.missing_prefab(id).is_some()
+    }
+
+    /// The prefab that is not loaded, and for which this entity stands in. For an instance of a variant, that may be
+    /// the variant's base.
+    pub fn missing_prefab(&self, id: EntityId) -> Option<AssetId> {
+        let (instance, row) = self.locate(id)?;
+        if row == ROOT && self.assets.prefab(instance.link.prefab).is_none() {
+            return Some(instance.link.prefab);
+        }
+        instance.template.row(row).missing
     }
 
     /// The link of an instance's root.

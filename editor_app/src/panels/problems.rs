@@ -1,5 +1,7 @@
 //! The scene's problems as a list. Clicking one goes to its entity.
 
+use std::path::Path;
+
 use egui::accesskit::Role;
 use egui::{Align2, Button, Color32, Rect, Response, Sense, Ui, WidgetInfo, vec2};
 use maquette_scene::{SceneRead, Warning, WarningKind};
@@ -40,9 +42,11 @@ impl Panel for ProblemsPanel {
         let id = ui.scope_id().with("problems");
         let (mut ui, rows) = self.list.show(ui, id, count);
         let active = session.selection().active(session.scene()).map(|active| session.scene().uuid(active));
+        let folder = session.project_root().or_else(|| Some(session.origin()?.parent()?.to_owned()));
         let mut chosen = None;
         let mut wants_relinking = false;
-        for (index, problem) in rows.clone().zip(session.problems(rows)) {
+        for (index, mut problem) in rows.clone().zip(session.problems(rows)) {
+            shorten_path(&mut problem, folder.as_deref());
             let mut rect = self.list.row_rect(index);
             if problem.kind == WarningKind::MissingAsset && problem.file.is_some() {
                 let (text, button) = rect.split_left_right_at_x(rect.right() - RELINK_WIDTH);
@@ -62,6 +66,15 @@ impl Panel for ProblemsPanel {
             session.show_entity(entity);
             ui.ctx().request_repaint();
         }
+    }
+}
+
+/// Has a problem name its file from the project's `folder`, or a row would be mostly the same long path.
+fn shorten_path(problem: &mut Warning, folder: Option<&Path>) {
+    if let (Some(file), Some(folder)) = (&problem.file, folder)
+        && let Ok(short) = file.strip_prefix(folder)
+    {
+        problem.text = problem.text.replace(&*file.to_string_lossy(), &short.to_string_lossy());
     }
 }
 

@@ -256,11 +256,14 @@ impl Workbench {
             }
         };
         let asset_folder = self.assets().folder().to_owned();
+        // That of another project would be a trap.
+        let last_prefab_folder = self.files.last_prefab_folder.as_deref().filter(|it| it.starts_with(&asset_folder));
         let folder = match purpose {
             FilePurpose::AssetFolder | FilePurpose::ProjectRoot | FilePurpose::Destination(_) => None,
             FilePurpose::Import | FilePurpose::Replace | FilePurpose::Texture { .. } => {
                 self.files.last_import_folder.as_deref()
             }
+            FilePurpose::MakePrefab if last_prefab_folder.is_some() => last_prefab_folder,
             _ => session.origin().and_then(Path::parent).or(self.files.last_folder.as_deref()),
         };
         let name = if matches!(purpose, FilePurpose::MakePrefab) {
@@ -287,7 +290,10 @@ impl Workbench {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 prefabs::place_in_view(session, path);
             }
-            FilePurpose::MakePrefab => prefabs::make_prefab(session, path),
+            FilePurpose::MakePrefab => {
+                self.files.last_prefab_folder = path.parent().map(Path::to_owned);
+                prefabs::make_prefab(session, path);
+            }
             FilePurpose::Replace => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 session.start_replacing(session.selected(), path);

@@ -27,7 +27,9 @@ pub(super) fn lone_instance(session: &EditorSession) -> Option<EntityId> {
 pub(super) fn suggested_name(session: &EditorSession) -> String {
     let name = editable(session).map_or("Prefab", |id| session.scene().name(id));
     let name = name.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_");
-    if lone_instance(session).is_some() { format!("{name} variant") } else { name }
+    // A model's name is free, since its file has another ending.
+    let base = lone_instance(session).and_then(|root| session.prefab_file(root));
+    if base.is_some_and(|base| session.formats().is_scene_file(base)) { format!("{name} variant") } else { name }
 }
 
 pub(super) fn make_prefab(session: &mut EditorSession, path: &Path) {

@@ -78,6 +78,7 @@ pub(super) struct FileProgress {
     pub listed: Option<PathBuf>,
     pub last_folder: Option<PathBuf>,
     pub last_import_folder: Option<PathBuf>,
+    pub last_prefab_folder: Option<PathBuf>,
 }
 
 impl FileProgress {

@@ -10,8 +10,10 @@ use std::path::Path;
 use maquette_assets::{AssetId, Hold};
 use maquette_history::{Operation, Outcome};
 use maquette_interchange::{FileRequest, Formats, LoadedFiles, Progress};
-use maquette_scene::{Anchor, EntityId, SceneRead, Subtrees, Uuid};
+use maquette_scene::file::{normalize, real_path};
+use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Subtrees, Uuid};
 
+use crate::tasks::file_name;
 use crate::{EditorSession, ImportOptions, Interruption, SessionError, TaskKind};
 
 /// A prefab that the scene has, or else its files: first to be read, and then read.
@@ -89,8 +91,9 @@ impl EditorSession {
         };
         // Placeholders that were waiting for this file have members now.
         self.propagate();
-        if let Some(own_file) = self.path() {
-            self.scene().check_nesting([prefab.id()], own_file)?;
+        // The level counts too, since what is saved of it may not have its instance of the open prefab yet.
+        for open_file in self.open_scene_files() {
+            self.scene().check_nesting([prefab.id()], open_file)?;
         }
         self.warn_each(warnings);
         Ok(prefab)
@@ -137,6 +140,10 @@ impl EditorSession {
         path: &Path,
         root_name: Option<String>,
     ) -> Result<Outcome, SessionError> {
+        if self.open_scene_files().any(|open_file| real_path(open_file) == real_path(&normalize(path))) {
+            let name = file_name(path);
+            return Err(SceneError::PrefabCycle(format!("{name} > {name}")).into());
+        }
         let mut roots = self.ids_of(&entities)?;
         self.scene().reduce_to_roots(&mut roots);
         let mut operations = Vec::new();
@@ -146,7 +153,7 @@ impl EditorSession {
             operations.extend(root_name.map(|name| Operation::Rename { entity, name }));
         }
         operations.push(Operation::make_prefab(self.path(), entities, path));
-        let label = format!("Make the prefab {}", crate::tasks::file_name(path));
+        let label = format!("Make the prefab {}", file_name(path));
         let outcome = self.apply(Operation::Batch { label, operations })?;
 
         let root = outcome.selection.iter().flatten().find_map(|&uuid| self.scene().find(uuid));

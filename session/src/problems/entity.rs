@@ -1,7 +1,7 @@
 //! The problems of one entity, as warnings. The checks that need no physics are in [`CHECKS`], where new ones go.
 
 use maquette_assets::AssetId;
-use maquette_interchange::checks::{CHECKS, describe_missing, missing_for};
+use maquette_interchange::checks::{CHECKS, describe_missing, describe_missing_for, missing_for};
 use maquette_physics::body_of;
 use maquette_scene::components::Collider;
 use maquette_scene::file::Conflict;
@@ -34,6 +34,11 @@ pub(super) fn problems(
     let mut found = Vec::new();
     for check in CHECKS {
         (check.run)(scene, id, &mut |kind, message| found.push(about(scene, id, kind, &message)));
+    }
+    // The only missing asset that a check reports is a placeholder's prefab.
+    for warning in found.iter_mut().filter(|warning| warning.kind == WarningKind::MissingAsset) {
+        let source = scene.missing_prefab(id).and_then(|prefab| scene.assets().source(prefab));
+        warning.file = source.map(|source| source.path.clone());
     }
     // An entity that has another fault, such as a missing mesh, is not also blamed for the body that this costs it.
     if found.is_empty()
@@ -76,14 +81,13 @@ pub(super) fn missing_asset(scene: &Scene, slot: u32, missing: AssetId) -> Warni
         component.for_each_asset(|asset| is_needed |= missing_for(assets, asset).contains(&missing));
         is_needed
     };
-    let description = describe_missing(assets, missing);
     let user = scene.entity_at(slot).and_then(|id| Some((id, scene.components(id).find(needs_it)?)));
     let mut warning = match user {
         Some((id, component)) => {
-            about(scene, id, WarningKind::MissingAsset, &format!("{}: {description}", component.name()))
+            about(scene, id, WarningKind::MissingAsset, &describe_missing_for(component.name(), assets, missing))
         }
         // The scene has been written to since the list last followed it.
-        None => Warning::new(WarningKind::MissingAsset, description),
+        None => Warning::new(WarningKind::MissingAsset, describe_missing(assets, missing)),
     };
     warning.file = assets.source(missing).map(|source| source.path.clone());
     warning

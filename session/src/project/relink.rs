@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use maquette_assets::Source;
 use maquette_history::Operation;
 use maquette_interchange::Abilities;
-use maquette_project::{PathChange, ProjectError};
+use maquette_project::{MovePlan, PathChange, ProjectError};
 use maquette_scene::file::{Progress, mend_sources, read_text};
-use maquette_scene::{Warning, WarningKind};
+use maquette_scene::{SceneRead, Warning, WarningKind};
 
 use crate::tasks::file_name;
-use crate::{EditorSession, SessionError};
+use crate::{EditorSession, SessionError, Severity, TaskKind};
 
 impl EditorSession {
-    /// Makes the scene and its prefabs use each change's new file or folder in place of its old one, as one undo step, and starts a
-    /// [task](Self::task) that loads them. Returns the files that it no longer uses.
+    /// Makes the scene and its prefabs use each change's new file or folder in place of its old one, as one undo
+    /// step, and starts a [task](Self::task) that loads them. Returns the files that it no longer uses.
     ///
     /// Of a folder, only the files that the new one has are relinked.
     pub fn relink(&mut self, changes: &[PathChange]) -> Result<Vec<PathBuf>, SessionError> {
@@ -29,10 +29,54 @@ impl EditorSession {
     /// Like [`relink`](Self::relink), and first mends the files of all the other scenes in the project, or none of
     /// them. Returns those scenes too. Undoing leaves them mended.
     pub fn relink_everywhere(&mut self, changes: &[PathChange]) -> Result<(Vec<PathBuf>, Vec<PathBuf>), SessionError> {
+        let plan = self.prepare_mending_others(changes)?(&Progress::new())?;
+        self.finish_relinking_everywhere(changes, plan)
+    }
+
+    /// Starts a [task](Self::task) that does what [`relink_everywhere`](Self::relink_everywhere) does, and then gives
+    /// a notice.
+    pub fn start_relinking_everywhere(&mut self, changes: Vec<PathChange>) -> Result<(), SessionError> {
+        let work = self.prepare_mending_others(&changes)?;
+        let epoch = self.scene().epoch();
+        self.spawn_labeled(TaskKind::Write, "Relinking the project's scenes".to_owned(), move |progress| {
+            let plan = work(progress)?;
+            Ok(move |session: &mut Self| {
+                // Such as by Play, which would forget the edit.
+                if session.scene().epoch() != epoch {
+                    let text = "The project's other scenes are mended. Relink this one again, since it was replaced";
+                    session.notify(Severity::Warning, text);
+                    return Ok(());
+                }
+                let (files, scenes) = session.finish_relinking_everywhere(&changes, plan)?;
+                session.notify(Severity::Info, describe(files.len(), scenes.len()));
+                Ok(())
+            })
+        });
+        Ok(())
+    }
+
+    /// Checks the changes, and returns the work on the other scenes for any thread.
+    fn prepare_mending_others(
+        &mut self,
+        changes: &[PathChange],
+    ) -> Result<impl FnOnce(&Progress) -> Result<MovePlan, ProjectError> + Send + use<>, SessionError> {
         self.prepare_relink(changes)?;
         let search = self.project_search(changes.first().map(PathChange::to));
-        let plan = search.plan_relink(changes, self.path(), &Progress::new())?;
-        plan.carry_out(self.project.journals.as_deref())?;
+        let changes = changes.to_vec();
+        let own_file = self.path().map(Path::to_owned);
+        let journals = self.project.journals.clone();
+        Ok(move |progress: &Progress| {
+            let plan = search.plan_relink(&changes, own_file.as_deref(), progress)?;
+            plan.carry_out(journals.as_deref())?;
+            Ok(plan)
+        })
+    }
+
+    fn finish_relinking_everywhere(
+        &mut self,
+        changes: &[PathChange],
+        plan: MovePlan,
+    ) -> Result<(Vec<PathBuf>, Vec<PathBuf>), SessionError> {
         let relinked = self.relink_open_scene(changes)?;
         // Some of those scenes may be prefabs in this one.
         self.reload_changed_assets();
@@ -124,5 +168,14 @@ impl EditorSession {
         } else {
             format!("the scene uses nothing from {from}")
         })
+    }
+}
+
+fn describe(files: usize, scenes: usize) -> String {
+    let relinked = if files == 1 { "Relinked 1 file".to_owned() } else { format!("Relinked {files} files") };
+    match scenes {
+        0 => relinked,
+        1 => format!("{relinked}, and mended 1 other scene"),
+        _ => format!("{relinked}, and mended {scenes} other scenes"),
     }
 }

@@ -87,9 +87,11 @@ impl InstanceHeader {
 
 /// The prefab's file.
 fn title(ui: &mut Ui, session: &EditorSession, root: EntityId, active: EntityId) {
-    let path = session.prefab_file(root).unwrap_or(Path::new(""));
+    let scene = session.scene();
+    let missing = scene.missing_prefab(root).and_then(|prefab| scene.assets().source(prefab));
+    let path = missing.map(|source| source.path.as_path()).or(session.prefab_file(root)).unwrap_or(Path::new(""));
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_missing = session.scene().is_placeholder(root);
+    let is_missing = scene.is_placeholder(root);
     let (icon, color) = if is_missing { (Icon::PackageX, theme::ERROR) } else { (Icon::Package, PREFAB) };
     let text = match (is_missing, active == root) {
         (true, _) => format!("{file_name} is missing"),
@@ -104,12 +106,20 @@ fn title(ui: &mut Ui, session: &EditorSession, root: EntityId, active: EntityId)
 
 /// A row of equal buttons. A member gets a way to its root, since that is what is unpacked or replaced.
 fn buttons(ui: &mut Ui, session: &mut EditorSession, root: EntityId, active: EntityId) {
-    let is_missing = session.scene().is_placeholder(root);
-    let mut commands = vec![if is_missing { ("Relink…", "relink_missing_files") } else { ("Open", "edit_prefab") }];
+    let is_model = session.prefab_file(root).is_some_and(|path| !session.formats().is_scene_file(path));
+    let mut commands = Vec::new();
+    if session.scene().is_placeholder(root) {
+        commands.push(("Relink…", "relink_missing_files"));
+    } else if !is_model {
+        commands.push(("Open", "edit_prefab"));
+    } else if active == root {
+        // A model can't be opened, but a variant of it can.
+        commands.push(("Variant…", "make_variant"));
+    }
     if active == root {
         commands.extend([("Unpack", "unpack_prefab"), ("Replace…", "replace_with_prefab")]);
     }
-    let columns = if active == root { 3.0 } else { 2.0 };
+    let columns = (commands.len() + usize::from(active != root)) as f32;
     let width = (ui.available_width() - ui.spacing().item_spacing.x * (columns - 1.0)) / columns;
     let mut is_clicked = |label: &str, is_enabled: bool| {
         let button = Button::new((Atom::grow(), label, Atom::grow())).min_size(vec2(width.floor(), theme::ROW_HEIGHT));

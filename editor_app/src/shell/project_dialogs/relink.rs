@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, ComboBox, Context, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use maquette_interchange::Abilities;
-use maquette_project::{MissingFile, PathChange, ProjectError};
+use maquette_project::{Evidence, MissingFile, PathChange, ProjectError};
 use maquette_session::{EditorSession, SessionError, Severity};
 
 use super::background::{BackgroundSearch, weak_label};
@@ -72,7 +72,9 @@ impl RelinkDialog {
         match answer {
             Ok(files) => {
                 for (row, missing) in self.rows.iter_mut().zip(files) {
-                    row.chosen = row.chosen.take().or_else(|| Some(missing.suggestions.first()?.path.clone()));
+                    // A mere hint is listed, but is for the user to choose.
+                    let likely = missing.suggestions.first().filter(|found| found.evidence != Evidence::SimilarName);
+                    row.chosen = row.chosen.take().or_else(|| Some(likely?.path.clone()));
                     row.missing = missing;
                 }
             }
@@ -142,16 +144,11 @@ impl RelinkDialog {
     fn relink(&self, session: &mut EditorSession) -> Result<(), SessionError> {
         let change = |row: &RelinkRow| Some(PathChange::new(&row.missing.path, row.chosen.as_ref()?));
         let changes = Vec::from_iter(self.rows.iter().filter_map(change));
-        let (files, scenes) = if self.is_for_every_scene {
-            session.relink_everywhere(&changes)?
-        } else {
-            (session.relink(&changes)?, Vec::new())
-        };
-        let mut text = format!("Relinked {}", count(files.len(), "file", "files"));
-        if !scenes.is_empty() {
-            text += &format!(", and mended {}", count(scenes.len(), "other scene", "other scenes"));
+        if self.is_for_every_scene {
+            return session.start_relinking_everywhere(changes);
         }
-        session.notify(Severity::Info, text);
+        let files = session.relink(&changes)?;
+        session.notify(Severity::Info, format_args!("Relinked {}", count(files.len(), "file", "files")));
         Ok(())
     }
 }
@@ -184,7 +181,8 @@ impl RelinkRow {
         };
         let present = match &self.chosen {
             Some(path) => RichText::new(describe(path)),
-            None => RichText::new(LEFT_MISSING).color(theme::TEXT_WEAK),
+            None if suggestions.is_empty() => RichText::new(LEFT_MISSING).color(theme::TEXT_WEAK),
+            None => RichText::new(format!("{LEFT_MISSING}, or choose from this list")).color(theme::TEXT_WEAK),
         };
         let size = vec2(ui.available_width() - theme::ROW_HEIGHT - 20.0, theme::ROW_HEIGHT);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {

@@ -156,6 +156,23 @@ fn what_is_only_for_a_level_or_a_scene_file_is_refused_by_name() {
 }
 
 #[test]
+fn a_prefab_takes_in_neither_itself_nor_its_level_and_is_not_written_over_that() {
+    let (folder, mut editor) = level();
+    let saved = fs::read_to_string(path(&folder, LEVEL)).unwrap();
+    let copied = op!(editor, "copy", "entities": ["Right"])["text"].take();
+    op!(editor, "edit_prefab", "entity": "Left");
+    for (request, named) in [
+        (json!({"op": "paste", "text": copied}), STOOL),
+        (json!({"op": "instantiate", "path": path(&folder, LEVEL)}), LEVEL),
+        (json!({"op": "make_prefab", "entity": "Seat", "path": path(&folder, LEVEL)}), LEVEL),
+    ] {
+        let error = editor.error(request);
+        assert!(error.contains("cycle") && error.contains(named), "{error}");
+    }
+    assert_eq!((editor.undo_depth(), fs::read_to_string(path(&folder, LEVEL)).unwrap()), (0, saved));
+}
+
+#[test]
 fn changes_to_either_file_are_merged_with_its_unsaved_edits() {
     let (folder, mut editor) = level();
     editor.cube("Crate", [0.0; 3]);

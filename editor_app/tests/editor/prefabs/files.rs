@@ -108,6 +108,11 @@ fn instances_follow_a_model_that_is_exported_again_and_keep_what_was_done_to_the
         studio.reopen();
     }
     assert!(studio.editor.error(on("apply", "door")).contains("variant"));
+
+    let model = fs::read(&door).unwrap();
+    let error = studio.editor.error(json!({"op": "save", "path": door, "overwrite": true}));
+    assert!(error.contains("cycle (door.glb > door.glb)"), "{error}");
+    assert_eq!(fs::read(&door).unwrap(), model);
 }
 
 #[test]
@@ -126,7 +131,8 @@ fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
         let reply = op!(studio.editor, "open", "path": studio.path(LEVEL));
         assert!(reply["warnings"].to_string().contains(TORCH), "{reply}");
         assert_eq!(studio.get("A")["instance"]["missing"], Value::Bool(true));
-        assert_eq!(op!(studio.editor, "problems")["problems"][0]["entity"], studio.uuid("A"));
+        let problem = op!(studio.editor, "problems")["problems"][0].take();
+        assert_eq!((&problem["entity"], &problem["file"]), (&studio.uuid("A"), &json!(studio.path(TORCH))));
         let (status, report) = studio.run(&["validate", LEVEL]);
         assert!(status != 0 && report.contains(TORCH), "{report}");
         op!(studio.editor, "save");
@@ -137,4 +143,48 @@ fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
         assert_eq!(studio.overrides("A"), EVERY_KIND);
         assert!(!op!(studio.editor, "problems").to_string().contains(TORCH));
     }
+}
+
+#[test]
+fn an_instance_of_a_variant_whose_base_is_missing_is_a_placeholder_too() {
+    let mut studio = Studio::new();
+    op!(studio.editor, "make_prefab", "entity": "A", "path": studio.path("variant.scene.ron"));
+    op!(studio.editor, "delete", "entities": ["B"]);
+    op!(studio.editor, "save");
+    fs::rename(studio.path(TORCH), studio.path("moved.scene.ron")).unwrap();
+    op!(studio.editor, "open", "path": studio.path(LEVEL));
+    assert_eq!(op!(studio.editor, "problems")["problems"][0]["file"], json!(studio.path(TORCH)));
+    assert_ne!(studio.run(&["validate", LEVEL]).0, 0);
+    // That would keep the placeholder for good.
+    assert!(studio.editor.error(json!({"op": "unpack", "entities": ["A"], "all": true})).contains("missing"));
+
+    op!(studio.editor, "relink", "from": studio.path(TORCH), "to": studio.path("moved.scene.ron"));
+    assert_eq!((studio.range("A"), op!(studio.editor, "problems")["problems"].take()), (5.0, json!([])));
+}
+
+#[test]
+fn what_relies_on_a_renamed_node_outlasts_a_kill_and_the_undoing_of_a_deletion() {
+    let mut studio = Studio::new();
+    let door = studio.export_model("door.glb", &[("Leaf", "cube", 0.0), ("Knob", "sphere", 1.0)]);
+    op!(studio.editor, "instantiate", "path": door);
+    op!(studio.editor, "save");
+    let leaf = studio.uuid("door/Leaf");
+    let edits = [
+        json!({"op": "open", "path": LEVEL}),
+        json!({"op": "create", "name": "Bell", "parent": "Knob"}),
+        json!({"op": "add_component", "entities": ["Bell"], "component": "sensor_switch", "value": {"target": leaf}}),
+    ];
+    kill_after(studio.folder(), &edits);
+    studio.export_model("door.glb", &[("Panel", "cube", 0.0), ("Handle", "sphere", 1.0)]);
+    let recovering = [
+        json!({"op": "open", "path": LEVEL, "recover": true}),
+        json!({"op": "get", "entity": "Handle"}),
+        json!({"op": "reparent", "entities": ["Bell"], "parent": null}),
+        on("delete", "door"),
+        json!({"op": "undo"}),
+        json!({"op": "get", "entity": "Panel"}),
+    ];
+    let (replies, _) = run_script(program(studio.folder()), &recovering);
+    assert_eq!(replies[1]["children"].as_array().unwrap().len(), 1, "{replies:?}");
+    assert_eq!(replies[5]["uuid"], leaf);
 }

@@ -76,3 +76,20 @@ fn references_into_a_copy_and_within_it_are_kept() {
     op!(editor, "preview", "entity": root, "clip": "Slide", "time": 0.5);
     assert_near(serde_json::from_value(op!(editor, "bounds", "entity": root)["max"].take()).unwrap(), [2.0, 0.5, 0.5]);
 }
+
+#[test]
+fn an_instance_that_was_unpacked_is_linked_again_unless_a_node_has_left_it() {
+    let mut studio = Studio::new();
+    let door = studio.export_model("door.glb", &DOOR);
+    for name in ["Whole", "Robbed"] {
+        op!(studio.editor, "instantiate", "path": door, "name": name);
+        op!(studio.editor, "unpack", "entities": [name]);
+    }
+    op!(studio.editor, "create", "name": "Bell", "parent": studio.uuid("Whole/Knob"));
+    op!(studio.editor, "reparent", "entities": [studio.uuid("Robbed/Sign")], "parent": Value::Null);
+    let (before, knob) = (look(&mut studio), studio.uuid("Whole/Knob"));
+
+    assert_eq!(studio.one_step(json!({"op": "link_copies"}))["roots"], json!([studio.uuid("Whole")]));
+    assert_eq!((look(&mut studio), studio.uuid("Whole/Knob")), (before, knob));
+    assert_eq!(studio.overrides("Whole"), ["Bell added_child"]);
+}

@@ -145,6 +145,23 @@ fn the_notice_of_a_missing_model_leads_to_relinking_it() {
 }
 
 #[test]
+fn relinking_the_other_scenes_too_goes_on_as_a_task() {
+    let (project, app) = with_book_placed();
+    app.close();
+    fs::copy(project.path(super::LEVEL), project.path("other.scene.ron")).unwrap();
+    fs::rename(project.path("kit"), project.path("props")).unwrap();
+    let mut app = project.open();
+    app.click("Relink…");
+    app.run_until(|app| app.shows("1 of 1 have a match"));
+    app.settle();
+    app.click("Also mend the project's other scenes (undo leaves those mended)");
+    app.click("Relink");
+    app.run_until(|app| app.shows("Relinked 1 file, and mended 1 other scene"));
+    assert!(project.read("other.scene.ron").contains("props/book.glb"));
+    assert_eq!(app.session().history().undo_depth(), 1);
+}
+
+#[test]
 fn a_project_lists_its_whole_root_and_only_the_tiles_in_view_are_laid_out() {
     let project = Project::new();
     for number in 0..10_000 {

@@ -160,3 +160,21 @@ fn a_click_on_a_scenes_tile_places_instances_of_it() {
     app.press("Escape");
     assert_eq!((app.names().as_str(), app.instance_count()), ("Table Lamp Table 2 Lamp", 1));
 }
+
+#[test]
+fn a_models_header_offers_a_variant_under_its_own_name_in_the_folder_of_the_last_prefab() {
+    let project = Project::new();
+    write_box_model(&project.path("book.glb"), [0.2; 3]);
+    fs::create_dir(project.path("props")).unwrap();
+    let mut app = project.open();
+    app.select_named("Table");
+    app.run_command("make prefab");
+    app.enter("props/Table");
+
+    let book = app.session().load_prefab(&project.path("book.glb")).unwrap();
+    app.edit(|_| Operation::instantiate(book.id(), Default::default(), None, None));
+    app.select_named("book");
+    app.click("Variant…");
+    app.press("Enter");
+    assert!(project.read("props/book.scene.ron").contains("../book.glb"));
+}

@@ -16,6 +16,7 @@ use std::path::Path;
 
 use maquette_history::{Found, History, HistoryError};
 use maquette_scene::file::{Document, real_path};
+use maquette_scene::prefab::MemberKey;
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneError, SceneRead, Uuid};
 
 pub(crate) use self::outer::OuterScene;
@@ -65,9 +66,14 @@ impl EditorSession {
         if self.play.is_on() {
             return Err(SessionError::Playing);
         }
-        let stop = self.prefab_around(self.scene().require(entity)?)?;
+        let id = self.scene().require(entity)?;
+        let stop = self.prefab_around(id)?;
+        // A member that is selected is what the user has come to change, so it stays selected.
+        let kept = key_within(self.scene(), id, stop.instance).filter(|_| self.selection.contains(id));
         self.postpone_recoverable();
-        self.start_entering(stop, |_| {});
+        self.start_entering(stop, move |session| {
+            session.select(kept.and_then(|key| find_by_key(session.scene(), &key)));
+        });
         Ok(())
     }
 
@@ -91,6 +97,8 @@ impl EditorSession {
         self.document.authored_history_mut().discard_log();
         self.return_to_outer_scene();
         self.write_route();
+        // What the prefab has come to use was handed over as it was then, and may have changed since.
+        self.load_assets("Reloading", self.document.watcher.untracked(self.scene().assets()));
         // Only the open document's files are watched, so the level's may have changed unseen.
         self.reload_changed_files();
         Ok(())
@@ -105,6 +113,11 @@ impl EditorSession {
     pub fn open_scenes(&self) -> Vec<OpenScene<'_>> {
         let documents = self.in_place.outer.iter().map(|outer| &outer.document).chain([&self.document]);
         documents.map(|document| OpenScene { origin: document.origin_path(), is_dirty: document.is_dirty() }).collect()
+    }
+
+    /// The files that saving the [open scenes](Self::open_scenes) would write.
+    pub(crate) fn open_scene_files(&self) -> impl Iterator<Item = &Path> {
+        self.in_place.outer.iter().filter_map(|outer| outer.document.path()).chain(self.path())
     }
 
     /// The innermost instance round an entity whose prefab can be edited. A model within a prefab is passed over.
@@ -307,6 +320,20 @@ impl EditorSession {
             })
         });
     }
+}
+
+/// What the instance whose root is `instance`, which may be a nested one, calls one of its members.
+fn key_within(scene: &Scene, member: EntityId, instance: Uuid) -> Option<MemberKey> {
+    let owner = scene.member_key(scene.find(instance)?)?;
+    scene.member_key(member)?.within(&owner).filter(|key| !key.is_root())
+}
+
+/// The entity of a prefab's own scene that its instances know by `key`.
+fn find_by_key(prefab: &Scene, key: &MemberKey) -> Option<EntityId> {
+    let (&stored, within) = key.steps().split_first()?;
+    let own = prefab.find(MemberKey::from_iter(within.iter().copied()).uuid_in(stored));
+    // A variant's members keep the keys of its base.
+    own.or_else(|| prefab.member(prefab.fixed_root()?, key))
 }
 
 /// Whether an entity is the root of an instance of the file at `path`.

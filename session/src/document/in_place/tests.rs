@@ -181,6 +181,29 @@ fn other_instances_follow_and_overrides_stay_out_of_the_prefab() {
 }
 
 #[test]
+fn the_level_follows_a_prefab_that_was_made_and_then_changed_within_the_open_one() {
+    let mut project = Project::new();
+    project.enter("A");
+    let (flame, fire) = (project.uuid("Torch/Flame"), project.path("fire"));
+    project.session.make_prefab(vec![flame], &fire, None).unwrap();
+    project.session.update(0.0);
+    project.set("Torch/Flame", "point_light.range", 3.0);
+    project.session.apply(Operation::ApplyOverrides(maquette_history::OverrideChoice::of([flame]))).unwrap();
+    project.close(true);
+    assert_eq!(project.range_in_level("B/Flame"), 3.0);
+}
+
+#[test]
+fn a_selected_member_is_still_selected_in_its_prefab() {
+    for member in ["A/Flame", "North/Sconce/Flame"] {
+        let mut project = Project::new();
+        project.session.select([project.find(member)]);
+        project.enter(member);
+        assert_eq!(project.session.selected(), [project.uuid("Torch/Flame")]);
+    }
+}
+
+#[test]
 fn what_is_added_at_the_top_goes_under_a_single_root_and_that_root_stays() {
     let mut project = Project::new();
     project.enter("A");

@@ -3,17 +3,22 @@
 //! The first step names one of the entity's own properties or a component. The rest lead through its JSON form.
 
 use glam::Vec3;
-use maquette_scene::{ComponentType, ComponentValue, EntityId, Field, Scene, SceneRead, Schema};
+use maquette_scene::components::Properties;
+use maquette_scene::{Component, ComponentType, ComponentValue, EntityId, Field, Scene, SceneRead, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::HistoryError;
+use crate::free_property::FreeProperty;
 use crate::step::Property;
 
 const OWN_FIELDS: [&str; 7] = ["name", "position", "rotation", "scale", "active", "locked", "group"];
 
 /// The value at a field path of an entity.
 pub fn read_field(scene: &Scene, id: EntityId, path: &str) -> Result<Value, HistoryError> {
+    if let Some(property) = FreeProperty::at(scene, path) {
+        return Ok(property.read(scene, id));
+    }
     let path = FieldPath::new(path);
     let mut whole = match path.own_field(scene, id) {
         Some(whole) => whole,
@@ -52,7 +57,8 @@ impl<'a> FieldPath<'a> {
 
     /// Checks the first step, which needs no entity.
     pub fn check(&self, scene: &Scene) -> Result<(), HistoryError> {
-        if OWN_FIELDS.contains(&self.steps[0]) { Ok(()) } else { self.component_type(scene).map(drop) }
+        let is_on_any_entity = OWN_FIELDS.contains(&self.steps[0]) || FreeProperty::at(scene, self.text).is_some();
+        if is_on_any_entity { Ok(()) } else { self.component_type(scene).map(drop) }
     }
 
     /// The entity's property with `value` put at this path. Every call must give the same value.
@@ -70,6 +76,9 @@ impl<'a> FieldPath<'a> {
             }),
             ["rotation", ..] => Property::Transform(transform.with_rotation(self.vector(transform.rotation, value)?)),
             ["scale", ..] => Property::Transform(transform.with_scale(self.vector(transform.scale, value)?)),
+            _ if let Some(property) = FreeProperty::at(scene, self.text) => {
+                Property::Component(Properties::NAME, property.edited(scene, id, value)?)
+            }
             _ => {
                 let edited = self.component(scene, id, value)?;
                 Property::Component(edited.name(), Some(edited))

@@ -30,6 +30,7 @@ mod drag;
 mod edit;
 mod error;
 mod field;
+mod free_property;
 mod history;
 mod operation;
 mod prefab;

@@ -71,8 +71,8 @@ fn create(session: &mut EditorSession, op: CreateOp) -> Reply {
 }
 
 /// Sets a field to `value`. Fields are paths: `name`, `position`, `position.y`, `active`, `locked`, `group`,
-/// `point_light.range`. In place of `value`, `multiply` and then `add` change each entity's own number; in a transform,
-/// only that of the roots among them.
+/// `point_light.range`, and `properties.NAME`, which null removes. In place of `value`, `multiply` and then `add`
+/// change each entity's own number; in a transform, only that of the roots among them.
 #[derive(Deserialize, JsonSchema)]
 struct SetOp {
     entities: Entities,

@@ -1,6 +1,7 @@
 //! Ops that read the scene, and those that select without the viewport.
 
 use glam::Mat4;
+use maquette_scene::components::Properties;
 use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_selection::SelectMode;
 use maquette_session::commands::{CommandEntry, EntityName, OpHost, Reply};
@@ -73,8 +74,8 @@ fn list(session: &mut EditorSession, _: ListOp) -> Reply {
 }
 
 /// Replies with `uuid`, `name`, `parent`, `children`, `position`, `rotation`, `scale`, `world` (16 numbers, by column),
-/// `active`, `locked`, `group`, `components` (by name) and `instance`. That is null, or for the root or a member of an
-/// instance `{root, path, member, missing}`.
+/// `active`, `locked`, `group`, `components`, `properties` (by name) and `instance`. That is null, or for the root
+/// or a member of an instance `{root, path, member, missing}`.
 #[derive(Deserialize, JsonSchema)]
 struct GetOp {
     entity: EntityName,
@@ -100,6 +101,7 @@ fn get(session: &mut EditorSession, op: GetOp) -> Reply {
         "locked": flags.locked,
         "group": flags.group,
         "components": components,
+        "properties": scene.get::<Properties>(id).unwrap_or(&Properties::default()),
         "instance": describe_instance(session, id),
     }))
 }

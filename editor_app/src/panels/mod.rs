@@ -82,7 +82,7 @@ fn title_case(name: &str) -> String {
         let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         if matches!(word, "fov" | "uv" | "id") { word.to_uppercase() } else { title }
     };
-    name.split('_').map(capitalised).collect::<Vec<_>>().join(" ")
+    name.trim_start_matches('_').split('_').map(capitalised).collect::<Vec<_>>().join(" ")
 }
 
 /// Paints one line within `rect`, and says whether it had to be cut short.

@@ -4,6 +4,7 @@ mod assets;
 mod comparing;
 mod conflicts;
 mod files;
+mod free_properties;
 mod histories;
 mod instances;
 mod layers;

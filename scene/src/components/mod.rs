@@ -7,6 +7,7 @@ mod layer;
 mod light;
 mod mesh;
 mod physics;
+mod properties;
 
 pub use animation::{Animation, Binding, Morph, Skeleton};
 pub use camera::{Camera, Projection};
@@ -17,6 +18,7 @@ pub use mesh::{MeshRenderer, Proxy};
 pub use physics::{
     CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, SensorSwitch, Shape,
 };
+pub use properties::Properties;
 
 use crate::{RegisterError, Registry};
 
@@ -28,5 +30,6 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
     registry.register::<Animation>()?.register::<Skeleton>()?.register::<Morph>()?;
     registry.register::<Residue>()?.register::<Foreign>()?;
     registry.register_built_in::<Layer>()?;
+    registry.register_built_in::<Properties>()?;
     Ok(())
 }

@@ -7,7 +7,8 @@ use std::collections::HashSet;
 
 use glam::BVec3;
 use maquette_history::read_field;
-use maquette_scene::{ComponentValue, EntityId, Flags, Scene, SceneRead, Transform};
+use maquette_scene::components::Properties;
+use maquette_scene::{Component, ComponentValue, EntityId, Flags, Scene, SceneRead, Transform};
 use maquette_selection::SelectionModel;
 use serde_json::Value;
 
@@ -81,12 +82,22 @@ impl Sheet {
         let mut seen = vec![value];
         for other in others.iter().filter_map(|&id| scene.component(id, name)) {
             if !seen.contains(&other) {
-                note_differences(name, &json, &other.to_json(), &mut self.mixed);
+                if name == Properties::NAME {
+                    note_different_properties(&json, &other.to_json(), &mut self.mixed);
+                } else {
+                    note_differences(name, &json, &other.to_json(), &mut self.mixed);
+                }
                 seen.extend((seen.len() < MOST_REMEMBERED).then_some(other));
             }
         }
         self.components.push((name, json));
     }
+}
+
+/// Each property is one row, whatever it holds, and is compared though the two have different names besides.
+fn note_different_properties(ours: &Value, theirs: &Value, mixed: &mut HashSet<String>) {
+    let different = ours.as_object().into_iter().flatten().filter(|&(name, value)| theirs[name] != *value);
+    mixed.extend(different.map(|(name, _)| join(Properties::NAME, name)));
 }
 
 /// Notes the deepest paths at which two values differ, or at which their shapes do.

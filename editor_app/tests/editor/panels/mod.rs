@@ -4,6 +4,7 @@ mod hierarchy;
 mod history;
 mod inspector;
 mod preview;
+mod properties;
 
 use std::sync::Arc;
 

@@ -5,13 +5,15 @@
 
 mod color;
 mod number;
+mod properties;
 mod reference;
 
 use std::collections::HashSet;
 
 use egui::{Align, Align2, Checkbox, Color32, Id, IdMap, Layout, Popup, Rect, Response, Sense, Ui, UiBuilder, vec2};
 use maquette_assets::AssetId;
-use maquette_scene::{Field, Hint, Scene, Schema};
+use maquette_scene::components::Properties;
+use maquette_scene::{Component, Field, Hint, Scene, Schema};
 use serde_json::Value;
 
 use self::color::OpenColor;
@@ -148,6 +150,7 @@ impl Form<'_> {
                 fields.iter().zip(&slots).for_each(|(field, slot)| self.rows(ui, &field.schema, slot));
             }
             Schema::Unit => {}
+            Schema::Map(_) if slot.path == Properties::NAME => self.properties(ui, slot),
             _ => self.rows(ui, schema, slot),
         }
     }

@@ -187,7 +187,7 @@ impl Animator {
     pub fn update(&mut self, scene: &Scene, changes: &Changes) -> &[EntityId] {
         self.follow(scene);
         let assets_changed =
-            std::mem::replace(&mut self.assets_revision, scene.assets().revision()) != self.assets_revision;
+            std::mem::replace(&mut self.assets_revision, scene.assets().authored_revision()) != self.assets_revision;
         if assets_changed || changes.kinds().intersects(Change::CREATED | Change::DESTROYED) {
             self.players.values_mut().for_each(|player| player.is_bound = false);
         }

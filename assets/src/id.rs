@@ -19,6 +19,14 @@ impl AssetId {
     pub const PLACEHOLDER_MESH: Self = Self::built_in(0xfe);
     /// The built-in material of [`Self::PLACEHOLDER_MESH`].
     pub const PLACEHOLDER_MATERIAL: Self = Self::built_in(0xff);
+    /// The built-in material that brushes start with: a grey grid, with one square to each repeat of its texture.
+    pub const GRID_MATERIAL: Self = Self::built_in(0xfd);
+    /// The built-in texture of [`Self::GRID_MATERIAL`].
+    pub const GRID_TEXTURE: Self = Self::built_in(0xfc);
+
+    /// The bits that mark a derived id, and their values. Its UUID version is 8, which no random or named one has.
+    const DERIVED_MASK: u128 = 0xffffffff_0000_f000_c000_000000000000;
+    const DERIVED_MARK: u128 = 0xde71bed0_0000_8000_8000_000000000000;
 
     const BUILT_IN_BASE: u128 = 0x00000000_0000_8000_8000_000000000000;
 
@@ -41,6 +49,18 @@ impl AssetId {
     pub fn of_item(file_key: &str, item: &str) -> Self {
         const NAMESPACE: Uuid = Uuid::from_u128(0x6d617175_6574_4465_8061_737365747300);
         Self(Uuid::new_v5(&NAMESPACE, format!("{file_key}\0{item}\x000").as_bytes()))
+    }
+
+    /// The [derived](Self::is_derived) id of an asset whose contents have this hash.
+    #[doc(hidden)]
+    pub const fn derived(hash: u128) -> Self {
+        Self(Uuid::from_u128(hash & !Self::DERIVED_MASK | Self::DERIVED_MARK))
+    }
+
+    /// Whether the asset is one that a scene makes for itself, such as the mesh of a brush. It is in no file and lasts
+    /// only while it is needed, so nothing that is saved may refer to it.
+    pub const fn is_derived(self) -> bool {
+        self.0.as_u128() & Self::DERIVED_MASK == Self::DERIVED_MARK
     }
 
     /// The id to try next when this one is taken, for a file below a folder of this name.

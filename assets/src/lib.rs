@@ -24,6 +24,7 @@ mod asset;
 mod bounds;
 mod clip;
 mod files;
+mod grid_material;
 mod hold;
 mod id;
 mod material;

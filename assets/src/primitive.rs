@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use glam::{Vec2, Vec3};
 
-use crate::{Asset, AssetId, Material, Mesh, MeshData, Part, Topology};
+use crate::{Asset, AssetId, Material, Mesh, MeshData, Part, Topology, grid_material};
 
 /// A built-in mesh, centred on the origin with its axis along Y. It has a fixed id and is in every
 /// [`Assets`](crate::Assets).
@@ -116,6 +116,8 @@ pub(crate) fn built_ins() -> &'static [(AssetId, &'static str, Asset)] {
             Vec::from_iter(Primitive::ALL.iter().map(|shape| (shape.id(), shape.name(), shape.build(None).into())));
         all.push((AssetId::PLACEHOLDER_MESH, "Missing mesh", placeholder.into()));
         all.push((AssetId::PLACEHOLDER_MATERIAL, "Missing", magenta.into()));
+        all.push((AssetId::GRID_MATERIAL, "Grid", grid_material::material().into()));
+        all.push((AssetId::GRID_TEXTURE, "Grid", grid_material::texture().into()));
         all
     });
     &ALL

@@ -2,6 +2,7 @@
 
 use maquette_assets::AssetId;
 use maquette_scene::SceneError;
+use maquette_scene::brush::BrushError;
 use maquette_scene::file::FileError;
 
 /// Why an operation was refused. The scene and the history are left as they were.
@@ -70,4 +71,22 @@ pub enum HistoryError {
     /// The scene has a layer with this name already.
     #[error("there is a layer called \"{0}\" already")]
     LayerTaken(String),
+    /// The edit would leave no sound solid.
+    #[error("\"{entity}\": {cause}")]
+    #[non_exhaustive]
+    Brush {
+        /// The name of the brush.
+        entity: String,
+        /// What would be wrong with it.
+        cause: BrushError,
+    },
+    /// The entity with this name was taken for a brush.
+    #[error("\"{0}\" is not a brush")]
+    NotABrush(String),
+    /// The transforms of the brush with this name, or those above it, leave it no solid in the world.
+    #[error("\"{0}\" is scaled flat, or is too far from the origin, so it can't be shaped")]
+    FlattenedBrush(String),
+    /// The brush with this name was to be subtracted from nothing but itself.
+    #[error("there is no other brush to subtract \"{0}\" from")]
+    NothingToCut(String),
 }

@@ -24,6 +24,7 @@
 //! before and after, so no operation has an inverse of its own: undo, redo, cancelling and the recovery log all work
 //! on those steps.
 
+mod brush;
 mod difference;
 mod digest;
 mod drag;
@@ -40,6 +41,7 @@ mod relocate;
 mod save;
 mod step;
 
+pub use brush::{BrushEdit, ClipSide, FaceChange, FaceOf, brush_size};
 pub use error::HistoryError;
 pub use field::read_field;
 pub use history::History;

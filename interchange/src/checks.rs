@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 use maquette_assets::{AssetId, AssetKind, Assets, PrefabData};
 use maquette_scene::components::{
-    Animation, CharacterController, Collider, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape, Skeleton,
+    Animation, Brush, CharacterController, Collider, Foreign, MeshRenderer, Motion, RigidBody, SensorSwitch, Shape,
+    Skeleton,
 };
 use maquette_scene::prefab::{Override, OverrideKind};
 use maquette_scene::{Component, EntityId, Scene, SceneRead, WarningKind};
@@ -34,6 +35,7 @@ pub const CHECKS: &[Check] = &[
     Check { components: &[Skeleton::NAME], run: unbound_joints },
     Check { components: &[RigidBody::NAME, SensorSwitch::NAME, CharacterController::NAME], run: incomplete_physics },
     Check { components: &[], run: broken_instances },
+    Check { components: &[Foreign::NAME, Brush::NAME], run: damaged_brushes },
 ];
 
 fn dangling_references(scene: &Scene, id: EntityId, report: Report<'_>) {
@@ -59,6 +61,26 @@ fn assets_of_the_wrong_kind(scene: &Scene, id: EntityId, report: Report<'_>) {
             && found.kind() != kind
         {
             report(WarningKind::BadValue, format!("{field} is a {}, not a {kind}", found.kind()));
+        }
+    }
+}
+
+/// A brush that is no solid is kept as its text, among what the file had that is unknown.
+fn damaged_brushes(scene: &Scene, id: EntityId, report: Report<'_>) {
+    let kept = scene.get::<Foreign>(id).into_iter().flat_map(|foreign| &foreign.entries);
+    for (_, text) in kept.filter(|(path, _)| path == Brush::NAME) {
+        if let Err(error) = scene.registry().get(Brush::NAME).and_then(|kind| kind.parse_ron(text)) {
+            report(
+                WarningKind::BadValue,
+                format!("its brush is damaged, so it is kept as it is and not drawn: {error}"),
+            );
+        }
+    }
+    for face in scene.get::<Brush>(id).into_iter().flat_map(Brush::faces) {
+        if let Some(kind) = scene.assets().get(face.material).map(|found| found.kind())
+            && kind != AssetKind::Material
+        {
+            report(WarningKind::BadValue, format!("the material of face {} is a {kind}", face.id));
         }
     }
 }

@@ -167,7 +167,8 @@ impl Marks {
 
     fn update(&mut self, baseline: &Scene, scene: &Scene, changes: &Changes) {
         use maquette_scene::Change as Journalled;
-        let has_other_assets = self.settings_of.is_none_or(|(_, revision, _)| revision != scene.assets().revision());
+        let has_other_assets =
+            self.settings_of.is_none_or(|(_, revision, _)| revision != scene.assets().authored_revision());
         // An id that comes to name another asset changes its users without touching them.
         if scene.epoch() != self.epoch || has_other_assets && self.repointed.update(baseline, scene) {
             return self.start(baseline, scene);
@@ -232,7 +233,11 @@ impl Marks {
                 "parent" | Attachment::NAME => {
                     (ChangeKind::Moved, format!("from {} to {}", place(baseline, old), place(scene, new)))
                 }
-                _ => (ChangeKind::Changed, summary(&path, [before.as_deref(), after.as_deref()], scenes)),
+                _ => {
+                    let texts = [before.as_deref(), after.as_deref()];
+                    let of_brush = crate::brush::describe_change(&path, texts, scenes, [old, new]);
+                    (ChangeKind::Changed, of_brush.unwrap_or_else(|| summary(&path, texts, scenes)))
+                }
             };
             changes.push(change(kind, &path, [before, after], words));
         }
@@ -310,7 +315,7 @@ impl Marks {
     }
 
     fn refresh_settings(&mut self, baseline: &Scene, scene: &Scene) {
-        let state = Some((scene.grid(), scene.assets().revision(), scene.conflicts().len()));
+        let state = Some((scene.grid(), scene.assets().authored_revision(), scene.conflicts().len()));
         if std::mem::replace(&mut self.settings_of, state) != state {
             // Settings that can't be written are reported when the scene is saved.
             self.settings = settings_changes(baseline, scene, &self.repointed).unwrap_or_default();

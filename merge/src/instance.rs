@@ -140,7 +140,7 @@ pub(crate) fn describe(path: &str, entity: &Fields) -> String {
     match named {
         Some((name, field)) => format!("the override of {} of {name}", field.strip_prefix("set.").unwrap_or(field)),
         None if path == "_prefab.source" => "its prefab".to_owned(),
-        None => path.to_owned(),
+        None => crate::brush::describe_path(path, entity).unwrap_or_else(|| path.to_owned()),
     }
 }
 

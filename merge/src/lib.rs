@@ -32,6 +32,7 @@
 //! Values are compared in their types where they are equal, which is nearly everywhere, and as the RON text of the
 //! file where they are not. So a component that the registry lacks merges field by field like any other.
 
+mod brush;
 mod change;
 mod comparison;
 mod entity;

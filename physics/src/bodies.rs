@@ -8,7 +8,7 @@ use rapier3d::prelude::{Pose, RigidBodyActivation, RigidBodyBuilder, RigidBodyHa
 
 use crate::Physics;
 use crate::geometry::{is_within_bounds, to_rapier};
-use crate::membership::{Owners, body_of, child_colliders, heads_a_body, pack};
+use crate::membership::{Owners, body_of, child_colliders, heads_a_body, is_lone_brush, pack};
 
 /// In metres a second. Some limit must keep a runaway body's sweep within the level.
 pub(crate) const MAX_SPEED: f32 = 100_000.0;
@@ -84,6 +84,11 @@ pub(crate) fn role_of(scene: &Scene, id: EntityId) -> Result<Option<PhysicsRole>
         };
     }
     if let Some(&body) = scene.get::<RigidBody>(id) {
+        return Ok(Some(PhysicsRole::Body(body)));
+    }
+    if scene.has::<Collider>(id) && is_lone_brush(scene, id) {
+        let mut body = RigidBody::default();
+        body.motion = Motion::Static;
         return Ok(Some(PhysicsRole::Body(body)));
     }
     let is_alone = scene.has::<Collider>(id) && body_of(scene, id).is_none();

@@ -1,6 +1,6 @@
 //! Which body a collider belongs to.
 
-use maquette_scene::components::{CharacterController, Collider, RigidBody};
+use maquette_scene::components::{Brush, CharacterController, Collider, RigidBody};
 use maquette_scene::{EntityId, Scene, SceneRead};
 
 /// The entity whose body a collider on `id` is part of: `id` itself if it has a rigid body or is a character, or else
@@ -48,6 +48,18 @@ pub(crate) fn has_own_shape(scene: &Scene, id: EntityId) -> bool {
 
 pub(crate) fn has_physics(scene: &Scene, id: EntityId) -> bool {
     scene.has::<Collider>(id) || heads_a_body(scene, id)
+}
+
+/// Whether an entity is a brush that is part of no body, and so is a static one by itself.
+pub(crate) fn is_lone_brush(scene: &Scene, id: EntityId) -> bool {
+    scene.has::<Brush>(id) && !heads_a_body(scene, id) && !scene.ancestors(id).any(|above| heads_a_body(scene, above))
+}
+
+/// Whether an entity is a lone brush whose collider is just what it draws.
+pub(crate) fn is_plain_brush(scene: &Scene, id: EntityId) -> bool {
+    scene.get::<Brush>(id).is_some_and(|brush| brush.drawn)
+        && scene.get_stored::<Collider>(id).is_none()
+        && is_lone_brush(scene, id)
 }
 
 /// What a collider of rapier's stands for. It is kept in its user data.

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use glam::{Affine3A, Vec3};
 use maquette_assets::{Aabb, AssetId, Mesh, MeshData};
-use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
+use maquette_scene::components::{Brush, Collider, MeshRenderer, Motion, RigidBody, Shape};
 use maquette_scene::{EntityId, Place, Scene, SceneError, SceneRead, Transform, Uuid};
 
 use crate::geometry::{drawn_parts, rough_bounds};
@@ -193,8 +193,11 @@ impl StageBuilder<'_> {
             if falling.contains(&id) || !scene.inherited_flags(id).active || self.is_sensor(id) {
                 continue;
             }
-            let collider = scene.get::<Collider>(id).copied().filter(|_| !above_props.contains(&id));
-            if collider.is_some() || scene.parent(id).is_some_and(|parent| covered.contains(&parent)) {
+            let may_hold_props = above_props.contains(&id) && !scene.has::<Brush>(id);
+            let collider = scene.get::<Collider>(id).copied().filter(|_| !may_hold_props);
+            // A brush's collider is for itself alone.
+            let covers_children = collider.is_some() && scene.get_stored::<Collider>(id).is_some();
+            if covers_children || scene.parent(id).is_some_and(|parent| covered.contains(&parent)) {
                 covered.insert(id);
             }
             if let Some(collider) = collider {
@@ -203,7 +206,7 @@ impl StageBuilder<'_> {
                     lowest = lowest.min(bounds.min.y);
                     self.add_fixed(id, collider)?;
                 }
-            } else if let Some(renderer) = scene.get::<MeshRenderer>(id).filter(|_| !covered.contains(&id)) {
+            } else if let Some(renderer) = scene.get_stored::<MeshRenderer>(id).filter(|_| !covered.contains(&id)) {
                 let own = scene.assets().drawn_mesh_id(renderer.mesh);
                 let mesh = scene.assets().mesh_or_placeholder(own);
                 let bounds = (self.bent)(id, mesh).map_or(mesh.bounds(), Aabb::around).transformed(&scene.world(id));

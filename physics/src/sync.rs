@@ -4,12 +4,12 @@
 //! before a step: bodies first, then their colliders, then what depends on all the colliders of a body. Each is tuned
 //! in place where it can be, so a body keeps its contacts and its speed, and editing one collider of many costs one.
 
-use maquette_scene::components::{CharacterController, Collider, Motion, RigidBody};
+use maquette_scene::components::{Brush, CharacterController, Collider, Motion, RigidBody};
 use maquette_scene::{EntityId, Scene, SceneRead, Warning, WarningKind};
 
 use crate::Physics;
 use crate::bodies::{PhysicsRole, role_of};
-use crate::membership::{body_of, child_colliders, has_physics, heads_a_body};
+use crate::membership::{body_of, child_colliders, heads_a_body};
 use crate::tracking::Tracked;
 
 /// An entity whose physics components make no body.
@@ -26,6 +26,7 @@ pub struct BadBody {
 pub fn bad_bodies(scene: &Scene) -> Vec<BadBody> {
     let mut physics = Physics::new();
     physics.builds_hidden = true;
+    physics.tracker.leaves_out_plain_brushes = true;
     physics.tracker.queue_all(scene);
     physics.drain_queue(scene, false);
     let fault = |entity| Some(BadBody { entity, reason: physics.tracker.get(entity)?.fault()? });
@@ -37,6 +38,20 @@ impl Physics {
     /// its name.
     pub fn warning(&self, id: EntityId) -> Option<&str> {
         self.tracker.get(id)?.warning.as_deref()
+    }
+
+    /// Has it build no bodies for the brushes that are static and collide just as they are drawn. An editor that is not
+    /// stepping has no use for those, and a level may have a hundred thousand.
+    #[doc(hidden)]
+    pub fn leave_out_plain_brushes(&mut self, scene: &Scene, leaves_out: bool) {
+        if std::mem::replace(&mut self.tracker.leaves_out_plain_brushes, leaves_out) == leaves_out {
+            return;
+        }
+        if leaves_out {
+            self.tracker.queue_where(|tracked| scene.has::<Brush>(tracked.id));
+        } else {
+            scene.for_each::<Brush>(|id, _| self.tracker.queue.push(id.slot()));
+        }
     }
 
     /// Builds, tunes, moves and destroys what is queued.
@@ -51,7 +66,7 @@ impl Physics {
         let mut heads = Vec::new();
         let mut entities = Vec::new();
         for slot in slots {
-            let tenant = scene.entity_at(slot).filter(|&id| has_physics(scene, id));
+            let tenant = scene.entity_at(slot).filter(|&id| self.tracker.wants(scene, id));
             if let Some(gone) = self.tracker.evict(slot, tenant) {
                 heads.push(gone.head);
                 self.tracker.news.extend([slot, gone.head.slot()]);
@@ -161,7 +176,8 @@ fn warning_for(scene: &Scene, tracked: &Tracked) -> Option<String> {
         return Some(format!("is not simulated: {fault}"));
     }
     let role = tracked.body.map(|body| body.role);
-    if role == Some(PhysicsRole::Outline) {
+    // A brush that a character carries is only for show.
+    if role == Some(PhysicsRole::Outline) && scene.get_stored::<Collider>(tracked.id).is_some() {
         let is_carried = scene.ancestors(tracked.id).any(|above| scene.has::<CharacterController>(above));
         let warning = if is_carried {
             "is not simulated: a character has only its capsule, so this collider needs a rigid body of its own"

@@ -145,6 +145,7 @@ impl Physics {
 
     fn follow_scene(&mut self, scene: &Scene) {
         if self.epoch != Some(scene.epoch()) {
+            let leaves_out_plain_brushes = self.tracker.leaves_out_plain_brushes;
             *self = Self {
                 layers: self.layers,
                 shapes: std::mem::take(&mut self.shapes),
@@ -152,6 +153,7 @@ impl Physics {
                 epoch: Some(scene.epoch()),
                 ..Self::new()
             };
+            self.tracker.leaves_out_plain_brushes = leaves_out_plain_brushes;
             self.tracker.queue_all(scene);
         }
         self.follow_meshes(scene, &Changes::default());

@@ -7,7 +7,7 @@ use maquette_scene::{Change, Changes, EntityId, Scene, SceneRead};
 
 use crate::bodies::SimulatedBody;
 use crate::colliders::Piece;
-use crate::membership::{body_of, has_physics};
+use crate::membership::{body_of, has_physics, is_plain_brush};
 
 /// An entity with any physics component, whether or not that makes a body.
 pub(crate) struct Tracked {
@@ -65,6 +65,8 @@ pub(crate) struct Tracker {
     pub queue: Vec<u32>,
     /// For [`Physics::take_news`](crate::Physics::take_news).
     pub news: HashSet<u32>,
+    /// See [`Physics::leave_out_plain_brushes`](crate::Physics::leave_out_plain_brushes).
+    pub leaves_out_plain_brushes: bool,
 }
 
 impl Tracker {
@@ -108,8 +110,17 @@ impl Tracker {
         self.by_slot.get_mut(slot as usize)?.take_if(|tracked| Some(tracked.id) != tenant)
     }
 
+    /// Whether an entity is one to track.
+    pub fn wants(&self, scene: &Scene, id: EntityId) -> bool {
+        has_physics(scene, id) && !(self.leaves_out_plain_brushes && is_plain_brush(scene, id))
+    }
+
     pub fn queue_all(&mut self, scene: &Scene) {
-        scene.for_each::<Collider>(|id, _| self.queue.push(id.slot()));
+        scene.for_each::<Collider>(|id, _| {
+            if self.wants(scene, id) {
+                self.queue.push(id.slot());
+            }
+        });
         scene.for_each::<RigidBody>(|id, _| self.queue.push(id.slot()));
         scene.for_each::<CharacterController>(|id, _| self.queue.push(id.slot()));
     }
@@ -124,12 +135,16 @@ impl Tracker {
 
     pub fn queue_changed(&mut self, scene: &Scene, changes: &Changes) {
         if self.by_slot.is_empty() {
-            // Any physics component is new, and asking for those costs nothing where there are none.
-            if changes.kinds().contains(Change::COMPONENTS) {
+            if !changes.kinds().contains(Change::COMPONENTS) {
+                return;
+            }
+            // Any physics component is new, and asking for those costs nothing where there are none. It does cost the
+            // brushes that are left out, so a small edit goes the other way.
+            if changes.len() > scene.len() / 8 {
                 self.queue.clear();
                 self.queue_all(scene);
+                return;
             }
-            return;
         }
         let may_have_new_head = changes.kinds().contains(Change::PLACE);
         for (slot, change) in changes.matching(Change::all()) {
@@ -143,8 +158,10 @@ impl Tracker {
                         || may_have_new_head && body_of(scene, id).unwrap_or(id) != head
                 }
                 None => {
-                    change.contains(Change::COMPONENTS)
-                        && scene.entity_at(slot).is_some_and(|id| has_physics(scene, id))
+                    // A brush that was left out may have been put into a body.
+                    let may_join = may_have_new_head && self.leaves_out_plain_brushes;
+                    (change.contains(Change::COMPONENTS) || may_join)
+                        && scene.entity_at(slot).is_some_and(|id| self.wants(scene, id))
                 }
             };
             if is_stale {

@@ -31,6 +31,8 @@ mod transform;
 mod warning;
 
 #[cfg(feature = "store")]
+pub mod brush;
+#[cfg(feature = "store")]
 pub mod components;
 #[cfg(feature = "store")]
 mod error;
@@ -38,6 +40,8 @@ mod error;
 pub mod file;
 #[cfg(feature = "store")]
 mod name;
+#[cfg(feature = "store")]
+mod precise;
 #[cfg(feature = "store")]
 pub mod prefab;
 #[cfg(feature = "store")]

@@ -17,6 +17,7 @@
 
 mod bounds;
 mod box_tree;
+mod brushes;
 pub mod commands;
 mod document;
 mod edit;

@@ -11,6 +11,7 @@ use maquette_scene::Scene;
 use maquette_selection::SelectionModel;
 use maquette_snapshot::{Snapshot, Stamp};
 
+use crate::brushes::ChosenFaces;
 use crate::commands::Commands;
 use crate::document::OpenDocument;
 use crate::document::in_place::{InPlace, OuterScene};
@@ -36,6 +37,7 @@ pub struct EditorSession {
     pub(crate) document: OpenDocument,
     pub(crate) in_place: InPlace,
     pub(crate) selection: SelectionModel,
+    pub(crate) chosen_faces: ChosenFaces,
     pub(crate) followers: Followers,
     pub(crate) tools: Toolbox,
     pub(crate) last_action: Option<LastAction>,
@@ -60,6 +62,7 @@ impl EditorSession {
             document: OpenDocument::untitled(scene),
             in_place: InPlace::default(),
             selection: SelectionModel::new(),
+            chosen_faces: ChosenFaces::default(),
             followers: Followers::default(),
             tools: Toolbox::default(),
             last_action: None,
@@ -106,6 +109,7 @@ impl EditorSession {
         // The tools see the camera and the poses of this frame, and the systems see the tools' previews.
         self.propagate();
         self.update_tools();
+        self.forget_deselected_faces();
         self.run_systems(seconds);
         self.follow_problems_of_bodies();
         self.update_outer_scenes();

@@ -118,7 +118,8 @@ impl Surfaces {
         } else {
             vec![measure_run((slots, &mut boxes))]
         };
-        self.meshes.0.extend(met.into_iter().flatten());
+        // A derived mesh never changes, and a drag would pile their ids up here.
+        self.meshes.0.extend(met.into_iter().flatten().filter(|(mesh, _)| !mesh.is_derived()));
         boxes
     }
 

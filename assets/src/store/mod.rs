@@ -77,6 +77,8 @@ pub struct Assets {
     dependents: HashMap<AssetId, usize>,
     changed: BTreeSet<AssetId>,
     written: Trail,
+    /// How many of those writes were of derived assets.
+    derived_writes: u64,
     claims: Arc<Claims>,
     suspects: BTreeSet<AssetId>,
     /// How many releases of a last hold the collections have seen.
@@ -104,6 +106,7 @@ impl Assets {
             missing: BTreeSet::new(),
             dependents: HashMap::default(),
             written: Trail::default(),
+            derived_writes: 0,
             claims: Arc::default(),
             suspects: BTreeSet::new(),
             releases_seen: 0,
@@ -180,6 +183,7 @@ impl Assets {
             self.suspects.insert(id);
         }
         self.written.push(id, self.entries.len());
+        self.derived_writes += u64::from(id.is_derived());
     }
 
     fn count_references(&mut self, id: AssetId, old: Option<&Asset>, new: Option<&Asset>) {
@@ -236,7 +240,7 @@ impl Assets {
         // Each try takes in one more folder, so that a thousand namesakes don't all queue for the same ids.
         let mut folders = source.path.iter().rev().skip(1);
         let mut id = preferred;
-        while id.is_nil() || id.is_built_in() || self.contains(id) {
+        while id.is_nil() || id.is_built_in() || id.is_derived() || self.contains(id) {
             id = id.successor(folders.next().unwrap_or_default());
         }
         id
@@ -357,6 +361,11 @@ impl Assets {
     /// Grows with every write, for caches of anything read from the table.
     pub fn revision(&self) -> u64 {
         self.written.end()
+    }
+
+    /// Grows with every write but those of [derived](AssetId::is_derived) assets, of which a drag makes one in each frame.
+    pub fn authored_revision(&self) -> u64 {
+        self.written.end() - self.derived_writes
     }
 
     /// The ids that were written or removed since an earlier [`revision`](Self::revision), some perhaps more than once.

@@ -6,6 +6,7 @@
 //! line changes nothing.
 
 mod animate;
+mod brushes;
 mod choice;
 mod compare;
 mod edit;
@@ -38,6 +39,7 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("project", project::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),
+    ("brushes", brushes::entries),
     ("prefabs", prefabs::entries),
     ("prefabs", in_place::entries),
     ("reading", query::entries),

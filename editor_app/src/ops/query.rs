@@ -135,7 +135,7 @@ fn assets(session: &mut EditorSession, _: AssetsOp) -> Reply {
             "material": plain(assets.material(id)),
         })
     };
-    Ok(json!({ "assets": Value::from_iter(assets.ids().map(describe)) }))
+    Ok(json!({ "assets": Value::from_iter(assets.ids().filter(|id| !id.is_derived()).map(describe)) }))
 }
 
 /// Selects `entities`, of which the last becomes active, or else the `grid`.

@@ -17,6 +17,7 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, FontId, Pos2, Rect, Ui};
 pub use hierarchy::HierarchyPanel;
 pub use history::HistoryPanel;
+pub(crate) use inspector::ImageWanted;
 pub use inspector::InspectorPanel;
 use maquette_scene::{EntityId, Scene, SceneRead};
 pub use panel::Panel;
@@ -34,13 +35,14 @@ const GROUP: Color32 = Color32::from_rgb(0xe8, 0xa8, 0x70);
 const PREFAB: Color32 = Color32::from_rgb(0x6c, 0xc4, 0xff);
 
 /// Icons by component name. An entity wears that of the first that it has.
-const EMBLEMS: [(&str, Icon, Color32); 13] = [
+const EMBLEMS: [(&str, Icon, Color32); 14] = [
     ("camera", Icon::Video, CAMERA),
     ("directional_light", Icon::Sun, LIGHT),
     ("point_light", Icon::Lightbulb, LIGHT),
     ("spot_light", Icon::LampCeiling, LIGHT),
     ("character_controller", Icon::PersonStanding, PHYSICS),
     ("mesh", Icon::Box, MESH),
+    ("_brush", Icon::BrickWall, MESH),
     ("animation", Icon::Film, CAMERA),
     ("skeleton", Icon::Bone, CAMERA),
     ("morph", Icon::Blend, CAMERA),

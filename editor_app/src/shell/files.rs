@@ -23,6 +23,7 @@ use super::settings::RecentScene;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
 use super::{prefabs, status};
 use crate::demo;
+use crate::panels::ImageWanted;
 use crate::widgets::count;
 
 /// What to do about a save that would overwrite someone else's change.
@@ -251,16 +252,14 @@ impl Workbench {
                 (("Choose the project's top folder", "Create"), ChooserMode::Folder, Vec::new())
             }
             FilePurpose::Destination(_) => (("Move to a folder", "Move"), ChooserMode::Folder, Vec::new()),
-            FilePurpose::Texture { .. } => {
-                (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE))
-            }
+            FilePurpose::Image(_) => (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE)),
         };
         let asset_folder = self.assets().folder().to_owned();
         // That of another project would be a trap.
         let last_prefab_folder = self.files.last_prefab_folder.as_deref().filter(|it| it.starts_with(&asset_folder));
         let folder = match purpose {
             FilePurpose::AssetFolder | FilePurpose::ProjectRoot | FilePurpose::Destination(_) => None,
-            FilePurpose::Import | FilePurpose::Replace | FilePurpose::Texture { .. } => {
+            FilePurpose::Import | FilePurpose::Replace | FilePurpose::Image(_) => {
                 self.files.last_import_folder.as_deref()
             }
             FilePurpose::MakePrefab if last_prefab_folder.is_some() => last_prefab_folder,
@@ -299,9 +298,12 @@ impl Workbench {
                 session.start_replacing(session.selected(), path);
             }
             FilePurpose::Compare => session.compare_with_file(path),
-            FilePurpose::Texture { material, field } => {
+            FilePurpose::Image(wanted) => {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
-                session.import_texture(path, material, &field);
+                match wanted {
+                    ImageWanted::Texture(material, field) => session.import_texture(path, material, &field),
+                    ImageWanted::Faces(faces) => session.paint_faces_with_image(path, faces, Default::default()),
+                }
             }
             FilePurpose::ProjectRoot => self.create_project(session, path),
             FilePurpose::Destination(moved) => {

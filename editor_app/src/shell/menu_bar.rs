@@ -13,7 +13,7 @@ use crate::theme;
 use crate::widgets::{Icon, fitted, glyph};
 
 /// A game's own menus follow these.
-const FIRST_MENUS: [&str; 8] = ["File", "Edit", "Add", "Prefab", "Layout", "Select", "View", "Play"];
+const FIRST_MENUS: [&str; 9] = ["File", "Edit", "Add", "Brush", "Prefab", "Layout", "Select", "View", "Play"];
 const LAST_MENU: &str = "Window";
 const RECENT_SHOWN: usize = 10;
 

@@ -147,8 +147,8 @@ impl Shell {
 
         self.viewport.paint(ui, area, session);
         self.player.show(ui, area, session);
-        if let Some((material, field)) = self.inspector.take_image_request() {
-            self.workbench.choose_file(session, FilePurpose::Texture { material, field });
+        if let Some(wanted) = self.inspector.take_image_request() {
+            self.workbench.choose_file(session, FilePurpose::Image(wanted));
         }
         self.workbench.grant_asset_wish(&context, session);
         self.show_dialog(&context, session);

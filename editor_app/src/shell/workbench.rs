@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use maquette_assets::AssetId;
 use maquette_scene::Epoch;
 use maquette_session::{Command, EditorSession, Severity};
 
@@ -14,7 +13,7 @@ use super::palette::Palette;
 use super::preferences::PreferencesDialog;
 use super::project_dialogs::{NameDialog, RelinkDialog, UsesDialog};
 use super::settings::{Folders, UserSettings};
-use crate::panels::Panel;
+use crate::panels::{ImageWanted, Panel};
 
 pub(super) enum Dialog {
     Palette(Palette),
@@ -61,10 +60,7 @@ pub(super) enum FilePurpose {
     /// Of this file or folder.
     Destination(PathBuf),
     Compare,
-    Texture {
-        material: AssetId,
-        field: String,
-    },
+    Image(ImageWanted),
 }
 
 /// How far the work on the scene's file has come.

@@ -22,7 +22,7 @@ pub(crate) use self::structure::{group, move_all, select};
 pub(crate) use self::values::TransformChange;
 use crate::edit::Edit;
 use crate::step::Property;
-use crate::{HistoryError, OverrideChoice, prefab};
+use crate::{BrushEdit, HistoryError, OverrideChoice, prefab};
 
 /// One thing that a user does, which is one step to undo. Entities are named by UUID.
 #[derive(Clone, Debug)]
@@ -129,7 +129,7 @@ pub enum Operation {
         name: String,
         /// Its value.
         material: Box<Material>,
-        /// The entities whose meshes are to be drawn with it.
+        /// The entities whose meshes are to be drawn with it. A brush or a group of them gets it on every face.
         assign_to: Vec<Uuid>,
     },
     /// Sets one field of a material made in the editor.
@@ -218,6 +218,8 @@ pub enum Operation {
     MoveToLayer(Vec<Uuid>, Option<String>),
     /// Runs an operation, and puts what it has [created](Outcome::created) on this layer, unless that is on another.
     OnLayer(String, Box<Operation>),
+    /// Makes, shapes, paints or cuts brushes. A [`BrushEdit`] turns into this with `into`.
+    Brush(Box<BrushEdit>),
 }
 
 /// What becomes of the children of a deleted entity.
@@ -388,6 +390,7 @@ impl Operation {
             Self::DeleteLayer(name) => layers::delete(edit, &name),
             Self::MoveToLayer(entities, layer) => layers::move_to(edit, &entities, layer.as_deref()),
             Self::OnLayer(layer, operation) => layers::run_on(edit, &layer, *operation),
+            Self::Brush(brush_edit) => brush_edit.run(edit),
             Self::Batch { label, operations } => {
                 operations.into_iter().try_for_each(|operation| operation.run(edit))?;
                 edit.done.label = label;

@@ -3,11 +3,13 @@
 use std::sync::{Arc, LazyLock};
 
 use maquette_assets::{AssetId, Material};
+use maquette_scene::components::MeshRenderer;
 use maquette_scene::{Anchor, ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
 use super::{label, resolve};
 use crate::HistoryError;
+use crate::brush::paint_whole;
 use crate::edit::Edit;
 use crate::field::{FieldPath, public_type, read_field, to_json};
 use crate::step::Property;
@@ -167,7 +169,17 @@ pub(super) fn create_material(
     }
     let action = format!("Create material {name}");
     edit.set_material(id, Some((name, Arc::new(value))))?;
-    set_field(edit, users, "mesh.material", &id.to_string().into())?;
+    let mut with_meshes = Vec::new();
+    for &user in users {
+        let entity = edit.scene.require(user)?;
+        let brushes = edit.scene.brushes_in(&[entity]);
+        if brushes.is_empty() || edit.scene.get_stored::<MeshRenderer>(entity).is_some() {
+            with_meshes.push(user);
+        } else {
+            brushes.into_iter().try_for_each(|brush| paint_whole(edit, brush, id))?;
+        }
+    }
+    set_field(edit, &with_meshes, "mesh.material", &id.to_string().into())?;
     edit.done.label = action;
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The history through its public API.
 
+mod brushes;
 mod layers;
 mod model;
 mod operations;

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use glam::Mat3A;
 use maquette_assets::{AssetId, Assets, Primitive};
 use maquette_scene::components::{
-    Animation, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Residue, RigidBody,
-    Skeleton, SpotLight,
+    Animation, Brush, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, Motion, PointLight,
+    Residue, RigidBody, Skeleton, SpotLight,
 };
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning};
 use serde_json::{Value, json};
@@ -29,7 +29,8 @@ use crate::{InterchangeError, Writing, checks};
 
 type Result<T = ()> = std::result::Result<T, InterchangeError>;
 
-const KEPT: [&str; 10] = [
+const KEPT: &[&str] = &[
+    Brush::NAME,
     MeshRenderer::NAME,
     Camera::NAME,
     DirectionalLight::NAME,
@@ -71,7 +72,7 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
     writer.sidecars.finish(path, &text)?;
     writer.losses.note_missing_prefabs(scene);
     let mut warnings = writer.losses.into_warnings();
-    warnings.extend(writing.components_left_out(scene, &KEPT));
+    warnings.extend(writing.components_left_out(scene, KEPT));
     Ok(warnings)
 }
 
@@ -104,7 +105,7 @@ impl LuthWriter<'_> {
         if self.joints.contains(&scene.uuid(id)) && object["bone"].is_null() {
             object["bone"] = true.into();
         }
-        if checks::head_of_child_collider(self.scene, id).is_some() {
+        if checks::head_of_child_collider(self.scene, id).is_some() && body_of_brush(scene, id).is_none() {
             self.losses.note(scene, id, "Luth ignores a collider that has no rigid body on its own entity");
         }
         if let Some(name) = object[OURS]["mesh"].as_str() {
@@ -113,7 +114,7 @@ impl LuthWriter<'_> {
         }
         self.provide_animation(id, &fresh, &mut object)?;
         self.provide_collider(id, &fresh, &mut object)?;
-        if let Some(body) = scene.get::<RigidBody>(id) {
+        if let Some(body) = scene.get::<RigidBody>(id).copied().or_else(|| body_of_brush(scene, id)) {
             self.sidecars.provide_physics_material(body.material, &mut object[RigidBody::KEY])?;
         }
         let Some(renderer) = scene.get::<MeshRenderer>(id) else { return Ok(vec![object]) };
@@ -323,9 +324,26 @@ pub fn entity(scene: &Scene, id: EntityId, world_from_entity: Mat3A) -> Value {
     shared::<DirectionalLight>(scene, id, &mut object);
     shared::<PointLight>(scene, id, &mut object);
     shared::<SpotLight>(scene, id, &mut object);
+    if let Some(body) = body_of_brush(scene, id) {
+        object[RigidBody::KEY] = body.write();
+    }
     shared::<RigidBody>(scene, id, &mut object);
     shared::<CharacterController>(scene, id, &mut object);
     object
+}
+
+/// A collider of Luth's needs a body on its own entity. So a brush gets a static one, unless it is part of one that moves.
+fn body_of_brush(scene: &Scene, id: EntityId) -> Option<RigidBody> {
+    if !scene.has::<Brush>(id) || !scene.has::<Collider>(id) {
+        return None;
+    }
+    let has_body = |&above: &EntityId| scene.has::<RigidBody>(above) || scene.has::<CharacterController>(above);
+    let Some(head) = [id].into_iter().chain(scene.ancestors(id)).find(has_body) else {
+        let mut body = RigidBody::default();
+        body.motion = Motion::Static;
+        return Some(body);
+    };
+    scene.get::<RigidBody>(head).copied().filter(|body| head != id && body.motion == Motion::Static)
 }
 
 fn mesh_ref(assets: &Assets, mesh: AssetId, part: usize) -> Value {

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use maquette_assets::AssetId;
-use maquette_scene::components::Foreign;
+use maquette_scene::components::{Brush, Foreign};
 use maquette_scene::file::Conflict;
 use maquette_scene::prefab::Attachment;
 use maquette_scene::{Component, ComponentType, Registry, Row};
@@ -118,6 +118,12 @@ impl<'a> ValueMerger<'_, 'a> {
             found.retain(|(paths, _)| !paths.iter().all(|path| names.contains(&head(path))));
             found.push((names.iter().map(|&name| name.to_owned()).collect(), cause));
         };
+        // With no base, each side's faces would look like additions, and the brush would be only what they share.
+        if let [None, Some(ours), Some(theirs)] = sides.each_ref().map(|side| side.field(Brush::NAME))
+            && ours != theirs
+        {
+            refuse(&mut merged, &[Brush::NAME], "both sides made this brush, and not alike".to_owned());
+        }
         for kind in self.registry.types() {
             let is_new = |text: &&str| sides.iter().all(|side| side.field(kind.name()) != Some(text));
             if let Some(Err(error)) = merged.field(kind.name()).filter(is_new).map(|text| kind.parse_ron(text)) {

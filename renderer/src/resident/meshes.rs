@@ -45,6 +45,9 @@ pub(crate) struct Meshes {
     /// The meshes that the workshop has not been given yet.
     unordered: BTreeSet<AssetId>,
     workshop: Workshop<(AssetId, Packed)>,
+    /// The meshes of brushes, which this thread packs itself. They are small and flat, and a drag makes a new one in
+    /// every frame: were one late from the workshop, its brush would blink.
+    derived: Vec<AssetId>,
     geometry: Geometry,
     icon_quad: Rc<GpuMesh>,
     skipped_levels: u32,
@@ -65,6 +68,7 @@ impl Meshes {
             states: HashMap::default(),
             unordered: BTreeSet::new(),
             workshop: Workshop::new(MOST_WAITING),
+            derived: Vec::new(),
             geometry,
             icon_quad: Rc::new(quad.ok_or(GraphError::OutOfMemory)?),
             skipped_levels: 0,
@@ -104,6 +108,7 @@ impl Meshes {
             return Vec::new();
         }
         self.workshop = Workshop::new(MOST_WAITING);
+        self.derived.clear();
         self.unordered = self.states.keys().copied().collect();
         for mesh in self.states.values_mut().filter_map(|state| state.ready.take()) {
             self.geometry.free(&mesh);
@@ -118,6 +123,10 @@ impl Meshes {
 
     pub(super) fn place_orders(&mut self) {
         for id in std::mem::take(&mut self.unordered) {
+            if id.is_derived() {
+                self.derived.push(id);
+                continue;
+            }
             let source = Arc::clone(&self.states[&id].source);
             let skipped = self.skipped_levels;
             let cache = self.cache.clone();
@@ -129,7 +138,7 @@ impl Meshes {
     pub(super) fn receive(&mut self, graph: &mut RenderGraph, deadline: Option<Instant>) -> Result<Arrivals> {
         let (mut arrivals, mut arrived, mut bytes) = (Arrivals::default(), Vec::new(), 0);
         while bytes < UPLOADED_AT_ONCE
-            && let Some((id, packed)) = self.workshop.take(deadline)
+            && let Some((id, packed)) = self.pack_derived().or_else(|| self.workshop.take(deadline))
         {
             // The asset may have gone, or changed again, since it was ordered.
             if self.states.get(&id).is_some_and(|state| Arc::ptr_eq(&state.source, &packed.source)) {
@@ -148,9 +157,19 @@ impl Meshes {
         Ok(arrivals)
     }
 
+    /// The latest comes first, so that a brush that is dragged does not wait behind a level that is loading.
+    fn pack_derived(&mut self) -> Option<(AssetId, Packed)> {
+        while let Some(id) = self.derived.pop() {
+            if let Some(state) = self.states.get(&id) {
+                return Some((id, Packed::whole(Arc::clone(&state.source))));
+            }
+        }
+        None
+    }
+
     /// How many meshes are being prepared.
     pub(super) fn awaited(&self) -> usize {
-        self.unordered.len() + self.workshop.outstanding()
+        self.unordered.len() + self.derived.len() + self.workshop.outstanding()
     }
 
     pub(super) fn demand(&self) -> u64 {
@@ -164,7 +183,7 @@ impl Meshes {
 
     /// Whether [`receive`](Self::receive) would not have to wait.
     pub(super) fn has_arrivals(&self) -> bool {
-        self.workshop.has_results()
+        !self.derived.is_empty() || self.workshop.has_results()
     }
 
     pub fn get(&self, id: AssetId) -> Option<&Rc<GpuMesh>> {

@@ -53,6 +53,18 @@ impl Packed {
             0 => Vec::from_iter(0..source.positions.len() as u32),
             skipped => detail::drop_finest(skipped, &mut indices, &mut levels),
         };
+        Self::of_vertices(source, &vertices, indices, levels)
+    }
+
+    /// Packs a mesh with no coarser levels, which is quick and leaves nothing in the cache.
+    pub fn whole(source: Arc<Mesh>) -> Self {
+        let level = Level { error: 0.0, parts: source.parts.iter().map(|part| part.indices.clone()).collect() };
+        let vertices = Vec::from_iter(0..source.positions.len() as u32);
+        let indices = source.indices.clone();
+        Self::of_vertices(source, &vertices, indices, vec![level])
+    }
+
+    fn of_vertices(source: Arc<Mesh>, vertices: &[u32], indices: Vec<u32>, levels: Vec<Level>) -> Self {
         let positions = vertices.iter().map(|&vertex| source.positions[vertex as usize]).collect();
         let attributes = vertices.iter().map(|&vertex| attributes(&source, vertex as usize)).collect();
         Self { indices, levels, positions, attributes, deformation: deformation(&source), source }

@@ -1,6 +1,8 @@
 //! The built-in components. They are plain data; the crates that draw and simulate give them their effect.
 
 mod animation;
+mod brush;
+mod brush_faces;
 mod camera;
 mod foreign;
 mod layer;
@@ -10,6 +12,9 @@ mod physics;
 mod properties;
 
 pub use animation::{Animation, Binding, Morph, Skeleton};
+pub use brush::Brush;
+#[doc(hidden)]
+pub use brush_faces::default_of_face_field;
 pub use camera::{Camera, Projection};
 pub use foreign::{Foreign, Residue};
 pub use layer::Layer;
@@ -31,5 +36,6 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), RegisterError> {
     registry.register::<Residue>()?.register::<Foreign>()?;
     registry.register_built_in::<Layer>()?;
     registry.register_built_in::<Properties>()?;
+    registry.register_built_in::<Brush>()?;
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::instance::{read_attachment, read_link};
 use super::read::{distinct_fields, optional_uuid, refused, uuid};
 use super::syntax::{Parsed, Scanner, fault, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
-use crate::components::Foreign;
+use crate::components::{Brush, Foreign};
 use crate::prefab::{Attachment, Link};
 use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Transform, Uuid, validate_name};
 
@@ -71,8 +71,15 @@ impl<'r> EntityReader<'r> {
                         if let Some(other) = kinds.iter().find(|other| other.conflicts_with(kind)) {
                             return Err(refused(field, SceneError::Excluded(other.name(), kind.name())));
                         }
-                        kinds.push(kind);
-                        components.push(self.component(index, value, &mut foreign.entries)?);
+                        match self.component(index, value, &mut foreign.entries) {
+                            Ok(component) => {
+                                kinds.push(kind);
+                                components.push(component);
+                            }
+                            // One bad brush among thousands must not lock people out of a level, nor be lost.
+                            Err(_) if field == Brush::NAME => foreign.entries.push((field.to_owned(), tidy(value)?)),
+                            Err(fault) => return Err(fault),
+                        }
                     }
                 },
             }

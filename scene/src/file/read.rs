@@ -12,7 +12,7 @@ use super::entity_list::EntityList;
 use super::paths::PathReader;
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
 use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, unknown};
-use crate::components::{Foreign, Residue};
+use crate::components::{Brush, Foreign, Residue};
 use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid, Warning, WarningKind};
 
 /// How many warnings of one kind are spelled out.
@@ -255,7 +255,11 @@ impl Reader<'_> {
         }
         let of_entities = owners.into_iter().map(|(path, (first, count))| {
             let what = if path.contains('.') { "field" } else { "component or field" };
-            let text = format!("unknown {what} `{path}` on {}; it is kept as it is", and_others(first.name, count));
+            let owners = and_others(first.name, count);
+            let text = match path.as_str() {
+                Brush::NAME => format!("damaged brush on {owners}; it is kept as it is, and not drawn"),
+                _ => format!("unknown {what} `{path}` on {owners}; it is kept as it is"),
+            };
             Warning::new(WarningKind::UnknownData, text).about(first.uuid)
         });
         let is_known = |(path, text): &(String, String)| {

@@ -35,6 +35,7 @@
 //! [`Scene::capture`]: crate::Scene::capture
 //! [`Scene::restore`]: crate::Scene::restore
 
+mod brush_faces;
 mod key;
 mod link;
 mod patch;

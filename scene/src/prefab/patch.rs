@@ -10,7 +10,8 @@ use glam::Vec3;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use super::Likeness;
+use super::{Likeness, brush_faces};
+use crate::components::Brush;
 use crate::file::syntax::{parse, quote, string, vector};
 use crate::file::{Compound, write_vector};
 use crate::{
@@ -18,7 +19,7 @@ use crate::{
 };
 
 /// The value of a component that was removed.
-const REMOVED: &str = "None";
+pub(super) const REMOVED: &str = "None";
 
 /// All that an entity has, but for its identity and its place.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,10 +81,17 @@ impl Values {
         let present = self.components.iter_mut().find(|value| value.name() == component)?;
         let text = present.to_ron().ok()?;
         let mut parts = parts_of(&text)?;
-        for &(path, value) in changes {
+        let (of_faces, of_fields): (Vec<(&str, &str)>, Vec<_>) =
+            changes.iter().copied().partition(|(path, _)| path.starts_with(brush_faces::PREFIX));
+        for (path, value) in of_fields {
             let field = &path[component.len() + 1..];
             kind.schema().field(field.trim_start_matches("r#"))?;
             parts.insert(field, value);
+        }
+        let faces;
+        if !of_faces.is_empty() {
+            faces = brush_faces::apply(parts.get(brush_faces::FIELD)?, &of_faces)?;
+            parts.insert(brush_faces::FIELD, &faces);
         }
         let parts = Vec::from_iter(parts.iter().map(|(field, value)| format!("{field}: {value}")));
         *present = kind.parse_ron(&format!("({})", parts.join(", "))).ok()?;
@@ -92,7 +100,7 @@ impl Values {
 }
 
 /// The fields of a struct's text.
-fn parts_of(text: &str) -> Option<BTreeMap<&str, &str>> {
+pub(super) fn parts_of(text: &str) -> Option<BTreeMap<&str, &str>> {
     let compound = Compound::split(text).filter(|value| value.bracket == '(' && value.name.is_empty())?;
     compound.parts.into_iter().map(|(name, value)| Some((name?, value))).collect()
 }
@@ -192,6 +200,7 @@ impl Patch {
     ) -> Result<(), SceneError> {
         let name = after.name();
         let has_fields = matches!(registry.get(name)?.schema(), Schema::Struct(_));
+        let is_brush = after.get::<Brush>().is_some();
         let before = before.filter(|_| has_fields && !self.fields.contains_key(name));
         let before = before.map(ComponentValue::to_ron).transpose()?;
         let after = after.to_ron()?;
@@ -200,7 +209,11 @@ impl Patch {
             && old.keys().all(|field| new.contains_key(field))
         {
             for (field, text) in new.into_iter().filter(|(field, text)| old.get(field) != Some(text)) {
-                self.fields.insert(format!("{name}.{field}"), text.to_owned());
+                if is_brush && field == brush_faces::FIELD {
+                    brush_faces::note(&mut self.fields, old[field], text).expect("both are as serde wrote them");
+                } else {
+                    self.fields.insert(format!("{name}.{field}"), text.to_owned());
+                }
             }
             return Ok(());
         }
@@ -212,7 +225,8 @@ impl Patch {
     /// Adds the overrides of `outer`, which win over its own.
     pub fn overlay(&mut self, outer: &Self) {
         self.deleted |= outer.deleted;
-        self.fields.retain(|path, _| !outer.fields.contains_key(head(path)));
+        let is_replaced = |path: &str| path.match_indices('.').any(|(end, _)| outer.fields.contains_key(&path[..end]));
+        self.fields.retain(|path, _| !is_replaced(path));
         self.fields.extend(outer.fields.clone());
     }
 

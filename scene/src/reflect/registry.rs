@@ -135,14 +135,14 @@ impl ComponentType {
             },
             parse_ron: syntax::component::<T>,
             read: |scene, id, like| {
-                let component = scene.get::<T>(id)?;
+                let component = scene.get_stored::<T>(id)?;
                 let same = like.filter(|like| like.get() == Some(component));
                 Some(same.cloned().unwrap_or_else(|| ComponentValue::trusted(component.clone())))
             },
             assets: |scene, id, found| {
-                scene.get::<T>(id).into_iter().for_each(|component| assets_in(component, &mut *found))
+                scene.get_stored::<T>(id).into_iter().for_each(|component| assets_in(component, &mut *found))
             },
-            owners: |scene, visit| scene.for_each::<T>(|id, _| visit(id)),
+            owners: |scene, visit| scene.for_each_stored::<T>(|id, _| visit(id)),
             remove: |scene, id| drop(scene.remove::<T>(id)),
             register_clone: Duplicate::register_clone::<T>,
         })

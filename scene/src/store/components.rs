@@ -1,24 +1,37 @@
 //! Reading and writing an entity's optional components, by type or by name.
+//!
+//! Reading by type also finds the components that a brush implies. All else knows only those that are stored.
 
 use std::any::TypeId;
 
 use legion::{IntoQuery, World};
 use maquette_assets::AssetId;
 
+use super::brushes::ImpliedComponents;
 use super::{ComponentWriter, Scene};
+use crate::components::Brush;
 use crate::{Change, Changes, Component, ComponentType, ComponentValue, EntityId, SceneError, SceneRead};
 
 impl Scene {
-    /// The entity's `T`, if it is alive and has one.
+    /// The entity's `T`, if it is alive and has one, or has a [`Brush`] that implies one.
     #[inline]
     pub fn get<T: Component>(&self, id: EntityId) -> Option<&T> {
+        let components = &*self.components;
+        components.get(id.slot()).or_else(|| components.implied.get(id.slot())).filter(|_| self.is_alive(id))
+    }
+
+    /// Like [`get`](Self::get), without what a brush implies.
+    #[inline]
+    pub fn get_stored<T: Component>(&self, id: EntityId) -> Option<&T> {
         self.components.get(id.slot()).filter(|_| self.is_alive(id))
     }
 
-    /// Whether the entity is alive and has a `T`.
+    /// Whether [`get`](Self::get) would give a `T`.
     #[inline]
     pub fn has<T: Component>(&self, id: EntityId) -> bool {
-        self.components.layouts.has::<T>(id.slot()) && self.is_alive(id)
+        let components = &*self.components;
+        (components.layouts.has::<T>(id.slot()) || components.implied.get::<T>(id.slot()).is_some())
+            && self.is_alive(id)
     }
 
     /// Adds or replaces the entity's `T`, which must be registered and valid.
@@ -32,7 +45,7 @@ impl Scene {
     /// Changes the entity's `T` through a copy, which replaces it if it is valid.
     pub fn update<T: Component>(&mut self, id: EntityId, change: impl FnOnce(&mut T)) -> Result<(), SceneError> {
         self.living(id)?;
-        let mut component = self.get::<T>(id).ok_or(SceneError::MissingComponent(T::NAME))?.clone();
+        let mut component = self.get_stored::<T>(id).ok_or(SceneError::MissingComponent(T::NAME))?.clone();
         change(&mut component);
         self.insert(id, component)
     }
@@ -45,8 +58,22 @@ impl Scene {
         Some(removed)
     }
 
-    /// Calls `visit` for each entity that has a `T`, in no promised order. It costs only those entities.
+    /// Calls `visit` for each entity that [has](Self::has) a `T`, in no promised order. It costs only those entities.
     pub fn for_each<'a, T: Component>(&'a self, mut visit: impl FnMut(EntityId, &'a T)) {
+        self.for_each_stored::<T>(&mut visit);
+        if ImpliedComponents::include::<T>() {
+            let components = &*self.components;
+            self.for_each_stored::<Brush>(|id, _| {
+                if let Some(implied) = components.implied.get(id.slot())
+                    && !components.layouts.has::<T>(id.slot())
+                {
+                    visit(id, implied);
+                }
+            });
+        }
+    }
+
+    pub(crate) fn for_each_stored<'a, T: Component>(&'a self, mut visit: impl FnMut(EntityId, &'a T)) {
         <(&EntityId, &T)>::query().for_each(&self.components.world, |(id, component)| visit(*id, component));
     }
 

@@ -3,6 +3,7 @@
 //! Every write goes through a method that validates first and journals the slot, so nothing ever scans for changes.
 
 mod actors;
+mod brushes;
 mod capture;
 mod components;
 mod entity;
@@ -189,15 +190,20 @@ impl Scene {
         Ok(())
     }
 
-    /// Brings world transforms and inherited flags up to date, and returns how many entities that visited: those
-    /// that changed, and their descendants.
+    /// Brings world transforms, inherited flags and what [brushes](crate::components::Brush) imply up to date. Returns
+    /// how many entities got a new world transform: those that changed, and their descendants.
     pub fn propagate(&mut self) -> usize {
         // Even to borrow them for writing would copy what is shared.
         if self.placements.is_propagated() {
+            self.derive_brushes(&[]);
             return 0;
         }
-        let Self { placements, forest, identity, journal, .. } = self;
-        placements.propagate(forest, journal, |slot| identity.at(slot).is_some())
+        let Self { placements, forest, identity, journal, components, .. } = self;
+        let topmost = placements.take_topmost_dirty(forest, |slot| identity.at(slot).is_some());
+        let moved = if components.implied.any_follow_world() { topmost.clone() } else { Vec::new() };
+        let visited = placements.propagate(topmost, forest, journal);
+        self.derive_brushes(&moved);
+        visited
     }
 
     /// Propagates, and hands over all that changed since the last call.

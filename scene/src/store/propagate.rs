@@ -179,9 +179,9 @@ impl Placements {
         }
     }
 
-    /// Brings every derived value up to date, journals the entities that it visits, and returns how many they are.
-    pub fn propagate(&mut self, forest: &Forest, journal: &mut Journal, is_alive: impl Fn(u32) -> bool) -> usize {
-        let mut pending = self.take_topmost_dirty(forest, is_alive);
+    /// Brings every derived value in the `pending` subtrees up to date, journals the entities that it visits, and
+    /// returns how many they are.
+    pub fn propagate(&mut self, mut pending: Vec<u32>, forest: &Forest, journal: &mut Journal) -> usize {
         pending.reverse();
         let descent = Descent { placements: self, forest, journal, stints: Mutex::default() };
         // Most edits end here, and wake no thread.
@@ -206,7 +206,7 @@ impl Placements {
 
     /// Clears the dirty list, keeping the living entities that have no dirty ancestor. Each climb leaves its answer
     /// along its path, so no ancestor is visited twice.
-    fn take_topmost_dirty(&mut self, forest: &Forest, is_alive: impl Fn(u32) -> bool) -> Vec<u32> {
+    pub fn take_topmost_dirty(&mut self, forest: &Forest, is_alive: impl Fn(u32) -> bool) -> Vec<u32> {
         let Self { marks, dirty, .. } = self;
         let (mut topmost, mut climbed) = (Vec::new(), Vec::new());
         for &slot in dirty.iter().filter(|&&slot| is_alive(slot)) {

@@ -14,7 +14,9 @@ use legion::world::{Allocate, Duplicate, Merger};
 use legion::{EntityStore, World};
 use maquette_assets::{AssetId, Assets, Hold};
 
+use super::brushes::ImpliedComponents;
 use super::layouts::{Kind, Layout, Layouts};
+use crate::components::Brush;
 use crate::reflect::assets_in;
 use crate::{Component, ComponentValue, EntityId, Registry};
 
@@ -24,6 +26,7 @@ pub(super) struct Storage {
     pub layouts: Layouts,
     /// How many references components have to each asset.
     pub asset_uses: HashMap<AssetId, (usize, Hold)>,
+    pub implied: ImpliedComponents,
     ids: Vec<Option<legion::Entity>>,
     allocator: Allocate,
     /// Each tells legion how to clone one type of component.
@@ -43,6 +46,7 @@ impl Clone for Storage {
             world,
             layouts: self.layouts.clone(),
             asset_uses: self.asset_uses.clone(),
+            implied: self.implied.clone(),
             ids: self.ids.clone(),
             allocator: Allocate::new(),
             cloners: self.cloners.clone(),
@@ -69,6 +73,9 @@ impl Storage {
         let layout = self.layouts.without::<T>(slot);
         self.layouts.set(slot, layout);
         assets_in(&removed, |asset| self.release(asset));
+        if !self.layouts.has::<Brush>(slot) {
+            self.implied.forget(slot);
+        }
         Some(removed)
     }
 
@@ -77,6 +84,7 @@ impl Storage {
         if let Some(&Some(legion_id)) = self.ids.get(slot as usize) {
             used.iter().for_each(|&asset| self.release(asset));
             self.world.remove(legion_id);
+            self.implied.forget(slot);
             self.layouts.set(slot, Layout::default());
         }
     }
@@ -110,6 +118,7 @@ impl ComponentWriter<'_> {
     pub fn insert<T: Component>(&mut self, id: EntityId, component: T) {
         self.hold_assets(&component, 1);
         let (kind, storage) = (self.kind::<T>(), &mut *self.storage);
+        storage.implied.note_write::<T>(id.slot());
         let legion_id = storage.id_for(id);
         match storage.world.entry(legion_id) {
             None => storage.world.push_with_id(legion_id, (id, component)),
@@ -133,7 +142,10 @@ impl ComponentWriter<'_> {
         }
         let (kind, storage) = (self.kind::<T>(), &mut *self.storage);
         let layout = storage.layouts.with(run[0].0.slot(), kind);
-        run.iter().for_each(|(id, _)| storage.layouts.set(id.slot(), layout));
+        for (id, _) in run {
+            storage.layouts.set(id.slot(), layout);
+            storage.implied.note_write::<T>(id.slot());
+        }
         let ids = run.iter().map(|&(id, _)| storage.id_for(id)).collect();
         let source = IntoComponentSource::into(run.iter().map(|&(id, value)| (id, typed(value).clone())));
         storage.world.extend(WithIds { source, ids });

@@ -1,6 +1,7 @@
 //! The scene through its public API.
 #![cfg(feature = "store")]
 
+mod brushes;
 mod components;
 mod file;
 mod forest;

@@ -218,9 +218,13 @@ impl EditorSession {
         self.spawn(TaskKind::Write, ("Exporting", path), move |progress| {
             // Through a document, which has no poses of previews in it.
             let document = file::Document::of(&scene);
-            let assets = scene.assets().clone();
+            let mut assets = scene.assets().clone();
             drop(scene);
             let mut copy = document.into_scene(&registry)?;
+            // A brush that a preview was posing may have had another mesh than it has at rest.
+            for (id, mesh) in copy.assets().meshes().filter(|(id, _)| id.is_derived()) {
+                assets.insert(id, "Brush", None, mesh.clone());
+            }
             *copy.assets_mut() = assets;
             copy.follow_prefabs();
             copy.propagate();

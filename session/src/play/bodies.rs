@@ -34,10 +34,13 @@ impl EditorSession {
         hits
     }
 
-    /// Has the next tick put off large shapes, if the host wants tasks. Play needs every shape from its first step.
+    /// Has the next tick put off large shapes, if the host wants tasks, and leave out the brushes that nothing asks
+    /// about. Play needs every shape from its first step.
     pub(super) fn limit_shapes(&mut self) {
         let may_defer = self.tasks.takes_commands() && !self.play.is_on();
+        let needs_brushes = self.play.is_on() || self.preferences.colliders || self.preferences.select_by_collider;
         if let Some(physics) = self.play.systems.runtime.get_mut::<Physics>() {
+            physics.leave_out_plain_brushes(self.document.scene(), !needs_brushes);
             physics.limit_shapes_per_tick(may_defer.then_some(VERTICES_A_FRAME));
         }
     }

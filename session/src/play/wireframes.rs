@@ -6,7 +6,7 @@
 use glam::Affine3A;
 use maquette_physics::body_of;
 use maquette_scene::SceneRead;
-use maquette_scene::components::{Collider, MeshRenderer, Motion, RigidBody, Shape};
+use maquette_scene::components::{Brush, Collider, MeshRenderer, Motion, RigidBody, Shape};
 use maquette_snapshot::Overlay;
 
 use crate::pen::Pen;
@@ -64,6 +64,7 @@ impl EditorSession {
             let color = match body_of(scene, id).and_then(|head| scene.get::<RigidBody>(head)) {
                 Some(RigidBody { is_sensor: true, .. }) => SENSOR,
                 Some(RigidBody { motion: Motion::Static, .. }) => STILL,
+                None if scene.has::<Brush>(id) => STILL,
                 _ => MOVING,
             };
             // Between two steps it goes with its entity.

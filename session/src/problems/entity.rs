@@ -3,7 +3,7 @@
 use maquette_assets::AssetId;
 use maquette_interchange::checks::{CHECKS, describe_missing, describe_missing_for, missing_for};
 use maquette_physics::body_of;
-use maquette_scene::components::Collider;
+use maquette_scene::components::{Brush, Collider};
 use maquette_scene::file::Conflict;
 use maquette_scene::{Component, ComponentType, ComponentValue, EntityId, Scene, SceneRead, Schema};
 use maquette_scene::{Uuid, Warning, WarningKind};
@@ -48,7 +48,7 @@ pub(super) fn problems(
         found.push(about(scene, id, WarningKind::BadBody, &reason));
     }
     // This is no fault, since a game's own systems may use the collider.
-    if scene.has::<Collider>(id) && body_of(scene, id).is_none() {
+    if scene.has::<Collider>(id) && !scene.has::<Brush>(id) && body_of(scene, id).is_none() {
         let name = scene.name(id);
         let text = format!("\"{name}\" is not simulated: its collider needs a rigid body, on it or above it");
         found.push(Warning::new(WarningKind::NoEffect, text).about(scene.uuid(id)));

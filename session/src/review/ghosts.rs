@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use glam::{Affine3A, BVec3, Vec3};
 use maquette_assets::{Aabb, Mesh};
 use maquette_merge::{Comparison, Edit, Mark, their_edits};
-use maquette_scene::components::MeshRenderer;
+use maquette_scene::components::{Brush, MeshRenderer};
 use maquette_scene::file::Conflict;
 use maquette_scene::{EntityId, Scene, SceneRead, Subtrees, Uuid};
 use maquette_snapshot::Overlay;
@@ -45,6 +45,14 @@ fn mesh_of(scene: &Scene, renderer: Option<&MeshRenderer>) -> Option<Arc<Mesh>> 
     renderer.map(|renderer| Arc::clone(scene.assets().mesh_or_placeholder(renderer.mesh)))
 }
 
+/// The mesh of a brush that is in no scene is made afresh, so its address says nothing.
+fn have_one_shape(a: Option<&Arc<Mesh>>, b: Option<&Arc<Mesh>>) -> bool {
+    match (a, b) {
+        (Some(a), Some(b)) => Arc::ptr_eq(a, b) || a.positions == b.positions,
+        _ => a.is_none() && b.is_none(),
+    }
+}
+
 /// An entity at `world_from_root`, and the first of the meshes below it.
 pub(super) fn of_subtree(scene: &Scene, root: EntityId, world_from_root: Affine3A) -> Vec<Ghost> {
     let mut worlds = HashMap::default();
@@ -63,7 +71,9 @@ pub(super) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
     let values = conflict.values.iter().filter(|value| value.entity.is_some()).take(MAX_PARTS).cloned().collect();
     let mut theirs = HashMap::default();
     let mut note = |record: &Subtrees, row: usize, parent: Option<Uuid>| {
-        let mesh = mesh_of(scene, record.components(row).find_map(|value| value.get()));
+        let of_brush =
+            record.components(row).find_map(|value| value.get::<Brush>()).map(|brush| Arc::new(brush.mesh()));
+        let mesh = of_brush.or_else(|| mesh_of(scene, record.components(row).find_map(|value| value.get())));
         theirs.insert(record.row(row).uuid, (parent, record.row(row).transform, mesh));
     };
     let parent_now = |uuid| scene.parent(scene.find(uuid)?).map(|parent| scene.uuid(parent));
@@ -101,7 +111,6 @@ pub(super) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
     let mut ghosts = Vec::new();
     for uuid in order {
         let own = Ghost { world_from_local: world(uuid), mesh: theirs[&uuid].2.clone() };
-        let address = |mesh: &Option<Arc<Mesh>>| mesh.as_ref().map(Arc::as_ptr);
         match scene.find(uuid) {
             Some(id) if !own.world_from_local.abs_diff_eq(scene.world(id), 1e-4) => {
                 ghosts.extend(
@@ -111,7 +120,7 @@ pub(super) fn of_theirs(scene: &Scene, conflict: &Conflict) -> Vec<Ghost> {
                         .take(MAX_VISITS.saturating_sub(ghosts.len())),
                 );
             }
-            Some(id) if address(&own.mesh) == address(&mesh_of(scene, scene.get(id))) => continue,
+            Some(id) if have_one_shape(own.mesh.as_ref(), mesh_of(scene, scene.get(id)).as_ref()) => continue,
             _ => {}
         }
         ghosts.push(own);
@@ -194,9 +203,27 @@ impl Marker<'_> {
                         self.ghost(ghost, CHANGED);
                     }
                     self.line(was.translation.into(), is.translation.into(), CHANGED, 170);
+                } else if let (Some(before), Some(now)) = (baseline.get::<Brush>(old), scene.get::<Brush>(id))
+                    && !before.faces().iter().map(|face| face.plane).eq(now.faces().iter().map(|face| face.plane))
+                {
+                    self.ghost(&own(baseline, old), CHANGED);
                 }
+                self.changed_faces(scene, id, baseline.get(old));
             }
             _ => {}
+        }
+    }
+
+    /// Crosses each face of a brush that is not as it was `before`.
+    fn changed_faces(&mut self, scene: &Scene, id: EntityId, before: Option<&Brush>) {
+        let (Some(before), Some(now)) = (before, scene.get::<Brush>(id)) else { return };
+        let Some(solid) = (before != now).then(|| scene.brush_in_world(id)).flatten() else { return };
+        let changed = now.faces().iter().filter(|face| !before.faces().contains(face));
+        for polygon in changed.filter_map(|face| solid.polygon(face.id).ok()) {
+            let center = polygon.center().as_vec3();
+            for corner in polygon.corners() {
+                self.line(center, corner.as_vec3(), CHANGED, 255);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 use maquette_assets::{Aabb, AssetId, Hold};
 use maquette_gizmo::{Gizmo, Settings, Snap};
-use maquette_history::{Operation, Outcome};
+use maquette_history::{FaceOf, Operation, Outcome};
 use maquette_interchange::{Abilities, Model};
 use maquette_picking::PickQuery;
 use maquette_scene::prefab::Unpack;
@@ -41,6 +41,16 @@ impl<'a> ToolContext<'a> {
     /// What is selected, and the entity that is highlighted under the pointer.
     pub fn selection(&self) -> &SelectionModel {
         self.session.selection()
+    }
+
+    /// See [`EditorSession::chosen_faces`].
+    pub fn chosen_faces(&self) -> Vec<FaceOf> {
+        self.session.chosen_faces()
+    }
+
+    /// See [`EditorSession::choose_faces`].
+    pub fn choose_faces(&mut self, faces: Vec<FaceOf>) {
+        self.session.choose_faces(faces);
     }
 
     /// The view that has the pointer, which turns window positions into rays and back.

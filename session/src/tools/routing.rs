@@ -174,7 +174,9 @@ impl EditorSession {
     }
 
     pub(crate) fn draw_tools(&mut self, viewport: Viewport, is_active_view: bool, overlay: &mut Overlay) {
-        self.sketch_tools(&mut Sketch::new(&viewport, is_active_view, Some(overlay)));
+        let mut sketch = Sketch::new(&viewport, is_active_view, Some(overlay));
+        self.tint_chosen_faces(&mut sketch);
+        self.sketch_tools(&mut sketch);
     }
 
     fn sketch_tools(&mut self, sketch: &mut Sketch<'_>) {

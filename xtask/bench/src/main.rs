@@ -3,6 +3,7 @@
 //! Every suite goes through the code that the editor itself runs, and checks that the work was done: a case that had
 //! no effect is an error, not a fast time.
 
+mod brush;
 mod city;
 mod desk;
 mod edit;
@@ -70,6 +71,8 @@ enum Suite {
         #[arg(value_parser = city::parse_size)]
         props: usize,
     },
+    /// Opening a level of brushes, and the whole frame of dragging a face in it
+    Brush(brush::Arguments),
     /// Importing, opening, recovering and exporting a level of many small model files
     Files {
         #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -97,6 +100,7 @@ fn main() -> ExitCode {
         Suite::Merge { entities } => merge::run(entities),
         Suite::Prefab { entities } => prefab::run(entities),
         Suite::Scatter { props } => scatter::run(props),
+        Suite::Brush(arguments) => brush::run(&arguments),
         Suite::Files { files } => files::run_models(files as usize),
         Suite::Materials { files } => files::run_materials(files as usize),
     };

@@ -14,7 +14,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("assets", &[]),
     ("brush", &[]),
     ("render_graph", &[]),
-    ("scene", &["assets"]),
+    ("scene", &["assets", "brush"]),
     ("selection", &["scene"]),
     ("hierarchy", &["selection"]),
     ("gizmo", &["selection", "viewport"]),

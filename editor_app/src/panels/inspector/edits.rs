@@ -2,11 +2,12 @@
 
 use egui::{Event, InputState, Key, Modifiers, Ui};
 use maquette_assets::{AssetId, Assets, Material};
-use maquette_history::{Operation, OverrideChoice};
+use maquette_history::{BrushEdit, FaceChange, FaceOf, Operation, OverrideChoice};
 use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
 use serde_json::Value;
 
+use super::brush::BrushTargets;
 use super::form::{FieldChange, FieldEdit};
 
 /// Whose fields a form shows.
@@ -15,6 +16,16 @@ pub(super) enum Owner {
     Entities,
     Grid,
     Material(AssetId),
+    /// The brushes in and below the selection, and their chosen faces.
+    Brushes,
+}
+
+/// What the user wants to choose an image file for.
+#[derive(Clone)]
+pub(crate) enum ImageWanted {
+    /// A material, and its field.
+    Texture(AssetId, String),
+    Faces(Vec<FaceOf>),
 }
 
 #[derive(Default)]
@@ -31,8 +42,9 @@ pub(super) struct EditApplier {
     drag: FieldDrag,
     /// The entities that were selected when typing began, which the text is still meant for.
     pub addressed: Option<Vec<Uuid>>,
-    /// The material and the field for which the user wants to choose an image file.
-    pub image_wanted: Option<(AssetId, String)>,
+    /// The same for the brush card.
+    pub addressed_brushes: Option<BrushTargets>,
+    pub image_wanted: Option<ImageWanted>,
 }
 
 impl EditApplier {
@@ -44,8 +56,15 @@ impl EditApplier {
         let operation = match (action, owner) {
             _ if matches!(self.drag, FieldDrag::Cancelled) => return,
             (FieldChange::Refuse(reason), _) => return session.notify(Severity::Error, reason),
-            (FieldChange::ChooseImage, Owner::Material(id)) => return self.image_wanted = Some((id, path)),
-            (FieldChange::ChooseImage, _) => unreachable!("only a material offers it"),
+            (FieldChange::ChooseImage, Owner::Material(id)) => {
+                self.image_wanted = Some(ImageWanted::Texture(id, path));
+                return;
+            }
+            (action, Owner::Brushes) => match self.edit_brushes(session, &path, action) {
+                Some(operation) => operation,
+                None => return,
+            },
+            (FieldChange::ChooseImage, _) => unreachable!("only materials and faces offer it"),
             (FieldChange::Settle(verdict), _) => verdict.operation(OverrideChoice::of(session.selected()).at(path)),
             (FieldChange::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
             (FieldChange::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
@@ -54,7 +73,8 @@ impl EditApplier {
                 Operation::adjust(self.holders(session, &path), path, factor, offset)
             }
             (FieldChange::NewMaterial(like), _) => {
-                new_material(scene.assets(), like, self.holders(session, &path), path)
+                let users = self.holders(session, &path);
+                new_material(scene.assets(), like, |id| Operation::set(users, path, id.to_string()))
             }
         };
         if live {
@@ -64,6 +84,24 @@ impl EditApplier {
         } else {
             let result = session.apply(operation);
             session.report(result);
+        }
+    }
+
+    fn edit_brushes(&mut self, session: &EditorSession, path: &str, action: FieldChange) -> Option<Operation> {
+        let targets = self.addressed_brushes.clone().unwrap_or_else(|| BrushTargets::of(session));
+        match action {
+            FieldChange::Set(value) => targets.set(session, path, &value),
+            FieldChange::Adjust { factor, offset } => targets.adjust(session, path, factor, offset),
+            FieldChange::NewMaterial(like) => {
+                let faces = targets.faces(session);
+                let paint = |id| BrushEdit::SetFaces { faces, change: FaceChange::of_material(id) }.into();
+                Some(new_material(session.scene().assets(), like, paint))
+            }
+            FieldChange::ChooseImage => {
+                self.image_wanted = Some(ImageWanted::Faces(targets.faces(session)));
+                None
+            }
+            FieldChange::Settle(_) | FieldChange::Refuse(_) => None,
         }
     }
 
@@ -108,7 +146,7 @@ fn set_grid(scene: &Scene, path: &str, value: &Value) -> Operation {
     Operation::SetGrid(grid)
 }
 
-fn new_material(assets: &Assets, like: Option<AssetId>, users: Vec<Uuid>, path: String) -> Operation {
+fn new_material(assets: &Assets, like: Option<AssetId>, assign: impl FnOnce(AssetId) -> Operation) -> Operation {
     let material = like.and_then(|like| assets.material(like)).map_or_else(Material::default, |like| (**like).clone());
     let stem = like.filter(|like| !like.is_built_in()).and_then(|like| assets.name(like)).unwrap_or("Material");
     let stem = stem.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end();
@@ -117,5 +155,5 @@ fn new_material(assets: &Assets, like: Option<AssetId>, users: Vec<Uuid>, path: 
     let name = (1..).map(|number| format!("{stem} {number}")).find(is_free).expect("there are finitely many materials");
     let (id, label) = (AssetId::random(), format!("Create material {name}"));
     let create = Operation::CreateMaterial { id, name, material: Box::new(material), assign_to: Vec::new() };
-    Operation::Batch { label, operations: vec![create, Operation::set(users, path, id.to_string())] }
+    Operation::Batch { label, operations: vec![create, assign(id)] }
 }

@@ -1,9 +1,10 @@
 //! The fields of whatever is selected.
 //!
-//! Nothing here knows any component: each is drawn from its schema in the registry, and edited by field path. A frame
+//! Only a brush has a card of its own. Any other component is drawn from its schema in the registry, and edited by field path. A frame
 //! draws a [`Sheet`] and collects what the user did; only then is the session changed.
 
 mod arithmetic;
+mod brush;
 mod card;
 mod edits;
 mod form;
@@ -15,12 +16,13 @@ mod shapes;
 mod sheet;
 
 use egui::{ScrollArea, Ui};
-use maquette_assets::AssetId;
 use maquette_physics::Physics;
 use maquette_scene::{EntityId, SceneRead};
 use maquette_session::EditorSession;
 
+use self::brush::{BrushSheet, BrushTargets};
 use self::edits::EditApplier;
+pub(crate) use self::edits::ImageWanted;
 use self::instance::InstanceHeader;
 use self::marks::OverrideMarks;
 use self::page::{Page, PageState, Wish};
@@ -42,6 +44,7 @@ pub struct InspectorPanel {
     /// With the scene revision that it is as of.
     shown: Option<(Inspected, u64)>,
     sheet: Option<Sheet>,
+    brushes: Option<BrushSheet>,
     header: InstanceHeader,
     state: PageState,
     editor: EditApplier,
@@ -66,7 +69,7 @@ impl InspectorPanel {
             ScrollArea::vertical().id_salt("inspector").auto_shrink(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 match &self.sheet {
-                    Some(sheet) => page.entities(ui, sheet),
+                    Some(sheet) => page.entities(ui, sheet, self.brushes.as_ref()),
                     None => page.grid(ui),
                 }
             });
@@ -79,6 +82,11 @@ impl InspectorPanel {
                     let result = session.preview_clip(root, change);
                     session.report(result);
                 }
+                Wish::Command(name) => {
+                    let result = session.run_named(name);
+                    session.report(result);
+                }
+                Wish::ChooseFaces(faces) => session.choose_faces(faces),
                 Wish::Run(operation) => {
                     let result = session.apply(operation(session.selected()));
                     session.report(result);
@@ -90,13 +98,15 @@ impl InspectorPanel {
         self.state.form.drafts.sweep();
         if self.state.form.drafts.is_empty() {
             self.editor.addressed = None;
+            self.editor.addressed_brushes = None;
         } else {
             self.editor.addressed.get_or_insert_with(|| session.selected());
+            self.editor.addressed_brushes.get_or_insert_with(|| BrushTargets::of(session));
         }
     }
 
-    /// The material and the field for which the user has asked to choose an image file, once.
-    pub(crate) fn take_image_request(&mut self) -> Option<(AssetId, String)> {
+    /// What the user has asked to choose an image file for, once.
+    pub(crate) fn take_image_request(&mut self) -> Option<ImageWanted> {
         self.editor.image_wanted.take()
     }
 
@@ -109,8 +119,13 @@ impl InspectorPanel {
             self.state.form.drafts.leave(ui);
             return ui.ctx().request_repaint();
         }
-        if self.shown.replace((subject, session.scene_revision())) != self.shown {
+        let is_stale = self.shown.replace((subject, session.scene_revision())) != self.shown;
+        if is_stale {
             self.sheet = active.map(|active| Sheet::new(scene, selection, active));
+        }
+        let chosen = session.chosen_faces();
+        if is_stale || self.brushes.as_ref().is_some_and(|brushes| brushes.chosen != chosen) {
+            self.brushes = BrushSheet::new(session, chosen);
         }
     }
 }

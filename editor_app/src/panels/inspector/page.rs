@@ -6,11 +6,13 @@ use std::collections::HashSet;
 use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui, vec2};
 use maquette_assets::{AssetId, AssetKind};
 use maquette_hierarchy::NameFilter;
-use maquette_history::{Operation, OverrideChoice};
-use maquette_scene::{ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
+use maquette_history::{FaceOf, Operation, OverrideChoice};
+use maquette_scene::components::Brush;
+use maquette_scene::{Component, ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
 use maquette_session::Preview;
 use serde_json::{Value, json};
 
+use super::brush::BrushSheet;
 use super::card::Cards;
 use super::edits::Owner;
 use super::form::uuid_in;
@@ -37,13 +39,16 @@ pub(super) enum Wish {
     Preview(EntityId, Preview),
     /// An operation on the selected entities.
     Run(Box<dyn FnOnce(Vec<Uuid>) -> Operation>),
+    /// A command, by name.
+    Command(&'static str),
+    ChooseFaces(Vec<FaceOf>),
 }
 
 /// What the page remembers between frames.
 #[derive(Default)]
 pub(super) struct PageState {
     pub form: FormState,
-    cards: Cards,
+    pub cards: Cards,
     /// The values last copied, with the title of their card.
     copied: Option<(String, Value)>,
     component_search: String,
@@ -68,14 +73,17 @@ enum CardChoice {
 }
 
 impl Page<'_> {
-    pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet) {
+    pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>) {
         self.identity(ui, sheet);
         self.transform(ui, sheet);
         self.preview(ui);
         let registry = self.scene.registry();
         let shared =
             Vec::from_iter(sheet.components.iter().filter_map(|(name, value)| Some((registry.get(name).ok()?, value))));
-        for (kind, value) in &shared {
+        if let Some(brushes) = brushes {
+            self.brush(ui, brushes, shared.iter().any(|(kind, _)| kind.name() == Brush::NAME));
+        }
+        for (kind, value) in shared.iter().filter(|(kind, _)| kind.name() != Brush::NAME) {
             self.component(ui, sheet, kind, value);
         }
         self.removed_components(ui, sheet);
@@ -91,6 +99,10 @@ impl Page<'_> {
         self.add_component(ui, sheet);
         for (kind, value) in &shared {
             self.materials(ui, sheet, kind, value);
+        }
+        if let Some(material) = brushes.and_then(BrushSheet::shared_material) {
+            // A mesh above the brushes may have a card with the same title.
+            ui.push_id("faces", |ui| self.material(ui, Owner::Brushes, "material".into(), Some(material), &[]));
         }
     }
 
@@ -110,11 +122,11 @@ impl Page<'_> {
         }
     }
 
-    fn run(&mut self, operation: impl FnOnce(Vec<Uuid>) -> Operation + 'static) {
+    pub(super) fn run(&mut self, operation: impl FnOnce(Vec<Uuid>) -> Operation + 'static) {
         self.wishes.push(Wish::Run(Box::new(operation)));
     }
 
-    fn form(
+    pub(super) fn form(
         &mut self,
         ui: &mut Ui,
         owner: Owner,
@@ -131,7 +143,7 @@ impl Page<'_> {
             is_nested: self.is_nested && owner == Owner::Entities,
             id,
             likely_material,
-            is_material: matches!(owner, Owner::Material(_)),
+            takes_images: matches!(owner, Owner::Material(_) | Owner::Brushes),
             label_width: 0.0,
             edits: Vec::new(),
         };
@@ -279,7 +291,7 @@ impl Page<'_> {
         }
     }
 
-    fn settle(&mut self, verdict: Verdict, component: &str) {
+    pub(super) fn settle(&mut self, verdict: Verdict, component: &str) {
         let component = component.to_owned();
         self.run(move |entities| verdict.operation(OverrideChoice::of(entities).at(component)));
     }
@@ -290,6 +302,7 @@ impl Page<'_> {
             if !sheet.mixed.contains(&path) {
                 self.material(
                     ui,
+                    Owner::Entities,
                     path,
                     uuid_in(&value[field.name]).map(AssetId::from_uuid),
                     &self.inherited_materials(kind.schema(), value),
@@ -310,7 +323,7 @@ impl Page<'_> {
     }
 
     /// The material at field `path`. One that the scene owns is edited in place; any other can be copied into one.
-    fn material(&mut self, ui: &mut Ui, path: String, assigned: Option<AssetId>, inherited: &[AssetId]) {
+    fn material(&mut self, ui: &mut Ui, owner: Owner, path: String, assigned: Option<AssetId>, inherited: &[AssetId]) {
         let assets = self.scene.assets();
         let like = assigned.or(inherited.first().copied());
         let mut copy = false;
@@ -346,10 +359,8 @@ impl Page<'_> {
             }
         }
         if copy {
-            self.wishes.push(Wish::FieldEdit(
-                Owner::Entities,
-                FieldEdit { path, action: FieldChange::NewMaterial(like), live: false },
-            ));
+            self.wishes
+                .push(Wish::FieldEdit(owner, FieldEdit { path, action: FieldChange::NewMaterial(like), live: false }));
         }
     }
 

@@ -16,7 +16,7 @@ pub(super) struct FieldSet {
 }
 
 impl FieldSet {
-    fn of<T: Serialize + DeserializeOwned>(default: T, hints: &[Hint]) -> Self {
+    pub fn of<T: Serialize + DeserializeOwned>(default: T, hints: &[Hint]) -> Self {
         Self { schema: Schema::of::<T>(hints), default: json!(default) }
     }
 }

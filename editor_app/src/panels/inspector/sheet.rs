@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use glam::BVec3;
 use maquette_history::read_field;
-use maquette_scene::components::Properties;
+use maquette_scene::components::{Brush, Properties};
 use maquette_scene::{Component, ComponentValue, EntityId, Flags, Scene, SceneRead, Transform};
 use maquette_selection::SelectionModel;
 use serde_json::Value;
@@ -49,6 +49,10 @@ impl Sheet {
         }
         for (kind, holders) in scene.registry().types().iter().zip(holders).filter(|(kind, _)| !kind.is_internal()) {
             match scene.component(active, kind.name()) {
+                // A brush has a card of its own, which compares only what it shows.
+                Some(_) if holders > others.len() && kind.name() == Brush::NAME => {
+                    sheet.components.push((Brush::NAME, Value::Null));
+                }
                 Some(value) if holders > others.len() => sheet.compare_component(scene, value, &others),
                 _ if holders > 0 => sheet.partial.push(kind.name()),
                 _ => {}
@@ -101,7 +105,7 @@ fn note_different_properties(ours: &Value, theirs: &Value, mixed: &mut HashSet<S
 }
 
 /// Notes the deepest paths at which two values differ, or at which their shapes do.
-fn note_differences(path: &str, a: &Value, b: &Value, mixed: &mut HashSet<String>) {
+pub(super) fn note_differences(path: &str, a: &Value, b: &Value, mixed: &mut HashSet<String>) {
     match (a, b) {
         _ if a == b => {}
         (Value::Object(ours), Value::Object(theirs)) if ours.keys().eq(theirs.keys()) => {

@@ -1,5 +1,6 @@
 //! The hierarchy, the inspector and the history, driven by pointer and keyboard over a real session.
 
+mod brush;
 mod hierarchy;
 mod history;
 mod inspector;

@@ -21,6 +21,7 @@ pub struct Glb {
     lists: BTreeMap<&'static str, (usize, Vec<u8>)>,
     extensions: BTreeSet<&'static str>,
     pub lights: Vec<Value>,
+    pub physics_shapes: Vec<Value>,
     binary: Vec<u8>,
 }
 
@@ -112,6 +113,10 @@ impl Glb {
         if !self.lights.is_empty() {
             let lights = json!({"lights": self.lights});
             self.extend(&mut head, "KHR_lights_punctual", lights);
+        }
+        if !self.physics_shapes.is_empty() {
+            let shapes = Value::from_iter([("shapes", std::mem::take(&mut self.physics_shapes))]);
+            self.extend(&mut head, "OMI_physics_shape", shapes);
         }
         if !self.extensions.is_empty() {
             head["extensionsUsed"] = json!(self.extensions);

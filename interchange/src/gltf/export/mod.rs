@@ -1,5 +1,6 @@
 //! Writing glTF. Entities become nodes in document order, so every index is known before anything is written.
 
+mod brushes;
 mod glb;
 mod motion;
 mod surfaces;
@@ -7,7 +8,7 @@ mod surfaces;
 use glam::Vec3;
 use maquette_assets::{AssetId, Assets, Mesh};
 use maquette_scene::components::{
-    Animation, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
+    Animation, Brush, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
 };
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Warning};
 use serde_json::{Value, json};
@@ -19,7 +20,8 @@ use crate::error::Read;
 use crate::losses::ExportWarnings;
 use crate::{InterchangeError, Writing};
 
-const KEPT: [&str; 8] = [
+const KEPT: &[&str] = &[
+    Brush::NAME,
     MeshRenderer::NAME,
     Camera::NAME,
     DirectionalLight::NAME,
@@ -38,7 +40,8 @@ struct GltfWriter<'a> {
     /// The node of each slot.
     nodes: Vec<usize>,
     roots: Vec<usize>,
-    /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own.
+    /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own,
+    /// as does a brush's collider.
     extra_nodes: Vec<Value>,
     losses: ExportWarnings,
 }
@@ -48,7 +51,7 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, Interchan
     let export = GltfWriter::of(scene);
     export.glb.save(&export.roots, &writing.reading.given_path)?;
     let mut warnings = export.losses.into_warnings();
-    warnings.extend(writing.components_left_out(scene, &KEPT));
+    warnings.extend(writing.components_left_out(scene, KEPT));
     Ok(warnings)
 }
 
@@ -144,6 +147,10 @@ impl<'a> GltfWriter<'a> {
             }
             let holder = self.extra_nodes.last_mut().filter(|_| nth > 0).unwrap_or(&mut node);
             self.glb.extend(holder, "KHR_lights_punctual", reference);
+        }
+        if let Some(collider) = self.brush_collider(id, node.get("mesh").and_then(Value::as_u64)) {
+            children.push(scene.len() + self.extra_nodes.len());
+            self.extra_nodes.push(collider);
         }
         if !children.is_empty() {
             node["children"] = children.into();

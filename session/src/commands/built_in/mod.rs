@@ -1,6 +1,7 @@
 //! The commands that every session has, a file for each subject.
 
 mod add;
+mod brush;
 mod compare;
 mod edit;
 mod file;
@@ -18,6 +19,7 @@ const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
     compare::entries,
     edit::entries,
     add::entries,
+    brush::entries,
     prefab::entries,
     crate::layout::ops::entries,
     select::entries,

@@ -133,8 +133,8 @@ pub(super) struct Form<'a> {
     pub id: Id,
     /// The material that a new one should start from, if the field has none.
     pub likely_material: Option<AssetId>,
-    /// Whether the fields are a material's, whose references are all to textures.
-    pub is_material: bool,
+    /// Whether its references can be given an image file: a material's textures, or the material of faces.
+    pub takes_images: bool,
     /// The room that the longest label so far would like.
     pub label_width: f32,
     pub edits: Vec<FieldEdit>,

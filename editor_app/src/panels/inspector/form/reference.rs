@@ -34,7 +34,11 @@ impl Search {
             let assets = scene.assets();
             let suits =
                 |id: &AssetId| assets.get(*id).is_some_and(|asset| kind.is_none_or(|kind| asset.kind() == kind));
-            let named = assets.ids().filter(suits).filter_map(|id| Some((id.uuid(), assets.name(id)?.to_owned())));
+            let named = assets
+                .ids()
+                .filter(|id| !id.is_derived())
+                .filter(suits)
+                .filter_map(|id| Some((id.uuid(), assets.name(id)?.to_owned())));
             self.offered = named.filter(|(_, name)| filter.matches(name)).collect();
             self.offered.sort_by_cached_key(|(uuid, name)| (name.to_lowercase(), *uuid));
         }
@@ -109,7 +113,7 @@ impl Form<'_> {
                 action = Some(FieldChange::NewMaterial(like));
             }
         }
-        if self.is_material
+        if self.takes_images
             && ui.button((widgets::glyph(Icon::FolderOpen), "Image File…")).accessible_name("Image File…").clicked()
         {
             action = Some(FieldChange::ChooseImage);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use maquette_scene::{Registry, Scene, Warning};
 
+use crate::blend::BlendFile;
 use crate::file_name::extension;
 use crate::gltf::GltfFile;
 use crate::image_file::ImageFile;
@@ -19,6 +20,9 @@ impl Formats {
         let mut formats = Self::none();
         formats.add(SceneFile);
         formats.add(GltfFile);
+        #[cfg(feature = "fbx")]
+        formats.add(crate::fbx::FbxFile).add(crate::fbx::ObjFile);
+        formats.add(BlendFile::default());
         formats.add(LuthScene);
         formats.add(LuthMaterial);
         formats.add(ImageFile);
@@ -59,9 +63,11 @@ impl Format {
             "gltf" => Ok(Self::Gltf),
             "glb" => Ok(Self::Glb),
             "luth" => Ok(Self::Luth),
-            _ => {
-                Err(InterchangeError::Extension { path: path.to_owned(), expected: ".scene.ron, .luth, .gltf or .glb" })
-            }
+            _ => Err(InterchangeError::Extension {
+                path: path.to_owned(),
+                expected: ".scene.ron, .luth, .gltf or .glb",
+                advice: None,
+            }),
         }
     }
 }
@@ -77,7 +83,7 @@ pub fn write(scene: &Scene, path: &Path) -> Result<Vec<String>, InterchangeError
 }
 
 impl Model {
-    /// [`Formats::load_model`] with the built-in formats: reads a `.gltf` or `.glb` file.
+    /// [`Formats::load_model`] with the built-in formats: reads a glTF, FBX, OBJ or `.blend` file.
     pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
         Formats::new().load_model(path, progress)
     }

@@ -31,13 +31,15 @@ pub enum InterchangeError {
         cause: String,
     },
     /// The extension names no format that can be used here.
-    #[error("{}: the name must end in {expected}", path.display())]
+    #[error("{}: the name must end in {expected}{}", path.display(), advice.map_or(String::new(), |advice| format!(". {advice}")))]
     #[non_exhaustive]
     Extension {
         /// The file.
         path: PathBuf,
         /// The extensions that would do.
         expected: &'static str,
+        /// How to convert the file, if it was to be read and is of a well-known kind.
+        advice: Option<&'static str>,
     },
     /// A `.scene.ron` file could not be read or written.
     #[error(transparent)]

@@ -10,7 +10,7 @@ impl FileFormat for ImageFile {
     }
 
     fn endings(&self) -> &'static [&'static str] {
-        &[".png", ".jpg", ".jpeg", ".webp", ".ktx2"]
+        &[".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp"]
     }
 
     fn abilities(&self) -> Abilities {

@@ -1,4 +1,4 @@
-//! Scenes and models in and out: `.scene.ron`, glTF 2.0 and Luth.
+//! Scenes and models in and out: `.scene.ron`, glTF 2.0 and Luth. FBX, OBJ and `.blend` files come in.
 //!
 //! A game loads a level, with every model that it uses, in one call:
 //!
@@ -22,16 +22,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Model`] adds a glTF file to a scene that is already open, and [`Watcher`] tells when one has changed on disk.
+//! [`Model`] adds a model to a scene that is already open, and [`Watcher`] tells when one has changed on disk.
 //! Prefabs come expanded; [`Formats::load_prefab`] loads another, for a game to spawn.
 //! To read or write another kind of file, add a [`FileFormat`] to the [`Formats`].
 
 mod asset_file;
+mod blend;
 mod built_in;
 #[doc(hidden)]
 pub mod checks;
 mod error;
 mod faults;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod file_name;
 mod format;
 mod gltf;
@@ -42,7 +45,9 @@ mod linked;
 mod losses;
 mod luth;
 mod model;
+mod model_nodes;
 mod opened;
+mod other_formats;
 mod parallel;
 mod picture;
 mod scene_file;

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use crate::error::{Read, refuse};
 
@@ -11,6 +12,8 @@ pub const FILE_BYTES: u64 = 4 << 30;
 pub const ENTRIES: usize = 4_000_000;
 /// How many files and folders one search looks at, nearest first. A stray scene may lie at the top of a whole disk.
 pub const SEARCHED: usize = 200_000;
+/// How long Blender may take to convert one file.
+pub const CONVERSION_TIME: Duration = Duration::from_secs(10 * 60);
 /// The pixels of one image: 16384 by 16384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
 /// A model's images may have this many pixels in all, plus [`PIXELS_PER_BYTE`] for each byte that was read.

@@ -1,4 +1,4 @@
-//! PNG, JPEG, WebP and KTX2 images, told apart by their first bytes since exporters often name them wrongly.
+//! PNG, JPEG, WebP, KTX2, TGA and BMP images, told apart by their first bytes since exporters often name them wrongly.
 
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -26,7 +26,11 @@ pub fn contain<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, Strin
 }
 
 fn reader(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, String> {
-    let format = image::guess_format(bytes).map_err(|_| "it is not a PNG, JPEG, WebP or KTX2 image")?;
+    let format = match bytes {
+        // TGA has no signature. These are its kinds of palette and of image, and its bits for a pixel.
+        [_, 0 | 1, 1..=3 | 9..=11, ..] if matches!(bytes.get(16), Some(8 | 15 | 16 | 24 | 32)) => ImageFormat::Tga,
+        _ => image::guess_format(bytes).map_err(|_| "it is not a PNG, JPEG, WebP, KTX2, TGA or BMP image")?,
+    };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut allowed = image::Limits::no_limits();
     allowed.max_alloc = Some(limits::IMAGE_PIXELS * 8);

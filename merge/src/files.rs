@@ -102,6 +102,9 @@ fn refuse_other_formats(path: &Path) -> Result<(), MergeError> {
         Some("gltf" | "glb") => {
             ("a glTF model", "its nodes have no lasting ids, so use the scenes that it is placed in")
         }
+        Some("fbx" | "obj" | "blend") => {
+            ("a model", "its nodes have no lasting ids, so use the scenes that it is placed in")
+        }
         Some("luth") => ("a Luth scene", "`editor_app convert IN OUT` converts between the two"),
         _ => return Ok(()),
     };

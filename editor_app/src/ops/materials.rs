@@ -46,7 +46,7 @@ struct SetMaterialOp {
     field: String,
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     value: Option<Value>,
-    /// the path of a PNG, JPEG, WebP or KTX2 file
+    /// the path of a PNG, JPEG, WebP, KTX2, TGA or BMP file
     image: Option<PathBuf>,
 }
 

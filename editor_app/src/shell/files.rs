@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use egui::{Context, Event, Frame, Id, Modal};
 use glam::Vec3;
-use maquette_interchange::Abilities;
+use maquette_interchange::{Abilities, InterchangeError};
 use maquette_scene::SceneRead;
 use maquette_session::{Command, EditorSession, PlayState, Severity, TaskKind};
 use maquette_viewport::Lens;
@@ -221,7 +221,12 @@ impl Workbench {
             self.use_file(session, FilePurpose::Open, path);
         } else {
             let endings = session.formats().endings(Abilities::OPEN).join(", ");
-            session.notify(Severity::Error, format_args!("{} is not a scene or a model ({endings})", path.display()));
+            let advice = match session.formats().find(path, Abilities::OPEN) {
+                Err(InterchangeError::Extension { advice: Some(advice), .. }) => format!(". {advice}"),
+                _ => String::new(),
+            };
+            let path = path.display();
+            session.notify(Severity::Error, format_args!("{path} is not a scene or a model ({endings}){advice}"));
         }
     }
 

@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use maquette_cache::Cache;
 
 use super::{Abilities, FileFormat};
-use crate::InterchangeError;
 use crate::file_name::extension;
+use crate::{InterchangeError, other_formats};
 
 /// The formats that a program knows. It is cheap to clone, as for another thread.
 #[derive(Clone)]
@@ -71,9 +71,12 @@ impl Formats {
 
     /// The format with all these abilities that a file's name means, or an error that lists the endings that would do.
     pub fn find(&self, path: &Path, abilities: Abilities) -> Result<&dyn FileFormat, InterchangeError> {
+        // Converting helps only with a file that is to be read, and that no format knows.
+        let is_foreign = || !abilities.contains(Abilities::WRITE) && !self.supports(path, Abilities::empty());
         self.best_for(path, abilities).ok_or_else(|| InterchangeError::Extension {
             path: path.to_owned(),
             expected: keep_for_ever(in_words(&self.endings(abilities))),
+            advice: other_formats::advice(path).filter(|_| is_foreign()),
         })
     }
 

@@ -3,11 +3,13 @@
 use super::schema::{Document, Header};
 use crate::error::{At, Read, refuse};
 use crate::input::{json_text, parse_json};
-use crate::parallel;
+use crate::{other_formats, parallel};
 
 pub const MAGIC: &[u8; 4] = b"glTF";
 pub const JSON_CHUNK: &[u8; 4] = b"JSON";
 pub const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+
+const UPGRADE: &str = "Export it again, or convert glTF 1 with `npx gltf-pipeline -i FILE -o model.glb`";
 
 const TEXT_WORTH_A_THREAD: usize = 1 << 20;
 
@@ -27,6 +29,7 @@ const SUPPORTED: [&str; 11] = [
 
 /// Parses a `.gltf` or a `.glb`, whatever its name says, into its JSON and its binary chunk.
 pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Read<(Document, Option<&'a [u8]>)> {
+    other_formats::refuse_archive(bytes)?;
     let (json, binary) = if bytes.starts_with(MAGIC) { split_chunks(bytes)? } else { (bytes, None) };
     let text = json_text(json)?;
     // Side by side, since each is a pass over all the text. A file of another version is refused as that.
@@ -42,7 +45,7 @@ fn split_chunks(bytes: &[u8]) -> Read<(&[u8], Option<&[u8]>)> {
         refuse!("the file is cut short within its header");
     };
     if version != 2 {
-        refuse!("this is binary glTF version {version}; only version 2 can be read");
+        refuse!("this is binary glTF version {version}; only version 2 can be read. {UPGRADE}");
     }
     let Some(mut rest) = bytes.get(12..length) else {
         refuse!("the file is cut short: its header gives {length} bytes, but it has {}", bytes.len());
@@ -66,7 +69,7 @@ fn agree(header: &Header, warnings: &mut Vec<String>) -> Read<()> {
     let Some(asset) = &header.asset else { refuse!("this is not glTF: it has no `asset`") };
     let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), str::to_owned);
     if version.split('.').next() != Some("2") {
-        refuse!("this is glTF {version}; only glTF 2 can be read");
+        refuse!("this is glTF {version}; only glTF 2 can be read. {UPGRADE}");
     }
     if let Some(least) = asset.min_version.as_ref().filter(|least| *least != "2.0") {
         refuse!("it needs glTF {least}; only 2.0 can be read");

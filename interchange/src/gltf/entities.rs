@@ -15,12 +15,8 @@ use super::tree::Tree;
 use super::{name_or, schema};
 use crate::asset_file::Item;
 use crate::error::{At, Read, advance, refuse, require_finite};
+use crate::model_nodes::{FAR, light_range};
 use crate::{AssetFile, Progress, limits};
-
-/// Stands for glTF's infinite far plane, in metres.
-const FAR: f32 = 100_000.0;
-/// A light with no range is given one that ends where it has fallen to this many lux.
-const FAINT: f32 = 0.005;
 
 /// The places of the file's meshes, skins and clips among its items.
 pub struct NamedAssets<'a> {
@@ -254,7 +250,7 @@ fn camera(described: &schema::Camera) -> Read<ComponentValue> {
 fn light(described: &schema::Light) -> Read<ComponentValue> {
     let color = described.color.map_or(Vec3::ONE, Vec3::from);
     let intensity = described.intensity.unwrap_or(1.0);
-    let range = described.range.filter(|range| *range > 0.0).unwrap_or((intensity.max(FAINT) / FAINT).sqrt());
+    let range = described.range.filter(|range| *range > 0.0).unwrap_or(light_range(intensity));
     let value = match described.r#type.as_str() {
         "directional" => {
             let mut light = DirectionalLight::default();

@@ -50,10 +50,22 @@ fn read(
 ) -> Result<Model, InterchangeError> {
     let stamp = FileStamp::of(path);
     let bytes = read_file(path).map_err(InterchangeError::io(path))?;
+    read_bytes(path, &bytes, vec![stamp], progress, survey, with_entities)
+}
+
+/// Like [`read`], for glTF that stands for the file at `path`. `stamps` are of the files that it was made from.
+pub fn read_bytes(
+    path: &Path,
+    bytes: &[u8],
+    stamps: Vec<FileStamp>,
+    progress: &Progress,
+    survey: &FolderSurvey,
+    with_entities: bool,
+) -> Result<Model, InterchangeError> {
     let read = || {
         let mut warnings = Vec::new();
         advance(progress, 0.05)?;
-        let (document, binary_chunk) = container::parse(&bytes, &mut warnings)?;
+        let (document, binary_chunk) = container::parse(bytes, &mut warnings)?;
         let buffers = GltfBuffers::new(&document, binary_chunk, ModelFolders::of(path, survey));
         buffers.budget.earn(bytes.len());
         let tree = Tree::new(&document, &mut warnings)?;
@@ -63,7 +75,7 @@ fn read(
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
 
-        let stamps = [stamp].into_iter().chain(buffers.stamps()).collect();
+        let stamps = stamps.into_iter().chain(buffers.stamps()).collect();
         let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
         let mut entities = Subtrees::new();
         if with_entities {

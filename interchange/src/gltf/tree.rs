@@ -1,9 +1,8 @@
 //! The node hierarchy: checked to be a forest, and put in the order in which its nodes become entities.
 
-use foldhash::{HashMap, HashSet};
-
 use super::schema::Document;
 use crate::error::{At, Flaw, Read, refuse};
+use crate::model_nodes;
 
 pub struct Tree {
     /// The nodes to import, depth first.
@@ -103,17 +102,5 @@ fn default_scene(all: Walk, parents: &[Option<usize>]) -> Read<Vec<usize>> {
 }
 
 fn keys(document: &Document) -> Vec<String> {
-    let (mut taken, mut repeats) = (HashSet::default(), HashMap::<_, usize>::default());
-    let mut keys = Vec::new();
-    for node in document.nodes.iter() {
-        let name = maquette_scene::sanitize_name(node.name.as_deref().unwrap_or_default(), "Node");
-        let mut key = name.to_string();
-        while !taken.insert(key.clone()) {
-            let repeat = repeats.entry(name.clone()).or_insert(1);
-            *repeat += 1;
-            key = format!("{name}#{repeat}");
-        }
-        keys.push(key);
-    }
-    keys
+    model_nodes::unique_keys(document.nodes.iter().map(|node| node.name.as_deref().unwrap_or_default()))
 }

@@ -3,12 +3,17 @@
 mod bad_input;
 mod compression;
 mod export;
+mod fbx;
+mod fbx_bad_input;
+mod fbx_files;
+mod fbx_in_scenes;
 mod formats;
 mod gltf;
 mod identity;
 mod luth;
 mod luth_animation;
 mod luth_sidecars;
+mod obj;
 mod places;
 mod prefabs;
 mod reload;

@@ -1,10 +1,11 @@
 //! `cargo xtask corpus DIR`: checks the importers and exporters against files from outside the project.
 //!
-//! Each model that an `expected.json` below the folder lists is imported and measured, then measured again after a
+//! Each model that an `expected.json` or a `measured.json` lists is imported and measured, then measured again after a
 //! trip through `.scene.ron` and through `.glb`. Each `.luth` scene must come back from `.scene.ron` with every value
 //! that it had. Last, the Khronos validator reads all the exports.
 
 mod luth;
+mod measured_models;
 mod models;
 mod validator;
 
@@ -48,6 +49,13 @@ fn run(folder: &Path) -> Result<usize> {
         exports.push((path.to_owned(), out.join("export.glb")));
     };
     let mut model_count = 0;
+    for list in files.iter().filter(|path| path.ends_with("measured.json")) {
+        for (name, measured) in measured_models::measurements(list)? {
+            let path = list.with_file_name(name);
+            check(&path, &|out| measured_models::check(&path, &measured, out));
+            model_count += 1;
+        }
+    }
     for list in files.iter().filter(|path| path.ends_with("expected.json")) {
         for (name, expected) in models::expectations(list)? {
             let path = list.with_file_name(name);

@@ -23,9 +23,9 @@ pub struct Expected {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Corners {
-    min: Vec3,
-    max: Vec3,
+pub struct Corners {
+    pub min: Vec3,
+    pub max: Vec3,
 }
 
 #[derive(Deserialize)]
@@ -94,7 +94,7 @@ fn measure(scene: &mut Scene, expected: &Expected, roots: usize) -> Result<Aabb>
     bounds(scene, &mut animator)
 }
 
-fn bounds(scene: &mut Scene, animator: &mut Animator) -> Result<Aabb> {
+pub fn bounds(scene: &mut Scene, animator: &mut Animator) -> Result<Aabb> {
     animator.pose(scene);
     let changes = scene.take_changes();
     animator.update(scene, &changes);
@@ -109,7 +109,7 @@ fn bounds(scene: &mut Scene, animator: &mut Animator) -> Result<Aabb> {
     Ok(all)
 }
 
-fn compare_bounds(what: &str, found: Aabb, wanted: Aabb) -> Result {
+pub fn compare_bounds(what: &str, found: Aabb, wanted: Aabb) -> Result {
     let tolerance = 1e-4 * wanted.min.abs().max(wanted.max.abs()).max_element();
     let is_near = found.min.abs_diff_eq(wanted.min, tolerance) && found.max.abs_diff_eq(wanted.max, tolerance);
     if found == wanted || is_near { Ok(()) } else { Err(format!("{what} are {found:?}, not {wanted:?}").into()) }

@@ -97,7 +97,7 @@ fn the_portable_crates_pull_in_no_vulkan_window_or_ecs() {
     let foundations = ["mailbox", "cache", "viewport", "assets", "brush", "snapshot"];
     for folder in foundations.into_iter().chain(["selection", "hierarchy", "gizmo", "picking", "outline"]) {
         let all = pulled_in(&format!("maquette_{folder}"));
-        for heavy in ["vulkano", "ash", "winit", "egui", "legion"] {
+        for heavy in ["vulkano", "ash", "winit", "egui", "legion", "ufbx"] {
             assert!(!all.contains(heavy), "{folder} pulls in {heavy} by default");
         }
     }
@@ -106,6 +106,7 @@ fn the_portable_crates_pull_in_no_vulkan_window_or_ecs() {
 #[test]
 fn the_session_needs_no_gpu_and_the_renderer_no_scene() {
     assert!(!pulled_in("maquette_session").contains("vulkano"));
+    assert!(!pulled_in("maquette_session").contains("ufbx") && pulled_in("editor_app").contains("ufbx"));
     let renderer = pulled_in("maquette_renderer");
     assert!(renderer.contains("vulkano") && !renderer.contains("maquette_scene"));
 }

@@ -2,6 +2,7 @@
 
 mod animation;
 mod bodies;
+mod brush_tools;
 mod brushes;
 mod cameras;
 mod command_line;

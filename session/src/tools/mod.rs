@@ -7,6 +7,7 @@
 //! `routing` delivers the events and has the one function that interrupts a tool, `toolbox` holds the state, and
 //! `context` and `sketch` are all that a tool sees of the editor.
 
+mod brush;
 mod context;
 mod controls;
 mod layout;
@@ -41,6 +42,7 @@ pub(crate) fn add_built_in_tools(session: &mut EditorSession) -> Result<(), Tool
     session.add_built_in_tool(select::SelectTool::default())?;
     session.add_built_in_tool(transform::TransformTool::default())?;
     session.add_built_in_tool(place::PlaceTool::default())?;
+    brush::add_tools(session)?;
     layout::add_tools(session)?;
     Ok(())
 }

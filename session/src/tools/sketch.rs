@@ -61,6 +61,11 @@ impl<'a> Sketch<'a> {
         self.labels
     }
 
+    /// The view that is being drawn over.
+    pub fn viewport(&self) -> &Viewport {
+        self.viewport
+    }
+
     /// Whether this is the view that the tool's input comes from.
     pub fn is_active_view(&self) -> bool {
         self.is_active_view

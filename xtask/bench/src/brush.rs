@@ -4,13 +4,14 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use maquette_assets::AssetId;
 use maquette_history::{BrushEdit, FaceOf};
 use maquette_scene::brush::BrushShape;
 use maquette_scene::components::Brush;
 use maquette_scene::{Place, Scene, SceneRead};
-use maquette_session::EditorSession;
+use maquette_session::{EditorSession, Input, Pointer};
+use maquette_viewport::Lens;
 
 use crate::desk::Desk;
 use crate::measure::{Report, timed};
@@ -62,6 +63,7 @@ pub fn run(arguments: &Arguments) -> Result {
             Ok(())
         })
     })?;
+    time_edit_tool(&report, &mut desk, face)?;
     report.peak_memory();
     drop(desk);
 
@@ -69,6 +71,34 @@ pub fn run(arguments: &Arguments) -> Result {
         time_drawn_frames(&report, &path, &arguments.settings)?;
     }
     Ok(())
+}
+
+/// The same drag as a user makes it: the pointer finds a face, and then pulls it.
+fn time_edit_tool(report: &Report, desk: &mut Desk, (brush, face): FaceOf) -> Result {
+    let scene = desk.session.scene();
+    let solid = scene.brush_in_world(scene.require(brush)?).ok_or("the brush has gone")?;
+    let target = solid.polygon(face)?.center().as_vec3();
+    let (eye, lens) = (target + Vec3::new(6.0, 12.0, 6.0), Lens::Perspective { fov: 45.0 });
+    desk.session.move_camera(|camera, _| camera.look_at(eye, target, Vec3::Y, lens))?;
+    let middle = desk.session.viewport().project(target).ok_or("the face is out of view")?;
+    let mut point = |event: fn(Pointer) -> Input, pixels_up: f32| {
+        desk.frame(|session| {
+            session.set_tool("edit_brush")?;
+            session.input(event((middle - Vec2::Y * pixels_up).into()));
+            Ok(())
+        })
+    };
+
+    report.once("first_hover", || point(Input::PointerMove, 0.0))?;
+    report.repeated("hover_face", FRAMES, |run| point(Input::PointerMove, run as f32))?;
+    point(Input::PointerDown, 0.0)?;
+    report.repeated("pull_face", FRAMES, |run| point(Input::PointerMove, 5.0 + run as f32))?;
+    let steps = desk.session.history().undo_depth();
+    desk.frame(|session| {
+        session.input(Input::Key("Enter".parse()?));
+        Ok(())
+    })?;
+    ensure(desk.session.history().undo_depth() == steps + 1, "the pointer has pulled no face")
 }
 
 /// The camera is close to the brush, as it is for someone who drags a face.

@@ -5,7 +5,7 @@
 
 use glam::Affine3A;
 use maquette_assets::{Asset, AssetId};
-use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneRead};
+use maquette_scene::{Change, Changes, EntityId, Epoch, Flags, Scene, SceneRead};
 use maquette_snapshot::{DrawSlots, Pose, Shape, Snapshot, Tenant};
 use rayon::prelude::*;
 
@@ -16,6 +16,7 @@ use crate::instances::{Drawn, Instances, is_mirrored};
 use crate::isolation::Isolation;
 use crate::lights::{self, EntityLights, Lights};
 use crate::look::{is_bare_group, look};
+use crate::masks::{Mask, Masks};
 use crate::poses::Poses;
 use crate::uploads::Resident;
 use crate::worlds::Worlds;
@@ -50,6 +51,7 @@ struct Tables {
     /// Where the tables lie while they are written behind those of another scene.
     backdrop: Backdrop,
     isolation: Option<Isolation>,
+    masks: Masks,
     /// Whether `instances` and `lights` reflect the epoch and the isolation.
     is_built: bool,
 }
@@ -72,6 +74,7 @@ impl Extractor {
 
         let let_in = tables.isolation.as_mut().map(|isolation| isolation.follow(scene, changes));
         let mut stale = let_in.unwrap_or_default();
+        stale.append(&mut tables.masks.take_changed());
         if std::mem::replace(&mut tables.is_built, true) {
             stale.append(&mut tables.sort(scene, changes));
             tables.parents.follow(scene, changes.matching(Change::STRUCTURE).map(|(slot, _)| slot), &mut stale);
@@ -206,7 +209,25 @@ impl Extractor {
     /// Whether a living entity is neither hidden nor left out by isolation.
     #[inline]
     pub fn is_shown(&self, scene: &Scene, id: EntityId) -> bool {
-        scene.inherited_flags(id).active && self.tables.is_let_in(id)
+        self.tables.flags(scene, id).active && self.tables.is_let_in(id)
+    }
+
+    /// Whether a living entity is [shown](Self::is_shown), and locked neither by its flags nor by its mask.
+    #[inline]
+    pub fn is_pickable(&self, scene: &Scene, id: EntityId) -> bool {
+        self.is_shown(scene, id) && !self.tables.flags(scene, id).locked
+    }
+
+    /// From the next [`update`](Self::update), hides or locks whichever entity is in a slot. An epoch that does not
+    /// continue the last drops all masks.
+    #[inline]
+    pub fn set_mask(&mut self, scene: &Scene, slot: u32, mask: Mask) {
+        self.tables_for(scene).masks.set(slot, mask);
+    }
+
+    /// Keeps the [masks](Self::set_mask) from having any effect, or lets them again.
+    pub fn lift_masks(&mut self, scene: &Scene, are_lifted: bool) {
+        self.tables_for(scene).masks.set_lifted(are_lifted);
     }
 
     fn tables_for(&mut self, scene: &Scene) -> &mut Tables {
@@ -239,6 +260,11 @@ impl Tables {
     }
 
     #[inline]
+    fn flags(&self, scene: &Scene, id: EntityId) -> Flags {
+        self.masks.over(id, scene.inherited_flags(id))
+    }
+
+    #[inline]
     fn is_let_in(&self, id: EntityId) -> bool {
         self.isolation.as_ref().is_none_or(|isolation| isolation.shows(id))
     }
@@ -266,7 +292,7 @@ impl Tables {
     #[inline]
     fn only_moved(&self, scene: &Scene, slot: u32) -> bool {
         let Some(id) = scene.entity_at(slot) else { return false };
-        let (flags, is_let_in) = (scene.inherited_flags(id), self.is_let_in(id));
+        let (flags, is_let_in) = (self.flags(scene, id), self.is_let_in(id));
         // What is left out has no binding to say whether it was active, and its lights depend on that.
         let visible = flags.active && !is_bare_group(scene, id);
         is_let_in && self.instances.is_current(scene, id, visible, flags.locked)
@@ -274,7 +300,7 @@ impl Tables {
 
     fn describe(&self, scene: &Scene, slot: u32) -> Description {
         let Some(id) = scene.entity_at(slot) else { return Description::default() };
-        let flags = scene.inherited_flags(id);
+        let flags = self.flags(scene, id);
         let drawn = (flags.active && self.is_let_in(id) && !is_bare_group(scene, id)).then(|| {
             let (shape, wire) = look(scene, id);
             let mirrored = matches!(shape, Shape::Mesh { .. }) && is_mirrored(&scene.world(id));

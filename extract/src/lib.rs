@@ -28,11 +28,13 @@ mod instances;
 mod isolation;
 mod lights;
 mod look;
+mod masks;
 mod poses;
 mod uploads;
 mod worlds;
 
 pub use extractor::Extractor;
+pub use masks::Mask;
 
 /// Fewer entities than this take less time than waking other threads does.
 const PARALLEL_CHUNK: usize = 4096;

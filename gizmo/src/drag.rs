@@ -12,6 +12,7 @@ use maquette_selection::SelectionModel;
 use maquette_viewport::Viewport;
 
 use crate::apply::{Manipulation, ParentSpace};
+use crate::placing::Placing;
 use crate::stage::GizmoStage;
 use crate::track::Track;
 use crate::{Gizmo, Handle, Mode, Pivot, Snap, Space, TypedNumbers};
@@ -43,7 +44,9 @@ pub struct Drag {
     pub(crate) across: [Vec3; 2],
     pub(crate) pointer: Vec2,
     /// What the pointer says. `None` until it moves, so that a click changes nothing, even with absolute snapping.
-    raw: Option<Vec2>,
+    pub(crate) raw: Option<Vec2>,
+    /// Where the caller has put the selection, in place of where the pointer says.
+    pub(crate) placing: Option<Placing>,
     /// Empty when the grid is dragged.
     subjects: Vec<Subject>,
     spaces: Vec<ParentSpace>,
@@ -62,6 +65,16 @@ impl Drag {
     ) -> Option<Self> {
         let stage = GizmoStage::new(gizmo, viewport)?;
         let handle = stage.hit(&stage.figures(), at)?;
+        Self::begin_with(&stage, handle, scene, selection, at)
+    }
+
+    pub(crate) fn begin_with(
+        stage: &GizmoStage,
+        handle: Handle,
+        scene: &impl SceneRead,
+        selection: &SelectionModel,
+        at: Vec2,
+    ) -> Option<Self> {
         let mut spaces = Vec::new();
         let mut space_of_parent = HashMap::default();
         let mut capture = |id| {
@@ -74,11 +87,11 @@ impl Drag {
             Subject { id, uuid: scene.uuid(id), parent, space, base: scene.transform(id), origin }
         };
         let subjects: Vec<_> = selection.roots(scene).iter().map(|&root| capture(root)).collect();
-        let track = Track::new(&stage, handle, at);
+        let track = Track::new(stage, handle, at);
         // A plane has a number for each of its axes.
         let typed = TypedNumbers::new(if matches!(track, Track::Glide { .. }) { 2 } else { 1 });
         (!subjects.is_empty() || selection.is_grid_selected()).then(|| Self {
-            gizmo: *gizmo,
+            gizmo: stage.gizmo,
             handle,
             track,
             typed,
@@ -86,6 +99,7 @@ impl Drag {
             across: stage.across(handle),
             pointer: at,
             raw: None,
+            placing: None,
             subjects,
             spaces,
             epoch: scene.epoch(),
@@ -149,9 +163,14 @@ impl Drag {
     /// As much of a range of [`transforms`](Self::transforms) as there is, so that threads can share the work.
     pub fn transforms_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (Uuid, Transform)> {
         let manipulation = self.manipulation();
+        let turn = self.placed().and_then(Placing::turn);
         let settings = self.gizmo.settings;
         self.subjects.iter().take(range.end).skip(range.start).map(move |subject| {
             let space = &self.spaces[subject.space as usize];
+            if let Some(turn) = turn {
+                let turned = turn.apply(subject.base, space, subject.origin.as_dvec3() - self.gizmo.origin.as_dvec3());
+                return (subject.uuid, manipulation.apply(turned, space, DVec3::ZERO));
+            }
             let (manipulation, offset) = match (settings.pivot, settings.space, self.handle.axis()) {
                 (Pivot::EachOrigin, Space::Local, Some(axis)) => {
                     (manipulation.along(space.axes_of(&subject.base).col(axis)), DVec3::ZERO)
@@ -176,6 +195,9 @@ impl Drag {
     }
 
     pub(crate) fn manipulation(&self) -> Manipulation {
+        if let Some(placing) = self.placed() {
+            return Manipulation::Move(placing.offset);
+        }
         let amount = self.amount();
         let axis = self.axis.as_dvec3().normalize();
         match self.mode() {

@@ -30,6 +30,15 @@ impl Drag {
     /// The amount so far.
     pub fn readout(&self) -> Readout {
         const AXES: [&str; 3] = ["X ", "Y ", "Z "];
+        if let Some(placing) = self.placed() {
+            let amounts = AXES.into_iter().zip(placing.offset.to_array().map(|amount| brief(amount, 3)));
+            let parts = amounts.filter(|(_, amount)| amount != "0").map(|(axis, amount)| format!("{axis}{amount} m"));
+            let text = Vec::from_iter(parts).join("   ");
+            return Readout {
+                text: if text.is_empty() { "0 m".to_owned() } else { text },
+                at: self.pointer + READOUT_OFFSET,
+            };
+        }
         let labels = match (self.handle.axis(), self.handle.normal()) {
             (Some(axis), _) => vec![AXES[axis]],
             (_, Some(normal)) => others(normal).map(|axis| AXES[axis]).to_vec(),

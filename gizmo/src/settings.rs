@@ -44,12 +44,30 @@ pub enum Pivot {
     EachOrigin,
 }
 
-/// Moving in steps.
+/// What a move snaps to. The caller finds it, and [places](crate::Drag::place) the drag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SnapTo {
+    /// Nothing but the steps, if those are on.
+    #[default]
+    Grid,
+    /// A corner of a mesh.
+    Vertex,
+    /// A point on an edge of a mesh.
+    Edge,
+    /// A face, against which the face that is held comes to lie.
+    Face,
+    /// A surface, on which what is moved rests.
+    Surface,
+}
+
+/// Moving in steps, or onto other things.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Snap {
-    /// Whether drags snap at all.
+    /// Whether drags go by steps.
     pub enabled: bool,
     /// Snap where the active entity ends up, measured from the grid's origin, and not how far it has come.
     pub absolute: bool,
@@ -59,11 +77,23 @@ pub struct Snap {
     pub degrees: f32,
     /// The step for resizing.
     pub factor: f32,
+    /// What a move snaps to, steps or no steps.
+    pub to: SnapTo,
+    /// Whether what slides on a [surface](SnapTo::Surface) turns its top away from it.
+    pub turns_to_surface: bool,
 }
 
 impl Default for Snap {
     fn default() -> Self {
-        Self { enabled: false, absolute: false, meters: 0.5, degrees: 15.0, factor: 0.25 }
+        Self {
+            enabled: false,
+            absolute: false,
+            meters: 0.5,
+            degrees: 15.0,
+            factor: 0.25,
+            to: SnapTo::Grid,
+            turns_to_surface: false,
+        }
     }
 }
 

@@ -98,13 +98,19 @@ impl BoxTree {
 
     /// The slots whose boxes touch another.
     pub fn touching(&self, other: Aabb) -> Vec<u32> {
-        let touches = |bounds: &Aabb| bounds.min.cmple(other.max).all() && bounds.max.cmpge(other.min).all();
-        let mut found = Vec::from_iter(0..self.levels[LEVELS - 1].len().div_ceil(RUN));
+        let touches = |bounds: Aabb| bounds.min.cmple(other.max).all() && bounds.max.cmpge(other.min).all();
+        self.passing(touches).into_iter().map(|(slot, _)| slot).collect()
+    }
+
+    /// The slots whose boxes pass a test, with those boxes. A box that holds one that passes must pass too.
+    pub fn passing(&self, test: impl Fn(Aabb) -> bool) -> Vec<(u32, Aabb)> {
+        let mut passed = Vec::from_iter(0..self.levels[LEVELS - 1].len().div_ceil(RUN) as u32);
         for boxes in self.levels.iter().rev() {
-            let members = found.into_iter().flat_map(|run| (run * RUN..).take(RUN));
-            found = members.filter(|&index| boxes.get(index).is_some_and(touches)).collect();
+            let members = passed.into_iter().flat_map(|run| (run * RUN as u32..).take(RUN));
+            let passes = |&index: &u32| boxes.get(index as usize).is_some_and(|&it| !it.is_empty() && test(it));
+            passed = members.filter(passes).collect();
         }
-        found.into_iter().map(|place| self.slots_by_place[place]).collect()
+        passed.into_iter().map(|place| (self.slots_by_place[place as usize], self.levels[0][place as usize])).collect()
     }
 
     /// Also says how many boxes it tried.

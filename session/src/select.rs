@@ -78,7 +78,7 @@ impl EditorSession {
         let parts: HashSet<_> = groups.into_iter().flat_map(|id| scene.descendants(id)).filter_map(mesh_of).collect();
         let mut same = Vec::new();
         scene.for_each::<MeshRenderer>(|id, renderer| {
-            if !self.followers.is_shown(scene, id) || scene.inherited_flags(id).locked {
+            if !self.followers.extractor().is_pickable(scene, id) {
                 return;
             }
             if meshes.contains(&renderer.mesh) {
@@ -100,19 +100,19 @@ impl EditorSession {
         });
     }
 
-    /// Leaves out what isolation and the hierarchy's filter do, so that nothing unseen is edited by accident.
+    /// Leaves out what hiding, isolation and the hierarchy's filter do, so that nothing unseen is edited by accident.
     pub(crate) fn select_all(&mut self) {
         self.picks.cancel_selecting();
         let (scene, matches) = (self.document.scene(), self.filtered_rows(|row| row.matches));
-        let is_isolating = self.is_isolating();
-        let is_offered = |id| matches.contains(id) && (!is_isolating || self.followers.is_shown(scene, id));
+        let is_offered = |id| matches.contains(id) && self.followers.extractor().is_pickable(scene, id);
         self.selection.select_all_where(scene, is_offered);
     }
 
     pub(crate) fn select_inverse(&mut self) {
         self.picks.cancel_selecting();
         let (scene, matches) = (self.document.scene(), self.filtered_rows(|row| row.matches));
-        self.selection.invert_where(scene, |id| matches.contains(id) && self.followers.is_shown(scene, id));
+        let is_offered = |id| matches.contains(id) && self.followers.extractor().is_pickable(scene, id);
+        self.selection.invert_where(scene, is_offered);
     }
 
     /// Replaces each selected entity with those of its children that the filter lists. One that has none stays.
@@ -148,13 +148,13 @@ impl EditorSession {
         self.followers.extractor().is_isolating()
     }
 
+    /// Unlike [`isolate`](Self::isolate), this lasts only for the epoch.
     pub(crate) fn toggle_isolation(&mut self) {
-        let (scene, extractor) = (self.document.scene(), self.followers.extractor_mut());
-        if extractor.is_isolating() {
-            extractor.end_isolation();
-        } else {
-            extractor.isolate(scene, self.selection.roots(scene).iter().copied());
+        if self.is_isolating() {
+            return self.end_isolation();
         }
+        let scene = self.document.scene();
+        self.followers.extractor_mut().isolate(scene, self.selection.roots(scene).iter().copied());
         self.followers.note_change();
     }
 }

@@ -3,6 +3,8 @@
 //! Each part keeps its fields to its own folder. The methods of [`EditorSession`] in that folder are its public face,
 //! and do only what takes more than one part.
 
+use std::path::PathBuf;
+
 use maquette_assets::{Asset, AssetId};
 use maquette_history::History;
 use maquette_interchange::Formats;
@@ -53,6 +55,8 @@ pub struct EditorSession {
     pub(crate) commands: Commands,
     pub(crate) keymap: Keymap,
     pub(crate) formats: Formats,
+    /// Where the host wants it remembered what is hidden in each level.
+    pub(crate) hiding_folder: Option<PathBuf>,
 }
 
 impl EditorSession {
@@ -78,6 +82,7 @@ impl EditorSession {
             commands: Commands::built_in().clone(),
             keymap: Keymap::default(),
             formats: Formats::new(),
+            hiding_folder: None,
         };
         add_built_in_tools(&mut session).expect("their names differ");
         session.propagate();
@@ -164,6 +169,7 @@ impl EditorSession {
         // Taking a preview back is a change too, so it comes before the journal is drained.
         self.interrupt_invalid_tool();
         self.stand_at_instance();
+        self.follow_sight();
         let scene = self.document.scene_mut();
         scene.assets_mut().collect();
         self.play.pose(scene);

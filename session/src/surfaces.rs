@@ -129,6 +129,11 @@ impl Surfaces {
         self.tree.touching(bounds)
     }
 
+    /// See [`BoxTree::passing`].
+    pub fn passing(&self, test: impl Fn(Aabb) -> bool) -> Vec<(u32, Aabb)> {
+        self.tree.passing(test)
+    }
+
     /// The first surface of a solid entity along a ray. Faces that are not drawn from that side don't stop it.
     pub fn cast(
         &self,

@@ -20,7 +20,7 @@ const FEW_TRIANGLES: usize = 128;
 const MANY_TRIANGLES: usize = 8192;
 
 /// A tree for each part of a mesh, once they are built.
-type Trees = Arc<OnceLock<Vec<Bvh>>>;
+pub(crate) type Trees = Arc<OnceLock<Vec<Bvh>>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TriangleHit {
@@ -49,7 +49,8 @@ impl TriangleIndex {
         by_mesh.retain(|_, (mesh, _)| mesh.strong_count() > 0);
     }
 
-    fn trees(&self, asset: AssetId, mesh: &Arc<Mesh>) -> Option<Trees> {
+    /// `None` for a mesh that is too small to need any.
+    pub fn trees(&self, asset: AssetId, mesh: &Arc<Mesh>) -> Option<Trees> {
         let triangles = mesh.indices.len() / 3;
         if triangles <= FEW_TRIANGLES {
             return None;

@@ -15,6 +15,8 @@ mod headless;
 mod in_place;
 mod input;
 mod json;
+mod keeping;
+mod layers;
 mod materials;
 mod play;
 mod prefabs;
@@ -23,6 +25,7 @@ mod project;
 mod query;
 mod registry;
 mod shading;
+mod snapping;
 mod viewport;
 mod views;
 
@@ -47,7 +50,10 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("comparing", compare::entries),
     ("animation", animate::entries),
     ("play", play::entries),
+    ("play", keeping::entries),
+    ("layers", layers::entries),
     ("viewport", viewport::entries),
+    ("viewport", snapping::entries),
     ("viewport", views::entries),
     ("viewport", shading::entries),
     ("viewport", input::entries),

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::choice::{Choice, Words, chosen};
 use super::headless::refresh_assets;
 use super::json::plain;
+use super::keeping::{ChangeFilter, stop_keeping};
 
 /// A little over four hours of play.
 const MAX_STEPS: u32 = 1_000_000;
@@ -81,15 +82,23 @@ fn step(session: &mut EditorSession, op: StepOp) -> Reply {
     Ok(json!({ "triggers": triggers }))
 }
 
-/// Gives back the authored scene. With `keep`, the entities stay where Play left them, as one undo step.
+/// Gives back the authored scene. With `keep`, the entities stay where Play left them. With `changes`, those of
+/// `play_changes` are kept. Either is one undo step.
 #[derive(Deserialize, JsonSchema)]
 struct StopOp {
     keep: Option<bool>,
     entities: Entities,
+    /// `[{entity?, field?}]`, where what is left out matches all: `[{}]` keeps everything
+    changes: Option<Vec<ChangeFilter>>,
 }
 
 fn stop(session: &mut EditorSession, op: StopOp) -> Reply {
-    if op.keep == Some(true) {
+    if let Some(filters) = &op.changes {
+        if op.keep.is_some() || op.entities.is_given() {
+            return Err("give \"changes\", or \"keep\" and \"entities\", but not both".into());
+        }
+        stop_keeping(session, filters)?;
+    } else if op.keep == Some(true) {
         let entities = op.entities.or_selection(session)?;
         session.stop_keeping(&entities)?;
     } else if op.entities.is_given() {

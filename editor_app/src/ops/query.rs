@@ -74,8 +74,8 @@ fn list(session: &mut EditorSession, _: ListOp) -> Reply {
 }
 
 /// Replies with `uuid`, `name`, `parent`, `children`, `position`, `rotation`, `scale`, `world` (16 numbers, by column),
-/// `active`, `locked`, `group`, `components`, `properties` (by name) and `instance`. That is null, or for the root
-/// or a member of an instance `{root, path, member, missing}`.
+/// `active`, `locked`, `group`, `layer`, `shown`, `components`, `properties` (by name) and `instance`. That is null,
+/// or for the root or a member of an instance `{root, path, member, missing}`.
 #[derive(Deserialize, JsonSchema)]
 struct GetOp {
     entity: EntityName,
@@ -100,6 +100,8 @@ fn get(session: &mut EditorSession, op: GetOp) -> Reply {
         "active": flags.active,
         "locked": flags.locked,
         "group": flags.group,
+        "layer": session.layer_of(id),
+        "shown": session.is_shown(id),
         "components": components,
         "properties": scene.get::<Properties>(id).unwrap_or(&Properties::default()),
         "instance": describe_instance(session, id),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use maquette_gizmo::{Mode, Pivot, Space};
+use maquette_gizmo::{Mode, Pivot, SnapTo, Space};
 use maquette_picking::{Hit, MAX_TOLERANCE, Pickable};
 use maquette_scene::SceneRead;
 use maquette_session::commands::{CommandEntry, OpHost, Reply, Vector2, Vector3};
@@ -165,6 +165,10 @@ struct GizmoOp {
     #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     snap: Option<Option<f32>>,
     absolute: Option<bool>,
+    /// what a move [snaps to](snapping.md)
+    snap_to: Option<Choice<SnapTo>>,
+    /// on a `surface`
+    turn: Option<bool>,
 }
 
 impl Words for Mode {
@@ -195,6 +199,8 @@ fn gizmo(session: &mut EditorSession, op: GizmoOp) -> Reply {
     settings.space = chosen(op.space).unwrap_or(settings.space);
     settings.pivot = chosen(op.pivot).unwrap_or(settings.pivot);
     settings.snap.absolute = op.absolute.unwrap_or(settings.snap.absolute);
+    settings.snap.to = chosen(op.snap_to).unwrap_or(settings.snap.to);
+    settings.snap.turns_to_surface = op.turn.unwrap_or(settings.snap.turns_to_surface);
     if let Some(step) = op.snap {
         if step.is_some_and(|step| !step.is_finite() || step <= 0.0) {
             return Err("\"snap\" must be above 0, or null for no snapping".into());

@@ -1,11 +1,12 @@
 //! The commands that act on the window itself. They are entries of the session's registry like any others, and the
 //! session hands them back to be carried out.
 
-use maquette_session::EditorSession;
 use maquette_session::commands::CommandEntry;
+use maquette_session::{EditorSession, PlayState};
 
 use super::arrangement::Arrangement;
 use super::dock;
+use super::keeping::KeepDialog;
 use super::prefabs::{editable, lone_instance};
 use super::preferences::PreferencesDialog;
 use super::settings::Folders;
@@ -128,6 +129,15 @@ fn dialogs() -> Vec<CommandEntry> {
             .icon("link")
             .menu("File", 2)
             .for_host(WindowCommand::new(Workbench::offer_relinking)),
+        CommandEntry::new("stop_and_keep", "Stop and Keep Changes…")
+            .summary("Lists all that Play has changed, to choose what stays")
+            .keys(&["Ctrl+F8"])
+            .key_rules(|rules| rules.while_walking = true)
+            .menu("Play", 0)
+            .enabled(|session| session.play_state() != PlayState::Editing)
+            .for_host(WindowCommand::new(|workbench, session| {
+                workbench.dialog = KeepDialog::open(session).map(Dialog::Keep);
+            })),
         CommandEntry::new("preferences", "Preferences…")
             .summary("Opens the settings")
             .icon("settings")

@@ -10,7 +10,7 @@ use super::assets::AssetPanel;
 use super::debugger::Debugger;
 use super::notices::Notices;
 use super::settings::Folders;
-use crate::panels::{ComparePanel, HistoryPanel, Panel, ProblemsPanel};
+use crate::panels::{ComparePanel, HistoryPanel, LayersPanel, Panel, ProblemsPanel};
 use crate::theme;
 use crate::widgets::{Icon, glyph, icon_button, icon_named};
 
@@ -25,6 +25,7 @@ const ONE_ROW_DOCK: f32 = 520.0;
 pub(super) fn built_in_panels(folders: &Folders) -> Vec<Box<dyn Panel>> {
     vec![
         Box::new(AssetPanel::new(folders.thumbnails.clone())),
+        Box::new(LayersPanel::default()),
         Box::new(HistoryPanel::default()),
         Box::new(ComparePanel::default()),
         Box::new(ProblemsPanel::default()),

@@ -14,6 +14,7 @@ mod dock;
 mod file_dialog;
 mod file_names;
 mod files;
+mod keeping;
 mod key_caps;
 mod keyboard;
 mod menu_bar;
@@ -85,6 +86,9 @@ impl Shell {
 
     /// Like [`new`](Self::new), with a game's panels after ours in the dock.
     pub(crate) fn with_panels(session: &mut EditorSession, folders: Folders, panels: Vec<Box<dyn Panel>>) -> Self {
+        if let Some(folder) = &folders.settings {
+            session.remember_hiding_in(folder.join("hidden"));
+        }
         let workbench = Workbench::new(folders, panels);
         add_editor_commands(session);
         workbench.settings.give_to(session);
@@ -332,6 +336,7 @@ impl Shell {
             Dialog::Uses(uses) => {
                 uses.show(context, session).settle(|path| workbench.leave(session, Departure::Open(path)))
             }
+            Dialog::Keep(keep) => keep.show(context, session),
             Dialog::Relink(relink) => relink.show(context, session),
             Dialog::File(prompt) => workbench.show_prompt(context, session, prompt),
             Dialog::Delete { command, entities } => ask_to_delete(context, *entities).settle(|()| {

@@ -7,8 +7,8 @@ use glam::Vec2;
 use maquette_session::{EditorSession, PlayState};
 
 use super::keyboard;
-use crate::theme;
 use crate::widgets::{Icon, glyph};
+use crate::{menus, theme};
 
 /// By their place on the keyboard, whatever its layout prints on them.
 const WALK_KEYS: [(Key, Vec2); 4] =
@@ -114,6 +114,10 @@ impl PlayerInput {
                     Button::new((glyph(Icon::Gamepad2), "Take control")).fill(theme::SELECTED).corner_radius(11);
                 takes |= may_take
                     && ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).accessible_name("Take control").clicked();
+                let keep = Button::new("Keep changes…").corner_radius(11).wrap_mode(egui::TextWrapMode::Extend);
+                if !self.has_control && area.width() > 1.5 * ROOMY_VIEWPORT && ui.add(keep).clicked() {
+                    menus::run(ui, session, "stop_and_keep");
+                }
             });
         });
         if may_take && takes {

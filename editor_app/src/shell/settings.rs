@@ -22,7 +22,7 @@ const SCENES_REMEMBERED: usize = 50;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Folders {
-    /// For `settings.json`.
+    /// For `settings.json`, and for what the user has hidden in each level.
     pub settings: Option<PathBuf>,
     /// For rendered thumbnails, if the session has no [cache](EditorSession::cache) of its own.
     pub thumbnails: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, ProgressBar, RichText, TextStyle, Ui};
 use maquette_scene::SceneRead;
-use maquette_session::{EditorSession, Task, TaskKind};
+use maquette_session::{EditorSession, SelectionSize, Task, TaskKind};
 
 use super::play::PlayerInput;
 use super::settings::UserSettings;
@@ -31,6 +31,9 @@ impl StatusBar<'_> {
                 // A driver's name for itself can run to a line of version numbers.
                 ui.label(self.device_name.split(" (").next().unwrap_or_default()).on_hover_text(self.device_name);
                 ui.label(count(session.scene().len(), "entity", "entities"));
+                if let Some(measured) = session.selection_size() {
+                    ui.label(describe_size(measured)).on_hover_text("The selection's size along X, Y and Z");
+                }
                 if let Some(selected) = describe_selection(session) {
                     ui.label(RichText::new(selected).color(theme::TEXT));
                 }
@@ -129,6 +132,11 @@ pub(super) fn progress(ui: &mut Ui, task: &Task, width: f32) {
         task.cancel();
     }
     ui.add(Label::new(task.label()).truncate());
+}
+
+fn describe_size(measured: SelectionSize) -> String {
+    let [x, y, z] = measured.size.to_array().map(|length| (f64::from(length) * 1e3).round() / 1e3);
+    format!("{}{x} × {y} × {z} m", if measured.is_exact { "" } else { "at most " })
 }
 
 fn describe_selection(session: &EditorSession) -> Option<String> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{Align, Button, DragValue, Layout, RichText, ScrollArea, Ui, vec2};
-use maquette_gizmo::{Mode, Pivot, Space};
+use maquette_gizmo::{Mode, Pivot, SnapTo, Space};
 use maquette_session::commands::{CommandEntry, Site, menu};
 use maquette_session::{Command, EditorSession};
 use maquette_viewport::ViewLayout;
@@ -14,14 +14,14 @@ use crate::theme;
 use crate::widgets::{Icon, fitted, glyph, icon_toggle};
 
 const HEIGHT: f32 = 28.0;
-/// A bar that is narrower shows Add and the pivot by their icons alone.
-const ROOMY_BAR: f32 = 950.0;
+/// A bar that is narrower shows Add, the axes and the pivot by their icons alone.
+const ROOMY_BAR: f32 = 980.0;
 /// A button and the gap after it.
 const BUTTON_PITCH: f32 = HEIGHT + 2.0;
 /// How many buttons the tools have in the smallest window.
 const LEAST_TOOL_BUTTONS: usize = 5;
 /// A bar that is wider has room for the switches at its right end, and gives the rest to more tools.
-const FULL_BAR: f32 = 1160.0;
+const FULL_BAR: f32 = 1190.0;
 
 pub(super) fn show(ui: &mut Ui, session: &mut EditorSession) {
     ui.spacing_mut().interact_size = vec2(HEIGHT, HEIGHT);
@@ -107,7 +107,10 @@ fn add_menu(ui: &mut Ui, session: &mut EditorSession) {
 fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession) {
     let is_local = session.gizmo_settings().space == Space::Local;
     let (icon, name) = if is_local { (Icon::Box, "Local") } else { (Icon::Globe, "World") };
-    let space = ui.add(flat(icon, name).min_size(vec2(72.0, 0.0))).accessible_name(name);
+    // Both words get the same room, so that the buttons after them stay put.
+    let label = if_roomy(ui, name);
+    let least_width = if label.is_empty() { 0.0 } else { 72.0 };
+    let space = ui.add(flat(icon, label).min_size(vec2(least_width, 0.0))).accessible_name(name);
     if space.on_hover_text(menus::tooltip(session, &entry(session, Command::ToggleSpace))).clicked() {
         menus::run(ui, session, Command::ToggleSpace.id());
     }
@@ -115,6 +118,20 @@ fn gizmo_settings(ui: &mut Ui, session: &mut EditorSession) {
     divider(ui);
     menus::button(ui, session, &entry(session, Command::ToggleSnap));
     snap_step(ui, session);
+    snap_target_menu(ui, session);
+}
+
+/// It is lit while moves snap to other things, and its icon says to what.
+fn snap_target_menu(ui: &mut Ui, session: &mut EditorSession) {
+    let to = session.gizmo_settings().snap.to;
+    let icon = match to {
+        SnapTo::Edge => Icon::Slash,
+        SnapTo::Face => Icon::Square,
+        SnapTo::Surface => Icon::Mountain,
+        _ => Icon::SquareDot,
+    };
+    let button = icon_toggle(ui, icon, "Snap to vertices, edges, faces or surfaces", to != SnapTo::Grid);
+    egui::Popup::menu(&button).show(|ui| menus::items(ui, session, "Edit/Snap", Site::Anywhere));
 }
 
 fn pivot_menu(ui: &mut Ui, session: &mut EditorSession) {

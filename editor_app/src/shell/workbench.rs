@@ -8,6 +8,7 @@ use maquette_session::{Command, EditorSession, Severity};
 use super::assets::AssetPanel;
 use super::dock::Dock;
 use super::file_dialog::FileDialog;
+use super::keeping::KeepDialog;
 use super::notices::Notices;
 use super::palette::Palette;
 use super::preferences::PreferencesDialog;
@@ -22,6 +23,7 @@ pub(super) enum Dialog {
     Name(NameDialog),
     Uses(Box<UsesDialog>),
     Relink(Box<RelinkDialog>),
+    Keep(KeepDialog),
     Delete { command: Command, entities: usize },
 }
 

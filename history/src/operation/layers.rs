@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use maquette_scene::components::Layer;
 use maquette_scene::prefab::MemberKey;
 use maquette_scene::{
@@ -106,20 +107,49 @@ pub(super) fn hand_down(edit: &mut Edit<'_>, parent: EntityId) -> Result {
     set_layer(edit, &heirs, Some(&layer))
 }
 
-/// Writes the layer that `id` has from an ancestor into its row of a record that leaves that ancestor out.
-pub(super) fn note_inherited(scene: &Scene, id: EntityId, record: &mut Subtrees, row: usize) -> Result<(), SceneError> {
-    let Some(layer) = scene.layer_of(id).filter(|_| !scene.has::<Layer>(id)) else { return Ok(()) };
-    let value = ComponentValue::new(Layer::new(layer))?;
-    match record.link(row).cloned() {
-        // An instance stores its root's components as overrides.
-        Some(mut link) => {
-            let patch = link.patches.entry(MemberKey::default()).or_default();
-            Arc::make_mut(patch).note_component(None, &value, scene.registry())?;
-            record.insert(row, link.into());
-        }
-        None => record.insert(row, value),
+/// A record of subtrees, in which each root names the layer that it has from an ancestor in the scene.
+pub(super) fn with_inherited(scene: &Scene, record: Subtrees) -> Result<Subtrees, SceneError> {
+    if scene.layers().is_empty() {
+        return Ok(record);
     }
-    Ok(())
+    // Written out anew, since adding a component to an early row shifts those of all the later ones.
+    let (mut written, mut known) = (Subtrees::new(), HashMap::default());
+    for index in 0..record.len() {
+        let row = record.row(index);
+        written.push(row)?;
+        for value in record.components(index) {
+            written.insert(index, value.clone());
+        }
+        let root = scene.find(row.uuid).filter(|&id| row.parent.is_none() && !scene.has::<Layer>(id));
+        let Some(layer) = root.and_then(|id| inherited_layer(scene, id, &mut known)) else { continue };
+        let value = ComponentValue::new(layer.clone())?;
+        match record.link(index).cloned() {
+            // An instance stores its root's components as overrides.
+            Some(mut link) => {
+                let patch = link.patches.entry(MemberKey::default()).or_default();
+                Arc::make_mut(patch).note_component(None, &value, scene.registry())?;
+                written.insert(index, link.into());
+            }
+            None => written.insert(index, value),
+        }
+    }
+    Ok(written)
+}
+
+/// `known` keeps the ancestors' layers, so that each is looked at once.
+fn inherited_layer<'a>(
+    scene: &'a Scene,
+    id: EntityId,
+    known: &mut HashMap<EntityId, Option<&'a Layer>>,
+) -> Option<&'a Layer> {
+    let unknown = Vec::from_iter(scene.ancestors(id).take_while(|above| !known.contains_key(above)));
+    let nearest_known = scene.parent(unknown.last().copied().unwrap_or(id));
+    let mut layer = nearest_known.and_then(|above| known[&above]);
+    for above in unknown.into_iter().rev() {
+        layer = scene.get::<Layer>(above).or(layer);
+        known.insert(above, layer);
+    }
+    layer
 }
 
 fn entities_naming(scene: &Scene, layer: &str) -> Vec<EntityId> {

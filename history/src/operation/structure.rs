@@ -28,8 +28,8 @@ pub fn copy(scene: &Scene, entities: &[Uuid]) -> Result<String> {
         let world_from_parent = saved_parent_world(scene, id, &mut worlds);
         let local = Rehoming::default().local(row_of(scene, id), world_from_parent, Affine3A::IDENTITY);
         record.set_transform(row, local)?;
-        layers::note_inherited(scene, id, &mut record, row)?;
     }
+    let record = layers::with_inherited(scene, record)?;
     Ok(Document::of_entities(record, scene.assets()).to_text(None, &Progress::new())?)
 }
 

@@ -75,11 +75,22 @@ fn the_version_1_fixture_opens_with_all_its_values() {
 #[test]
 fn the_version_1_fixture_holds_every_component_and_saves_to_the_same_bytes() {
     let (scene, _) = open(VERSION_1);
-    for kind in scene.registry().types().iter().filter(|kind| kind.name() != "foreign") {
+    for kind in scene.registry().types().iter().filter(|kind| kind.name() != "foreign" && !kind.name().starts_with('_'))
+    {
         assert!(scene.entities().any(|id| scene.component(id, kind.name()).is_some()), "no {}", kind.name());
     }
     assert_eq!(scene.get::<MeshRenderer>(named(&scene, "Map")).unwrap().mesh, Primitive::Torus.id());
     assert_eq!(text_of(&scene), VERSION_1.replace("\r\n", "\n"));
+}
+
+#[test]
+fn the_fixture_of_layers_keeps_its_meaning_and_its_bytes() {
+    let text = include_str!("../fixtures/layers.scene.ron").replace("\r\n", "\n");
+    let (scene, warnings) = open(&text);
+    assert!(warnings.is_empty());
+    assert_eq!(Vec::from_iter(scene.layers()), ["Empty", "Lights", "Walls"]);
+    assert_eq!(["Wall", "Lamp"].map(|name| scene.layer_of(named(&scene, name))), [Some("Walls"), Some("Lights")]);
+    assert_eq!(text_of(&scene), text);
 }
 
 #[test]

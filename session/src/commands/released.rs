@@ -57,8 +57,8 @@ commands! {
     Group "group" "Group";
     Ungroup "ungroup" "Ungroup";
     DropToFloor "drop_to_floor" "Drop to Floor";
-    ToggleHidden "toggle_hidden" "Hide or Show";
-    ShowAll "show_all" "Show All";
+    ToggleHidden "toggle_hidden" "Deactivate or Activate";
+    ShowAll "show_all" "Activate All";
     ToggleLocked "toggle_locked" "Lock or Unlock";
 
     Cancel "cancel" "Cancel or Deselect";
@@ -90,7 +90,7 @@ commands! {
 
     Frame "frame" "Frame Selection";
     FrameAll "frame_all" "Frame All";
-    ToggleIsolation "toggle_isolation" "Isolate Selection";
+    ToggleIsolation "toggle_isolation" "Isolate Until Play or Reload";
     ToggleXray "toggle_xray" "X-Ray";
     ToggleGrid "toggle_grid" "Grid";
     ToggleIcons "toggle_icons" "Icons";

@@ -25,6 +25,7 @@ use maquette_scene::{Scene, Warning};
 
 use self::carried::CarriedEdits;
 use self::origin::{FileTrail, Origin};
+pub(crate) use self::reload::share_loaded_assets;
 use self::watch::FileWatch;
 
 /// A scene with the history through which every edit to it goes.
@@ -142,7 +143,7 @@ impl OpenDocument {
         &self.authored().scene
     }
 
-    fn share_authored_scene(&mut self) -> Scene {
+    pub fn share_authored_scene(&mut self) -> Scene {
         self.authored_mut().scene.share()
     }
 
@@ -180,7 +181,7 @@ impl OpenDocument {
     }
 
     /// The file that the scene was last saved to, or else opened from.
-    fn origin_path(&self) -> Option<&Path> {
+    pub fn origin_path(&self) -> Option<&Path> {
         self.origin.version().map(|version| version.path.as_path())
     }
 

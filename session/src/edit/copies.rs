@@ -73,7 +73,7 @@ impl EditorSession {
         surface: Option<SurfacePoint>,
     ) -> Result<Outcome, SessionError> {
         // Its warnings are left for the commit to give, so that they come once.
-        let outcome = self.document.preview(copying)?;
+        let outcome = self.document.preview(self.on_active_layer(copying))?;
         self.document.keep_preview();
         self.document.scene_mut().propagate();
         let copies = Vec::from_iter(outcome.created.iter().filter_map(|&uuid| self.document.scene().find(uuid)));

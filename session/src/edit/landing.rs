@@ -1,7 +1,7 @@
 //! Where things come to rest: on a surface, or on the grid.
 
 use glam::{Affine3A, Vec2, Vec3};
-use maquette_gizmo::Mode;
+use maquette_gizmo::{Mode, SnapTo};
 use maquette_history::Operation;
 use maquette_scene::{EntityId, SceneRead, Transform};
 use maquette_viewport::Ray;
@@ -49,6 +49,11 @@ impl EditorSession {
     pub fn spot_at(&mut self, at: Vec2) -> Option<Vec3> {
         let ray = self.viewport_at(at).ray(at);
         self.lift_tool_preview();
+        if let to @ (SnapTo::Vertex | SnapTo::Edge) = self.tools.snap().to
+            && let Some(snapped) = self.snap_point(at, to)
+        {
+            return Some(snapped.point);
+        }
         let surface = self.surface_along(ray, |_| false);
         let surface = surface.or_else(|| self.grid_along(ray)).or_else(|| self.view_plane_along(ray))?;
         Some(tidy(self.snapped_along(surface, surface.point)))
@@ -63,7 +68,7 @@ impl EditorSession {
 
     /// Where a ray of an orthographic view passes that view's target. Such a ray starts far behind the camera, so no
     /// distance along it would do.
-    fn view_plane_along(&self, ray: Ray) -> Option<SurfacePoint> {
+    pub(crate) fn view_plane_along(&self, ray: Ray) -> Option<SurfacePoint> {
         let is_source = |&view: &usize| {
             let camera = self.views.viewport(view).camera();
             camera.is_orthographic() && camera.forward().abs_diff_eq(ray.direction, PARALLEL)

@@ -23,11 +23,19 @@ impl EditorSession {
         self.interrupt(Interruption::Edit);
         self.rest_previews_for(&operation);
         let is_duplicate = matches!(operation, Operation::Duplicate(_));
+        let operation = self.on_active_layer(operation);
         let outcome = self.edit(|history, scene| history.apply(scene, operation))?;
         if is_duplicate {
             self.remember_duplicate(&outcome, false);
         }
         Ok(outcome)
+    }
+
+    /// Like [`apply`](Self::apply), for bringing in entities that have their layers already, from another version.
+    pub(crate) fn apply_as_it_is(&mut self, operation: Operation) -> Result<Outcome, SessionError> {
+        self.interrupt(Interruption::Edit);
+        self.rest_previews_for(&operation);
+        self.edit(|history, scene| history.apply(scene, operation))
     }
 
     /// Shows an operation in place of the last one previewed, opening a transaction if none is open. However often it
@@ -39,6 +47,7 @@ impl EditorSession {
         if !self.document.in_transaction() {
             self.document.begin()?;
         }
+        let operation = self.on_active_layer(operation);
         self.edit(|history, scene| history.preview(scene, operation))
     }
 
@@ -97,6 +106,9 @@ impl EditorSession {
         if let Some(selected) = &outcome.selection {
             self.picks.cancel_selecting();
             self.selection.select_uuids(self.document.scene(), selected.iter().copied(), SelectMode::Replace);
+        }
+        if !self.document.in_transaction() {
+            self.keep_in_sight(&outcome.created);
         }
         self.warn_each(outcome.typed_warnings.iter().cloned());
         if outcome.relinked {

@@ -4,6 +4,7 @@
 
 mod filter;
 mod names;
+mod size;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -11,13 +12,17 @@ use maquette_extract::Extractor;
 use maquette_gizmo::{Gizmo, Locator, Settings};
 use maquette_hierarchy::Hierarchy;
 use maquette_outline::Highlights;
-use maquette_scene::{Changes, EntityId, Scene, SceneRead};
+use maquette_scene::{Changes, EntityId, Scene};
 use maquette_selection::SelectionModel;
 use maquette_snapshot::Snapshot;
 use maquette_viewport::Ray;
 
 use self::names::NameIndex;
+pub use self::size::SelectionSize;
+use self::size::SizeCache;
 use crate::SurfacePoint;
+use crate::sight::Sight;
+use crate::snapping::Solids;
 use crate::surfaces::Surfaces;
 use crate::triangles::TriangleIndex;
 
@@ -33,6 +38,8 @@ pub(crate) struct Followers {
     triangles: TriangleIndex,
     /// It remembers the selection's centre, and is asked while drawing, when nothing else can be changed.
     locator: Mutex<Locator>,
+    size: SizeCache,
+    sight: Sight,
     extractor: Extractor,
     highlights: Highlights,
     /// Rises with each change to the scene or its assets.
@@ -48,6 +55,8 @@ impl Followers {
             self.assets_revision = assets_revision;
             self.revision += 1;
         }
+        self.size.update(scene, changes);
+        self.sight.update(scene, changes, &mut self.extractor);
         let Self { hierarchy, names, surfaces, locator, extractor, highlights, .. } = self;
         let mut update_the_rest = || {
             hierarchy.update(scene, changes);
@@ -70,6 +79,7 @@ impl Followers {
         self.hierarchy.update(scene, changes);
         self.names.update(scene, changes);
         self.surfaces.update(scene, changes);
+        self.sight.update(scene, changes, &mut self.extractor);
         self.extractor.update(scene, changes);
     }
 
@@ -87,6 +97,7 @@ impl Followers {
         // These follow the selection, which has been the other scene's.
         self.highlights = Highlights::default();
         self.locator = Mutex::default();
+        self.size = SizeCache::default();
         self.awaited_filter = None;
     }
 
@@ -109,6 +120,7 @@ impl Followers {
         self.hierarchy = Hierarchy::default();
         self.awaited_filter = None;
         self.triangles = TriangleIndex::default();
+        self.sight.forget_scene();
         self.note_change();
     }
 
@@ -135,9 +147,26 @@ impl Followers {
         ray: Ray,
         is_skipped: impl Fn(EntityId) -> bool,
     ) -> Option<SurfacePoint> {
+        self.solids(scene, &is_skipped).cast(ray)
+    }
+
+    /// The meshes that are shown, apart from the subtrees that are skipped.
+    pub fn solids<'a>(&'a mut self, scene: &'a Scene, is_skipped: &'a dyn Fn(EntityId) -> bool) -> Solids<'a> {
         self.surfaces.refresh(scene);
-        let is_solid = |id| self.is_shown(scene, id) && !is_skipped(id) && !scene.ancestors(id).any(&is_skipped);
-        self.surfaces.cast(scene, &self.triangles, ray, is_solid)
+        Solids { scene, surfaces: &self.surfaces, triangles: &self.triangles, extractor: &self.extractor, is_skipped }
+    }
+
+    pub fn sight(&self) -> &Sight {
+        &self.sight
+    }
+
+    /// With the extractor, which it tells what to hide.
+    pub fn sight_mut(&mut self) -> (&mut Sight, &mut Extractor) {
+        (&mut self.sight, &mut self.extractor)
+    }
+
+    pub fn triangles(&self) -> &TriangleIndex {
+        &self.triangles
     }
 
     pub fn locate_gizmo(&self, scene: &Scene, selection: &SelectionModel, settings: Settings) -> Option<Gizmo> {

@@ -97,6 +97,6 @@ impl EditorSession {
     /// Whether an eraser may take an entity.
     pub(crate) fn is_erasable(&self, id: EntityId) -> bool {
         let scene = self.scene();
-        self.followers.is_shown(scene, id) && !scene.inherited_flags(id).locked && scene.fixed_root() != Some(id)
+        self.followers.extractor().is_pickable(scene, id) && scene.fixed_root() != Some(id)
     }
 }

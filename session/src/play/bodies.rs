@@ -25,7 +25,7 @@ impl EditorSession {
         while hits.len() < wanted {
             let is_wanted = |id| {
                 let is_new = hits.iter().all(|hit| hit.target != Pickable::Entity(id));
-                is_new && scene.is_alive(id) && self.followers.is_shown(scene, id) && !scene.inherited_flags(id).locked
+                is_new && scene.is_alive(id) && self.followers.extractor().is_pickable(scene, id)
             };
             let filter = Filter::default().with_sensors().only_colliders(&is_wanted);
             let Some(hit) = physics.cast_ray(ray.origin, ray.direction, f32::MAX, filter) else { break };

@@ -8,8 +8,10 @@
 
 pub(crate) mod animate;
 mod bodies;
+pub(crate) mod changes;
 mod interpolation;
 mod keeping;
+mod keeping_changes;
 mod running;
 mod systems;
 mod wireframes;

@@ -193,7 +193,7 @@ impl EditorSession {
     pub fn resolve_conflict(&mut self, index: usize, side: Side) -> Result<(), SessionError> {
         self.interrupt(Interruption::Edit);
         let label = format!("{} for {}", verb(side), self.conflict(index)?.name);
-        self.apply(Operation::Batch { label, operations: self.resolution(index, side)? }).map(drop)
+        self.apply_as_it_is(Operation::Batch { label, operations: self.resolution(index, side)? }).map(drop)
     }
 
     /// Takes one side of every conflict, as one undo step. One that can't be taken stays, with a warning.

@@ -10,12 +10,15 @@
 mod brush;
 mod context;
 mod controls;
+mod drag_snap;
 mod layout;
+mod measure;
 mod place;
 mod replacing;
 mod routing;
 mod select;
 mod sketch;
+mod snap_context;
 #[cfg(test)]
 mod tests;
 mod toolbox;
@@ -43,6 +46,7 @@ pub(crate) fn add_built_in_tools(session: &mut EditorSession) -> Result<(), Tool
     session.add_built_in_tool(transform::TransformTool::default())?;
     session.add_built_in_tool(place::PlaceTool::default())?;
     brush::add_tools(session)?;
+    session.add_built_in_tool(measure::MeasureTool::default())?;
     layout::add_tools(session)?;
     Ok(())
 }

@@ -21,7 +21,7 @@ impl Replacement {
     pub fn along(ray: Ray, selected: &[Uuid], context: &mut ToolContext<'_>) -> Option<Self> {
         let hit = context.surface_along(ray, |_| false)?.entity?;
         let scene = context.scene();
-        if scene.inherited_flags(hit).locked {
+        if !context.session.followers.extractor().is_pickable(scene, hit) {
             return None;
         }
         let upwards = || std::iter::once(hit).chain(scene.ancestors(hit));

@@ -32,8 +32,8 @@ impl EditorSession {
     }
 
     pub(crate) fn frame_all(&mut self) {
-        // Only the extractor knows what isolation shows.
-        if !self.works_aside() || self.is_isolating() {
+        // Only the extractor knows what hiding and isolation leave.
+        if !self.works_aside() || self.is_isolating() || self.hidden_count() > 0 {
             return self.frame(self.shown_extent().whole());
         }
         let posed: HashMap<EntityId, Aabb> =

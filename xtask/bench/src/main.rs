@@ -18,6 +18,7 @@ mod scatter;
 mod scene;
 mod sets;
 mod shapes;
+mod snap;
 mod soak;
 mod studio;
 
@@ -45,6 +46,11 @@ enum Suite {
         entities: usize,
         #[arg(long, value_enum, default_value_t)]
         shape: Shape,
+    },
+    /// Snapping in a city and on a mesh of 300,000 triangles; hiding, layers and the selection's size
+    Snap {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
     },
     /// Memory in use over 100,000 edits and undos
     Soak {
@@ -94,6 +100,7 @@ fn main() -> ExitCode {
         Suite::Scene { entities, shape } => scene::run(entities, shape),
         Suite::Edit { entities, shape } => edit::run(entities, shape),
         Suite::Physics { entities } => physics::run(entities),
+        Suite::Snap { entities } => snap::run(entities),
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
         Suite::Level(arguments) => level::run(&arguments),

@@ -6,6 +6,7 @@ use maquette_session::commands::{Site, menu};
 
 use super::HierarchyPanel;
 use crate::menus;
+use crate::panels::layer_submenu;
 use crate::widgets::fitted;
 
 impl HierarchyPanel {
@@ -15,6 +16,7 @@ impl HierarchyPanel {
             let path = if session.selection().is_empty() { menu::HIERARCHY_BACKGROUND } else { menu::HIERARCHY };
             let site = session.selection().active(session.scene()).map_or(Site::Anywhere, Site::Row);
             menus::items(ui, session, path, site);
+            layer_submenu(ui, session);
         }));
     }
 

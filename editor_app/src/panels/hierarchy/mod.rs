@@ -234,8 +234,12 @@ impl HierarchyPanel {
                 });
                 None
             }
-            RowEvent::Flag { path, on } => {
-                Some(Operation::set(if is_selected { session.selected() } else { vec![uuid] }, path, on))
+            RowEvent::Hide(is_hidden) => {
+                session.set_hidden(&if is_selected { session.selected() } else { vec![uuid] }, is_hidden);
+                None
+            }
+            RowEvent::Lock(is_locked) => {
+                Some(Operation::set(if is_selected { session.selected() } else { vec![uuid] }, "locked", is_locked))
             }
             RowEvent::RenameEnded(name) => {
                 if ui.memory(|memory| memory.focused().is_none())

@@ -27,7 +27,8 @@ pub(super) enum RowEvent {
     Menu,
     Grabbed,
     Folded { expanded: bool },
-    Flag { path: &'static str, on: bool },
+    Hide(bool),
+    Lock(bool),
     RenameEnded(Option<String>),
 }
 
@@ -100,7 +101,7 @@ impl RowView<'_> {
         if scene.first_child(Some(entity)).is_some() {
             self.chevron(ui, id, left, emit);
         }
-        let is_faint = !self.row.matches || !scene.inherited_flags(entity).active;
+        let is_faint = !self.row.matches || !self.session.is_shown(entity);
         let tone = |color: Color32| if is_faint { color.gamma_multiply(0.45) } else { color };
         let (icon, color) = entity_emblem(scene, entity);
         let emblem_center = pos2(left + CHEVRON + 7.0, self.rect.center().y);
@@ -187,19 +188,27 @@ impl RowView<'_> {
     fn switches(&self, ui: &Ui, id: Id, is_pointed_at: bool, emit: &mut impl FnMut(RowEvent)) -> f32 {
         let scene = self.session.scene();
         let (own, inherited) = (scene.flags(self.row.entity), scene.inherited_flags(self.row.entity));
+        let is_hidden = self.session.is_hidden(self.row.entity);
+        // Isolation and the level's own flag dim the row too, but the eye has no say in those.
+        let is_out_of_sight = self.session.is_out_of_sight(self.row.entity);
         let switches = [
-            ("active", own.active, !own.active, !inherited.active, [(Icon::Eye, "Hide"), (Icon::EyeOff, "Show")]),
-            ("locked", own.locked, own.locked, inherited.locked, [(Icon::LockOpen, "Lock"), (Icon::Lock, "Unlock")]),
+            (RowEvent::Hide(!is_hidden), is_hidden, is_out_of_sight, [(Icon::Eye, "Hide"), (Icon::EyeOff, "Show")]),
+            (
+                RowEvent::Lock(!own.locked),
+                own.locked,
+                inherited.locked,
+                [(Icon::LockOpen, "Lock"), (Icon::Lock, "Unlock")],
+            ),
         ];
         let mut left = self.rect.right() - 2.0;
-        for (column, (path, value, is_set, applies, looks)) in switches.into_iter().enumerate() {
+        for (column, (event, is_set, applies, looks)) in switches.into_iter().enumerate() {
             if !is_pointed_at && !applies {
                 continue;
             }
             left = self.rect.right() - 2.0 - SWITCH * (column + 1) as f32;
             let rect = Rect::from_min_size(pos2(left, self.rect.top()), vec2(SWITCH, self.rect.height()));
             let verb = looks[usize::from(is_set)].1;
-            let response = ui.interact(rect, id.with(path), Sense::CLICK).on_hover_text(verb);
+            let response = ui.interact(rect, id.with(column), Sense::CLICK).on_hover_text(verb);
             response.widget_info(|| self.button_info(verb));
             let color = match () {
                 () if response.hovered() => theme::TEXT_STRONG,
@@ -209,7 +218,7 @@ impl RowView<'_> {
             };
             widgets::paint_icon(ui.painter(), rect.center(), looks[usize::from(applies)].0, 12.5, color);
             if response.clicked() {
-                emit(RowEvent::Flag { path, on: !value });
+                emit(event);
             }
         }
         left

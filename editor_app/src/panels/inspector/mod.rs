@@ -9,6 +9,7 @@ mod card;
 mod edits;
 mod form;
 mod instance;
+mod layer;
 mod marks;
 mod page;
 mod preview;

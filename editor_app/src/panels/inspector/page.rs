@@ -27,7 +27,7 @@ use crate::widgets::{self, Icon};
 
 const MATERIAL_EMBLEM: (Icon, Color32) = (Icon::Palette, Color32::from_rgb(0xf0, 0x96, 0xb4));
 const FLAGS: [(&str, &str); 3] = [
-    ("active", "Drawn and simulated, with everything below it"),
+    ("active", "Drawn and simulated, with everything below it. Unlike hiding, this is saved in the level"),
     ("locked", "Drawn, but clicks pass through"),
     ("group", "A click on any part selects the whole"),
 ];
@@ -75,6 +75,7 @@ enum CardChoice {
 impl Page<'_> {
     pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>) {
         self.identity(ui, sheet);
+        self.wishes.extend(super::layer::show(ui, self.scene, sheet.active));
         self.transform(ui, sheet);
         self.preview(ui);
         let registry = self.scene.registry();

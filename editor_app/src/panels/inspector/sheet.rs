@@ -24,6 +24,7 @@ const OWN_FIELDS: [&str; 7] = ["name", "active", "locked", "group", "position", 
 pub(super) struct Sheet {
     /// How many entities are selected.
     pub count: usize,
+    pub active: EntityId,
     /// The active entity's name, flags and transform, by field path.
     pub own: Value,
     /// Its components that every compared entity has, by name.
@@ -38,8 +39,14 @@ impl Sheet {
         let others: Vec<_> = selection.entities(scene).filter(|&id| id != active).take(MOST_COMPARED - 1).collect();
         let own =
             OWN_FIELDS.into_iter().map(|path| (path, read_field(scene, active, path).unwrap_or_default())).collect();
-        let mut sheet =
-            Self { count: selection.len(), own, components: Vec::new(), partial: Vec::new(), mixed: HashSet::new() };
+        let mut sheet = Self {
+            count: selection.len(),
+            active,
+            own,
+            components: Vec::new(),
+            partial: Vec::new(),
+            mixed: HashSet::new(),
+        };
         sheet.compare_own_fields(scene, active, &others);
 
         let mut holders = vec![0; scene.registry().types().len()];

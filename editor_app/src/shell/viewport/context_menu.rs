@@ -8,6 +8,7 @@ use maquette_session::commands::{Site, menu};
 use maquette_session::{Depth, EditorSession, ProbeId};
 
 use crate::menus;
+use crate::panels::layer_submenu;
 use crate::widgets::{Icon, fitted};
 
 const STACK_SHOWN: usize = 8;
@@ -63,6 +64,7 @@ impl ContextMenu {
         }
         let path = if session.selection().is_empty() { menu::VIEWPORT_BACKGROUND } else { menu::VIEWPORT };
         menus::items(ui, session, path, Site::Viewport(Vec2::new(self.at.x, self.at.y)));
+        layer_submenu(ui, session);
     }
 
     /// Lists what a click would select for each hit. The nearest is selected, unless it is in the selection.

@@ -11,7 +11,7 @@ use maquette_viewport::ViewLayout;
 use super::view_axes::{self, AxesGesture};
 use super::{dividers, shading};
 use crate::shell::file_names;
-use crate::widgets::{Icon, glyph};
+use crate::widgets::{Icon, glyph, thousands};
 use crate::{menus, theme};
 
 /// In points. A view that is smaller has no room for labels,
@@ -72,6 +72,19 @@ fn modes(ui: &mut Ui, session: &mut EditorSession) {
     let mode = |icon, text| chip(icon, text).fill(theme::SELECTED).right_text(glyph(Icon::X));
     if session.is_isolating() && ui.add(mode(Icon::ScanEye, "Isolated".to_owned())).clicked() {
         menus::run(ui, session, Command::ToggleIsolation.id());
+    }
+    if session.hidden_count() > 0 {
+        let hidden = ui.add(mode(Icon::EyeOff, format!("{} hidden", thousands(session.hidden_count()))));
+        if hidden.accessible_name("Show all that is hidden").on_hover_text("Click to show all").clicked() {
+            menus::run(ui, session, "unhide_everything");
+        }
+    }
+    if let Some(layer) = session.active_layer().filter(|_| !session.is_player_view()) {
+        let active = ui.add(mode(Icon::Layers, format!("Adding to {}", String::from_iter(layer.chars().take(24)))));
+        if active.accessible_name("Stop adding to the layer").clicked() {
+            let result = session.set_active_layer(None);
+            session.report(result);
+        }
     }
     if let Some(file) = session.placing().and_then(|path| path.file_name()) {
         let text = format!("Placing {}", file_names::without_endings(&file.to_string_lossy(), session.formats()));

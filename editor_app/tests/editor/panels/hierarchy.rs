@@ -97,14 +97,14 @@ fn a_double_click_starts_renaming() {
 }
 
 #[test]
-fn the_eye_and_the_lock_are_undoable_and_select_nothing() {
+fn the_eye_is_no_edit_the_lock_is_one_and_neither_selects() {
     let mut desk = Desk::new("a b");
     desk.point(desk.row("b").center());
     desk.settle();
     desk.click("Hide b");
     desk.click("Lock b");
-    assert_eq!([desk.get("b", "active"), desk.get("b", "locked"), desk.get("a", "active")], [false, true, true]);
-    assert_eq!((desk.selected().as_str(), desk.undo_depth()), ("", 2));
+    assert_eq!([desk.get("b", "active"), desk.get("b", "locked"), desk.get("a", "active")], [true, true, true]);
+    assert_eq!((desk.selected().as_str(), desk.undo_depth(), desk.0.state().session.hidden_count()), ("", 1, 1));
 }
 
 #[test]

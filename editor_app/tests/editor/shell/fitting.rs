@@ -38,7 +38,7 @@ impl App {
 fn the_bars_and_every_tab_of_the_dock_fit_with_no_control_over_another() {
     let project = Project::new();
     let mut app = small(&project);
-    for tab in ["History", "Compare", "Log", "Frame Debugger", "Assets"] {
+    for tab in ["Layers", "History", "Compare", "Log", "Frame Debugger", "Assets"] {
         app.click(tab);
         let controls = app.0.query_all_by_role(Role::Button).chain(app.0.query_all_by_role(Role::TextInput));
         let controls = Vec::from_iter(controls.map(|node| (node.accesskit_node().label(), node.rect())));

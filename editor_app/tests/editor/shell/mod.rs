@@ -7,6 +7,7 @@ mod files;
 mod fitting;
 mod in_place;
 mod keys;
+mod layers;
 mod menus;
 mod play;
 mod prefabs;

@@ -75,3 +75,21 @@ fn the_palette_fits_a_collider_to_the_selection() {
     app.run_command("Fit Kinematic Box Collider");
     assert_eq!(app.session().scene().get::<RigidBody>(table).map(|body| body.motion), Some(Motion::Kinematic));
 }
+
+#[test]
+fn the_list_of_changes_keeps_those_that_are_ticked() {
+    let project = Project::new();
+    let mut app = project.open();
+    let table = app.session().find_by_name("Table")[0];
+    let uuid = app.session().scene().uuid(table);
+    app.session().play().unwrap();
+    app.session().apply(Operation::set([uuid], "scale.x", 3)).unwrap();
+    app.session().apply(Operation::set([uuid], "locked", true)).unwrap();
+    app.press("Ctrl+F8");
+    assert_eq!(app.session().play_state(), PlayState::Paused);
+    app.click("Table: scale");
+    app.click("Stop and Keep 1 Change");
+    let scene = app.session().scene();
+    assert_eq!((scene.transform(table).scale.x, scene.flags(table).locked), (3.0, false));
+    assert_eq!(app.session().play_state(), PlayState::Editing);
+}

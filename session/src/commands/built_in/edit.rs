@@ -112,19 +112,12 @@ fn arrangement() -> Vec<CommandEntry> {
 
 fn flags() -> Vec<CommandEntry> {
     vec![
-        CommandEntry::of(Command::ToggleHidden, "Hides the selection, or shows it again")
-            .keys(&["H"])
-            .icon("eye-off")
+        CommandEntry::of(Command::ToggleHidden, "Switches the selection off in the level itself, or on again")
+            .icon("power")
             .menu("Edit", 4)
-            .menu(menu::VIEWPORT, 5)
-            .menu(menu::HIERARCHY, 5)
             .needs_selection()
             .try_run(|session| session.toggle_flag("active")),
-        CommandEntry::of(Command::ShowAll, "Shows every hidden entity")
-            .keys(&["Alt+H"])
-            .menu("Edit", 4)
-            .menu(menu::VIEWPORT_BACKGROUND, 5)
-            .menu(menu::HIERARCHY_BACKGROUND, 5)
+        CommandEntry::of(Command::ShowAll, "Switches on every entity that is off in the level itself")
             .try_run(EditorSession::show_all),
         CommandEntry::of(Command::ToggleLocked, "Keeps the selection from being picked, or frees it")
             .keys(&["K"])

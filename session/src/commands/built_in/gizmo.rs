@@ -1,6 +1,6 @@
 //! The commands that set up the gizmo. They work in the middle of a drag too.
 
-use maquette_gizmo::{Mode, Pivot, Settings, Space};
+use maquette_gizmo::{Mode, Pivot, Settings, SnapTo, Space};
 
 use crate::EditorSession;
 use crate::commands::entry::CommandEntry;
@@ -21,7 +21,37 @@ pub(super) fn entries() -> Vec<CommandEntry> {
             .keys(&["Shift+S"])
             .icon("magnet")
             .on(|session| session.gizmo_settings().snap.enabled),
+        snapping("snap_to_grid", "Snap to the Grid Only", 0)
+            .summary("Stops snapping to other things")
+            .on(|session| session.gizmo_settings().snap.to == SnapTo::Grid)
+            .run(|session| adjust(session, |settings| settings.snap.to = SnapTo::Grid)),
+        snap_target("snap_to_vertices", "Snap to Vertices", "vertex", SnapTo::Vertex).keys(&["V"]),
+        snap_target("snap_to_edges", "Snap to Edges", "edge", SnapTo::Edge),
+        snap_target("snap_to_faces", "Snap Face to Face", "face, and turn to meet it", SnapTo::Face),
+        snap_target("snap_to_surfaces", "Slide on Surfaces", "surface, and slide along it", SnapTo::Surface)
+            .keys(&["Shift+V"]),
+        snapping("turn_to_surfaces", "Turn to Surfaces", 1)
+            .summary("Makes what slides on a surface stand square to it")
+            .on(|session| session.gizmo_settings().snap.turns_to_surface)
+            .run(|session| adjust(session, |settings| settings.snap.turns_to_surface ^= true)),
     ]
+}
+
+/// Each is a switch, and switching one off goes back to the grid.
+fn snap_target(name: &str, label: &str, target: &str, to: SnapTo) -> CommandEntry {
+    snapping(name, label, 0)
+        .summary(format!("Makes what is moved snap to a {target}"))
+        .on(move |session| session.gizmo_settings().snap.to == to)
+        .run(move |session| {
+            adjust(session, |settings| settings.snap.to = if settings.snap.to == to { SnapTo::Grid } else { to });
+        })
+}
+
+fn snapping(name: &str, label: &str, group: u8) -> CommandEntry {
+    CommandEntry::new(name.to_owned(), label.to_owned()).menu("Edit/Snap", 5 + group).key_rules(|rules| {
+        rules.during_drags = true;
+        rules.viewport_only = true;
+    })
 }
 
 /// These also take up the transform tool, and are lit only while it is the active one.

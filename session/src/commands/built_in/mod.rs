@@ -9,6 +9,7 @@ mod gizmo;
 mod play;
 mod prefab;
 mod select;
+mod sight;
 mod view;
 
 use super::entry::CommandEntry;
@@ -26,6 +27,7 @@ const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
     gizmo::entries,
     play::entries,
     view::entries,
+    sight::entries,
 ];
 
 pub(super) fn entries() -> impl Iterator<Item = CommandEntry> {

@@ -27,13 +27,7 @@ fn framing() -> Vec<CommandEntry> {
             .menu("View", 0)
             .menu(menu::VIEWPORT_BACKGROUND, 5)
             .run(EditorSession::frame_all),
-        CommandEntry::of(Command::ToggleIsolation, "Shows the selection alone, or everything again")
-            .keys(&["I"])
-            .icon("scan-eye")
-            .menu("View", 0)
-            .menu(menu::TOOLBAR_SWITCHES, 1)
-            .menu(menu::VIEWPORT, 5)
-            .menu(menu::HIERARCHY, 5)
+        CommandEntry::of(Command::ToggleIsolation, "Shows the selection alone for now, or everything again")
             .enabled(|session| session.is_isolating() || !session.selection().is_empty())
             .on(EditorSession::is_isolating)
             .run(EditorSession::toggle_isolation),

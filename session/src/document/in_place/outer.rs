@@ -21,6 +21,7 @@ use crate::document::reload::share_loaded_assets;
 use crate::followers::Followers;
 use crate::problems::LiveProblems;
 use crate::review::Review;
+use crate::snapping::Solids;
 
 pub(crate) struct OuterScene {
     pub(super) document: OpenDocument,
@@ -145,6 +146,11 @@ impl OuterScene {
     /// Makes the next snapshot carry all of it.
     pub fn forget_renderer(&mut self) {
         self.followers.extractor_mut().resend();
+    }
+
+    /// All the meshes that it shows.
+    pub fn solids(&mut self) -> Solids<'_> {
+        self.followers.solids(self.document.scene(), &|_| false)
     }
 
     /// The first surface that it shows along a ray. That names no entity, as an id would be taken for the prefab's.

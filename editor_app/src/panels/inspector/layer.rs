@@ -1,0 +1,32 @@
+//! The row that says which layer the selection is on, and moves it to another.
+
+use egui::{ComboBox, Ui};
+use maquette_history::Operation;
+use maquette_scene::{EntityId, Scene};
+
+use super::page::Wish;
+use crate::panels::layers::DEFAULT_LAYER;
+use crate::theme;
+
+/// It shows the active entity's layer. A scene that has no layers gets no row.
+pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Wish> {
+    let present = scene.layer_of(active);
+    if present.is_none() && scene.listed_layers().is_empty() {
+        return None;
+    }
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        ui.add_space(2.0);
+        ui.colored_label(theme::TEXT_WEAK, "Layer");
+        let choice = ComboBox::from_id_salt("layer").width(ui.available_width()).truncate();
+        choice.selected_text(present.unwrap_or(DEFAULT_LAYER)).show_ui(ui, |ui| {
+            for layer in [None].into_iter().chain(scene.layers().into_iter().map(Some)) {
+                if ui.selectable_label(layer.as_deref() == present, layer.as_deref().unwrap_or(DEFAULT_LAYER)).clicked()
+                {
+                    chosen = Some(layer);
+                }
+            }
+        });
+    });
+    chosen.map(|layer| Wish::Run(Box::new(|entities| Operation::MoveToLayer(entities, layer))))
+}

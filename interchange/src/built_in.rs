@@ -11,6 +11,7 @@ use crate::file_name::extension;
 use crate::gltf::GltfFile;
 use crate::image_file::ImageFile;
 use crate::luth::{LuthMaterial, LuthScene};
+use crate::quake::QuakeMap;
 use crate::scene_file::SceneFile;
 use crate::{Abilities, AssetFile, Formats, InterchangeError, Model, Opened, Progress};
 
@@ -25,6 +26,7 @@ impl Formats {
         formats.add(BlendFile::default());
         formats.add(LuthScene);
         formats.add(LuthMaterial);
+        formats.add(QuakeMap);
         formats.add(ImageFile);
         formats
     }

@@ -1,4 +1,4 @@
-//! Scenes and models in and out: `.scene.ron`, glTF 2.0 and Luth. FBX, OBJ and `.blend` files come in.
+//! Scenes and models in and out: `.scene.ron`, glTF 2.0 and Luth. FBX, OBJ, `.blend` and Quake `.map` files come in.
 //!
 //! A game loads a level, with every model that it uses, in one call:
 //!
@@ -50,6 +50,7 @@ mod opened;
 mod other_formats;
 mod parallel;
 mod picture;
+mod quake;
 mod scene_file;
 mod stamp;
 mod survey;

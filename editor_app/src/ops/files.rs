@@ -1,9 +1,9 @@
 //! Ops that open, save and import.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use maquette_interchange::Progress;
+use maquette_interchange::{Abilities, Progress};
 use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
 use maquette_session::{EditorSession, ImportOptions, PlayState, SessionError, Severity};
 use maquette_viewport::Lens;
@@ -53,12 +53,15 @@ fn open_demo(session: &mut EditorSession, _: DemoOp) -> Reply {
 struct OpenOp {
     path: Option<PathBuf>,
     recover: Option<bool>,
+    /// for a `.map`, 32 by default
+    units_per_metre: Option<f64>,
 }
 
 fn open(session: &mut EditorSession, op: OpenOp) -> Reply {
     match op.path {
         Some(path) => {
-            session.open(&path);
+            check_units(session, &path, op.units_per_metre)?;
+            session.open_scaled(&path, op.units_per_metre);
             session.finish_tasks()?;
         }
         // With no path there is only an untitled scene to recover.
@@ -69,6 +72,15 @@ fn open(session: &mut EditorSession, op: OpenOp) -> Reply {
         None => return Err("\"path\" is missing".into()),
     }
     Ok(json!({ "recoverable": answer_recovery(session, op.recover == Some(true))? }))
+}
+
+/// Refuses a scale for a file that would ignore it.
+fn check_units(session: &EditorSession, path: &Path, units_per_metre: Option<f64>) -> Result<(), String> {
+    if units_per_metre.is_some() && !session.formats().supports(path, Abilities::UNITS) {
+        let endings = session.formats().endings(Abilities::UNITS).join(", ");
+        return Err(format!("\"units_per_metre\" is only for {endings} files"));
+    }
+    Ok(())
 }
 
 /// Recovers the unsaved edits that are on offer, or leaves them for another time, and returns how many they are.
@@ -122,6 +134,8 @@ struct ImportOp {
     parent: Option<EntityName>,
     group: Option<bool>,
     numbered: Option<bool>,
+    /// for a `.map`, 32 by default
+    units_per_metre: Option<f64>,
 }
 
 fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
@@ -129,7 +143,8 @@ fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
     options.parent = EntityName::optional_uuid(op.parent, session)?;
     options.group = op.group.unwrap_or(false);
     options.numbered = op.numbered.unwrap_or(false);
-    let model = session.formats().load_model(&op.path, &Progress::new())?;
+    check_units(session, &op.path, op.units_per_metre)?;
+    let model = session.formats().with_units_per_metre(op.units_per_metre).load_model(&op.path, &Progress::new())?;
     Ok(json!({ "root": session.add_model(&model, options)? }))
 }
 

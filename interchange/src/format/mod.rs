@@ -34,6 +34,8 @@ bitflags::bitflags! {
         const WRITE = 1 << 4;
         /// A file's entities have the same UUIDs at every reading, so unsaved edits can be merged with changes to it.
         const MERGE = 1 << 5;
+        /// A file does not say how long its unit is, so the format heeds [`Reading::units_per_metre`].
+        const UNITS = 1 << 6;
 
         /// All that [`FileFormat::read_model`] alone gives.
         const MODEL = Self::OPEN.bits() | Self::IMPORT.bits() | Self::ASSETS.bits();

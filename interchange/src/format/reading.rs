@@ -90,6 +90,11 @@ impl<'a> Reading<'a> {
         self.progress
     }
 
+    /// The scale that was [asked for](Formats::with_units_per_metre), if any. It may be any number at all.
+    pub fn units_per_metre(&self) -> Option<f64> {
+        self.formats.units_per_metre
+    }
+
     /// The file's contents. One that is past the limit of size, or is only a Git LFS pointer, is refused.
     pub fn bytes(&self) -> Result<Vec<u8>, InterchangeError> {
         self.read_and_watch(&self.path)

@@ -16,6 +16,7 @@ use crate::{InterchangeError, other_formats};
 pub struct Formats {
     list: Vec<Arc<dyn FileFormat>>,
     cache: Option<Cache>,
+    pub(super) units_per_metre: Option<f64>,
 }
 
 impl Formats {
@@ -23,7 +24,7 @@ impl Formats {
     pub const LARGEST_FILE: u64 = crate::limits::FILE_BYTES;
 
     pub(crate) fn none() -> Self {
-        Self { list: Vec::new(), cache: None }
+        Self { list: Vec::new(), cache: None, units_per_metre: None }
     }
 
     /// Has what is slow to work out from a file kept in `cache`. An image that has been read before is then not decoded
@@ -35,6 +36,13 @@ impl Formats {
     /// What was given to [`set_cache`](Self::set_cache).
     pub fn cache(&self) -> Option<&Cache> {
         self.cache.as_ref()
+    }
+
+    /// The same formats, reading files that have [no fixed unit](Abilities::UNITS) at this scale. With `None`, each
+    /// format goes by its own custom.
+    #[must_use]
+    pub fn with_units_per_metre(&self, units_per_metre: Option<f64>) -> Self {
+        Self { units_per_metre, ..self.clone() }
     }
 
     /// Adds a format. Where an earlier one has the same ending, this one takes over whatever it is able to do.

@@ -143,10 +143,10 @@ fn errors_name_the_place_in_its_file_and_list_its_ending() {
     assert_mentions(open(&folder.put("kit.shards", b"Wall 2\nT\xfcr 1")).unwrap_err(), &["line 2", "UTF-8"]);
     assert_mentions(
         open(&folder.put("kit.txt", "")).unwrap_err(),
-        &[".scene.ron, .glb, .gltf, .fbx, .obj, .blend, .luth or .shards"],
+        &[".scene.ron, .glb, .gltf, .fbx, .obj, .blend, .luth, .map or .shards"],
     );
     let error = formats().load_model(&folder.put("kit.luth", ""), &Progress::new()).unwrap_err();
-    assert_mentions(error, &["end in .glb, .gltf, .fbx, .obj, .blend or .shards"]);
+    assert_mentions(error, &["end in .glb, .gltf, .fbx, .obj, .blend, .map or .shards"]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod luth_sidecars;
 mod obj;
 mod places;
 mod prefabs;
+mod quake;
 mod reload;
 #[cfg(debug_assertions)]
 mod scale;

@@ -68,15 +68,21 @@ impl EditorSession {
 
     /// Starts a [task](Self::task) that opens a file of any supported format.
     pub fn open(&mut self, path: &Path) {
-        self.start_open(path, false);
+        self.start_open(path, false, None);
+    }
+
+    /// Like [`open`](Self::open), [with a scale](Formats::with_units_per_metre) for a file that has none, such as a
+    /// Quake map. It also holds when the file is reloaded.
+    pub fn open_scaled(&mut self, path: &Path, units_per_metre: Option<f64>) {
+        self.start_open(path, false, units_per_metre);
     }
 
     /// Like [`open`](Self::open), and [abandons](Self::abandon_edits) the present scene's edits if it succeeds.
     pub fn open_abandoning_edits(&mut self, path: &Path) {
-        self.start_open(path, true);
+        self.start_open(path, true, None);
     }
 
-    fn start_open(&mut self, path: &Path, abandon: bool) {
+    fn start_open(&mut self, path: &Path, abandon: bool, units_per_metre: Option<f64>) {
         self.settle_interrupted_moves();
         let registry = self.scene().registry().clone();
         let recovery = self.document.recovery.clone();
@@ -88,7 +94,7 @@ impl EditorSession {
         if let Some(recovery) = recovery.as_ref().filter(|_| !path.exists()) {
             self.warn_of_recovery(recovery.describe_stranded(Some(path)));
         }
-        let formats = self.formats.clone();
+        let formats = self.formats.with_units_per_metre(units_per_metre);
         self.spawn(TaskKind::Open, ("Opening", path), move |progress| {
             let path = full_path;
             let mut trail = FileTrail::default();
@@ -118,6 +124,7 @@ impl EditorSession {
                     *session.followers.surfaces_mut() = surfaces.in_epoch(session.document.scene().epoch());
                 }
                 session.document.trail = trail;
+                session.document.units_per_metre = units_per_metre;
                 session.problems.mended = typed_mended;
                 session.warn_each(typed_warnings);
                 session.check_project_file();

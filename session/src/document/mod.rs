@@ -42,6 +42,8 @@ pub(crate) struct OpenDocument {
 
     origin: Origin,
     trail: FileTrail,
+    /// The scale at which the file was asked to be read.
+    units_per_metre: Option<f64>,
     /// Until the scene is saved or reverted.
     carried: Option<CarriedEdits>,
     /// Left by earlier runs, the latest first.
@@ -69,6 +71,7 @@ impl OpenDocument {
             set_aside: None,
             origin: Origin::Untitled,
             trail: FileTrail::default(),
+            units_per_metre: None,
             carried: None,
             unsaved: Vec::new(),
             is_recovered: false,

@@ -77,7 +77,7 @@ impl EditorSession {
         let origin = self.document.origin.clone();
         let registry = self.scene().registry().clone();
         let name = self.origin().unwrap_or(Path::new("an untitled scene")).to_owned();
-        let formats = self.formats.clone();
+        let formats = self.formats.with_units_per_metre(self.document.units_per_metre);
         self.spawn(TaskKind::Open, ("Recovering", &name), move |progress| {
             let mut remarks = Vec::new();
             if let Some(old) = unsaved.moved_from()

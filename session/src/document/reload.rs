@@ -175,7 +175,7 @@ impl EditorSession {
         let registry = self.scene().registry().clone();
         let recovery = self.document.recovery.clone();
         let saved = self.document.history().saved().cloned();
-        let formats = self.formats.clone();
+        let formats = self.formats.with_units_per_metre(self.document.units_per_metre);
         self.spawn(TaskKind::Load, ("Checking", &path), move |progress| {
             // A failure is passed on too, since it no longer matters if the attempt has been overtaken.
             let finding = attempt.look(&formats, &registry, recovery.as_ref(), saved.as_ref(), progress);

@@ -10,6 +10,7 @@ mod edit;
 mod files;
 mod frame;
 mod level;
+mod map;
 mod measure;
 mod merge;
 mod physics;
@@ -89,6 +90,8 @@ enum Suite {
         #[arg(value_parser = clap::value_parser!(u32).range(1..))]
         files: u32,
     },
+    /// Opening a Quake map, beside opening the same geometry as `.glb`
+    Map { file: std::path::PathBuf },
     /// Finished frames at 1920×1080, with an outline and a hover pick in each
     Frame(frame::Arguments),
     /// The same for a glTF level, from the air and from the street, with the time until its first frame
@@ -104,6 +107,7 @@ fn main() -> ExitCode {
         Suite::Soak { entities } => soak::run(entities),
         Suite::Frame(arguments) => frame::run(&arguments),
         Suite::Level(arguments) => level::run(&arguments),
+        Suite::Map { file } => map::run(&file),
         Suite::Merge { entities } => merge::run(entities),
         Suite::Prefab { entities } => prefab::run(entities),
         Suite::Scatter { props } => scatter::run(props),

@@ -2,9 +2,11 @@
 //!
 //! Each model that an `expected.json` or a `measured.json` lists is imported and measured, then measured again after a
 //! trip through `.scene.ron` and through `.glb`. Each `.luth` scene must come back from `.scene.ron` with every value
-//! that it had. Last, the Khronos validator reads all the exports.
+//! that it had. Each Quake map that a `measured.json` lists makes the same trips as a model. Last, the Khronos
+//! validator reads all the exports.
 
 mod luth;
+mod maps;
 mod measured_models;
 mod models;
 mod validator;
@@ -49,11 +51,17 @@ fn run(folder: &Path) -> Result<usize> {
         exports.push((path.to_owned(), out.join("export.glb")));
     };
     let mut model_count = 0;
+    let mut map_count = 0;
     for list in files.iter().filter(|path| path.ends_with("measured.json")) {
         for (name, measured) in measured_models::measurements(list)? {
             let path = list.with_file_name(name);
             check(&path, &|out| measured_models::check(&path, &measured, out));
             model_count += 1;
+        }
+        for (name, measured) in maps::measurements(list)? {
+            let path = list.with_file_name(name);
+            check(&path, &|out| maps::check(&path, &measured, out));
+            map_count += 1;
         }
     }
     for list in files.iter().filter(|path| path.ends_with("expected.json")) {
@@ -66,12 +74,12 @@ fn run(folder: &Path) -> Result<usize> {
     let scenes: Vec<_> = files.iter().filter(|path| path.extension().is_some_and(|found| found == "luth")).collect();
     scenes.iter().for_each(|path| check(path, &|out| luth::check(path, out)));
     if exports.is_empty() {
-        return Err(format!("{} has no expected.json and no .luth scene", folder.display()).into());
+        return Err(format!("{} has no expected.json, no measured.json and no .luth scene", folder.display()).into());
     }
     exports.retain(|(_, export)| export.exists());
     failures += validator::check(&exports)?;
     println!(
-        "{model_count} models, {} Luth scenes, {} exports validated: {failures} failed",
+        "{model_count} models, {map_count} maps, {} Luth scenes, {} exports validated: {failures} failed",
         scenes.len(),
         exports.len()
     );

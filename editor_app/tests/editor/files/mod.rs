@@ -5,6 +5,7 @@ mod clones;
 mod components;
 mod crashes;
 mod in_place;
+mod maps;
 mod project;
 mod recovering;
 mod reloading;

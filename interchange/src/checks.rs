@@ -107,7 +107,7 @@ fn broken_instances(scene: &Scene, id: EntityId, report: Report<'_>) {
     }
     for Override { kind, name, field, .. } in scene.orphans(id) {
         let message = match kind {
-            OverrideKind::AddedChild => format!("\"{name}\" is orphaned: the prefab has lost what it was added to"),
+            OverrideKind::AddedChild => format!("\"{name}\" is orphaned: the instance has lost what it was added to"),
             OverrideKind::DeletedMember => {
                 format!("the override that deletes \"{name}\" is orphaned: the prefab has lost it")
             }

@@ -102,15 +102,16 @@ impl MemberVersions {
             let mut result = line(&all, &key);
             let lines = sides.map(|side| line(side, &key));
             let is_deleted = |side: usize| lines[side].field("deleted").is_some();
+            let has_line = |side: usize| sides[side].field(&key).is_some();
+            // A member also gets a line when something is hung from it or refers to it.
+            let is_changed = |side: usize| {
+                lines[side].field("set") != lines[BASE].field("set") || (has_line(side) && !has_line(BASE))
+            };
             for (deleter, changer, cause) in [
                 (OURS, THEIRS, "ours deleted {}, but theirs changed it"),
                 (THEIRS, OURS, "theirs deleted {}, but ours changed it"),
             ] {
-                if is_deleted(deleter)
-                    && !is_deleted(changer)
-                    && !is_deleted(BASE)
-                    && lines[changer].field("set") != lines[BASE].field("set")
-                {
+                if is_deleted(deleter) && !is_deleted(changer) && !is_deleted(BASE) && is_changed(changer) {
                     result.put("deleted", lines[OURS].field("deleted").map(str::to_owned));
                     clashes.push((
                         format!("{MEMBERS}.{key}.deleted"),
@@ -119,7 +120,6 @@ impl MemberVersions {
                 }
             }
             // A line with no overrides is there because something refers to its member.
-            let has_line = |side: usize| sides[side].field(&key).is_some();
             let only_names = |side: usize| has_line(side) && changes_nothing(&lines[side]);
             let is_wanted = if only_names(BASE) {
                 has_line(OURS) && has_line(THEIRS)

@@ -59,6 +59,18 @@ fn a_clash_of_overrides_names_its_member_and_can_be_resolved() {
 }
 
 #[test]
+fn deleting_a_member_clashes_with_hanging_a_child_from_it() {
+    let deleted = edited(BASE, &[("members: {", r#"members: {#6: (name: "Bracket", deleted: true),"#)]);
+    let hung = edited(BASE, &[("members: {", r#"members: {#6: (name: "Bracket"),"#), ("_under: #5", "_under: #6")]);
+    assert_eq!(open(&merged([BASE, &hung, &deleted])).conflicts().len(), 1);
+
+    let mut scene = expanded(&merged([BASE, &deleted, &hung]));
+    assert!(scene.conflict(0).unwrap().cause.contains("ours deleted \"Bracket\""));
+    take_theirs(&mut scene).unwrap();
+    assert_eq!(scene.parent(named(&scene, "Smoke")), Some(named(&scene, "Bracket")));
+}
+
+#[test]
 fn a_child_that_both_sides_moved_can_go_to_their_member() {
     let theirs = edited(BASE, &[("_under: #5", "_under: #6")]);
     for ours in [edited(BASE, &[(", _under: #5", "")]), edited(BASE, &[(", parent: #1, _under: #5", "")])] {

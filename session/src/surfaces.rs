@@ -126,6 +126,11 @@ impl Surfaces {
     /// The slots whose bounds touch a box, shown or not.
     pub fn slots_within(&mut self, scene: &Scene, bounds: Aabb) -> Vec<u32> {
         self.refresh(scene);
+        self.slots_measured_within(bounds)
+    }
+
+    /// Like [`slots_within`](Self::slots_within), as of the last [refresh](Self::refresh).
+    pub fn slots_measured_within(&self, bounds: Aabb) -> Vec<u32> {
         self.tree.touching(bounds)
     }
 

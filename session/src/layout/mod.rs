@@ -144,7 +144,8 @@ impl EditorSession {
             return Ok(Outcome::default());
         }
         let (operation, inexact) = self.plan_layout(&subjects, action, is_numbered)?;
-        let outcome = self.apply(operation)?;
+        // Copies stay on their originals' layers.
+        let outcome = self.apply_as_it_is(operation)?;
         inexact.warn(self);
         self.last_action = Some(LastAction::Layout { action, is_numbered });
         Ok(outcome)

@@ -205,6 +205,8 @@ struct ScatterOp {
     scale: Option<[f32; 2]>,
     /// how often each path comes up; all alike
     weights: Option<Vec<f32>>,
+    /// also keep them out of each other, walls and furniture
+    keep_clear: Option<bool>,
     /// tilt them with the surface
     lean: Option<bool>,
     /// metres into the surface
@@ -219,6 +221,7 @@ fn scatter(session: &mut EditorSession, op: ScatterOp) -> Reply {
         max_slope: op.max_slope.unwrap_or(DEFAULT_MAX_SLOPE),
         yaw: op.yaw.unwrap_or(NO_TURN),
         scale: op.scale.unwrap_or(SAME_SIZE),
+        keep_clear: op.keep_clear == Some(true),
         lean: op.lean == Some(true),
         sink: finite("sink", op.sink)?.unwrap_or(0.0),
     };

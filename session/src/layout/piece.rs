@@ -1,6 +1,6 @@
 //! A prefab that has been measured, so that many instances of it can be set down without looking at any.
 
-use glam::{DQuat, Vec3};
+use glam::{DQuat, Vec3, Vec3Swizzles};
 use maquette_assets::{Aabb, Hold};
 use maquette_history::Operation;
 use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
@@ -23,6 +23,11 @@ pub(crate) struct Piece {
 impl Piece {
     pub fn name(&self) -> &str {
         self.instance.row(0).name
+    }
+
+    /// How far it reaches from its origin, along the ground.
+    pub fn radius(&self) -> f32 {
+        self.bounds.min.abs().max(self.bounds.max.abs()).xz().max_element()
     }
 
     /// The pose of an instance that is resized, turned by `yaw` degrees about its own vertical, and then tilted.

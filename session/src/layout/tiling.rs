@@ -10,6 +10,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, IVec2, Mat3, Quat, Vec2, Vec3, Vec3Swizzles};
 use maquette_assets::Aabb;
+use maquette_gizmo::{Mode, Snap};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use maquette_viewport::Ray;
 
@@ -29,6 +30,12 @@ const PEER_HEIGHT_METRES: f32 = 0.5;
 const SAME_LEVEL_METRES: f32 = 0.2;
 /// A peer takes a cell if their middles are nearer than this share of its size.
 const TAKEN_WITHIN: f32 = 0.75;
+/// Kits sink their floor tiles and stand their walls that way: at most by this much, and by this share of their height.
+const MOST_SUNK_METRES: f32 = 0.15;
+const MOST_SUNK_SHARE: f32 = 0.7;
+const ROUNDING_METRES: f32 = 1e-3;
+/// The side of something lower is the edge of a floor, and no wall.
+const LOWEST_WALL_METRES: f32 = 0.5;
 /// An instance with this many more entities than the piece is a room, and is not worth measuring.
 const MOST_EXTRA_ENTITIES: usize = 64;
 
@@ -38,9 +45,10 @@ pub(crate) struct TilingChoice {
     pub quarter_turns: u8,
     /// From one cell to the next, in place of the piece's size.
     pub spacing: Option<f32>,
-    /// The toolbar's, if snapping is on.
-    pub snap_step: Option<f32>,
+    pub snap: Snap,
     pub lean: bool,
+    /// Whether the pieces go in one row on the ground.
+    pub is_line: bool,
 }
 
 /// The plane of a stroke, and where in it the stroke began.
@@ -84,21 +92,28 @@ impl PaintPlane {
 
         let grid_up = Vec3::from(world_from_grid.y_axis);
         let is_level = surface.normal.abs_diff_eq(grid_up, 1e-4);
-        if !is_level && surface.is_wall() {
+        let height_of =
+            |id| Some(MeshBounds::default().of(scene, id)?.transformed(&scene.world(id)).half_extents().y * 2.0);
+        let is_low = surface.entity.and_then(height_of).is_some_and(|height| height < LOWEST_WALL_METRES);
+        if !is_level && !is_low && surface.is_wall() {
             let outwards = surface.outwards();
             let axes = Mat3::from_cols(Vec3::Y.cross(outwards), outwards, Vec3::NEG_Y);
             let world_from_wall = Affine3A::from_mat3_translation(axes, scene.grid().origin);
             plane = Self::through(surface.point, world_from_wall, Quat::from_rotation_x(-FRAC_PI_2));
-        } else if !is_level && choice.lean {
+        } else if !is_level && !surface.is_wall() && choice.lean {
             let axes = Quat::from_rotation_arc(grid_up, surface.normal) * scene.grid().transform().quat();
             let world_from_slope = Affine3A::from_rotation_translation(axes, scene.grid().origin);
             plane = Self::through(surface.point, world_from_slope, Quat::IDENTITY);
+        } else if !surface.is_wall() && surface.normal.dot(grid_up) < 0.0 {
+            // It hangs below a ceiling.
+            plane.rise = -piece.bounds.half_extents().y * 2.0;
         } else {
-            // It hangs below a ceiling, and its height snaps as when it is placed.
-            let is_ceiling = surface.normal.dot(grid_up) < 0.0;
-            let touching = if is_ceiling { piece.bounds.max.y } else { piece.bounds.min.y };
-            let origin = session.snapped_along(surface, surface.point - grid_up * touching);
-            plane.rise = plane.of_world(origin).y - (plane.start.y - piece.bounds.min.y);
+            // Even with snapping off, or each bump in a floor would start a wall at another height.
+            let above_step = (plane.start.y - piece.bounds.min.y + ROUNDING_METRES).rem_euclid(choice.snap.meters);
+            let most = MOST_SUNK_METRES.min(piece.bounds.half_extents().y * 2.0 * MOST_SUNK_SHARE);
+            if above_step <= most + 2.0 * ROUNDING_METRES {
+                plane.rise = ROUNDING_METRES - above_step;
+            }
         }
 
         let tiling = plane.tiling(piece, choice);
@@ -153,10 +168,12 @@ impl PaintPlane {
         let bounds = self.bounds_of(piece, choice);
         let size = (bounds.half_extents().xz() * 2.0).map(|size| (size * 1e3).round() / 1e3);
         let size = size.map(|size| if size < LEAST_SIZE_METRES { 1.0 } else { size });
-        let pitch = match (choice.spacing, choice.snap_step) {
+        let pitch = match (choice.spacing, choice.snap.step(Mode::Translate)) {
             (Some(spacing), _) => Vec2::splat(spacing),
             // Up to the next step, unless a bevel or a bump is all that sticks out.
             (None, Some(step)) => (size / step - PEER_SLACK).ceil().max(Vec2::ONE) * step,
+            // A row of walls goes on the edges or the middles of the tiles, which saves careful aiming.
+            (None, None) if choice.is_line => size.max(Vec2::splat(size.max_element() / THIN)),
             (None, None) => size,
         };
         let middle = bounds.center().xz();
@@ -266,7 +283,7 @@ pub(crate) struct Tiling {
     /// The origin of the piece in cell zero, and the height of all origins.
     phase: Vec2,
     level: f32,
-    quarter_turns: u8,
+    pub quarter_turns: u8,
 }
 
 impl Tiling {

@@ -87,7 +87,7 @@ impl<'a> Ground<'a> {
                     covered += later.area;
                     facet = later;
                 }
-                spots[index] = facet.spot(dice);
+                spots[index] = facet.spot(id, dice);
             }
         }
         spots
@@ -95,7 +95,7 @@ impl<'a> Ground<'a> {
 }
 
 impl Facet {
-    fn spot(&self, mut dice: Dice) -> Spot {
+    fn spot(&self, id: EntityId, mut dice: Dice) -> Spot {
         let [a, b, c] = self.corners;
         let mut shares = [dice.fraction(), dice.fraction()];
         // They choose a point of a parallelogram, whose far half is folded back onto the triangle.
@@ -103,7 +103,7 @@ impl Facet {
             shares = shares.map(|share| 1.0 - share);
         }
         let point = a + (b - a) * shares[0] + (c - a) * shares[1];
-        Spot { point: tidy(point.as_vec3()), normal: self.normal }
+        Spot { point: tidy(point.as_vec3()), normal: self.normal, entity: Some(id) }
     }
 }
 

@@ -5,12 +5,13 @@
 //! the result: a change to the order of the throws would change users' levels.
 
 mod ground;
+mod obstacles;
 mod spacing;
 pub(crate) mod stroke;
 
 use glam::{DQuat, DVec3, Vec3};
 use maquette_history::{Operation, Outcome};
-use maquette_scene::{Transform, Uuid};
+use maquette_scene::{EntityId, Scene, Transform, Uuid};
 
 use self::ground::Ground;
 use self::spacing::Spacing;
@@ -19,6 +20,7 @@ use super::error::check_room;
 use super::piece::{Piece, instances};
 use super::repeat::LastAction;
 use crate::edit::numbering::Numbering;
+use crate::surfaces::Surfaces;
 use crate::{EditorSession, Interruption, SessionError, WeightedFile};
 
 /// The surfaces count as full once this many spots in a row were too near others.
@@ -27,6 +29,8 @@ const MOST_MISSES: usize = 2000;
 const BATCH_SIZES: [usize; 2] = [1 << 10, 1 << 20];
 /// Lets through a slope that is exactly the greatest, but for rounding.
 const SLOPE_SLACK: f64 = 1e-5;
+/// A prop that keeps clear takes at least this share of the largest one's room, so that few are ever near one spot.
+const LEAST_ROOM: f32 = 0.125;
 /// The keys of a prop's dice.
 const FOR_ITS_SPOT: u64 = 0;
 const FOR_ITS_LOOK: u64 = 1;
@@ -36,6 +40,7 @@ const FOR_ITS_LOOK: u64 = 1;
 pub(crate) struct ScatterStyle {
     pub seed: u64,
     pub spacing: f32,
+    pub keep_clear: bool,
     pub max_slope: f32,
     pub yaw: [f32; 2],
     pub scale: [f32; 2],
@@ -64,6 +69,22 @@ pub(crate) struct SurfaceScatter {
 struct Spot {
     point: Vec3,
     normal: DVec3,
+    entity: Option<EntityId>,
+}
+
+/// A piece, with the turn and the size that the dice gave it.
+#[derive(Clone, Copy)]
+struct Prop<'a> {
+    piece: &'a Piece,
+    yaw: f32,
+    factor: f32,
+}
+
+impl Prop<'_> {
+    fn is_clear_at(self, spot: Spot, scene: &Scene, surfaces: &Surfaces) -> bool {
+        let height = self.piece.bounds.max.y - self.piece.bounds.min.y;
+        obstacles::is_clear(scene, surfaces, spot, self.piece.radius() * self.factor, height * self.factor)
+    }
 }
 
 /// The pieces, each with its weight, and their style. There is at least one.
@@ -73,15 +94,32 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    /// Chooses a piece, its turn and its size, and stands it on a spot.
-    fn prop_at(&self, spot: Spot, mut dice: Dice) -> (&Piece, Transform) {
+    fn roll(&self, mut dice: Dice) -> Prop<'_> {
         let piece = self.choose(dice.fraction());
         let yaw = dice.between(self.style.yaw);
         let factor = dice.between(self.style.scale);
+        Prop { piece, yaw, factor }
+    }
+
+    /// The pose in which a prop stands on a spot.
+    fn stand<'a>(&self, Prop { piece, yaw, factor }: Prop<'a>, spot: Spot) -> (&'a Piece, Transform) {
         let up = self.up_at(spot);
         let lift = -piece.bounds.min.y * factor - self.style.sink;
         let tilt = DQuat::from_rotation_arc(DVec3::Y, up);
         (piece, piece.pose(spot.point + up.as_vec3() * lift, tilt, yaw, factor))
+    }
+
+    /// The radius of the room that a prop has to itself, given the [largest](Self::largest_room).
+    fn room_of(&self, prop: Prop<'_>, largest: f32) -> f32 {
+        let own =
+            if self.style.keep_clear { (prop.piece.radius() * prop.factor).max(largest * LEAST_ROOM) } else { 0.0 };
+        own.max(self.style.spacing / 2.0)
+    }
+
+    fn largest_room(&self) -> f32 {
+        let largest =
+            |(piece, _): &(Piece, f32)| self.room_of(Prop { piece, yaw: 0.0, factor: self.style.scale[1] }, 0.0);
+        self.pieces.iter().map(largest).fold(0.0, f32::max)
     }
 
     fn up_at(&self, spot: Spot) -> DVec3 {
@@ -100,10 +138,16 @@ impl Recipe {
         &last.0
     }
 
-    /// Up to `count` props on the ground.
-    fn props_on(&self, ground: &Ground<'_>, count: usize) -> Vec<(&Piece, Transform)> {
+    /// Up to `count` props on the ground, at spots where `is_clear` holds.
+    fn props_on(
+        &self,
+        ground: &Ground<'_>,
+        count: usize,
+        is_clear: impl Fn(Prop<'_>, Spot) -> bool,
+    ) -> Vec<(&Piece, Transform)> {
         let dice_of = |attempt: usize, key| Dice::new(self.style.seed).branch(attempt as u64).branch(key);
-        let mut spacing = Spacing::new(self.style.spacing);
+        let largest = self.largest_room();
+        let mut spacing = Spacing::new(largest);
         let mut props = Vec::new();
         let mut tried = 0;
         let mut misses = 0;
@@ -113,8 +157,11 @@ impl Recipe {
             tried = batch.end;
             let spots = ground.spots(batch.clone().map(|attempt| dice_of(attempt, FOR_ITS_SPOT)));
             for (attempt, spot) in batch.zip(spots) {
-                if spacing.claim(spot.point) {
-                    props.push(self.prop_at(spot, dice_of(attempt, FOR_ITS_LOOK)));
+                let prop = self.roll(dice_of(attempt, FOR_ITS_LOOK));
+                let room = self.room_of(prop, largest);
+                if spacing.is_free(spot.point, room) && is_clear(prop, spot) {
+                    spacing.keep(spot.point, room);
+                    props.push(self.stand(prop, spot));
                     misses = 0;
                 } else {
                     misses += 1;
@@ -158,28 +205,34 @@ impl EditorSession {
     ) -> Result<Outcome, SessionError> {
         let plan = self.plan_scatter(on, recipe, scatter.count, scatter.is_numbered)?;
         let outcome = self.apply(plan.operation)?;
-        let (wanted, ScatterStyle { spacing, max_slope, .. }) = (scatter.count, scatter.style);
+        let (wanted, ScatterStyle { spacing, keep_clear, max_slope, .. }) = (scatter.count, scatter.style);
         if !plan.has_ground {
             self.warn_all([format!("none of {wanted} fit: no surface there has a slope of {max_slope}° or less")]);
         } else if plan.count < wanted {
-            self.warn_all([format!("only {} of {wanted} fit with a spacing of {spacing} m", plan.count)]);
+            let manner = if keep_clear { ", clear of each other and of what is there" } else { "" };
+            self.warn_all([format!("only {} of {wanted} fit with a spacing of {spacing} m{manner}", plan.count)]);
         }
         self.last_action = Some(LastAction::Scatter(scatter));
         Ok(outcome)
     }
 
     pub(crate) fn plan_scatter(
-        &self,
+        &mut self,
         on: &[Uuid],
         recipe: &Recipe,
         count: u64,
         is_numbered: bool,
     ) -> Result<ScatterPlan, SessionError> {
-        let scene = self.scene();
+        let (on, scene) = (self.ids_of(on)?, self.document.scene());
         let largest = recipe.pieces.iter().map(|(piece, _)| piece.size).max().unwrap_or(1);
         check_room(scene.len(), count, largest)?;
-        let ground = Ground::of(scene, self.ids_of(on)?, recipe.style.least_up());
-        let props = ground.as_ref().map(|ground| recipe.props_on(ground, count as usize)).unwrap_or_default();
+        let surfaces = self.followers.surfaces_mut();
+        if recipe.style.keep_clear {
+            surfaces.refresh(scene);
+        }
+        let is_clear = |prop: Prop<'_>, spot| !recipe.style.keep_clear || prop.is_clear_at(spot, scene, surfaces);
+        let ground = Ground::of(scene, on, recipe.style.least_up());
+        let props = ground.as_ref().map(|ground| recipe.props_on(ground, count as usize, is_clear)).unwrap_or_default();
 
         let count = props.len() as u64;
         let record = instances(scene, props, is_numbered.then_some(&mut Numbering::default()))?;

@@ -11,18 +11,19 @@ use foldhash::HashSet;
 use glam::{I64Vec2, Vec2, Vec3};
 use maquette_assets::Aabb;
 use maquette_history::Operation;
-use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
+use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_viewport::Ray;
 
 use super::spacing::Spacing;
-use super::{Recipe, Spot};
+use super::{Prop, Recipe, Spot};
 use crate::edit::landing::tidy;
 use crate::edit::numbering::Numbering;
 use crate::layout::LayoutError;
 use crate::layout::dice::Dice;
-use crate::layout::piece::{Piece, instances};
+use crate::layout::piece::instances;
 use crate::{EditorSession, SessionError, SurfacePoint};
 
+const DIRECTIONS: [Vec3; 6] = [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y];
 /// Past this a dab would hold up the window.
 const MOST_PROPS_IN_A_DAB: u32 = 10_000;
 /// The least that a surface can face the axis that it faces most: one over the root of three.
@@ -69,7 +70,8 @@ impl ScatterStroke {
     ) -> Result<(Operation, usize), SessionError> {
         let Self { recipe, radius, pitch, spent, numbering } = self;
         // These are not in the scene yet, so they need keeping apart here.
-        let mut fresh = Spacing::new(recipe.least_distance());
+        let largest = recipe.largest_room();
+        let mut fresh = Spacing::new(largest);
         let mut props = Vec::new();
         for &center in centers {
             let dab = Dab { recipe, center, radius: *radius, pitch: *pitch };
@@ -80,10 +82,11 @@ impl ScatterStroke {
                 // A line that misses this ball may yet meet the next.
                 let Some((spot, dice)) = dab.spot_on(session, line) else { continue };
                 spent.insert(line);
-                if let Some(prop) = dab.prop_for(session, line, spot, dice)
-                    && fresh.claim(spot.point)
-                {
-                    props.push(prop);
+                let Some(prop) = dab.prop_for(session, line, spot, dice) else { continue };
+                let room = recipe.room_of(prop, largest);
+                if fresh.is_free(spot.point, room) {
+                    fresh.keep(spot.point, room);
+                    props.push(recipe.stand(prop, spot));
                 }
             }
         }
@@ -154,7 +157,8 @@ impl<'a> Dab<'a> {
             surface = session.grid_along(ray).filter(|grid| grid.point.distance(ray.origin) <= half_chord * 2.0);
         }
         let surface = surface.filter(|surface| self.is_in_sight(session, surface.point))?;
-        Some((Spot { point: tidy(surface.point), normal: surface.normal.as_dvec3().normalize() }, dice))
+        let normal = surface.normal.as_dvec3().normalize();
+        Some((Spot { point: tidy(surface.point), normal, entity: surface.entity }, dice))
     }
 
     /// Keeps the brush from reaching through a wall, or into one.
@@ -177,7 +181,7 @@ impl<'a> Dab<'a> {
         (direction, _): Line,
         spot: Spot,
         mut dice: Dice,
-    ) -> Option<(&'a Piece, Transform)> {
+    ) -> Option<Prop<'a>> {
         let normal = spot.normal.as_vec3();
         let facing = -normal.dot(DIRECTIONS[direction]);
         // Y is first, so that it wins a tie.
@@ -186,13 +190,16 @@ impl<'a> Dab<'a> {
         if !is_taken || spot.normal.y < self.recipe.style.least_up() {
             return None;
         }
-        let (up, spacing) = (self.recipe.up_at(spot).as_vec3(), self.recipe.least_distance());
-        let is_free = self.recipe.props_near(session, spot.point, up, spacing, spacing).is_empty();
-        is_free.then(|| self.recipe.prop_at(spot, dice))
+        let (up, spacing) = (self.recipe.up_at(spot).as_vec3(), self.recipe.style.spacing.max(SAME_PLACE_METRES));
+        if !self.recipe.props_near(session, spot.point, up, spacing, spacing).is_empty() {
+            return None;
+        }
+        // The search for near props has brought the surfaces up to date.
+        let (scene, surfaces) = (session.document.scene(), session.followers.surfaces_mut());
+        let prop = self.recipe.roll(dice);
+        (!self.recipe.style.keep_clear || prop.is_clear_at(spot, scene, surfaces)).then_some(prop)
     }
 }
-
-const DIRECTIONS: [Vec3; 6] = [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y];
 
 /// The two axes that are square to a direction.
 fn lattice_axes(direction: usize) -> [usize; 2] {
@@ -201,10 +208,6 @@ fn lattice_axes(direction: usize) -> [usize; 2] {
 }
 
 impl Recipe {
-    fn least_distance(&self) -> f32 {
-        self.style.spacing.max(SAME_PLACE_METRES)
-    }
-
     fn has_prop(&self, scene: &Scene, root: EntityId) -> bool {
         scene.prefab_of(root).is_some_and(|prefab| self.pieces.iter().any(|(piece, _)| piece.prefab.id() == prefab))
     }

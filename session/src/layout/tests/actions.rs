@@ -119,6 +119,18 @@ fn an_array_steps_by_the_bounds_and_its_copies_of_instances_stay_linked() {
 }
 
 #[test]
+fn copies_stay_on_their_originals_layer_and_new_props_go_to_the_active_one() {
+    let mut shop = Workshop::new();
+    let floor = shop.cube("Floor", [0.0; 3], [1.0; 3]);
+    shop.session.create_layer("Props").unwrap();
+    shop.session.set_active_layer(Some("Props")).unwrap();
+    let copy = shop.op("array", json!({ "entities": [floor], "count": [2, 1, 1] }))[0];
+    let rock = shop.prefab("Rock", [0.1; 3]);
+    let prop = shop.op("scatter", json!({ "paths": [rock], "on": [floor], "count": 1, "seed": 1 }))[0];
+    assert_eq!([copy, prop].map(|uuid| shop.session.layer_of(shop.id(uuid))), [None, Some("Props")]);
+}
+
+#[test]
 fn a_member_is_moved_by_an_override_and_copied_into_its_instance() {
     let mut shop = Workshop::new();
     let pose = Transform::at(Vec3::X * 10.0).with_rotation(Vec3::Y * 90.0);

@@ -1,6 +1,7 @@
 //! Laying out, through the ops and the tools of a session.
 
 mod actions;
+mod brushes;
 mod painting;
 mod repeating;
 mod scattering;

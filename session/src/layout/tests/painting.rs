@@ -68,6 +68,18 @@ fn walls_go_in_a_line_that_they_turn_to_and_stand_on_the_floor() {
 }
 
 #[test]
+fn walls_stand_at_one_height_and_on_one_line_wherever_a_bumpy_floor_is_pressed() {
+    let mut shop = painting("Wall", [4.0, 3.0, 1.0]);
+    shop.cube("Low", [-10.0, 0.0, 0.0], [8.0, 0.06, 8.0]);
+    shop.cube("High", [10.0, 0.0, 0.0], [8.0, 0.2, 8.0]);
+    // The second is on the edge of a floor.
+    for point in [[-10.0, 0.03, 3.2], [10.0, 0.05, 4.0]] {
+        shop.drag(point, point, Modifiers::NONE);
+    }
+    assert_eq!(shop.positions(&shop.instances()), [Vec3::new(-10.0, 0.0, 4.0), Vec3::new(10.0, 0.0, 4.0)]);
+}
+
+#[test]
 fn counts_can_be_typed_and_pieces_turned_on_a_turned_grid() {
     let mut shop = painting("Slab", [2.0, 0.2, 3.0]);
     shop.session.apply(Operation::SetGrid(Grid::new(Vec3::Y, Vec3::Y * 90.0))).unwrap();

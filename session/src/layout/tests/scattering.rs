@@ -138,7 +138,10 @@ fn brushing(settings: Value) -> Workshop {
     let (mut shop, arguments) = with_floor();
     shop.tool(
         "scatter",
-        with(json!({ "props": arguments["paths"], "radius": 3, "density": 2, "spacing": 0 }), settings),
+        with(
+            json!({ "props": arguments["paths"], "radius": 3, "density": 2, "spacing": 0, "keep_clear": false }),
+            settings,
+        ),
     );
     shop
 }
@@ -186,6 +189,34 @@ fn strokes_keep_their_spacing_from_earlier_props_and_stay_out_of_walls() {
     assert_eq!(shop.undo_depth(), 4);
     assert!(points.len() > 40 && least_distance(&points) >= 0.799);
     assert!(points.iter().all(|point| point.z > -1.02 && point.y == 1.0), "{points:?}");
+}
+
+#[test]
+fn props_that_keep_clear_stay_out_of_each_other_and_of_walls_by_op_and_by_brush() {
+    for is_by_brush in [false, true] {
+        let (mut shop, arguments) = with_floor();
+        let paths = [shop.prefab("Barrel", [1.6; 3]), shop.prefab("Candle", [0.3; 3])];
+        let slanted = Transform::at(Vec3::Y * 2.0).with_rotation(Vec3::Y * 45.0).with_scale(Vec3::new(30.0, 2.0, 1.0));
+        shop.add(Kind::Mesh(Primitive::Cube), "Wall", None, slanted);
+        if is_by_brush {
+            shop.tool("scatter", json!({ "props": paths, "radius": 4, "density": 3, "scale": [1, 1], "spacing": 0 }));
+            shop.drag([-7.0, 1.0, 0.0], [7.0, 1.0, 0.0], Modifiers::NONE);
+            shop.drag([-7.0, 1.0, 3.0], [7.0, 1.0, 3.0], Modifiers::NONE);
+        } else {
+            shop.op("scatter", with(arguments, json!({ "paths": paths, "count": 300, "keep_clear": true })));
+        }
+        let mut props = shop.instances();
+        props.retain(|&prop| shop.position(prop).y == 1.0);
+        let radius = |prop| if shop.name(prop).starts_with("Barrel") { 0.8 } else { 0.15 };
+        assert!(props.len() > 100, "{}", props.len());
+        for (index, &prop) in props.iter().enumerate() {
+            let from_wall = shop.position(prop).dot(Vec3::new(1.0, 0.0, 1.0).normalize()).abs() - 0.5;
+            assert!(from_wall > radius(prop) - 1e-3, "{from_wall}");
+            for &other in &props[..index] {
+                assert!(shop.position(prop).distance(shop.position(other)) > radius(prop) + radius(other) - 1e-3);
+            }
+        }
+    }
 }
 
 #[test]

@@ -66,8 +66,8 @@ pub(super) trait ActionForm: Copy + Default + Serialize + DeserializeOwned + Sen
 
     fn draw(&self, _subjects: &Subjects, _sketch: &mut Sketch<'_>) {}
 
-    /// Drops what only made sense for this selection, as the tool is put down.
-    fn forget_place(&mut self) {}
+    /// Drops what only made sense for this selection.
+    fn put_down(&mut self) {}
 }
 
 pub(super) struct ActionTool<F> {
@@ -194,7 +194,7 @@ impl<F: ActionForm> Tool for ActionTool<F> {
         self.is_dragging = false;
         match why {
             Interruption::ToolChanged => {
-                self.form.forget_place();
+                self.form.put_down();
                 context.leave();
             }
             Interruption::Escape | Interruption::SceneReplaced => context.leave(),

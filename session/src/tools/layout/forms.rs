@@ -178,7 +178,7 @@ impl ActionForm for RingForm {
         sketch.handle(center, Sketch::GUIDE, false);
     }
 
-    fn forget_place(&mut self) {
+    fn put_down(&mut self) {
         self.center = None;
     }
 }
@@ -255,7 +255,7 @@ impl ActionForm for MirrorForm {
         draw_plane(self.axis, self.place(subjects.bounds), subjects.bounds, sketch);
     }
 
-    fn forget_place(&mut self) {
+    fn put_down(&mut self) {
         self.at = None;
     }
 }
@@ -321,7 +321,7 @@ impl ActionForm for AlignForm {
         }
     }
 
-    fn forget_place(&mut self) {
+    fn put_down(&mut self) {
         self.offset = 0.0;
     }
 }
@@ -368,7 +368,7 @@ impl ActionForm for DistributeForm {
         sketch.line(&[subjects.bounds.center() - reach, subjects.bounds.center() + reach], Sketch::GUIDE);
     }
 
-    fn forget_place(&mut self) {
+    fn put_down(&mut self) {
         self.gap = None;
     }
 }
@@ -413,5 +413,10 @@ impl ActionForm for RandomizeForm {
     fn take_key(&mut self, key: &str) -> bool {
         self.seed = self.seed.wrapping_add(u32::from(key == "R"));
         key == "R"
+    }
+
+    // With the same seed, props that are taken one by one would all turn alike.
+    fn put_down(&mut self) {
+        self.seed = self.seed.wrapping_add(1);
     }
 }

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use foldhash::HashSet;
 use glam::{IVec2, Vec2, Vec3Swizzles};
 use maquette_assets::Aabb;
-use maquette_gizmo::Mode;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::{EntityId, SceneRead, Uuid};
 use serde::{Deserialize, Serialize};
@@ -175,8 +174,6 @@ impl Tool for PaintTool {
         if matches!(why, Interruption::ToolChanged | Interruption::SceneReplaced) {
             self.kit = Kit::default();
             self.settings.erase = false;
-        }
-        if why == Interruption::SceneReplaced {
             context.leave();
         }
     }
@@ -216,7 +213,7 @@ impl PaintTool {
 
     fn choice(&self, context: &ToolContext<'_>) -> TilingChoice {
         let PaintSettings { turns, spacing, lean, .. } = self.settings;
-        TilingChoice { quarter_turns: turns, spacing, snap_step: context.snap().step(Mode::Translate), lean }
+        TilingChoice { quarter_turns: turns, spacing, snap: context.snap(), lean, is_line: false }
     }
 
     fn is_erasing(&self) -> bool {
@@ -267,7 +264,7 @@ impl PaintTool {
     fn block_of(&self, stroke: PaintStroke, piece: &Piece, mut choice: TilingChoice) -> CellBlock {
         let start = stroke.plane.start.xz();
         let dragged = stroke.end - start;
-        let mut tiling = stroke.plane.tiling(piece, choice);
+        let tiling = stroke.plane.tiling(piece, choice);
         let is_line = match self.settings.shape {
             StrokeShape::Auto => tiling.long_axis().is_some() && !stroke.plane.is_wall(),
             shape => shape == StrokeShape::Line,
@@ -279,8 +276,9 @@ impl PaintTool {
         let along = if has_direction { dragged.abs().max_position() } else { tiling.long_axis().unwrap_or(0) };
         if is_line && !stroke.plane.is_wall() && tiling.long_axis().is_some_and(|axis| axis != along) {
             choice.quarter_turns = (choice.quarter_turns + 1) % 4;
-            tiling = stroke.plane.tiling(piece, choice);
         }
+        choice.is_line = is_line && !stroke.plane.is_wall();
+        let tiling = stroke.plane.tiling(piece, choice);
 
         let first = tiling.cell_at(start);
         let mut further = tiling.cell_at(stroke.end) - first;
@@ -303,7 +301,7 @@ impl PaintTool {
         let mut text = if counts.min_element() == 1 && !self.typed.is_active() {
             counts.max_element().to_string()
         } else {
-            self.typed.readout(&[("", counts.x.into()), ("×", counts.y.into())], "")
+            self.typed.readout(&[("", counts.x.into()), ("×", counts.y.into())], "").replace("   ", " ")
         };
         let taken = counts.element_product() as usize - self.previewed.len();
         if taken > 0 {
@@ -348,6 +346,10 @@ impl PaintTool {
     fn finish(&mut self, context: &mut ToolContext<'_>) -> Result<(), SessionError> {
         self.show(context)?;
         context.commit();
+        // The next stroke is likely to carry on the same wall.
+        if let Some(block) = self.shown {
+            self.settings.turns = block.tiling.quarter_turns;
+        }
         if !self.doomed.is_empty() {
             let entities = self.doomed.iter().map(|&(uuid, _)| uuid).collect();
             context.apply(Operation::Delete { entities, policy: DeletePolicy::Subtree })?;

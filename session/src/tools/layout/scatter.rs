@@ -57,6 +57,7 @@ struct ScatterSettings {
     density: f32,
     count: u32,
     spacing: f32,
+    keep_clear: bool,
     max_slope: f32,
     yaw: [f32; 2],
     scale: [f32; 2],
@@ -73,7 +74,8 @@ impl Default for ScatterSettings {
             radius: 2.0,
             density: 0.5,
             count: 50,
-            spacing: 1.0,
+            spacing: 0.5,
+            keep_clear: true,
             max_slope: 30.0,
             yaw: [-180.0, 180.0],
             scale: [0.8, 1.2],
@@ -223,8 +225,6 @@ impl Tool for ScatterTool {
         if matches!(why, Interruption::ToolChanged | Interruption::SceneReplaced) {
             self.kit = Kit::default();
             self.settings.mode = ScatterMode::Brush;
-        }
-        if why == Interruption::SceneReplaced {
             context.leave();
         }
     }
@@ -241,6 +241,7 @@ impl Tool for ScatterTool {
         let mode = self.settings.mode;
         let of_new_props = [
             ToolControl::number("spacing", "Spacing", 0.0..=1000.0).unit(" m").help("The least distance between two"),
+            ToolControl::switch("keep_clear", "Keep clear").help("Keep them out of each other, walls and furniture"),
             ToolControl::number("max_slope", "Slope", 0.0..=180.0).unit("°").help("The steepest that gets any"),
             yaw_control(),
             scale_control(),
@@ -274,10 +275,10 @@ impl Tool for ScatterTool {
 impl ScatterTool {
     /// Once there are props, and all have loaded.
     fn recipe(&self) -> Option<Recipe> {
-        let ScatterSettings { spacing, max_slope, yaw, scale, lean, sink, seed, .. } = self.settings;
+        let ScatterSettings { spacing, keep_clear, max_slope, yaw, scale, lean, sink, seed, .. } = self.settings;
         let piece_of = |file: &WeightedFile| Some((self.kit.piece(&file.path)?.clone(), file.weight));
         let pieces: Vec<_> = self.settings.props.iter().map(piece_of).collect::<Option<_>>()?;
-        let style = ScatterStyle { seed: seed.into(), spacing, max_slope, yaw, scale, lean, sink };
+        let style = ScatterStyle { seed: seed.into(), spacing, keep_clear, max_slope, yaw, scale, lean, sink };
         (!pieces.is_empty()).then_some(Recipe { pieces, style })
     }
 
@@ -368,7 +369,8 @@ impl ScatterTool {
         context.session.rest_previews();
         // The first props are the same whatever the count, so a part of them is a true preview.
         let shown = u64::from(count).min(MOST_PREVIEWED);
-        let plan = context.session.plan_scatter(&context.session.selected(), recipe, shown, true)?;
+        let selected = context.session.selected();
+        let plan = context.session.plan_scatter(&selected, recipe, shown, true)?;
         let report = if context.selection().is_empty() {
             "   Select the surfaces to cover".to_owned()
         } else if !plan.has_ground {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Vec3};
 use maquette_assets::{Aabb, AssetId, Mesh};
 use maquette_runtime::WorldPose;
-use maquette_scene::components::{Collider, MeshRenderer, Shape};
+use maquette_scene::components::{Brush, Collider, MeshRenderer, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use rapier3d::prelude::Pose;
 
@@ -80,6 +80,7 @@ pub(crate) struct ShapeFingerprint {
 impl ShapeFingerprint {
     /// The shape is made in `frame`, which is the entity's pose. `visit` is told of each entity whose change could alter the result.
     pub fn of(scene: &Scene, id: EntityId, collider: Collider, frame: WorldPose, visit: impl FnMut(EntityId)) -> Self {
+        let collider = hull_of_sheared_brush(scene, id).unwrap_or(collider);
         let frame_from_entity = Mat3A::from_quat(frame.rotation.inverse()) * scene.world(id).matrix3;
         let entity_from_shape = Transform::at(collider.offset).with_rotation(collider.rotation).matrix();
         let parts = match collider.shape {
@@ -124,6 +125,18 @@ impl ShapeFingerprint {
     pub fn uses_meshes(&self) -> bool {
         matches!(self.shape, Shape::Hull { .. } | Shape::Mesh { .. })
     }
+}
+
+/// A brush collides just as it is drawn, and a box can't be sheared.
+fn hull_of_sheared_brush(scene: &Scene, id: EntityId) -> Option<Collider> {
+    if !scene.has::<Brush>(id) || scene.get_stored::<Collider>(id).is_some() {
+        return None;
+    }
+    let mut hull = Collider::default();
+    hull.shape = Shape::Hull { mesh: Some(scene.get::<MeshRenderer>(id)?.mesh) };
+    let Mat3A { x_axis, y_axis, z_axis } = scene.world(id).matrix3;
+    let [x, y, z] = [x_axis, y_axis, z_axis].map(|axis| axis.normalize_or_zero());
+    [x.dot(y), y.dot(z), z.dot(x)].iter().any(|cosine| cosine.abs() > ROUNDING).then_some(hull)
 }
 
 pub(crate) fn size_of_matrix(matrix: Affine3A) -> f32 {

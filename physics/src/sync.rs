@@ -4,7 +4,7 @@
 //! before a step: bodies first, then their colliders, then what depends on all the colliders of a body. Each is tuned
 //! in place where it can be, so a body keeps its contacts and its speed, and editing one collider of many costs one.
 
-use maquette_scene::components::{Brush, CharacterController, Collider, Motion, RigidBody};
+use maquette_scene::components::{Brush, CharacterController, Collider, Motion, RigidBody, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead, Warning, WarningKind};
 
 use crate::Physics;
@@ -187,7 +187,7 @@ fn warning_for(scene: &Scene, tracked: &Tracked) -> Option<String> {
         return Some(warning.to_owned());
     }
     if let (Some(piece), Some(collider)) = (&tracked.piece, scene.get::<Collider>(tracked.id))
-        && piece.fingerprint.shape != collider.shape
+        && matches!((collider.shape, piece.fingerprint.shape), (Shape::Mesh { .. }, Shape::Hull { .. }))
     {
         return Some("is dynamic, so its mesh collider is replaced by its convex hull".to_owned());
     }

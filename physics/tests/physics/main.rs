@@ -1,6 +1,7 @@
 //! Physics against closed forms.
 
 mod bodies;
+mod brushes;
 mod character;
 mod compounds;
 mod meshes;

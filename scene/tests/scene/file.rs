@@ -75,6 +75,7 @@ fn the_version_1_fixture_opens_with_all_its_values() {
 #[test]
 fn the_version_1_fixture_holds_every_component_and_saves_to_the_same_bytes() {
     let (scene, _) = open(VERSION_1);
+    // Those that start with an underscore came later, and have fixtures of their own.
     for kind in scene.registry().types().iter().filter(|kind| kind.name() != "foreign" && !kind.name().starts_with('_'))
     {
         assert!(scene.entities().any(|id| scene.component(id, kind.name()).is_some()), "no {}", kind.name());

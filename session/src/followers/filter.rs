@@ -76,8 +76,10 @@ fn filter(rows: &mut Hierarchy<Scene>, scene: &Scene, text: &str) {
     };
     let whole = text.replace(' ', "_");
     let offered = scene.registry().types().iter().filter(|kind| !kind.is_internal()).map(|kind| kind.name());
+    // People never see the underscore that starts the name of a brush.
+    let is_called = |kind: &str| kind == whole || kind.trim_start_matches('_') == whole;
     let wanted: Vec<&str> =
-        offered.filter(|&kind| part.as_ref().map_or(kind == whole, |part| kind.contains(part))).collect();
+        offered.filter(|&kind| part.as_ref().map_or(is_called(kind), |part| kind.contains(part))).collect();
     rows.filter_by(scene, move |scene, id| {
         name.as_ref().is_some_and(|name| name.matches(scene.name(id)))
             || !wanted.is_empty() && scene.component_types(id).any(|kind| wanted.contains(&kind.name()))

@@ -351,6 +351,7 @@ impl Page<'_> {
                     _ if assigned.is_none() && inherited.len() > 1 => "Several, from the model".into(),
                     Some(name) if is_from_prefab => format!("{name}, from the prefab"),
                     Some(name) => format!("{name}, from the model"),
+                    None if like == Some(AssetId::GRID_MATERIAL) => "Grid, built in".into(),
                     None => "Default".into(),
                 };
                 paint_text(ui, text.shrink2(vec2(4.0, 0.0)), Align2::LEFT_CENTER, &name, theme::TEXT_WEAK);

@@ -38,6 +38,8 @@ fn a_doorway_is_cut_and_then_seen_and_picked_through() {
     let face = editor.face("Wall", FRONT);
     assert_eq!([&face["normal"], &face["center"]], [&json!([0.0, 0.0, 1.0]), &json!([0.0, 1.5, 0.25])]);
     assert_eq!(face["area"], 18.0);
+    assert_eq!(op!(editor, "filter", "text": "Brush")["rows"], json!([wall]));
+    op!(editor, "filter", "text": "");
     op!(editor, "view", "grid": false, "gizmo": false, "icons": false);
     op!(editor, "camera", "eye": [0, 1.5, 9], "target": [0, 1.5, 0]);
     let [in_door, above] = [1.0, 2.5].map(|height| editor.project([0.0, height, 0.25]));

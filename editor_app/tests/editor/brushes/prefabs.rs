@@ -71,15 +71,18 @@ fn an_instance_is_clipped_and_cut_by_overrides_that_revert() {
 
 #[test]
 fn a_door_that_is_cut_in_place_is_in_every_instance() {
-    let (mut editor, _folder) = two_walls();
+    let (mut editor, folder) = two_walls();
     op!(editor, "edit_prefab", "entity": "Right");
     let root = op!(editor, "list")["entities"][0]["uuid"].take();
-    op!(editor, "brush", "name": "Door", "min": [9, 0, -2], "max": [11, 2, -1], "parent": root);
+    op!(editor, "brush", "name": "Door", "min": [9, 0, -2], "max": [11, 2, -1]);
     op!(editor, "subtract", "entities": [root], "cutter": "Door");
     op!(editor, "close_prefab");
 
     let pieces = op!(editor, "get", "entity": "Left")["children"].take();
     let volume = |piece: &Value| op!(editor, "faces", "entity": piece)["volume"].as_f64().unwrap();
     let volume: f64 = pieces.as_array().unwrap().iter().map(volume).sum();
-    assert!((volume - 2.5).abs() < 1e-4, "{volume}");
+    assert_eq!(volume, 2.5);
+    // The instance's quarter turn has left no noise in the planes.
+    let text = std::fs::read_to_string(folder.path().join("wall.scene.ron")).unwrap();
+    assert!(!text.contains("e-") && !text.contains("9999"), "{text}");
 }

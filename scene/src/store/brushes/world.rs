@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use crate::brush::BrushSolid;
 use crate::components::Brush;
-use crate::precise::{matrix_of, tidy_point};
+use crate::precise::{matrix_of, tidy_point, widen_matrix};
 use crate::{EntityId, Scene, SceneRead};
 
 impl Scene {
@@ -43,6 +43,6 @@ impl Scene {
         for above in std::iter::successors(id, |&below| self.parent(below)) {
             scene_from_local = matrix_of(self.transform(above)) * scene_from_local;
         }
-        self.world_from_scene().as_daffine3() * scene_from_local
+        widen_matrix(self.world_from_scene()) * scene_from_local
     }
 }

@@ -127,7 +127,7 @@ impl EditorSession {
             let drawn = scene.get::<MeshRenderer>(id).map(|drawn| scene.assets().mesh_or_placeholder(drawn.mesh));
             let bounds = drawn.map(|mesh| mesh.bounds().transformed(&scene.world(id))).or_else(|| bounds_of(id));
             let is_met = bounds.is_some_and(|bounds| reaches.iter().any(|&reach| overlap(bounds, reach)));
-            if is_met && self.followers.is_shown(scene, id) && !scene.inherited_flags(id).locked {
+            if is_met && self.followers.extractor().is_pickable(scene, id) {
                 overlapped.push(scene.uuid(id));
             }
         });

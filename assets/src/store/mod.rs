@@ -41,9 +41,9 @@ macro_rules! kinds {
                 }
             }
 
-            #[doc = concat!("Every loaded ", stringify!($one), ", in order of id.")]
+            #[doc = concat!("Every loaded ", stringify!($one), " that is not [dormant](Self::is_dormant), in order of id.")]
             pub fn $all(&self) -> impl Iterator<Item = (AssetId, &Arc<$data>)> {
-                self.ids().filter_map(|id| Some((id, self.$one(id)?)))
+                self.ids().filter(|&id| !self.is_dormant(id)).filter_map(|id| Some((id, self.$one(id)?)))
             }
         }
     )*};
@@ -332,6 +332,13 @@ impl Assets {
     /// Whether the id is held, or another asset refers to it.
     pub fn is_in_use(&self, id: AssetId) -> bool {
         self.dependents.contains_key(&id) || self.claims.is_held(id)
+    }
+
+    /// Whether this is the grid's material or texture, and nothing uses that. Lists leave it out until something does,
+    /// so that a level with no brushes has only the textures of its own files.
+    pub fn is_dormant(&self, id: AssetId) -> bool {
+        let is_of_grid = id == AssetId::GRID_MATERIAL || id == AssetId::GRID_TEXTURE;
+        is_of_grid && !self.is_in_use(id) && !self.is_in_use(AssetId::GRID_MATERIAL)
     }
 
     /// Frees what nothing holds, directly or through another asset, and returns how many assets went.

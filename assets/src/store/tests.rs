@@ -137,7 +137,7 @@ fn collection_and_the_indices_agree_with_a_search_of_the_whole_table() {
         // Now often, and now too seldom to be told what was written.
         if random.u32(..if step % 4_000 < 2_000 { 3 } else { 600 }) == 0 {
             let (mirror, seen) = &mut mirrors[turn];
-            let now: BTreeMap<_, _> = assets.materials().map(|(id, material)| (id, Arc::clone(material))).collect();
+            let now = BTreeMap::from_iter(assets.ids().filter_map(|id| Some((id, Arc::clone(assets.material(id)?)))));
             let address = |all: &BTreeMap<AssetId, Arc<Material>>, id: &AssetId| all.get(id).map(Arc::as_ptr);
             let differing = now.keys().chain(seen.keys()).filter(|id| address(&now, id) != address(seen, id));
             let reported = mirror.update(assets, |asset| matches!(asset, Asset::Material(_)));

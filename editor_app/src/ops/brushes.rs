@@ -153,7 +153,8 @@ fn find_material(session: &EditorSession, given: &str) -> Result<AssetId, Refusa
     {
         return Ok(id);
     }
-    let named = Vec::from_iter(assets.materials().map(|(id, _)| id).filter(|&id| assets.name(id) == Some(given)));
+    let named =
+        Vec::from_iter(assets.ids().filter(|&id| assets.material(id).is_some() && assets.name(id) == Some(given)));
     match named[..] {
         [only] => Ok(only),
         [] => Err(format!("unknown material \"{given}\"").into()),

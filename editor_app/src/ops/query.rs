@@ -137,7 +137,9 @@ fn assets(session: &mut EditorSession, _: AssetsOp) -> Reply {
             "material": plain(assets.material(id)),
         })
     };
-    Ok(json!({ "assets": Value::from_iter(assets.ids().filter(|id| !id.is_derived()).map(describe)) }))
+    Ok(
+        json!({ "assets": Value::from_iter(assets.ids().filter(|&id| !id.is_derived() && !assets.is_dormant(id)).map(describe)) }),
+    )
 }
 
 /// Selects `entities`, of which the last becomes active, or else the `grid`.

@@ -77,8 +77,10 @@ fn a_damaged_brush_is_kept_as_its_text_and_the_rest_loads() {
 #[test]
 fn what_a_brush_implies_is_found_by_type_and_by_nothing_else() {
     let mut scene = Scene::new();
+    assert_eq!(scene.assets().textures().count(), 0);
     let id = add_box(&mut scene, Place::ROOT, DVec3::ZERO, DVec3::ONE);
     scene.propagate();
+    assert_eq!(Vec::from_iter(scene.assets().textures().map(|(id, _)| id)), [AssetId::GRID_TEXTURE]);
     let mut found = Vec::new();
     scene.for_each::<MeshRenderer>(|id, _| found.push(id));
     assert_eq!(found, [id]);

@@ -84,5 +84,5 @@ fn a_door_that_is_cut_in_place_is_in_every_instance() {
     assert_eq!(volume, 2.5);
     // The instance's quarter turn has left no noise in the planes.
     let text = std::fs::read_to_string(folder.path().join("wall.scene.ron")).unwrap();
-    assert!(!text.contains("e-") && !text.contains("9999"), "{text}");
+    assert!(text.contains("(plane: (-1.0, 0.0, 0.0, -2.0)") && text.contains("(plane: (1.0, 0.0, 0.0, 1.0)"), "{text}");
 }

@@ -299,7 +299,11 @@ impl EditorSession {
         }
     }
 
-    fn key_pressed(&mut self, chord: Chord) {
+    fn key_pressed(&mut self, mut chord: Chord) {
+        // A modifier that is held for a drag's sake must not keep Escape from cancelling it.
+        if chord.key() == "Escape" && self.tools.is_busy() {
+            chord = "Escape".parse().expect("it is a key");
+        }
         self.views.activate(self.views.pointed());
         if self.offer_to_tools(&ToolInput::Key(chord.clone())) == ToolReply::Passed {
             self.run_key(&chord);

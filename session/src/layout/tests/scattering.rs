@@ -240,7 +240,7 @@ fn the_eraser_takes_only_the_brushs_own_props_and_keeps_the_selection() {
     shop.select(&[barrel]);
     let (before, depth) = (shop.text(), shop.undo_depth());
     shop.pull([6.0, 1.0, 0.0], [3.0, 1.0, 0.0], Modifiers::CTRL);
-    shop.keys("Escape");
+    shop.keys("Ctrl+Escape");
     shop.send(Input::PointerUp(shop.pointer(Vec3::ZERO, Modifiers::NONE)));
     assert_eq!((shop.text(), shop.session.selected()), (before, vec![barrel]));
 

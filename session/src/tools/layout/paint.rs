@@ -102,6 +102,8 @@ impl Tool for PaintTool {
     fn hint(&self) -> ToolHint {
         if self.settings.path.is_none() {
             &[("Click a piece in Assets", "choose what to paint"), ("Esc", "stop")]
+        } else if self.is_erasing() && self.is_dragging {
+            &[("Release", "erase"), ("Esc", "cancel")]
         } else if self.is_erasing() {
             &[("Drag", "erase pieces of this size"), ("E", "paint or erase"), ("Esc", "stop")]
         } else if self.is_busy() {

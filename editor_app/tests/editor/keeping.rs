@@ -123,7 +123,6 @@ fn brushes_properties_layers_and_a_prefab_that_was_first_placed_in_play_are_kept
     let mut editor = Driver::new();
     op!(editor, "brush", "name": "Wall", "min": [0, 0, 0], "max": [4, 3, 1]);
     op!(editor, "brush", "name": "Room", "min": [8, 0, 0], "max": [12, 3, 4]);
-    op!(editor, "create_layer", "name": "Walls");
     op!(editor, "play");
     op!(editor, "move_face", "entity": "Wall", "face": 0, "distance": 0.3);
     op!(editor, "hollow", "entities": ["Room"], "thickness": 0.25);

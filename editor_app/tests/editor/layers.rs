@@ -133,3 +133,24 @@ fn a_new_brush_goes_to_the_active_layer_and_the_pieces_of_an_old_one_do_not() {
     assert_eq!(field(&mut editor, "New", "layer"), "Detail");
     assert_eq!(op!(editor, "layers")["layers"][1]["entities"], 1);
 }
+
+#[test]
+fn what_is_hidden_leaves_no_trace_in_the_picture_not_even_a_shadow_and_is_still_exported() {
+    let folder = tempfile::tempdir().unwrap();
+    let written = |editor: &mut Driver, op: &str, name: &str| {
+        editor.ok(json!({"op": op, "path": folder.path().join(name)}));
+        std::fs::read(folder.path().join(name)).unwrap()
+    };
+    let mut editor = Driver::new();
+    op!(editor, "create", "name": "Floor", "kind": "cube", "scale": [10, 0.2, 8]);
+    op!(editor, "create", "name": "Sun", "kind": "directional_light", "rotation": [-50, 30, 0], "position": [0, 50, 0]);
+    op!(editor, "camera", "eye": [4, 5, 6], "target": [0, 0, 0]);
+    let empty = written(&mut editor, "screenshot", "view.png");
+    editor.cube("Crate", [0.0, 1.0, 0.0]);
+    assert!(written(&mut editor, "screenshot", "view.png") != empty);
+    let exported = written(&mut editor, "save", "level.glb");
+
+    op!(editor, "hide", "entities": ["Crate"]);
+    assert!(written(&mut editor, "screenshot", "view.png") == empty);
+    assert!(written(&mut editor, "save", "level.glb") == exported);
+}

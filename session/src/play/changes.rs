@@ -20,7 +20,7 @@ const TRANSFORM_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
 pub struct PlayChange {
     /// What sort of difference it is.
     pub kind: PlayChangeKind,
-    /// The entity's UUID, or the material's id. It is nil for the grid.
+    /// The entity's UUID, or the material's id. It is nil for the grid and for the list of layers.
     pub subject: Uuid,
     /// What that is called in Play, or was before it was deleted.
     pub name: String,
@@ -53,11 +53,13 @@ pub enum PlayChangeKind {
     Material,
     /// The grid was moved or turned.
     Grid,
+    /// Layers were made, renamed or deleted. Which layer an entity is on is a change of that entity's.
+    Layers,
 }
 
 impl EditorSession {
     /// All that has changed since Play began, by hand or by the game: the entities in document order, then the deleted
-    /// ones, the materials and the grid. [`stop_keeping_changes`](Self::stop_keeping_changes) takes any of them.
+    /// ones, the materials, the grid and the layers. [`stop_keeping_changes`](Self::stop_keeping_changes) takes any of them.
     pub fn play_changes(&mut self) -> Result<Vec<PlayChange>, SessionError> {
         if !self.play.is_on() {
             return Err(SessionError::NotPlaying);
@@ -69,6 +71,7 @@ impl EditorSession {
         comparison.entities();
         comparison.materials();
         comparison.grid();
+        comparison.layers();
         Ok(comparison.changes)
     }
 }
@@ -182,6 +185,13 @@ impl Comparison<'_> {
                     self.note(PlayChangeKind::Material, (id.uuid(), name), &field, values);
                 }
             }
+        }
+    }
+
+    fn layers(&mut self) {
+        let lists = [self.authored.listed_layers(), self.played.listed_layers()];
+        if lists[0] != lists[1] {
+            self.note(PlayChangeKind::Layers, (Uuid::nil(), "Layers"), "layers", lists.map(|list| json!(list)));
         }
     }
 

@@ -133,6 +133,9 @@ impl<'a> Keeping<'a> {
                 self.values.push(Operation::SetMaterialField { id, path: field.clone(), value: after.clone() });
             }
             PlayChangeKind::Grid => self.values.push(Operation::SetGrid(self.played.grid())),
+            PlayChangeKind::Layers => {
+                self.values.push(Operation::SetForeign(self.authored.foreign_listing(&self.played.listed_layers())));
+            }
         }
         Ok(())
     }

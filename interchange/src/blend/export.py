@@ -15,13 +15,18 @@ with open(os.path.join(folder, "files.json"), "w", encoding="utf-8") as listing:
         if image.library and image.filepath and not image.packed_file
     ], listing)
 
-bpy.ops.export_scene.gltf(
-    filepath=os.path.join(folder, "model.glb"),
-    export_format="GLB",
-    use_active_scene=True,
-    use_renderable=True,
-    export_apply=True,
-    export_extras=True,
-    export_cameras=True,
-    export_lights=True,
-)
+options = {
+    "filepath": os.path.join(folder, "model.glb"),
+    "export_format": "GLB",
+    "use_active_scene": True,
+    "use_renderable": True,
+    "export_apply": True,
+    "export_extras": True,
+    "export_cameras": True,
+    "export_lights": True,
+    # Lights as bright as they look in Blender. In physical units they are 683 times that.
+    "export_import_convert_lighting_mode": "COMPAT",
+}
+# An older Blender lacks some of them.
+known = bpy.ops.export_scene.gltf.get_rna_type().properties.keys()
+bpy.ops.export_scene.gltf(**{name: value for name, value in options.items() if name in known})

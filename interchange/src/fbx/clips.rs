@@ -83,7 +83,9 @@ fn read_take(
     }
 
     let mut percents = BTreeMap::new();
-    for element in &baked.elements {
+    // A mesh's curves only repeat those of its morph channels, for older programs.
+    let is_mesh = |id: u32| scene.elements[id as usize].type_ == ufbx::ElementType::Mesh;
+    for element in baked.elements.iter().filter(|element| !is_mesh(element.element_id)) {
         for property in &element.props {
             if property.name == MORPH_PERCENT {
                 percents.insert(element.element_id, &*property.keys);

@@ -119,6 +119,8 @@ pub fn first_bad_line(text: &[u8]) -> Option<Flaw> {
             _ => None,
         };
         if let Some(cause) = cause {
+            // It quotes the file, and may be shown in a terminal.
+            let cause = cause.replace(char::is_control, "?");
             return Some(Flaw::Content { place: format!("line {}", index + 1), cause });
         }
     }

@@ -81,6 +81,14 @@ pub fn obj<'a>(reading: &'a Reading<'a>, extent: Extent) -> Result<ParsedFile<'a
         {
             return Err(flaw);
         }
+        let mut in_use = (&scene.meshes).into_iter().flat_map(|mesh| &mesh.materials);
+        let is_blank =
+            |material: &ufbx::Material| material.element.props.props.is_empty() && material.textures.is_empty();
+        // A list that could not be read has its warning already.
+        if let Some(blank) = in_use.find(|material| is_blank(material)).filter(|_| warnings.is_empty()) {
+            warnings
+                .push(format!("no .mtl file describes the material {:.60}, so it is plain grey", &*blank.element.name));
+        }
         Ok(scene)
     };
     let scene = parse().map_err(|flaw| flaw.in_file(reading.path()))?;
@@ -124,6 +132,10 @@ pub fn plain_text(bytes: &[u8]) -> Read<Cow<'_, [u8]>> {
 fn require_whole_text(text: &[u8]) -> Read<()> {
     if memmem::find(text, b"FBXHeaderExtension").is_none() {
         refuse!("this is not an FBX file");
+    }
+    // It also takes a zero byte for the end. Some exporters pad the file with those.
+    if memchr::memchr(0, text).is_some_and(|first| text[first..].iter().any(|&byte| byte != 0)) {
+        refuse!("the file is damaged: its text has a zero byte in it; export it again");
     }
     let mut open_blocks = 0_isize;
     let mut bytes = text.iter();
@@ -223,6 +235,6 @@ pub fn explain(error: &ufbx::Error, budget: &DecodeBudget) -> Flaw {
         ErrorType::Unknown if error.description == "Failed to load" => {
             Flaw::new("the file is damaged or cut short; export it again")
         }
-        _ => Flaw::new(format_args!("the file is damaged ({}); export it again", error.description)),
+        _ => Flaw::new(format_args!("the file is damaged or cut short ({}); export it again", error.description)),
     }
 }

@@ -168,6 +168,17 @@ fn a_clip_is_cut_to_its_take_and_starts_at_zero() {
 }
 
 #[test]
+fn a_morphs_curve_that_its_mesh_repeats_is_no_loss() {
+    let text = WORKSHOP
+        .replace("Objects:  {", "Objects:  {\nAnimationCurveNode: 56, \"AnimCurveNode::Bulge\", \"\" {\n}")
+        .replace(
+            "Connections:  {",
+            "Connections:  {\nC: \"OO\", 56, 51\nC: \"OP\", 56, 40, \"Bulge\"\nC: \"OP\", 55, 56, \"d|Bulge\"",
+        );
+    assert_eq!(open(&Folder::with_wood().put("a.fbx", text)).warnings, [""; 0]);
+}
+
+#[test]
 fn custom_properties_are_kept() {
     for scene in workshops() {
         let wanted = json!({

@@ -50,6 +50,7 @@ fn what_is_no_model_is_refused_as_what_it_is() {
         assert_refused(name, b"PK\x03\x04\x14\0\0\0", &["zip", "unpack"]);
     }
     assert_refused("a.fbx", "", &["empty"]);
+    assert_refused("a.fbx", WORKSHOP.replace("Objects", "\0Objects"), &["zero byte"]);
     assert_refused("a.fbx", SHED, &["not an FBX file"]);
     assert_refused("a.obj", b"\x64\x86\x03\0\0\0\0\0 from a compiler", &["not text"]);
     assert_refused("a.obj", "<html>Not found</html>", &["not an OBJ"]);

@@ -100,6 +100,7 @@ fn lists_of_materials_are_found_as_people_name_them() {
         assert!(named.contains(&list) && named.contains(&image), "{line}: {named:?}");
     }
     assert_mentions(open_bytes("a.obj", TRIANGLE_IN_PAINT).unwrap().warnings.concat(), &["a.mtl", "grey"]);
+    assert_mentions(painted("").warnings.concat(), &["material Paint", "grey"]);
 }
 
 #[test]

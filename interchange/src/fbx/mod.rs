@@ -18,6 +18,7 @@ mod parse;
 mod properties;
 mod shapes;
 mod skin;
+mod text;
 mod tree;
 
 use std::collections::BTreeSet;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 
 use super::file_search::FileSearch;
-use super::parse::plain_text;
+use super::text::plain_text;
 use crate::Reading;
 use crate::error::{Flaw, Read, refuse};
 use crate::input::read_binary;

@@ -74,9 +74,12 @@ impl<'a> Sketch<'a> {
     /// Draws a line through `points`.
     pub fn line(&mut self, points: &[Vec3], color: [u8; 4]) {
         let Some(overlay) = &mut self.overlay else { return };
-        for pair in points.windows(2) {
-            if let Some(ends) = self.pen.project(pair[0], pair[1]) {
-                overlay.line(&ends, LINE_WIDTH * self.viewport.scale_factor(), color);
+        let parts: Vec<[Vec2; 2]> = points.windows(2).filter_map(|pair| self.pen.project(pair[0], pair[1])).collect();
+        // A dark edge sets it off from a pale wall. All of that goes first, so that it covers no part of the line.
+        let shadow = [0, 0, 0, color[3] / 3];
+        for (width, color) in [(LINE_WIDTH + 2.0, shadow), (LINE_WIDTH, color)] {
+            for ends in &parts {
+                overlay.line(ends, width * self.viewport.scale_factor(), color);
             }
         }
     }

@@ -161,9 +161,9 @@ fn paint_invitation(painter: &Painter, area: Rect, session: &EditorSession) {
     } else if session.scene().is_empty()
         && session.placing().is_none()
         && session.task().is_none()
-        && !session.is_tool_busy()
+        && session.tool().controls().is_empty()
     {
-        "Drag a model in from Assets, or right-click to add a shape"
+        "Drag a model in from Assets, right-click to add a shape, or draw one from the Brush menu"
     } else {
         return;
     };

@@ -7,12 +7,14 @@ use glam::{DVec3, Vec2, Vec3};
 use maquette_history::{BrushEdit, ClipSide};
 use maquette_scene::Uuid;
 use maquette_scene::brush::{BrushSolid, Plane};
+use maquette_viewport::Viewport;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::aim::{REACH, Sight, Spot, WorldBrush};
 use super::canvas::Canvas;
 use super::sketch_edges;
+use super::start::DragStart;
 use crate::{
     Chord, Interruption, Pointer, Press, SessionError, Severity, Sketch, Tool, ToolContext, ToolControl, ToolError,
     ToolHint, ToolInput, ToolReply, TypedNumbers, read_settings,
@@ -63,6 +65,8 @@ struct ClipPoint {
     point: DVec3,
     /// What it was put on. In an orthographic view that is a plane which faces the eye.
     canvas: Canvas,
+    /// Where it was seen from.
+    eye: DVec3,
     /// The brush that it is on, or for the end of a line, the one that the line's middle is on.
     brush: Option<WorldBrush>,
 }
@@ -70,7 +74,7 @@ struct ClipPoint {
 enum HeldPoint {
     /// The first point has just been put down, and a drag from it will be a line.
     First(Press),
-    LineEnd,
+    LineEnd(DragStart),
     Placed(usize),
 }
 
@@ -240,15 +244,19 @@ impl ClipPoint {
         let mut spot = Spot::under(pointer.at, context)?;
         let brush = spot.face.as_ref().map(|face| face.brush.clone());
         let viewport = context.viewport();
-        let towards_eye = -Sight::through(pointer.at, viewport).direction;
+        let sight = Sight::through(pointer.at, viewport);
         // In a plan or an elevation the plane goes straight in, whatever the slope under the pointer.
-        if viewport.camera().is_orthographic() && viewport.camera().side().is_some() {
-            spot.plane = Plane::through(spot.point, towards_eye);
+        if is_plan(viewport) {
+            spot.plane = Plane::through(spot.point, -sight.direction);
         }
         let canvas = Canvas::at(spot, context);
         let point = canvas.raise(canvas.point_under(pointer, context)?, 0.0);
-        Some(Self { point, canvas, brush })
+        Some(Self { point, canvas, eye: sight.origin, brush })
     }
+}
+
+fn is_plan(viewport: &Viewport) -> bool {
+    viewport.camera().is_orthographic() && viewport.camera().side().is_some()
 }
 
 impl Clipping {
@@ -288,7 +296,16 @@ impl Clipping {
         match self.held {
             None => return,
             Some(HeldPoint::First(press)) if !press.is_dragged_to(pointer.at) => return,
-            Some(HeldPoint::First(_) | HeldPoint::LineEnd) => self.follow_line(pointer, context),
+            Some(HeldPoint::First(press)) => {
+                let first = &self.points[0];
+                let is_settled = is_plan(context.viewport());
+                let pressed = Pointer::new(press.at, press.modifiers);
+                let start = if is_settled { None } else { DragStart::under(pressed, context) };
+                let on_first = || DragStart::on(first.canvas.clone(), first.canvas.flatten(first.point));
+                self.held = Some(HeldPoint::LineEnd(start.unwrap_or_else(on_first)));
+                self.follow_line(pointer, context);
+            }
+            Some(HeldPoint::LineEnd(_)) => self.follow_line(pointer, context),
             Some(HeldPoint::Placed(index)) => {
                 if let Some(moved) = ClipPoint::under(pointer, context) {
                     self.points[index] = moved;
@@ -300,15 +317,17 @@ impl Clipping {
 
     /// A line lies in one plane, so that it can be drawn from one side of a brush to beyond the other.
     fn follow_line(&mut self, pointer: Pointer, context: &mut ToolContext<'_>) {
-        self.held = Some(HeldPoint::LineEnd);
-        let first = &self.points[0];
-        let Some(end) = first.canvas.point_under(pointer, context) else { return };
-        let point = first.canvas.raise(end, 0.0);
-        let middle = context.viewport().project(point.midpoint(first.point).as_vec3());
-        let face = middle.and_then(|middle| Spot::under(middle, context)?.face);
-        let end = ClipPoint { point, canvas: first.canvas.clone(), brush: face.map(|face| face.brush) };
-        self.points.truncate(1);
-        self.points.push(end);
+        let Some(HeldPoint::LineEnd(start)) = &mut self.held else { return };
+        let Some(end) = start.follow(pointer, context) else { return };
+        let canvas = start.canvas();
+        let [from, to] = [start.point(), end].map(|point| canvas.raise(point, 0.0));
+        let middle = context.viewport().project(from.midpoint(to).as_vec3());
+        let brush = middle.and_then(|middle| Spot::under(middle, context)?.face).map(|face| face.brush);
+        let eye = Sight::through(pointer.at, context.viewport()).origin;
+        self.points = vec![
+            ClipPoint { point: from, canvas: canvas.clone(), ..self.points[0].clone() },
+            ClipPoint { point: to, canvas: canvas.clone(), eye, brush },
+        ];
     }
 
     /// Two points make the plane that goes straight into the surface which they are on.
@@ -333,15 +352,28 @@ impl Clipping {
         }
     }
 
-    /// The selected brushes are clipped. If the plane goes through none of them, the one that was pointed at is.
+    /// Whether the line between the first two points passes over a brush on screen, hidden or not.
+    fn passes_over(&self, brush: &WorldBrush) -> bool {
+        const SAMPLES: u32 = 16;
+        let [first, second, ..] = self.points.as_slice() else { return false };
+        (0..=SAMPLES).any(|sample| {
+            let share = f64::from(sample) / f64::from(SAMPLES);
+            let (eye, point) = (first.eye.lerp(second.eye, share), first.point.lerp(second.point, share));
+            brush.solid.ray_hit(eye, point - eye).is_some()
+        })
+    }
+
+    /// The selected brushes are clipped, unless the points are plainly meant for another. The brush that was drawn last is
+    /// often still selected, and a plane reaches far.
     fn parts_for(&self, plane: Plane) -> ClippedParts {
         let is_crossed = |brush: &&WorldBrush| {
             let reaches = |sign: f64| brush.solid.vertices().iter().any(|&at| plane.height_of(at) * sign > APART);
             !brush.is_locked && reaches(1.0) && reaches(-1.0)
         };
-        let is_selection = self.selected.iter().any(|brush| is_crossed(&brush));
         // The last point first, since a line may begin on the floor beside the brush that it is drawn across.
         let pointed_at = self.points.iter().rev().filter_map(|placed| placed.brush.as_ref()).find(is_crossed);
+        let is_selection =
+            self.selected.iter().filter(is_crossed).any(|brush| pointed_at.is_none() || self.passes_over(brush));
         let brushes = if is_selection { &self.selected } else { pointed_at.map_or(&[][..], std::slice::from_ref) };
         let behind = |plane: Plane| {
             let drawn = brushes.iter().take(MOST_DRAWN);

@@ -184,6 +184,12 @@ impl Draft {
     }
 
     fn canvas_from_shape(&self, canvas: &Canvas) -> DMat3 {
+        // A box that is square to the world needs no turn, whichever way its canvas faces.
+        let world_from_canvas = canvas.world_from_canvas.matrix3;
+        let is_square = world_from_canvas.to_cols_array().iter().all(|part| [0.0, 1.0].contains(&part.abs()));
+        if self.settings.shape == DrawnShape::Box && is_square {
+            return world_from_canvas.transpose();
+        }
         // On a wall a shape stands upright and rises towards the wall, but a cylinder sticks out like a pipe.
         let hangs = canvas.is_wall() && self.settings.shape != DrawnShape::Cylinder;
         let up = if canvas.upness < -0.5 { DVec3::NEG_Z } else { DVec3::Z };

@@ -6,17 +6,23 @@ use glam::{DVec2, DVec3, Vec2};
 use maquette_scene::Uuid;
 use serde_json::Value;
 
-use super::aim::{Sight, Spot, is_same_plane};
+use super::aim::{Sight, Spot};
 use super::canvas::Canvas;
 use super::draft::{Draft, DrawSettings};
 use super::live::LivePreview;
 use super::pull::Pull;
+use super::start::DragStart;
 use super::steps::{Steps, tidy};
 use crate::tools::CLICK_SLOP;
 use crate::{
     Chord, Interruption, Modifiers, Pointer, Press, SessionError, Severity, Sketch, Tool, ToolContext, ToolControl,
     ToolError, ToolHint, ToolInput, ToolReply, TypedNumbers, read_settings,
 };
+
+/// In metres, for a base that is drawn as a line while snapping is off.
+const WALL_THICKNESS: f64 = 0.25;
+/// In logical pixels. A side that is shorter on screen has no room for its name.
+const LEAST_NAMED_SIDE: f32 = 90.0;
 
 pub(super) struct DrawTool {
     settings: DrawSettings,
@@ -34,8 +40,7 @@ impl Default for DrawTool {
 }
 
 struct Drawing {
-    /// The surfaces that meet where the drag began, each with its first corner. The first is the one that is drawn on.
-    starts: Vec<(Canvas, DVec2)>,
+    start: DragStart,
     /// Along the canvas's axes, as the pointer has it.
     size: DVec3,
     turns: u8,
@@ -201,7 +206,7 @@ impl DrawTool {
         drawing.size = drawing.typed_size();
         if drawing.size.x == 0.0 || drawing.size.y == 0.0 {
             self.drawing = None;
-            context.notify(Severity::Warning, "The base has no width. Drag further, or snap in smaller steps");
+            context.notify(Severity::Warning, "The base has no size. Drag further, or snap in smaller steps");
             return;
         }
         drawing.typed.clear();
@@ -232,23 +237,8 @@ impl DrawTool {
 
 impl Drawing {
     fn begin(press: Press, context: &mut ToolContext<'_>) -> Option<Self> {
-        let pointer = Pointer::new(press.at, press.modifiers);
-        let spots = Spot::around(press.at, context);
-        let first = spots.first()?.clone();
-        let reach = 2.0 * Steps::near(first.point, press.modifiers, context).reach();
-        let mut starts: Vec<(Canvas, DVec2)> = Vec::new();
-        for spot in spots {
-            // What lies far behind an outline is beside the pointer on screen only.
-            let meets_first =
-                spot.plane.height_of(first.point).abs().min(first.plane.height_of(spot.point).abs()) < reach;
-            let is_known = starts.iter().any(|(canvas, _)| is_same_plane(spot.plane, canvas.plane, spot.point));
-            if meets_first && !is_known {
-                let canvas = Canvas::at(spot, context);
-                starts.extend(canvas.point_under(pointer, context).map(|start| (canvas, start)));
-            }
-        }
-        (!starts.is_empty()).then(|| Self {
-            starts,
+        Some(Self {
+            start: DragStart::under(Pointer::new(press.at, press.modifiers), context)?,
             size: DVec3::ZERO,
             turns: 0,
             stage: Stage::Pressed(press),
@@ -260,7 +250,7 @@ impl Drawing {
     }
 
     fn canvas(&self) -> &Canvas {
-        &self.starts[0].0
+        self.start.canvas()
     }
 
     fn follow(&mut self, pointer: Pointer, context: &mut ToolContext<'_>) {
@@ -274,31 +264,32 @@ impl Drawing {
 
     fn follow_base(&mut self, pointer: Pointer, context: &mut ToolContext<'_>) {
         self.stage = Stage::Base;
-        // A press at the foot of a wall is as much on the wall as on the floor. Where the drag goes says which was meant.
-        if self.starts.len() > 1
-            && let Some(spot) = Spot::under(pointer.at, context)
-            && let Some(meant) =
-                self.starts.iter().position(|(canvas, _)| is_same_plane(spot.plane, canvas.plane, spot.point))
-        {
-            self.starts.swap(0, meant);
-        }
-        let (canvas, start) = &self.starts[0];
-        if let Some(corner) = canvas.point_under(pointer, context) {
-            self.size = (corner - *start).extend(0.0);
+        let Some(corner) = self.start.follow(pointer, context) else { return };
+        let (canvas, start) = (self.start.canvas(), self.start.point());
+        self.size = (corner - start).extend(0.0);
+        // A line is taken for a wall. It is thickened towards the middle of its face, so that it can't hang over the edge.
+        if (self.size.x == 0.0) != (self.size.y == 0.0) {
+            let thin_axis = usize::from(self.size.y == 0.0);
+            let middle = canvas.face.as_ref().map_or(start, |face| canvas.flatten(face.brush.solid.center()));
+            let step = Steps::near(canvas.raise(start, 0.0), pointer.modifiers, context).grid_step();
+            self.size[thin_axis] = step.unwrap_or(WALL_THICKNESS).copysign((middle - start)[thin_axis]);
         }
     }
 
     fn follow_height(&mut self, pointer: Pointer, context: &mut ToolContext<'_>) {
         self.regrip(pointer.at, context);
-        let (Stage::Height(height), (canvas, start)) = (&mut self.stage, &self.starts[0]) else { return };
+        let Stage::Height(height) = &mut self.stage else { return };
+        let (canvas, start) = (self.start.canvas(), self.start.point());
         height.resting_at.take_if(|rest| rest.distance(pointer.at) > CLICK_SLOP);
         if height.is_fixed || height.resting_at.is_some() {
             return;
         }
-        if let Some(snapped) = context.vertex_or_edge_at(pointer.at, &self.created) {
+        // A cut makes vertices of its own, which would hold it where it is.
+        let is_cutting = canvas.face.is_some() && self.size.z < 0.0;
+        if !is_cutting && let Some(snapped) = context.vertex_or_edge_at(pointer.at, &self.created) {
             self.size.z = canvas.plane.height_of(snapped);
         } else if let Some(distance) = height.pull.distance(pointer.at, context.viewport()) {
-            let steps = Steps::near(canvas.raise(*start, 0.0), pointer.modifiers, context);
+            let steps = Steps::near(canvas.raise(start, 0.0), pointer.modifiers, context);
             // A cut that stopped just short of the far side would leave a skin.
             let vertices = canvas.face.iter().flat_map(|face| face.brush.solid.vertices());
             let far_side = vertices.map(|&vertex| canvas.plane.height_of(vertex)).reduce(f64::min);
@@ -313,8 +304,8 @@ impl Drawing {
         if !press.is_dragged_to(at) {
             return;
         }
-        let (canvas, start) = &self.starts[0];
-        let end = *start + self.typed_size().truncate();
+        let (canvas, start) = (self.start.canvas(), self.start.point());
+        let end = start + self.typed_size().truncate();
         let pressed =
             Sight::through(press.at, context.viewport()).meets(canvas.plane).map(|point| canvas.flatten(point));
         let is_on_base = pressed.is_some_and(|point| point == point.clamp(start.min(end), start.max(end)));
@@ -326,8 +317,8 @@ impl Drawing {
     }
 
     fn pull_from(&self, at: Vec2, context: &ToolContext<'_>) -> Pull {
-        let (canvas, start) = &self.starts[0];
-        let corner = canvas.raise(*start + self.size.truncate(), 0.0);
+        let (canvas, start) = (self.start.canvas(), self.start.point());
+        let corner = canvas.raise(start + self.size.truncate(), 0.0);
         let grabbed = Sight::through(at, context.viewport()).meets(canvas.plane).unwrap_or(corner);
         Pull::new(grabbed, canvas.plane.normal, at, context.viewport())
     }
@@ -357,7 +348,7 @@ impl Drawing {
     }
 
     fn draft(&self, settings: DrawSettings) -> Draft {
-        Draft { settings, start: self.starts[0].1, size: self.typed_size(), turns: self.turns }
+        Draft { settings, start: self.start.point(), size: self.typed_size(), turns: self.turns }
     }
 
     fn show(&mut self, settings: DrawSettings, context: &mut ToolContext<'_>) {
@@ -366,7 +357,7 @@ impl Drawing {
             return;
         }
         let draft = self.draft(settings);
-        let canvas = &self.starts[0].0;
+        let canvas = self.start.canvas();
         let make = |context: &mut ToolContext<'_>| draft.operation(canvas, context).map_err(|error| error.to_string());
         if let Some(outcome) = self.preview.show(draft, context, make) {
             self.created = outcome.created;
@@ -396,6 +387,15 @@ impl Drawing {
         }
         if self.is_unpulled() {
             sizes.z = last_height;
+        }
+        // Which side is the width depends on the view, and matters once sizes are typed.
+        for (side, label) in [([base[0], base[1]], labels[0]), ([base[0], base[3]], labels[1])] {
+            if let [Some(from), Some(to)] = side.map(|end| sketch.viewport().project(end))
+                && from.distance(to) > LEAST_NAMED_SIDE
+                && self.typed.is_active()
+            {
+                sketch.label(side[0].midpoint(side[1]), label);
+            }
         }
         let numbers = self.typing_order().map(|axis| (labels[axis], sizes[axis]));
         // While the base is dragged, the height is shown only to someone who may be about to type it.

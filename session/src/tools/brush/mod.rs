@@ -1,7 +1,8 @@
 //! The tools that draw, reshape and clip brushes. All their geometry is in `f64` and in world space, as a brush's is.
 //!
-//! `draw`, `edit` and `clip` are the tools. `aim` finds what the pointer is on, `canvas` is a plane to draw on, `pull`
-//! and `slide` turn the pointer into a distance or an offset, `steps` snaps those, and `live` keeps a preview good.
+//! `draw`, `edit` and `clip` are the tools. `aim` finds what the pointer is on, `canvas` is a plane to draw on and
+//! `start` chooses one, `pull` and `slide` turn the pointer into a distance or an offset, `steps` snaps those, and `live`
+//! keeps a preview good.
 
 mod access;
 mod aim;
@@ -15,6 +16,7 @@ mod live;
 mod pull;
 mod reshaping;
 mod slide;
+mod start;
 mod steps;
 #[cfg(test)]
 mod tests;

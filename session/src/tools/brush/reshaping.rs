@@ -124,7 +124,13 @@ impl Reshaping {
                 BrushEdit::MoveVertices { vertices: vertices.clone(), by: slide.in_world(amount) }
             }
         };
-        let operation = |_: &mut ToolContext<'_>| Ok((amount != DVec3::ZERO).then(|| edit().into()));
+        let operation = |_: &mut ToolContext<'_>| {
+            // The new brush would lie unseen inside the old one.
+            if matches!(self.motion, Motion::Faces { extrudes: true, .. }) && amount.x < 0.0 {
+                return Err("a face can only be extruded outwards".to_owned());
+            }
+            Ok((amount != DVec3::ZERO).then(|| edit().into()))
+        };
         if let Some(outcome) = self.preview.show(amount, context, operation) {
             self.created = outcome.created;
         }

@@ -32,6 +32,10 @@ impl Steps {
         }
     }
 
+    pub fn grid_step(self) -> Option<f64> {
+        self.grid_step
+    }
+
     /// How many metres away a guide still draws the pointer to it.
     pub fn reach(self) -> f64 {
         self.metres_per_pixel * f64::from(REACH)

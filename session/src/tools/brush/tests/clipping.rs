@@ -55,3 +55,15 @@ fn a_plane_that_misses_says_so_and_escape_forgets_the_points() {
     hand.keys("Escape");
     assert_eq!((hand.session.is_tool_busy(), hand.session.tool().name(), hand.undo_depth()), (false, "clip_brush", 1));
 }
+
+#[test]
+fn a_selected_brush_that_is_elsewhere_is_spared_for_the_one_under_the_line() {
+    let (mut hand, block) = with_block();
+    let elsewhere = hand.add_box([-2.0, 0.0, -9.0], [2.0, 1.0, -8.0]);
+    hand.session.select([hand.session.scene().find(elsewhere).unwrap()]);
+    // From just over the top edge, and down the front.
+    hand.drag([1.0, 2.0, 0.97], [1.0, 0.5, 1.0]);
+    hand.keys("Enter");
+    assert_bounds(&hand.solid(block), [1.0, 0.0, -1.0], [2.0, 2.0, 1.0]);
+    assert_bounds(&hand.solid(elsewhere), [-2.0, 0.0, -9.0], [2.0, 1.0, -8.0]);
+}

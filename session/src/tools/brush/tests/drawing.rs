@@ -54,7 +54,7 @@ fn sizes_can_be_typed_at_either_stage() {
     hand.press([0.0; 3]);
     hand.move_to([-1.0, 0.0, 1.0]);
     hand.keys("4 Tab 2 . 5");
-    assert_eq!(hand.labels(), ["Width 4 m   Depth 2.5| m   Height 0 m"]);
+    assert_eq!(hand.labels(), ["Width", "Depth", "Width 4 m   Depth 2.5| m   Height 0 m"]);
     hand.keys("Tab 3 Enter");
     hand.release();
     assert_bounds(&hand.solids()[0], [-4.0, 0.0, 0.0], [0.0, 3.0, 2.5]);
@@ -168,7 +168,7 @@ fn a_shape_that_is_refused_says_why_and_can_be_changed_for_another() {
     hand.set(json!({ "shape": "arch", "thickness": 5 }));
     hand.drag([0.0; 3], [2.0, 0.0, 1.0]);
     hand.keys("2 Enter");
-    assert_eq!((hand.labels().len(), hand.session.take_notices().len(), hand.undo_depth()), (2, 1, 0));
+    assert_eq!((hand.labels().pop(), hand.undo_depth()), (Some(hand.session.take_notices().remove(0).text), 0));
 
     hand.set(json!({ "shape": "cylinder", "sides": 6 }));
     hand.keys("Enter");
@@ -188,4 +188,26 @@ fn a_base_is_drawn_in_a_plan_and_its_height_pulled_in_an_elevation() {
     hand.drag([-3.0, 0.0, 0.0], [-2.0, 1.5, 0.0]);
     hand.keys("2 Enter");
     assert_bounds(&hand.solids()[1], [-3.0, 0.0, 0.0], [-2.0, 1.5, 2.0]);
+}
+
+#[test]
+fn a_line_along_the_edge_of_a_floor_is_a_wall_that_stands_on_it() {
+    let mut hand = before_a_wall();
+    hand.look([11.0, 9.0, 14.0], [0.0; 3]);
+    // The hand slips onto the floor's side at both ends.
+    hand.drag([5.0, 0.17, 4.0], [5.0, 0.17, 1.0]);
+    hand.keys("3 Enter");
+    let [min, max] = hand.solids()[2].bounds();
+    assert_eq!([min.x, min.y, max.x, max.y], [4.75, 0.2, 5.0, 3.2]);
+}
+
+#[test]
+fn a_box_on_a_square_wall_is_not_turned() {
+    let mut hand = Hand::with("draw_brush");
+    hand.add_box([-1.0, 0.0, -3.0], [0.0, 3.0, 3.0]);
+    hand.drag([0.0, 1.0, -1.0], [0.0, 2.0, 1.0]);
+    hand.keys(". 5 Enter");
+    assert_bounds(&hand.solids()[1], [0.0, 1.0, -1.0], [0.5, 2.0, 1.0]);
+    let scene = hand.session.scene();
+    assert!(scene.entities().all(|id| scene.transform(id).rotation == Vec3::ZERO));
 }

@@ -35,7 +35,9 @@ fn shift_extrudes_a_new_brush_by_a_typed_distance() {
     let (mut hand, block) = with_block();
     hand.modifiers = Modifiers::SHIFT;
     hand.press([0.3, 1.3, 1.0]);
-    hand.keys("3 Enter");
+    hand.keys("- 3 Enter");
+    assert_eq!(hand.solids().len(), 1, "inwards is refused");
+    hand.keys("- Enter");
     hand.release();
     assert_bounds(&hand.solid(block), [-1.0, 0.0, -1.0], [1.0, 2.0, 1.0]);
     assert_bounds(&hand.solids()[1], [-1.0, 0.0, 1.0], [1.0, 2.0, 4.0]);

@@ -99,3 +99,21 @@ fn brushes_are_drawn_and_reshaped_where_they_are_seen_in_a_prefab_that_is_edited
         crate::driver::assert_near(actual.as_vec3(), expected);
     }
 }
+
+#[test]
+fn a_brush_on_a_locked_layer_is_neither_reshaped_nor_cut() {
+    let mut editor = Driver::new();
+    op!(editor, "viewport", "size": [640, 480]);
+    op!(editor, "camera", "eye": [6, 5, 9], "target": [0, 1, 0]);
+    op!(editor, "brush", "name": "Wall", "min": [-3, 0, -0.5], "max": [3, 3, 0]);
+    op!(editor, "move_to_layer", "entities": ["Wall"], "layer": "Walls");
+    op!(editor, "set_layer", "layer": "Walls", "locked": true);
+    let faces = op!(editor, "faces", "entity": "Wall")["faces"].take();
+
+    op!(editor, "tool", "name": "edit_brush");
+    drag(&mut editor, [1.0, 1.0, 0.0], [1.0, 1.0, 2.0]);
+    op!(editor, "tool", "name": "draw_brush");
+    drag(&mut editor, [-1.0, 1.0, 0.0], [1.0, 2.0, 0.0]);
+    keys(&mut editor, "- 1 Enter");
+    assert_eq!(op!(editor, "faces", "entity": "Wall")["faces"], faces);
+}

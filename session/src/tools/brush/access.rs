@@ -1,15 +1,17 @@
 //! What the brush tools need of the session, beyond what any tool has.
 
-use glam::{DVec3, Vec2};
+use foldhash::HashSet;
+use glam::DVec3;
 use maquette_assets::Aabb;
+use maquette_gizmo::SnapTo;
 use maquette_scene::{EntityId, SceneRead, Uuid};
 
 use crate::{Pointer, ToolContext};
 
 impl ToolContext<'_> {
-    /// Whether an entity is shown and not locked.
+    /// Whether an entity is shown, and neither it nor its layer is locked.
     pub(super) fn is_editable(&self, id: EntityId) -> bool {
-        self.session.followers.is_shown(self.scene(), id) && !self.scene().inherited_flags(id).locked
+        self.session.followers.extractor().is_pickable(self.scene(), id)
     }
 
     /// The entities whose meshes' boxes touch a box, in document order.
@@ -23,12 +25,19 @@ impl ToolContext<'_> {
 
     /// The pointer, once looking under it would not hold up the window. A large level is measured on another thread.
     pub(super) fn pointer_for_rays(&mut self) -> Option<Pointer> {
-        self.session.measure_surfaces_ahead();
-        self.pointer().filter(|_| !self.is_measuring_surfaces())
+        let is_ready = self.is_ready_to_snap();
+        self.pointer().filter(|_| is_ready)
     }
 
-    /// The vertex or the point of an edge that is at a window position, if the toolbar says to snap to such.
-    pub(super) fn vertex_or_edge_at(&mut self, _at: Vec2, _skipped: &[Uuid]) -> Option<DVec3> {
-        None
+    /// The vertex or the point of an edge that is under the pointer, if the toolbar says to snap to such and Ctrl is
+    /// not held. The `skipped` entities are what the tool is changing.
+    pub(super) fn vertex_or_edge_under(&mut self, pointer: Pointer, skipped: &[Uuid]) -> Option<DVec3> {
+        if pointer.modifiers.ctrl || !matches!(self.snap_to(), SnapTo::Vertex | SnapTo::Edge) {
+            return None;
+        }
+        let skipped: HashSet<EntityId> = skipped.iter().filter_map(|&uuid| self.scene().find(uuid)).collect();
+        let snapped = self.snap_point(pointer.at, self.snap_to(), |id| skipped.contains(&id))?;
+        // It was found in `f32`, whose rounding would leave a hairline between two brushes.
+        Some((snapped.point.as_dvec3() * 1e4).round() / 1e4)
     }
 }

@@ -70,16 +70,16 @@ pub(super) struct WorldBrush {
 }
 
 impl WorldBrush {
-    pub fn of(scene: &Scene, id: EntityId) -> Option<Self> {
-        let solid = scene.brush_in_world(id)?;
-        Some(Self { uuid: scene.uuid(id), solid, is_locked: scene.inherited_flags(id).locked })
+    pub fn of(id: EntityId, context: &ToolContext<'_>) -> Option<Self> {
+        let solid = context.scene().brush_in_world(id)?;
+        Some(Self { uuid: context.scene().uuid(id), solid, is_locked: !context.is_editable(id) })
     }
 
     /// Those that are selected, themselves or through an ancestor, and that can be edited.
     pub fn selected(context: &ToolContext<'_>) -> Vec<Self> {
         let scene = context.scene();
         let brushes = scene.brushes_in(&context.selection().roots(scene));
-        brushes.into_iter().filter(|&id| context.is_editable(id)).filter_map(|id| Self::of(scene, id)).collect()
+        brushes.into_iter().filter(|&id| context.is_editable(id)).filter_map(|id| Self::of(id, context)).collect()
     }
 }
 
@@ -88,7 +88,7 @@ impl Spot {
     /// there it is on the plane that faces the view.
     pub fn under(at: Vec2, context: &mut ToolContext<'_>) -> Option<Self> {
         if let Some(surface) = context.surface_at(at) {
-            return Some(Self::on(surface, context.scene()));
+            return Some(Self::on(surface, context));
         }
         let sight = Sight::through(at, context.viewport());
         let grid = grid_frame(context.scene());
@@ -105,7 +105,7 @@ impl Spot {
         offsets.into_iter().filter_map(|offset| Self::under(at + offset * REACH, context)).collect()
     }
 
-    pub fn on(surface: SurfacePoint, scene: &Scene) -> Self {
+    pub fn on(surface: SurfacePoint, context: &ToolContext<'_>) -> Self {
         let (point, normal) = (surface.point.as_dvec3(), squared_up(surface.normal.as_dvec3()));
         let mut plane = Plane::through(point, normal);
         // A mesh is known no better than this, and a floor should be at 2 m rather than 1.9999998.
@@ -113,7 +113,7 @@ impl Spot {
             plane.distance = (plane.distance * 1e4).round() / 1e4;
         }
         let mut face = None;
-        if let Some(brush) = surface.entity.and_then(|id| WorldBrush::of(scene, id)) {
+        if let Some(brush) = surface.entity.and_then(|id| WorldBrush::of(id, context)) {
             // No two faces of a convex solid face the same way.
             let faces = brush.solid.faces().iter();
             let hit = faces.max_by(|a, b| a.plane.normal.dot(normal).total_cmp(&b.plane.normal.dot(normal)));

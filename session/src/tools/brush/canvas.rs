@@ -72,7 +72,7 @@ impl Canvas {
             let direction = self.world_from_canvas.matrix3.col(axis) * sign;
             let ray = Ray { origin: (point + self.plane.normal * LIFT).as_vec3(), direction: direction.as_vec3() };
             let Some(surface) = context.surface_along(ray, |_| false) else { continue };
-            let met = Spot::on(surface, context.scene());
+            let met = Spot::on(surface, context);
             // One that is askew meets the plane in no line of constant X or Y.
             if met.plane.normal.dot(direction) < SQUARE - 1.0 {
                 let guide = self.flatten(met.point)[axis];
@@ -100,7 +100,7 @@ impl Canvas {
 
     /// The snapped point that the pointer means, unless it points away from the plane.
     pub fn point_under(&self, pointer: Pointer, context: &mut ToolContext<'_>) -> Option<DVec2> {
-        if let Some(snapped) = context.vertex_or_edge_at(pointer.at, &[]) {
+        if let Some(snapped) = context.vertex_or_edge_under(pointer, &[]) {
             return Some(self.flatten(snapped));
         }
         let in_world = Sight::through(pointer.at, context.viewport()).meets(self.plane)?;

@@ -216,7 +216,7 @@ fn in_the_way(cutters: &[BrushSolid], canvas: &Canvas, context: &mut ToolContext
     let bounds = Aabb::around(cutters.iter().flat_map(BrushSolid::bounds).map(DVec3::as_vec3));
     let near = context.meshes_overlapping(bounds);
     let editable = near.into_iter().filter(|&id| context.is_editable(id));
-    let brushes = editable.filter_map(|id| WorldBrush::of(context.scene(), id));
+    let brushes = editable.filter_map(|id| WorldBrush::of(id, context));
     let is_behind = |brush: &WorldBrush| brush.solid.vertices().iter().all(|&at| canvas.plane.height_of(at) < PROUD);
     brushes.filter(is_behind).map(|brush| brush.uuid).collect()
 }

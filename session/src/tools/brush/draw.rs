@@ -286,7 +286,7 @@ impl Drawing {
         }
         // A cut makes vertices of its own, which would hold it where it is.
         let is_cutting = canvas.face.is_some() && self.size.z < 0.0;
-        if !is_cutting && let Some(snapped) = context.vertex_or_edge_at(pointer.at, &self.created) {
+        if !is_cutting && let Some(snapped) = context.vertex_or_edge_under(pointer, &self.created) {
             self.size.z = canvas.plane.height_of(snapped);
         } else if let Some(distance) = height.pull.distance(pointer.at, context.viewport()) {
             let steps = Steps::near(canvas.raise(start, 0.0), pointer.modifiers, context);

@@ -138,7 +138,7 @@ pub(super) fn with_handles(context: &ToolContext<'_>) -> Vec<WorldBrush> {
     if brushes.len() > MOST_WITH_HANDLES {
         return Vec::new();
     }
-    brushes.into_iter().filter_map(|id| WorldBrush::of(scene, id)).collect()
+    brushes.into_iter().filter_map(|id| WorldBrush::of(id, context)).collect()
 }
 
 pub(super) fn sketch_handles(solid: &BrushSolid, sketch: &mut Sketch<'_>) {

@@ -86,7 +86,7 @@ impl Reshaping {
 
     pub fn follow(&mut self, pointer: Pointer, context: &mut ToolContext<'_>) {
         self.at = pointer.at;
-        let target = context.vertex_or_edge_at(pointer.at, &self.brushes());
+        let target = context.vertex_or_edge_under(pointer, &self.brushes());
         match &mut self.motion {
             Motion::Faces { plane, pull, .. } => {
                 let steps = Steps::near(self.grip.point, pointer.modifiers, context);

@@ -211,3 +211,13 @@ fn a_box_on_a_square_wall_is_not_turned() {
     let scene = hand.session.scene();
     assert!(scene.entities().all(|id| scene.transform(id).rotation == Vec3::ZERO));
 }
+
+#[test]
+fn the_base_and_the_height_snap_to_the_vertices_of_others() {
+    let mut hand = Hand::with("draw_brush");
+    hand.add_box([-3.0, 0.0, -1.0], [-1.234, 2.345, 0.567]);
+    hand.snap_to_vertices();
+    hand.drag([2.0, 0.0, 3.0], [-1.2, 0.0, 0.6]);
+    hand.click([-1.2, 2.3, 0.6]);
+    assert_bounds(&hand.solids()[1], [-1.234, 0.0, 0.567], [2.0, 2.345, 3.0]);
+}

@@ -132,3 +132,12 @@ fn a_locked_brush_is_left_alone() {
     hand.drag([1.0, 1.3, 0.4], [2.5, 1.3, 0.4]);
     hand.assert_volume(8.0);
 }
+
+#[test]
+fn a_face_is_pulled_level_with_the_vertex_that_is_pointed_at() {
+    let (mut hand, block) = with_block();
+    hand.add_box([3.0, 0.0, -1.0], [4.0, 2.734, 0.0]);
+    hand.snap_to_vertices();
+    hand.drag([0.3, 2.0, 0.4], [4.03, 2.76, 0.0]);
+    assert_bounds(&hand.solid(block), [-1.0, 0.0, -1.0], [1.0, 2.734, 1.0]);
+}

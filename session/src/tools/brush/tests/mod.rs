@@ -56,6 +56,12 @@ impl Hand {
         self.session.set_gizmo_settings(settings);
     }
 
+    fn snap_to_vertices(&mut self) {
+        let mut settings = self.session.gizmo_settings();
+        settings.snap.to = maquette_gizmo::SnapTo::Vertex;
+        self.session.set_gizmo_settings(settings);
+    }
+
     fn add(&mut self, shape: BrushShape, min: [f64; 3], max: [f64; 3]) -> Uuid {
         let create = BrushEdit::Create {
             name: "Block".to_owned(),

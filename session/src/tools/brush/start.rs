@@ -19,9 +19,11 @@ pub(super) struct DragStart {
 
 impl DragStart {
     pub fn under(pointer: Pointer, context: &mut ToolContext<'_>) -> Option<Self> {
-        let spots = Spot::around(pointer.at, context);
+        let mut spots = Spot::around(pointer.at, context);
         let first = spots.first()?.clone();
         let leeway = 2.0 * Steps::near(first.point, pointer.modifiers, context).reach();
+        // Where a floor is level with the grid, a press just off its edge means the floor, which has edges to follow.
+        spots.sort_by_key(|spot| spot.face.is_none());
         let mut candidates: Vec<(Canvas, DVec2)> = Vec::new();
         for spot in spots {
             // What lies far behind an outline is beside the pointer on screen only.

@@ -221,3 +221,12 @@ fn the_base_and_the_height_snap_to_the_vertices_of_others() {
     hand.click([-1.2, 2.3, 0.6]);
     assert_bounds(&hand.solids()[1], [-1.234, 0.0, 0.567], [2.0, 2.345, 3.0]);
 }
+
+#[test]
+fn a_line_just_off_a_floor_that_is_level_with_the_grid_is_a_wall_on_that_floor() {
+    let mut hand = Hand::with("draw_brush");
+    hand.add_box([-3.0, -0.25, -3.0], [3.0, 0.0, 3.0]);
+    hand.drag([-2.0, 0.0, -3.05], [2.0, 0.0, -3.05]);
+    hand.keys("3 Enter");
+    assert_bounds(&hand.solids()[1], [-2.0, 0.0, -3.0], [2.0, 3.0, -2.75]);
+}

@@ -51,7 +51,7 @@ pub(super) fn show(context: &Context, area: Rect, session: &mut EditorSession) {
 }
 
 /// Gives a file to the active tool, if that has a setting for one. Says whether it had.
-pub(in crate::shell) fn offer_file(session: &mut EditorSession, file: &Path) -> bool {
+pub(crate) fn offer_file(session: &mut EditorSession, file: &Path) -> bool {
     let takes_files = |control: &ToolControl| matches!(control.kind, ControlKind::File | ControlKind::Files);
     let control = session.tool().controls().into_iter().find(|control| control.is_shown && takes_files(control));
     let (Some(control), Some(settings)) = (control, session.tool().settings()) else { return false };

@@ -22,7 +22,7 @@ pub fn read_field(scene: &Scene, id: EntityId, path: &str) -> Result<Value, Hist
     let path = FieldPath::new(path);
     let mut whole = match path.own_field(scene, id) {
         Some(whole) => whole,
-        None => component_of(scene, id, path.component_type(scene)?)?.to_json(),
+        None => component_of(scene, id, path.component_type(scene, id)?)?.to_json(),
     };
     Ok(path.find(&mut whole, None, 1)?.0.take())
 }
@@ -31,6 +31,13 @@ pub fn read_field(scene: &Scene, id: EntityId, path: &str) -> Result<Value, Hist
 pub(crate) fn public_type<'a>(scene: &'a Scene, name: &str) -> Result<&'a ComponentType, HistoryError> {
     let kind = scene.registry().get(name).ok().filter(|kind| !kind.is_internal());
     Ok(kind.ok_or_else(|| maquette_scene::SceneError::UnknownComponent(name.to_owned()))?)
+}
+
+/// Like [`public_type`], but also finds a game's component that the entity still has though its type is not loaded.
+pub(crate) fn public_type_on<'a>(scene: &'a Scene, id: EntityId, name: &str) -> Result<&'a ComponentType, HistoryError> {
+    public_type(scene, name).or_else(|unknown| {
+        scene.component_types(id).find(|kind| kind.is_unloaded() && kind.name() == name).ok_or(unknown)
+    })
 }
 
 fn component_of(scene: &Scene, id: EntityId, kind: &ComponentType) -> Result<ComponentValue, HistoryError> {
@@ -58,7 +65,12 @@ impl<'a> FieldPath<'a> {
     /// Checks the first step, which needs no entity.
     pub fn check(&self, scene: &Scene) -> Result<(), HistoryError> {
         let is_on_any_entity = OWN_FIELDS.contains(&self.steps[0]) || FreeProperty::at(scene, self.text).is_some();
-        if is_on_any_entity { Ok(()) } else { self.component_type(scene).map(drop) }
+        let name = self.steps[0];
+        let is_kept_data = || scene.game_component_owners().any(|id| public_type_on(scene, id, name).is_ok());
+        if is_on_any_entity || public_type(scene, name).is_ok() || is_kept_data() {
+            return Ok(());
+        }
+        Err(self.unknown_head(scene))
     }
 
     /// The entity's property with `value` put at this path. Every call must give the same value.
@@ -125,24 +137,29 @@ impl<'a> FieldPath<'a> {
         Ok(vector)
     }
 
-    fn component_type<'s>(&self, scene: &'s Scene) -> Result<&'s ComponentType, HistoryError> {
-        public_type(scene, self.steps[0]).map_err(|_| {
-            let components = scene.registry().types().iter().filter(|kind| !kind.is_internal());
-            let names: Vec<_> = OWN_FIELDS.into_iter().chain(components.map(ComponentType::name)).collect();
-            let hint = format!("a path starts with one of {}", names.join(", "));
-            HistoryError::UnknownField { path: self.text.to_owned(), hint }
-        })
+    fn component_type<'s>(&self, scene: &'s Scene, id: EntityId) -> Result<&'s ComponentType, HistoryError> {
+        public_type_on(scene, id, self.steps[0]).map_err(|_| self.unknown_head(scene))
+    }
+
+    fn unknown_head(&self, scene: &Scene) -> HistoryError {
+        let components = scene.registry().types().iter().filter(|kind| !kind.is_internal());
+        let names: Vec<_> = OWN_FIELDS.into_iter().chain(components.map(ComponentType::name)).collect();
+        let mut hint = format!("a path starts with one of {}", names.join(", "));
+        if let Some(kind) = scene.registry().game_types().first() {
+            hint += &format!(", or with one of the game's types, such as {}", kind.name());
+        }
+        HistoryError::UnknownField { path: self.text.to_owned(), hint }
     }
 
     fn component(&mut self, scene: &Scene, id: EntityId, value: &Value) -> Result<ComponentValue, HistoryError> {
-        let kind = self.component_type(scene)?;
+        let kind = self.component_type(scene, id)?;
         let present = component_of(scene, id, kind)?;
         if let Some((_, edited)) = self.latest.as_ref().filter(|(latest, _)| *latest == present) {
             return Ok(edited.clone());
         }
         let mut whole = present.to_json();
         self.assign(&mut whole, kind.schema(), 1, value)?;
-        let edited = kind.parse_json(whole)?;
+        let edited = kind.parse_edited(whole, &present)?;
         self.latest = Some((present, edited.clone()));
         Ok(edited)
     }

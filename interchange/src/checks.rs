@@ -35,17 +35,34 @@ pub const CHECKS: &[Check] = &[
     Check { components: &[Skeleton::NAME], run: unbound_joints },
     Check { components: &[RigidBody::NAME, SensorSwitch::NAME, CharacterController::NAME], run: incomplete_physics },
     Check { components: &[], run: broken_instances },
+    Check { components: &[], run: game_data_that_misfits },
     Check { components: &[Foreign::NAME, Brush::NAME], run: damaged_brushes },
 ];
 
 fn dangling_references(scene: &Scene, id: EntityId, report: Report<'_>) {
-    for component in scene.components(id) {
+    // Without its type, there is no telling which UUIDs in a game's component are meant as entities.
+    let typed = scene.component_types(id).zip(scene.components(id)).filter(|(kind, _)| !kind.is_unloaded());
+    for (_, component) in typed {
         component.for_each_entity(|target| {
             if !target.is_nil() && scene.find(target).is_none() {
                 let message = format!("{} refers to the entity {target}, which is not in the scene", component.name());
                 report(WarningKind::DanglingReference, message);
             }
         });
+    }
+}
+
+/// A game's data stays as it is when its type changes or goes.
+fn game_data_that_misfits(scene: &Scene, id: EntityId, report: Report<'_>) {
+    for value in scene.game_components(id) {
+        let name = value.name();
+        let Ok(kind) = scene.registry().get(name) else {
+            report(WarningKind::UnknownData, format!("the type {name} is not loaded; its data is kept"));
+            continue;
+        };
+        for misfit in kind.misfits(&value) {
+            report(WarningKind::BadValue, format!("{name} does not fit its type, and is kept as it is: {misfit}"));
+        }
     }
 }
 

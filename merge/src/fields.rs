@@ -10,6 +10,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use maquette_scene::GAME_FIELD;
 use maquette_scene::file::Compound;
 
 use crate::agreed;
@@ -173,6 +174,7 @@ impl Fields {
             // Taking one side's whole value would pass over whatever is unagreed inside it.
             let looks_inside = has_base && (chosen.is_none() || unagreed.lies_at_or_below(&path));
             let insides = if looks_inside { Self::insides(name, [our, their]) } else { None };
+            let insides = insides.filter(|(our, their)| !are_unlike_game_variants(&path, our, their));
             let value = match (insides, chosen) {
                 (Some((our, their)), _) => {
                     let old = old.and_then(Self::parse).filter(|old| old.is_like(&our)).unwrap_or_default();
@@ -188,6 +190,13 @@ impl Fields {
         }
         merged
     }
+}
+
+/// A game's JSON spells a variant as a map with one key. Merging two of those key by key would choose both.
+fn are_unlike_game_variants(path: &str, ours: &Fields, theirs: &Fields) -> bool {
+    let is_in_game_value = path.split('.').rev().skip(1).any(|step| step == GAME_FIELD || step.contains("::"));
+    let have_one_key = ours.is_map && ours.values.len() == 1 && theirs.values.len() == 1;
+    is_in_game_value && have_one_key && !ours.values.keys().eq(theirs.values.keys())
 }
 
 impl fmt::Display for Fields {
@@ -224,6 +233,19 @@ mod tests {
             r#"(a: Fog(x: 1, y: 3), b: {"k": 1, "l": 1, "m.n": 5})"#,
         ]);
         assert_eq!((&*text, clashes), (r#"(a: Fog(x: 2, y: 3), b: {"k": 1, "m.n": 5}, d: 4)"#, vec![]));
+    }
+
+    #[test]
+    fn a_game_s_components_merge_by_field_but_its_variants_are_never_mixed() {
+        let (text, clashes) = merged([
+            r#"(_game: {"Foe": {"hp": 1, "mp": 1, "shape": {"Ball": 1}}})"#,
+            r#"(_game: {"Foe": {"hp": 2, "mp": 1, "shape": {"Box": 1}}})"#,
+            r#"(_game: {"Foe": {"hp": 1, "mp": 3, "shape": {"Cone": 1}}})"#,
+        ]);
+        assert_eq!(text, r#"(_game: {"Foe": {"hp": 2, "mp": 3, "shape": {"Box": 1}}})"#);
+        assert_eq!(clashes, ["_game.Foe.shape"]);
+        let (text, clashes) = merged(["()", r#"(_game: {"A": 1})"#, r#"(_game: {"B": 2})"#]);
+        assert_eq!((&*text, clashes), (r#"(_game: {"A": 1, "B": 2})"#, vec![]));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use super::{label, resolve};
 use crate::HistoryError;
 use crate::brush::paint_whole;
 use crate::edit::Edit;
-use crate::field::{FieldPath, public_type, read_field, to_json};
+use crate::field::{FieldPath, public_type, public_type_on, read_field, to_json};
 use crate::step::Property;
 
 type Result<T = (), E = HistoryError> = std::result::Result<T, E>;
@@ -151,9 +151,11 @@ pub(super) fn overwrite(edit: &mut Edit<'_>, record: &Subtrees) -> Result {
 }
 
 pub(super) fn remove_component(edit: &mut Edit<'_>, entities: &[Uuid], name: &str) -> Result {
-    let ids = resolve(edit.scene, entities)?;
-    let name = public_type(edit.scene, name)?.name();
+    let mut ids = resolve(edit.scene, entities)?;
+    let on_any = ids.iter().find_map(|&id| public_type_on(edit.scene, id, name).ok());
+    let name = on_any.map_or_else(|| public_type(edit.scene, name), Ok)?.name();
     label(edit, &format!("Remove {name} from"), &ids);
+    ids.retain(|&id| public_type_on(edit.scene, id, name).is_ok());
     Ok(ids.into_iter().try_for_each(|id| edit.set(id, Property::Component(name, None)))?)
 }
 

@@ -225,7 +225,7 @@ impl Write {
                 (entity, Property::Flags(Flags::DEFAULT.with_active(active).with_locked(locked).with_group(group)))
             }
             Self::Component(entity, name, text) => {
-                let kind = edit.scene.registry().get(&name)?;
+                let kind = edit.scene.registry().get_for_data(&name)?;
                 (entity, Property::Component(kind.name(), text.map(|text| kind.parse_ron(&text)).transpose()?))
             }
             Self::Insert(text, positions) => {

@@ -24,6 +24,7 @@ pub use physics::{
     CharacterController, Collider, Motion, MotionQuality, PhysicsMaterial, RigidBody, SensorSwitch, Shape,
 };
 pub use properties::Properties;
+pub(crate) use properties::nests_within;
 
 use crate::{RegisterError, Registry};
 

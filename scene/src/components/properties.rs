@@ -67,7 +67,7 @@ impl Component for Properties {
     }
 }
 
-fn nests_within(value: &Value, depth: usize) -> bool {
+pub(crate) fn nests_within(value: &Value, depth: usize) -> bool {
     match value {
         Value::Array(items) => depth > 0 && items.iter().all(|item| nests_within(item, depth - 1)),
         Value::Object(fields) => depth > 0 && fields.values().all(|field| nests_within(field, depth - 1)),

@@ -5,13 +5,14 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::game::read_game_components;
 use super::instance::{read_attachment, read_link};
 use super::read::{distinct_fields, optional_uuid, refused, uuid};
 use super::syntax::{Parsed, Scanner, fault, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
 use crate::components::{Brush, Foreign};
 use crate::prefab::{Attachment, Link};
-use crate::{Component, ComponentType, ComponentValue, Flags, Registry, SceneError, Transform, Uuid, validate_name};
+use crate::{Component, ComponentType, ComponentValue, Flags, GAME_FIELD, Registry, SceneError, Transform, Uuid, validate_name};
 
 /// How many distinct texts of a component are remembered, so that entities which share one parse it once.
 const REMEMBERED: usize = 1024;
@@ -64,6 +65,10 @@ impl<'r> EntityReader<'r> {
                 "locked" => flags.locked = parse(value)?,
                 "group" => flags.group = parse(value)?,
                 Attachment::NAME => components.push(read_attachment(value)?.into()),
+                GAME_FIELD => match read_game_components(value, registry)? {
+                    Some(values) => components.extend(values),
+                    None => foreign.entries.push((field.to_owned(), tidy(value)?)),
+                },
                 Foreign::NAME => foreign.entries.extend(parse::<Entries>(value)?),
                 _ => match registry.types().iter().enumerate().find(|(_, kind)| kind.name() == field) {
                     None => foreign.entries.push((field.to_owned(), tidy(value)?)),
@@ -99,7 +104,8 @@ impl<'r> EntityReader<'r> {
             foreign.extend_from_slice(unknown);
             return Ok(value.clone());
         }
-        let (value, mut unknown) = ((kind.parse_ron)(text)?, Entries::new());
+        let compiled = kind.compiled().expect("the registry lists only compiled types");
+        let (value, mut unknown) = ((compiled.parse_ron)(text)?, Entries::new());
         unknown::collect(kind.schema(), text, kind.name(), &mut unknown)?;
         foreign.extend_from_slice(&unknown);
         if remembered.len() == REMEMBERED {

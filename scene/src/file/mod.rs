@@ -25,6 +25,7 @@ mod disk;
 mod entity;
 mod entity_list;
 mod error;
+mod game;
 mod git_debris;
 mod instance;
 mod layers;

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::paths::PathWriter;
+use super::game::write_game_components;
 use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, quote_path, tidy};
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress};
@@ -233,8 +234,17 @@ fn components<'a>(
             None => known.push(latest.index_of(value)?),
         }
     }
-    let mut fields: Fields =
-        known.iter().map(|&index| (latest.0[index].0.name(), (&latest.0[index].1).into())).collect();
+    let (mut fields, mut of_game) = (Fields::new(), Vec::new());
+    for (value, text) in known.iter().map(|&index| &latest.0[index]) {
+        if value.is_game() {
+            of_game.push((value.name(), text.as_str()));
+        } else {
+            fields.push((value.name(), text.into()));
+        }
+    }
+    if !of_game.is_empty() {
+        fields.push((crate::GAME_FIELD, write_game_components(of_game).into()));
+    }
     if let Some(foreign) = foreign {
         add_unknown(&mut fields, &foreign.entries);
     }

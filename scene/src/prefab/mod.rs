@@ -36,6 +36,7 @@
 //! [`Scene::restore`]: crate::Scene::restore
 
 mod brush_faces;
+mod game_fields;
 mod key;
 mod link;
 mod patch;

@@ -10,7 +10,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 use uuid::Uuid;
 
-use super::{Likeness, brush_faces};
+use super::{Likeness, brush_faces, game_fields};
 use crate::components::Brush;
 use crate::file::syntax::{parse, quote, string, vector};
 use crate::file::{Compound, write_vector};
@@ -52,7 +52,7 @@ impl Values {
 
     /// Adds a component in place of its namesake, and of any that it excludes.
     fn put(&mut self, value: ComponentValue, registry: &Registry) -> Option<()> {
-        let kind = registry.get(value.name()).ok()?;
+        let kind = registry.type_of(&value).ok()?;
         let is_rival = |name| name == kind.name() || registry.get(name).is_ok_and(|other| other.conflicts_with(kind));
         self.components.retain(|present| !is_rival(present.name()));
         self.components.push(value);
@@ -70,15 +70,23 @@ impl Values {
             "locked" => self.flags.locked = parse(text).ok()?,
             "group" => self.flags.group = parse(text).ok()?,
             _ if text == REMOVED => self.components.retain(|value| value.name() != field),
-            _ => self.put(registry.get(field).ok()?.parse_ron(text).ok()?, registry)?,
+            _ => {
+                let present = self.component(field).and_then(|value| registry.type_of(value).ok());
+                let kind = present.or_else(|| registry.get_for_data(field).ok())?;
+                self.put(kind.parse_ron(text).ok()?, registry)?;
+            }
         }
         Some(())
     }
 
     /// Sets some fields of one component: all of them, or none if the result would be invalid.
     fn set_parts(&mut self, component: &str, changes: &[(&str, &str)], registry: &Registry) -> Option<()> {
-        let kind = registry.get(component).ok()?;
         let present = self.components.iter_mut().find(|value| value.name() == component)?;
+        if present.is_game() {
+            *present = game_fields::apply(present, changes)?;
+            return Some(());
+        }
+        let kind = registry.get(component).ok()?;
         let text = present.to_ron().ok()?;
         let mut parts = parts_of(&text)?;
         let (of_faces, of_fields): (Vec<(&str, &str)>, Vec<_>) =
@@ -199,9 +207,14 @@ impl Patch {
         registry: &Registry,
     ) -> Result<(), SceneError> {
         let name = after.name();
-        let has_fields = matches!(registry.get(name)?.schema(), Schema::Struct(_));
+        let before = before.filter(|_| !self.fields.contains_key(name));
+        let has_fields = matches!(registry.type_of(after)?.schema(), Schema::Struct(_));
+        if let Some(changed) = before.filter(|_| has_fields).and_then(|old| game_fields::differences(old, after)) {
+            self.fields.extend(changed);
+            return Ok(());
+        }
         let is_brush = after.get::<Brush>().is_some();
-        let before = before.filter(|_| has_fields && !self.fields.contains_key(name));
+        let before = before.filter(|_| has_fields && !after.is_game());
         let before = before.map(ComponentValue::to_ron).transpose()?;
         let after = after.to_ron()?;
         // A field that serde now skips has no text to record.

@@ -4,6 +4,8 @@
 //! probed whenever a value enters a scene, which checks the numbers and finds the references.
 
 mod component;
+mod component_type;
+mod game;
 mod probe;
 mod registry;
 mod schema;
@@ -11,8 +13,11 @@ mod trace;
 mod value;
 
 pub use component::{Component, EntityRef, Hint};
+pub use component_type::ComponentType;
+pub use game::{GAME_FIELD, GameRules};
+pub(crate) use game::{GameValue, MOST_ON_AN_ENTITY};
 pub(crate) use probe::assets_in;
-pub use registry::{ComponentType, RegisterError, Registry};
+pub use registry::{RegisterError, Registry};
 pub use schema::{Field, Schema};
 pub use value::ComponentValue;
 

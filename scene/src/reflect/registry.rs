@@ -1,19 +1,17 @@
 //! The component types that a scene knows by name.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
-use legion::world::Duplicate;
-use maquette_assets::AssetId;
-use serde_json::Value;
 
-use super::{Component, ComponentValue, Schema, assets_in};
-use crate::file::syntax::{self, Parsed};
-use crate::{EntityId, Scene, SceneError, components};
+use super::game::stand_in;
+use super::{Component, ComponentType, ComponentValue, Schema};
+use crate::{SceneError, components};
 
 /// An entity's own properties, which share a namespace with its components in files and field paths.
-const RESERVED: [&str; 11] =
+pub(super) const RESERVED: [&str; 11] =
     ["uuid", "name", "parent", "children", "position", "rotation", "scale", "active", "locked", "group", "grid"];
 
 /// The component types that a scene knows. It starts with the built-in ones.
@@ -21,6 +19,8 @@ const RESERVED: [&str; 11] =
 pub struct Registry {
     types: Vec<ComponentType>,
     by_type_id: HashMap<TypeId, usize>,
+    /// Sorted by name.
+    game_types: Arc<[ComponentType]>,
 }
 
 /// Why a component type can't be registered.
@@ -41,16 +41,14 @@ pub enum RegisterError {
 impl Registry {
     /// A registry of the built-in components.
     pub fn new() -> Self {
-        let mut registry = Self { types: Vec::new(), by_type_id: HashMap::default() };
+        let mut registry = Self { types: Vec::new(), by_type_id: HashMap::default(), game_types: Arc::default() };
         components::register(&mut registry).expect("the built-in components are valid");
         registry
     }
 
     /// Adds a component type. Names that start with an underscore are kept for those that later releases build in.
     pub fn register<T: Component>(&mut self) -> Result<&mut Self, RegisterError> {
-        let is_snake_case = T::NAME.starts_with(|c: char| c.is_ascii_lowercase())
-            && T::NAME.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_');
-        if !is_snake_case {
+        if !is_snake_case(T::NAME) {
             return Err(RegisterError::InvalidName(T::NAME));
         }
         self.register_built_in::<T>()
@@ -66,14 +64,62 @@ impl Registry {
         Ok(self)
     }
 
-    /// The type called `name`.
+    /// The type called `name`, whether it is compiled in or a game's.
     pub fn get(&self, name: &str) -> Result<&ComponentType, SceneError> {
-        self.types.iter().find(|kind| kind.name() == name).ok_or_else(|| SceneError::UnknownComponent(name.to_owned()))
+        let found = self.compiled_type(name).or_else(|| self.game_type(name));
+        found.ok_or_else(|| SceneError::UnknownComponent(name.to_owned()))
     }
 
-    /// Every type, in the order of registration.
+    /// Like [`get`](Self::get), for a name on stored data. One that no compiled type could have, such as
+    /// `game::Health`, is a game's even while its type is [not loaded](ComponentType::is_unloaded).
+    #[doc(hidden)]
+    pub fn get_for_data(&self, name: &str) -> Result<&ComponentType, SceneError> {
+        self.get(name).or_else(|unknown| if is_snake_case(name) { Err(unknown) } else { stand_in(name).or(Err(unknown)) })
+    }
+
+    /// Every compiled type, in the order of registration.
     pub fn types(&self) -> &[ComponentType] {
         &self.types
+    }
+
+    /// The game's types that were loaded from files, in the order of their names.
+    pub fn game_types(&self) -> &[ComponentType] {
+        &self.game_types
+    }
+
+    /// Replaces the [game's types](ComponentType::game). Of two with one name the later counts, and one with the name
+    /// of a compiled type is left out.
+    pub fn set_game_types(&mut self, types: impl IntoIterator<Item = ComponentType>) {
+        let free = types.into_iter().filter(|kind| kind.is_game() && self.compiled_type(kind.name()).is_none());
+        let by_name = BTreeMap::from_iter(free.map(|kind| (kind.name(), kind)));
+        self.game_types = by_name.into_values().collect();
+    }
+
+    pub(crate) fn compiled_type(&self, name: &str) -> Option<&ComponentType> {
+        self.types.iter().find(|kind| kind.name() == name)
+    }
+
+    fn game_type(&self, name: &str) -> Option<&ComponentType> {
+        let index = self.game_types.binary_search_by(|kind| kind.name().cmp(name)).ok()?;
+        Some(&self.game_types[index])
+    }
+
+    pub(crate) fn type_of_game_value(&self, name: &'static str) -> &ComponentType {
+        self.game_type(name).unwrap_or_else(|| stand_in(name).expect("a value's name was checked"))
+    }
+
+    /// The type of a value, if a scene with this registry can hold it.
+    #[inline]
+    pub(crate) fn type_of(&self, value: &ComponentValue) -> Result<&ComponentType, SceneError> {
+        let name = value.name();
+        if !value.is_game() {
+            return self.by_type_id(value.component_type_id(), name);
+        }
+        if self.compiled_type(name).is_some() {
+            let reason = "a game's component can't have the name of a compiled one".to_owned();
+            return Err(SceneError::InvalidComponent { component: name, reason });
+        }
+        Ok(self.type_of_game_value(name))
     }
 
     pub(crate) fn index_of(&self, type_id: TypeId) -> Option<usize> {
@@ -98,110 +144,9 @@ impl Default for Registry {
     }
 }
 
-/// What is known about a registered component type.
-#[derive(Clone)]
-pub struct ComponentType {
-    name: &'static str,
-    schema: Arc<Schema>,
-    default: ComponentValue,
-    excludes: &'static [&'static str],
-    internal: bool,
-    may_refer_to_entities: bool,
-    parse_json: fn(Value) -> Result<ComponentValue, SceneError>,
-    pub(crate) parse_ron: fn(&str) -> Parsed<'_, ComponentValue>,
-    /// Copies the component out of a scene, sharing the given value if that is equal.
-    pub(crate) read: fn(&Scene, EntityId, Option<&ComponentValue>) -> Option<ComponentValue>,
-    pub(crate) assets: fn(&Scene, EntityId, &mut dyn FnMut(AssetId)),
-    pub(crate) owners: fn(&Scene, &mut dyn FnMut(EntityId)),
-    pub(crate) remove: fn(&mut Scene, EntityId),
-    pub(crate) register_clone: fn(&mut Duplicate),
-}
-
-impl ComponentType {
-    fn of<T: Component>() -> Result<Self, SceneError> {
-        Ok(Self {
-            name: T::NAME,
-            schema: schema_of::<T>(),
-            default: ComponentValue::new(T::default())?,
-            excludes: T::EXCLUDES,
-            internal: T::INTERNAL,
-            may_refer_to_entities: schema_of::<T>().may_hold_entities(),
-            parse_json: |json| {
-                let invalid = |error: serde_json::Error| SceneError::InvalidComponent {
-                    component: T::NAME,
-                    reason: error.to_string(),
-                };
-                ComponentValue::new(T::deserialize(json).map_err(invalid)?)
-            },
-            parse_ron: syntax::component::<T>,
-            read: |scene, id, like| {
-                let component = scene.get_stored::<T>(id)?;
-                let same = like.filter(|like| like.get() == Some(component));
-                Some(same.cloned().unwrap_or_else(|| ComponentValue::trusted(component.clone())))
-            },
-            assets: |scene, id, found| {
-                scene.get_stored::<T>(id).into_iter().for_each(|component| assets_in(component, &mut *found))
-            },
-            owners: |scene, visit| scene.for_each_stored::<T>(|id, _| visit(id)),
-            remove: |scene, id| drop(scene.remove::<T>(id)),
-            register_clone: Duplicate::register_clone::<T>,
-        })
-    }
-
-    /// The type's [name](Component::NAME).
-    #[inline]
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The type's shape.
-    pub fn schema(&self) -> &Schema {
-        &self.schema
-    }
-
-    /// What a newly added component of this type holds.
-    pub fn default_value(&self) -> &ComponentValue {
-        &self.default
-    }
-
-    /// Whether editors should [leave it out](Component::INTERNAL).
-    pub fn is_internal(&self) -> bool {
-        self.internal
-    }
-
-    /// Whether a value of this type can hold an [`EntityRef`](crate::EntityRef).
-    pub fn may_refer_to_entities(&self) -> bool {
-        self.may_refer_to_entities
-    }
-
-    /// Whether the two types can't share an entity.
-    pub fn conflicts_with(&self, other: &Self) -> bool {
-        self.excludes.contains(&other.name()) || other.excludes.contains(&self.name())
-    }
-
-    /// Reads what [`ComponentValue::to_ron`] wrote.
-    pub fn parse_ron(&self, text: &str) -> Result<ComponentValue, SceneError> {
-        (self.parse_ron)(text).map_err(|fault| {
-            // The error names the component itself.
-            let reason = fault.cause.strip_prefix(&format!("{}: ", self.name)).unwrap_or(&fault.cause).to_owned();
-            SceneError::InvalidComponent { component: self.name, reason }
-        })
-    }
-
-    /// Reads a value from JSON. Fields that are left out take their defaults; unknown ones are refused.
-    pub fn parse_json(&self, mut json: Value) -> Result<ComponentValue, SceneError> {
-        let invalid = |reason| SceneError::InvalidComponent { component: self.name(), reason };
-        self.schema.complete(&mut json);
-        self.schema.refuse_unknown_fields(&mut json).map_err(invalid)?;
-        if let (Schema::Struct(_), Value::Object(given), Value::Object(defaults)) =
-            (&*self.schema, &mut json, self.default.to_json())
-        {
-            for (name, default) in defaults {
-                given.entry(name).or_insert(default);
-            }
-        }
-        (self.parse_json)(json)
-    }
+fn is_snake_case(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
 }
 
 /// Traces `T` once in the life of the process.

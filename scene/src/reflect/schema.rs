@@ -59,6 +59,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// A field or a variant that is called what its hint is for.
+    pub fn new(hint: Hint, schema: Schema) -> Self {
+        Self { name: hint.field, schema, hint }
+    }
+
     /// A plausible value for the field, for when an editor has to make one up.
     pub fn blank(&self) -> Value {
         self.schema.blank(&self.hint)

@@ -8,6 +8,7 @@ use maquette_assets::AssetId;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::game::{GameValue, stand_in};
 use super::probe::{Reference, probe};
 use super::{Component, Schema};
 use crate::prefab::{Attachment, Link};
@@ -23,6 +24,20 @@ impl ComponentValue {
     pub fn new<T: Component>(component: T) -> Result<Self, SceneError> {
         Self::check(&component)?;
         Ok(Self::trusted(component))
+    }
+
+    /// A game's component: the name of its type, such as `game::Health`, and its value in the game's own JSON.
+    ///
+    /// Any scene can hold it, whether or not that type is [loaded](crate::Scene::set_game_types). Only the name and the
+    /// nesting are checked here; [`ComponentType::parse_json`](crate::ComponentType::parse_json) checks the rest.
+    pub fn game(name: &str, json: Value) -> Result<Self, SceneError> {
+        stand_in(name)?.wrap(json)
+    }
+
+    /// Whether it is [a game's](Self::game). Then [`to_json`](Self::to_json) gives the game's own JSON.
+    #[inline]
+    pub fn is_game(&self) -> bool {
+        self.component_type_id() == TypeId::of::<Shaped>()
     }
 
     /// The component's [name](Component::NAME).
@@ -154,6 +169,14 @@ impl ComponentValue {
         Self(Arc::new(component))
     }
 
+    pub(super) fn of_game(value: GameValue, schema: &Arc<Schema>) -> Self {
+        Self(Arc::new(Shaped { value, schema: Arc::clone(schema) }))
+    }
+
+    pub(crate) fn as_game(&self) -> Option<&GameValue> {
+        (&*self.0 as &dyn Any).downcast_ref::<Shaped>().map(|shaped| &shaped.value)
+    }
+
     pub(crate) fn component_type_id(&self) -> TypeId {
         (&*self.0 as &dyn Any).type_id()
     }
@@ -247,6 +270,50 @@ impl<T: Component> Erased for T {
 
     fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]) {
         writer.insert_firsts::<T>(run);
+    }
+}
+
+/// A game's value, with the shape that its type had when the value was read, which says where the references are.
+struct Shaped {
+    value: GameValue,
+    schema: Arc<Schema>,
+}
+
+impl Erased for Shaped {
+    fn name(&self) -> &'static str {
+        self.value.name
+    }
+
+    fn schema(&self) -> Arc<Schema> {
+        Arc::clone(&self.schema)
+    }
+
+    fn equals(&self, other: &ComponentValue) -> bool {
+        other.as_game() == Some(&self.value)
+    }
+
+    fn to_json(&self) -> Value {
+        Value::clone(&self.value.json)
+    }
+
+    fn write_ron(&self, out: &mut String) -> ron::Result<()> {
+        crate::file::syntax::print(out, &*self.value.json)
+    }
+
+    fn with_json(&self, json: Value) -> Option<ComponentValue> {
+        Some(ComponentValue::of_game(GameValue::new(self.value.name, json).ok()?, &self.schema))
+    }
+
+    fn references(&self, found: &mut dyn FnMut(Reference)) {
+        self.value.for_each_entity(&self.schema, &mut |uuid| found(Reference::Entity(uuid)));
+    }
+
+    fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId) {
+        writer.insert_game(id, self.value.clone());
+    }
+
+    fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]) {
+        run.iter().for_each(|&(id, value)| value.insert(writer, id));
     }
 }
 

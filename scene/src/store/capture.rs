@@ -94,13 +94,14 @@ impl Scene {
                     }
                 }
                 for &(index, _) in self.components.layouts.kinds(id.slot()) {
-                    let (read, latest) = (self.registry.types()[index].read, &mut latest[index]);
-                    let value = read(self, id, latest.as_ref()).expect("the entity has this component");
+                    let (kind, latest) = (&self.registry.types()[index], &mut latest[index]);
+                    let value = kind.read(self, id, latest.as_ref()).expect("the entity has this component");
                     if !latest.as_ref().is_some_and(|latest| latest.is_shared_with(&value)) {
                         *latest = Some(value.clone());
                     }
                     components.add(row, value);
                 }
+                self.game_components(id).for_each(|value| components.add(row, value));
             }
         });
         Ok(record)

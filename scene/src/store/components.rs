@@ -79,7 +79,10 @@ impl Scene {
 
     /// Like [`for_each`](Self::for_each), for a type that is only known from the registry.
     pub fn for_each_with(&self, kind: &ComponentType, visit: &mut dyn FnMut(EntityId)) {
-        (kind.owners)(self, visit);
+        match kind.compiled() {
+            Some(compiled) => (compiled.owners)(self, visit),
+            None => self.game_component_owners().filter(|&id| self.game_value(id, kind.name()).is_some()).for_each(visit),
+        }
     }
 
     /// The legion world, for queries. Each entity in it also has its [`EntityId`] as a component.
@@ -88,20 +91,24 @@ impl Scene {
         &self.components.world
     }
 
-    /// The types of the entity's components, in the registry's order, internal ones included.
+    /// The types of the entity's components, in the registry's order, internal ones included. The game's come last.
     pub fn component_types(&self, id: EntityId) -> impl Iterator<Item = &ComponentType> {
+        self.compiled_types_of(id).chain(self.game_types_of(id))
+    }
+
+    fn compiled_types_of(&self, id: EntityId) -> impl Iterator<Item = &ComponentType> {
         let kinds = if self.is_alive(id) { self.components.layouts.kinds(id.slot()) } else { &[] };
         kinds.iter().map(|&(index, _)| &self.registry.types()[index])
     }
 
     /// A copy of the entity's component called `name`.
     pub fn component(&self, id: EntityId, name: &str) -> Option<ComponentValue> {
-        (self.registry.get(name).ok()?.read)(self, id, None)
+        self.component_types(id).find(|kind| kind.name() == name)?.read(self, id, None)
     }
 
     /// Copies of all the entity's components, in the order of [`component_types`](Self::component_types).
     pub fn components(&self, id: EntityId) -> impl Iterator<Item = ComponentValue> {
-        self.component_types(id).filter_map(move |kind| (kind.read)(self, id, None))
+        self.component_types(id).filter_map(move |kind| kind.read(self, id, None))
     }
 
     /// Adds or replaces a component of any registered type.
@@ -113,13 +120,18 @@ impl Scene {
 
     /// Whether [`insert_value`](Self::insert_value) would accept this.
     pub(crate) fn check_insert(&self, id: EntityId, value: &ComponentValue) -> Result<(), SceneError> {
-        self.check_fit(id, self.registry.by_type_id(value.component_type_id(), value.name())?)
+        self.check_fit(id, self.registry.type_of(value)?)?;
+        if value.is_game() { self.check_room_for_game_value(id, value.name()) } else { Ok(()) }
     }
 
     /// Takes away the entity's component called `name`, if it has one.
     pub fn remove_named(&mut self, id: EntityId, name: &str) -> Result<(), SceneError> {
         self.living(id)?;
-        (self.registry.get(name)?.remove)(self, id);
+        if self.game_value(id, name).is_some() {
+            self.component_writer(id).storage.game.remove(id, name);
+        } else if let Some(compiled) = self.registry.get_for_data(name)?.compiled() {
+            (compiled.remove)(self, id);
+        }
         Ok(())
     }
 
@@ -142,7 +154,7 @@ impl Scene {
             return false;
         }
         for id in changes.matching(Change::COMPONENTS).filter_map(|(slot, _)| self.entity_at(slot)) {
-            for kind in self.component_types(id) {
+            for kind in self.compiled_types_of(id).filter_map(ComponentType::compiled) {
                 (kind.assets)(self, id, &mut |asset| _ = unmet.entry(asset).and_modify(|count| *count -= 1));
             }
         }
@@ -151,7 +163,7 @@ impl Scene {
 
     fn check_fit(&self, id: EntityId, kind: &ComponentType) -> Result<(), SceneError> {
         self.living(id)?;
-        match self.component_types(id).find(|present| present.conflicts_with(kind)) {
+        match self.compiled_types_of(id).find(|present| present.conflicts_with(kind)) {
             Some(present) => Err(SceneError::Excluded(present.name(), kind.name())),
             None => Ok(()),
         }
@@ -166,7 +178,10 @@ impl Scene {
     /// Drops all the components of an entity that is about to be destroyed.
     pub(super) fn drop_components(&mut self, id: EntityId) {
         let mut used = smallvec::SmallVec::<[AssetId; 4]>::new();
-        self.component_types(id).for_each(|kind| (kind.assets)(self, id, &mut |asset| used.push(asset)));
+        for kind in self.compiled_types_of(id).filter_map(ComponentType::compiled) {
+            (kind.assets)(self, id, &mut |asset| used.push(asset));
+        }
+        self.components.game.clear(id);
         self.components.clear(id.slot(), &used);
     }
 }

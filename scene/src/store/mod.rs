@@ -9,6 +9,7 @@ mod components;
 mod entity;
 mod forest;
 mod fork;
+mod game;
 mod identity;
 mod in_place;
 mod instances;

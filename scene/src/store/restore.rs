@@ -86,7 +86,7 @@ impl Scene {
     }
 
     fn check_components(&self, record: &Subtrees) -> Result<(), SceneError> {
-        let kind = |value: &ComponentValue| self.registry.by_type_id(value.component_type_id(), value.name());
+        let kind = |value: &ComponentValue| self.registry.type_of(value);
         let mut checked: &[ComponentValue] = &[];
         for values in (0..record.len()).map(|row| record.components.of(row)) {
             if values.len() == checked.len() && values.iter().zip(checked).all(|(a, b)| a.is_shared_with(b)) {
@@ -95,7 +95,7 @@ impl Scene {
             checked = values;
             for (index, value) in values.iter().enumerate().filter(|(_, value)| !value.is_structural()) {
                 let this = kind(value)?;
-                for earlier in values[..index].iter().filter(|value| !value.is_structural()) {
+                for earlier in values[..index].iter().filter(|value| !value.is_structural() && !value.is_game()) {
                     if kind(earlier)?.conflicts_with(this) {
                         return Err(SceneError::Excluded(earlier.name(), value.name()));
                     }

@@ -15,9 +15,10 @@ use legion::{EntityStore, World};
 use maquette_assets::{AssetId, Assets, Hold};
 
 use super::brushes::ImpliedComponents;
+use super::game::GameComponents;
 use super::layouts::{Kind, Layout, Layouts};
 use crate::components::Brush;
-use crate::reflect::assets_in;
+use crate::reflect::{GameValue, assets_in};
 use crate::{Component, ComponentValue, EntityId, Registry};
 
 #[derive(Default)]
@@ -27,6 +28,7 @@ pub(super) struct Storage {
     /// How many references components have to each asset.
     pub asset_uses: HashMap<AssetId, (usize, Hold)>,
     pub implied: ImpliedComponents,
+    pub game: GameComponents,
     ids: Vec<Option<legion::Entity>>,
     allocator: Allocate,
     /// Each tells legion how to clone one type of component.
@@ -47,6 +49,7 @@ impl Clone for Storage {
             layouts: self.layouts.clone(),
             asset_uses: self.asset_uses.clone(),
             implied: self.implied.clone(),
+            game: self.game.clone(),
             ids: self.ids.clone(),
             allocator: Allocate::new(),
             cloners: self.cloners.clone(),
@@ -56,7 +59,8 @@ impl Clone for Storage {
 
 impl Storage {
     pub fn new(registry: &Registry) -> Self {
-        Self { cloners: registry.types().iter().map(|kind| kind.register_clone).collect(), ..Self::default() }
+        let compiled = registry.types().iter().filter_map(|kind| kind.compiled());
+        Self { cloners: compiled.map(|kind| kind.register_clone).collect(), ..Self::default() }
     }
 
     #[inline]
@@ -131,6 +135,11 @@ impl ComponentWriter<'_> {
         }
         let layout = storage.layouts.with(id.slot(), kind);
         storage.layouts.set(id.slot(), layout);
+    }
+
+    /// Adds or replaces one of an entity's game components.
+    pub fn insert_game(&mut self, id: EntityId, value: GameValue) {
+        self.storage.game.insert(id, value);
     }
 
     /// Gives each of some new entities its first component, a `T`. Singly, each would cost legion a search for the

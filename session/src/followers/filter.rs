@@ -1,5 +1,7 @@
 //! The hierarchy's filter, as its search field spells it.
 
+use std::collections::BTreeSet;
+
 use maquette_hierarchy::{Hierarchy, NameFilter};
 use maquette_scene::{Changes, Scene, SceneRead};
 
@@ -78,8 +80,15 @@ fn filter(rows: &mut Hierarchy<Scene>, scene: &Scene, text: &str) {
     let offered = scene.registry().types().iter().filter(|kind| !kind.is_internal()).map(|kind| kind.name());
     // People never see the underscore that starts the name of a brush.
     let is_called = |kind: &str| kind == whole || kind.trim_start_matches('_') == whole;
-    let wanted: Vec<&str> =
+    let mut wanted: Vec<&str> =
         offered.filter(|&kind| part.as_ref().map_or(is_called(kind), |part| kind.contains(part))).collect();
+    let game_types = scene.game_component_owners().flat_map(|id| scene.component_types(id)).filter(|kind| kind.is_game());
+    for kind in BTreeSet::from_iter(game_types.chain(scene.registry().game_types()).map(|kind| kind.name())) {
+        // A game's type also answers to the last step of its path.
+        let path = kind.to_lowercase().replace(' ', "_");
+        let is_called = path == whole || path.rsplit("::").next() == Some(&whole);
+        wanted.extend(part.as_ref().map_or(is_called, |part| path.contains(part)).then_some(kind));
+    }
     rows.filter_by(scene, move |scene, id| {
         name.as_ref().is_some_and(|name| name.matches(scene.name(id)))
             || !wanted.is_empty() && scene.component_types(id).any(|kind| wanted.contains(&kind.name()))

@@ -106,7 +106,7 @@ impl<'a> Keeping<'a> {
     fn choose(&mut self, change: &'a PlayChange) -> Result<(), SceneError> {
         let PlayChange { kind, subject, field, after, .. } = change;
         let (head, part) = field.split_once('.').map_or((field.as_str(), None), |(head, part)| (head, Some(part)));
-        let is_component = self.played.registry().get(head).is_ok();
+        let is_component = self.played.registry().get_for_data(head).is_ok();
         match kind {
             PlayChangeKind::Created => {
                 self.created.insert(self.played.require(*subject)?);
@@ -176,7 +176,7 @@ impl<'a> Keeping<'a> {
                     mixed[field] = played[field].clone();
                 }
                 if mixed != played {
-                    value = self.played.registry().get(name)?.parse_json(mixed)?;
+                    value = self.played.registry().get_for_data(name)?.parse_json(mixed)?;
                 }
             }
             value.for_each_asset(|asset| self.used_assets.push(asset));

@@ -131,7 +131,7 @@ impl LiveProblems {
             checked: self.checked,
             ..Self::default()
         };
-        let mut slots = Vec::new();
+        let mut slots = Vec::from_iter(scene.game_component_owners().map(EntityId::slot));
         for kind in scene.registry().types() {
             if kind.name() != MeshRenderer::NAME && entity::can_go_wrong(kind) {
                 self.suspect_types.push(kind.name());
@@ -157,7 +157,7 @@ impl LiveProblems {
 
     fn is_suspect(&mut self, scene: &Scene, id: EntityId, last_sound: &mut Option<Drawn>) -> bool {
         let mut others = scene.component_types(id).filter(|kind| kind.name() != MeshRenderer::NAME);
-        others.any(|kind| self.suspect_types.contains(&kind.name()))
+        others.any(|kind| kind.is_game() || self.suspect_types.contains(&kind.name()))
             || is_broken_instance(scene, id)
             || scene.get(id).is_some_and(|renderer| !self.is_sound(scene, renderer, last_sound))
     }

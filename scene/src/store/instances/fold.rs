@@ -190,7 +190,7 @@ impl Scene {
                     continue;
                 }
                 for kind in self.component_types(id).filter(|kind| kind.may_refer_to_entities()) {
-                    let value = (kind.read)(self, id, None).expect("the entity has this component");
+                    let value = kind.read(self, id, None).expect("the entity has this component");
                     value.for_each_entity(|target| {
                         referred.insert(target);
                     });

@@ -34,7 +34,11 @@ pub(crate) fn public_type<'a>(scene: &'a Scene, name: &str) -> Result<&'a Compon
 }
 
 /// Like [`public_type`], but also finds a game's component that the entity still has though its type is not loaded.
-pub(crate) fn public_type_on<'a>(scene: &'a Scene, id: EntityId, name: &str) -> Result<&'a ComponentType, HistoryError> {
+pub(crate) fn public_type_on<'a>(
+    scene: &'a Scene,
+    id: EntityId,
+    name: &str,
+) -> Result<&'a ComponentType, HistoryError> {
     public_type(scene, name).or_else(|unknown| {
         scene.component_types(id).find(|kind| kind.is_unloaded() && kind.name() == name).ok_or(unknown)
     })

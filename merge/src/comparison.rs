@@ -227,6 +227,7 @@ impl Marks {
         }
         let mut changes = Vec::new();
         for (path, before, after) in self.repointed.differences(scenes, [&before, &after]) {
+            let path = crate::fields::without_game_field(&path).to_owned();
             let (kind, words) = match path.as_str() {
                 "name" => (ChangeKind::Renamed, format!("was \"{}\"", baseline.name(old))),
                 Attachment::NAME if changes.iter().any(|change: &Change| change.field == "parent") => continue,

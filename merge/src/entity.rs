@@ -6,14 +6,14 @@ use maquette_assets::AssetId;
 use maquette_scene::components::Foreign;
 use maquette_scene::file::{Compound, Document, FileError, Progress, uuids_in};
 use maquette_scene::prefab::{Attachment, Link};
-use maquette_scene::{ComponentValue, EntityId, Registry, Row, Scene, SceneRead, Subtrees, Uuid};
+use maquette_scene::{ComponentValue, EntityId, GAME_FIELD, Registry, Row, Scene, SceneRead, Subtrees, Uuid};
 use smallvec::SmallVec;
 
 use crate::MergeError;
 use crate::fields::Fields;
 
 /// The fields that the file leaves out, with the values at which it does.
-const DEFAULTS: [(&str, &str); 7] = [
+const DEFAULTS: [(&str, &str); 8] = [
     ("parent", "None"),
     ("position", "(0.0, 0.0, 0.0)"),
     ("rotation", "(0.0, 0.0, 0.0)"),
@@ -21,6 +21,8 @@ const DEFAULTS: [(&str, &str); 7] = [
     ("active", "true"),
     ("locked", "false"),
     ("group", "false"),
+    // So that the first and the last of a game's components come and go by themselves, like any other.
+    (GAME_FIELD, "{}"),
 ];
 pub(crate) const TRANSFORM: [&str; 3] = ["position", "rotation", "scale"];
 /// In a conflict, an entity's place: just before the first of a list of entities that is its sibling, or else last.

@@ -194,7 +194,10 @@ impl Fields {
 
 /// A game's JSON spells a variant as a map with one key. Merging two of those key by key would choose both.
 fn are_unlike_game_variants(path: &str, ours: &Fields, theirs: &Fields) -> bool {
-    let is_in_game_value = path.split('.').rev().skip(1).any(|step| step == GAME_FIELD || step.contains("::"));
+    // In an override, only its name tells a game's component from a compiled one.
+    let overridden = path.split_once(".set.").map(|(_, inside)| head(inside));
+    let is_game_name = |name: &str| name.contains("::") || name.starts_with(char::is_uppercase);
+    let is_in_game_value = without_game_field(path) != path || overridden.is_some_and(is_game_name);
     let have_one_key = ours.is_map && ours.values.len() == 1 && theirs.values.len() == 1;
     is_in_game_value && have_one_key && !ours.values.keys().eq(theirs.values.keys())
 }
@@ -208,6 +211,11 @@ impl fmt::Display for Fields {
         }
         f.write_str(close)
     }
+}
+
+/// A path as people and scripts know it. The field that holds a game's components is only the file's concern.
+pub(crate) fn without_game_field(path: &str) -> &str {
+    path.strip_prefix(GAME_FIELD).and_then(|rest| rest.strip_prefix('.')).unwrap_or(path)
 }
 
 /// The first step of a path.

@@ -8,7 +8,7 @@ use maquette_scene::prefab::{Link, MemberKey, Patch};
 use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 
 use crate::change::summary;
-use crate::fields::Fields;
+use crate::fields::{Fields, without_game_field};
 use crate::repointed::Repointed;
 use crate::{BASE, Change, ChangeKind, OURS, THEIRS};
 
@@ -140,7 +140,7 @@ pub(crate) fn describe(path: &str, entity: &Fields) -> String {
     match named {
         Some((name, field)) => format!("the override of {} of {name}", field.strip_prefix("set.").unwrap_or(field)),
         None if path == "_prefab.source" => "its prefab".to_owned(),
-        None => crate::brush::describe_path(path, entity).unwrap_or_else(|| path.to_owned()),
+        None => crate::brush::describe_path(path, entity).unwrap_or_else(|| without_game_field(path).to_owned()),
     }
 }
 

@@ -63,6 +63,9 @@ pub use warning::{Warning, WarningKind};
 pub use {
     error::SceneError,
     name::{sanitize_name, validate_name},
-    reflect::{Component, ComponentType, ComponentValue, EntityRef, Field, GAME_FIELD, GameRules, Hint, RegisterError, Registry, Schema},
+    reflect::{
+        Component, ComponentType, ComponentValue, EntityRef, Field, GAME_FIELD, GameRules, Hint, RegisterError,
+        Registry, Schema,
+    },
     store::{Actor, Anchor, Entity, EntityMut, Place, Row, Scene, Subtrees},
 };

@@ -12,7 +12,9 @@ use super::syntax::{Parsed, Scanner, fault, parse, string, tidy, vector};
 use super::unknown::{self, Entries};
 use crate::components::{Brush, Foreign};
 use crate::prefab::{Attachment, Link};
-use crate::{Component, ComponentType, ComponentValue, Flags, GAME_FIELD, Registry, SceneError, Transform, Uuid, validate_name};
+use crate::{
+    Component, ComponentType, ComponentValue, Flags, GAME_FIELD, Registry, SceneError, Transform, Uuid, validate_name,
+};
 
 /// How many distinct texts of a component are remembered, so that entities which share one parse it once.
 const REMEMBERED: usize = 1024;

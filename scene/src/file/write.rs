@@ -13,8 +13,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::paths::PathWriter;
 use super::game::write_game_components;
+use super::paths::PathWriter;
 use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, quote_path, tidy};
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress};

@@ -74,7 +74,8 @@ impl Registry {
     /// `game::Health`, is a game's even while its type is [not loaded](ComponentType::is_unloaded).
     #[doc(hidden)]
     pub fn get_for_data(&self, name: &str) -> Result<&ComponentType, SceneError> {
-        self.get(name).or_else(|unknown| if is_snake_case(name) { Err(unknown) } else { stand_in(name).or(Err(unknown)) })
+        self.get(name)
+            .or_else(|unknown| if is_snake_case(name) { Err(unknown) } else { stand_in(name).or(Err(unknown)) })
     }
 
     /// Every compiled type, in the order of registration.

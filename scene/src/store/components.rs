@@ -81,7 +81,9 @@ impl Scene {
     pub fn for_each_with(&self, kind: &ComponentType, visit: &mut dyn FnMut(EntityId)) {
         match kind.compiled() {
             Some(compiled) => (compiled.owners)(self, visit),
-            None => self.game_component_owners().filter(|&id| self.game_value(id, kind.name()).is_some()).for_each(visit),
+            None => {
+                self.game_component_owners().filter(|&id| self.game_value(id, kind.name()).is_some()).for_each(visit)
+            }
         }
     }
 

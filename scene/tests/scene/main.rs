@@ -6,6 +6,7 @@ mod components;
 mod file;
 mod forest;
 mod fork;
+mod game;
 mod model;
 #[cfg(unix)]
 mod places;

@@ -82,7 +82,8 @@ fn filter(rows: &mut Hierarchy<Scene>, scene: &Scene, text: &str) {
     let is_called = |kind: &str| kind == whole || kind.trim_start_matches('_') == whole;
     let mut wanted: Vec<&str> =
         offered.filter(|&kind| part.as_ref().map_or(is_called(kind), |part| kind.contains(part))).collect();
-    let game_types = scene.game_component_owners().flat_map(|id| scene.component_types(id)).filter(|kind| kind.is_game());
+    let game_types =
+        scene.game_component_owners().flat_map(|id| scene.component_types(id)).filter(|kind| kind.is_game());
     for kind in BTreeSet::from_iter(game_types.chain(scene.registry().game_types()).map(|kind| kind.name())) {
         // A game's type also answers to the last step of its path.
         let path = kind.to_lowercase().replace(' ', "_");

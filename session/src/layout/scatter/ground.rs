@@ -43,11 +43,8 @@ struct Wanted {
 }
 
 impl<'a> Ground<'a> {
-    /// The surfaces of these entities and of all below them, unless none has a normal whose Y is at least `least_up`.
-    pub fn of(scene: &'a Scene, mut roots: Vec<EntityId>, least_up: f64) -> Option<Self> {
-        scene.reduce_to_roots(&mut roots);
-        let entities = roots.into_iter().flat_map(|root| scene.subtree(root));
-        let shown = Vec::from_iter(entities.filter(|&id| scene.inherited_flags(id).active));
+    /// The surfaces of entities that are in document order, unless none has a normal whose Y is at least `least_up`.
+    pub fn of(scene: &'a Scene, shown: Vec<EntityId>, least_up: f64) -> Option<Self> {
         // Each sum is made by one thread, so their number does not sway the rounding.
         let area_of = |&id: &EntityId| facets(scene, id, least_up).map(|facet| facet.area).sum::<f64>();
         let areas: Vec<f64> = shown.par_iter().map(area_of).collect();

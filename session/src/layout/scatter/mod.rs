@@ -11,7 +11,7 @@ pub(crate) mod stroke;
 
 use glam::{DQuat, DVec3, Vec3};
 use maquette_history::{Operation, Outcome};
-use maquette_scene::{EntityId, Scene, Transform, Uuid};
+use maquette_scene::{EntityId, Scene, SceneRead, Transform, Uuid};
 
 use self::ground::Ground;
 use self::spacing::Spacing;
@@ -223,7 +223,13 @@ impl EditorSession {
         count: u64,
         is_numbered: bool,
     ) -> Result<ScatterPlan, SessionError> {
-        let (on, scene) = (self.ids_of(on)?, self.document.scene());
+        let mut roots = self.ids_of(on)?;
+        let scene = self.document.scene();
+        scene.reduce_to_roots(&mut roots);
+        // Props on a hidden ceiling would hang in the air.
+        let entities = roots.into_iter().flat_map(|root| scene.subtree(root));
+        let shown = Vec::from_iter(entities.filter(|&id| self.is_shown(id)));
+
         let largest = recipe.pieces.iter().map(|(piece, _)| piece.size).max().unwrap_or(1);
         check_room(scene.len(), count, largest)?;
         let surfaces = self.followers.surfaces_mut();
@@ -231,7 +237,7 @@ impl EditorSession {
             surfaces.refresh(scene);
         }
         let is_clear = |prop: Prop<'_>, spot| !recipe.style.keep_clear || prop.is_clear_at(spot, scene, surfaces);
-        let ground = Ground::of(scene, on, recipe.style.least_up());
+        let ground = Ground::of(scene, shown, recipe.style.least_up());
         let props = ground.as_ref().map(|ground| recipe.props_on(ground, count as usize, is_clear)).unwrap_or_default();
 
         let count = props.len() as u64;

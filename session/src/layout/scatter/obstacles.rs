@@ -28,7 +28,7 @@ pub(super) fn is_clear(scene: &Scene, surfaces: &Surfaces, spot: Spot, radius: f
     let room = Aabb { min: spot.point - reach, max: spot.point + reach.with_y(height) };
     let heights = spot.point.y + STEP_METRES.min(height / 3.0)..room.max.y;
     let near = surfaces.slots_measured_within(room).into_iter().filter_map(|slot| scene.entity_at(slot));
-    // What the user has hidden only for themselves counts, so that a seed gives everyone the same.
+    // What the user has hidden only for themselves is still in the level, and in the way.
     let others = near.filter(|&id| Some(id) != spot.entity && scene.inherited_flags(id).active);
     let mut nearest_points = others.filter_map(|id| nearest_point(scene, id, room.center()));
     !nearest_points.any(|point| heights.contains(&point.y) && point.xz().distance(spot.point.xz()) < radius)

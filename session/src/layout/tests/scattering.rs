@@ -91,6 +91,16 @@ fn props_stand_on_top_keep_their_distance_and_are_one_step() {
 }
 
 #[test]
+fn a_hidden_ceiling_gets_no_props() {
+    let (mut shop, arguments) = with_floor();
+    let ceiling = shop.cube("Ceiling", [0.0, 4.0, 0.0], [20.0, 1.0, 20.0]);
+    shop.session.set_hidden(&[ceiling], true);
+    let props = shop.op("scatter", with(arguments, json!({ "on": ["Floor", "Ceiling"] })));
+    assert_eq!(props.len(), 100);
+    assert!(shop.positions(&props).iter().all(|position| position.y < 2.0));
+}
+
+#[test]
 fn slopes_are_limited_and_props_can_lean_with_them() {
     let (mut shop, arguments) = with_floor();
     let ball = shop.add(Kind::Mesh(Primitive::Sphere), "Ball", None, Transform::IDENTITY.with_scale(Vec3::splat(50.0)));

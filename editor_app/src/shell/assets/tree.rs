@@ -41,6 +41,10 @@ impl FolderTree {
 
     /// Lays out the rows that are in view, and returns each one's folder and response.
     pub fn show(&mut self, ui: &mut Ui, library: &Library, dragged: Option<&Path>) -> Vec<(PathBuf, Response)> {
+        // A shell has no folder until it is started.
+        if library.root().as_os_str().is_empty() {
+            return Vec::new();
+        }
         if let Some(listing) = library.listing()
             && self.source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, listing))
         {

@@ -7,7 +7,7 @@ use maquette_scene::{Scene, SceneRead, Uuid};
 use maquette_session::{EditorSession, Severity};
 use serde_json::Value;
 
-use super::brush::BrushTargets;
+use super::brush_edits::BrushTargets;
 use super::form::{FieldChange, FieldEdit};
 
 /// Whose fields a form shows.

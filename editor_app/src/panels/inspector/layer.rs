@@ -1,15 +1,15 @@
 //! The row that says which layer the selection is on, and moves it to another.
 
 use egui::{ComboBox, Ui};
-use maquette_history::Operation;
 use maquette_scene::{EntityId, Scene};
 
-use super::page::Wish;
 use crate::panels::layers::DEFAULT_LAYER;
 use crate::theme;
 
 /// It shows the active entity's layer. A scene that has no layers gets no row.
-pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Wish> {
+///
+/// Returns the layer that the user has chosen, where the default one has no name.
+pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Option<String>> {
     let present = scene.layer_of(active);
     if present.is_none() && scene.listed_layers().is_empty() {
         return None;
@@ -28,5 +28,5 @@ pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Wish>
             }
         });
     });
-    chosen.map(|layer| Wish::Run(Box::new(|entities| Operation::MoveToLayer(entities, layer))))
+    chosen
 }

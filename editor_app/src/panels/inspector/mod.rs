@@ -4,7 +4,9 @@
 //! draws a [`Sheet`] and collects what the user did; only then is the session changed.
 
 mod arithmetic;
-mod brush;
+mod brush_card;
+mod brush_edits;
+mod brush_sheet;
 mod card;
 mod edits;
 mod form;
@@ -21,14 +23,15 @@ use maquette_physics::Physics;
 use maquette_scene::{EntityId, SceneRead};
 use maquette_session::EditorSession;
 
-use self::brush::{BrushSheet, BrushTargets};
+use self::brush_edits::BrushTargets;
+use self::brush_sheet::BrushSheet;
 use self::edits::EditApplier;
 pub(crate) use self::edits::ImageWanted;
 use self::instance::InstanceHeader;
 use self::marks::OverrideMarks;
 use self::page::{Page, PageState, Wish};
 use self::preview::Animated;
-use self::sheet::Sheet;
+use self::sheet::{MOST_COMPARED, Sheet};
 use crate::widgets::{self, Icon};
 
 /// What a sheet was made for.
@@ -59,7 +62,8 @@ impl InspectorPanel {
         let animated = Animated::around_selection(session);
         let warning = body_warning(session);
         let (scene, selection) = (session.scene(), session.selection());
-        let is_nested = selection.roots(scene).len() < selection.len();
+        // Taking it for nested is never wrong, so a large selection is not searched for its roots.
+        let is_nested = selection.len() > MOST_COMPARED || selection.roots(scene).len() < selection.len();
         let marks = selection.active(scene).map(|active| OverrideMarks::of(session, active)).unwrap_or_default();
         let mut page = Page { scene, marks, is_nested, animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);

@@ -12,7 +12,7 @@ use maquette_scene::{Component, ComponentType, EntityId, Grid, Scene, Schema, Uu
 use maquette_session::Preview;
 use serde_json::{Value, json};
 
-use super::brush::BrushSheet;
+use super::brush_sheet::BrushSheet;
 use super::card::Cards;
 use super::edits::Owner;
 use super::form::uuid_in;
@@ -57,7 +57,7 @@ pub(super) struct PageState {
 pub(super) struct Page<'a> {
     pub scene: &'a Scene,
     pub marks: OverrideMarks<'a>,
-    /// Whether some of the selected entities lie below others.
+    /// Whether some of the selected entities may lie below others.
     pub is_nested: bool,
     pub animated: Option<Animated>,
     pub warning: Option<String>,
@@ -75,7 +75,9 @@ enum CardChoice {
 impl Page<'_> {
     pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>) {
         self.identity(ui, sheet);
-        self.wishes.extend(super::layer::show(ui, self.scene, sheet.active));
+        if let Some(layer) = super::layer::show(ui, self.scene, sheet.active) {
+            self.run(|entities| Operation::MoveToLayer(entities, layer));
+        }
         self.transform(ui, sheet);
         self.preview(ui);
         let registry = self.scene.registry();

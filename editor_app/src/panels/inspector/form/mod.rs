@@ -127,7 +127,7 @@ pub(super) struct Form<'a> {
     /// The paths whose values differ among the selected entities.
     pub mixed: &'a HashSet<String>,
     pub marks: OverrideMarks<'a>,
-    /// Whether the fields are those of entities, some of which lie below others.
+    /// Whether the fields are those of entities, some of which may lie below others.
     pub is_nested: bool,
     /// Keeps the ids of this form's fields apart from those of another with the same paths.
     pub id: Id,

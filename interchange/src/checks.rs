@@ -163,6 +163,18 @@ pub(crate) fn head_of_child_collider(scene: &Scene, id: EntityId) -> Option<Enti
     scene.ancestors(id).find(has_body).filter(|&head| scene.has::<RigidBody>(head))
 }
 
+/// The UUIDs that any component refers to.
+pub(crate) fn referred_entities(scene: &Scene) -> foldhash::HashSet<uuid::Uuid> {
+    let mut referred = foldhash::HashSet::default();
+    for id in scene.entities() {
+        let kinds = scene.component_types(id).filter(|kind| kind.may_refer_to_entities());
+        for value in kinds.filter_map(|kind| scene.component(id, kind.name())) {
+            value.for_each_entity(|uuid| _ = referred.insert(uuid));
+        }
+    }
+    referred
+}
+
 /// Those of an asset and all that it refers to that are not loaded.
 pub fn missing_for(assets: &Assets, id: AssetId) -> Vec<AssetId> {
     let mut needed = assets.with_dependencies([id]);

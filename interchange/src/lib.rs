@@ -31,7 +31,9 @@ mod blend;
 mod built_in;
 #[doc(hidden)]
 pub mod checks;
+mod collision_mesh;
 mod error;
+mod export_options;
 mod faults;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -52,6 +54,7 @@ mod parallel;
 mod picture;
 mod quake;
 mod scene_file;
+mod staging;
 mod stamp;
 mod survey;
 mod watch;
@@ -59,6 +62,7 @@ mod watch;
 pub use asset_file::AssetFile;
 pub use built_in::{Format, open, write};
 pub use error::InterchangeError;
+pub use export_options::{Engine, ExportOptions};
 pub use faults::{Fault, faults};
 pub use format::{Abilities, FileFormat, Formats, ModelBuilder, Reading, Writing};
 #[doc(hidden)]

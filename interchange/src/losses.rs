@@ -22,6 +22,16 @@ impl ExportWarnings {
         self.add(Warning::new(WarningKind::LeftOut, text).about(scene.uuid(id)));
     }
 
+    /// Notes the names that were changed so that Godot would not obey them, and what to.
+    pub fn note_renamed(&mut self, renamed: &BTreeMap<String, String>) {
+        let Some((name, other)) = renamed.first_key_value() else { return };
+        let others =
+            if renamed.len() > 1 { format!(", and {} more likewise", renamed.len() - 1) } else { String::new() };
+        let text =
+            format!("Godot would take the name \"{name}\" for an order, so it is written as \"{other}\"{others}");
+        self.add(Warning::new(WarningKind::LeftOut, text));
+    }
+
     /// Notes that an asset can't be written, because it was never loaded.
     pub fn note_missing(&mut self, scene: &Scene, asset: AssetId) {
         let text = format!("{}, and was left out", describe_missing(scene.assets(), asset));

@@ -27,6 +27,7 @@ mod live_listing;
 mod moving;
 mod path_change;
 mod project_file;
+mod save_export;
 mod search;
 mod suggest;
 #[cfg(test)]
@@ -39,6 +40,7 @@ pub use live_listing::LiveListing;
 pub use moving::{MendedScene, MovePlan, settle_interrupted_moves};
 pub use path_change::PathChange;
 pub use project_file::ProjectFile;
+pub use save_export::SaveExport;
 pub use search::ProjectSearch;
 pub use suggest::{Evidence, MissingFile, Suggestion};
 pub use uses::{FileUser, FileUsers};

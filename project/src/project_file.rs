@@ -15,7 +15,7 @@ const VERSION: u64 = 1;
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProjectFile {
     path: PathBuf,
-    settings: Map<String, Value>,
+    pub(crate) settings: Map<String, Value>,
 }
 
 impl ProjectFile {

@@ -1,22 +1,44 @@
 //! The commands that only read and write files.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use maquette_interchange::{Abilities, InterchangeError, Opened, Progress};
+use maquette_interchange::{Engine, ExportOptions, InterchangeError, Opened, Progress};
 use maquette_scene::file::FileError;
 use maquette_scene::{Scene, SceneRead, Warning, WarningKind};
 use maquette_session::{EditorSession, find_problems};
 
 use super::{Verdict, print_warnings};
 
-pub(super) fn convert(session: &EditorSession, input: &Path, output: &Path) -> Verdict {
+#[derive(clap::Args)]
+pub(super) struct ConvertArguments {
+    /// A scene or a model
+    input: PathBuf,
+    /// The file to write
+    output: PathBuf,
+    /// Shapes a glTF file for an engine: bevy or godot
+    #[arg(long = "for", value_name = "ENGINE")]
+    engine: Option<Engine>,
+    /// Draws the brushes that never move as one mesh
+    #[arg(long)]
+    merge_brushes: bool,
+    /// Writes the buffer and the images of a .gltf as files beside it
+    #[arg(long)]
+    separate_files: bool,
+}
+
+pub(super) fn convert(session: &EditorSession, arguments: &ConvertArguments) -> Verdict {
     let formats = session.formats();
+    let mut options = ExportOptions::default();
+    options.engine = arguments.engine;
+    options.merge_brushes = arguments.merge_brushes;
+    options.separate_files = arguments.separate_files;
     // Before the reading, which may take long.
-    formats.find(output, Abilities::WRITE)?;
-    let opened = formats.open(input, session.scene().registry(), &Progress::new())?;
+    formats.check_export(&arguments.output, &options)?;
+    let mut opened = formats.open(&arguments.input, session.scene().registry(), &Progress::new())?;
     print_warnings(opened.warnings);
-    print_warnings(formats.write(&opened.scene, output, &Progress::new())?);
+    opened.scene.propagate();
+    print_warnings(formats.export(&opened.scene, &arguments.output, &options, &Progress::new())?);
     Ok(true)
 }
 

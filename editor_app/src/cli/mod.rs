@@ -45,12 +45,7 @@ enum CliJob {
     /// Draws a scene from its camera, or framed whole if it has none
     Render(render::RenderArguments),
     /// Converts a scene, by the files' extensions
-    Convert {
-        /// A scene or a model
-        input: PathBuf,
-        /// The file to write
-        output: PathBuf,
-    },
+    Convert(files::ConvertArguments),
     /// Lists a scene's faults: bad values, missing assets, dangling references, bad bodies and merge conflicts
     Validate {
         /// A scene or a model
@@ -108,7 +103,7 @@ fn dispatch(builder: Builder, CommandLine { file, job }: CommandLine) -> Verdict
         None => edit(assemble(builder)?, file.as_deref()),
         Some(CliJob::Script { file }) => script(assemble(builder)?, file.as_deref()),
         Some(CliJob::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
-        Some(CliJob::Convert { input, output }) => files::convert(&assemble(builder)?.session, &input, &output),
+        Some(CliJob::Convert(arguments)) => files::convert(&assemble(builder)?.session, &arguments),
         Some(CliJob::Validate { file }) => files::validate(&assemble(builder)?.session, &file),
         // Nothing may fail before the merge does its work: git would take the failure for the result of the merge.
         Some(CliJob::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
-use maquette_interchange::{Abilities, Progress};
+use maquette_interchange::{Abilities, ExportOptions, Progress};
 use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
 use maquette_session::{EditorSession, ImportOptions, PlayState, SessionError, Severity};
 use maquette_viewport::Lens;
@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::exports::{self, EngineName};
 use crate::demo;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
@@ -110,18 +111,28 @@ fn reload(session: &mut EditorSession, _: ReloadOp) -> Reply {
 }
 
 /// Saves the scene. Refuses a file that someone else has changed, unless `overwrite` is true. A path in another format,
-/// such as `.glb`, `.gltf` or `.luth`, exports, and the scene stays dirty.
+/// such as `.glb`, `.gltf` or `.luth`, exports, and the scene stays dirty. The other arguments are
+/// [options of an export](engines.md#options).
 #[derive(Deserialize, JsonSchema)]
 struct SaveOp {
     path: Option<PathBuf>,
     overwrite: Option<bool>,
+    #[serde(rename = "for")]
+    engine: Option<EngineName>,
+    selection_only: Option<bool>,
+    merge_brushes: Option<bool>,
+    separate_files: Option<bool>,
 }
 
 fn save(session: &mut EditorSession, op: SaveOp) -> Reply {
-    if op.overwrite == Some(true) {
-        session.overwrite(op.path.as_deref())?;
-    } else {
-        session.save(op.path.as_deref())?;
+    let mut options = exports::options(op.engine, op.merge_brushes, op.separate_files);
+    options.only = (op.selection_only == Some(true)).then(|| session.selected());
+    match (op.path.as_deref(), op.overwrite == Some(true)) {
+        (Some(path), true) => session.export_over(path, options)?,
+        (Some(path), false) => session.export(path, options)?,
+        (None, _) if options != ExportOptions::default() => return Err("an export needs a path".into()),
+        (None, true) => session.overwrite(None)?,
+        (None, false) => session.save(None)?,
     }
     session.finish_tasks()?;
     Ok(Value::Null)

@@ -10,6 +10,7 @@ mod brushes;
 mod choice;
 mod compare;
 mod edit;
+mod exports;
 mod files;
 mod headless;
 mod in_place;
@@ -39,6 +40,7 @@ type ListEntries = fn() -> Vec<CommandEntry>;
 /// Each file's entries, with the table of `docs/scripting.md` that lists them.
 const TOPICS: &[(&str, ListEntries)] = &[
     ("files", files::entries),
+    ("files", exports::entries),
     ("project", project::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),

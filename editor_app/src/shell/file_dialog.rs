@@ -63,12 +63,26 @@ impl FileDialog {
         }
     }
 
+    /// Goes to a file's folder, and types its name.
+    pub(super) fn propose(&mut self, path: &Path) {
+        if let (Some(folder), Some(name)) = (path.parent().filter(|folder| folder.is_dir()), path.file_name()) {
+            self.enter(folder.to_owned());
+            self.typed = name.to_string_lossy().into_owned();
+        }
+    }
+
     pub(super) fn show(&mut self, context: &Context) -> DialogOutcome<PathBuf> {
+        self.show_with(context, |_, _| {})
+    }
+
+    /// With more controls below the name. They are told the ending that the file would have.
+    pub(super) fn show_with(&mut self, context: &Context, more: impl FnOnce(&mut Ui, &str)) -> DialogOutcome<PathBuf> {
         dialog::show(context, self.title, 640.0, |ui| {
             self.path_bar(ui);
             let mut confirmed = self.listing(ui);
             ui.add_space(4.0);
             confirmed |= self.name_field(ui);
+            more(ui, self.ending_of(Path::new(self.typed.trim().trim_matches('"'))));
             let mut cancelled = false;
             dialog::buttons(ui, |ui| {
                 confirmed |=
@@ -86,6 +100,12 @@ impl FileDialog {
                 None => DialogOutcome::Pending,
             }
         })
+    }
+
+    /// The listed ending that a name has, or else the one that it would get.
+    fn ending_of(&self, path: &Path) -> &'static str {
+        let own = self.endings.iter().find(|&&ending| has_ending(path, &[ending]));
+        own.or(self.endings.first()).copied().unwrap_or_default()
     }
 
     fn path_bar(&mut self, ui: &mut Ui) {

@@ -277,7 +277,13 @@ impl Workbench {
         } else {
             String::new()
         };
-        let dialog = FileDialog::new(words, mode, &endings, folder.unwrap_or(&asset_folder), &name);
+        let mut dialog = FileDialog::new(words, mode, &endings, folder.unwrap_or(&asset_folder), &name);
+        if matches!(purpose, FilePurpose::Export) {
+            self.files.export.renew(session);
+            if let Some(path) = self.files.export.remembered_path() {
+                dialog.propose(path);
+            }
+        }
         self.dialog = Some(Dialog::File(Prompt::Choose(purpose, Box::new(dialog))));
     }
 
@@ -285,7 +291,12 @@ impl Workbench {
         match purpose {
             FilePurpose::Open => self.leave(session, Departure::Open(path.to_owned())),
             // The dialog has already asked about a file that exists, but not about the scene's own having changed.
-            FilePurpose::SaveAs | FilePurpose::Export => {
+            FilePurpose::Export => {
+                self.files.last_folder = path.parent().map(Path::to_owned);
+                let result = self.files.export.export(session, path);
+                session.report(result);
+            }
+            FilePurpose::SaveAs => {
                 self.files.last_folder = path.parent().map(Path::to_owned);
                 let result = session.save(Some(path));
                 session.report(result);
@@ -326,6 +337,10 @@ impl Workbench {
     /// Returns whether the prompt stays open. It may open another in its place.
     pub(super) fn show_prompt(&mut self, context: &Context, session: &mut EditorSession, prompt: &mut Prompt) -> bool {
         match prompt {
+            Prompt::Choose(FilePurpose::Export, dialog) => {
+                let outcome = dialog.show_with(context, |ui, ending| self.files.export.show(ui, session, ending));
+                outcome.settle(|path| self.use_file(session, FilePurpose::Export, &path))
+            }
             Prompt::Choose(purpose, dialog) => {
                 dialog.show(context).settle(|path| self.use_file(session, purpose.clone(), &path))
             }

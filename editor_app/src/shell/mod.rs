@@ -11,6 +11,7 @@ mod commands;
 mod debugger;
 mod dialog;
 mod dock;
+mod export_choices;
 mod file_dialog;
 mod file_names;
 mod files;

@@ -7,6 +7,7 @@ use maquette_session::{Command, EditorSession, Severity};
 
 use super::assets::AssetPanel;
 use super::dock::Dock;
+use super::export_choices::ExportChoices;
 use super::file_dialog::FileDialog;
 use super::keeping::KeepDialog;
 use super::notices::Notices;
@@ -77,6 +78,7 @@ pub(super) struct FileProgress {
     pub last_folder: Option<PathBuf>,
     pub last_import_folder: Option<PathBuf>,
     pub last_prefab_folder: Option<PathBuf>,
+    pub export: ExportChoices,
 }
 
 impl FileProgress {

@@ -11,6 +11,7 @@ mod copies;
 mod desktop;
 mod driver;
 mod editing;
+mod engines;
 mod files;
 mod git;
 mod gizmo;

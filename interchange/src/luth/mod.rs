@@ -5,7 +5,6 @@
 //! all that we don't model survives, and so does the exact value of whatever the user left alone.
 
 mod animation;
-mod collision_mesh;
 mod components;
 mod fields;
 mod format;

@@ -14,7 +14,6 @@ use maquette_scene::components::{
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning};
 use serde_json::{Value, json};
 
-use super::collision_mesh::{CollisionMesh, collision_mesh};
 use super::components::{LuthComponent, write_collider};
 use super::fields::uuid_at;
 use super::outbox::pretty;
@@ -23,6 +22,7 @@ use super::residue::JsonDifference;
 use super::rigs::{LuthRig, LuthRigs, forget_own_ids};
 use super::sidecars::Sidecars;
 use super::{FOLLOWS, FORMAT, OURS, animation};
+use crate::collision_mesh::{CollisionMesh, collision_mesh};
 use crate::gltf::export::numbers;
 use crate::losses::ExportWarnings;
 use crate::{InterchangeError, Writing, checks};

@@ -1,4 +1,4 @@
-//! Which file the scene belongs to: new, open, save and export.
+//! Which file the scene belongs to: new, open and save.
 //!
 //! A scene is built and checked on another thread, and only then replaces the open one, so a failure changes nothing.
 
@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maquette_assets::Assets;
-use maquette_history::{Export, FileVersion, History, Recovery};
-use maquette_interchange::{Abilities, Formats, InterchangeError, Opened, Progress, Watcher};
-use maquette_scene::file::{self, AssetTable, FileError, Fingerprint, normalize};
+use maquette_history::{FileVersion, History, Recovery};
+use maquette_interchange::{ExportOptions, Formats, InterchangeError, Opened, Progress, Watcher};
+use maquette_scene::file::{AssetTable, Fingerprint, normalize};
 use maquette_scene::{Registry, Scene, SceneRead, Warning, WarningKind};
 
+use super::exporting::SceneAtRest;
 use super::origin::{FileTrail, Origin};
 use crate::review::Review;
 use crate::surfaces::Surfaces;
@@ -166,15 +167,20 @@ impl EditorSession {
     ///
     /// A path of any other [format](Self::formats) than `.scene.ron` gets an export, which does not count as saving.
     pub fn save(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
-        self.start_save(path, false)
+        self.start_save(path, false, ExportOptions::default())
     }
 
     /// Like [`save`](Self::save), whatever the file holds now.
     pub fn overwrite(&mut self, path: Option<&Path>) -> Result<(), SessionError> {
-        self.start_save(path, true)
+        self.start_save(path, true, ExportOptions::default())
     }
 
-    fn start_save(&mut self, path: Option<&Path>, overwrite: bool) -> Result<(), SessionError> {
+    pub(super) fn start_save(
+        &mut self,
+        path: Option<&Path>,
+        overwrite: bool,
+        options: ExportOptions,
+    ) -> Result<(), SessionError> {
         // What only follows the pointer is no part of the level.
         self.lift_tool_preview();
         self.drain_tasks();
@@ -183,10 +189,10 @@ impl EditorSession {
         // Only the scene's own file is guarded against others' changes. For any other, the host has asked already.
         let replaced = self.document.origin.version().filter(|version| is_same_file(&version.path, &path));
         let expected = replaced.filter(|_| !overwrite).map(|version| version.fingerprint);
-        self.formats.find(&path, Abilities::WRITE)?;
+        self.formats.check_export(&path, &options)?;
         if !self.formats.is_scene_file(&path) {
             let over_origin = replaced.map(|_| self.document.authored_history().begin_export());
-            self.export(&path, expected, over_origin);
+            self.start_export(&path, options, expected, over_origin);
             return Ok(());
         }
         // Its instances would go on following a file that no longer got the edits.
@@ -195,9 +201,14 @@ impl EditorSession {
         }
         let job_for = self.document.authored_history().mark_save(&path, expected)?;
         let scene = self.document.share_authored_scene();
+        let mut exports = self.exports_after_saving(&path);
+        let saved_to = path.clone();
         self.spawn(TaskKind::Write, ("Saving", &path), move |progress| {
             let job = job_for(&scene);
             let loaded = loaded_files(&job.document().assets, scene.assets());
+            if let Some(own) = exports.iter_mut().find(|due| due.scene == saved_to) {
+                own.saved = Some(SceneAtRest::new(job.document().clone(), &scene));
+            }
             // Until it is gone, an edit has to copy what it writes to.
             drop(scene);
             let saved = job.run(progress)?;
@@ -211,52 +222,13 @@ impl EditorSession {
                 // The file no longer has them.
                 session.problems.mended.clear();
                 session.document.note_saved(version);
+                for due in exports {
+                    session.start_due_export(due);
+                }
                 Ok(())
             })
         });
         Ok(())
-    }
-
-    fn export(&mut self, path: &Path, expected: Option<Fingerprint>, over_origin: Option<Export>) {
-        let scene = self.document.share_authored_scene();
-        let registry = self.scene().registry().clone();
-        let target = path.to_owned();
-        let formats = self.formats.clone();
-        self.spawn(TaskKind::Write, ("Exporting", path), move |progress| {
-            // Through a document, which has no poses of previews in it.
-            let document = file::Document::of(&scene);
-            let mut assets = scene.assets().clone();
-            drop(scene);
-            let mut copy = document.into_scene(&registry)?;
-            // A brush that a preview was posing may have had another mesh than it has at rest.
-            for (id, mesh) in copy.assets().meshes().filter(|(id, _)| id.is_derived()) {
-                assets.insert(id, "Brush", None, mesh.clone());
-            }
-            *copy.assets_mut() = assets;
-            copy.follow_prefabs();
-            copy.propagate();
-            let on_disk = || Fingerprint::of_file(&target).ok().flatten();
-            if expected.is_some() && on_disk().is_some_and(|found| Some(found) != expected) {
-                return Err(FileError::ChangedOnDisk { path: target }.into());
-            }
-            let warnings = formats.write(&copy, &target, progress)?;
-            // An export over the file that was opened must not look like someone else's change to it.
-            let mut written = None;
-            if let Some(export) = over_origin
-                && let Some(fingerprint) = on_disk()
-            {
-                export.finish(fingerprint);
-                written = Some(fingerprint);
-            }
-            Ok(move |session: &mut Self| {
-                if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
-                    version.fingerprint = written;
-                }
-                session.warn_each(warnings);
-                session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
-                Ok(())
-            })
-        });
     }
 }
 

@@ -4,6 +4,7 @@
 //! that were never saved. `in_place` opens a prefab within it.
 
 mod carried;
+mod exporting;
 mod files;
 mod git_drivers;
 pub(crate) mod import;

@@ -20,6 +20,8 @@ pub(crate) struct ProjectPlaces {
     asset_folder: Option<PathBuf>,
     /// Where a move lists its steps while they run.
     pub journals: Option<PathBuf>,
+    /// What the last export on saving warned of, by its file.
+    pub export_warnings: std::collections::HashMap<PathBuf, Vec<Warning>>,
 }
 
 impl EditorSession {

@@ -9,6 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maquette_scene::file::write_atomically;
 use serde_json::{Value, json};
 
+use super::beside::FilesBeside;
 use crate::error::{Read, refuse};
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
@@ -22,6 +23,12 @@ pub struct Glb {
     extensions: BTreeSet<&'static str>,
     pub lights: Vec<Value>,
     pub physics_shapes: Vec<Value>,
+    /// Where the buffer and the images go, if not in the file.
+    pub beside: Option<FilesBeside>,
+    /// Given a list and the name of an object for it, another name if that one won't do.
+    pub rename: Option<fn(&str, &str) -> Option<String>>,
+    /// Each name that was changed, and what to.
+    pub renamed: BTreeMap<String, String>,
     binary: Vec<u8>,
 }
 
@@ -37,6 +44,8 @@ pub fn numbers(values: impl IntoIterator<Item = f32>) -> Value {
 impl Glb {
     /// Adds an object to a top-level list, and returns its index.
     pub fn push(&mut self, list: &'static str, object: &Value) -> usize {
+        let renamed = self.with_other_name(list, object);
+        let object = renamed.as_ref().unwrap_or(object);
         let (count, text) = self.lists.entry(list).or_default();
         if *count > 0 {
             text.push(b',');
@@ -44,6 +53,24 @@ impl Glb {
         serde_json::to_writer(text, object).expect("values can be written to memory");
         *count += 1;
         *count - 1
+    }
+
+    fn with_other_name(&mut self, list: &str, object: &Value) -> Option<Value> {
+        let (rename, name) = (self.rename?, object["name"].as_str()?);
+        let other = rename(list, name)?;
+        self.renamed.insert(name.to_owned(), other.clone());
+        let mut object = object.clone();
+        object["name"] = other.into();
+        Some(object)
+    }
+
+    pub fn image(&mut self, name: Option<&str>, mime_type: &str, bytes: &[u8]) -> usize {
+        let mut image = json!({"name": name, "mimeType": mime_type});
+        match &mut self.beside {
+            Some(beside) => image["uri"] = beside.add_image(name, mime_type, bytes).into(),
+            None => image["bufferView"] = self.view(bytes, None).into(),
+        }
+        self.push("images", &image)
     }
 
     /// Gives an object an extension, and declares that.
@@ -85,25 +112,31 @@ impl Glb {
     }
 
     /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
-    pub fn save(self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
+    pub fn save(mut self, roots: &[usize], path: &Path) -> Result<(), InterchangeError> {
         let pieces = self.finish(roots, file_name::extension(path) == "gltf").map_err(|flaw| flaw.in_file(path))?;
+        // The file itself comes last, so that whoever sees it change finds all that it names.
+        if let Some(beside) = &self.beside {
+            beside.save()?;
+        }
         let written = write_atomically(path, |file| pieces.iter().try_for_each(|piece| file.write_all(piece)));
         written.map_err(InterchangeError::io(path))
     }
 
     /// The bytes of a `.glb` with one scene of these nodes.
-    pub fn into_bytes(self, roots: &[usize]) -> Read<Vec<u8>> {
+    pub fn into_bytes(mut self, roots: &[usize]) -> Read<Vec<u8>> {
         Ok(self.finish(roots, false)?.concat())
     }
 
     /// The file's bytes, in pieces so that the buffer need not be copied.
-    fn finish(mut self, roots: &[usize], is_text: bool) -> Read<Vec<Vec<u8>>> {
+    fn finish(&mut self, roots: &[usize], is_text: bool) -> Read<Vec<Vec<u8>>> {
         let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
         let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
         self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
         if !self.binary.is_empty() {
             let mut buffer = json!({"byteLength": self.binary.len()});
-            if is_text {
+            if let Some(beside) = &mut self.beside {
+                buffer["uri"] = beside.add_buffer(std::mem::take(&mut self.binary)).into();
+            } else if is_text {
                 let mut uri = "data:application/octet-stream;base64,".to_owned();
                 BASE64_STANDARD.encode_string(std::mem::take(&mut self.binary), &mut uri);
                 buffer["uri"] = uri.into();
@@ -123,7 +156,7 @@ impl Glb {
         }
         let mut text = head.to_string().into_bytes();
         text.pop();
-        for (name, (_, objects)) in self.lists {
+        for (name, (_, objects)) in std::mem::take(&mut self.lists) {
             text.extend(format!(",\"{name}\":[").bytes().chain(objects).chain(*b"]"));
         }
         text.push(b'}');
@@ -132,7 +165,7 @@ impl Glb {
         }
         text.resize(text.len().next_multiple_of(4), b' ');
 
-        let mut chunks = vec![(JSON_CHUNK, text), (BINARY_CHUNK, self.binary)];
+        let mut chunks = vec![(JSON_CHUNK, text), (BINARY_CHUNK, std::mem::take(&mut self.binary))];
         chunks.retain(|(_, bytes)| !bytes.is_empty());
         let Ok(length) = u32::try_from(12 + chunks.iter().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>()) else {
             refuse!("the scene is larger than the 4 GiB that a .glb can hold");

@@ -1,24 +1,29 @@
 //! Writing glTF. Entities become nodes in document order, so every index is known before anything is written.
 
-mod brushes;
+mod beside;
+mod engines;
 mod glb;
 mod motion;
+mod physics;
 mod surfaces;
 
+use foldhash::HashMap;
 use glam::Vec3;
 use maquette_assets::{AssetId, Assets, Mesh};
 use maquette_scene::components::{
     Animation, Brush, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
 };
-use maquette_scene::{Component, EntityId, Scene, SceneRead, Warning};
+use maquette_scene::{Component, EntityId, Scene, SceneRead, Transform, Warning};
 use serde_json::{Value, json};
 
+use self::beside::FilesBeside;
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
+use self::physics::shapes::ShapeBaker;
 use self::surfaces::SurfaceWriter;
 use crate::error::Read;
 use crate::losses::ExportWarnings;
-use crate::{InterchangeError, Writing};
+use crate::{Engine, InterchangeError, Writing};
 
 const KEPT: &[&str] = &[
     Brush::NAME,
@@ -43,15 +48,22 @@ struct GltfWriter<'a> {
     /// Nodes that follow those of the entities. A node holds one light, so an entity's others need their own,
     /// as does a brush's collider.
     extra_nodes: Vec<Value>,
+    /// The node of each mesh that is not on its entity's own.
+    moved_meshes: HashMap<EntityId, usize>,
+    shapes: ShapeBaker,
     losses: ExportWarnings,
 }
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
 pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
-    let export = GltfWriter::of(scene);
+    let mut glb = Glb::default();
+    glb.beside = writing.options.separate_files.then(|| FilesBeside::of(writing.path()));
+    let export = GltfWriter::of(scene, glb, writing.options.engine);
     export.glb.save(&export.roots, &writing.reading.given_path)?;
     let mut warnings = export.losses.into_warnings();
-    warnings.extend(writing.components_left_out(scene, KEPT));
+    if writing.options.engine.is_none() {
+        warnings.extend(writing.components_left_out(scene, KEPT));
+    }
     Ok(warnings)
 }
 
@@ -64,7 +76,7 @@ pub struct PackedGlb {
 
 /// What [`write()`] would put in a `.glb`.
 pub fn pack(scene: &Scene) -> Read<PackedGlb> {
-    let GltfWriter { glb, roots, surfaces, written, .. } = GltfWriter::of(scene);
+    let GltfWriter { glb, roots, surfaces, written, .. } = GltfWriter::of(scene, Glb::default(), None);
     Ok(PackedGlb { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })
 }
 
@@ -85,28 +97,32 @@ fn within_unit(color: Vec3) -> (Vec3, f32) {
 }
 
 impl<'a> GltfWriter<'a> {
-    fn of(scene: &'a Scene) -> Self {
+    fn of(scene: &'a Scene, glb: Glb, engine: Option<Engine>) -> Self {
         let mut nodes = vec![0; scene.slot_count() as usize];
         for (node, id) in scene.entities().enumerate() {
             nodes[id.slot() as usize] = node;
         }
         let mut export = Self {
             scene,
-            glb: Glb::default(),
+            glb,
             surfaces: SurfaceWriter::new(scene.assets()),
             written: motion::Written::default(),
             roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
             nodes,
             extra_nodes: Vec::new(),
+            moved_meshes: HashMap::default(),
+            shapes: ShapeBaker::default(),
             losses: ExportWarnings::default(),
         };
         export.losses.note_all_missing(scene);
-        for id in scene.entities() {
-            export.add_entity(id);
+        match engine {
+            Some(engine) => engines::add_entities(&mut export, engine),
+            None => scene.entities().for_each(|id| export.add_entity(id)),
         }
         for node in &export.extra_nodes {
             export.glb.push("nodes", node);
         }
+        export.losses.note_renamed(&export.glb.renamed);
         export
     }
 
@@ -114,19 +130,15 @@ impl<'a> GltfWriter<'a> {
         self.nodes[id.slot() as usize]
     }
 
+    /// Returns its index.
+    fn add_extra_node(&mut self, node: Value) -> usize {
+        self.extra_nodes.push(node);
+        self.scene.len() + self.extra_nodes.len() - 1
+    }
+
     fn add_entity(&mut self, id: EntityId) {
         let scene = self.scene;
-        let transform = scene.transform(id);
-        let mut node = json!({"name": scene.name(id)});
-        if transform.position != Vec3::ZERO {
-            node["translation"] = numbers(transform.position.to_array());
-        }
-        if transform.rotation != Vec3::ZERO {
-            node["rotation"] = numbers(transform.quat().normalize().to_array().map(|part| part.clamp(-1.0, 1.0)));
-        }
-        if transform.scale != Vec3::ONE {
-            node["scale"] = numbers(transform.scale.to_array());
-        }
+        let mut node = placed_node(scene.name(id), scene.transform(id));
         if !scene.flags(id).active {
             self.glb.extend(&mut node, "KHR_node_visibility", json!({"visible": false}));
         }
@@ -148,9 +160,8 @@ impl<'a> GltfWriter<'a> {
             let holder = self.extra_nodes.last_mut().filter(|_| nth > 0).unwrap_or(&mut node);
             self.glb.extend(holder, "KHR_lights_punctual", reference);
         }
-        if let Some(collider) = self.brush_collider(id, node.get("mesh").and_then(Value::as_u64)) {
-            children.push(scene.len() + self.extra_nodes.len());
-            self.extra_nodes.push(collider);
+        if let Some(collider) = self.brush_collider(id) {
+            children.push(self.add_extra_node(collider));
         }
         if !children.is_empty() {
             node["children"] = children.into();
@@ -178,6 +189,20 @@ impl<'a> GltfWriter<'a> {
             node["weights"] = numbers(mesh.morph_weights(&morph.weights));
         }
     }
+}
+
+fn placed_node(name: &str, transform: Transform) -> Value {
+    let mut node = json!({"name": name});
+    if transform.position != Vec3::ZERO {
+        node["translation"] = numbers(transform.position.to_array());
+    }
+    if transform.rotation != Vec3::ZERO {
+        node["rotation"] = numbers(transform.quat().normalize().to_array().map(|part| part.clamp(-1.0, 1.0)));
+    }
+    if transform.scale != Vec3::ONE {
+        node["scale"] = numbers(transform.scale.to_array());
+    }
+    node
 }
 
 fn lens(camera: &Camera) -> Value {

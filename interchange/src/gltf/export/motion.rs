@@ -68,7 +68,9 @@ impl GltfWriter<'_> {
                     _ => 0,
                 };
                 if width > 0 && channel.width() == width && taken.insert((entity, channel.property)) {
-                    let target = json!({"node": self.node(entity), "path": PROPERTIES.code(channel.property)});
+                    let moved_mesh = self.moved_meshes.get(&entity).filter(|_| channel.property == Property::Weights);
+                    let node = moved_mesh.copied().unwrap_or(self.node(entity));
+                    let target = json!({"node": node, "path": PROPERTIES.code(channel.property)});
                     channels.push(json!({"sampler": samplers.len(), "target": target}));
                     samplers.push(
                         self.written

@@ -130,8 +130,7 @@ impl<'a> SurfaceWriter<'a> {
         let texture = self.assets.texture(id)?;
         let source = *self.images.entry(texture.image.fingerprint()).or_insert_with(|| {
             let file = picture::encode(&texture.image);
-            let view = glb.view(&file.bytes, None);
-            glb.push("images", &json!({"name": self.assets.name(id), "mimeType": file.mime_type, "bufferView": view}))
+            glb.image(self.assets.name(id), file.mime_type, &file.bytes)
         });
         Some(*self.textures.entry(id).or_insert_with(|| {
             let sampler = texture.sampler;

@@ -1,3 +1,5 @@
+//! The triangles that a collider takes its shape from.
+//!
 //! A collider of Luth's has one mesh with one part. One of ours can have many, or all that a group draws, and then they
 //! are baked into one.
 
@@ -43,7 +45,7 @@ pub fn collision_mesh(scene: &Scene, id: EntityId) -> CollisionMesh {
 }
 
 /// What an entity and its shown descendants draw, less the branches that have colliders of their own.
-fn drawn_meshes(scene: &Scene, root: EntityId) -> Vec<(EntityId, AssetId, Affine3A)> {
+pub fn drawn_meshes(scene: &Scene, root: EntityId) -> Vec<(EntityId, AssetId, Affine3A)> {
     let (mut found, mut pending) = (Vec::new(), vec![(root, Affine3A::IDENTITY)]);
     while let Some((id, root_from_entity)) = pending.pop() {
         if let Some(renderer) = scene.get::<MeshRenderer>(id) {
@@ -61,7 +63,7 @@ fn has_own_shape(scene: &Scene, id: EntityId) -> bool {
     scene.has::<Collider>(id) || scene.has::<RigidBody>(id) && is_made_of_children()
 }
 
-fn append(data: &mut MeshData, mesh: &Mesh, entity_from_mesh: Affine3A) {
+pub fn append(data: &mut MeshData, mesh: &Mesh, entity_from_mesh: Affine3A) {
     let first = data.positions.len() as u32;
     data.positions.extend(mesh.positions.iter().map(|&position| entity_from_mesh.transform_point3(position)));
     // A mirror would turn the faces inwards.

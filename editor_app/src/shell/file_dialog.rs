@@ -63,11 +63,13 @@ impl FileDialog {
         }
     }
 
-    /// Goes to a file's folder, and types its name.
+    /// Goes to a file's folder, and types its name. If there is no such folder, types the whole path.
     pub(super) fn propose(&mut self, path: &Path) {
         if let (Some(folder), Some(name)) = (path.parent().filter(|folder| folder.is_dir()), path.file_name()) {
             self.enter(folder.to_owned());
             self.typed = name.to_string_lossy().into_owned();
+        } else {
+            self.typed = path.to_string_lossy().into_owned();
         }
     }
 

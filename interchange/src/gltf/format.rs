@@ -8,7 +8,7 @@ use super::named_files::named_files;
 use super::{export, read};
 use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading, Writing};
 
-/// A `.gltf` is written as one file, with its data embedded.
+/// A `.gltf` is written as one file, with its data embedded, unless the options say otherwise.
 pub struct GltfFile;
 
 impl FileFormat for GltfFile {

@@ -108,6 +108,7 @@ impl EditorSession {
                 if let (Origin::Imported(version), Some(written)) = (&mut session.document.origin, written) {
                     version.fingerprint = written;
                 }
+                session.project.export_warnings.insert(target.clone(), warnings.clone());
                 session.warn_each(warnings);
                 session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
                 Ok(())
@@ -184,7 +185,6 @@ impl DueExport {
 
 fn remembered_export(scene: &Path) -> Result<Option<SaveExport>, ProjectError> {
     let scene = real_path(scene);
-    // One that can't be read was reported when the scene was opened, and is again here, as it may have named an export.
     match project_root(&scene).map(ProjectFile::read).transpose()?.flatten() {
         Some(project) => project.export_on_save(&scene),
         None => Ok(None),

@@ -20,7 +20,7 @@ pub(crate) struct ProjectPlaces {
     asset_folder: Option<PathBuf>,
     /// Where a move lists its steps while they run.
     pub journals: Option<PathBuf>,
-    /// What the last export on saving warned of, by its file.
+    /// What the last export to each file warned of.
     pub export_warnings: std::collections::HashMap<PathBuf, Vec<Warning>>,
 }
 

@@ -62,7 +62,7 @@ fn a_component_goes_to_skein_if_it_has_a_type_path_and_is_reported_if_not() {
         scene.insert_value(id, &ComponentValue::game(name, json!({"hp": 10})).unwrap()).unwrap();
     }
     let mut editor = Driver::new();
-    editor.editor().session_mut().open_untitled(scene);
+    editor.editor().session.open_untitled(scene);
     set(&mut editor, "Orc", "properties.mood", json!("cross"));
     let exported = export(&mut editor);
     let expected =

@@ -63,7 +63,7 @@ fn an_export_that_fails_or_may_not_be_made_leaves_the_save_whole() {
         editor.cube("Crate", [0.0; 3]);
         let warnings = op!(editor, "save", "path": level)["warnings"].to_string();
         assert!(warnings.contains("was not exported") && warnings.contains(cause), "{warnings}");
-        assert!(!editor.editor().session().is_dirty());
+        assert!(!editor.editor().session.is_dirty());
     }
     assert_eq!(fs::read_to_string(folder.path().join("notes.txt")).unwrap(), "mine");
 }

@@ -140,7 +140,10 @@ impl ShapeBaker {
         }
         let positions = glb.floats(bytemuck::cast_slice(&mesh.points), 3, Some(gl::ARRAY_BUFFER));
         let indices = glb.integers(&mesh.indices, 1, gl::ELEMENT_ARRAY_BUFFER);
-        let primitive = json!({"attributes": {"POSITION": positions}, "indices": indices});
+        // Nobody sees these, but Bevy takes apart a mesh that has none, and Avian can then make nothing of it.
+        let normals: Vec<_> = mesh.points.iter().map(|&point| (point - mesh.center).normalize_or(Vec3::Y)).collect();
+        let normals = glb.floats(bytemuck::cast_slice(&normals), 3, Some(gl::ARRAY_BUFFER));
+        let primitive = json!({"attributes": {"POSITION": positions, "NORMAL": normals}, "indices": indices});
         let mut object = json!({"name": format!("Collider {}", self.written.len() + 1), "primitives": [primitive]});
         if let Some(extras) = extras {
             object["extras"] = extras;

@@ -52,6 +52,8 @@ fn prepare(home: &Path, steps: &str) -> std::io::Result<()> {
         fs::create_dir_all(folder)?;
     }
     fs::write(home.join("maquette/settings.json"), SETTINGS)?;
+    // Otherwise the checkout would be the project, and the Assets tab would list its fixtures.
+    fs::write(home.join("models/maquette.project.json"), r#"{"version": 1}"#)?;
     let script: Vec<_> = steps.lines().filter(|line| line.starts_with('{')).collect();
     fs::write(home.join("kit.jsonl"), script.join("\n"))
 }

@@ -162,7 +162,13 @@ impl<'a> FieldPath<'a> {
             return Ok(edited.clone());
         }
         let mut whole = present.to_json();
-        self.assign(&mut whole, kind.schema(), 1, value)?;
+        match (self.find(&mut whole, Some(kind.schema()), 1)?, value) {
+            // A game's type has better contents for a variant than blank ones, and fills them in itself.
+            ((chosen, Some(Schema::Enum(_))), Value::String(name)) if kind.is_game() && chosen.get(name).is_none() => {
+                *chosen = value.clone();
+            }
+            _ => self.assign(&mut whole, kind.schema(), 1, value)?,
+        }
         let edited = kind.parse_edited(whole, &present)?;
         self.latest = Some((present, edited.clone()));
         Ok(edited)

@@ -32,6 +32,7 @@ mod search;
 mod suggest;
 #[cfg(test)]
 mod tests;
+mod type_files;
 mod uses;
 
 pub use error::ProjectError;

@@ -60,6 +60,9 @@ pub enum SessionError {
     /// A file could not be moved or relinked.
     #[error(transparent)]
     Project(#[from] maquette_project::ProjectError),
+    /// A game's types could not be loaded or fetched.
+    #[error(transparent)]
+    Types(#[from] maquette_game_types::TypesError),
     /// Something that changes files was asked for in Play.
     #[error("the level is being played; stop Play first")]
     Playing,

@@ -23,6 +23,7 @@ mod document;
 mod edit;
 mod error;
 mod followers;
+mod game_types;
 mod host;
 mod input;
 mod instances;

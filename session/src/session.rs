@@ -18,6 +18,7 @@ use crate::commands::Commands;
 use crate::document::OpenDocument;
 use crate::document::in_place::{InPlace, OuterScene};
 use crate::followers::Followers;
+use crate::game_types::LoadedTypes;
 use crate::layout::repeat::LastAction;
 use crate::outbox::Outbox;
 use crate::picks::Picks;
@@ -48,6 +49,7 @@ pub struct EditorSession {
     pub(crate) play: Play,
     pub(crate) review: Review,
     pub(crate) project: ProjectPlaces,
+    pub(crate) game_types: LoadedTypes,
     pub(crate) problems: LiveProblems,
     pub(crate) tasks: Tasks,
     pub(crate) outbox: Outbox,
@@ -75,6 +77,7 @@ impl EditorSession {
             play: Play::default(),
             review: Review::default(),
             project: ProjectPlaces::default(),
+            game_types: LoadedTypes::default(),
             problems: LiveProblems::default(),
             tasks: Tasks::default(),
             outbox: Outbox::default(),
@@ -170,6 +173,7 @@ impl EditorSession {
         self.interrupt_invalid_tool();
         self.stand_at_instance();
         self.follow_sight();
+        self.follow_types();
         let scene = self.document.scene_mut();
         scene.assets_mut().collect();
         self.play.pose(scene);

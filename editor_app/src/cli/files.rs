@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use maquette_interchange::{Engine, ExportOptions, InterchangeError, Opened, Progress};
 use maquette_scene::file::FileError;
-use maquette_scene::{Scene, SceneRead, Warning, WarningKind};
+use maquette_scene::{Registry, Scene, SceneRead, Warning, WarningKind};
 use maquette_session::{EditorSession, find_problems};
 
 use super::{Verdict, print_warnings};
@@ -35,7 +36,7 @@ pub(super) fn convert(session: &EditorSession, arguments: &ConvertArguments) -> 
     options.separate_files = arguments.separate_files;
     // Before the reading, which may take long.
     formats.check_export(&arguments.output, &options)?;
-    let mut opened = formats.open(&arguments.input, session.scene().registry(), &Progress::new())?;
+    let mut opened = formats.open(&arguments.input, &registry_for(session, &arguments.input), &Progress::new())?;
     print_warnings(opened.warnings);
     opened.scene.propagate();
     print_warnings(formats.export(&opened.scene, &arguments.output, &options, &Progress::new())?);
@@ -43,7 +44,7 @@ pub(super) fn convert(session: &EditorSession, arguments: &ConvertArguments) -> 
 }
 
 pub(super) fn validate(session: &EditorSession, path: &Path) -> Verdict {
-    let found: Vec<String> = match session.formats().open(path, session.scene().registry(), &Progress::new()) {
+    let found: Vec<String> = match session.formats().open(path, &registry_for(session, path), &Progress::new()) {
         Ok(opened) => {
             let faults = warn_and_find_faults(&opened);
             faults.iter().map(|fault| format!("{}: {}", path.display(), with_uuid(&opened.scene, fault))).collect()
@@ -64,6 +65,13 @@ pub(super) fn validate(session: &EditorSession, path: &Path) -> Verdict {
     Ok(found.is_empty())
 }
 
+/// With the game's types that the file's project lists.
+fn registry_for(session: &EditorSession, path: &Path) -> Arc<Registry> {
+    let (registry, warnings) = session.registry_for(path);
+    print_warnings(warnings);
+    registry
+}
+
 /// Prints what is only a warning, and returns the rest.
 fn warn_and_find_faults(opened: &Opened) -> Vec<Warning> {
     // A fault that was mended is among the warnings too, after the file's name.
@@ -71,7 +79,8 @@ fn warn_and_find_faults(opened: &Opened) -> Vec<Warning> {
     print_warnings(opened.warnings.iter().filter(|warning| !is_mended(warning)));
 
     let problems = find_problems(&opened.scene).into_iter();
-    let (harmless, faults): (Vec<_>, Vec<_>) = problems.partition(|problem| problem.kind == WarningKind::NoEffect);
+    let is_harmless = |problem: &Warning| matches!(problem.kind, WarningKind::NoEffect | WarningKind::UnknownData);
+    let (harmless, faults): (Vec<_>, Vec<_>) = problems.partition(is_harmless);
     print_warnings(harmless);
     [opened.typed_mended.clone(), faults].concat()
 }

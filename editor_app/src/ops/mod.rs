@@ -12,6 +12,7 @@ mod compare;
 mod edit;
 mod exports;
 mod files;
+mod game_types;
 mod headless;
 mod in_place;
 mod input;
@@ -42,6 +43,7 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("files", files::entries),
     ("files", exports::entries),
     ("project", project::entries),
+    ("project", game_types::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),
     ("brushes", brushes::entries),

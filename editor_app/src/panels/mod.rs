@@ -81,6 +81,11 @@ fn entity_emblem(scene: &Scene, id: EntityId) -> (Icon, Color32) {
 
 /// `point_light` as "Point Light".
 fn title_case(name: &str) -> String {
+    // The last step of a game's type path says most, and must not be what is cut off: "Health (game)".
+    let before_generics = name.split('<').next().unwrap_or(name);
+    if let Some((module, _)) = before_generics.rsplit_once("::") {
+        return format!("{} ({module})", &name[module.len() + 2..]);
+    }
     let capitalised = |word: &str| {
         let mut letters = word.chars();
         let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();

@@ -9,6 +9,7 @@ use super::dock;
 use super::keeping::KeepDialog;
 use super::prefabs::{editable, lone_instance};
 use super::preferences::PreferencesDialog;
+use super::project_dialogs::GameTypesDialog;
 use super::settings::Folders;
 use super::workbench::{Departure, Dialog, FilePurpose, Workbench};
 use crate::ops;
@@ -123,6 +124,13 @@ fn dialogs() -> Vec<CommandEntry> {
             .menu("File", 2)
             .for_host(WindowCommand::new(|workbench, session| {
                 workbench.choose_file(session, FilePurpose::ProjectRoot)
+            })),
+        CommandEntry::new("game_types", "Game Types…")
+            .summary("Loads the game's component types from a file, or fetches them from the running game")
+            .icon("braces")
+            .menu("File", 2)
+            .for_host(WindowCommand::new(|workbench, _| {
+                workbench.dialog = Some(Dialog::GameTypes(GameTypesDialog::new()));
             })),
         CommandEntry::new("relink_missing_files", "Relink Missing Files…")
             .summary("Lists the files that the scene misses, with where they may be now")

@@ -256,6 +256,9 @@ impl Workbench {
             FilePurpose::ProjectRoot => {
                 (("Choose the project's top folder", "Create"), ChooserMode::Folder, Vec::new())
             }
+            FilePurpose::GameTypes => {
+                (("Load a JSON Schema or Bevy's registry", "Load"), ChooserMode::Open, vec![".json"])
+            }
             FilePurpose::Destination(_) => (("Move to a folder", "Move"), ChooserMode::Folder, Vec::new()),
             FilePurpose::Image(_) => (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE)),
         };
@@ -320,6 +323,10 @@ impl Workbench {
                     ImageWanted::Texture(material, field) => session.import_texture(path, material, &field),
                     ImageWanted::Faces(faces) => session.paint_faces_with_image(path, faces, Default::default()),
                 }
+            }
+            FilePurpose::GameTypes => {
+                let loaded = session.load_types(path);
+                session.report(loaded);
             }
             FilePurpose::ProjectRoot => self.create_project(session, path),
             FilePurpose::Destination(moved) => {

@@ -337,6 +337,9 @@ impl Shell {
             Dialog::Uses(uses) => {
                 uses.show(context, session).settle(|path| workbench.leave(session, Departure::Open(path)))
             }
+            Dialog::GameTypes(types) => {
+                types.show(context, session).settle(|()| workbench.choose_file(session, FilePurpose::GameTypes))
+            }
             Dialog::Keep(keep) => keep.show(context, session),
             Dialog::Relink(relink) => relink.show(context, session),
             Dialog::File(prompt) => workbench.show_prompt(context, session, prompt),

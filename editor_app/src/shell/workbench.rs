@@ -13,7 +13,7 @@ use super::keeping::KeepDialog;
 use super::notices::Notices;
 use super::palette::Palette;
 use super::preferences::PreferencesDialog;
-use super::project_dialogs::{NameDialog, RelinkDialog, UsesDialog};
+use super::project_dialogs::{GameTypesDialog, NameDialog, RelinkDialog, UsesDialog};
 use super::settings::{Folders, UserSettings};
 use crate::panels::{ImageWanted, Panel};
 
@@ -25,6 +25,7 @@ pub(super) enum Dialog {
     Uses(Box<UsesDialog>),
     Relink(Box<RelinkDialog>),
     Keep(KeepDialog),
+    GameTypes(GameTypesDialog),
     Delete { command: Command, entities: usize },
 }
 
@@ -60,6 +61,7 @@ pub(super) enum FilePurpose {
     Export,
     AssetFolder,
     ProjectRoot,
+    GameTypes,
     /// Of this file or folder.
     Destination(PathBuf),
     Compare,

@@ -13,6 +13,7 @@ mod driver;
 mod editing;
 mod engines;
 mod files;
+mod game_types;
 mod git;
 mod gizmo;
 mod grouping;

@@ -85,9 +85,9 @@ impl EditorSession {
 
     fn start_open(&mut self, path: &Path, abandon: bool, units_per_metre: Option<f64>) {
         self.settle_interrupted_moves();
-        let registry = self.scene().registry().clone();
         let recovery = self.document.recovery.clone();
         let full_path = normalize(path);
+        let read_types = self.game_types.reader(&full_path, self.scene().registry());
         // Whoever holds them hides them from a search.
         self.postpone_recoverable();
         let has_window = self.tasks.takes_commands();
@@ -101,7 +101,8 @@ impl EditorSession {
             let mut trail = FileTrail::default();
             // Before reading, so that a change made meanwhile shows at the next look.
             trail.look(&path);
-            let (opened, found_on_disk) = open_and_hash(&formats, &path, &registry, progress)?;
+            let types = read_types();
+            let (opened, found_on_disk) = open_and_hash(&formats, &path, &types.registry, progress)?;
             let Opened { mut scene, typed_warnings, typed_mended, fingerprint, watcher, .. } = opened;
             let origin = match fingerprint {
                 Some(fingerprint) => Origin::File(FileVersion { path, fingerprint }),
@@ -129,6 +130,7 @@ impl EditorSession {
                 session.problems.mended = typed_mended;
                 session.warn_each(typed_warnings);
                 session.check_project_file();
+                session.take_types(types.files, types.warnings);
                 session.offer(found);
                 // It was locked during the search, and may be this very file's.
                 if may_leave_a_log {
@@ -222,6 +224,7 @@ impl EditorSession {
                 // The file no longer has them.
                 session.problems.mended.clear();
                 session.document.note_saved(version);
+                session.remember_types();
                 for due in exports {
                     session.start_due_export(due);
                 }

@@ -118,6 +118,7 @@ impl EditorSession {
     /// [conflict](Scene::conflicts). They stay unsaved and can still be undone; earlier steps no longer can. A
     /// tool is interrupted; during Play or another transaction, it waits for that to end.
     pub fn reload(&mut self) {
+        self.reload_changed_types();
         self.interrupt(Interruption::Edit);
         self.drain_tasks();
         // Asked for outright, it reads the file even if its size and time are as they were.
@@ -129,6 +130,7 @@ impl EditorSession {
     /// were. It costs a `stat` for each file in use, so call it when the window gains the focus, and not each frame. A
     /// session that [watches its files](Self::watch_files) calls it whenever the system reports a change.
     pub fn reload_changed_files(&mut self) {
+        self.reload_changed_types();
         self.document.is_reload_due = true;
         self.reload_if_due();
     }

@@ -44,7 +44,8 @@ impl EditorSession {
     /// Warns if the project's file can't be read. It still marks the root.
     pub(crate) fn check_project_file(&mut self) {
         if let Some(root) = self.project_root()
-            && let Err(error) = ProjectFile::read(&root)
+            && let Err(error) =
+                ProjectFile::read(&root).and_then(|project| project.map(|it| it.type_files()).transpose())
         {
             self.warn(Warning::new(WarningKind::BadValue, error.to_string()));
         }

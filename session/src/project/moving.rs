@@ -78,6 +78,7 @@ impl EditorSession {
         let moved = |path: &Path| PathChange::apply_any(&plan.changes, path);
         let arrived = self.used_files().into_keys().filter_map(|file| moved(&file)).collect();
         self.document.follow_moved_files(&moved, &plan.scenes);
+        self.follow_moved_types(&moved);
         self.followers.note_change();
         self.propagate();
         // Reading them again has their new places watched, and renames the assets that are named after their file.

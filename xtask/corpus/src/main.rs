@@ -4,7 +4,10 @@
 //! trip through `.scene.ron` and through `.glb`. Each `.luth` scene must come back from `.scene.ron` with every value
 //! that it had. Each Quake map that a `measured.json` lists makes the same trips as a model. Last, the Khronos
 //! validator reads all the exports.
+//!
+//! Every type of a Bevy registry must load, and the values beside it must come back from `.scene.ron` as they were.
 
+mod bevy_types;
 mod luth;
 mod maps;
 mod measured_models;
@@ -73,13 +76,19 @@ fn run(folder: &Path) -> Result<usize> {
     }
     let scenes: Vec<_> = files.iter().filter(|path| path.extension().is_some_and(|found| found == "luth")).collect();
     scenes.iter().for_each(|path| check(path, &|out| luth::check(path, out)));
-    if exports.is_empty() {
-        return Err(format!("{} has no expected.json, no measured.json and no .luth scene", folder.display()).into());
+    let (registries, failed_registries) = bevy_types::check_all(&files, scratch.path())?;
+    failures += failed_registries;
+    if exports.is_empty() && registries == 0 {
+        return Err(format!(
+            "{} has no expected.json, no measured.json, no .luth scene and no Bevy registry",
+            folder.display()
+        )
+        .into());
     }
     exports.retain(|(_, export)| export.exists());
     failures += validator::check(&exports)?;
     println!(
-        "{model_count} models, {map_count} maps, {} Luth scenes, {} exports validated: {failures} failed",
+        "{model_count} models, {map_count} maps, {} Luth scenes, {registries} Bevy registries, {} exports validated: {failures} failed",
         scenes.len(),
         exports.len()
     );

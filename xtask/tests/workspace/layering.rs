@@ -29,6 +29,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("animation", &["runtime"]),
     ("interchange", &["scene", "cache"]),
     ("merge", &["scene"]),
+    ("game_types", &["scene"]),
     ("project", &["interchange"]),
     (
         "session",
@@ -43,6 +44,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "animation",
             "interchange",
             "merge",
+            "game_types",
             "project",
         ],
     ),

@@ -8,11 +8,13 @@ mod instance_mark;
 mod menu;
 mod row;
 
+use std::collections::BTreeSet;
+
 use egui::accesskit::Role;
 use egui::{Align, EventFilter, Id, Key, Layout, Modifiers, PointerButton, Popup, Response, Sense, Ui, WidgetInfo};
 use maquette_hierarchy::{Navigation, Row};
 use maquette_history::Operation;
-use maquette_scene::{EntityId, SceneRead, Uuid};
+use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
 use maquette_selection::Target;
 use maquette_session::EditorSession;
 
@@ -109,9 +111,9 @@ impl HierarchyPanel {
                 if self.filter.is_empty() {
                     let by_component = widgets::icon_button(ui, Icon::ListFilter, "Filter by component");
                     Popup::menu(&by_component).show(widgets::fitted(|ui| {
-                        for kind in session.scene().registry().types().iter().filter(|kind| !kind.is_internal()) {
-                            if component_item(ui, kind.name(), true).clicked() {
-                                self.filter = format!("has:{}", kind.name());
+                        for name in filtered_components(session.scene()) {
+                            if component_item(ui, name, true).clicked() {
+                                self.filter = format!("has:{name}");
                             }
                         }
                     }));
@@ -269,4 +271,11 @@ fn click_modifiers(ui: &Ui) -> Modifiers {
 
 fn active_uuid(session: &EditorSession) -> Option<Uuid> {
     session.selection().active(session.scene()).map(|id| session.scene().uuid(id))
+}
+
+/// The components to filter by. Of a game's hundreds, only those that the scene has.
+fn filtered_components(scene: &Scene) -> Vec<&'static str> {
+    let compiled = scene.registry().types().iter().filter(|kind| !kind.is_internal()).map(|kind| kind.name());
+    let in_use = scene.game_component_owners().flat_map(|id| scene.component_types(id)).filter(|kind| kind.is_game());
+    compiled.chain(BTreeSet::from_iter(in_use.map(|kind| kind.name()))).collect()
 }

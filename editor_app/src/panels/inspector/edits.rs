@@ -126,7 +126,7 @@ impl EditApplier {
     /// The entities to edit that have the field. Past those that the sheet compared, some may not.
     fn holders(&self, session: &EditorSession, path: &str) -> Vec<Uuid> {
         let scene = session.scene();
-        let component = path.split('.').next().filter(|name| scene.registry().get(name).is_ok());
+        let component = path.split('.').next().filter(|name| scene.registry().get_for_data(name).is_ok());
         let holds = |id| component.is_none_or(|name| scene.component_types(id).any(|kind| kind.name() == name));
         let mut entities = self.addressed.clone().unwrap_or_else(|| session.selected());
         entities.retain(|&uuid| scene.find(uuid).is_some_and(holds));

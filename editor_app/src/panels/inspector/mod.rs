@@ -10,6 +10,7 @@ mod brush_sheet;
 mod card;
 mod edits;
 mod form;
+mod game;
 mod instance;
 mod layer;
 mod marks;
@@ -85,6 +86,10 @@ impl InspectorPanel {
                 Wish::FieldEdit(owner, edit) => self.editor.apply(session, owner, edit),
                 Wish::Preview(root, change) => {
                     let result = session.preview_clip(root, change);
+                    session.report(result);
+                }
+                Wish::FitToType(name) => {
+                    let result = session.fit_to_types(&session.selected(), Some(name));
                     session.report(result);
                 }
                 Wish::Command(name) => {

@@ -42,6 +42,8 @@ pub(super) enum Wish {
     /// A command, by name.
     Command(&'static str),
     ChooseFaces(Vec<FaceOf>),
+    /// Makes this component of the selected entities fit its changed type.
+    FitToType(&'static str),
 }
 
 /// What the page remembers between frames.
@@ -80,14 +82,19 @@ impl Page<'_> {
         }
         self.transform(ui, sheet);
         self.preview(ui);
-        let registry = self.scene.registry();
-        let shared =
-            Vec::from_iter(sheet.components.iter().filter_map(|(name, value)| Some((registry.get(name).ok()?, value))));
+        let scene = self.scene;
+        let type_of = |name| scene.component_types(sheet.active).find(|kind| kind.name() == name);
+        let shared = Vec::from_iter(sheet.components.iter().filter_map(|(name, value)| Some((type_of(*name)?, value))));
         if let Some(brushes) = brushes {
             self.brush(ui, brushes, shared.iter().any(|(kind, _)| kind.name() == Brush::NAME));
         }
         for (kind, value) in shared.iter().filter(|(kind, _)| kind.name() != Brush::NAME) {
-            self.component(ui, sheet, kind, value);
+            if kind.is_game() {
+                // Its title may be that of one of ours.
+                ui.push_id(kind.name(), |ui| self.component(ui, sheet, kind, value));
+            } else {
+                self.component(ui, sheet, kind, value);
+            }
         }
         self.removed_components(ui, sheet);
         // Below the fields, so that it does not move one that is being dragged.
@@ -261,6 +268,9 @@ impl Page<'_> {
             let slot = FieldSlot::root(name, value, Some(&default));
             let likely = self.inherited_materials(kind.schema(), value).first().copied();
             self.form(ui, Owner::Entities, &sheet.mixed, likely, |form, ui| form.body(ui, kind.schema(), &slot));
+            if super::game::show_misfits(ui, self.scene, sheet, kind) {
+                self.wishes.push(Wish::FitToType(name));
+            }
         }
         match choice {
             Some(CardChoice::Assign(value)) => {
@@ -282,7 +292,7 @@ impl Page<'_> {
         let marks = self.marks;
         let is_present =
             |name| sheet.components.iter().any(|(shared, _)| *shared == name) || sheet.partial.contains(&name);
-        let is_shown = |name: &str| self.scene.registry().get(name).is_ok_and(|kind| !kind.is_internal());
+        let is_shown = |name: &str| self.scene.registry().get_for_data(name).is_ok_and(|kind| !kind.is_internal());
         for name in Vec::from_iter(marks.whole_components().filter(|&name| is_shown(name) && !is_present(name))) {
             let mut verdict = None;
             let emblem = (component_emblem(name).0, theme::TEXT_WEAK);
@@ -406,6 +416,11 @@ impl Page<'_> {
                     self.run(move |entities| Operation::AddComponent { entities, component: name.into(), value: None });
                     ui.close();
                 }
+            }
+            let search = &self.state.component_search;
+            if let Some(name) = super::game::offer_types(ui, self.scene, search, is_shared, take_first) {
+                self.run(move |entities| Operation::AddComponent { entities, component: name.into(), value: None });
+                ui.close();
             }
         }));
     }

@@ -3,7 +3,7 @@
 //! A sheet is kept until the selection or the scene changes, and compares a bounded number of entities, so a frame
 //! costs the same however many are selected.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::BVec3;
 use maquette_history::read_field;
@@ -50,11 +50,15 @@ impl Sheet {
         sheet.compare_own_fields(scene, active, &others);
 
         let mut holders = vec![0; scene.registry().types().len()];
+        let mut of_game = BTreeMap::new();
         for kind in others.iter().chain([&active]).flat_map(|&id| scene.component_types(id)) {
-            let index = scene.registry().types().element_offset(kind);
-            index.into_iter().for_each(|index| holders[index] += 1);
+            match scene.registry().types().element_offset(kind) {
+                Some(index) => holders[index] += 1,
+                None => of_game.entry(kind.name()).or_insert((kind, 0)).1 += 1,
+            }
         }
-        for (kind, holders) in scene.registry().types().iter().zip(holders).filter(|(kind, _)| !kind.is_internal()) {
+        let compiled = scene.registry().types().iter().zip(holders);
+        for (kind, holders) in compiled.filter(|(kind, _)| !kind.is_internal()).chain(of_game.into_values()) {
             match scene.component(active, kind.name()) {
                 // A brush has a card of its own, which compares only what it shows.
                 Some(_) if holders > others.len() && kind.name() == Brush::NAME => {

@@ -362,7 +362,10 @@ impl Form<'_> {
             for variant in variants {
                 let is_current = chosen.is_some_and(|chosen| chosen.name == variant.name);
                 if ui.selectable_label(is_current, title_case(variant.name)).clicked() && !is_current {
-                    self.set(slot, variant.blank_variant());
+                    // A game's type fills in a variant's contents itself.
+                    let component = slot.path.split('.').next().unwrap_or_default();
+                    let is_game = self.scene.registry().get(component).is_ok_and(|kind| kind.is_game());
+                    self.set(slot, if is_game { variant.name.into() } else { variant.blank_variant() });
                 }
             }
         });

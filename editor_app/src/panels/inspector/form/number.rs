@@ -35,7 +35,9 @@ struct Limits {
 
 impl Limits {
     fn new(schema: &Schema, slot: &FieldSlot) -> Self {
-        let (min, max) = (f64::from(slot.hint.min), f64::from(slot.hint.max));
+        // Through text, since a plain conversion makes a limit of 0.1 into 0.10000000149, which is past it.
+        let widened = |limit: f32| if limit.is_finite() { limit.to_string().parse().ok() } else { None };
+        let [min, max] = [slot.hint.min, slot.hint.max].map(|limit| widened(limit).unwrap_or(f64::from(limit)));
         match *schema {
             Schema::Integer { min: least, max: most } => {
                 Self { range: min.max(least as f64)..=max.min(most as f64), whole: true }

@@ -1,0 +1,34 @@
+//! The inspector's cards for types that are loaded from a file.
+
+use serde_json::{Value, json};
+
+use super::Desk;
+
+fn load(desk: &mut Desk, folder: &tempfile::TempDir, fields: Value) {
+    let path = folder.path().join("types.json");
+    std::fs::write(&path, json!({"title": "game::Foe", "properties": fields}).to_string()).unwrap();
+    desk.act(|session| session.load_types(&path).unwrap());
+}
+
+#[test]
+fn a_loaded_type_is_added_edited_and_fitted_when_it_changes() {
+    let (mut desk, folder) = (Desk::new("a b"), tempfile::tempdir().unwrap());
+    let chance = json!({"type": "number", "minimum": 0, "maximum": 0.1});
+    let spin = json!({"properties": {"spin": {"type": "array", "items": {"type": "integer"}, "default": [1, 2]}}});
+    load(&mut desk, &folder, json!({"chance": chance, "attack": {"oneOf": [{"const": "none"}, spin]}}));
+    desk.select("a b");
+    desk.click("Add Component");
+    desk.click("Foe (game)");
+    desk.enter("Chance", "5");
+    desk.click("Attack");
+    desk.click("Spin");
+    assert_eq!(desk.get("a", "game::Foe"), json!({"chance": 0.1, "attack": {"spin": [1, 2]}}));
+    assert!(!desk.has("Fit to Type"));
+
+    load(&mut desk, &folder, json!({"chance": chance}));
+    desk.click("Fit to Type");
+    assert_eq!(["a", "b"].map(|name| desk.get(name, "game::Foe")), [json!({"chance": 0.1}), json!({"chance": 0.1})]);
+
+    desk.act(|session| session.unload_types(&folder.path().join("types.json")).unwrap());
+    assert_eq!(desk.shown("Value"), r#"{"chance":0.1}"#);
+}

@@ -190,6 +190,11 @@ impl ComponentValue {
         self.0.insert(writer, id);
     }
 
+    /// See [`ComponentWriter::overwrite`].
+    pub(crate) fn overwrite(&self, writer: &mut ComponentWriter<'_>, ids: &[EntityId]) -> Vec<EntityId> {
+        self.0.overwrite(writer, ids)
+    }
+
     /// See [`ComponentWriter::insert_firsts`].
     pub(crate) fn insert_firsts(writer: &mut ComponentWriter<'_>, run: &[(EntityId, &Self)]) {
         run[0].1.0.insert_firsts(writer, run);
@@ -230,6 +235,7 @@ trait Erased: Any + Send + Sync {
     fn with_json(&self, json: Value) -> Option<ComponentValue>;
     fn references(&self, found: &mut dyn FnMut(Reference));
     fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId);
+    fn overwrite(&self, writer: &mut ComponentWriter<'_>, ids: &[EntityId]) -> Vec<EntityId>;
     fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]);
 }
 
@@ -266,6 +272,10 @@ impl<T: Component> Erased for T {
 
     fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId) {
         writer.insert(id, self.clone());
+    }
+
+    fn overwrite(&self, writer: &mut ComponentWriter<'_>, ids: &[EntityId]) -> Vec<EntityId> {
+        writer.overwrite(ids, self)
     }
 
     fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]) {
@@ -310,6 +320,11 @@ impl Erased for Shaped {
 
     fn insert(&self, writer: &mut ComponentWriter<'_>, id: EntityId) {
         writer.insert_game(id, self.value.clone());
+    }
+
+    /// There is no quicker way for these, so all are left to be inserted one by one.
+    fn overwrite(&self, _: &mut ComponentWriter<'_>, ids: &[EntityId]) -> Vec<EntityId> {
+        ids.to_vec()
     }
 
     fn insert_firsts(&self, writer: &mut ComponentWriter<'_>, run: &[(EntityId, &ComponentValue)]) {
@@ -360,6 +375,10 @@ macro_rules! structural {
             }
 
             fn insert(&self, _: &mut ComponentWriter<'_>, _: EntityId) {}
+
+            fn overwrite(&self, _: &mut ComponentWriter<'_>, _: &[EntityId]) -> Vec<EntityId> {
+                Vec::new()
+            }
 
             fn insert_firsts(&self, _: &mut ComponentWriter<'_>, _: &[(EntityId, &ComponentValue)]) {}
         }

@@ -177,6 +177,16 @@ impl Scene {
         ComponentWriter { storage: &mut self.components, registry: &self.registry, assets: &self.assets }
     }
 
+    /// Gives `value` to those of some living entities that have a component of its type, and returns the others.
+    pub(super) fn overwrite_components(&mut self, ids: &[EntityId], value: &ComponentValue) -> Vec<EntityId> {
+        for id in ids {
+            self.journal.record(id.slot(), Change::COMPONENTS);
+        }
+        let mut writer =
+            ComponentWriter { storage: &mut self.components, registry: &self.registry, assets: &self.assets };
+        value.overwrite(&mut writer, ids)
+    }
+
     /// Drops all the components of an entity that is about to be destroyed.
     pub(super) fn drop_components(&mut self, id: EntityId) {
         let mut used = smallvec::SmallVec::<[AssetId; 4]>::new();

@@ -101,8 +101,12 @@ impl Storage {
     }
 
     fn release(&mut self, asset: AssetId) {
+        self.release_uses(asset, 1);
+    }
+
+    fn release_uses(&mut self, asset: AssetId, count: usize) {
         if let Some((uses, _)) = self.asset_uses.get_mut(&asset) {
-            *uses -= 1;
+            *uses -= count;
             if *uses == 0 {
                 self.asset_uses.remove(&asset);
             }
@@ -142,11 +146,43 @@ impl ComponentWriter<'_> {
         self.storage.game.insert(id, value);
     }
 
+    /// Replaces the `T` of those entities that have one, and returns the others. Searching a value for its assets costs
+    /// more than writing it, so that is done once for all that are equal.
+    pub fn overwrite<T: Component>(&mut self, ids: &[EntityId], component: &T) -> Vec<EntityId> {
+        let storage = &mut *self.storage;
+        let mut lacking = Vec::new();
+        // Runs of equal values, each with its length.
+        let mut replaced = Vec::<(T, usize)>::new();
+        for &id in ids {
+            if !storage.layouts.has::<T>(id.slot()) {
+                lacking.push(id);
+                continue;
+            }
+            storage.implied.note_write::<T>(id.slot());
+            let legion_id = storage.id_for(id);
+            let mut entry = storage.world.entry(legion_id).expect("it has a component");
+            let present = entry.get_component_mut::<T>().expect("its layout says so");
+            let old = std::mem::replace(present, component.clone());
+            match replaced.last_mut() {
+                Some((last, count)) if *last == old => *count += 1,
+                _ => replaced.push((old, 1)),
+            }
+        }
+        // Holding comes first, so that an asset which both values use is never let go.
+        if lacking.len() < ids.len() {
+            self.hold_assets(component, ids.len() - lacking.len());
+        }
+        for (old, count) in replaced {
+            assets_in(&old, |asset| self.storage.release_uses(asset, count));
+        }
+        lacking
+    }
+
     /// Gives each of some new entities its first component, a `T`. Singly, each would cost legion a search for the
     /// archetype and a reallocation of its columns.
     pub fn insert_firsts<T: Component>(&mut self, run: &[(EntityId, &ComponentValue)]) {
         let typed = |value| ComponentValue::get::<T>(value).expect("a run has one type");
-        for sharers in run.chunk_by(|(_, a), (_, b)| a.is_shared_with(b)) {
+        for sharers in run.chunk_by(|(_, a), (_, b)| a == b) {
             self.hold_assets(typed(sharers[0].1), sharers.len());
         }
         let (kind, storage) = (self.kind::<T>(), &mut *self.storage);

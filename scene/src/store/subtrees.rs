@@ -169,6 +169,15 @@ impl Subtrees {
         index
     }
 
+    /// Makes room for so many more rows, but not for their components.
+    pub(super) fn reserve_rows(&mut self, more: usize) {
+        self.uuids.reserve(more);
+        self.names.reserve(more);
+        self.parents.reserve(more);
+        self.transforms.reserve(more);
+        self.flags.reserve(more);
+    }
+
     /// Gives a row a component, replacing any of that type. It is quickest on the last row.
     ///
     /// # Panics

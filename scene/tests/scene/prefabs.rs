@@ -140,3 +140,28 @@ fn thousands_of_instances_expand_in_order_on_several_threads() {
         assert!(scene.children(root).all(|id| scene.instance_of(id) == Some(root)));
     }
 }
+
+#[test]
+fn members_that_follow_together_let_go_of_just_the_assets_that_they_had() {
+    let path = Path::new("crate.scene.ron");
+    let [first, second, own] = [(); 3].map(|()| AssetId::random());
+    let mut prefab = Scene::new();
+    let body = prefab.create("Body").unwrap();
+    prefab.insert(body, MeshRenderer::new(first)).unwrap();
+    let mut level = Scene::new();
+    let id = level.set_prefab(path, Document::of(&prefab)).unwrap();
+    let roots = [(); 5].map(|()| level.instantiate(id, Place::ROOT, Transform::IDENTITY).unwrap());
+    // As a running game might.
+    level.insert(roots[1], MeshRenderer::new(own)).unwrap();
+    level.remove_named(roots[2], "mesh").unwrap();
+    level.destroy(roots[0]).unwrap();
+
+    prefab.insert(body, MeshRenderer::new(second)).unwrap();
+    level.set_prefab(path, Document::of(&prefab)).unwrap();
+    for &root in &roots[1..] {
+        assert_eq!(level.get::<MeshRenderer>(root).unwrap().mesh, second);
+        assert_eq!(Vec::from_iter(level.used_assets()), [second]);
+        level.destroy(root).unwrap();
+    }
+    assert_eq!(level.used_assets().count(), 0);
+}

@@ -72,19 +72,21 @@ impl Scene {
             }
         }
 
-        self.instances.by_root.reserve(fresh.len());
         for mut instance in fresh {
             let values = instance.values(&instance.template, ROOT, &self.registry);
             self.replace_components(instance.root, &values.components);
             drop(values);
             instance.hold_assets(&self.assets);
             self.settle_displaced(&instance);
-            self.instances.by_root.insert(instance.root.slot(), instance);
+            self.instances.by_root.insert(instance);
         }
     }
 
     fn batch(&self, instances: &[Instance]) -> Batch {
         let mut batch = Batch::default();
+        let most_members = instances.iter().map(|instance| instance.members.len() - 1).sum();
+        batch.record.reserve_rows(most_members);
+        batch.origins.reserve(most_members);
         // For each row of the template, its UUID and its row in the record, if it is there.
         let mut made: Vec<(Uuid, Option<usize>)> = Vec::new();
         for (index, instance) in instances.iter().enumerate() {

@@ -14,6 +14,28 @@ use crate::{Change, ComponentValue, EntityId, SceneError, SceneRead};
 
 const CHECKED: &str = "the values of a template and of a patch are checked";
 
+/// The step from one template of a prefab to the next, which is worked out once for all its instances.
+struct Revision {
+    old: Arc<Template>,
+    new: Arc<Template>,
+    /// None if rows have come, gone or moved.
+    changed_rows: Option<Vec<ChangedRow>>,
+}
+
+struct ChangedRow {
+    row: u32,
+    /// Its entities that have neither overrides nor references of their own, and so all change in the same way.
+    alike: Vec<EntityId>,
+}
+
+impl Revision {
+    fn new(old: &Arc<Template>, new: &Arc<Template>) -> Self {
+        let unvisited = |row| ChangedRow { row, alike: Vec::new() };
+        let changed_rows = old.changed_rows(new).map(|rows| rows.into_iter().map(unvisited).collect());
+        Self { old: Arc::clone(old), new: Arc::clone(new), changed_rows }
+    }
+}
+
 impl Scene {
     /// Makes an entity an instance, gives an instance another link, or with `None` takes away its members and the
     /// components that the prefab gave it. Members that both links have keep their ids, and added children stay.
@@ -23,16 +45,16 @@ impl Scene {
             return Err(SceneError::InsideInstance(self.name(id).to_owned()));
         }
         let prefab = link.as_ref().map(|link| link.prefab);
-        let present = self.instances.by_root.get(&slot).map_or(1, |instance| instance.members.len());
+        let present = self.instances.by_root.get(slot).map_or(1, |instance| instance.members.len());
         self.check_growth(prefab.into_iter(), present)?;
 
         let template = prefab.map_or_else(Template::placeholder, |prefab| self.template(prefab));
-        match (self.instances.by_root.remove(&slot), link) {
+        match (self.instances.by_root.remove(slot), link) {
             (None, None) => {}
             (None, Some(link)) => self.expand(vec![self.adopt(id, link, template)]),
             (Some(mut instance), Some(link)) => {
                 self.reshape(&mut instance, link, template);
-                self.instances.by_root.insert(slot, instance);
+                self.instances.by_root.insert(instance);
             }
             (Some(mut instance), None) => {
                 self.reshape(&mut instance, Link::default(), template);
@@ -46,7 +68,7 @@ impl Scene {
     /// Replaces how one member of the instance at `root` differs from the prefab. The member need not be there.
     pub fn set_patch(&mut self, root: EntityId, key: &MemberKey, patch: Arc<Patch>) -> Result<(), SceneError> {
         let slot = self.living(root)?;
-        let Some(mut instance) = self.instances.by_root.remove(&slot) else {
+        let Some(mut instance) = self.instances.by_root.remove(slot) else {
             return Err(SceneError::NotAnInstance(self.name(root).to_owned()));
         };
         let template = Arc::clone(&instance.template);
@@ -58,7 +80,7 @@ impl Scene {
                 instance.patched.insert(row, key.clone());
                 if let Some(id) = instance.members[row as usize] {
                     let new = instance.values(&template, row, &self.registry);
-                    self.write_difference(id, row, &old, &new);
+                    self.write_difference(&[id], row, &old, &new);
                 }
             }
             None => {
@@ -67,7 +89,7 @@ impl Scene {
                 self.reshape(&mut instance, link, template);
             }
         }
-        self.instances.by_root.insert(slot, instance);
+        self.instances.by_root.insert(instance);
         // The root is what is stored, so whoever follows the stored form must hear of it.
         self.journal.record(slot, Change::COMPONENTS);
         Ok(())
@@ -81,45 +103,64 @@ impl Scene {
         }
         let mut by_root = std::mem::take(&mut self.instances.by_root);
         let mut templates = Templates::default();
-        let mut outdated = Vec::new();
-        for instance in by_root.values_mut() {
-            if !Arc::ptr_eq(&instance.template, templates.get(self, instance.link.prefab)) {
-                outdated.push(instance);
-            }
-        }
-        // In the order of memory, which also keeps new slots from depending on a hash.
-        outdated.sort_by_cached_key(|instance| instance.root.slot());
-
         let mut fresh = Vec::new();
-        // Each keeps its old template alive, so that no other takes its address.
-        let mut differences = HashMap::default();
-        for instance in outdated {
-            let new = Arc::clone(templates.get(self, instance.link.prefab));
-            if instance.template.is_placeholder {
-                fresh.push(Instance::new(instance.root, instance.uuid, std::mem::take(&mut instance.link), new));
+        let mut revisions = Vec::<Revision>::new();
+        // Each revision keeps its old template alive, so that no other takes that address.
+        let mut by_address = HashMap::default();
+        for run in by_root.all_mut().chunk_by_mut(Instance::is_made_like) {
+            let old = &run[0].template;
+            let new = templates.get(self, run[0].link.prefab);
+            if Arc::ptr_eq(old, new) {
                 continue;
             }
-            let (old, changed_rows) = differences
-                .entry(Arc::as_ptr(&instance.template))
-                .or_insert_with(|| (Arc::clone(&instance.template), instance.template.changed_rows(&new)));
-            let Some(changed_rows) = changed_rows else {
-                self.reshape(instance, instance.link.clone(), new);
+            if old.is_placeholder {
+                for instance in run {
+                    let link = std::mem::take(&mut instance.link);
+                    fresh.push(Instance::new(instance.root, instance.uuid, link, Arc::clone(new)));
+                }
                 continue;
-            };
-            for &row in &*changed_rows {
-                if instance.patch(row).is_some() && !old.row(row).values.has_the_components_of(&new.row(row).values) {
-                    self.journal.record(instance.root.slot(), Change::COMPONENTS);
-                }
-                if let Some(id) = instance.members[row as usize] {
-                    let before = instance.values(old, row, &self.registry);
-                    let after = instance.values(&new, row, &self.registry);
-                    self.write_difference(id, row, &before, &after);
-                }
             }
-            instance.template = new;
+            let index = *by_address.entry([old, new].map(Arc::as_ptr)).or_insert_with(|| {
+                revisions.push(Revision::new(old, new));
+                revisions.len() - 1
+            });
+            for instance in run {
+                self.revise(instance, &mut revisions[index]);
+            }
         }
         self.instances.by_root = by_root;
+
+        for Revision { old, new, changed_rows } in revisions {
+            for ChangedRow { row, alike } in changed_rows.into_iter().flatten() {
+                self.write_difference(&alike, row, &old.row(row).values, &new.row(row).values);
+            }
+        }
         self.expand(fresh);
+    }
+
+    /// Gives an instance the new template. Its members that are just as the template has them are only listed, to be
+    /// written together with those of the other instances.
+    fn revise(&mut self, instance: &mut Instance, Revision { old, new, changed_rows }: &mut Revision) {
+        let Some(changed_rows) = changed_rows else {
+            return self.reshape(instance, instance.link.clone(), Arc::clone(new));
+        };
+        for ChangedRow { row, alike } in changed_rows {
+            let [old_row, new_row] = [old.row(*row), new.row(*row)];
+            let is_patched = instance.patch(*row).is_some();
+            // Overrides may have become orphans, or stopped being ones.
+            if is_patched && !old_row.values.has_the_components_of(&new_row.values) {
+                self.journal.record(instance.root.slot(), Change::COMPONENTS);
+            }
+            let Some(id) = instance.members[*row as usize] else { continue };
+            if is_patched || old_row.refers_to_rows || new_row.refers_to_rows {
+                let before = instance.values(old, *row, &self.registry);
+                let after = instance.values(new, *row, &self.registry);
+                self.write_difference(&[id], *row, &before, &after);
+            } else {
+                alike.push(id);
+            }
+        }
+        instance.template = Arc::clone(new);
     }
 
     /// The general case, in which members come, go and move. `instance` is out of the table meanwhile.
@@ -135,7 +176,7 @@ impl Scene {
         self.journal.record(root.slot(), Change::COMPONENTS);
 
         let before = old.values(&old.template, ROOT, &self.registry);
-        self.write_difference(root, ROOT, &before, &instance.values(&template, ROOT, &self.registry));
+        self.write_difference(&[root], ROOT, &before, &instance.values(&template, ROOT, &self.registry));
         drop(before);
         old.members[ROOT as usize] = None;
 
@@ -151,7 +192,7 @@ impl Scene {
             let kept = old.row_of(&key).and_then(|old_row| Some((old_row, old.members[old_row as usize].take()?)));
             let id = if let Some((old_row, id)) = kept {
                 self.relink(id, place);
-                self.write_difference(id, row, &old.values(&old.template, old_row, &self.registry), &values);
+                self.write_difference(&[id], row, &old.values(&old.template, old_row, &self.registry), &values);
                 id
             } else {
                 let uuid = key.uuid_in(instance.uuid);
@@ -193,25 +234,28 @@ impl Scene {
         }
     }
 
-    fn write_difference(&mut self, id: EntityId, row: u32, old: &Values, new: &Values) {
+    /// Takes the entities of one row, in any number of instances, from the `old` values to the `new`.
+    fn write_difference(&mut self, ids: &[EntityId], row: u32, old: &Values, new: &Values) {
         // The root's name, placement and flags are its own.
         if row != ROOT {
             if old.name != new.name {
-                self.set_name(id, &new.name).expect(CHECKED);
+                ids.iter().try_for_each(|&id| self.set_name(id, &new.name)).expect(CHECKED);
             }
             if old.transform != new.transform {
-                self.set_transform(id, new.transform).expect(CHECKED);
+                ids.iter().try_for_each(|&id| self.set_transform(id, new.transform)).expect(CHECKED);
             }
             if old.flags != new.flags {
-                self.set_flags(id, new.flags).expect(CHECKED);
+                ids.iter().try_for_each(|&id| self.set_flags(id, new.flags)).expect(CHECKED);
             }
         }
         // Those that go come first, since they may exclude those that come.
         for value in old.components.iter().filter(|value| new.component(value.name()).is_none()) {
-            self.remove_named(id, value.name()).expect(CHECKED);
+            ids.iter().try_for_each(|&id| self.remove_named(id, value.name())).expect(CHECKED);
         }
         for value in new.components.iter().filter(|value| !old.components.contains(value)) {
-            self.offer(id, value);
+            for lacking in self.overwrite_components(ids, value) {
+                self.offer(lacking, value);
+            }
         }
     }
 

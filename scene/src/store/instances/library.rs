@@ -12,6 +12,7 @@ use foldhash::{HashMap, HashSet};
 use maquette_assets::{AssetId, PrefabData, Source};
 use uuid::Uuid;
 
+use super::Instance;
 use crate::file::{Document, MAX_ENTITIES, path_in_project, real_path};
 use crate::prefab::{Link, Prefab, ROOT, Template, TemplateRow, Values, name_of};
 use crate::store::{Place, Scene, Subtrees};
@@ -166,9 +167,9 @@ impl Scene {
     ) -> HashMap<AssetId, usize> {
         let mut counts = BTreeMap::new();
         let mut plain = self.len();
-        for instance in self.instances.by_root.values() {
-            *counts.entry(instance.link.prefab).or_default() += 1;
-            plain = plain.saturating_sub(instance.members.len());
+        for run in self.instances.by_root.all().chunk_by(Instance::is_made_like) {
+            *counts.entry(run[0].link.prefab).or_default() += run.len();
+            plain = plain.saturating_sub(run.len() * run[0].members.len());
         }
         loop {
             let mut all = BTreeMap::from_iter(self.loaded_prefabs().map(|(id, loaded)| (id, &loaded.nesting)));
@@ -232,7 +233,7 @@ impl Scene {
 
     /// Refuses if the scene uses the file at `path` as a prefab, so that it can't be saved there.
     pub fn check_saving_to(&self, path: &Path) -> Result<(), SceneError> {
-        self.check_nesting(self.instances.by_root.values().map(|instance| instance.link.prefab), path)
+        self.check_nesting(self.instances.by_root.all().iter().map(|instance| instance.link.prefab), path)
     }
 
     /// Refuses instances of `prefabs` that would pass the limit, if they take the place of `replaced` entities.

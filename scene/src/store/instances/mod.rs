@@ -9,6 +9,7 @@ mod follow;
 mod library;
 mod overrides;
 mod places;
+mod table;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -21,14 +22,15 @@ use uuid::Uuid;
 
 pub use self::fold::Unpack;
 pub use self::overrides::{Override, OverrideKind};
+use self::table::InstanceTable;
 use super::forest::NONE;
 use crate::prefab::{Link, MemberKey, Patch, ROOT, Template, Values};
 use crate::{EntityId, Registry};
 
 #[derive(Clone, Default)]
 pub(super) struct Instances {
-    /// By the slot of the root. An instance nested in a prefab is not here: its entities are members of the outermost.
-    by_root: HashMap<u32, Instance>,
+    /// An instance nested in a prefab is not here: its entities are members of the outermost.
+    by_root: InstanceTable,
     /// By slot, up to the last member.
     memberships: Vec<Membership>,
     /// The added children whose member is not there. They wait below the root, and remember it.
@@ -66,7 +68,7 @@ impl Instances {
     /// The instance that a root or a member belongs to, and its row there.
     fn locate(&self, slot: u32) -> Option<(&Instance, u32)> {
         let Membership { root, row } = self.membership(slot).unwrap_or(Membership { root: slot, row: ROOT });
-        Some((self.by_root.get(&root)?, row))
+        Some((self.by_root.get(root)?, row))
     }
 
     fn enrol(&mut self, slot: u32, membership: Membership) {
@@ -80,7 +82,7 @@ impl Instances {
     fn dismiss(&mut self, slot: u32) {
         let Some(Membership { root, row }) = self.membership(slot) else { return };
         self.memberships[slot as usize] = Membership::NONE;
-        if let Some(instance) = self.by_root.get_mut(&root) {
+        if let Some(instance) = self.by_root.get_mut(root) {
             instance.members[row as usize] = None;
         }
     }
@@ -91,7 +93,7 @@ impl Instances {
             if self.is_member(id.slot()) {
                 self.dismiss(id.slot());
             } else {
-                self.by_root.remove(&id.slot());
+                self.by_root.remove(id.slot());
                 self.displaced.remove(&id.slot());
             }
         }
@@ -99,7 +101,7 @@ impl Instances {
 
     /// The prefabs of the instances and the assets in their overrides, some more than once.
     pub fn assets(&self) -> impl Iterator<Item = AssetId> {
-        self.by_root.values().flat_map(|instance| &instance.holds).map(Hold::id)
+        self.by_root.all().iter().flat_map(|instance| &instance.holds).map(Hold::id)
     }
 }
 
@@ -148,6 +150,11 @@ impl Instance {
         let mut members = vec![None; template.rows.len()];
         members[ROOT as usize] = Some(root);
         Self { root, uuid, link, template, members, patched, holds: SmallVec::new() }
+    }
+
+    /// Whether both are of the same version of the same prefab.
+    fn is_made_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.template, &other.template) && self.link.prefab == other.link.prefab
     }
 
     /// Keeps the prefab and the assets in the overrides loaded.

@@ -51,7 +51,7 @@ impl Scene {
 
     /// The root of each instance that the scene stores, in no promised order.
     pub fn instances(&self) -> impl Iterator<Item = EntityId> {
-        self.instances.by_root.values().map(|instance| instance.root)
+        self.instances.by_root.all().iter().map(|instance| instance.root)
     }
 
     /// Whether a prefab put this entity here. An instance's root and its added children are no members.

@@ -88,7 +88,7 @@ impl Scene {
     ) -> Result<Place, SceneError> {
         let (Some(key), Some(root)) = (key, anchor.parent) else { return self.resolve(anchor) };
         let root = self.require(root)?;
-        let member = self.instances.by_root.get(&root.slot()).and_then(|instance| instance.member(key));
+        let member = self.instances.by_root.get(root.slot()).and_then(|instance| instance.member(key));
         let parent = Some(member.unwrap_or(root));
         let before = anchor.before.map(|uuid| self.require(uuid)).transpose()?;
         let place = Place { parent, before };
@@ -129,7 +129,7 @@ impl Scene {
         for fellow in Vec::from_iter(self.subtree(id).filter(is_fellow)) {
             self.instances.dismiss(fellow.slot());
         }
-        let instance = self.instances.by_root.get_mut(&membership.root).expect("a member has an instance");
+        let instance = self.instances.by_root.get_mut(membership.root).expect("a member has an instance");
         let key = instance.key(membership.row);
         Arc::make_mut(instance.link.patches.entry(key.clone()).or_default()).deleted = true;
         instance.patched.insert(membership.row, key);

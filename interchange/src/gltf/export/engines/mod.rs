@@ -211,7 +211,13 @@ impl EngineExport<'_, '_> {
         let is_active = |id| self.scene.inherited_flags(id).active;
         for ShapeOfBody { owner, shape, node } in shapes {
             let mut node = node.clone();
-            self.writer.add_avian_shape(&mut node, shape, &body.settings, is_active(*owner));
+            self.writer.shapes.add_avian_shape(
+                &mut self.writer.glb,
+                &mut node,
+                shape,
+                &body.settings,
+                is_active(*owner),
+            );
             children.push(self.writer.add_extra_node(node));
         }
         if shapes.is_empty() { Vec::new() } else { avian::body(&body.settings, is_active(id)) }
@@ -231,7 +237,7 @@ impl EngineExport<'_, '_> {
                 continue;
             }
             let mut node = node.clone();
-            self.writer.add_omi_shape(&mut node, shape, body.settings.is_sensor);
+            self.writer.shapes.add_omi_shape(&mut self.writer.glb, &mut node, shape, body.settings.is_sensor);
             indices.push(self.writer.add_extra_node(node));
             written.push(shape);
         }

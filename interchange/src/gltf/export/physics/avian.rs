@@ -4,9 +4,8 @@ use glam::Vec3;
 use maquette_scene::components::{Motion, MotionQuality, RigidBody};
 use serde_json::{Value, json};
 
-use super::super::GltfWriter;
-use super::super::glb::{number, numbers};
-use super::shapes::{BakedForm, BakedMesh, BakedShape};
+use super::super::glb::{Glb, number, numbers};
+use super::shapes::{BakedForm, BakedMesh, BakedShape, ShapeBaker};
 
 /// A hull of more points than this is a mesh of the file, which copies share, and not a list in each node.
 const MOST_LISTED_POINTS: usize = 64;
@@ -91,8 +90,15 @@ fn collider_settings(settings: &RigidBody, is_active: bool) -> Vec<Value> {
     list
 }
 
-impl GltfWriter<'_> {
-    pub fn add_avian_shape(&mut self, node: &mut Value, shape: &BakedShape, settings: &RigidBody, is_active: bool) {
+impl ShapeBaker {
+    pub fn add_avian_shape(
+        &mut self,
+        glb: &mut Glb,
+        node: &mut Value,
+        shape: &BakedShape,
+        settings: &RigidBody,
+        is_active: bool,
+    ) {
         let mut list = collider_settings(settings, is_active);
         let constructor = match &shape.form {
             BakedForm::Box { size } => {
@@ -106,19 +112,26 @@ impl GltfWriter<'_> {
                 let points: Value = mesh.points.iter().map(|point| numbers(point.to_array())).collect();
                 json!({"ConvexHull": {"points": points}})
             }
-            BakedForm::Hull(mesh) => return self.add_avian_mesh(node, mesh, "ConvexHullFromMesh", list),
-            BakedForm::Triangles(mesh) => return self.add_avian_mesh(node, mesh, "TrimeshFromMesh", list),
+            BakedForm::Hull(mesh) => return self.add_avian_mesh(glb, node, mesh, "ConvexHullFromMesh", list),
+            BakedForm::Triangles(mesh) => return self.add_avian_mesh(glb, node, mesh, "TrimeshFromMesh", list),
         };
         list.push(component(CONSTRUCTOR, constructor));
         node["extras"] = json!({"skein": list});
     }
 
     /// Bevy makes a child of the node for the mesh. The collider has to be on that, so its components go on the mesh.
-    fn add_avian_mesh(&mut self, node: &mut Value, mesh: &BakedMesh, constructor: &str, mut list: Vec<Value>) {
+    fn add_avian_mesh(
+        &mut self,
+        glb: &mut Glb,
+        node: &mut Value,
+        mesh: &BakedMesh,
+        constructor: &str,
+        mut list: Vec<Value>,
+    ) {
         list.push(component(CONSTRUCTOR, constructor));
-        let (index, _) = self.shapes.write_mesh(&mut self.glb, mesh, Some(json!({"skein": list})));
+        let index = self.write_mesh(glb, mesh, Some(json!({"skein": list})));
         node["mesh"] = index.into();
         node["extras"] = json!({"skein": [hidden()]});
-        self.glb.extend(node, "KHR_node_visibility", json!({"visible": false}));
+        glb.extend(node, "KHR_node_visibility", json!({"visible": false}));
     }
 }

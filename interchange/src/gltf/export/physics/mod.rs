@@ -9,6 +9,7 @@ pub(super) mod omi;
 pub(super) mod shapes;
 
 use glam::{Affine3A, Vec3};
+use maquette_assets::AssetId;
 use maquette_scene::components::{Brush, RigidBody};
 use maquette_scene::{EntityId, SceneRead};
 use serde_json::{Value, json};
@@ -27,7 +28,12 @@ impl GltfWriter<'_> {
         let nearest_body = [id].into_iter().chain(scene.ancestors(id)).find_map(|above| scene.get::<RigidBody>(above));
         let is_sensor = nearest_body.is_some_and(|body| body.is_sensor);
         let mut node = shape.node(scene.name(id), scale);
-        self.add_omi_shape(&mut node, &shape, is_sensor);
+        let meshes_before = self.shapes.meshes_written();
+        self.shapes.add_omi_shape(&mut self.glb, &mut node, &shape, is_sensor);
+        if self.shapes.meshes_written() > meshes_before {
+            // That list has an entry for each mesh of the file, and this one is no asset.
+            self.surfaces.order.push(AssetId::random());
+        }
         if !is_sensor {
             node["extensions"][omi::BODY]["motion"] = json!({"type": "static"});
         }

@@ -1,22 +1,20 @@
 //! Bodies and shapes in the extensions `OMI_physics_body` and `OMI_physics_shape`, as Godot reads them.
 
 use glam::Vec3;
-use maquette_assets::AssetId;
 use maquette_scene::components::{Motion, RigidBody};
 use serde_json::{Value, json};
 
-use super::super::GltfWriter;
-use super::super::glb::{number, numbers};
+use super::super::glb::{Glb, number, numbers};
 use super::bodies::ExportedBody;
-use super::shapes::{BakedForm, BakedMesh, BakedShape};
+use super::shapes::{BakedForm, BakedShape, ShapeBaker};
 
 pub const BODY: &str = "OMI_physics_body";
 
 /// Godot refuses a mass of zero.
 const LEAST_KILOGRAMS: f32 = 0.001;
 
-impl GltfWriter<'_> {
-    pub fn add_omi_shape(&mut self, node: &mut Value, shape: &BakedShape, is_sensor: bool) {
+impl ShapeBaker {
+    pub fn add_omi_shape(&mut self, glb: &mut Glb, node: &mut Value, shape: &BakedShape, is_sensor: bool) {
         let (kind, fields) = match &shape.form {
             BakedForm::Box { size } => ("box", json!({"size": numbers(size.to_array())})),
             BakedForm::Sphere { radius } => ("sphere", json!({"radius": number(*radius)})),
@@ -24,25 +22,16 @@ impl GltfWriter<'_> {
             BakedForm::Capsule { radius, length } => {
                 ("capsule", json!({"radius": number(*radius), "height": number(length + 2.0 * radius)}))
             }
-            BakedForm::Hull(mesh) => ("convex", json!({"mesh": self.omi_mesh(mesh)})),
-            BakedForm::Triangles(mesh) => ("trimesh", json!({"mesh": self.omi_mesh(mesh)})),
+            BakedForm::Hull(mesh) => ("convex", json!({"mesh": self.write_mesh(glb, mesh, None)})),
+            BakedForm::Triangles(mesh) => ("trimesh", json!({"mesh": self.write_mesh(glb, mesh, None)})),
         };
         let object = json!({"type": kind, kind: fields});
-        let index = *self.shapes.omi_shapes.entry(object.to_string()).or_insert_with(|| {
-            self.glb.physics_shapes.push(object);
-            self.glb.physics_shapes.len() - 1
+        let index = *self.omi_shapes.entry(object.to_string()).or_insert_with(|| {
+            glb.physics_shapes.push(object);
+            glb.physics_shapes.len() - 1
         });
         let role = if is_sensor { "trigger" } else { "collider" };
-        self.glb.extend(node, BODY, json!({role: {"shape": index}}));
-    }
-
-    fn omi_mesh(&mut self, mesh: &BakedMesh) -> usize {
-        let (index, is_new) = self.shapes.write_mesh(&mut self.glb, mesh, None);
-        if is_new {
-            // That list has an entry for each mesh of the file, and this one is no asset.
-            self.surfaces.order.push(AssetId::random());
-        }
-        index
+        glb.extend(node, BODY, json!({role: {"shape": index}}));
     }
 }
 

@@ -132,11 +132,11 @@ impl ShapeBaker {
         Ok(baked)
     }
 
-    /// Its index among the file's meshes, and whether it is new there.
-    pub fn write_mesh(&mut self, glb: &mut Glb, mesh: &BakedMesh, extras: Option<Value>) -> (usize, bool) {
+    /// Its index among the file's meshes.
+    pub fn write_mesh(&mut self, glb: &mut Glb, mesh: &BakedMesh, extras: Option<Value>) -> usize {
         let key = (mesh.number, extras.as_ref().map(Value::to_string).unwrap_or_default());
         if let Some(&index) = self.written.get(&key) {
-            return (index, false);
+            return index;
         }
         let positions = glb.floats(bytemuck::cast_slice(&mesh.points), 3, Some(gl::ARRAY_BUFFER));
         let indices = glb.integers(&mesh.indices, 1, gl::ELEMENT_ARRAY_BUFFER);
@@ -150,7 +150,11 @@ impl ShapeBaker {
         }
         let index = glb.push("meshes", &object);
         self.written.insert(key, index);
-        (index, true)
+        index
+    }
+
+    pub fn meshes_written(&self) -> usize {
+        self.written.len()
     }
 }
 

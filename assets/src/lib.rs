@@ -30,6 +30,7 @@ mod id;
 mod material;
 mod mesh;
 mod mirror;
+mod notes;
 mod prefab;
 mod primitive;
 mod skin;
@@ -45,6 +46,8 @@ pub use id::{AssetId, Source};
 pub use material::{AlphaMode, Material, TextureSlot};
 pub use mesh::{Mesh, MeshData, MeshError, MorphTarget, Part, Topology};
 pub use mirror::Mirror;
+#[doc(hidden)]
+pub use notes::AssetNotes;
 pub use prefab::PrefabData;
 pub use primitive::Primitive;
 pub use skin::{Joint, Skin};

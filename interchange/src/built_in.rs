@@ -20,7 +20,7 @@ impl Formats {
     pub fn new() -> Self {
         let mut formats = Self::none();
         formats.add(SceneFile);
-        formats.add(GltfFile);
+        formats.add(GltfFile::default());
         #[cfg(feature = "fbx")]
         formats.add(crate::fbx::FbxFile).add(crate::fbx::ObjFile);
         formats.add(BlendFile::default());

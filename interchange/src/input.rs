@@ -136,6 +136,12 @@ impl Int {
     }
 }
 
+impl From<u32> for Int {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
+
 impl<'de> Deserialize<'de> for Int {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = f64::deserialize(deserializer)?;

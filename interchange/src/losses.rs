@@ -29,6 +29,11 @@ impl ExportWarnings {
             if renamed.len() > 1 { format!(", and {} more likewise", renamed.len() - 1) } else { String::new() };
         let text =
             format!("Godot would take the name \"{name}\" for an order, so it is written as \"{other}\"{others}");
+        self.note_about_scene(text);
+    }
+
+    /// Notes something that is lost, and is no one entity's.
+    pub fn note_about_scene(&mut self, text: impl Into<String>) {
         self.add(Warning::new(WarningKind::LeftOut, text));
     }
 

@@ -40,9 +40,9 @@ vec3 normalize_or_zero(vec3 v) {
 vec3 mapped_normal(Fragment fragment) {
     vec4 u = material.texture_from_mesh[NORMAL * 2], v = material.texture_from_mesh[NORMAL * 2 + 1];
     vec3 normal = fragment.normal, dx = fragment.position_dx, dy = fragment.position_dy;
-    // Steps are turned and scaled, but not moved.
-    u.z = v.z = 0.0;
-    vec2 uv_dx = transform_uv(u, v, fragment.uvs_dx), uv_dy = transform_uv(u, v, fragment.uvs_dy);
+    // Both kinds of tangent are those of the mesh's own coordinates, before the texture's transform.
+    vec2 uv_dx = u.w == 0.0 ? fragment.uvs_dx.xy : fragment.uvs_dx.zw;
+    vec2 uv_dy = u.w == 0.0 ? fragment.uvs_dy.xy : fragment.uvs_dy.zw;
     float turn = uv_dx.x * uv_dy.y - uv_dx.y * uv_dy.x < 0.0 ? -1.0 : 1.0;
     vec3 along_u = (dx * uv_dy.y - dy * uv_dx.y) * turn, along_v = (dy * uv_dx.x - dx * uv_dy.x) * turn;
 
@@ -52,6 +52,13 @@ vec3 mapped_normal(Fragment fragment) {
     vec3 bitangent = cross(normal, tangent);
     // The texture's +Y is up, which is towards smaller V.
     bitangent *= sign(given ? fragment.tangent.w : -dot(bitangent, along_v));
+
+    // The bumps turn and flip with the picture of them. `across` is the texture's +X among the mesh's tangents.
+    float flip = u.x * v.y - u.y * v.x < 0.0 ? -1.0 : 1.0;
+    vec2 across = v.xy == vec2(0.0) ? vec2(1.0, 0.0) : normalize(v.yx) * flip;
+    vec3 turned = tangent * across.x + bitangent * across.y;
+    bitangent = (bitangent * across.x - tangent * across.y) * flip;
+    tangent = turned;
 
     vec3 bent = sample_texture(NORMAL, fragment).xyz * 2.0 - 1.0;
     return normalize_or_zero(mat3(tangent, bitangent, normal) * vec3(bent.xy * material.normal_scale, max(bent.z, 1e-3)));

@@ -16,7 +16,7 @@ use foldhash::{HashMap, HashSet};
 use crate::files::Files;
 use crate::hold::Claims;
 use crate::trail::Trail;
-use crate::{Asset, AssetId, Clip, Hold, Material, Mesh, PrefabData, Skin, Source, Texture, primitive};
+use crate::{Asset, AssetId, AssetNotes, Clip, Hold, Material, Mesh, PrefabData, Skin, Source, Texture, primitive};
 
 macro_rules! kinds {
     ($($kind:ident $data:ident $one:ident $all:ident),*) => {$(
@@ -63,6 +63,7 @@ struct Entry {
     name: String,
     source: Option<Source>,
     value: Option<Asset>,
+    notes: Option<Arc<AssetNotes>>,
 }
 
 /// Every asset that a scene knows of. A clone shares the data and the holds of its original.
@@ -95,7 +96,12 @@ impl Default for Assets {
 impl Assets {
     /// A table of the built-in assets alone. They are the first [changes](Self::take_changes).
     pub fn new() -> Self {
-        let entry = |name: &str, value: &Asset| Entry { name: name.into(), source: None, value: Some(value.clone()) };
+        let entry = |name: &str, value: &Asset| Entry {
+            name: name.into(),
+            source: None,
+            value: Some(value.clone()),
+            notes: None,
+        };
         let entries: HashMap<_, _> =
             primitive::built_ins().iter().map(|(id, name, value)| (*id, entry(name, value))).collect();
         Self {
@@ -117,14 +123,14 @@ impl Assets {
     /// Adds an asset, or replaces the one with this id. Hold it before the next [`collect`](Self::collect).
     /// The nil id and the built-in ids can't be written, and are left as they are.
     pub fn insert(&mut self, id: AssetId, name: impl Into<String>, source: Option<Source>, value: impl Into<Asset>) {
-        self.write(id, Some(Entry { name: name.into(), source, value: Some(value.into()) }));
+        self.write(id, Some(Entry { name: name.into(), source, value: Some(value.into()), notes: None }));
     }
 
     /// Records where an asset comes from without loading it: it is missing until it is inserted.
     /// An id that already has this source keeps its value.
     pub fn declare(&mut self, id: AssetId, source: Source) {
         if self.source(id) != Some(&source) {
-            self.write(id, Some(Entry { name: source.name().into(), source: Some(source), value: None }));
+            self.write(id, Some(Entry { name: source.name().into(), source: Some(source), value: None, notes: None }));
         }
     }
 
@@ -294,6 +300,20 @@ impl Assets {
     /// Where the asset is on disk. Built-in assets, and materials made in the editor, have no source.
     pub fn source(&self, id: AssetId) -> Option<&Source> {
         self.entry(id)?.source.as_ref()
+    }
+
+    /// What the asset's file says about it.
+    #[doc(hidden)]
+    pub fn notes(&self, id: AssetId) -> Option<&AssetNotes> {
+        self.entry(id)?.notes.as_deref()
+    }
+
+    /// For importers: replaces the [`notes`](Self::notes) of an asset, which last until it is inserted again.
+    #[doc(hidden)]
+    pub fn set_notes(&mut self, id: AssetId, notes: Option<Arc<AssetNotes>>) {
+        if let Some(entry) = self.entries.get_mut(&id) {
+            entry.notes = notes;
+        }
     }
 
     /// Every loaded or declared id, in order.

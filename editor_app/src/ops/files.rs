@@ -155,7 +155,8 @@ fn import(session: &mut EditorSession, op: ImportOp) -> Reply {
     options.group = op.group.unwrap_or(false);
     options.numbered = op.numbered.unwrap_or(false);
     check_units(session, &op.path, op.units_per_metre)?;
-    let model = session.formats().with_units_per_metre(op.units_per_metre).load_model(&op.path, &Progress::new())?;
+    let formats = session.formats().with_units_per_metre(op.units_per_metre);
+    let model = formats.load_model_for(&op.path, session.scene().registry(), &Progress::new())?;
     Ok(json!({ "root": session.add_model(&model, options)? }))
 }
 

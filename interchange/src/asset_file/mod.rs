@@ -8,9 +8,10 @@ mod identity;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use maquette_assets::{Asset, AssetId, AssetKind, Assets, Source};
+use maquette_assets::{Asset, AssetId, AssetKind, AssetNotes, Assets, Source};
 use maquette_scene::file::real_path;
 use maquette_scene::{Warning, WarningKind};
 
@@ -70,6 +71,7 @@ pub(crate) struct Item {
     pub source: Source,
     pub name: String,
     pub asset: Option<Asset>,
+    pub notes: Option<Arc<AssetNotes>>,
     kind: AssetKind,
     naming: DraftName,
     hash: u32,
@@ -98,7 +100,7 @@ impl AssetFile {
         let hashes = hash_all(&Vec::from_iter(drafts.iter().map(|draft| draft.asset.as_ref())), AssetDraft::index);
         for (AssetDraft { kind, name: naming, asset }, hash) in drafts.into_iter().zip(hashes) {
             let source = Source::new("", "");
-            items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, kind, naming, hash });
+            items.push(Item { id: AssetId::NIL, source, name: String::new(), asset, notes: None, kind, naming, hash });
         }
         let mut file = Self {
             path: path.to_owned(),
@@ -180,6 +182,25 @@ impl AssetFile {
             self.by_id.insert(item.id, index);
             if let Some(asset) = &mut item.asset {
                 asset.map_dependencies(|id| ids[AssetDraft::index(id)]);
+            }
+        }
+    }
+
+    /// Gives some items, by their places, other ids to take. No two of those may be the same.
+    pub(crate) fn give_ids(&mut self, given: &HashMap<usize, AssetId>) {
+        let taken = HashSet::from_iter(given.values());
+        let mut renamed = HashMap::default();
+        self.by_id.clear();
+        for (index, item) in self.items.iter_mut().enumerate() {
+            let mut id = given.get(&index).copied().unwrap_or(item.id);
+            while !given.contains_key(&index) && taken.contains(&id) {
+                id = AssetId::of_item(&id.to_string(), "displaced");
+            }
+            renamed.insert(item.id, id);
+            item.id = id;
+            self.by_id.insert(id, index);
+            if let Some(asset) = &mut item.asset {
+                asset.map_dependencies(|old| renamed[&old]);
             }
         }
     }
@@ -272,6 +293,11 @@ impl AssetFile {
         &self.items[self.by_id[&id]]
     }
 
+    /// What that item holds, if there is one and it could be read.
+    pub(crate) fn asset(&self, id: AssetId) -> Option<&Asset> {
+        self.items[*self.by_id.get(&id)?].asset.as_ref()
+    }
+
     /// The hash of what that item holds, if there is one.
     pub(crate) fn content_hash(&self, id: AssetId) -> Option<u32> {
         Some(self.items[*self.by_id.get(&id)?].hash)
@@ -301,6 +327,7 @@ impl AssetFile {
             if assets.get(id).is_none_or(|present| !present.is_shared_with(&asset) && *present != asset) {
                 assets.insert(id, &item.name, Some(item.source.clone()), asset);
             }
+            assets.set_notes(id, item.notes.clone());
         }
         assets.note_real_path(&self.path, &self.real_path);
     }
@@ -357,6 +384,10 @@ pub(crate) fn split_part(item: &str) -> Option<(&str, usize)> {
 impl Item {
     fn id_in(&self, assets: &Assets) -> AssetId {
         assets.id_preferring(&self.source, self.id)
+    }
+
+    pub fn has_extras(&self) -> bool {
+        self.notes.as_ref().is_some_and(|notes| notes.extras.is_some())
     }
 
     /// One part of a mesh as a mesh of its own, which is how Luth counts them.

@@ -16,8 +16,9 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use self::blender::Conversion;
 use crate::error::{Read, refuse};
+use crate::gltf::{GltfContents, Purpose};
 use crate::input::read_file;
-use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading, gltf, other_formats};
+use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Opened, Reading, gltf, other_formats};
 
 /// How a `.blend` file starts: plain, or compressed with Zstandard or gzip.
 const SIGNATURES: [&[u8]; 3] = [b"BLENDER", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"];
@@ -41,22 +42,25 @@ impl FileFormat for BlendFile {
         Abilities::MODEL
     }
 
+    fn read_scene(&self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
+        self.read(reading, Purpose::Scene)?.open(opened)
+    }
+
     fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {
-        self.read(reading, true)
+        Ok(self.read(reading, Purpose::Model)?.model)
     }
 
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
-        Ok(self.read(reading, false)?.assets)
+        Ok(self.read(reading, Purpose::Assets)?.model.assets)
     }
 }
 
 impl BlendFile {
-    fn read(&self, reading: &Reading, with_entities: bool) -> Result<Model, InterchangeError> {
+    fn read(&self, reading: &Reading, purpose: Purpose) -> Result<GltfContents, InterchangeError> {
         let bytes = reading.bytes()?;
         let glb = self.as_glb(reading, &bytes).map_err(|flaw| flaw.in_file(reading.path()))?;
         let (progress, stamps) = (reading.progress(), reading.stamps());
-        progress
-            .stage(0.5..1.0, || gltf::read_bytes(reading.path(), &glb, stamps, progress, reading.survey, with_entities))
+        progress.stage(0.5..1.0, || gltf::read_bytes(reading, &glb, stamps, purpose))
     }
 
     fn as_glb(&self, reading: &Reading, bytes: &[u8]) -> Read<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use maquette_scene::file::normalize;
 use maquette_scene::{Registry, Scene};
@@ -22,6 +22,8 @@ pub struct Reading<'a> {
     progress: &'a Progress,
     pub(crate) formats: &'a Formats,
     pub(crate) survey: &'a FolderSurvey,
+    /// That of the scene which the file is read for, if that is known.
+    registry: Option<Arc<Registry>>,
     /// The files that were read through this. A change to any of them reloads the assets.
     stamps: Mutex<Vec<FileStamp>>,
 }
@@ -35,13 +37,23 @@ impl Formats {
     }
 
     /// Reads a model, to add to a scene that is already open. This is slow, and can run on any thread.
+    ///
+    /// A game's own components, which our glTF exports hold, come as unknown data. See
+    /// [`load_model_for`](Self::load_model_for).
     pub fn load_model(&self, path: &Path, progress: &Progress) -> Result<Model, InterchangeError> {
-        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(
-            path,
-            progress,
-            self,
-            &FolderSurvey::new(self.cache()),
-        ))
+        let survey = FolderSurvey::new(self.cache());
+        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(path, progress, self, &survey))
+    }
+
+    /// Like [`load_model`](Self::load_model), for a scene that knows the components of `registry`.
+    pub fn load_model_for(
+        &self,
+        path: &Path,
+        registry: &Arc<Registry>,
+        progress: &Progress,
+    ) -> Result<Model, InterchangeError> {
+        let survey = FolderSurvey::new(self.cache());
+        self.find(path, Abilities::IMPORT)?.read_model(&Reading::new(path, progress, self, &survey).knowing(registry))
     }
 
     /// Reads the file that a [`Source`](maquette_assets::Source) names. This is slow, and can run on any thread.
@@ -72,12 +84,30 @@ impl Formats {
 
 impl<'a> Reading<'a> {
     pub(crate) fn new(path: &Path, progress: &'a Progress, formats: &'a Formats, survey: &'a FolderSurvey) -> Self {
-        Self { path: normalize(path), given_path: path.to_owned(), progress, formats, survey, stamps: Mutex::default() }
+        Self {
+            path: normalize(path),
+            given_path: path.to_owned(),
+            progress,
+            formats,
+            survey,
+            registry: None,
+            stamps: Mutex::default(),
+        }
     }
 
     /// A reading of another file in the same load, which shares what that has learnt of the folders.
     pub(crate) fn of_other<'b>(&'b self, path: &Path, progress: &'b Progress) -> Reading<'b> {
-        Reading::new(path, progress, self.formats, self.survey)
+        Reading { registry: self.registry.clone(), ..Reading::new(path, progress, self.formats, self.survey) }
+    }
+
+    pub(crate) fn knowing(self, registry: &Arc<Registry>) -> Self {
+        Self { registry: Some(Arc::clone(registry)), ..self }
+    }
+
+    /// The components that a model may have.
+    pub(crate) fn registry(&self) -> &Registry {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::new);
+        self.registry.as_deref().unwrap_or_else(|| &BUILT_IN)
     }
 
     /// The file's absolute path.
@@ -146,9 +176,10 @@ impl<'a> Reading<'a> {
     }
 
     /// Reads this file as a scene, in whichever format its name says.
-    pub(crate) fn open(&self, registry: &Arc<Registry>) -> Result<Opened, InterchangeError> {
+    pub(crate) fn open(mut self, registry: &Arc<Registry>) -> Result<Opened, InterchangeError> {
+        self = self.knowing(registry);
         let mut opened = Opened::new(Scene::with_registry(registry.clone()));
-        self.formats.find(&self.given_path, Abilities::OPEN)?.read_scene(self, &mut opened)?;
+        self.formats.find(&self.given_path, Abilities::OPEN)?.read_scene(&self, &mut opened)?;
         opened.listed = self.survey.listed();
         // A model brings assets that none of its entities use.
         opened.scene.assets_mut().collect();

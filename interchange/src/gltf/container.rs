@@ -1,7 +1,9 @@
 //! The outside of a glTF file: the `.glb` envelope, the version, and the extensions that it needs.
 
+use serde::de::DeserializeOwned;
+
 use super::schema::{Document, Header};
-use crate::error::{At, Read, refuse};
+use crate::error::{At, Flaw, Read, refuse};
 use crate::input::{json_text, parse_json};
 use crate::{other_formats, parallel};
 
@@ -34,9 +36,28 @@ pub fn parse<'a>(bytes: &'a [u8], warnings: &mut Vec<String>) -> Read<(Document,
     let text = json_text(json)?;
     // Side by side, since each is a pass over all the text. A file of another version is refused as that.
     let (header, document) =
-        parallel::join(text.len() > TEXT_WORTH_A_THREAD, || parse_json(&text), || parse_json(&text));
-    agree(&header?, warnings)?;
-    Ok((document?, binary))
+        parallel::join(text.len() > TEXT_WORTH_A_THREAD, || parse_leniently(&text), || parse_leniently(&text));
+    let mut ignored = agree(&header?)?;
+    let document: Document = document?;
+    // We write these for other programs. Our record has the colliders themselves.
+    if document.is_as_we_wrote_it() && document.scene_record().is_some() {
+        ignored.retain(|name| !name.starts_with("OMI_physics_"));
+    }
+    warnings
+        .extend(ignored.iter().map(|name| format!("the optional extension {name} is not supported and was ignored")));
+    Ok((document, binary))
+}
+
+/// Of a key that an object has twice the last value counts, as glTF says.
+fn parse_leniently<T: DeserializeOwned>(text: &str) -> Read<T> {
+    match parse_json(text) {
+        // A tree of values forgets the earlier one, but is too slow to be the usual way.
+        Err(Flaw::Content { cause, .. }) if cause.starts_with("duplicate field") => {
+            let tree: serde_json::Value = parse_json(text)?;
+            T::deserialize(tree).map_err(|error| Flaw::new(format_args!("{:.300}", error.to_string())))
+        }
+        parsed => parsed,
+    }
 }
 
 fn split_chunks(bytes: &[u8]) -> Read<(&[u8], Option<&[u8]>)> {
@@ -65,7 +86,8 @@ fn split_chunks(bytes: &[u8]) -> Read<(&[u8], Option<&[u8]>)> {
     }
 }
 
-fn agree(header: &Header, warnings: &mut Vec<String>) -> Read<()> {
+/// Refuses a file that we can't read, and gives the optional extensions that we don't know.
+fn agree(header: &Header) -> Read<Vec<String>> {
     let Some(asset) = &header.asset else { refuse!("this is not glTF: it has no `asset`") };
     let version = asset.version.as_str().map_or_else(|| asset.version.to_string(), str::to_owned);
     if version.split('.').next() != Some("2") {
@@ -80,10 +102,7 @@ fn agree(header: &Header, warnings: &mut Vec<String>) -> Read<()> {
     let required = unknown(&header.extensions_required);
     if !required.is_empty() {
         let cause = format!("it can't be read without {}, which is not supported", required.join(" and "));
-        return Err(crate::error::Flaw::new(cause)).at("extensionsRequired");
+        return Err(Flaw::new(cause)).at("extensionsRequired");
     }
-    let ignored = unknown(&header.extensions_used);
-    warnings
-        .extend(ignored.iter().map(|name| format!("the optional extension {name} is not supported and was ignored")));
-    Ok(())
+    Ok(unknown(&header.extensions_used))
 }

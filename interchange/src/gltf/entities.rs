@@ -1,22 +1,27 @@
 //! Nodes into entities: one root for the file, one entity for each node, and one more for each GPU instance.
+//!
+//! A node of our own export has a record, which gives back what glTF could not say.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use maquette_assets::Asset;
-use maquette_scene::components::{
-    Animation, Binding, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
-};
-use maquette_scene::{ComponentValue, EntityRef, Flags, Row, Subtrees, Transform, Uuid, sanitize_name};
+use maquette_scene::components::{Animation, Binding, Camera, MeshRenderer, Morph, Properties, Skeleton};
+use maquette_scene::{ComponentValue, EntityRef, Flags, Registry, Row, Subtrees, Transform, Uuid, sanitize_name};
 
 use super::buffers::GltfBuffers;
+use super::extras::{FileNotes, add_properties, without_record};
+use super::record::NodeRecord;
+use super::restore::{NodeRecords, RecordedAssets, Restorer};
 use super::tree::Tree;
-use super::{name_or, schema};
+use super::{name_or, optics, schema};
 use crate::asset_file::Item;
 use crate::error::{At, Read, advance, refuse, require_finite};
-use crate::model_nodes::{FAR, light_range};
 use crate::{AssetFile, Progress, limits};
+
+/// A scale below this flattens a node, so that nothing can be worked out in its space.
+const FLAT: f32 = 1e-9;
 
 /// The places of the file's meshes, skins and clips among its items.
 pub struct NamedAssets<'a> {
@@ -24,15 +29,31 @@ pub struct NamedAssets<'a> {
     pub meshes: Vec<Option<usize>>,
     pub skins: Vec<usize>,
     pub clips: Vec<usize>,
+    pub recorded: &'a RecordedAssets,
+}
+
+/// What the entities are wanted for.
+pub struct Destination<'a> {
+    pub registry: &'a Registry,
+    /// They are to be the whole scene, and not a model in one.
+    pub is_scene: bool,
+    pub notes: &'a FileNotes,
 }
 
 struct EntityBuilder<'a> {
     found: &'a NamedAssets<'a>,
     buffers: &'a GltfBuffers<'a>,
-    notes: &'a mut BTreeSet<&'static str>,
+    warnings: &'a mut BTreeSet<String>,
+    records: NodeRecords,
+    restorer: Restorer<'a>,
     /// The entity of each imported node, by its key.
     by_key: HashMap<&'a str, Uuid>,
     skeletons: HashMap<usize, ComponentValue>,
+    /// The file's clips, by the node that plays them; `None` is the root.
+    clips: HashMap<Option<usize>, Vec<usize>>,
+    /// Whether each node is flattened, by itself or from above. Empty if there are no skins to mind that.
+    flattened: Vec<bool>,
+    root: Option<usize>,
     entities: Subtrees,
 }
 
@@ -40,38 +61,72 @@ pub fn build(
     tree: &Tree,
     found: &NamedAssets,
     buffers: &GltfBuffers,
+    destination: &Destination,
     progress: &Progress,
-    notes: &mut BTreeSet<&'static str>,
+    warnings: &mut BTreeSet<String>,
 ) -> Read<Subtrees> {
     let document = buffers.document;
-    let uuids: Vec<_> = tree.order.iter().map(|_| Uuid::new_v4()).collect();
-    let keyed = tree.order.iter().zip(&uuids).filter_map(|(&node, uuid)| Some((tree.keys.get(node)?.as_str(), *uuid)));
+    let records = NodeRecords::read(document, tree, found.recorded, destination.registry, progress, warnings)?;
+    let mut nodes = Vec::with_capacity(tree.order.len());
+    for &node in tree.order.iter().filter(|&&node| !records.is_part_of_parent(node)) {
+        nodes.push((node, records.uuid(node).unwrap_or_else(Uuid::new_v4)));
+    }
+    let keyed = nodes.iter().filter_map(|&(node, uuid)| Some((tree.keys.get(node)?.as_str(), uuid)));
     let mut builder = EntityBuilder {
         found,
         buffers,
-        notes,
+        warnings,
+        clips: records.clips_by_player(found.recorded, &found.clips),
+        records,
+        restorer: Restorer::new(
+            found.file,
+            found.recorded,
+            destination.registry,
+            document.is_as_we_wrote_it(),
+            destination.is_scene,
+        ),
         by_key: keyed.collect(),
         skeletons: HashMap::default(),
+        flattened: flattened(document, tree),
+        root: None,
         entities: Subtrees::new(),
     };
 
-    let name = crate::file_name::stem(found.file.path());
-    builder.entities.push(Row::new(&sanitize_name(&name, "Model")))?;
-    builder.add_animation()?;
-
-    let mut rows = vec![0; document.nodes.len()];
-    for (&node, uuid) in tree.order.iter().zip(uuids) {
-        advance(progress, 0.95)?;
-        let parent = tree.parents[node].map_or(0, |parent| rows[parent]);
-        rows[node] = builder.add_node(node, uuid, parent).at_index("nodes", node)?;
-    }
     // A library of meshes has no nodes, and would otherwise import as nothing.
-    for item in found.meshes.iter().flatten().map(|&mesh| &found.file.items[mesh]).filter(|_| document.nodes.is_empty())
-    {
-        let row = builder.entities.push(Row::new(&item.name).under(Some(0)))?;
+    let library = Vec::from_iter(found.meshes.iter().flatten().filter(|_| document.nodes.is_empty()));
+    let is_our_scene = destination.is_scene && (document.scene_record().is_some() || !builder.records.is_empty());
+    if !is_our_scene || !library.is_empty() || builder.clips.contains_key(&None) {
+        builder.add_root(destination)?;
+    }
+
+    let mut rows = vec![builder.root; document.nodes.len()];
+    for (node, uuid) in nodes {
+        advance(progress, 0.95)?;
+        let parent = tree.parents[node].map_or(builder.root, |parent| rows[parent]);
+        rows[node] = Some(builder.add_node(node, uuid, parent).at_index("nodes", node)?);
+    }
+    for item in library.into_iter().map(|&mesh| &found.file.items[mesh]) {
+        let row = builder.entities.push(Row::new(&item.name).under(builder.root))?;
         builder.entities.insert(row, ComponentValue::new(MeshRenderer::new(item.id))?);
     }
     Ok(builder.entities)
+}
+
+fn flattened(document: &schema::Document, tree: &Tree) -> Vec<bool> {
+    if document.skins.is_empty() {
+        return Vec::new();
+    }
+    let mut flattened = vec![false; document.nodes.len()];
+    for &index in &tree.order {
+        let node = &document.nodes[index];
+        let scale = match &node.matrix {
+            Some(matrix) => [0, 4, 8].map(|column| Vec3::from_slice(&matrix[column..]).length()),
+            None => node.scale.unwrap_or([1.0; 3]),
+        };
+        let is_under_flat = tree.parents[index].is_some_and(|parent| flattened[parent]);
+        flattened[index] = is_under_flat || Vec3::from(scale).abs().min_element() < FLAT;
+    }
+    flattened
 }
 
 impl EntityBuilder<'_> {
@@ -79,24 +134,45 @@ impl EntityBuilder<'_> {
         nodes.into_iter().filter_map(|node| Some(Binding::new(node, EntityRef(*self.by_key.get(node)?)))).collect()
     }
 
-    fn add_animation(&mut self) -> Read<()> {
-        let mut animation = Animation::default();
-        let mut nodes = BTreeSet::new();
-        for item in self.found.clips.iter().map(|&clip| &self.found.file.items[clip]) {
-            animation.clips.push(item.id);
-            if let Some(Asset::Clip(clip)) = &item.asset {
-                nodes.extend(clip.channels.iter().map(|channel| channel.node.as_str()));
-            }
+    fn add_root(&mut self, destination: &Destination) -> Read<()> {
+        let name = crate::file_name::stem(self.found.file.path());
+        let root = self.entities.push(Row::new(&sanitize_name(&name, "Model")))?;
+        self.root = Some(root);
+        if let Some(clips) = self.clips.get(&None) {
+            let mut animation = Animation::default();
+            animation.clip = Some(self.found.file.items[clips[0]].id);
+            self.entities.insert(root, self.with_clips(animation, clips)?);
         }
-        animation.clip = animation.clips.first().copied();
-        animation.targets = self.bindings(nodes);
-        if animation.clip.is_some() {
-            self.entities.insert(0, ComponentValue::new(animation)?);
+        // A scene keeps these for itself, to write them back where they were.
+        if !destination.is_scene {
+            let properties = destination.notes.to_properties(self.warnings);
+            if properties.iter().len() > 0 {
+                self.entities.insert(root, ComponentValue::new(properties)?);
+            }
         }
         Ok(())
     }
 
-    fn add_node(&mut self, index: usize, uuid: Uuid, parent: usize) -> Read<usize> {
+    /// An animation that chooses among these clips, with their nodes bound.
+    fn with_clips(&self, mut animation: Animation, clips: &[usize]) -> Read<ComponentValue> {
+        let items = &self.found.file.items;
+        let mut nodes = BTreeSet::new();
+        for &clip in clips {
+            if let Some(Asset::Clip(clip)) = &items[clip].asset {
+                nodes.extend(clip.channels.iter().map(|channel| channel.node.as_str()));
+            }
+        }
+        animation.targets = self.bindings(nodes);
+        animation.clips = clips.iter().map(|&clip| items[clip].id).collect();
+        animation.clip = animation.clip.and_then(|wanted| {
+            // Each copy of a model was given clips of its own, which all stand for the same ones.
+            let same = clips.iter().find(|&&clip| self.found.recorded.stands_for(clip) == Some(wanted));
+            Some(items[*same.or(clips.first())?].id)
+        });
+        Ok(ComponentValue::new(animation)?)
+    }
+
+    fn add_node(&mut self, index: usize, uuid: Uuid, parent: Option<usize>) -> Read<usize> {
         let document = self.buffers.document;
         let node = &document.nodes[index];
         let none = schema::NodeExtensions::default();
@@ -105,46 +181,146 @@ impl EntityBuilder<'_> {
         let fallback = format!("Node {index}");
         let name = name_or(&node.name, mesh.map_or(&fallback, |mesh| name_or(&document.meshes[mesh].name, &fallback)));
         let name = sanitize_name(name, &fallback);
-        let visible = extensions.visibility.as_ref().and_then(|visibility| visibility.visible) != Some(false);
-        let row = Row::with_uuid(uuid, &name).at(self.transform(node)?).flagged(Flags::DEFAULT.with_active(visible));
-        let row = self.entities.push(row.under(Some(parent)))?;
 
-        if let Some(index) = node.camera {
-            let camera = camera(document.cameras.item("cameras", index)?).at_index("cameras", index.get())?;
-            self.entities.insert(row, camera);
+        let recorded = self.records.take(index);
+        let (last_transform, mut flags) = match &recorded {
+            Some(recorded) => (recorded.entity.transform, recorded.entity.flags),
+            None => (Transform::IDENTITY, Flags::DEFAULT),
+        };
+        // Another program may have dropped the extension, and then its absence says nothing.
+        if extensions.visibility.is_some() || document.is_as_we_wrote_it() {
+            flags.active = extensions.visibility.as_ref().and_then(|visibility| visibility.visible) != Some(false);
         }
-        if let Some(schema::NodeLight { light: index }) = extensions.light {
-            let none = schema::Lights::default();
-            let lights = &document.extensions.as_ref().and_then(|all| all.lights.as_ref()).unwrap_or(&none).lights;
-            self.entities.insert(row, light(lights.item("lights", index)?).at_index("lights", index.get())?);
+        let transform = self.transform(node, last_transform)?;
+        let row = self.entities.push(Row::with_uuid(uuid, &name).at(transform).flagged(flags).under(parent))?;
+
+        let mut components = self.optics(index)?;
+        let drawing = match mesh.and_then(|mesh| self.found.meshes[mesh]) {
+            Some(mesh) => self.drawing(node, &self.found.file.items[mesh])?,
+            None => Vec::new(),
+        };
+        let instancing = extensions.instancing.as_ref().filter(|instancing| !instancing.attributes.is_empty());
+        if instancing.is_none() {
+            components.extend(drawing.iter().cloned());
         }
-        if let Some(mesh) = mesh.and_then(|mesh| self.found.meshes[mesh]) {
-            let components = self.drawing(node, &self.found.file.items[mesh])?;
-            match extensions.instancing.as_ref().filter(|instancing| !instancing.attributes.is_empty()) {
-                Some(instancing) => {
-                    self.add_instances(instancing, row, &name, &components).at("EXT_mesh_gpu_instancing")?
-                }
-                None => {
-                    for component in components {
-                        self.entities.insert(row, component);
+        components.extend(self.properties(node)?);
+
+        match recorded {
+            Some(recorded) => {
+                components = self.restorer.restore(recorded, components, self.warnings)?;
+                for component in &mut components {
+                    if let Some(animation) = component.get::<Animation>() {
+                        let clips = self.clips.get(&Some(index)).map_or(&[][..], Vec::as_slice);
+                        *component = self.with_clips(animation.clone(), clips)?;
                     }
                 }
+                self.equip(row, components);
             }
+            None => self.equip_unscaled(index, row, components)?,
+        }
+        if let Some(instancing) = instancing.filter(|_| !drawing.is_empty()) {
+            self.add_instances(instancing, row, &name, &drawing).at("EXT_mesh_gpu_instancing")?;
         }
         Ok(row)
     }
 
-    fn transform(&mut self, node: &schema::Node) -> Read<Transform> {
+    fn equip(&mut self, row: usize, components: impl IntoIterator<Item = ComponentValue>) {
+        for component in components {
+            self.entities.insert(row, component);
+        }
+    }
+
+    /// glTF ignores the scale of a camera's node and of a skinned mesh's. Ours heed it where it mirrors the one or
+    /// flattens the other, so that scale goes; or, if something else needs it, they move to an entity of their own.
+    fn equip_unscaled(&mut self, index: usize, row: usize, mut components: Vec<ComponentValue>) -> Read<()> {
+        let document = self.buffers.document;
+        let node = &document.nodes[index];
+        let transform = self.entities.row(row).transform;
+        let is_camera = |value: &ComponentValue| value.get::<Camera>().is_some();
+        let is_skeleton = |value: &ComponentValue| value.get::<Skeleton>().is_some();
+        let is_drawing = |value: &ComponentValue| {
+            is_skeleton(value) || value.get::<MeshRenderer>().is_some() || value.get::<Morph>().is_some()
+        };
+        let is_all_there_is = |is_wanted: &dyn Fn(&ComponentValue) -> bool| {
+            let mut spatial = components.iter().filter(|value| value.get::<Properties>().is_none());
+            node.children.is_empty() && spatial.all(is_wanted)
+        };
+
+        let first_joint = node.skin.and_then(|skin| document.skins.get(skin.get())?.joints.first());
+        let is_skin_lost = components.iter().any(is_skeleton)
+            && self.flattened[index]
+            && first_joint.is_some_and(|joint| !self.flattened[joint.get()]);
+        let is_camera_mirrored = components.iter().any(is_camera) && transform.scale.min_element() < 0.0;
+
+        let is_flat_itself = transform.scale.abs().min_element() < FLAT;
+        if is_skin_lost && is_flat_itself && is_all_there_is(&is_drawing)
+            || is_camera_mirrored && is_all_there_is(&is_camera)
+        {
+            self.entities.set_transform(row, transform.with_scale(Vec3::ONE))?;
+            self.equip(row, components);
+            return Ok(());
+        }
+        let drawing = Vec::from_iter(components.extract_if(.., |value| is_skin_lost && is_drawing(value)));
+        let camera = Vec::from_iter(components.extract_if(.., |value| is_camera_mirrored && is_camera(value)));
+        self.equip(row, components);
+        let unmirrored = Transform::IDENTITY.with_scale(transform.scale.signum());
+        for (moved, noun, parent, transform) in
+            [(camera, "camera", Some(row), unmirrored), (drawing, "mesh", self.root, Transform::IDENTITY)]
+        {
+            if !moved.is_empty() {
+                let owner = self.entities.row(row);
+                let (name, flags) = (format!("{:.240} {noun}", owner.name), owner.flags);
+                let holder = self.entities.push(Row::new(&name).under(parent).at(transform).flagged(flags))?;
+                self.equip(holder, moved);
+            }
+        }
+        Ok(())
+    }
+
+    /// A node's camera and its lights. We write each light but the first on a node of its own.
+    fn optics(&self, index: usize) -> Read<Vec<ComponentValue>> {
+        let document = self.buffers.document;
+        let node = &document.nodes[index];
+        let mut components = Vec::new();
+        if let Some(index) = node.camera {
+            components.push(optics::camera(document.cameras.item("cameras", index)?).at_index("cameras", index.get())?);
+        }
+        let parts =
+            node.children.iter().map(|child| child.get()).filter(|&child| self.records.is_part_of_parent(child));
+        for index in parts.chain([index]).filter_map(|holder| document.nodes[holder].light()) {
+            components.push(optics::light(document.lights().item("lights", index)?).at_index("lights", index.get())?);
+        }
+        Ok(components)
+    }
+
+    /// A node's `extras`, over those of its camera and its light.
+    fn properties(&mut self, node: &schema::Node) -> Read<Option<ComponentValue>> {
+        let document = self.buffers.document;
+        let of_camera = node.camera.and_then(|index| document.cameras.get(index.get())?.extras.as_deref());
+        let of_light = node.light().and_then(|index| document.lights().get(index.get())?.extras.as_deref());
+        let mut properties = Properties::default();
+        for text in [of_camera, of_light, node.extras.as_deref()].into_iter().flatten() {
+            // Any number of nodes may share a camera or a light, and each gets a copy.
+            self.buffers.budget.spend(text.get().len(), 16)?;
+            if let Some(extras) = without_record::<NodeRecord>(Some(text)) {
+                add_properties(&mut properties, extras, self.warnings);
+            }
+        }
+        if properties.iter().len() == 0 { Ok(None) } else { Ok(Some(ComponentValue::new(properties)?)) }
+    }
+
+    /// A node's transform, through the angles nearest to those that it `last` had.
+    fn transform(&mut self, node: &schema::Node, last: Transform) -> Read<Transform> {
         if let Some(matrix) = &node.matrix {
             require_finite("its matrix", &**matrix)?;
-            let split = Transform::IDENTITY.split(Affine3A::from_mat4(Mat4::from_cols_array(matrix)));
+            let split = last.split(Affine3A::from_mat4(Mat4::from_cols_array(matrix)));
             if split.sheared {
-                self.notes.insert("a node's matrix has shear, which was dropped");
+                self.warnings.insert("a node's matrix has shear, which was dropped".into());
             }
             return Ok(split.transform);
         }
         let rotation = node.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
-        placed(node.translation.unwrap_or([0.0; 3]), rotation, node.scale.unwrap_or([1.0; 3]))
+        placed(node.translation.unwrap_or([0.0; 3]), rotation, node.scale.unwrap_or([1.0; 3]), last.rotation)
     }
 
     /// The components that draw a node's mesh.
@@ -207,6 +383,7 @@ impl EntityBuilder<'_> {
                 positions.as_ref().map_or([0.0; 3], |accessor| accessor.get(at, 0.0)),
                 rotations.as_ref().map_or([0.0, 0.0, 0.0, 1.0], |accessor| accessor.get(at, 0.0)),
                 scales.as_ref().map_or([1.0; 3], |accessor| accessor.get(at, 0.0)),
+                Vec3::ZERO,
             );
             let name = format!("{name:.240} {}", at + 1);
             let row = self.entities.push(Row::new(&name).under(Some(parent)).at(transform?))?;
@@ -218,64 +395,8 @@ impl EntityBuilder<'_> {
     }
 }
 
-fn placed(position: [f32; 3], rotation: [f32; 4], scale: [f32; 3]) -> Read<Transform> {
+fn placed(position: [f32; 3], rotation: [f32; 4], scale: [f32; 3], near_angles: Vec3) -> Read<Transform> {
     require_finite("its transform", position.iter().chain(&rotation).chain(&scale))?;
     let rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W));
-    Ok(Transform::at(position.into()).with_scale(scale.into()).with_quat(rotation))
-}
-
-fn camera(described: &schema::Camera) -> Read<ComponentValue> {
-    let mut camera = Camera::default();
-    let aspect = match (&described.perspective, &described.orthographic) {
-        (Some(lens), _) => {
-            require_finite("yfov", [&lens.yfov])?;
-            camera.fov = lens.yfov.to_degrees().clamp(0.01, 179.0);
-            camera.near = if lens.znear > 0.0 { lens.znear } else { camera.near };
-            camera.far = lens.zfar.filter(|far| *far > camera.near).unwrap_or(camera.near + FAR);
-            lens.aspect_ratio
-        }
-        (None, Some(lens)) => {
-            camera.projection = Projection::Orthographic;
-            camera.ortho_height = (lens.ymag.abs() * 2.0).max(1e-4);
-            camera.near = lens.znear;
-            camera.far = lens.zfar;
-            Some((lens.xmag / lens.ymag).abs())
-        }
-        (None, None) => refuse!("it is neither perspective nor orthographic"),
-    };
-    camera.aspect = aspect.filter(|aspect| *aspect > 0.0).map(|aspect| aspect.clamp(0.01, 100.0));
-    Ok(ComponentValue::new(camera)?)
-}
-
-fn light(described: &schema::Light) -> Read<ComponentValue> {
-    let color = described.color.map_or(Vec3::ONE, Vec3::from);
-    let intensity = described.intensity.unwrap_or(1.0);
-    let range = described.range.filter(|range| *range > 0.0).unwrap_or(light_range(intensity));
-    let value = match described.r#type.as_str() {
-        "directional" => {
-            let mut light = DirectionalLight::default();
-            light.color = color;
-            light.intensity = intensity;
-            ComponentValue::new(light)
-        }
-        "point" => {
-            let mut light = PointLight::default();
-            light.color = color;
-            light.intensity = intensity;
-            light.range = range;
-            ComponentValue::new(light)
-        }
-        "spot" => {
-            let mut light = SpotLight::default();
-            light.color = color;
-            light.intensity = intensity;
-            light.range = range;
-            let degrees = |angle: Option<f32>, default| angle.map_or(default, f32::to_degrees).clamp(0.0, 90.0);
-            light.inner_angle = degrees(described.spot.as_ref().and_then(|cone| cone.inner_cone_angle), 0.0);
-            light.outer_angle = degrees(described.spot.as_ref().and_then(|cone| cone.outer_cone_angle), 45.0);
-            ComponentValue::new(light)
-        }
-        other => refuse!("{other:.20} is not a type of light"),
-    };
-    Ok(value?)
+    Ok(Transform::at(position.into()).with_scale(scale.into()).with_rotation(near_angles).with_quat(rotation))
 }

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use maquette_scene::{Scene, Warning};
 
 use super::named_files::named_files;
-use super::{export, read};
-use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading, Writing};
+use super::{Purpose, export, read};
+use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Opened, Reading, Writing};
 
 /// A `.gltf` is written as one file, with its data embedded, unless the options say otherwise.
-pub struct GltfFile;
+#[derive(Default)]
+pub struct GltfFile {
+    pub(super) encodings: export::Encodings,
+}
 
 impl FileFormat for GltfFile {
     fn name(&self) -> &'static str {
@@ -24,12 +27,16 @@ impl FileFormat for GltfFile {
         Abilities::MODEL | Abilities::WRITE
     }
 
+    fn read_scene(&self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
+        read(reading, Purpose::Scene)?.open(opened)
+    }
+
     fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {
-        read(reading.path(), reading.progress(), reading.survey, true)
+        Ok(read(reading, Purpose::Model)?.model)
     }
 
     fn read_assets(&self, reading: &Reading) -> Result<AssetFile, InterchangeError> {
-        Ok(read(reading.path(), reading.progress(), reading.survey, false)?.assets)
+        Ok(read(reading, Purpose::Assets)?.model.assets)
     }
 
     fn named_files(&self, reading: &Reading) -> Result<Vec<PathBuf>, InterchangeError> {
@@ -37,6 +44,6 @@ impl FileFormat for GltfFile {
     }
 
     fn write(&self, scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
-        export::write(scene, writing)
+        export::write(scene, writing, &self.encodings)
     }
 }

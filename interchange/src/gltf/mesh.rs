@@ -124,6 +124,7 @@ fn add_primitive(
     buffers: &GltfBuffers,
     warn: &mut impl FnMut(&str),
 ) -> Read<Option<Part>> {
+    warn_of_unread(primitive, warn);
     let draco = primitive.extensions.as_ref().and_then(|extensions| extensions.draco.as_ref());
     let draco = draco.map(|draco| Draco::decode(draco, buffers)).transpose().at("KHR_draco_mesh_compression")?;
     // Draco gives a list of triangles even for a strip.
@@ -168,6 +169,25 @@ fn add_primitive(
     };
     data.indices.extend(indices.iter().map(|index| index + gather.base as u32));
     Ok(Some(Part::new(topology, start..end, None)))
+}
+
+/// Names what a mesh of ours has no place for.
+fn warn_of_unread(primitive: &schema::Primitive, warn: &mut impl FnMut(&str)) {
+    const MORPHED: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
+    for name in primitive.attributes.keys().map(String::as_str) {
+        let is_influence = name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_");
+        if !is_influence && !MORPHED.contains(&name) && !["TEXCOORD_0", "TEXCOORD_1", "COLOR_0"].contains(&name) {
+            warn(&format!("the vertex attribute {name:.60} was left out"));
+        }
+    }
+    for name in primitive.targets.iter().flat_map(|target| target.keys()) {
+        if !MORPHED.contains(&name.as_str()) {
+            warn(&format!("the morphing of {name:.60} was left out"));
+        }
+    }
+    if primitive.extras.as_ref().is_some_and(|extras| extras.get() != "{}") {
+        warn("the `extras` of a primitive were left out");
+    }
 }
 
 fn expand(mode: usize, mut indices: Vec<u32>) -> Read<(Topology, Vec<u32>)> {

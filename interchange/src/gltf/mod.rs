@@ -5,63 +5,78 @@ mod accessor;
 mod buffers;
 mod codes;
 mod container;
+mod contents;
 mod draco;
 mod entities;
 pub mod export;
+mod extras;
 mod format;
 mod material;
 mod mesh;
 mod meshopt;
 mod motion;
 mod named_files;
+mod optics;
+mod record;
+mod restore;
 mod schema;
 mod tree;
 mod uri;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use foldhash::HashMap;
-use maquette_assets::{AssetId, AssetKind};
+use maquette_assets::{AssetId, AssetKind, ColorSpace};
 use maquette_cache::Cache;
 use maquette_scene::{Subtrees, WarningKind};
+use serde_json::value::RawValue;
 
 use self::buffers::GltfBuffers;
+pub use self::contents::GltfContents;
+use self::extras::FileNotes;
 pub use self::format::GltfFile;
 use self::material::Wanted;
+use self::record::{AssetRecord, AssetRole};
+use self::restore::RecordedAssets;
 use self::tree::Tree;
 use self::uri::ModelFolders;
 use crate::asset_file::{AssetDraft, DraftName};
 use crate::error::{At, Read, advance};
 use crate::input::{Int, read_file};
 use crate::stamp::FileStamp;
-use crate::survey::FolderSurvey;
-use crate::{AssetFile, InterchangeError, Model, Progress, parallel};
+use crate::{AssetFile, InterchangeError, Model, Progress, Reading, parallel};
 
 /// Reading this many elements of accessors takes several times as long as starting a thread.
 const ELEMENTS_WORTH_A_THREAD: usize = 100_000;
+/// A file can name any number of attributes, and each earns a warning.
+const MOST_WARNINGS: usize = 200;
 
-/// Reads the file at an absolute path. Its entities are left out unless they are asked for.
-fn read(
-    path: &Path,
-    progress: &Progress,
-    survey: &FolderSurvey,
-    with_entities: bool,
-) -> Result<Model, InterchangeError> {
-    let stamp = FileStamp::of(path);
-    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
-    read_bytes(path, &bytes, vec![stamp], progress, survey, with_entities)
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Its entities are left out.
+    Assets,
+    /// It is to be added to scenes.
+    Model,
+    /// It is to be the scene.
+    Scene,
 }
 
-/// Like [`read`], for glTF that stands for the file at `path`. `stamps` are of the files that it was made from.
+fn read(reading: &Reading, purpose: Purpose) -> Result<GltfContents, InterchangeError> {
+    let path = reading.path();
+    let stamp = FileStamp::of(path);
+    let bytes = read_file(path).map_err(InterchangeError::io(path))?;
+    read_bytes(reading, &bytes, vec![stamp], purpose)
+}
+
+/// Like [`read`], for glTF that stands for the file being read. `stamps` are of the files that it was made from.
 pub fn read_bytes(
-    path: &Path,
+    reading: &Reading,
     bytes: &[u8],
     stamps: Vec<FileStamp>,
-    progress: &Progress,
-    survey: &FolderSurvey,
-    with_entities: bool,
-) -> Result<Model, InterchangeError> {
+    purpose: Purpose,
+) -> Result<GltfContents, InterchangeError> {
+    let (path, progress, survey) = (reading.path(), reading.progress(), reading.survey);
     let read = || {
         let mut warnings = Vec::new();
         advance(progress, 0.05)?;
@@ -70,24 +85,33 @@ pub fn read_bytes(
         buffers.budget.earn(bytes.len());
         let tree = Tree::new(&document, &mut warnings)?;
 
-        let mut reader = GltfReader { buffers: &buffers, progress, drafts: Vec::new(), warnings };
+        let mut reader = GltfReader { buffers: &buffers, progress, drafts: Vec::new(), extras: Vec::new(), warnings };
         let materials = reader.materials(survey.cache.as_ref())?;
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
 
         let stamps = stamps.into_iter().chain(buffers.stamps()).collect();
         let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
-        let mut entities = Subtrees::new();
-        if with_entities {
-            let found = entities::NamedAssets { file: &assets, meshes, skins, clips };
-            let mut notes = BTreeSet::new();
-            entities = entities::build(&tree, &found, &buffers, progress, &mut notes)?;
-            for note in notes {
-                assets.warn(assets.warning(WarningKind::LeftOut, note));
+        let notes = FileNotes::in_file(&document);
+        extras::annotate(&mut assets, &reader.extras, &notes);
+
+        let (mut entities, mut own_materials) = (Subtrees::new(), Vec::new());
+        if purpose != Purpose::Assets {
+            let is_scene = purpose == Purpose::Scene;
+            let records = reader.extras.iter().filter_map(|&(item, extras)| Some((item, record::find(Some(extras))?)));
+            let recorded = RecordedAssets::new(&mut assets, records.collect(), is_scene);
+            let found = entities::NamedAssets { file: &assets, meshes, skins, clips, recorded: &recorded };
+            let destination = entities::Destination { registry: reading.registry(), is_scene, notes: &notes };
+            let mut warnings = BTreeSet::new();
+            entities = entities::build(&tree, &found, &buffers, &destination, progress, &mut warnings)?;
+            for warning in warnings {
+                assets.warn(assets.warning(WarningKind::LeftOut, &warning));
             }
+            own_materials = recorded.own_materials;
         }
         advance(progress, 1.0)?;
-        Read::Ok(Model { assets, entities })
+        let model = Model { assets, entities };
+        Read::Ok(GltfContents { model, notes, record: document.scene_record(), own_materials })
     };
     read().map_err(|flaw| flaw.in_file(path))
 }
@@ -97,6 +121,8 @@ struct GltfReader<'a> {
     buffers: &'a GltfBuffers<'a>,
     progress: &'a Progress,
     drafts: Vec<AssetDraft>,
+    /// The `extras` of those drafts that have any.
+    extras: Vec<(usize, &'a RawValue)>,
     warnings: Vec<String>,
 }
 
@@ -104,14 +130,15 @@ fn name_or<'a>(name: &'a Option<String>, fallback: &'a str) -> &'a str {
     name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(fallback)
 }
 
-impl GltfReader<'_> {
-    fn add(&mut self, draft: AssetDraft) -> usize {
+impl<'a> GltfReader<'a> {
+    fn add(&mut self, draft: AssetDraft, extras: Option<&'a RawValue>) -> usize {
+        self.extras.extend(extras.map(|extras| (self.drafts.len(), extras)));
         self.drafts.push(draft);
         self.drafts.len() - 1
     }
 
     fn warn_once(&mut self, warning: &str) {
-        if !self.warnings.iter().any(|known| known == warning) {
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.iter().any(|known| known == warning) {
             self.warnings.push(warning.to_owned());
         }
     }
@@ -122,30 +149,37 @@ impl GltfReader<'_> {
         let (mut textures, mut known) = (Vec::new(), HashMap::default());
         let mut materials = Vec::new();
         let default = schema::Material { name: Some("Default".into()), ..Default::default() };
+        let mut place_of_texture = |index, color_space| {
+            let (wanted, name) = Wanted::new(document, index, color_space)?;
+            Read::Ok(*known.entry(wanted).or_insert_with(|| {
+                textures.push((wanted, name));
+                textures.len() - 1
+            }))
+        };
         for (index, described) in document.materials.iter().chain([&default]).enumerate() {
-            let texture = |index, color_space| {
-                let (wanted, name) = Wanted::new(document, index, color_space)?;
-                Ok(*known.entry(wanted).or_insert_with(|| {
-                    textures.push((wanted, name));
-                    AssetDraft::id(textures.len() - 1)
-                }))
-            };
+            let texture = |index, color_space| place_of_texture(index, color_space).map(AssetDraft::id);
             let material = material::read(described, texture, &mut |warning| self.warn_once(warning));
             materials
                 .push(AssetDraft::new(name_or(&described.name, "Material"), material.at_index("materials", index)?));
+        }
+        // Our exports also hold the textures that only components use.
+        for (index, described) in (0..).zip(document.textures.iter()) {
+            let Some(extras) = described.extras.as_deref() else { continue };
+            if let Some(AssetRecord { role, .. }) = record::find(Some(extras)) {
+                let color_space = if role == Some(AssetRole::Data) { ColorSpace::Linear } else { ColorSpace::Srgb };
+                self.extras.push((place_of_texture(Int::from(index), color_space)?, extras));
+            }
         }
 
         let used: BTreeSet<_> = textures.iter().filter_map(|(wanted, _)| wanted.image.map(Int::get)).collect();
         let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
         let images = material::decode_images(used, self.buffers, cache, self.progress, step, &mut self.warnings)?;
         for (wanted, name) in textures {
-            self.add(AssetDraft {
-                kind: AssetKind::Texture,
-                name: DraftName::Own(name),
-                asset: wanted.texture(&images).map(Into::into),
-            });
+            let asset = wanted.texture(&images).map(Into::into);
+            self.add(AssetDraft { kind: AssetKind::Texture, name: DraftName::Own(name), asset }, None);
         }
-        Ok(materials.into_iter().map(|draft| AssetDraft::id(self.add(draft))).collect())
+        let extras = document.materials.iter().map(|described| described.extras.as_deref()).chain([None]);
+        Ok(materials.into_iter().zip(extras).map(|(draft, extras)| AssetDraft::id(self.add(draft, extras))).collect())
     }
 
     fn meshes(&mut self, materials: &[AssetId]) -> Read<Vec<Option<usize>>> {
@@ -180,7 +214,8 @@ impl GltfReader<'_> {
                 self.warn_once(&warning);
             }
             let name = name_or(&document.meshes[index].name, borrowed_names[index].unwrap_or("Mesh"));
-            meshes.push(mesh.map(|mesh| self.add(AssetDraft::new(name, mesh))));
+            let extras = document.meshes[index].extras.as_deref();
+            meshes.push(mesh.map(|mesh| self.add(AssetDraft::new(name, mesh), extras)));
         }
         Ok(meshes)
     }
@@ -190,13 +225,13 @@ impl GltfReader<'_> {
         let (mut skins, mut clips) = (Vec::new(), Vec::new());
         for (index, described) in document.skins.iter().enumerate() {
             let skin = motion::read_skin(described, self.buffers, &tree.keys).at_index("skins", index)?;
-            skins.push(self.add(AssetDraft::new(name_or(&described.name, "Skin"), skin)));
+            skins.push(self.add(AssetDraft::new(name_or(&described.name, "Skin"), skin), described.extras.as_deref()));
         }
         for (index, described) in document.animations.iter().enumerate() {
             advance(self.progress, 0.9)?;
             let clip = motion::read_clip(described, self.buffers, &tree.keys, &mut |warning| self.warn_once(warning));
             let clip = clip.at_index("animations", index)?;
-            clips.push(self.add(AssetDraft::new(name_or(&described.name, "Clip"), clip)));
+            clips.push(self.add(AssetDraft::new(name_or(&described.name, "Clip"), clip), described.extras.as_deref()));
         }
         Ok((skins, clips))
     }

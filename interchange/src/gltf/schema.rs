@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::record::{self, SceneRecord};
 use crate::input::{Int, JsonList};
 
 /// Declares JSON objects whose keys are the fields' names in camel case. Those marked `default` may lack any key.
@@ -37,6 +38,7 @@ objects! {
 
     #[serde(default)]
     Document {
+        asset: About,
         scene: Option<Int>,
         scenes: JsonList<Scene>,
         nodes: JsonList<Node>,
@@ -52,6 +54,13 @@ objects! {
         buffer_views: JsonList<BufferView>,
         buffers: JsonList<Buffer>,
         extensions: Option<DocumentExtensions>,
+        extras: Option<Box<RawValue>>,
+    }
+    #[serde(default)]
+    About {
+        generator: serde_json::Value,
+        copyright: serde_json::Value,
+        extras: Option<Box<RawValue>>,
     }
     DocumentExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -65,6 +74,7 @@ objects! {
     #[serde(default)]
     Scene {
         nodes: JsonList<Int>,
+        extras: Option<Box<RawValue>>,
     }
     #[serde(default)]
     Node {
@@ -79,6 +89,7 @@ objects! {
         camera: Option<Int>,
         weights: JsonList<f32>,
         extensions: Option<Box<NodeExtensions>>,
+        extras: Option<Box<RawValue>>,
     }
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -102,6 +113,7 @@ objects! {
     Camera {
         perspective: Option<Perspective>,
         orthographic: Option<Orthographic>,
+        extras: Option<Box<RawValue>>,
     }
     Perspective {
         yfov: f32,
@@ -121,6 +133,7 @@ objects! {
         intensity: Option<f32>,
         range: Option<f32>,
         spot: Option<Cone>,
+        extras: Option<Box<RawValue>>,
     }
     Cone {
         inner_cone_angle: Option<f32>,
@@ -146,6 +159,7 @@ objects! {
         mode: Option<Int>,
         targets: JsonList<Attributes>,
         extensions: Option<PrimitiveExtensions>,
+        extras: Option<Box<RawValue>>,
     }
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
@@ -168,6 +182,7 @@ objects! {
         alpha_cutoff: Option<f32>,
         double_sided: Option<bool>,
         extensions: Option<MaterialExtensions>,
+        extras: Option<Box<RawValue>>,
     }
     MetallicRoughness {
         base_color_factor: Option<[f32; 4]>,
@@ -207,6 +222,7 @@ objects! {
         source: Option<Int>,
         sampler: Option<Int>,
         extensions: Option<TextureExtensions>,
+        extras: Option<Box<RawValue>>,
     }
     TextureExtensions {
         #[serde(rename = "EXT_texture_webp")]
@@ -233,12 +249,14 @@ objects! {
         name: Option<String>,
         joints: JsonList<Int>,
         inverse_bind_matrices: Option<Int>,
+        extras: Option<Box<RawValue>>,
     }
     #[serde(default)]
     Animation {
         name: Option<String>,
         channels: JsonList<Channel>,
         samplers: JsonList<AnimationSampler>,
+        extras: Option<Box<RawValue>>,
     }
     Channel {
         sampler: Int,
@@ -301,6 +319,36 @@ objects! {
     Buffer {
         uri: Option<String>,
         byte_length: Int,
+    }
+}
+
+/// How the name of the generator starts in our exports.
+pub const GENERATOR: &str = "Maquette ";
+
+impl Document {
+    pub fn lights(&self) -> &JsonList<Light> {
+        static NONE: JsonList<Light> = JsonList(Vec::new());
+        self.extensions.as_ref().and_then(|all| all.lights.as_ref()).map_or(&NONE, |lights| &lights.lights)
+    }
+
+    /// The `extras` of the default scene.
+    pub fn scene_extras(&self) -> Option<&RawValue> {
+        self.scenes.get(self.scene.unwrap_or_default().get())?.extras.as_deref()
+    }
+
+    pub fn scene_record(&self) -> Option<SceneRecord> {
+        record::find(self.scene_extras())
+    }
+
+    /// Whether it is our export, and no other program has put its name to it since.
+    pub fn is_as_we_wrote_it(&self) -> bool {
+        self.asset.generator.as_str().is_some_and(|name| name.starts_with(GENERATOR))
+    }
+}
+
+impl Node {
+    pub fn light(&self) -> Option<Int> {
+        Some(self.extensions.as_ref()?.light.as_ref()?.light)
     }
 }
 

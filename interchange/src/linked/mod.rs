@@ -163,7 +163,7 @@ impl Reading<'_> {
         }
 
         let found = self.respelled(path);
-        let reading = self.of_other(found.as_deref().unwrap_or(path), self.progress());
+        let reading = self.of_other(found.as_deref().unwrap_or(path), self.progress()).knowing(registry);
         reading.watch(reading.path());
         let mut contents = if self.formats.supports(path, Abilities::IMPORT) {
             FileContents::Model(reading.model_at(reading.path())?)

@@ -47,7 +47,7 @@ fn hierarchy_primitives_materials_lights_and_hiding_come_back() {
     let material = material(&back, "Lamp");
     assert_eq!((material.metallic, material.emissive_color, material.emissive_strength), (1.0, [1.0, 0.5, 0.0], 4.0));
     assert_eq!((back.get(table_back), back.get(lamp_back)), (Some(&camera), Some(&PointLight::default())));
-    assert!(back.has::<SpotLight>(back.children(lamp_back).next().unwrap()));
+    assert_eq!((back.get(lamp_back), back.len()), (Some(&SpotLight::default()), 2));
 }
 
 #[test]
@@ -75,8 +75,8 @@ fn what_gltf_cannot_hold_is_left_out_with_a_warning() {
     scene.insert(ghost, MeshRenderer::new(AssetId::random())).unwrap();
     scene.insert(ghost, Collider::default()).unwrap();
     let (json, warnings) = exported_json(&scene);
-    assert_eq!(warnings.len(), 3);
-    assert_mentions(warnings.concat(), &["is missing", "\"A\" is written unskinned", "no collider"]);
+    assert_eq!(warnings.len(), 2);
+    assert_mentions(warnings.concat(), &["is missing", "\"A\" is written unskinned"]);
     assert!(json["skins"].is_null() && json["meshes"][0]["primitives"][0]["attributes"]["JOINTS_0"].is_null());
     assert_eq!(json["animations"][0]["channels"].as_array().unwrap().len(), 1);
 }

@@ -113,7 +113,7 @@ fn a_chain_of_a_hundred_thousand_nodes_goes_in_and_out() {
     let nodes: String = (1..DEPTH).map(|child| format!(r#"{{"children":[{child}]}},"#)).collect();
     let text = format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{nodes}{{"name":"End"}}]}}"#);
     let scene = Folder::new().through("out.glb", &open_bytes("deep.gltf", text).unwrap().scene).scene;
-    assert_eq!(scene.ancestors(named(&scene, "End")).count(), DEPTH + 1);
+    assert_eq!(scene.ancestors(named(&scene, "End")).count(), DEPTH);
 }
 
 #[test]

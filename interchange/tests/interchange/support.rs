@@ -62,6 +62,13 @@ impl Folder {
     }
 }
 
+/// The JSON of a scene's export.
+pub fn gltf_json(scene: &Scene) -> Value {
+    let folder = Folder::new();
+    maquette_interchange::write(scene, &folder.path("out.gltf")).unwrap();
+    serde_json::from_slice(&fs::read(folder.path("out.gltf")).unwrap()).unwrap()
+}
+
 pub fn try_open(path: &Path) -> Result<Opened, InterchangeError> {
     maquette_interchange::open(path, &Registry::new().into(), &Progress::new())
 }

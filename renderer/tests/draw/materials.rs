@@ -138,6 +138,31 @@ fn a_normal_texture_bends_alike_with_given_derived_and_mirrored_tangents() {
 }
 
 #[test]
+fn a_turned_or_flipped_normal_texture_bends_alike_with_and_without_tangents() {
+    let mut studio = Studio::new();
+    studio.shading().mode = ViewMode::Normals;
+    let slot = studio.texture(1, &[[189, 204, 209, 255]], ColorSpace::Linear, nearest());
+    // Turning the coordinates counter-clockwise turns the picture, and so its bumps, clockwise.
+    let cases = [
+        (-2.5, TextureSlot { rotation: std::f32::consts::FRAC_PI_2, ..slot }, [204, 255 - 189, 209]),
+        (0.0, TextureSlot { scale: [-1.0, 1.0], ..slot }, [255 - 189, 204, 209]),
+        (2.5, TextureSlot { scale: [3.0, -2.0], ..slot }, [189, 255 - 204, 209]),
+    ];
+    let given = MeshData { tangents: vec![Vec4::new(1.0, 0.0, 0.0, 1.0); 4], ..quad() };
+    for (data, y) in [(given, 1.5), (quad(), -1.5)] {
+        let quad = studio.asset(mesh(data));
+        for (x, slot, _) in cases {
+            studio.add(quad, Material { normal_texture: Some(slot), ..Material::default() }, at(x, y, 0.0));
+        }
+    }
+    let shot = studio.shoot();
+    for (x, _, color) in cases {
+        assert_color(shot.at(x, 1.5, 0.0), color);
+        assert_color(shot.at(x, -1.5, 0.0), color);
+    }
+}
+
+#[test]
 fn occlusion_emission_and_metal_textures_each_multiply_their_factor() {
     let mut studio = Studio::new();
     studio.shading().sky = Sky::uniform(Vec3::splat(0.4));

@@ -30,6 +30,7 @@ mod git_debris;
 mod instance;
 mod layers;
 mod link;
+mod lone_entity;
 mod paths;
 mod progress;
 mod project;
@@ -61,6 +62,8 @@ pub use self::error::FileError;
 pub use self::git_debris::{explain_lfs_pointer, find_conflict_marker};
 #[doc(hidden)]
 pub use self::layers::LAYERS_SECTION;
+#[doc(hidden)]
+pub use self::lone_entity::{LoneEntity, LoneEntityReader};
 use self::paths::{PathReader, PathWriter, folder_of};
 pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;

@@ -181,7 +181,11 @@ fn lines(entities: &Subtrees, rows: Range<usize>) -> Result<String, FileError> {
     Ok(out)
 }
 
-fn own_fields(out: &mut String, Row { uuid: id, name, transform, flags, .. }: Row<'_>, parent: Option<Uuid>) {
+pub(super) fn own_fields(
+    out: &mut String,
+    Row { uuid: id, name, transform, flags, .. }: Row<'_>,
+    parent: Option<Uuid>,
+) {
     *out += "        (uuid: ";
     uuid(out, id);
     *out += ", name: ";
@@ -206,7 +210,7 @@ fn own_fields(out: &mut String, Row { uuid: id, name, transform, flags, .. }: Ro
 
 /// The text of the latest component of each type, since neighbours often have equal ones.
 #[derive(Default)]
-struct Latest<'a>(Vec<(&'a ComponentValue, String)>);
+pub(super) struct Latest<'a>(Vec<(&'a ComponentValue, String)>);
 
 impl<'a> Latest<'a> {
     fn index_of(&mut self, value: &'a ComponentValue) -> Result<usize, crate::SceneError> {
@@ -222,7 +226,7 @@ impl<'a> Latest<'a> {
 
 type Fields<'a> = SmallVec<[(&'a str, Cow<'a, str>); 4]>;
 
-fn components<'a>(
+pub(super) fn components<'a>(
     out: &mut String,
     values: impl Iterator<Item = &'a ComponentValue>,
     latest: &mut Latest<'a>,

@@ -36,8 +36,9 @@ impl EditorSession {
     pub fn import(&mut self, path: &Path, options: ImportOptions) {
         let source = path.to_owned();
         let formats = self.formats.clone();
+        let registry = self.document.scene().registry().clone();
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
-            let model = formats.load_model(&source, progress)?;
+            let model = formats.load_model_for(&source, &registry, progress)?;
             Ok(move |session: &mut Self| session.add_model(&model, options).map(drop))
         });
     }

@@ -288,8 +288,9 @@ impl ToolContext<'_> {
         self.session.measure_surfaces_ahead();
         let source = path.to_owned();
         let formats = self.session.formats.clone();
+        let registry = self.session.document.scene().registry().clone();
         self.session.spawn(TaskKind::Load, ("Loading", path), move |progress| {
-            let model = formats.load_model(&source, progress)?;
+            let model = formats.load_model_for(&source, &registry, progress)?;
             Ok(move |session: &mut EditorSession| {
                 session.warn_each(model.file().typed_warnings().to_vec());
                 session.use_tool(|tool: &mut T, context| deliver(tool, model, context));

@@ -7,6 +7,7 @@ mod brush;
 mod city;
 mod desk;
 mod edit;
+mod export;
 mod files;
 mod frame;
 mod level;
@@ -80,6 +81,11 @@ enum Suite {
     },
     /// Opening a level of brushes, and the whole frame of dragging a face in it
     Brush(brush::Arguments),
+    /// Exporting a level of props and brushes as `.glb`, beside a tenth of it, and again after one edit
+    Export {
+        #[arg(value_parser = city::parse_size)]
+        entities: usize,
+    },
     /// Importing, opening, recovering and exporting a level of many small model files
     Files {
         #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -112,6 +118,7 @@ fn main() -> ExitCode {
         Suite::Prefab { entities } => prefab::run(entities),
         Suite::Scatter { props } => scatter::run(props),
         Suite::Brush(arguments) => brush::run(&arguments),
+        Suite::Export { entities } => export::run(entities),
         Suite::Files { files } => files::run_models(files as usize),
         Suite::Materials { files } => files::run_materials(files as usize),
     };

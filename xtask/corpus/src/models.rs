@@ -42,14 +42,14 @@ pub fn check(path: &Path, expected: &Expected, out: &Path) -> Result {
     let mut imported = open(path)?;
     let mut saved = reopen(&imported, &out.join("saved.scene.ron"))?;
     let mut exported = reopen(&saved, &out.join("export.glb"))?;
-    let stages = [("imported", &mut imported, 1), ("saved", &mut saved, 1), ("exported", &mut exported, 2)];
+    let stages = [("imported", &mut imported), ("saved", &mut saved), ("exported", &mut exported)];
     let mut first_pose = None;
-    for (stage, opened, roots) in stages {
+    for (stage, opened) in stages {
         let mut check = || {
             if let Some(fault) = maquette_interchange::faults(&opened.scene).first() {
                 return Err(fault.to_string().into());
             }
-            let pose = measure(&mut opened.scene, expected, roots)?;
+            let pose = measure(&mut opened.scene, expected)?;
             compare_bounds("bounds within the first clip", pose, *first_pose.get_or_insert(pose))
         };
         check().map_err(|error| format!("{stage}: {error}"))?;
@@ -57,8 +57,8 @@ pub fn check(path: &Path, expected: &Expected, out: &Path) -> Result {
     Ok(())
 }
 
-/// Checks the figures, and returns the bounds part of the way through the first clip. Each import adds a root.
-fn measure(scene: &mut Scene, expected: &Expected, roots: usize) -> Result<Aabb> {
+/// Checks the figures, and returns the bounds part of the way through the first clip.
+fn measure(scene: &mut Scene, expected: &Expected) -> Result<Aabb> {
     let (mut mesh_nodes, mut triangles) = (0, 0);
     scene.for_each::<MeshRenderer>(|_, renderer| {
         mesh_nodes += 1;
@@ -67,7 +67,8 @@ fn measure(scene: &mut Scene, expected: &Expected, roots: usize) -> Result<Aabb>
     let root = scene.roots().next().ok_or("there is no root")?;
     let clips = scene.get::<Animation>(root).map_or(Vec::new(), |animation| animation.clips.clone());
     for (what, found, wanted) in [
-        ("nodes", scene.len() - roots, expected.nodes),
+        // The import adds a root, which its export keeps.
+        ("nodes", scene.len() - 1, expected.nodes),
         ("mesh nodes", mesh_nodes, expected.mesh_nodes),
         ("triangles", triangles, expected.triangles.unwrap_or(triangles)),
         ("clips", clips.len(), expected.animations.len()),

@@ -7,13 +7,16 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maquette_scene::file::write_atomically;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::beside::FilesBeside;
 use crate::error::{Read, refuse};
 use crate::gltf::codes::TYPES;
 use crate::gltf::container::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
-use crate::gltf::schema::gl;
+use crate::gltf::extras::FileNotes;
+use crate::gltf::record::{self, SceneRecord};
+use crate::gltf::schema::{GENERATOR, gl};
 use crate::{InterchangeError, file_name};
 
 #[derive(Default)]
@@ -29,7 +32,53 @@ pub struct Glb {
     pub rename: Option<fn(&str, &str) -> Option<String>>,
     /// Each name that was changed, and what to.
     pub renamed: BTreeMap<String, String>,
+    pub notes: FileNotes,
+    pub scene_record: Option<SceneRecord>,
     binary: Vec<u8>,
+}
+
+/// An accessor with its bytes, which has no place in a file yet.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EncodedAccessor {
+    #[serde(skip)]
+    bytes: Vec<u8>,
+    #[serde(skip)]
+    target: Option<usize>,
+    component_type: usize,
+    count: usize,
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    min: Vec<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    max: Vec<f64>,
+}
+
+impl EncodedAccessor {
+    fn new<T: bytemuck::Pod>(values: &[T], component_type: usize, width: usize, target: Option<usize>) -> Self {
+        let (bytes, count) = (bytemuck::cast_slice(values).to_vec(), values.len() / width);
+        Self { bytes, target, component_type, count, r#type: TYPES.code(width), min: Vec::new(), max: Vec::new() }
+    }
+
+    /// Of unsigned integers.
+    pub fn integers<T: bytemuck::Pod>(values: &[T], width: usize, target: usize) -> Self {
+        let component = if size_of::<T>() == 2 { gl::UNSIGNED_SHORT } else { gl::UNSIGNED_INT };
+        Self::new(values, component, width, Some(target))
+    }
+
+    /// Scalars and triples get bounds, which times and positions must have.
+    pub fn floats(values: &[f32], width: usize, target: Option<usize>) -> Self {
+        let mut accessor = Self::new(values, gl::FLOAT, width, target);
+        if matches!(width, 1 | 3) {
+            let extreme = |pick: fn(f32, f32) -> f32| {
+                let of_axis = |axis: usize| values[axis..].iter().step_by(width).copied().reduce(pick);
+                (0..width).filter_map(of_axis).map(f64::from).collect()
+            };
+            accessor.min = extreme(f32::min);
+            accessor.max = extreme(f32::max);
+        }
+        accessor
+    }
 }
 
 /// An `f32` in its shortest digits; `json!` would widen 0.1 to 0.10000000149.
@@ -46,6 +95,10 @@ impl Glb {
     pub fn push(&mut self, list: &'static str, object: &Value) -> usize {
         let renamed = self.with_other_name(list, object);
         let object = renamed.as_ref().unwrap_or(object);
+        self.push_unnamed(list, object)
+    }
+
+    fn push_unnamed(&mut self, list: &'static str, object: &impl Serialize) -> usize {
         let (count, text) = self.lists.entry(list).or_default();
         if *count > 0 {
             text.push(b',');
@@ -89,26 +142,24 @@ impl Glb {
         self.push("bufferViews", &view)
     }
 
-    /// An accessor of unsigned integers.
-    pub fn integers<T: bytemuck::Pod>(&mut self, values: &[T], width: usize, target: usize) -> usize {
-        let component = if size_of::<T>() == 2 { gl::UNSIGNED_SHORT } else { gl::UNSIGNED_INT };
-        let view = self.view(bytemuck::cast_slice(values), Some(target));
-        let accessor = json!({"bufferView": view, "componentType": component, "count": values.len() / width, "type": TYPES.code(width)});
-        self.push("accessors", &accessor)
+    pub fn accessor(&mut self, accessor: &EncodedAccessor) -> usize {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Placed<'a> {
+            buffer_view: usize,
+            #[serde(flatten)]
+            accessor: &'a EncodedAccessor,
+        }
+        let buffer_view = self.view(&accessor.bytes, accessor.target);
+        self.push_unnamed("accessors", &Placed { buffer_view, accessor })
     }
 
-    /// An accessor of floats. Scalars and triples get bounds, which times and positions must have.
+    pub fn integers<T: bytemuck::Pod>(&mut self, values: &[T], width: usize, target: usize) -> usize {
+        self.accessor(&EncodedAccessor::integers(values, width, target))
+    }
+
     pub fn floats(&mut self, values: &[f32], width: usize, target: Option<usize>) -> usize {
-        let view = self.view(bytemuck::cast_slice(values), target);
-        let mut accessor = json!({"bufferView": view, "componentType": gl::FLOAT, "count": values.len() / width, "type": TYPES.code(width)});
-        if matches!(width, 1 | 3) {
-            let extreme = |pick: fn(f32, f32) -> f32| -> Value {
-                (0..width).filter_map(|axis| values[axis..].iter().step_by(width).copied().reduce(pick)).collect()
-            };
-            accessor["min"] = extreme(f32::min);
-            accessor["max"] = extreme(f32::max);
-        }
-        self.push("accessors", &accessor)
+        self.accessor(&EncodedAccessor::floats(values, width, target))
     }
 
     /// Writes the file, with one scene of these nodes: as text if its name ends in `.gltf`, and else as binary.
@@ -129,9 +180,14 @@ impl Glb {
 
     /// The file's bytes, in pieces so that the buffer need not be copied.
     fn finish(&mut self, roots: &[usize], is_text: bool) -> Read<Vec<Vec<u8>>> {
-        let generator = concat!("Maquette ", env!("CARGO_PKG_VERSION"));
+        let generator = [GENERATOR, env!("CARGO_PKG_VERSION")].concat();
         let mut head = json!({"asset": {"version": "2.0", "generator": generator}, "scene": 0});
-        self.push("scenes", &if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) });
+        let mut scene = if roots.is_empty() { json!({}) } else { json!({"nodes": roots}) };
+        self.notes.write(&mut head, &mut scene);
+        if let Some(record) = &self.scene_record {
+            record::put(&mut scene, record);
+        }
+        self.push("scenes", &scene);
         if !self.binary.is_empty() {
             let mut buffer = json!({"byteLength": self.binary.len()});
             if let Some(beside) = &mut self.beside {

@@ -1,41 +1,34 @@
 //! Writing glTF. Entities become nodes in document order, so every index is known before anything is written.
 
 mod beside;
+mod encoded;
 mod engines;
 mod glb;
 mod motion;
+mod optics;
 mod physics;
+mod record;
 mod surfaces;
 
 use foldhash::HashMap;
 use glam::Vec3;
 use maquette_assets::{AssetId, Assets, Mesh};
-use maquette_scene::components::{
-    Animation, Brush, Camera, DirectionalLight, MeshRenderer, Morph, PointLight, Projection, Skeleton, SpotLight,
-};
-use maquette_scene::{Component, EntityId, Scene, SceneRead, Transform, Warning};
+use maquette_scene::components::{MeshRenderer, Morph, Skeleton};
+use maquette_scene::{EntityId, Scene, SceneRead, Transform, Warning};
 use serde_json::{Value, json};
 
 use self::beside::FilesBeside;
+pub use self::encoded::Encodings;
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
+use self::optics::lights;
+pub use self::optics::{lens, light};
 use self::physics::shapes::ShapeBaker;
+use self::record::Recorder;
 use self::surfaces::SurfaceWriter;
 use crate::error::Read;
 use crate::losses::ExportWarnings;
 use crate::{Engine, InterchangeError, Writing};
-
-const KEPT: &[&str] = &[
-    Brush::NAME,
-    MeshRenderer::NAME,
-    Camera::NAME,
-    DirectionalLight::NAME,
-    PointLight::NAME,
-    SpotLight::NAME,
-    Animation::NAME,
-    Skeleton::NAME,
-    Morph::NAME,
-];
 
 struct GltfWriter<'a> {
     scene: &'a Scene,
@@ -52,19 +45,19 @@ struct GltfWriter<'a> {
     moved_meshes: HashMap<EntityId, usize>,
     shapes: ShapeBaker,
     losses: ExportWarnings,
+    /// Present if the file is to have our [record](crate::gltf::record).
+    recorder: Option<Recorder>,
 }
 
 /// Writes the scene as it is saved, not as it is posed. Returns warnings about what was left out.
-pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>, InterchangeError> {
+pub fn write(scene: &Scene, writing: &Writing, encodings: &Encodings) -> Result<Vec<Warning>, InterchangeError> {
     let mut glb = Glb::default();
     glb.beside = writing.options.separate_files.then(|| FilesBeside::of(writing.path()));
-    let export = GltfWriter::of(scene, glb, writing.options.engine);
+    let recorder = writing.options.engine.is_none().then(Recorder::default);
+    let export = GltfWriter::of(scene, glb, writing.options.engine, encodings, recorder);
+    encodings.prune();
     export.glb.save(&export.roots, &writing.reading.given_path)?;
-    let mut warnings = export.losses.into_warnings();
-    if writing.options.engine.is_none() {
-        warnings.extend(writing.components_left_out(scene, KEPT));
-    }
-    Ok(warnings)
+    Ok(export.losses.into_warnings())
 }
 
 /// A `.glb` in memory, and which assets its meshes and its animations are, in order.
@@ -74,17 +67,20 @@ pub struct PackedGlb {
     pub clips: Vec<AssetId>,
 }
 
-/// What [`write()`] would put in a `.glb`.
+/// What [`write()`] would put in a `.glb`, without our record.
 pub fn pack(scene: &Scene) -> Read<PackedGlb> {
-    let GltfWriter { glb, roots, surfaces, written, .. } = GltfWriter::of(scene, Glb::default(), None);
+    let encodings = Encodings::default();
+    let GltfWriter { glb, roots, surfaces, written, .. } =
+        GltfWriter::of(scene, Glb::default(), None, &encodings, None);
     Ok(PackedGlb { bytes: glb.into_bytes(&roots)?, meshes: surfaces.order, clips: written.clips })
 }
 
 /// A `.glb` of one mesh alone, with each of its parts as a mesh of the file.
 pub fn pack_parts(assets: &Assets, id: AssetId, mesh: &Mesh) -> Read<Vec<u8>> {
     let (mut glb, mut nodes) = (Glb::default(), Vec::new());
+    let encodings = Encodings::default();
     for alone in (0..mesh.parts.len()).filter_map(|part| mesh.part_alone(part)) {
-        let index = SurfaceWriter::new(assets).mesh(&mut glb, id, &alone, None, false);
+        let index = SurfaceWriter::new(assets, &encodings, false).mesh(&mut glb, id, &alone, None, false);
         nodes.push(glb.push("nodes", &json!({"mesh": index})));
     }
     glb.into_bytes(&nodes)
@@ -97,7 +93,13 @@ fn within_unit(color: Vec3) -> (Vec3, f32) {
 }
 
 impl<'a> GltfWriter<'a> {
-    fn of(scene: &'a Scene, glb: Glb, engine: Option<Engine>) -> Self {
+    fn of(
+        scene: &'a Scene,
+        glb: Glb,
+        engine: Option<Engine>,
+        encodings: &'a Encodings,
+        recorder: Option<Recorder>,
+    ) -> Self {
         let mut nodes = vec![0; scene.slot_count() as usize];
         for (node, id) in scene.entities().enumerate() {
             nodes[id.slot() as usize] = node;
@@ -105,7 +107,7 @@ impl<'a> GltfWriter<'a> {
         let mut export = Self {
             scene,
             glb,
-            surfaces: SurfaceWriter::new(scene.assets()),
+            surfaces: SurfaceWriter::new(scene.assets(), encodings, recorder.is_some()),
             written: motion::Written::default(),
             roots: scene.roots().map(|root| nodes[root.slot() as usize]).collect(),
             nodes,
@@ -113,6 +115,7 @@ impl<'a> GltfWriter<'a> {
             moved_meshes: HashMap::default(),
             shapes: ShapeBaker::default(),
             losses: ExportWarnings::default(),
+            recorder,
         };
         export.losses.note_all_missing(scene);
         match engine {
@@ -122,6 +125,7 @@ impl<'a> GltfWriter<'a> {
         for node in &export.extra_nodes {
             export.glb.push("nodes", node);
         }
+        export.add_file_notes();
         export.losses.note_renamed(&export.glb.renamed);
         export
     }
@@ -138,6 +142,7 @@ impl<'a> GltfWriter<'a> {
 
     fn add_entity(&mut self, id: EntityId) {
         let scene = self.scene;
+        let first_part = self.extra_nodes.len();
         let mut node = placed_node(scene.name(id), scene.transform(id));
         if !scene.flags(id).active {
             self.glb.extend(&mut node, "KHR_node_visibility", json!({"visible": false}));
@@ -147,7 +152,7 @@ impl<'a> GltfWriter<'a> {
             node["camera"] = self.glb.push("cameras", &lens(camera)).into();
         }
         if let Some(animation) = scene.get(id) {
-            self.clips(animation);
+            self.clips(id, animation);
         }
         let mut children: Vec<_> = scene.children(id).map(|child| self.node(child)).collect();
         for (nth, light) in lights(scene, id).enumerate() {
@@ -166,6 +171,7 @@ impl<'a> GltfWriter<'a> {
         if !children.is_empty() {
             node["children"] = children.into();
         }
+        self.add_extras(id, &mut node, first_part);
         self.glb.push("nodes", &node);
     }
 
@@ -203,43 +209,4 @@ fn placed_node(name: &str, transform: Transform) -> Value {
         node["scale"] = numbers(transform.scale.to_array());
     }
     node
-}
-
-fn lens(camera: &Camera) -> Value {
-    let (near, far) = (camera.near.max(0.0), camera.far.max(f32::MIN_POSITIVE));
-    let mut lens = json!({"znear": number(near), "zfar": number(far)});
-    if camera.projection == Projection::Orthographic {
-        lens["ymag"] = number(camera.ortho_height / 2.0);
-        lens["xmag"] = number(camera.ortho_height / 2.0 * camera.aspect.unwrap_or(16.0 / 9.0));
-        return json!({"type": "orthographic", "orthographic": lens});
-    }
-    lens["yfov"] = number(camera.fov.to_radians());
-    if let Some(aspect) = camera.aspect {
-        lens["aspectRatio"] = number(aspect);
-    }
-    json!({"type": "perspective", "perspective": lens})
-}
-
-fn lights(scene: &Scene, id: EntityId) -> impl Iterator<Item = Value> {
-    let light = |kind: &str, color, intensity: f32, range: Option<f32>| {
-        let (color, peak) = within_unit(color);
-        let mut light =
-            json!({"type": kind, "color": numbers(color.to_array()), "intensity": number(intensity * peak)});
-        if let Some(range) = range {
-            light["range"] = number(range.max(1e-6));
-        }
-        light
-    };
-    let sun = scene.get::<DirectionalLight>(id).map(|sun| light("directional", sun.color, sun.intensity, None));
-    let point =
-        scene.get::<PointLight>(id).map(|point| light("point", point.color, point.intensity, Some(point.range)));
-    let spot = scene.get::<SpotLight>(id).map(|spot| {
-        let mut light = light("spot", spot.color, spot.intensity, Some(spot.range));
-        // The inner cone must be strictly inside the outer, and that within a right angle.
-        let outer = spot.outer_angle.to_radians().clamp(1e-4, std::f32::consts::FRAC_PI_2.next_down());
-        let inner = spot.inner_angle.to_radians().min(outer.next_down());
-        light["spot"] = json!({"innerConeAngle": number(inner), "outerConeAngle": number(outer)});
-        light
-    });
-    [sun, point, spot].into_iter().flatten()
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::GltfWriter;
 use super::glb::Glb;
 use crate::gltf::codes::{INTERPOLATIONS, PROPERTIES};
+use crate::gltf::record::AssetRecord;
 
 /// What has been written already, since the copies of a model share their keys and bind poses.
 #[derive(Default)]
@@ -48,11 +49,13 @@ impl GltfWriter<'_> {
         });
         Some(*self.written.skins.entry((id, joints)).or_insert_with_key(|(_, joints)| {
             let name = self.scene.assets().name(id);
-            self.glb.push("skins", &json!({"name": name, "joints": joints, "inverseBindMatrices": matrices}))
+            let mut object = json!({"name": name, "joints": joints, "inverseBindMatrices": matrices});
+            self.surfaces.add_extras(&mut object, AssetRecord::of(id));
+            self.glb.push("skins", &object)
         }))
     }
 
-    pub(super) fn clips(&mut self, animation: &Animation) {
+    pub(super) fn clips(&mut self, player: EntityId, animation: &Animation) {
         let (scene, assets) = (self.scene, self.scene.assets());
         let bound = self.bound(&animation.targets);
         let unlisted = animation.clip.filter(|clip| !animation.clips.contains(clip));
@@ -83,8 +86,10 @@ impl GltfWriter<'_> {
             }
             if !channels.is_empty() {
                 self.written.clips.push(id);
-                self.glb
-                    .push("animations", &json!({"name": assets.name(id), "channels": channels, "samplers": samplers}));
+                let mut object = json!({"name": assets.name(id), "channels": channels, "samplers": samplers});
+                self.surfaces
+                    .add_extras(&mut object, AssetRecord { player: Some(scene.uuid(player)), ..AssetRecord::of(id) });
+                self.glb.push("animations", &object);
             }
         }
     }

@@ -1,24 +1,28 @@
 //! Meshes, materials, textures and images, each written once however often it is used.
 
-use std::ops::Range;
-
-use bytemuck::cast_slice;
-use foldhash::HashMap;
-use glam::{Vec2, Vec3, Vec4};
-use maquette_assets::{AlphaMode, AssetId, Assets, Material, Mesh, Part, TextureSlot, Topology};
+use foldhash::{HashMap, HashSet};
+use glam::Vec3;
+use maquette_assets::{AlphaMode, AssetId, Assets, ColorSpace, Material, Mesh, TextureSlot};
 use serde_json::{Value, json};
 
+use super::encoded::{EncodedPart, Encodings, PartKey};
 use super::glb::{Glb, number, numbers};
 use crate::gltf::codes::{ALPHA_MODES, FILTERS, WRAPS};
-use crate::gltf::schema::gl;
-use crate::picture;
+use crate::gltf::record::{self, AssetRecord, AssetRole};
 
 pub struct SurfaceWriter<'a> {
     assets: &'a Assets,
+    encodings: &'a Encodings,
+    /// Whether each asset says which it was, for the records of nodes.
+    is_recorded: bool,
     /// By mesh, overriding material, and whether it is skinned.
     meshes: HashMap<(AssetId, Option<AssetId>, bool), usize>,
-    /// A primitive without its material, by mesh, part, number of UV sets, and whether it is skinned.
-    geometry: HashMap<(AssetId, usize, usize, bool), Value>,
+    /// The meshes that have been written with their own materials.
+    plain: HashSet<AssetId>,
+    /// Those that have been written with their joints.
+    skinned: HashSet<AssetId>,
+    /// Primitives without their materials.
+    geometry: HashMap<PartKey, Value>,
     materials: HashMap<Option<AssetId>, usize>,
     textures: HashMap<AssetId, usize>,
     images: HashMap<u128, usize>,
@@ -27,9 +31,40 @@ pub struct SurfaceWriter<'a> {
 }
 
 impl<'a> SurfaceWriter<'a> {
-    pub fn new(assets: &'a Assets) -> Self {
-        let (meshes, geometry, materials, textures, images) = Default::default();
-        Self { assets, meshes, geometry, materials, textures, images, order: Vec::new() }
+    pub fn new(assets: &'a Assets, encodings: &'a Encodings, is_recorded: bool) -> Self {
+        let (meshes, plain, skinned, geometry, materials, textures, images, order) = Default::default();
+        Self { assets, encodings, is_recorded, meshes, plain, skinned, geometry, materials, textures, images, order }
+    }
+
+    /// Gives an asset's object the `extras` that it came with, and our record.
+    pub fn add_extras(&self, object: &mut Value, record: AssetRecord) {
+        let text = self.assets.notes(record.asset).and_then(|notes| notes.extras.as_deref());
+        if let Some(extras) = text.and_then(|text| serde_json::from_str(text).ok()) {
+            object["extras"] = extras;
+        }
+        // No component can name a mesh that was made from a brush, or only for this file.
+        let can_be_named = record.asset.is_nil() || self.assets.contains(record.asset) && !record.asset.is_derived();
+        if self.is_recorded && can_be_named {
+            record::put(object, &record);
+        }
+    }
+
+    /// Sees that the file has a mesh with its own materials, whether or not a node shows it so.
+    pub fn hold_mesh(&mut self, glb: &mut Glb, id: AssetId, mesh: &Mesh) {
+        if !self.plain.contains(&id) {
+            let is_skinned = self.skinned.contains(&id);
+            self.mesh(glb, id, mesh, None, is_skinned);
+        }
+    }
+
+    fn geometry(&mut self, glb: &mut Glb, mesh: &Mesh, key: PartKey) -> Value {
+        let asset = self.assets.mesh(key.mesh).filter(|asset| std::ptr::eq(&***asset, mesh));
+        let primitive = self.geometry.entry(key).or_insert_with(|| match asset {
+            Some(asset) => self.encodings.part(asset, key).write(glb),
+            // It was made for this file, and will not be seen again.
+            None => EncodedPart::new(mesh, key).write(glb),
+        });
+        primitive.clone()
     }
 
     pub fn mesh(&mut self, glb: &mut Glb, id: AssetId, mesh: &Mesh, material: Option<AssetId>, skinned: bool) -> usize {
@@ -45,22 +80,34 @@ impl<'a> SurfaceWriter<'a> {
             let named = slots.flatten().map(|slot| usize::from(slot.uv_set.min(1)) + 1);
             let uv_sets =
                 named.chain(mesh.uvs.iter().rposition(|set| !set.is_empty()).map(|set| set + 1)).max().unwrap_or(0);
-            let key = (id, index, uv_sets, skinned);
             let mut primitive =
-                self.geometry.entry(key).or_insert_with(|| geometry(glb, mesh, part, uv_sets, skinned)).clone();
+                self.geometry(glb, mesh, PartKey { mesh: id, part: index, uv_sets, is_skinned: skinned });
             primitive["material"] = self.material(glb, material).into();
             primitives.push(primitive);
         }
         let mut object = json!({"name": self.assets.name(id).unwrap_or("Mesh"), "primitives": primitives});
+        self.add_extras(
+            &mut object,
+            AssetRecord { role: material.and(Some(AssetRole::Repainted)), ..AssetRecord::of(id) },
+        );
         if !mesh.morph_targets.is_empty() {
             object["weights"] = numbers(mesh.morph_targets.iter().map(|target| target.default_weight));
-            object["extras"]["targetNames"] = mesh.morph_targets.iter().map(|target| target.name.as_str()).collect();
+            if object.get("extras").is_none_or(Value::is_object) {
+                object["extras"]["targetNames"] =
+                    mesh.morph_targets.iter().map(|target| target.name.as_str()).collect();
+            }
+        }
+        if material.is_none() {
+            self.plain.insert(id);
+        }
+        if skinned {
+            self.skinned.insert(id);
         }
         self.order.push(id);
         *self.meshes.entry((id, material, skinned)).or_insert(glb.push("meshes", &object))
     }
 
-    fn material(&mut self, glb: &mut Glb, id: Option<AssetId>) -> usize {
+    pub fn material(&mut self, glb: &mut Glb, id: Option<AssetId>) -> usize {
         if let Some(&index) = self.materials.get(&id) {
             return index;
         }
@@ -114,6 +161,9 @@ impl<'a> SurfaceWriter<'a> {
                 object[key][factor] = number(value);
             }
         }
+        let is_own = id.is_some_and(|id| !id.is_built_in() && self.assets.source(id).is_none());
+        let record = AssetRecord { role: is_own.then_some(AssetRole::Own), ..AssetRecord::of(id.unwrap_or_default()) };
+        self.add_extras(&mut object, record);
         *self.materials.entry(id).or_insert(glb.push("materials", &object))
     }
 
@@ -126,86 +176,29 @@ impl<'a> SurfaceWriter<'a> {
         Some(info)
     }
 
-    fn texture(&mut self, glb: &mut Glb, id: AssetId) -> Option<usize> {
+    pub fn texture(&mut self, glb: &mut Glb, id: AssetId) -> Option<usize> {
         let texture = self.assets.texture(id)?;
-        let source = *self.images.entry(texture.image.fingerprint()).or_insert_with(|| {
-            let file = picture::encode(&texture.image);
-            glb.image(self.assets.name(id), file.mime_type, &file.bytes)
-        });
-        Some(*self.textures.entry(id).or_insert_with(|| {
-            let sampler = texture.sampler;
-            let sampler = json!({
-                "magFilter": FILTERS.code((sampler.magnify, None)),
-                "minFilter": FILTERS.code((sampler.minify, sampler.mipmap)),
-                "wrapS": WRAPS.code(sampler.wrap[0]),
-                "wrapT": WRAPS.code(sampler.wrap[1]),
-            });
-            let sampler = glb.push("samplers", &sampler);
-            glb.push("textures", &json!({"source": source, "sampler": sampler}))
-        }))
-    }
-}
-
-/// A part as a primitive, with the run of vertices that it uses.
-fn geometry(glb: &mut Glb, mesh: &Mesh, part: &Part, uv_sets: usize, skinned: bool) -> Value {
-    let indices = mesh.indices_of(part);
-    let (first, last) = indices.iter().fold((u32::MAX, 0), |(low, high), &index| (low.min(index), high.max(index)));
-    let run = first as usize..last as usize + 1;
-    fn or_zeros<T: Clone + Default>(column: &[T], run: &Range<usize>) -> Vec<T> {
-        column.get(run.clone()).map_or_else(|| vec![T::default(); run.len()], <[T]>::to_vec)
-    }
-    let mut attribute = |values: &[f32], width| Value::from(glb.floats(values, width, Some(gl::ARRAY_BUFFER)));
-
-    let mut attributes = json!({"POSITION": attribute(cast_slice(&mesh.positions[run.clone()]), 3)});
-    // Zeros stand for what a part lacks, and may not be written.
-    let normals = mesh.normals.get(run.clone()).filter(|normals| normals.iter().all(|normal| normal.is_normalized()));
-    let is_unit = |tangent: &Vec4| tangent.w.abs() == 1.0 && tangent.truncate().is_normalized();
-    let tangents = mesh.tangents.get(run.clone()).filter(|tangents| normals.is_some() && tangents.iter().all(is_unit));
-    if let Some(normals) = normals {
-        attributes["NORMAL"] = attribute(cast_slice(normals), 3);
-    }
-    if let Some(tangents) = tangents {
-        attributes["TANGENT"] = attribute(cast_slice(tangents), 4);
-    }
-    for (set, uvs) in mesh.uvs.iter().enumerate().take(uv_sets) {
-        attributes[format!("TEXCOORD_{set}")] = attribute(cast_slice(&or_zeros::<Vec2>(uvs, &run)), 2);
-    }
-    if let Some(colors) = mesh.colors.get(run.clone()) {
-        let colors: Vec<_> = colors.iter().map(|color| color.clamp(Vec4::ZERO, Vec4::ONE)).collect();
-        attributes["COLOR_0"] = attribute(cast_slice(&colors), 4);
-    }
-    let mut targets = Vec::new();
-    for target in &mesh.morph_targets {
-        let mut offsets = json!({"POSITION": attribute(cast_slice(&or_zeros::<Vec3>(&target.positions, &run)), 3)});
-        for (name, column) in
-            [("NORMAL", normals.and(Some(&target.normals))), ("TANGENT", tangents.and(Some(&target.tangents)))]
-        {
-            if let Some(values) = column.and_then(|column| column.get(run.clone())) {
-                offsets[name] = attribute(cast_slice(values), 3);
-            }
+        if let Some(&index) = self.textures.get(&id) {
+            return Some(index);
         }
-        targets.push(offsets);
+        let source = *self.images.entry(texture.image.fingerprint()).or_insert_with(|| {
+            let name = self.assets.name(id);
+            if let Some(file) = texture.image.encoded() {
+                return glb.image(name, file.mime_type, &file.bytes);
+            }
+            let file = self.encodings.image(&texture.image);
+            glb.image(name, file.mime_type, &file.bytes)
+        });
+        let sampler = texture.sampler;
+        let sampler = json!({
+            "magFilter": FILTERS.code((sampler.magnify, None)),
+            "minFilter": FILTERS.code((sampler.minify, sampler.mipmap)),
+            "wrapS": WRAPS.code(sampler.wrap[0]),
+            "wrapT": WRAPS.code(sampler.wrap[1]),
+        });
+        let mut object = json!({"source": source, "sampler": glb.push("samplers", &sampler)});
+        let role = (texture.color_space == ColorSpace::Linear).then_some(AssetRole::Data);
+        self.add_extras(&mut object, AssetRecord { role, ..AssetRecord::of(id) });
+        Some(*self.textures.entry(id).or_insert(glb.push("textures", &object)))
     }
-    if skinned {
-        attributes["WEIGHTS_0"] = attribute(cast_slice(&mesh.weights[run.clone()]), 4);
-        attributes["JOINTS_0"] = glb.integers(mesh.joints[run.clone()].as_flattened(), 4, gl::ARRAY_BUFFER).into();
-    }
-
-    let rebased = indices.iter().map(|index| index - first);
-    // 65535 is reserved for restarting a strip.
-    let indices = if run.len() <= usize::from(u16::MAX) {
-        glb.integers(&rebased.map(|index| index as u16).collect::<Vec<_>>(), 1, gl::ELEMENT_ARRAY_BUFFER)
-    } else {
-        glb.integers(&rebased.collect::<Vec<_>>(), 1, gl::ELEMENT_ARRAY_BUFFER)
-    };
-    let mode = match part.topology {
-        Topology::Triangles => gl::TRIANGLES,
-        Topology::Lines => gl::LINES,
-        Topology::Points => gl::POINTS,
-    };
-    let mut primitive = json!({"attributes": attributes, "indices": indices, "mode": mode});
-    if !targets.is_empty() {
-        primitive["targets"] = targets.into();
-    }
-    primitive
 }

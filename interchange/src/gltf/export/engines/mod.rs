@@ -61,8 +61,8 @@ pub(super) fn add_entities(writer: &mut GltfWriter<'_>, engine: Engine) {
     export.losses.report(scene, &mut writer.losses);
 
     // Last, when it is known which node each mesh is on.
-    for animation in scene.entities().filter_map(|id| scene.get::<Animation>(id)) {
-        writer.clips(animation);
+    for (id, animation) in scene.entities().filter_map(|id| Some((id, scene.get::<Animation>(id)?))) {
+        writer.clips(id, animation);
     }
 }
 

@@ -1,0 +1,122 @@
+//! The records of a file's nodes. They are read before any entity is made, since those refer to each other by UUID.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+use glam::{Quat, Vec3};
+use maquette_scene::components::Animation;
+use maquette_scene::file::{LoneEntity, LoneEntityReader};
+use maquette_scene::{Registry, Uuid};
+
+use super::assets::RecordedAssets;
+use crate::Progress;
+use crate::error::{Read, advance};
+use crate::gltf::record::{self, NodeRecord};
+use crate::gltf::schema::{Document, Node};
+use crate::gltf::tree::Tree;
+
+pub struct RecordedEntity {
+    pub entity: LoneEntity,
+    pub is_undrawn: bool,
+}
+
+#[derive(Default)]
+pub struct NodeRecords {
+    entities: HashMap<usize, RecordedEntity>,
+    /// The node that has each UUID. A node that was duplicated in another program has its original's record.
+    owners: HashMap<Uuid, usize>,
+    parts: HashSet<usize>,
+    /// The first node that had an animation.
+    first_player: Option<usize>,
+}
+
+impl NodeRecords {
+    pub fn read(
+        document: &Document,
+        tree: &Tree,
+        assets: &RecordedAssets,
+        registry: &Registry,
+        progress: &Progress,
+        warnings: &mut BTreeSet<String>,
+    ) -> Read<Self> {
+        let (mut records, mut reader) = (Self::default(), LoneEntityReader::new(registry));
+        for &index in &tree.order {
+            let node = &document.nodes[index];
+            let (text, is_undrawn) = match record::find(node.extras.as_deref()) {
+                None => continue,
+                Some(NodeRecord::Entity(text)) => (text, false),
+                Some(NodeRecord::Undrawn(text)) => (text, true),
+                Some(NodeRecord::PartOf(_)) => {
+                    let has_owner = tree.parents[index].is_some_and(|parent| records.entities.contains_key(&parent));
+                    if has_owner && is_still_a_part(node) {
+                        records.parts.insert(index);
+                    }
+                    continue;
+                }
+            };
+            advance(progress, 0.92)?;
+            match reader.read(&assets.rename_in(&text)) {
+                Ok(mut entity) => {
+                    for value in &mut entity.components {
+                        assets.follow_edits(value)?;
+                    }
+                    records.add(document, index, RecordedEntity { entity, is_undrawn });
+                }
+                Err(cause) => {
+                    let text = format!("nodes[{index}] comes without its UUID and components: {cause:.200}");
+                    super::warn(warnings, text);
+                }
+            }
+        }
+        Ok(records)
+    }
+
+    fn add(&mut self, document: &Document, index: usize, recorded: RecordedEntity) {
+        // Among duplicates, the original is the first that still has its name.
+        let has_old_name = |node: usize| document.nodes[node].name.as_ref() == Some(&recorded.entity.name);
+        let owner = self.owners.entry(recorded.entity.uuid).or_insert(index);
+        if has_old_name(index) && !has_old_name(*owner) {
+            *owner = index;
+        }
+        if super::find::<Animation>(&recorded.entity.components).is_some() {
+            self.first_player.get_or_insert(index);
+        }
+        self.entities.insert(index, recorded);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entities.is_empty()
+    }
+
+    /// Whether a node is no entity, but was only written to hold a part of its parent.
+    pub fn is_part_of_parent(&self, node: usize) -> bool {
+        self.parts.contains(&node)
+    }
+
+    pub fn uuid(&self, node: usize) -> Option<Uuid> {
+        Some(self.entities.get(&node)?.entity.uuid).filter(|uuid| self.owners[uuid] == node && !uuid.is_nil())
+    }
+
+    pub fn take(&mut self, node: usize) -> Option<RecordedEntity> {
+        self.entities.remove(&node)
+    }
+
+    /// These clips, by the node that plays them. One that is new goes to the first that played any, or else to `None`.
+    pub fn clips_by_player(&self, assets: &RecordedAssets, clips: &[usize]) -> HashMap<Option<usize>, Vec<usize>> {
+        let mut by_player = HashMap::<_, Vec<_>>::default();
+        for &clip in clips {
+            let named = assets.player_of(clip).and_then(|uuid| self.owners.get(&uuid).copied());
+            let plays = |node: &usize| super::find::<Animation>(&self.entities[node].entity.components).is_some();
+            by_player.entry(named.filter(plays).or(self.first_player)).or_default().push(clip);
+        }
+        by_player
+    }
+}
+
+/// False if somebody has made something of it: given it more to hold, or moved its light.
+fn is_still_a_part(node: &Node) -> bool {
+    let is_in_place = node.matrix.is_none()
+        && node.translation.is_none_or(|moved| Vec3::from(moved).length() < 1e-5)
+        && node.rotation.is_none_or(|turn| Quat::from_array(turn).xyz().length() < 1e-5);
+    node.children.is_empty() && node.mesh.is_none() && node.camera.is_none() && (node.light().is_none() || is_in_place)
+}

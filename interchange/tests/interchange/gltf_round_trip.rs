@@ -9,7 +9,7 @@ use maquette_interchange::{Formats, Opened, Progress, faults, write};
 use maquette_scene::brush::{BrushShape, BrushSolid};
 use maquette_scene::components::*;
 use maquette_scene::file::Document;
-use maquette_scene::{Component, EntityRef, Flags, Grid, Place, Registry, Scene, SceneRead, Transform};
+use maquette_scene::{Component, ComponentValue, EntityRef, Flags, Grid, Place, Registry, Scene, SceneRead, Transform};
 use serde::{Deserialize, Serialize};
 
 use crate::support::*;
@@ -88,6 +88,8 @@ pub fn level(folder: &Folder) -> Scene {
     scene.insert(lever, MeshRenderer::default()).unwrap();
     scene.insert(lever, Lever { opens: Some(EntityRef(scene.uuid(door))), icon, force: 0.1 }).unwrap();
     scene.insert(lever, Properties::default()).unwrap();
+    let health = ComponentValue::game("game::Health", serde_json::json!({"hp": 10, "guard": scene.uuid(sun)}));
+    scene.insert_value(door, &health.unwrap()).unwrap();
     scene.set_flags(lever, Flags::DEFAULT.with_active(false)).unwrap();
     let mut light = DirectionalLight::default();
     light.shadow_distance = 33.0;

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use maquette_interchange::{Opened, faults, write};
+use maquette_interchange::{Opened, Progress, faults, write};
+use maquette_scene::file::Document;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -29,4 +30,14 @@ fn a_version_1_scene_gives_back_what_its_luth_file_held() {
     let sun = &file["entities"][0];
     assert_eq!((&file["sky"], &sun["wind"]), (&json!("dusk"), &json!({"speed": 3})));
     assert_eq!(sun["directionalLight"]["shadowBias"], json!([0.001, 0.002]));
+}
+
+#[test]
+fn the_first_export_with_a_record_opens_as_the_scene_that_it_was() {
+    let folder = Folder::new();
+    let Opened { scene, warnings, .. } = open(&folder.put("export.gltf", include_bytes!("fixtures/export.gltf")));
+    let original = open(&folder.put("export.scene.ron", include_bytes!("fixtures/export.scene.ron"))).scene;
+    assert_eq!(warnings, [""; 0]);
+    let [text, wanted] = [scene, original].map(|scene| Document::of(&scene).to_text(None, &Progress::new()).unwrap());
+    assert_eq!(text, wanted);
 }

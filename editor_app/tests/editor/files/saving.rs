@@ -68,7 +68,7 @@ fn an_unknown_component_an_unknown_field_and_a_missing_mesh_give_a_warning_each_
     op!(editor, "save");
     assert_eq!(fs::read_to_string(&path).unwrap(), text.replace("Prop 49", "Keg"));
 
-    let warnings = op!(editor, "save", "path": folder.path().join("props.glb"))["warnings"].to_string();
+    let warnings = op!(editor, "save", "path": folder.path().join("props.luth"))["warnings"].to_string();
     assert!(warnings.contains("unknown components and fields; 2 entities"), "{warnings}");
 }
 

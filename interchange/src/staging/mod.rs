@@ -48,6 +48,8 @@ fn copy_of(scene: &Scene, roots: &[EntityId], losses: &mut ExportWarnings) -> Re
     let mut copy = Scene::with_registry(scene.registry().clone());
     *copy.assets_mut() = scene.assets().clone();
     copy.restore(&record)?;
+    copy.set_grid(scene.grid())?;
+    copy.set_foreign(scene.foreign().clone());
 
     // What has lost its parent takes on the place and the hiding that it had from that.
     for &root in roots.iter().filter(|&&root| scene.parent(root).is_some()) {

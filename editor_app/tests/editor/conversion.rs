@@ -23,7 +23,11 @@ fn write_kit(path: &Path, kind: &str) {
 fn a_model_converts_through_every_format_and_validates_until_its_file_goes() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    write_kit(&folder.join("kit.glb"), "capsule");
+    // An export of primitives would open as those, and need no file.
+    write_kit(&folder.join("source.glb"), "capsule");
+    let mut artist = Driver::new();
+    op!(artist, "import", "path": folder.join("source.glb"));
+    op!(artist, "save", "path": folder.join("kit.glb"));
     for pair in ["kit.glb", "a.scene.ron", "b.luth", "text.gltf", "c.GLB"].windows(2) {
         assert_eq!(run(folder, &["convert", pair[0], pair[1]]), (0, String::new()));
         assert_eq!(run(folder, &["validate", pair[1]]).0, 0);

@@ -260,7 +260,9 @@ fn a_conflict_over_an_assets_file_or_an_unknown_section_is_taken_and_undone() {
     project.edit(LEVEL, &[json!({"op": "import", "path": project.path("plane.glb")})]);
     let level = project.read(LEVEL);
     for (name, kind) in [("base", "plane"), ("ours", "cube"), ("theirs", "capsule")] {
-        let item = op!(project.open(&format!("{kind}.glb")), "assets")["assets"].take();
+        let mut viewer = Driver::new();
+        op!(viewer, "import", "path": project.path(&format!("{kind}.glb")));
+        let item = op!(viewer, "assets")["assets"].take();
         let mesh =
             item.as_array().unwrap().iter().find(|asset| asset["kind"] == "mesh" && !asset["path"].is_null()).unwrap();
         let line = level.lines().find(|line| line.contains("\"mesh/")).unwrap();

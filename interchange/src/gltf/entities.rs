@@ -66,7 +66,10 @@ pub fn build(
     warnings: &mut BTreeSet<String>,
 ) -> Read<Subtrees> {
     let document = buffers.document;
-    let records = NodeRecords::read(document, tree, found.recorded, destination.registry, progress, warnings)?;
+    let mut records = NodeRecords::read(document, tree, found.recorded, destination.registry, progress, warnings)?;
+    // People look for a model's clips on its root. Only a level of several animated things can't have them there.
+    let is_animated_model = !destination.is_scene && !found.clips.is_empty();
+    let root_animation = if is_animated_model { records.take_only_animation() } else { None };
     let mut nodes = Vec::with_capacity(tree.order.len());
     for &node in tree.order.iter().filter(|&&node| !records.is_part_of_parent(node)) {
         nodes.push((node, records.uuid(node).unwrap_or_else(Uuid::new_v4)));
@@ -96,7 +99,7 @@ pub fn build(
     let library = Vec::from_iter(found.meshes.iter().flatten().filter(|_| document.nodes.is_empty()));
     let is_our_scene = destination.is_scene && (document.scene_record().is_some() || !builder.records.is_empty());
     if !is_our_scene || !library.is_empty() || builder.clips.contains_key(&None) {
-        builder.add_root(destination)?;
+        builder.add_root(destination, root_animation.unwrap_or_default())?;
     }
 
     let mut rows = vec![builder.root; document.nodes.len()];
@@ -134,13 +137,12 @@ impl EntityBuilder<'_> {
         nodes.into_iter().filter_map(|node| Some(Binding::new(node, EntityRef(*self.by_key.get(node)?)))).collect()
     }
 
-    fn add_root(&mut self, destination: &Destination) -> Read<()> {
+    fn add_root(&mut self, destination: &Destination, mut animation: Animation) -> Read<()> {
         let name = crate::file_name::stem(self.found.file.path());
         let root = self.entities.push(Row::new(&sanitize_name(&name, "Model")))?;
         self.root = Some(root);
         if let Some(clips) = self.clips.get(&None) {
-            let mut animation = Animation::default();
-            animation.clip = Some(self.found.file.items[clips[0]].id);
+            animation.clip.get_or_insert(self.found.file.items[clips[0]].id);
             self.entities.insert(root, self.with_clips(animation, clips)?);
         }
         // A scene keeps these for itself, to write them back where they were.

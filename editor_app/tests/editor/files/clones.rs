@@ -31,13 +31,16 @@ fn saved_paths(level: &Path) -> Vec<String> {
 #[test]
 fn what_is_pasted_from_another_clone_uses_this_clones_files_where_they_are_the_same() {
     let folder = tempfile::tempdir().unwrap();
+    write_box_model(&folder.path().join("wall.glb"), [4.0, 3.0, 0.2]);
+    write_box_model(&folder.path().join("floor.glb"), [4.0, 0.2, 4.0]);
     let [ann, bo] = [("ann", 1.0), ("bo", 2.0)].map(|(name, door_height)| {
         let clone = folder.path().join(name);
         for name in [".git", "kit"] {
             fs::create_dir_all(clone.join(name)).unwrap();
         }
-        write_box_model(&clone.join("kit/wall.glb"), [4.0, 3.0, 0.2]);
-        write_box_model(&clone.join("kit/floor.glb"), [4.0, 0.2, 4.0]);
+        for name in ["wall.glb", "floor.glb"] {
+            fs::copy(folder.path().join(name), clone.join("kit").join(name)).unwrap();
+        }
         write_box_model(&clone.join("kit/door.glb"), [1.0, door_height, 0.1]);
         clone
     });

@@ -118,11 +118,12 @@ impl<'a> Restorer<'a> {
     }
 
     /// A node has a weight for each target, where the entity may have left some or all to the mesh.
+    /// A model has them all, like any other.
     fn restore_morph(&self, recorded: &mut Vec<ComponentValue>, in_file: &mut Vec<ComponentValue>) {
         let mesh = find::<MeshRenderer>(in_file).and_then(|renderer| self.mesh(renderer.mesh));
         let (Some(mesh), Some(now)) = (mesh, find::<Morph>(in_file)) else { return };
         let last = find::<Morph>(recorded).map_or(&[][..], |morph| &morph.weights);
-        if mesh.morph_weights(last) == now.weights {
+        if self.is_scene && mesh.morph_weights(last) == now.weights {
             remove::<Morph>(in_file);
         } else {
             remove::<Morph>(recorded);

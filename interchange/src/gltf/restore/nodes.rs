@@ -101,6 +101,18 @@ impl NodeRecords {
         self.entities.remove(&node)
     }
 
+    /// Takes away the animation, if only one node had any.
+    pub fn take_only_animation(&mut self) -> Option<Animation> {
+        let animation_of = |recorded: &RecordedEntity| super::find::<Animation>(&recorded.entity.components).cloned();
+        if self.entities.values().filter_map(animation_of).count() != 1 {
+            return None;
+        }
+        let player = self.entities.get_mut(&self.first_player.take()?)?;
+        let animation = animation_of(player);
+        super::remove::<Animation>(&mut player.entity.components);
+        animation
+    }
+
     /// These clips, by the node that plays them. One that is new goes to the first that played any, or else to `None`.
     pub fn clips_by_player(&self, assets: &RecordedAssets, clips: &[usize]) -> HashMap<Option<usize>, Vec<usize>> {
         let mut by_player = HashMap::<_, Vec<_>>::default();

@@ -3,6 +3,7 @@
 
 mod alone;
 mod bench;
+mod clients;
 mod compat;
 mod corpus;
 mod dist;
@@ -24,6 +25,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   screenshots [EDITOR]  remake the pictures in docs/images
   bench SUITE N         run a benchmark suite, such as edit or files, on N entities or files
   corpus DIR            check the models and scenes in a folder
+  clients [NAME]        load the demo level in godot, bevy, blender or three, or in all of them
   dist                  build the editor and pack it into an archive under target/dist";
 
 fn main() -> ExitCode {
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         Some(("screenshots", editor @ ([] | [_]))) => screenshots::run(editor.first()),
         Some(("bench", rest)) => bench::run(rest),
         Some(("corpus", rest)) => corpus::run(rest),
+        Some(("clients", only @ ([] | [_]))) => clients::run(only.first()),
         Some(("dist", [])) => dist::run(),
         Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use maquette_scene::file::{normalize, real_path};
 use serde_json::Value;
 
-use crate::{ProjectError, ProjectFile};
+use crate::error::ProjectError;
+use crate::project_file::ProjectFile;
 
 const KEY: &str = "types";
 /// Each is read whenever a level is opened.

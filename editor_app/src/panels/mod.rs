@@ -63,8 +63,14 @@ fn component_emblem(name: &str) -> (Icon, Color32) {
 
 /// A menu item for a component type.
 fn component_item(ui: &mut Ui, name: &str, enabled: bool) -> egui::Response {
+    const LONGEST_ITEM: usize = 44;
     let ((icon, color), title) = (component_emblem(name), title_case(name));
-    ui.add_enabled(enabled, egui::Button::new((widgets::glyph(icon).color(color), &title))).accessible_name(&title)
+    // A menu is as wide as its longest item, and the path of a game's generic type would fill the window.
+    let shown = match title.char_indices().nth(LONGEST_ITEM) {
+        Some((end, _)) => format!("{}…", &title[..end]),
+        None => title.clone(),
+    };
+    ui.add_enabled(enabled, egui::Button::new((widgets::glyph(icon).color(color), shown))).accessible_name(&title)
 }
 
 fn entity_emblem(scene: &Scene, id: EntityId) -> (Icon, Color32) {

@@ -256,7 +256,8 @@ fn a_fetch_is_saved_in_the_project_and_replaces_only_an_earlier_fetch() {
         json!({"game::Boss": {"typePath": "game::Boss", "kind": "Struct", "reflectTypes": ["Component"]}}),
     );
     assert_eq!(op!(editor, "fetch_types", "address": address)["components"], json!(["game::Boss"]));
-    assert_eq!(game.listed(), json!([TYPES, "bevy.types.json"]));
+    op!(editor, "load_types", "path": game.at(TYPES));
+    assert_eq!(game.listed(), json!([TYPES, "bevy.types.json"]), "a file that is loaded again keeps its place");
 
     let files = || [LEVEL, "bevy.types.json"].map(|name| fs::read(game.at(name)).unwrap());
     let before = files();

@@ -62,15 +62,18 @@ impl EditorSession {
         let mut file = TypeFile::read(&normalize(path), self.scene().registry(), &mut warnings)?;
         let names = Vec::from_iter(file.components.iter().map(ComponentType::name));
         if let Some(root) = self.project_for_types(&file.path) {
-            change_listed(&root, |listed| move_to_end(listed, &file.path))?;
+            change_listed(&root, |listed| add_if_new(listed, &file.path))?;
             file.tenure = Tenure::Listed;
         }
         let remark = if file.tenure == Tenure::Listed { "" } else { ". Save the level in a project to keep them" };
         let count = if names.len() == 1 { "1 component".to_owned() } else { format!("{} components", names.len()) };
         self.notify(Severity::Info, format_args!("Loaded {count} from {}{remark}", file_name(&file.path)));
         let mut files = self.game_types.files.clone();
-        files.0.retain(|present| present.path != file.path);
-        files.0.push(file);
+        // It keeps its place, so that a later file which corrects one of its types still counts.
+        match files.0.iter_mut().find(|present| present.path == file.path) {
+            Some(present) => *present = file,
+            None => files.0.push(file),
+        }
         self.take_types(files, warnings);
         Ok(names)
     }
@@ -169,7 +172,7 @@ impl EditorSession {
         let awaiting = self.game_types.files.0.iter().filter(|file| file.tenure == Tenure::AwaitingProject);
         let awaiting = Vec::from_iter(awaiting.map(|file| &file.path));
         if !awaiting.is_empty() {
-            let result = change_listed(&root, |listed| awaiting.iter().for_each(|path| move_to_end(listed, path)));
+            let result = change_listed(&root, |listed| awaiting.iter().for_each(|path| add_if_new(listed, path)));
             self.report(result);
         }
         self.reload_changed_types();
@@ -187,9 +190,10 @@ impl EditorSession {
     }
 }
 
-fn move_to_end(listed: &mut Vec<PathBuf>, path: &Path) {
-    listed.retain(|present| present != path);
-    listed.push(path.to_owned());
+fn add_if_new(listed: &mut Vec<PathBuf>, path: &Path) {
+    if !listed.iter().any(|present| present == path) {
+        listed.push(path.to_owned());
+    }
 }
 
 /// A fetch only replaces what an earlier one might have written.

@@ -30,7 +30,7 @@ pub(super) fn offer_types(
     });
     let mut chosen = names.first().copied().filter(|_| takes_first);
     for name in names.iter().take(MOST_OFFERED) {
-        if component_item(ui, name, true).clicked() {
+        if component_item(ui, name, true).on_hover_text(*name).clicked() {
             chosen = Some(name);
         }
     }
@@ -51,7 +51,7 @@ pub(super) fn show_misfits(ui: &mut Ui, scene: &Scene, sheet: &Sheet, kind: &Com
     if misfits.is_empty() {
         return false;
     }
-    warn(ui, format!("This does not fit its type: {}.", misfits[..misfits.len().min(MOST_MISFITS)].join("; ")));
+    warn(ui, format!("This does not fit its type:\n• {}", misfits[..misfits.len().min(MOST_MISFITS)].join("\n• ")));
     let help = "Drops the fields that the type lacks, and resets those that do not fit";
     ui.add(Button::new("Fit to Type")).on_hover_text(help).clicked()
 }

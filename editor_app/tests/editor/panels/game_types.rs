@@ -11,6 +11,18 @@ fn load(desk: &mut Desk, folder: &tempfile::TempDir, fields: Value) {
 }
 
 #[test]
+fn a_long_type_path_does_not_stretch_the_menu() {
+    let (mut desk, folder) = (Desk::new("a"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("types.json");
+    let name = format!("game::Pool<{}>", "game::Item, ".repeat(20));
+    std::fs::write(&path, json!({"title": name, "type": "number"}).to_string()).unwrap();
+    desk.act(|session| session.load_types(&path).unwrap());
+    desk.select("a");
+    desk.click("Add Component");
+    assert!(desk.node("Point Light").rect().width() < 400.0);
+}
+
+#[test]
 fn a_loaded_type_is_added_edited_and_fitted_when_it_changes() {
     let (mut desk, folder) = (Desk::new("a b"), tempfile::tempdir().unwrap());
     let chance = json!({"type": "number", "minimum": 0, "maximum": 0.1});

@@ -79,7 +79,7 @@ pub fn build(
         found,
         buffers,
         warnings,
-        clips: records.clips_by_player(found.recorded, &found.clips),
+        clips: records.clips_by_player(document, tree, found.recorded, &found.clips),
         records,
         restorer: Restorer::new(
             found.file,

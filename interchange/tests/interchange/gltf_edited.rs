@@ -135,6 +135,21 @@ fn an_entity_stays_hidden_through_a_program_that_drops_visibility() {
 }
 
 #[test]
+fn a_clip_that_has_lost_its_record_stays_with_the_model_that_it_moves() {
+    let (folder, mut scene) = (Folder::new(), Scene::new());
+    for name in ["hero.glb", "villain.glb"] {
+        import(&mut scene, &folder.put(name, Gltf::everything().glb()));
+    }
+    let mut file = gltf_json(&scene);
+    for clip in file["animations"].as_array_mut().unwrap() {
+        remove(clip, "extras");
+    }
+    let scene = open_bytes("level.gltf", file.to_string()).unwrap().scene;
+    let clips = ["hero", "villain"].map(|name| scene.get::<Animation>(named(&scene, name)).unwrap().clips.len());
+    assert_eq!(clips, [1, 1]);
+}
+
+#[test]
 fn a_damaged_record_costs_only_itself() {
     let (before, Opened { scene, warnings, .. }) = edited(|file| {
         item(file, "nodes", "Door")["extras"]["maquette"]["entity"] = "(uuid: 7".into();

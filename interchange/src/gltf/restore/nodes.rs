@@ -113,13 +113,30 @@ impl NodeRecords {
         animation
     }
 
-    /// These clips, by the node that plays them. One that is new goes to the first that played any, or else to `None`.
-    pub fn clips_by_player(&self, assets: &RecordedAssets, clips: &[usize]) -> HashMap<Option<usize>, Vec<usize>> {
+    /// The file's clips, by the node that plays them. Blender drops a clip's record, and then it goes to the nearest
+    /// player above what it moves. Failing that it goes to the first player, or else to `None`.
+    pub fn clips_by_player(
+        &self,
+        document: &Document,
+        tree: &Tree,
+        assets: &RecordedAssets,
+        clips: &[usize],
+    ) -> HashMap<Option<usize>, Vec<usize>> {
+        let plays = |node: &usize| {
+            self.entities.get(node).is_some_and(|it| super::find::<Animation>(&it.entity.components).is_some())
+        };
+        let mut nearest = HashMap::default();
+        for &node in tree.order.iter().filter(|_| self.first_player.is_some()) {
+            let above = tree.parents[node].and_then(|parent| nearest.get(&parent).copied());
+            nearest.extend(Some(node).filter(plays).or(above).map(|player| (node, player)));
+        }
+
         let mut by_player = HashMap::<_, Vec<_>>::default();
-        for &clip in clips {
-            let named = assets.player_of(clip).and_then(|uuid| self.owners.get(&uuid).copied());
-            let plays = |node: &usize| super::find::<Animation>(&self.entities[node].entity.components).is_some();
-            by_player.entry(named.filter(plays).or(self.first_player)).or_default().push(clip);
+        for (&clip, described) in clips.iter().zip(document.animations.iter()) {
+            let named = assets.player_of(clip).and_then(|uuid| self.owners.get(&uuid).copied()).filter(plays);
+            let mut moved = described.channels.iter().filter_map(|channel| channel.target.node);
+            let player = named.or_else(|| moved.find_map(|node| nearest.get(&node.get()).copied()));
+            by_player.entry(player.or(self.first_player)).or_default().push(clip);
         }
         by_player
     }

@@ -1,4 +1,4 @@
-//! The `export` suite: writing a level as `.glb`, beside a tenth of it, and again after one edit.
+//! The `export` suite: writing a level as `.glb`, beside a tenth of it, again after one edit, and for each engine.
 //!
 //! All of the level grows with its size. Of every ten entities one is a group, two are brushes of shapes of their own,
 //! and seven are props with colliders and properties. Every thousand bring another mesh, with an image to compress.
@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use maquette_assets::{AssetId, ColorSpace, Image, Material, Mesh, MeshData, Primitive, Sampler, Texture, TextureSlot};
-use maquette_interchange::{Formats, Progress};
+use maquette_interchange::{Engine, ExportOptions, Formats, Progress};
 use maquette_scene::brush::BrushSolid;
 use maquette_scene::components::{Brush, Collider, MeshRenderer, Properties};
 use maquette_scene::{Place, Scene, SceneRead, Transform};
@@ -26,7 +26,8 @@ pub fn run(entities: usize) -> Result {
     let groups = (entities / 10).max(10);
     let report = Report { suite: "export", entities: groups * 10 };
 
-    let [tenth, _] = time_exports(&mut level(groups / 10)?, &path)?;
+    let mut small = level(groups / 10)?;
+    let [tenth, _] = time_exports(&mut small, &path)?;
     let mut scene = level(groups)?;
     let [whole, after_edit] = time_exports(&mut scene, &path)?;
     report.figure("tenth", tenth, "ms");
@@ -38,6 +39,18 @@ pub fn run(entities: usize) -> Result {
     let back = report.once("open", || Ok(Formats::new().open(&path, scene.registry(), &Progress::new())?))?;
     let is_back = |id| back.scene.find(scene.uuid(id)).is_some_and(|it| back.scene.get::<Brush>(it) == scene.get(id));
     ensure(back.scene.len() == scene.len() && scene.entities().all(is_back), "the export is not the level")?;
+
+    for (name, engine, merge_brushes) in
+        [("bevy", Engine::Bevy, false), ("godot", Engine::Godot, false), ("godot_merged", Engine::Godot, true)]
+    {
+        let mut options = ExportOptions::default();
+        options.engine = Some(engine);
+        options.merge_brushes = merge_brushes;
+        let time = |scene: &Scene| timed(|| Ok(Formats::new().export(scene, &path, &options, &Progress::new())?));
+        let ((_, tenth), (_, whole)) = (time(&small)?, time(&scene)?);
+        report.figure(name, whole, "ms");
+        report.figure(&format!("{name}_over_tenth"), whole / tenth, "times");
+    }
     report.peak_memory();
     Ok(())
 }

@@ -7,6 +7,7 @@ mod report;
 use std::time::Duration;
 
 use avian3d::prelude::*;
+use bevy::app::ScheduleRunnerPlugin;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_skein::SkeinPlugin;
@@ -27,22 +28,10 @@ fn main() -> AppExit {
         .add_plugins(report::plugin)
         // With no window to pace it, each frame is one step of the physics, however long that takes.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .set_runner(run_for_ever)
+        .add_plugins(ScheduleRunnerPlugin::run_loop(Duration::from_millis(2)))
         .run()
 }
 
 fn spawn_level(mut commands: Commands, assets: Res<AssetServer>) {
     commands.spawn(WorldAssetRoot(assets.load(GltfAssetLabel::Scene(0).from_asset("level.glb"))));
-}
-
-fn run_for_ever(mut app: App) -> AppExit {
-    app.finish();
-    app.cleanup();
-    loop {
-        app.update();
-        if let Some(exit) = app.should_exit() {
-            return exit;
-        }
-        std::thread::sleep(Duration::from_millis(2));
-    }
 }

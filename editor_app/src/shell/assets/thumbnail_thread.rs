@@ -246,8 +246,10 @@ mod tests {
         let [model, level, cache] = ["prop.gltf", "level.scene.ron", "cache"].map(|name| folder.path().join(name));
         write_model(&model, Primitive::Cube);
         let registry = Arc::new(Registry::new());
-        let opened = maquette_interchange::open(&model, &registry, &Progress::new()).unwrap();
-        maquette_interchange::write(&opened.scene, &level).unwrap();
+        let mut session = EditorSession::default();
+        session.import(&model, Default::default());
+        session.finish_tasks().unwrap();
+        maquette_interchange::write(session.scene(), &level).unwrap();
         // Each is another run of the editor. Also says whether it had to draw.
         let paint = || {
             let (formats, registry) = (Formats::new(), Arc::clone(&registry));

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use glam::Vec3;
-use maquette_assets::{Aabb, Asset, AssetId, ColorSpace, Material, TextureSlot};
+use maquette_assets::{Aabb, AssetId, ColorSpace, Material, TextureSlot};
 use maquette_history::{BrushEdit, FaceChange, FaceOf, Operation, Outcome};
 use maquette_scene::components::{Brush, MeshRenderer};
 use maquette_scene::{EntityId, Scene, SceneRead, sanitize_name};
 
-use crate::{EditorSession, Interruption, SessionError, Severity, Sketch, TaskKind};
+use crate::{EditorSession, SessionError, Sketch};
 
 /// More would hide the level, and cost the frame.
 const MOST_TINTED: usize = 256;
@@ -89,28 +89,12 @@ impl EditorSession {
     /// Starts a [task](Self::task) that reads an image and, as one undo step, gives faces a material that shows it, and
     /// makes the rest of `change`. The material is made unless the scene has one of its own with that image already.
     pub fn paint_faces_with_image(&mut self, path: &Path, faces: Vec<FaceOf>, mut change: FaceChange) {
-        let (source, formats) = (path.to_owned(), self.formats.clone());
-        self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
-            let file = formats.load_assets(&source, progress)?;
-            Ok(move |session: &mut Self| {
-                // Ending a drag collects the assets that nothing holds.
-                session.interrupt(Interruption::Edit);
-                let assets = session.document.scene_mut().assets_mut();
-                let ids = file.add_to(assets);
-                let is_color =
-                    |&id: &_| matches!(assets.get(id), Some(Asset::Texture(it)) if it.color_space == ColorSpace::Srgb);
-                let Some(texture) = ids.into_iter().find(is_color) else {
-                    session.notify(Severity::Error, format_args!("{} holds no image", source.display()));
-                    return Ok(());
-                };
-                let name = source.file_stem().unwrap_or_default().to_string_lossy();
-                let (material, creation) = material_showing(session.scene(), texture, &name);
-                change.material = Some(material);
-                let operations = creation.into_iter().chain([BrushEdit::SetFaces { faces, change }.into()]).collect();
-                session.apply(Operation::Batch { label: format!("Paint with {name}"), operations })?;
-                session.document.track(&file);
-                Ok(())
-            })
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        self.import_image(path, ColorSpace::Srgb, move |scene, texture| {
+            let (material, creation) = material_showing(scene, texture, &name);
+            change.material = Some(material);
+            let operations = creation.into_iter().chain([BrushEdit::SetFaces { faces, change }.into()]).collect();
+            Operation::Batch { label: format!("Paint with {name}"), operations }
         });
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use maquette_assets::{Asset, AssetId, ColorSpace};
 use maquette_history::Operation;
 use maquette_interchange::{FileRequest, Model};
-use maquette_scene::{Anchor, SceneRead, Transform, Uuid};
+use maquette_scene::{Anchor, Scene, SceneRead, Transform, Uuid};
 
 use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
@@ -76,8 +76,21 @@ impl EditorSession {
     pub fn import_texture(&mut self, path: &Path, material: AssetId, field: &str) {
         let is_color = field.starts_with("base_color") || field.starts_with("emissive");
         let wanted = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
-        let (source, slot) = (path.to_owned(), field.split_once('.').map_or(field, |(slot, _)| slot).to_owned());
-        let formats = self.formats.clone();
+        let slot = field.split_once('.').map_or(field, |(slot, _)| slot).to_owned();
+        self.import_image(path, wanted, move |_, texture| {
+            let value = [("texture", texture.to_string())].into_iter().collect();
+            Operation::SetMaterialField { id: material, path: slot, value }
+        });
+    }
+
+    /// Starts a task that reads an image as a texture, and then applies the operation that puts it to use.
+    pub(crate) fn import_image(
+        &mut self,
+        path: &Path,
+        wanted: ColorSpace,
+        using: impl FnOnce(&Scene, AssetId) -> Operation + Send + 'static,
+    ) {
+        let (source, formats) = (path.to_owned(), self.formats.clone());
         self.spawn(TaskKind::Load, ("Importing", path), move |progress| {
             let file = formats.load_assets(&source, progress)?;
             Ok(move |session: &mut Self| {
@@ -90,8 +103,7 @@ impl EditorSession {
                     session.notify(Severity::Error, format_args!("{} holds no image", source.display()));
                     return Ok(());
                 };
-                let value = [("texture", texture.to_string())].into_iter().collect();
-                session.apply(Operation::SetMaterialField { id: material, path: slot, value })?;
+                session.apply(using(session.scene(), texture))?;
                 session.document.track(&file);
                 Ok(())
             })

@@ -2,6 +2,7 @@
 
 use egui::{ComboBox, Ui};
 use maquette_scene::{EntityId, Scene};
+use maquette_session::LayerState;
 
 use crate::panels::layers::DEFAULT_LAYER;
 use crate::theme;
@@ -9,7 +10,7 @@ use crate::theme;
 /// It shows the active entity's layer. A scene that has no layers gets no row.
 ///
 /// Returns the layer that the user has chosen, where the default one has no name.
-pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Option<String>> {
+pub(super) fn show(ui: &mut Ui, scene: &Scene, layers: &[LayerState], active: EntityId) -> Option<Option<String>> {
     let present = scene.layer_of(active);
     if present.is_none() && scene.listed_layers().is_empty() {
         return None;
@@ -20,10 +21,10 @@ pub(super) fn show(ui: &mut Ui, scene: &Scene, active: EntityId) -> Option<Optio
         ui.colored_label(theme::TEXT_WEAK, "Layer");
         let choice = ComboBox::from_id_salt("layer").width(ui.available_width()).truncate();
         choice.selected_text(present.unwrap_or(DEFAULT_LAYER)).show_ui(ui, |ui| {
-            for layer in [None].into_iter().chain(scene.layers().into_iter().map(Some)) {
+            for LayerState { name: layer, .. } in layers {
                 if ui.selectable_label(layer.as_deref() == present, layer.as_deref().unwrap_or(DEFAULT_LAYER)).clicked()
                 {
-                    chosen = Some(layer);
+                    chosen = Some(layer.clone());
                 }
             }
         });

@@ -66,7 +66,9 @@ impl InspectorPanel {
         // Taking it for nested is never wrong, so a large selection is not searched for its roots.
         let is_nested = selection.len() > MOST_COMPARED || selection.roots(scene).len() < selection.len();
         let marks = selection.active(scene).map(|active| OverrideMarks::of(session, active)).unwrap_or_default();
-        let mut page = Page { scene, marks, is_nested, animated, warning, state: &mut self.state, wishes: Vec::new() };
+        let layers = session.layers();
+        let mut page =
+            Page { scene, marks, is_nested, layers, animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
         if self.sheet.is_none() && !is_grid {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");

@@ -9,7 +9,7 @@ use maquette_hierarchy::NameFilter;
 use maquette_history::{FaceOf, Operation, OverrideChoice};
 use maquette_scene::components::Brush;
 use maquette_scene::{Component, ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
-use maquette_session::Preview;
+use maquette_session::{LayerState, Preview};
 use serde_json::{Value, json};
 
 use super::brush_sheet::BrushSheet;
@@ -61,6 +61,7 @@ pub(super) struct Page<'a> {
     pub marks: OverrideMarks<'a>,
     /// Whether some of the selected entities may lie below others.
     pub is_nested: bool,
+    pub layers: Vec<LayerState>,
     pub animated: Option<Animated>,
     pub warning: Option<String>,
     pub state: &'a mut PageState,
@@ -77,7 +78,7 @@ enum CardChoice {
 impl Page<'_> {
     pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>) {
         self.identity(ui, sheet);
-        if let Some(layer) = super::layer::show(ui, self.scene, sheet.active) {
+        if let Some(layer) = super::layer::show(ui, self.scene, &self.layers, sheet.active) {
             self.run(|entities| Operation::MoveToLayer(entities, layer));
         }
         self.transform(ui, sheet);

@@ -21,6 +21,7 @@
 //! assert_eq!(mirror, lights);
 //! ```
 
+mod atmosphere;
 mod draw;
 mod feedback;
 mod overlay;
@@ -31,6 +32,7 @@ mod slots;
 mod updates;
 mod view;
 
+pub use atmosphere::{Atmosphere, Fog, SkyImage};
 pub use draw::{Batch, Icon, Light, LightKind, Shape};
 pub use feedback::{OutlineStyle, PickQuery, PickRequest, Stroke, highlight};
 pub use overlay::Overlay;
@@ -59,6 +61,8 @@ pub struct Snapshot {
     pub options: ViewOptions,
     /// Places the grid, whose plane is its y = 0.
     pub world_from_grid: Affine3A,
+    /// The image of the sky, fog and bloom.
+    pub atmosphere: Atmosphere,
     /// By draw slot.
     pub instances: Updates<Instance>,
     /// By the index in [`Instance::binding`].

@@ -88,7 +88,7 @@ pub struct Sky {
     pub horizon: Vec3,
     /// Below it.
     pub ground: Vec3,
-    /// Multiplies all three.
+    /// Multiplies all three, or the [`SkyImage`](crate::SkyImage) that takes their place.
     pub intensity: f32,
 }
 

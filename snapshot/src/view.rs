@@ -28,6 +28,7 @@ impl Snapshot {
             viewport: view.viewport,
             options: view.options,
             world_from_grid: self.world_from_grid,
+            atmosphere: self.atmosphere.clone(),
             instances: unchanged(&self.instances),
             batches: unchanged(&self.batches),
             lights: unchanged(&self.lights),

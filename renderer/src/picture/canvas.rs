@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crossbeam_channel::Sender;
 use glam::Affine3A;
 use maquette_render_graph::{Frame, Gpu, ImageDesc, ImageHandle, Result};
-use maquette_snapshot::{OutlineStyle, Overlay, Snapshot, ViewOptions};
+use maquette_snapshot::{Atmosphere, OutlineStyle, Overlay, Snapshot, ViewOptions};
 use maquette_viewport::Viewport;
 use vulkano::image::{Image, ImageUsage};
 
@@ -39,6 +39,7 @@ struct ShadingInputs {
     viewport: Viewport,
     options: ViewOptions,
     world_from_grid: Affine3A,
+    atmosphere: Atmosphere,
 }
 
 /// What decides the outlines, besides the highlights themselves.
@@ -71,7 +72,7 @@ impl Canvas {
     /// Compares a snapshot of this view with the one before, in all but the updates of its tables.
     pub fn note_changes(&mut self, snapshot: &Snapshot) {
         let Snapshot { viewport, options, world_from_grid, has_highlights, outline_style, .. } = *snapshot;
-        let shading = ShadingInputs { viewport, options, world_from_grid };
+        let shading = ShadingInputs { viewport, options, world_from_grid, atmosphere: snapshot.atmosphere.clone() };
         if shading != self.shading {
             self.shading = shading;
             self.outdate(Redraw::Everything);

@@ -19,7 +19,7 @@ pub struct Atmosphere {
     pub bloom: f32,
 }
 
-/// Radiance from every direction, as an equirectangular image. Clones share the pixels, and only clones are equal.
+/// Radiance from every direction, as an equirectangular image. Two are equal only if they share their pixels.
 ///
 /// The top row is straight up. The middle column looks along +X, and the column three quarters across along +Z.
 #[derive(Clone)]
@@ -31,9 +31,10 @@ pub struct SkyImage {
 impl SkyImage {
     /// Takes linear red, green and blue for each pixel, row by row from the top. Values that are negative or no number
     /// are drawn as zero. Returns `None` if there are no pixels, or not as many as `extent` says.
-    pub fn new(extent: UVec2, rgb: Vec<f32>) -> Option<Self> {
+    pub fn new(extent: UVec2, rgb: impl Into<Arc<Vec<f32>>>) -> Option<Self> {
+        let rgb = rgb.into();
         let values = extent.as_u64vec2().element_product().checked_mul(3)?;
-        (values > 0 && values == rgb.len() as u64).then(|| Self { extent, rgb: Arc::new(rgb) })
+        (values > 0 && values == rgb.len() as u64).then_some(Self { extent, rgb })
     }
 
     /// The width and the height.

@@ -1,5 +1,6 @@
 // Shades a fragment of a mesh or an icon. Constants leave out of each pipeline what its material and frame don't use.
 #include "surface.glsl"
+#include "material_extensions.glsl"
 
 layout(constant_id = 8) const bool HAS_SHADOWS = false;
 layout(constant_id = 9) const bool HAS_CLUSTERS = false;

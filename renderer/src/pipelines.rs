@@ -64,6 +64,7 @@ pub(crate) struct Variant {
     pub has_alpha: bool,
     pub is_deformed: bool,
     pub textures: u32,
+    pub extensions: u32,
     pub topology: Topology,
 }
 
@@ -119,8 +120,8 @@ impl Pipelines {
     }
 
     pub fn bind_surface(&self, commands: &mut Commands<'_>, shader: &SurfaceShader, variant: Variant) -> Result {
-        let Variant { is_icon, has_alpha, is_deformed, textures, topology } = variant;
-        let mut constants = vec![is_icon.into(), is_deformed.into(), has_alpha.into(), textures];
+        let Variant { is_icon, has_alpha, is_deformed, textures, extensions, topology } = variant;
+        let mut constants = vec![is_icon.into(), is_deformed.into(), has_alpha.into(), textures, extensions];
         constants.resize(FIRST_PASS_CONSTANT, 0);
         constants.extend(&shader.constants);
         let polygon_mode = if is_icon { PolygonMode::Fill } else { shader.polygon_mode };

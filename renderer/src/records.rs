@@ -45,6 +45,24 @@ pub struct TableMaterial {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct MaterialExtensions {
+    pub specular_color: [f32; 3],
+    pub specular: f32,
+    pub absorption: [f32; 3],
+    pub thickness: f32,
+    pub sheen_color: [f32; 3],
+    pub sheen_roughness: f32,
+    pub ior: f32,
+    pub transmission: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub padding: [u32; 3],
+    pub texture_from_mesh: [[f32; 4]; 18],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct CullBatch {
     pub center: [f32; 3],
     pub first_draw: u32,

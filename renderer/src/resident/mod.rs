@@ -9,6 +9,7 @@ mod cached_levels;
 mod detail;
 mod images;
 mod material;
+pub(crate) mod material_extensions;
 mod meshes;
 mod packing;
 mod pool;
@@ -28,7 +29,7 @@ use maquette_snapshot::Icon;
 
 use self::budget::{Budget, MemoryDemand, Reduction};
 pub(crate) use self::material::{GpuMaterial, Layer};
-use self::material::{MOST_MATERIALS, MaterialTable};
+use self::material::{MOST_MATERIALS, MaterialTable, SlotTextures};
 pub(crate) use self::meshes::{GpuMesh, Meshes};
 pub(crate) use self::packing::ATTRIBUTES;
 use self::textures::ResidentTextures;
@@ -68,7 +69,7 @@ impl ResidentAssets {
     pub fn new(graph: &mut RenderGraph, memory: Memory, cache: Option<Cache>, outbox: EventSender) -> Result<Self> {
         let textures = ResidentTextures::new(graph, memory.compress_textures, cache.clone(), outbox.clone())?;
         let mut table = MaterialTable::new(graph.gpu())?;
-        let default_material = Rc::new(table.add(&Material::default(), Default::default(), &textures.white())?);
+        let default_material = Rc::new(table.add(&Material::default(), Default::default(), textures.white())?);
         Ok(Self {
             sources: HashMap::default(),
             outdated: Vec::new(),
@@ -214,14 +215,14 @@ impl ResidentAssets {
             return Ok(self.default_material.clone());
         }
         let source = Arc::clone(source);
-        let mut textures = [const { None }; 5];
+        let mut textures = SlotTextures::default();
         for (texture, slot) in textures.iter_mut().zip(source.slots()) {
             if let Some(slot) = slot {
                 self.texture_users.entry(slot.texture).or_default().insert(id);
                 *texture = self.textures.get(slot.texture).cloned();
             }
         }
-        let material = Rc::new(self.table.add(&source, textures, &self.textures.white())?);
+        let material = Rc::new(self.table.add(&source, textures, self.textures.white())?);
         self.materials.insert(id, material.clone());
         Ok(material)
     }
@@ -229,7 +230,7 @@ impl ResidentAssets {
     /// The material that draws an icon, unless the table is full.
     pub fn icon(&mut self, icon: Icon) -> Result<Option<Rc<GpuMaterial>>> {
         if !self.icons.contains_key(&icon) && !self.table.is_full() {
-            self.icons.insert(icon, Rc::new(self.table.add_icon(icon, &self.textures.white())?));
+            self.icons.insert(icon, Rc::new(self.table.add_icon(icon, self.textures.white())?));
         }
         Ok(self.icons.get(&icon).cloned())
     }
@@ -240,7 +241,7 @@ impl ResidentAssets {
 
     /// What is bound in place of a texture that a pipeline doesn't read.
     pub fn white(&self) -> Binding {
-        self.textures.white()
+        self.textures.white().binding()
     }
 
     /// Whether the device can index an array of textures.

@@ -38,6 +38,14 @@ impl GpuTexture {
     pub fn binding(&self) -> Binding {
         Binding::sampled(self.view.clone(), &self.sampler)
     }
+
+    pub fn image_alone(&self) -> Binding {
+        Binding::Image(self.view.clone().into())
+    }
+
+    pub fn sampler_alone(&self) -> Binding {
+        Binding::Sampler(self.sampler.clone())
+    }
 }
 
 /// An image's fingerprint, and how it is kept.
@@ -287,8 +295,8 @@ impl ResidentTextures {
         views.flat_map(|view| view.image().memory_requirements()).map(|needs| needs.layout.size()).sum()
     }
 
-    pub fn white(&self) -> Binding {
-        self.white.binding()
+    pub fn white(&self) -> &GpuTexture {
+        &self.white
     }
 
     pub fn array_is_possible(&self) -> bool {

@@ -27,17 +27,19 @@ pub(crate) struct Look {
     pub mirrored: bool,
     /// A bit for each texture that its material has.
     pub textures: u32,
+    /// And one for each extension.
+    pub extensions: u32,
 }
 
 impl Look {
     pub fn variant(&self) -> Variant {
-        let Self { has_alpha, is_deformed, textures, topology, .. } = *self;
-        Variant { is_icon: self.layer == Layer::Icon, has_alpha, is_deformed, textures, topology }
+        let Self { has_alpha, is_deformed, textures, extensions, topology, .. } = *self;
+        Variant { is_icon: self.layer == Layer::Icon, has_alpha, is_deformed, textures, extensions, topology }
     }
 
     /// All that matters to where it is: of the textures, only the base colour's, and that only for its alpha.
     pub fn shape(&self) -> Self {
-        Self { textures: self.textures & u32::from(self.has_alpha), ..*self }
+        Self { textures: self.textures & u32::from(self.has_alpha), extensions: 0, ..*self }
     }
 
     pub fn cull_mode(&self) -> CullMode {

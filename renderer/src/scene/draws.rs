@@ -320,9 +320,9 @@ fn materials_of(mesh: &Mesh, replacement: Option<AssetId>) -> impl Iterator<Item
 }
 
 fn look_of(material: &GpuMaterial, topology: Topology, is_deformed: bool, mirrored: bool) -> Look {
-    let GpuMaterial { layer, has_alpha, double_sided, textures, is_indexed, .. } = *material;
+    let GpuMaterial { layer, has_alpha, double_sided, textures, extensions, is_indexed, .. } = *material;
     let is_computed = layer == Layer::Opaque && topology == Topology::Triangles && !is_deformed && is_indexed;
-    Look { is_computed, layer, has_alpha, is_deformed, topology, double_sided, mirrored, textures }
+    Look { is_computed, layer, has_alpha, is_deformed, topology, double_sided, mirrored, textures, extensions }
 }
 
 fn draw_flags(look: Look, icon: Option<Icon>) -> u32 {

@@ -246,7 +246,11 @@ pub fn check_material(material: &Material) -> Result<(), SceneError> {
     let placements: Vec<f32> = slots.flat_map(|slot| [slot.offset, slot.scale, [slot.rotation; 2]]).flatten().collect();
     let (fraction, positive, any) =
         ((0.0..=1.0, "from 0 to 1"), (0.0..=f32::MAX, "finite and at least 0"), (f32::MIN..=f32::MAX, "finite"));
-    let rules: [(&str, &[f32], _); 9] = [
+    let (index, above_zero) =
+        ((1.0..=f32::MAX, "0, or finite and at least 1"), (f32::MIN_POSITIVE..=f32::MAX, "finite and above 0"));
+    // An index of refraction of 0 has a meaning of its own.
+    let ior = (material.ior != 0.0).then_some(material.ior);
+    let rules: [(&str, &[f32], _); _] = [
         ("base_color", &material.base_color, &positive),
         ("metallic", &[material.metallic], &fraction),
         ("roughness", &[material.roughness], &fraction),
@@ -255,6 +259,18 @@ pub fn check_material(material: &Material) -> Result<(), SceneError> {
         ("alpha_cutoff", &[material.alpha_cutoff], &positive),
         ("normal_scale", &[material.normal_scale], &any),
         ("occlusion_strength", &[material.occlusion_strength], &fraction),
+        ("ior", ior.as_slice(), &index),
+        ("specular", &[material.specular], &fraction),
+        ("specular_color", &material.specular_color, &positive),
+        ("transmission", &[material.transmission], &fraction),
+        ("thickness", &[material.thickness], &positive),
+        ("attenuation_color", &material.attenuation_color, &fraction),
+        ("attenuation_distance", material.attenuation_distance.as_slice(), &above_zero),
+        ("clearcoat", &[material.clearcoat], &fraction),
+        ("clearcoat_roughness", &[material.clearcoat_roughness], &fraction),
+        ("clearcoat_normal_scale", &[material.clearcoat_normal_scale], &any),
+        ("sheen_color", &material.sheen_color, &fraction),
+        ("sheen_roughness", &[material.sheen_roughness], &fraction),
         ("a texture's offset, rotation and scale", &placements, &any),
     ];
     for (field, numbers, (range, rule)) in rules {

@@ -142,7 +142,7 @@ impl<'a> SurfaceWriter<'a> {
         if material.unlit {
             glb.extend(&mut object, "KHR_materials_unlit", json!({}));
         }
-        let [base_color, metallic_roughness, normal, occlusion, emissive] =
+        let [base_color, metallic_roughness, normal, occlusion, emissive, ..] =
             material.slots().map(|slot| self.slot(glb, slot?));
         for (key, info) in [("baseColorTexture", base_color), ("metallicRoughnessTexture", metallic_roughness)] {
             if let Some(info) = info {

@@ -89,8 +89,8 @@ impl Backdrop {
         let batches = self.batches.place(front.batches.len, SPARE_BATCHES, front.stamp);
         let lights = self.lights.place(front.lights.len, 0, front.stamp);
         let poses = self.poses.place(front.poses.len, 0, front.stamp);
-        // An instance names its batch, and a pose its slot.
-        MovedTables { instances: slots || batches, batches, lights, poses: poses || slots }
+        // An instance names its batch, and a light or a pose its slot.
+        MovedTables { instances: slots || batches, batches, lights: lights || slots, poses: poses || slots }
     }
 
     /// Adds the meshes and lights of `back` to `front`. Icons are left out, as they are only there to be clicked.
@@ -108,6 +108,9 @@ impl Backdrop {
         }
         for posed in &mut back.poses.values {
             posed.slot += self.instances.start();
+        }
+        for slot in back.lights.values.iter_mut().filter_map(|light| light.own_slot.as_mut()) {
+            *slot += self.instances.start();
         }
         front.first_dimmed_slot.get_or_insert(self.instances.start());
         self.instances.append(&mut front.instances, back.instances, front.stamp);

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use glam::Vec3;
 use maquette_scene::components::{DirectionalLight, PointLight, SpotLight};
 use maquette_scene::{EntityId, Scene, SceneRead};
-use maquette_snapshot::{Light, LightKind, Pending, Stamp, Updates};
+use maquette_snapshot::{DrawSlots, Light, LightKind, Pending, Stamp, Updates};
 
 use crate::look::forward;
 use crate::worlds::Worlds;
@@ -89,6 +89,7 @@ impl Lights {
             let owner = scene.entity_at(self.owners[index as usize].0).expect("a light dies with its owner");
             let world = worlds.of(scene, owner);
             (light.position, light.direction) = (world.translation.into(), forward(&world));
+            light.own_slot = Some(DrawSlots::of_entity(owner.slot()));
         }
     }
 }
@@ -102,13 +103,15 @@ pub(crate) fn gather(scene: &Scene, id: EntityId) -> EntityLights {
             let kind = LightKind::Directional { cast_shadows, shadow_bias, shadow_distance, split_lambda };
             unplaced(kind, light.color, light.intensity)
         }),
-        scene
-            .get::<PointLight>(id)
-            .map(|light| unplaced(LightKind::Point { range: light.range }, light.color, light.intensity)),
+        scene.get::<PointLight>(id).map(|light| {
+            unplaced(LightKind::Point { range: light.range }, light.color, light.intensity)
+                .with_shadows(light.cast_shadows)
+        }),
         scene.get::<SpotLight>(id).map(|light| {
             let outer_angle = light.outer_angle.to_radians();
             let inner_angle = light.inner_angle.to_radians().min(outer_angle);
             unplaced(LightKind::Spot { range: light.range, inner_angle, outer_angle }, light.color, light.intensity)
+                .with_shadows(light.cast_shadows)
         }),
     ]
 }

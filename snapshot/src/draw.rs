@@ -134,12 +134,21 @@ pub struct Light {
     pub color: Vec3,
     /// Lux for a directional light, candela for the others.
     pub intensity: f32,
+    /// Whether a point or spot light casts shadows. A directional light says so in its kind.
+    pub cast_shadows: bool,
+    /// The draw slot of its own entity, whose mesh casts no shadow from it.
+    pub own_slot: Option<u32>,
 }
 
 impl Light {
-    /// A light with these fields.
+    /// A light with these fields, no shadows and no slot.
     pub const fn new(kind: LightKind, position: Vec3, direction: Vec3, color: Vec3, intensity: f32) -> Self {
-        Self { kind, position, direction, color, intensity }
+        Self { kind, position, direction, color, intensity, cast_shadows: false, own_slot: None }
+    }
+
+    /// The same, with [`cast_shadows`](field@Self::cast_shadows) set.
+    pub const fn with_shadows(self, cast_shadows: bool) -> Self {
+        Self { cast_shadows, ..self }
     }
 }
 

@@ -8,6 +8,8 @@ use crate::{Component, Hint};
 const COLOR: Hint = Hint::new("color").color();
 const CANDELA: Hint = Hint::new("intensity").at_least(0.0).unit("cd");
 const RANGE: Hint = Hint::new("range").at_least(0.0).unit("m").help("The light fades to nothing at this distance.");
+const CAST_SHADOWS: Hint =
+    Hint::new("cast_shadows").unwritten_when_off().help("Walls and props stop its light. A bulb around it does not.");
 
 /// Light from infinitely far away, such as the sun.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,17 +65,19 @@ pub struct PointLight {
     pub intensity: f32,
     /// The distance at which it has faded to nothing, in metres.
     pub range: f32,
+    /// Whether it casts shadows.
+    pub cast_shadows: bool,
 }
 
 impl Default for PointLight {
     fn default() -> Self {
-        Self { color: Vec3::ONE, intensity: 30.0, range: 15.0 }
+        Self { color: Vec3::ONE, intensity: 30.0, range: 15.0, cast_shadows: false }
     }
 }
 
 impl Component for PointLight {
     const NAME: &'static str = "point_light";
-    const HINTS: &'static [Hint] = &[COLOR, CANDELA, RANGE];
+    const HINTS: &'static [Hint] = &[COLOR, CANDELA, RANGE, CAST_SHADOWS];
 }
 
 /// A cone of light.
@@ -91,11 +95,20 @@ pub struct SpotLight {
     pub inner_angle: f32,
     /// Degrees from the axis at which it ends.
     pub outer_angle: f32,
+    /// Whether it casts shadows.
+    pub cast_shadows: bool,
 }
 
 impl Default for SpotLight {
     fn default() -> Self {
-        Self { color: Vec3::ONE, intensity: 60.0, range: 20.0, inner_angle: 25.0, outer_angle: 35.0 }
+        Self {
+            color: Vec3::ONE,
+            intensity: 60.0,
+            range: 20.0,
+            inner_angle: 25.0,
+            outer_angle: 35.0,
+            cast_shadows: false,
+        }
     }
 }
 
@@ -107,5 +120,6 @@ impl Component for SpotLight {
         RANGE,
         Hint::new("inner_angle").range(0.0, 90.0).unit("°").help("The light starts to fade this far from its axis."),
         Hint::new("outer_angle").range(0.0, 90.0).unit("°").help("The light ends this far from its axis."),
+        CAST_SHADOWS,
     ];
 }

@@ -215,10 +215,10 @@ impl Patch {
         }
         let is_brush = after.get::<Brush>().is_some();
         let before = before.filter(|_| has_fields && !after.is_game());
-        let before = before.map(ComponentValue::to_ron).transpose()?;
-        let after = after.to_ron()?;
+        let before = before.map(ComponentValue::to_ron_in_full).transpose()?;
+        let in_full = after.to_ron_in_full()?;
         // A field that serde now skips has no text to record.
-        if let (Some(old), Some(new)) = (before.as_deref().and_then(parts_of), parts_of(&after))
+        if let (Some(old), Some(new)) = (before.as_deref().and_then(parts_of), parts_of(&in_full))
             && old.keys().all(|field| new.contains_key(field))
         {
             for (field, text) in new.into_iter().filter(|(field, text)| old.get(field) != Some(text)) {
@@ -231,7 +231,7 @@ impl Patch {
             return Ok(());
         }
         self.note_removal(name, false);
-        self.fields.insert(name.to_owned(), after);
+        self.fields.insert(name.to_owned(), after.to_ron()?);
         Ok(())
     }
 

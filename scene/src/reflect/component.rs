@@ -50,13 +50,24 @@ pub struct Hint {
     pub is_color: bool,
     /// The kind of asset that the field should point to.
     pub asset: Option<AssetKind>,
+    pub(super) is_unwritten_when_off: bool,
 }
 
 impl Hint {
     /// A hint that says nothing yet about `field`.
     pub const fn new(field: &'static str) -> Self {
         let (min, max) = (f32::NEG_INFINITY, f32::INFINITY);
-        Self { field, min, max, initial: 0.0, unit: "", help: "", is_color: false, asset: None }
+        Self {
+            field,
+            min,
+            max,
+            initial: 0.0,
+            unit: "",
+            help: "",
+            is_color: false,
+            asset: None,
+            is_unwritten_when_off: false,
+        }
     }
 
     /// Limits the field's numbers to `min..=max`.
@@ -92,6 +103,12 @@ impl Hint {
     /// Sets [`asset`](field@Self::asset).
     pub const fn asset(self, kind: AssetKind) -> Self {
         Self { asset: Some(kind), ..self }
+    }
+
+    /// Leaves a flag out of files while it is false, so that those from before it existed keep their bytes. It must
+    /// not be its component's first field.
+    pub(crate) const fn unwritten_when_off(self) -> Self {
+        Self { is_unwritten_when_off: true, ..self }
     }
 
     pub(super) fn find(hints: &[Self], field: &'static str) -> Self {

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::game::{GameValue, stand_in};
 use super::probe::{Reference, probe};
-use super::{Component, Schema};
+use super::{Component, Hint, Schema};
 use crate::prefab::{Attachment, Link};
 use crate::store::ComponentWriter;
 use crate::{EntityId, SceneError};
@@ -74,6 +74,15 @@ impl ComponentValue {
 
     /// The component as one line of RON, as in a scene file.
     pub fn to_ron(&self) -> Result<String, SceneError> {
+        let mut text = self.to_ron_in_full()?;
+        for hint in self.0.hints().iter().filter(|hint| hint.is_unwritten_when_off) {
+            text = text.replace(&format!(", {}: false", hint.field), "");
+        }
+        Ok(text)
+    }
+
+    /// The same, with the flags that a file leaves out.
+    pub(crate) fn to_ron_in_full(&self) -> Result<String, SceneError> {
         let mut text = String::with_capacity(128);
         let invalid =
             |error: ron::Error| SceneError::InvalidComponent { component: self.name(), reason: error.to_string() };
@@ -229,6 +238,9 @@ impl fmt::Debug for ComponentValue {
 trait Erased: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn schema(&self) -> Arc<Schema>;
+    fn hints(&self) -> &'static [Hint] {
+        &[]
+    }
     fn equals(&self, other: &ComponentValue) -> bool;
     fn to_json(&self) -> Value;
     fn write_ron(&self, out: &mut String) -> ron::Result<()>;
@@ -246,6 +258,10 @@ impl<T: Component> Erased for T {
 
     fn schema(&self) -> Arc<Schema> {
         super::registry::schema_of::<T>()
+    }
+
+    fn hints(&self) -> &'static [Hint] {
+        T::HINTS
     }
 
     fn equals(&self, other: &ComponentValue) -> bool {

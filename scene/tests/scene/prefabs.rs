@@ -7,8 +7,10 @@ use glam::Vec3;
 use maquette_assets::AssetId;
 use maquette_scene::components::{MeshRenderer, PointLight, Proxy};
 use maquette_scene::file::{Document, Progress};
-use maquette_scene::prefab::{Link, Prefab};
-use maquette_scene::{Component, Place, Registry, Row, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid};
+use maquette_scene::prefab::{Link, Patch, Prefab};
+use maquette_scene::{
+    Component, ComponentValue, Place, Registry, Row, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid,
+};
 use serde::{Deserialize, Serialize};
 
 const LEVEL: &str = include_str!("../fixtures/version2.scene.ron");
@@ -58,6 +60,23 @@ fn the_second_version_opens_whole_and_saves_the_same_with_its_prefab_and_without
     assert_eq!((light.color, light.range, scene.transform(flame).position.y), (Vec3::Z, 5.0, 2.0));
     let orphans = Vec::from_iter(scene.overrides(blue).into_iter().filter(|found| found.is_orphaned));
     assert_eq!((orphans.len(), &*orphans[0].name), (1, "Gone"));
+}
+
+#[test]
+fn a_lamps_shadows_are_only_written_when_on_and_can_be_overridden_either_way() {
+    let off = ComponentValue::new(PointLight::default()).unwrap();
+    let mut light = PointLight::default();
+    light.cast_shadows = true;
+    let on = ComponentValue::new(light).unwrap();
+    assert_eq!(off.to_ron().unwrap(), "(color: (1.0, 1.0, 1.0), intensity: 30.0, range: 15.0)");
+    assert_eq!(on.to_ron().unwrap(), "(color: (1.0, 1.0, 1.0), intensity: 30.0, range: 15.0, cast_shadows: true)");
+    assert_eq!(off.to_json()["cast_shadows"], false);
+
+    for (before, after, text) in [(&off, &on, "true"), (&on, &off, "false")] {
+        let mut patch = Patch::default();
+        patch.note_component(Some(before), after, &Registry::new()).unwrap();
+        assert_eq!(Vec::from_iter(patch.fields), [("point_light.cast_shadows".to_owned(), text.to_owned())]);
+    }
 }
 
 #[test]

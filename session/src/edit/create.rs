@@ -43,6 +43,13 @@ pub enum Kind {
     Player,
 }
 
+/// Whether a new point or spot light casts shadows. Those from a menu do.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LampShadows {
+    Off,
+    On,
+}
+
 impl Kind {
     /// Every kind, in the order of the menu.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -70,13 +77,31 @@ impl Kind {
 
     /// The operation that makes one.
     pub fn operation(self, name: impl Into<String>, at: Anchor, transform: Transform) -> Operation {
+        self.operation_with(name, at, transform, LampShadows::Off)
+    }
+
+    fn operation_with(
+        self,
+        name: impl Into<String>,
+        at: Anchor,
+        transform: Transform,
+        shadows: LampShadows,
+    ) -> Operation {
         let components = match self {
             Self::Empty => Vec::new(),
             Self::Mesh(primitive) => only(MeshRenderer::new(primitive.id())),
             Self::Camera => only(Camera::default()),
             Self::DirectionalLight => only(DirectionalLight::default()),
-            Self::PointLight => only(PointLight::default()),
-            Self::SpotLight => only(SpotLight::default()),
+            Self::PointLight => {
+                let mut light = PointLight::default();
+                light.cast_shadows = shadows == LampShadows::On;
+                only(light)
+            }
+            Self::SpotLight => {
+                let mut light = SpotLight::default();
+                light.cast_shadows = shadows == LampShadows::On;
+                only(light)
+            }
             Self::Player => return new_player(name.into(), at, transform),
         };
         Operation::create_at(at, name, transform, components)
@@ -89,8 +114,13 @@ impl Kind {
         scene: &Scene,
         parent: Option<Uuid>,
         name: impl Into<String>,
-        mut transform: Transform,
+        transform: Transform,
     ) -> Operation {
+        let (at, transform) = self.place_under(scene, parent, transform);
+        self.operation(name, at, transform)
+    }
+
+    fn place_under(self, scene: &Scene, parent: Option<Uuid>, mut transform: Transform) -> (Anchor, Transform) {
         let mut at = Anchor { parent, before: None };
         let character = parent.and_then(|uuid| scene.find(uuid)).filter(|&id| scene.has::<CharacterController>(id));
         if let (Self::Camera, Some(character)) = (self, character) {
@@ -99,7 +129,7 @@ impl Kind {
                 transform.position = eyes_of(scene.get(character));
             }
         }
-        self.operation(name, at, transform)
+        (at, transform)
     }
 
     /// A pose at `spot` in which it is of use at once: a mesh stands on the spot, and a light shines on it.
@@ -172,22 +202,39 @@ fn eyes_of(collider: Option<&Collider>) -> Vec3 {
 impl EditorSession {
     /// Makes an entity at a world position, or else where the camera looks, and selects it.
     pub fn create(&mut self, kind: Kind, spot: Option<Vec3>) -> Result<(), SessionError> {
-        let spot = spot.unwrap_or_else(|| self.spot_in_view());
-        let transform = self.local_transform(None, kind.posed_at(spot, self));
-        let outcome = self.apply(kind.operation(self.numbered(None, kind.label()), Anchor::default(), transform))?;
-        self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
-        Ok(())
+        self.create_with(kind, spot, LampShadows::Off)
     }
 
     /// Makes an entity [under `parent`](Kind::operation_under), at its origin, and selects it.
     pub fn create_child(&mut self, kind: Kind, parent: EntityId) -> Result<(), SessionError> {
+        self.create_child_with(kind, parent, LampShadows::Off)
+    }
+
+    pub(crate) fn create_with(
+        &mut self,
+        kind: Kind,
+        spot: Option<Vec3>,
+        shadows: LampShadows,
+    ) -> Result<(), SessionError> {
+        let spot = spot.unwrap_or_else(|| self.spot_in_view());
+        let transform = self.local_transform(None, kind.posed_at(spot, self));
+        let name = self.numbered(None, kind.label());
+        self.create_and_select(kind.operation_with(name, Anchor::default(), transform, shadows))
+    }
+
+    pub(crate) fn create_child_with(
+        &mut self,
+        kind: Kind,
+        parent: EntityId,
+        shadows: LampShadows,
+    ) -> Result<(), SessionError> {
         let name = self.numbered(Some(parent), kind.label());
-        let operation = kind.operation_under(
-            self.document.scene(),
-            Some(self.document.scene().uuid(parent)),
-            name,
-            Transform::IDENTITY,
-        );
+        let scene = self.document.scene();
+        let (at, transform) = kind.place_under(scene, Some(scene.uuid(parent)), Transform::IDENTITY);
+        self.create_and_select(kind.operation_with(name, at, transform, shadows))
+    }
+
+    fn create_and_select(&mut self, operation: Operation) -> Result<(), SessionError> {
         let outcome = self.apply(operation)?;
         self.select(outcome.created.first().and_then(|&uuid| self.document.scene().find(uuid)));
         Ok(())

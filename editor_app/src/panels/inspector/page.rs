@@ -7,7 +7,7 @@ use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui
 use maquette_assets::{AssetId, AssetKind};
 use maquette_hierarchy::NameFilter;
 use maquette_history::{FaceOf, Operation, OverrideChoice};
-use maquette_scene::components::Brush;
+use maquette_scene::components::{Brush, PointLight, SpotLight};
 use maquette_scene::{Component, ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
 use maquette_session::{LayerState, Preview};
 use serde_json::{Value, json};
@@ -414,7 +414,11 @@ impl Page<'_> {
                         title_case(rival.name())
                     ));
                 } else if item.clicked() || std::mem::take(&mut take_first) {
-                    self.run(move |entities| Operation::AddComponent { entities, component: name.into(), value: None });
+                    // A value would replace the lights that some of the selection has already.
+                    let is_new_lamp =
+                        [PointLight::NAME, SpotLight::NAME].contains(&name) && !sheet.partial.contains(&name);
+                    let value = is_new_lamp.then(|| json!({"cast_shadows": true}));
+                    self.run(move |entities| Operation::AddComponent { entities, component: name.into(), value });
                     ui.close();
                 }
             }

@@ -4,6 +4,7 @@ use maquette_assets::Primitive;
 
 use crate::commands::entry::{CommandEntry, Site};
 use crate::commands::menu;
+use crate::edit::create::LampShadows;
 use crate::{EditorSession, Kind, SessionError};
 
 pub(super) fn entries() -> Vec<CommandEntry> {
@@ -26,12 +27,12 @@ fn entry(kind: Kind) -> CommandEntry {
 
 fn add(session: &mut EditorSession, kind: Kind, site: Site) -> Result<(), SessionError> {
     match site {
-        Site::Anywhere => session.create(kind, None),
+        Site::Anywhere => session.create_with(kind, None, LampShadows::On),
         Site::Viewport(at) => {
             let spot = session.spot_at(at);
-            session.create(kind, spot)
+            session.create_with(kind, spot, LampShadows::On)
         }
-        Site::Row(parent) => session.create_child(kind, parent),
+        Site::Row(parent) => session.create_child_with(kind, parent, LampShadows::On),
     }
 }
 

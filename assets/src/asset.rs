@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{AssetId, Clip, Material, Mesh, PrefabData, Skin, Texture};
+use crate::{AssetId, Clip, Material, Mesh, Panorama, PrefabData, Skin, Texture};
 
 /// Any asset. Cloning shares the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Asset {
     Clip(Arc<Clip>),
     /// The entities of a scene or model file.
     Prefab(Arc<PrefabData>),
+    /// An image of the sky.
+    Panorama(Arc<Panorama>),
 }
 
 /// Which variant of [`Asset`] something is, or should be. It displays as `mesh`, `material` and so on.
@@ -39,6 +41,8 @@ pub enum AssetKind {
     Clip,
     /// [`Asset::Prefab`].
     Prefab,
+    /// [`Asset::Panorama`], which displays as `sky`.
+    Panorama,
 }
 
 impl fmt::Display for AssetKind {
@@ -50,6 +54,7 @@ impl fmt::Display for AssetKind {
             Self::Skin => "skin",
             Self::Clip => "clip",
             Self::Prefab => "prefab",
+            Self::Panorama => "sky",
         })
     }
 }
@@ -64,6 +69,7 @@ impl Asset {
             Self::Skin(_) => AssetKind::Skin,
             Self::Clip(_) => AssetKind::Clip,
             Self::Prefab(_) => AssetKind::Prefab,
+            Self::Panorama(_) => AssetKind::Panorama,
         }
     }
 
@@ -80,6 +86,7 @@ impl Asset {
             Self::Skin(value) => Arc::as_ptr(value).cast(),
             Self::Clip(value) => Arc::as_ptr(value).cast(),
             Self::Prefab(value) => Arc::as_ptr(value).cast(),
+            Self::Panorama(value) => Arc::as_ptr(value).cast(),
         }
     }
 
@@ -89,7 +96,7 @@ impl Asset {
             Self::Mesh(mesh) => mesh.parts.iter().filter_map(|part| part.material).collect(),
             Self::Material(material) => material.slots().into_iter().flatten().map(|slot| slot.texture).collect(),
             Self::Prefab(prefab) => prefab.uses.clone(),
-            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) => Vec::new(),
+            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) | Self::Panorama(_) => Vec::new(),
         }
     }
 
@@ -102,7 +109,7 @@ impl Asset {
                     slot.texture = map(slot.texture);
                 }
             }
-            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) | Self::Prefab(_) => {}
+            Self::Texture(_) | Self::Skin(_) | Self::Clip(_) | Self::Prefab(_) | Self::Panorama(_) => {}
         }
     }
 }

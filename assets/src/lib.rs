@@ -31,6 +31,7 @@ mod material;
 mod mesh;
 mod mirror;
 mod notes;
+mod panorama;
 mod prefab;
 mod primitive;
 mod skin;
@@ -48,6 +49,7 @@ pub use mesh::{Mesh, MeshData, MeshError, MorphTarget, Part, Topology};
 pub use mirror::Mirror;
 #[doc(hidden)]
 pub use notes::AssetNotes;
+pub use panorama::Panorama;
 pub use prefab::PrefabData;
 pub use primitive::Primitive;
 pub use skin::{Joint, Skin};

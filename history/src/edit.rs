@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use maquette_assets::{AssetId, Source};
 use maquette_scene::components::Foreign;
+use maquette_scene::environment::Environment;
 use maquette_scene::file::Conflict;
 use maquette_scene::{EntityId, Grid, Scene, SceneError, SceneRead, Subtrees};
 
@@ -147,6 +148,10 @@ impl<'a> Edit<'a> {
         let before = self.scene.foreign().clone();
         let drift = digest::foreign(&after) - digest::foreign(&before);
         self.perform(Step::Foreign { before: Box::new(before), after: Box::new(after) }, drift)
+    }
+
+    pub fn set_environment(&mut self, after: Environment) -> Result<(), SceneError> {
+        self.set_foreign(self.scene.foreign().with_environment(after)?)
     }
 
     pub fn insert_conflict(&mut self, index: usize, conflict: Arc<Conflict>) -> Result<(), SceneError> {

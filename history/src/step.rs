@@ -204,7 +204,10 @@ impl Step {
                 after.for_each_asset(&mut found);
             }
             Self::Entities { record, .. } => record.assets().into_iter().for_each(found),
-            Self::Grid { .. } | Self::Foreign { .. } | Self::PrefabFile(_) => {}
+            Self::Grid { .. } | Self::PrefabFile(_) => {}
+            Self::Foreign { before, after } => {
+                [before, after].into_iter().filter_map(|side| side.environment().sky_image).for_each(found);
+            }
             Self::Source { id, .. } => found(*id),
             Self::Conflict { conflict, .. } => conflict.mentions().map(AssetId::from_uuid).for_each(found),
             Self::Material { id, before, after } => {

@@ -13,6 +13,7 @@ use crate::image_file::ImageFile;
 use crate::luth::{LuthMaterial, LuthScene};
 use crate::quake::QuakeMap;
 use crate::scene_file::SceneFile;
+use crate::sky_file::SkyFile;
 use crate::{Abilities, AssetFile, Formats, InterchangeError, Model, Opened, Progress};
 
 impl Formats {
@@ -28,6 +29,7 @@ impl Formats {
         formats.add(LuthMaterial);
         formats.add(QuakeMap);
         formats.add(ImageFile);
+        formats.add(SkyFile);
         formats
     }
 

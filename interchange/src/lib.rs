@@ -54,6 +54,7 @@ mod parallel;
 mod picture;
 mod quake;
 mod scene_file;
+mod sky_file;
 mod staging;
 mod stamp;
 mod survey;

@@ -16,6 +16,10 @@ pub const SEARCHED: usize = 200_000;
 pub const CONVERSION_TIME: Duration = Duration::from_secs(10 * 60);
 /// The pixels of one image: 16384 by 16384.
 pub const IMAGE_PIXELS: u64 = 1 << 28;
+/// The width and the height of a sky image. One of this size takes 1.5 GiB.
+pub const SKY_EXTENT: [u32; 2] = [16_384, 8192];
+/// The size of its file: enough for that many pixels with no compression.
+pub const SKY_FILE_BYTES: u64 = 3 << 30;
 /// A model's images may have this many pixels in all, plus [`PIXELS_PER_BYTE`] for each byte that was read.
 const FREE_PIXELS: u64 = 1 << 29;
 const PIXELS_PER_BYTE: u64 = 64;

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use maquette_assets::AssetId;
+use maquette_scene::components::Foreign;
 use maquette_scene::file::{AssetTable, Document};
 use maquette_scene::prefab::{Attachment, Link};
 use maquette_scene::{Changes, EntityId, Epoch, Grid, Scene, SceneRead, Uuid};
@@ -126,8 +127,8 @@ struct Marks {
     reordered: IndexSet<Uuid, RandomState>,
     repointed: Repointed,
     settings: Vec<Change>,
-    /// The grid, the revision of the assets and the number of conflicts that `settings` is for.
-    settings_of: Option<(Grid, u64, usize)>,
+    /// The grid, the revision of the assets, the number of conflicts and the other sections that `settings` is for.
+    settings_of: Option<(Grid, u64, usize, Foreign)>,
     visited: u64,
 }
 
@@ -168,7 +169,7 @@ impl Marks {
     fn update(&mut self, baseline: &Scene, scene: &Scene, changes: &Changes) {
         use maquette_scene::Change as Journalled;
         let has_other_assets =
-            self.settings_of.is_none_or(|(_, revision, _)| revision != scene.assets().authored_revision());
+            self.settings_of.as_ref().is_none_or(|&(_, revision, ..)| revision != scene.assets().authored_revision());
         // An id that comes to name another asset changes its users without touching them.
         if scene.epoch() != self.epoch || has_other_assets && self.repointed.update(baseline, scene) {
             return self.start(baseline, scene);
@@ -316,8 +317,10 @@ impl Marks {
     }
 
     fn refresh_settings(&mut self, baseline: &Scene, scene: &Scene) {
-        let state = Some((scene.grid(), scene.assets().authored_revision(), scene.conflicts().len()));
-        if std::mem::replace(&mut self.settings_of, state) != state {
+        let state =
+            Some((scene.grid(), scene.assets().authored_revision(), scene.conflicts().len(), scene.foreign().clone()));
+        if self.settings_of != state {
+            self.settings_of = state;
             // Settings that can't be written are reported when the scene is saved.
             self.settings = settings_changes(baseline, scene, &self.repointed).unwrap_or_default();
         }

@@ -1,10 +1,11 @@
-//! All that a scene holds outside its entities, as the fields of its file: the grid, the tables of assets and
-//! materials, and any sections that we don't know.
+//! All that a scene holds outside its entities, as the fields of its file: the grid, the environment, the tables of
+//! assets and materials, and any sections that we don't know.
 
 use std::path::Path;
 
 use foldhash::HashSet;
 use maquette_scene::Uuid;
+use maquette_scene::environment::Environment;
 use maquette_scene::file::{Document, FileError, Progress, uuids_in};
 
 use crate::MergeError;
@@ -20,7 +21,12 @@ pub(crate) fn fields(document: &Document, path: Option<&Path>) -> Result<Fields,
     (settings.assets, settings.grid, settings.foreign) =
         (document.assets.clone(), document.grid, document.foreign.clone());
     let text = settings.to_text(path, &Progress::new())?;
-    Ok(Fields::parse(&text).ok_or_else(|| FileError::Unwritable("the scene's settings".to_owned()))?)
+    let mut fields = Fields::parse(&text).ok_or_else(|| FileError::Unwritable("the scene's settings".to_owned()))?;
+    // With its defaults spelled out, an environment that comes or goes is only some of its fields changing.
+    if let Some(environment) = document.foreign.environment_in_full() {
+        fields.put(Environment::SECTION, Some(environment));
+    }
+    Ok(fields)
 }
 
 pub(crate) fn table(settings: &Fields, name: &str) -> Fields {

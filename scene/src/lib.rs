@@ -35,6 +35,8 @@ pub mod brush;
 #[cfg(feature = "store")]
 pub mod components;
 #[cfg(feature = "store")]
+pub mod environment;
+#[cfg(feature = "store")]
 mod error;
 #[cfg(feature = "store")]
 pub mod file;

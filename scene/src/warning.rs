@@ -55,6 +55,10 @@ pub enum WarningKind {
     Recovery,
     /// An instance has an override that its prefab has no place for.
     OrphanedOverride,
+    /// Lights are too bright for the exposure, or the exposure was changed to suit them.
+    Exposure,
+    /// The first light has put out the sun that a level with no lights is given.
+    DefaultSun,
     /// None of these.
     Other,
 }
@@ -101,6 +105,8 @@ impl WarningKind {
             Self::Inexact => "inexact",
             Self::Recovery => "recovery",
             Self::OrphanedOverride => "orphaned_override",
+            Self::Exposure => "exposure",
+            Self::DefaultSun => "default_sun",
             Self::Other => "other",
         }
     }

@@ -16,7 +16,9 @@ use foldhash::{HashMap, HashSet};
 use crate::files::Files;
 use crate::hold::Claims;
 use crate::trail::Trail;
-use crate::{Asset, AssetId, AssetNotes, Clip, Hold, Material, Mesh, PrefabData, Skin, Source, Texture, primitive};
+use crate::{
+    Asset, AssetId, AssetNotes, Clip, Hold, Material, Mesh, Panorama, PrefabData, Skin, Source, Texture, primitive,
+};
 
 macro_rules! kinds {
     ($($kind:ident $data:ident $one:ident $all:ident),*) => {$(
@@ -55,7 +57,8 @@ kinds!(
     Texture Texture texture textures,
     Skin Skin skin skins,
     Clip Clip clip clips,
-    Prefab PrefabData prefab prefabs
+    Prefab PrefabData prefab prefabs,
+    Panorama Panorama panorama panoramas
 );
 
 #[derive(Clone, Debug)]

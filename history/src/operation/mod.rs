@@ -10,6 +10,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use maquette_assets::{AssetId, Material, Source};
 use maquette_scene::components::Foreign;
+use maquette_scene::environment::Environment;
 use maquette_scene::prefab::Unpack;
 use maquette_scene::{
     Anchor, ComponentValue, EntityId, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, Warning,
@@ -121,6 +122,15 @@ pub enum Operation {
     },
     /// Moves and turns the grid.
     SetGrid(Grid),
+    /// Replaces the exposure, the sky, the fog and the bloom.
+    SetEnvironment(Environment),
+    /// Sets one field of the environment.
+    SetEnvironmentField {
+        /// The field: `exposure`, `fog.density`, `horizon.r`.
+        path: String,
+        /// Its new value.
+        value: Value,
+    },
     /// Makes a material that is saved in the scene for as long as something uses it.
     CreateMaterial {
         /// A fresh id for it, such as [`AssetId::random`].
@@ -367,6 +377,11 @@ impl Operation {
                 edit.done.label = format!("Relink {}", source.name());
                 Ok(edit.set_source(id, Some(source))?)
             }
+            Self::SetEnvironment(environment) => {
+                edit.done.label = "Edit the environment".to_owned();
+                Ok(edit.set_environment(environment)?)
+            }
+            Self::SetEnvironmentField { path, value } => values::set_environment_field(edit, &path, &value),
             Self::SetForeign(foreign) => {
                 edit.done.label = "Edit the scene's settings".to_owned();
                 Ok(edit.set_foreign(foreign)?)

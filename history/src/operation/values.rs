@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use maquette_assets::{AssetId, Material};
 use maquette_scene::components::MeshRenderer;
+use maquette_scene::environment::Environment;
 use maquette_scene::{Anchor, ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
@@ -199,4 +200,12 @@ pub(super) fn set_material_field(edit: &mut Edit<'_>, id: AssetId, path: &str, v
         material = field.parse(&whole)?;
     }
     Ok(edit.set_material(id, Some((name, material)))?)
+}
+
+pub(super) fn set_environment_field(edit: &mut Edit<'_>, path: &str, value: &Value) -> Result {
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Environment>(Environment::HINTS));
+    edit.done.label = format!("Set {path} of the environment");
+    let (field, mut whole) = (FieldPath::new(path), to_json(edit.scene.environment()));
+    field.assign(&mut whole, &SCHEMA, 0, value)?;
+    Ok(edit.set_environment(field.parse(&whole)?)?)
 }

@@ -52,6 +52,7 @@ pub fn random_operation(scene: &Scene, random: &mut Rng) -> Operation {
             value: Some(json!({ "range": number })),
         },
         16 => Operation::RemoveComponent { entities, component: "point_light".into() },
+        17 if random.bool() => Operation::SetEnvironmentField { path: "exposure".into(), value: json!(number) },
         17 => Operation::SetGrid(Grid::new(Vec3::Y * number, Vec3::ZERO)),
         18 if let Some(id) = material => {
             Operation::SetMaterialField { id, path: "metallic".into(), value: json!(number / 2.0) }

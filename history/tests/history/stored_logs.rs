@@ -59,6 +59,21 @@ fn a_version_1_log_gives_back_every_kind_of_edit() {
 }
 
 #[test]
+fn a_stored_log_gives_back_the_environment_with_its_sky_image() {
+    let folder = tempfile::tempdir().unwrap();
+    let unsaved = find(&folder, include_str!("../fixtures/environment.log.jsonl")).unwrap();
+    let Recovered { mut scene, mut history, .. } = unsaved.recover(Scene::new()).unwrap();
+    let recovered = text_of(&scene);
+    assert!(scene.environment().exposure == -2.0 && recovered.contains("dusk.hdr"), "{recovered}");
+
+    history.undo(&mut scene).unwrap();
+    scene.assets_mut().collect();
+    assert_eq!(text_of(&scene), text_of(&Scene::new()));
+    history.redo(&mut scene).unwrap();
+    assert_eq!(text_of(&scene), recovered);
+}
+
+#[test]
 fn a_version_1_log_is_found_for_its_file_and_gives_back_assets_and_conflicts() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().canonicalize().unwrap().join("level.scene.ron");

@@ -81,6 +81,7 @@ fn hash_contents(asset: &Asset) -> Xxh3 {
                 numbers(&channel.values);
             }
         }
+        Asset::Panorama(panorama) => numbers(panorama.rgb()),
         _ => {}
     }
     hasher

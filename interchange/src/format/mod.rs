@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const MERGE = 1 << 5;
         /// A file does not say how long its unit is, so the format heeds [`Reading::units_per_metre`].
         const UNITS = 1 << 6;
+        /// A file is an image of the sky. Its one asset is a [`Panorama`](maquette_assets::Panorama).
+        const SKY = 1 << 7;
 
         /// All that [`FileFormat::read_model`] alone gives.
         const MODEL = Self::OPEN.bits() | Self::IMPORT.bits() | Self::ASSETS.bits();

@@ -168,12 +168,13 @@ impl Reading<'_> {
         let mut contents = if self.formats.supports(path, Abilities::IMPORT) {
             FileContents::Model(reading.model_at(reading.path())?)
         } else {
-            let (document, warnings) = if is_scene_file {
+            let (mut document, warnings) = if is_scene_file {
                 read_document(reading.path(), registry, self.progress())?
             } else {
                 let opened = reading.scene_at(reading.path(), registry)?;
                 (Document::of(&opened.scene), opened.warnings)
             };
+            document.forget_sky_image();
             FileContents::Scene(
                 Box::new(document),
                 AssetFile::new(reading.path(), Vec::new(), reading.stamps(), warnings),

@@ -3,6 +3,7 @@
 mod assets;
 mod comparing;
 mod conflicts;
+mod environment;
 mod files;
 mod free_properties;
 mod histories;

@@ -24,6 +24,7 @@ mod conflict;
 mod disk;
 mod entity;
 mod entity_list;
+mod environment;
 mod error;
 mod game;
 mod git_debris;
@@ -57,6 +58,7 @@ pub use self::conflict::{Conflict, Dispute};
 use self::disk::Fingerprinter;
 pub use self::disk::{Fingerprint, write_atomically};
 use self::entity_list::EntityList;
+pub(crate) use self::environment::HeldEnvironment;
 pub use self::error::FileError;
 #[doc(hidden)]
 pub use self::git_debris::{explain_lfs_pointer, find_conflict_marker};
@@ -115,8 +117,9 @@ impl Document {
     }
 
     fn settings_with(scene: &Scene, used: impl IntoIterator<Item = AssetId>) -> Self {
+        let used = used.into_iter().chain(scene.assets_of_conflicts()).chain(scene.environment().sky_image);
         Self {
-            assets: AssetTable::of(scene.assets(), used.into_iter().chain(scene.assets_of_conflicts())),
+            assets: AssetTable::of(scene.assets(), used),
             grid: scene.grid(),
             foreign: scene.foreign.clone(),
             ..Self::default()
@@ -216,7 +219,7 @@ impl Document {
         self.entities.set_anchors(|_| Default::default());
         scene.restore(&self.entities)?;
         scene.set_grid(self.grid)?;
-        scene.foreign = self.foreign;
+        scene.set_foreign(self.foreign);
         self.conflicts.into_iter().for_each(|conflict| scene.insert_conflict(usize::MAX, conflict));
         scene.propagate();
         Ok(scene)

@@ -13,6 +13,7 @@ use super::paths::PathReader;
 use super::syntax::{Fault, Parsed, Scanner, fault, offset, parse, string, tidy, vector};
 use super::{BYTE_ORDER_MARK, Document, Progress, Remarks, VERSION, check_material, unknown};
 use crate::components::{Brush, Foreign, Residue};
+use crate::environment::Environment;
 use crate::{Component, ComponentValue, SceneError, Schema, Subtrees, Uuid, Warning, WarningKind};
 
 /// How many warnings of one kind are spelled out.
@@ -122,6 +123,10 @@ pub(super) fn refused(at: &str, error: SceneError) -> Fault<'_> {
     Fault { at, cause: error.to_string() }
 }
 
+pub(super) fn unknown_field(path: &str) -> Warning {
+    Warning::new(WarningKind::UnknownData, format!("unknown field `{path}`; it is kept as it is"))
+}
+
 /// `"Crate"`, or `"Crate" and 2 more`.
 pub(super) fn and_others(name: &str, count: usize) -> String {
     if count > 1 { format!("\"{name}\" and {} more", count - 1) } else { format!("\"{name}\"") }
@@ -228,6 +233,7 @@ impl Reader<'_> {
         let mut warnings = self.unknown_data_warnings();
         self.tie_unknown_data_to_assets();
         let (mut document, mut mended) = (self.document, Vec::new());
+        super::environment::settle(&mut document.foreign, &mut warnings, &mut mended);
         document.entities = self.entities.linker.finish(text, &mut mended)?;
         warnings.extend_from_slice(&mended);
 
@@ -237,6 +243,7 @@ impl Reader<'_> {
         let links = (0..document.entities.len()).filter_map(|row| document.entities.link(row));
         let mentioned: foldhash::HashSet<Uuid> = links.flat_map(|link| link.mentions()).collect();
         let used = document.entities.assets().into_iter().filter(|id| !mentioned.contains(&id.uuid())).chain(textures);
+        let used = used.chain(document.foreign.environment().sky_image);
         let unlisted = used.filter(|&id| !id.is_nil() && !id.is_built_in() && !table.contains(id));
         for id in unlisted.take(MAX_WARNINGS) {
             let text = format!("missing asset {id}: the file gives no path for it");
@@ -263,12 +270,11 @@ impl Reader<'_> {
             Warning::new(WarningKind::UnknownData, text).about(first.uuid)
         });
         let is_known = |(path, text): &(String, String)| {
-            path == Residue::NAME || path == super::LAYERS_SECTION && super::layers::names_in(text).is_some()
+            [Residue::NAME, Environment::SECTION].contains(&path.as_str())
+                || path == super::LAYERS_SECTION && super::layers::names_in(text).is_some()
         };
         let others = self.document.foreign.entries.iter().filter(|entry| !is_known(entry));
-        let others = others.map(|(path, _)| {
-            Warning::new(WarningKind::UnknownData, format!("unknown field `{path}`; it is kept as it is"))
-        });
+        let others = others.map(|(path, _)| unknown_field(path));
         of_entities.take(MAX_WARNINGS).chain(others.take(MAX_WARNINGS)).collect()
     }
 

@@ -19,6 +19,7 @@ use super::syntax::{EXTENSIONS_LINE, is_identifier, print, push_quoted, quote, q
 use super::unknown::{Entries, graft};
 use super::{Document, FileError, Progress};
 use crate::components::Foreign;
+use crate::environment::Environment;
 use crate::prefab::{Attachment, Link};
 use crate::{Component, ComponentValue, Grid, Row, Subtrees, Uuid};
 
@@ -61,6 +62,7 @@ pub(super) fn document(
     out += &format!("    grid: {},\n\n", unknown.added_to(grid_text(grid), "grid"));
     for (name, value) in foreign.entries.iter().filter(|(name, _)| is_identifier(name) && !SECTIONS.contains(&&**name))
     {
+        let value = if name == Environment::SECTION { &super::environment::laid_out(foreign, value) } else { value };
         _ = write!(out, "    {name}: {value},\n\n");
     }
 

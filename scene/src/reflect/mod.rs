@@ -16,7 +16,7 @@ pub use component::{Component, EntityRef, Hint};
 pub use component_type::ComponentType;
 pub use game::{GAME_FIELD, GameRules};
 pub(crate) use game::{GameValue, MOST_ON_AN_ENTITY};
-pub(crate) use probe::assets_in;
+pub(crate) use probe::{assets_in, check_numbers};
 pub use registry::{RegisterError, Registry};
 pub use schema::{Field, Schema};
 pub use value::ComponentValue;

@@ -19,6 +19,12 @@ pub(super) fn probe<T: Component>(value: &T, found: &mut dyn FnMut(Reference)) -
     value.serialize(&mut probe).map_err(|stop| stop.0)
 }
 
+/// Checks the numbers of a value that is no component in the same way.
+pub(crate) fn check_numbers(value: &impl Serialize, hints: &'static [Hint]) -> Result<(), String> {
+    let mut probe = Probe { hints, field: "the value", inside: None, found: &mut |_| {} };
+    value.serialize(&mut probe).map_err(|stop| stop.0)
+}
+
 /// Calls `found` for each asset that a valid component uses.
 pub(crate) fn assets_in<T: Component>(value: &T, mut found: impl FnMut(AssetId)) {
     let _ = probe(value, &mut |reference| {

@@ -54,6 +54,7 @@ impl Scene {
             grid: self.grid,
             prefab_name: self.prefab_name.clone(),
             foreign: self.foreign.clone(),
+            environment: self.environment.clone(),
             conflicts: self.conflicts.clone(),
         }
     }

@@ -65,6 +65,8 @@ pub struct Scene {
     prefab_name: Option<String>,
     /// What its file held outside the entities that this release does not know.
     pub(crate) foreign: crate::components::Foreign,
+    /// What one of those sections means.
+    pub(crate) environment: crate::file::HeldEnvironment,
     pub(crate) conflicts: crate::file::Conflicts,
 }
 
@@ -94,6 +96,7 @@ impl Scene {
             grid: Grid::default(),
             prefab_name: None,
             foreign: Default::default(),
+            environment: Default::default(),
             conflicts: Default::default(),
         }
     }
@@ -143,6 +146,7 @@ impl Scene {
     /// Replaces what [`foreign`](Self::foreign) gives.
     pub fn set_foreign(&mut self, foreign: crate::components::Foreign) {
         self.foreign = foreign;
+        self.follow_environment();
     }
 
     /// Renames an entity, by the rules of [`validate_name`].

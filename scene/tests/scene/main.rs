@@ -3,6 +3,7 @@
 
 mod brushes;
 mod components;
+mod environment;
 mod file;
 mod forest;
 mod fork;

@@ -1,7 +1,7 @@
 // The light that leaves a point of a surface, for fragment shaders and compute shaders alike.
 //
 // Whoever includes this gives it `material`, `HAS_SHADOWS`, `HAS_CLUSTERS`, `HAS_AMBIENT_OCCLUSION` and `VIEW_MODE`,
-// and defines the two functions that are only declared here.
+// and defines the functions that are only declared here.
 #include "brdf.glsl"
 #include "color.glsl"
 #include "material_record.glsl"
@@ -23,6 +23,7 @@ struct Fragment {
 
 bool has_texture(uint which);
 vec4 sample_texture(uint which, Fragment fragment);
+void apply_extensions(inout Surface surface, Fragment fragment);
 
 layout(set = 2, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 2, binding = 2, std430) readonly buffer Clusters {
@@ -36,9 +37,9 @@ vec3 normalize_or_zero(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-36));
 }
 
-// Bends the front face's normal by the normal texture, along the mesh's tangents or else those that its UVs imply.
-vec3 mapped_normal(Fragment fragment) {
-    vec4 u = material.texture_from_mesh[NORMAL * 2], v = material.texture_from_mesh[NORMAL * 2 + 1];
+// Bends the front face's normal by a normal texture's texel, along the mesh's tangents or else those that its UVs imply.
+// `u` and `v` are the rows of that texture's transform.
+vec3 mapped_normal(Fragment fragment, vec4 u, vec4 v, vec3 texel, float scale) {
     vec3 normal = fragment.normal, dx = fragment.position_dx, dy = fragment.position_dy;
     // Both kinds of tangent are those of the mesh's own coordinates, before the texture's transform.
     vec2 uv_dx = u.w == 0.0 ? fragment.uvs_dx.xy : fragment.uvs_dx.zw;
@@ -60,8 +61,13 @@ vec3 mapped_normal(Fragment fragment) {
     bitangent = (bitangent * across.x - tangent * across.y) * flip;
     tangent = turned;
 
-    vec3 bent = sample_texture(NORMAL, fragment).xyz * 2.0 - 1.0;
-    return normalize_or_zero(mat3(tangent, bitangent, normal) * vec3(bent.xy * material.normal_scale, max(bent.z, 1e-3)));
+    vec3 bent = texel * 2.0 - 1.0;
+    return normalize_or_zero(mat3(tangent, bitangent, normal) * vec3(bent.xy * scale, max(bent.z, 1e-3)));
+}
+
+vec3 mapped_normal(Fragment fragment) {
+    vec4 u = material.texture_from_mesh[NORMAL * 2], v = material.texture_from_mesh[NORMAL * 2 + 1];
+    return mapped_normal(fragment, u, v, sample_texture(NORMAL, fragment).xyz, material.normal_scale);
 }
 
 // Widens the lobe by how fast the normal turns across the pixel, so that small highlights don't sparkle.
@@ -119,6 +125,14 @@ vec3 lit_color(Fragment fragment, vec3 base, vec3 face_normal, vec3 normal) {
     surface.color = clamp(base, 0.0, 1.0);
     surface.metallic = rough_metal.y;
     surface.roughness = filtered_roughness(rough_metal.x, fragment);
+    surface.reflectance = vec3(DIELECTRIC);
+    surface.specular = 1.0;
+    surface.transmission = 0.0;
+    surface.past_sheen = 1.0;
+    surface.coat = 0.0;
+    apply_extensions(surface, fragment);
+    // The glow comes from under the coat.
+    emitted *= 1.0 - surface.coat;
 
     float depth = dot(fragment.position, view_forward());
     vec3 sun = lighting.sun_color * (HAS_SHADOWS ? sunlight(fragment.position, face_normal, depth) : 1.0);

@@ -27,8 +27,12 @@ uint material_index;
 #define HAS_CLUSTERS (resolve.has_clusters != 0)
 #define VIEW_MODE resolve.view_mode
 #define HAS_AMBIENT_OCCLUSION (resolve.has_ambient_occlusion != 0)
+// A material with extensions is drawn on the rasteriser.
+const bool HAS_SHEEN = false, HAS_CLEARCOAT = false;
 #include "light_surface.glsl"
 #undef material
+
+void apply_extensions(inout Surface surface, Fragment fragment) {}
 
 bool has_texture(uint which) {
     return table_has_texture(material_index, which);

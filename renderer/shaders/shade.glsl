@@ -8,6 +8,7 @@ layout(constant_id = 10) const uint VIEW_MODE = 0;
 layout(constant_id = 11) const bool HAS_AMBIENT_OCCLUSION = false;
 
 #include "light_surface.glsl"
+#include "extended_surface.glsl"
 
 layout(set = 1, binding = 2) uniform sampler2D metallic_roughness_texture;
 layout(set = 1, binding = 3) uniform sampler2D normal_texture;

@@ -1,5 +1,6 @@
 //! Rules for the workspace as a whole. None of these compiles anything.
 
+mod checkout;
 mod circles;
 mod layering;
 mod packages;

@@ -106,7 +106,7 @@ impl ProjectFile {
         let (root, path) = (self.root(), real_path(path));
         let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
         if shared == 0 {
-            return path.to_string_lossy().into_owned();
+            return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         }
         let up = root.components().skip(shared).map(|_| Component::ParentDir);
         let steps: Vec<_> =

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use maquette_interchange::Progress;
 use maquette_scene::file::{Fingerprint, explain_lfs_pointer, project_root};
+use maquette_scene::system::background_command;
 use rayon::prelude::*;
 
 use crate::error::ProjectError;
@@ -243,7 +243,7 @@ fn last_committed(path: &Path) -> Option<Vec<u8>> {
     let rest = path.strip_prefix(folder).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
     let git = |arguments: &[&str]| {
         let output =
-            Command::new("git").arg("--literal-pathspecs").args(arguments).current_dir(folder).output().ok()?;
+            background_command("git").arg("--literal-pathspecs").args(arguments).current_dir(folder).output().ok()?;
         output.status.success().then_some(output.stdout)
     };
     let commit = String::from_utf8(git(&["rev-list", "-1", "HEAD", "--", &rest])?).ok()?;

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use vulkano::Version;
 use vulkano::buffer::{Buffer, BufferCreateInfo, BufferUsage};
 use vulkano::descriptor_set::allocator::StandardDescriptorSetAllocator;
 use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
@@ -21,7 +22,6 @@ use vulkano::memory::allocator::{
     AllocationCreateInfo, GenericMemoryAllocatorCreateInfo, MemoryTypeFilter, StandardMemoryAllocator,
 };
 use vulkano::swapchain::Surface;
-use vulkano::{Version, VulkanLibrary};
 
 use crate::{GraphError, ImageDesc, Result};
 
@@ -197,7 +197,7 @@ pub(crate) fn sample_count(samples: u32) -> Result<SampleCount> {
 }
 
 fn create_instance(options: &GpuOptions) -> Result<Arc<Instance>> {
-    let library = VulkanLibrary::new().map_err(|error| GraphError::NoDriver(error.to_string()))?;
+    let library = crate::loader::load().map_err(|error| GraphError::NoDriver(error.to_string()))?;
     let mut info = InstanceCreateInfo { flags: InstanceCreateFlags::ENUMERATE_PORTABILITY, ..Default::default() };
     if let Some(window) = &options.window {
         let needed = Surface::required_extensions(window).map_err(|error| GraphError::Surface(error.to_string()))?;

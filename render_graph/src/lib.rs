@@ -31,6 +31,7 @@ mod error;
 mod executor;
 mod frame;
 mod gpu;
+mod loader;
 mod pass;
 mod pipeline;
 mod plan;

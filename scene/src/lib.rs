@@ -50,6 +50,9 @@ pub mod prefab;
 mod reflect;
 #[cfg(feature = "store")]
 mod store;
+#[cfg(feature = "store")]
+#[doc(hidden)]
+pub mod system;
 
 pub use changes::{Change, Changes};
 pub use flags::Flags;

@@ -73,14 +73,32 @@ impl Builder {
     pub fn run(self) -> ExitCode {
         let command_line = parse_command_line(self.formats());
         prepare_process();
+        #[cfg(windows)]
+        let wants_window = command_line.job.is_none();
         match dispatch(self, command_line) {
             Ok(true) => ExitCode::SUCCESS,
             Ok(false) => ExitCode::from(1),
             Err(error) => {
                 eprintln!("error: {error}");
+                #[cfg(windows)]
+                if wants_window {
+                    show_without_console(&error.to_string());
+                }
                 ExitCode::from(2)
             }
         }
+    }
+}
+
+/// Puts an error in a box if it has been printed to nowhere, as in an editor that was started from the desktop.
+#[cfg(windows)]
+fn show_without_console(error: &str) {
+    if std::os::windows::io::AsRawHandle::as_raw_handle(&io::stderr()).is_null() {
+        rfd::MessageDialog::new()
+            .set_level(rfd::MessageLevel::Error)
+            .set_title("Maquette")
+            .set_description(error)
+            .show();
     }
 }
 

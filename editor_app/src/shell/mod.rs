@@ -54,6 +54,7 @@ use self::palette::{Palette, PaletteChoice};
 use self::play::PlayerInput;
 pub use self::settings::Folders;
 use self::settings::UserSettings;
+pub(crate) use self::status::CTRL_KEY;
 use self::status::StatusBar;
 use self::viewport::ViewportPanel;
 pub(crate) use self::viewport::view_of_texture;

@@ -26,7 +26,7 @@ pub(super) fn lone_instance(session: &EditorSession) -> Option<EntityId> {
 /// What to call the file of a prefab that is made from the selection.
 pub(super) fn suggested_name(session: &EditorSession) -> String {
     let name = editable(session).map_or("Prefab", |id| session.scene().name(id));
-    let name = name.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_");
+    let name = maquette_scene::system::portable_name(name);
     // A model's name is free, since its file has another ending.
     let base = lone_instance(session).and_then(|root| session.prefab_file(root));
     if base.is_some_and(|base| session.formats().is_scene_file(base)) { format!("{name} variant") } else { name }

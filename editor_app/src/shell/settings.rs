@@ -161,7 +161,7 @@ impl UserSettings {
             std::fs::create_dir_all(folder)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             file.write_all(&text)?;
-            Ok(file.persist(&path).map(drop)?)
+            maquette_scene::system::rename(file.path(), &path)
         };
         write().map_err(|error| format!("The settings can't be saved to {}: {error}", path.display()))
     }

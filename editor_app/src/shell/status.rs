@@ -107,9 +107,13 @@ impl StatusBar<'_> {
     }
 }
 
+/// What this keyboard calls the key that tools and keymaps call Ctrl.
+pub(crate) const CTRL_KEY: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+
 fn hints(ui: &mut Ui, hints: &[(&str, &str)]) {
     ui.spacing_mut().item_spacing.x = 4.0;
     for &(input, effect) in hints {
+        let input = input.replace("Ctrl", CTRL_KEY);
         let whole = ui.painter().layout_no_wrap(
             format!("{input}  {effect}"),
             TextStyle::Small.resolve(ui.style()),

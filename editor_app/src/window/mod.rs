@@ -29,7 +29,7 @@ use self::grip::PointerGrip;
 use self::painter::{InterfaceTextures, UiFrame, UiPainter};
 use self::queue::EventQueue;
 use crate::builder::EditorParts;
-use crate::shell::{Folders, Shell};
+use crate::shell::{CTRL_KEY, Folders, Shell};
 use crate::{DrawError, Editor, theme};
 
 /// The largest image that every Vulkan device takes.
@@ -58,7 +58,11 @@ pub(crate) fn run(parts: EditorParts, file: Option<&Path>) -> Result<(), WindowE
     let cause = |error: winit::error::EventLoopError| {
         error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
     };
-    let event_loop = EventLoop::with_user_event().build().map_err(|error| WindowError::NoDisplay(cause(error)))?;
+    let mut builder = EventLoop::with_user_event();
+    // That menu takes Cmd+Q for itself and ends the program, with no question about unsaved work.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(|error| WindowError::NoDisplay(cause(error)))?;
     let start = Some((parts, file.map(Path::to_owned)));
     let mut application = Application { start, proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
     event_loop.run_app(&mut application).map_err(|error| WindowError::Window(cause(error)))?;
@@ -321,8 +325,8 @@ impl OpenWindow {
             );
             self.editor.session.notify(Severity::Error, text);
         } else {
-            tracing::error!("drawing has stopped: {failure}. Press Ctrl+S in the window to save the scene");
-            self.distress = Some("Press Ctrl+S to save".to_owned());
+            tracing::error!("drawing has stopped: {failure}. Press {CTRL_KEY}+S in the window to save the scene");
+            self.distress = Some(format!("Press {CTRL_KEY}+S to save"));
         }
     }
 

@@ -5,13 +5,12 @@
 //! A log is *rewritten* as one edit that has the net effect of all so far. That is done on another thread when the log
 //! outgrows its scene, while edits go on into the old file. It is also how a log catches up after a failed write.
 
-use std::fs::File;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use maquette_scene::file::{AssetTable, Document, Fingerprint};
-use maquette_scene::{Scene, Warning, WarningKind};
+use maquette_scene::{Scene, Warning, WarningKind, system};
 
 use super::log_file::LogFile;
 use super::opening::{Opening, delete_log};
@@ -215,12 +214,15 @@ impl Writer {
     /// Makes `draft` the log, in place of any other file.
     fn install(&mut self, mut draft: LogFile) -> io::Result<()> {
         if self.state == State::Live {
-            draft.rename(&self.opening.path)?;
+            match &mut self.file {
+                Some(old) if old.path() == self.opening.path => draft.replace(old)?,
+                _ => draft.rename(&self.opening.path)?,
+            }
         }
         if self.edits > 0 {
             self.syncer.request(draft.handle());
             // A new name lasts only once its folder is synced.
-            if let Ok(folder) = File::open(self.opening.folder()) {
+            if let Ok(folder) = system::open_folder(self.opening.folder()) {
                 self.syncer.request(&Arc::new(folder));
             }
         }
@@ -274,7 +276,7 @@ impl Writer {
         }
         if self.opening.scene.entities.len() > COPIED_AT_ONCE {
             let opening = self.opening.clone();
-            self.base_copy = BaseCopy::Writing(thread::spawn(move || opening.write_base()?.sync_data()));
+            self.base_copy = BaseCopy::Writing(thread::spawn(move || system::sync(&opening.write_base()?)));
             return;
         }
         if let Ok(copy) = self.opening.write_base() {
@@ -373,7 +375,7 @@ impl Writer {
 fn add_net_edit(mut draft: LogFile, base: &Document, present: &Document, count: usize) -> io::Result<LogFile> {
     let net = difference::between(base, present, "Earlier edits").map_err(io::Error::other)?;
     draft.append(&Record::Edit(LoggedEdit { count, ..net }))?;
-    draft.handle().sync_data()?;
+    system::sync(draft.handle())?;
     Ok(draft)
 }
 

@@ -9,10 +9,10 @@ use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use maquette_scene::Uuid;
+use maquette_scene::{Uuid, system};
 
 use super::framing::{self, Next, Reader};
-use super::opening::{DRAFT, Opening};
+use super::opening::{DRAFT, LOG, Opening};
 use super::record::Record;
 use crate::relocate::{Moved, followed};
 
@@ -113,9 +113,21 @@ impl LogFile {
     }
 
     pub fn rename(&mut self, path: &Path) -> io::Result<()> {
-        fs::rename(&self.path, path)?;
+        system::rename(&self.path, path)?;
         self.path = path.to_owned();
         Ok(())
+    }
+
+    /// Takes the name of a log that is open. If `old` has another name afterwards, it is for the caller to delete.
+    pub fn replace(&mut self, old: &mut Self) -> io::Result<()> {
+        let path = old.path.clone();
+        if fs::rename(&self.path, &path).is_ok() {
+            self.path = path;
+            return Ok(());
+        }
+        // On Windows only NTFS replaces an open file. Any file system renames one, and a search finds it by this name too.
+        old.rename(&path.with_extension(format!("replaced.{LOG}")))?;
+        self.rename(&path).inspect_err(|_| _ = old.rename(&path))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use maquette_scene::Uuid;
 use maquette_scene::file::{Document, FileError, Fingerprint, Progress, normalize};
@@ -26,6 +26,9 @@ pub(super) const DRAFT: &str = "draft";
 pub(super) const UNAPPLIED: &str = "unapplied";
 /// How the names of untitled scenes' logs start.
 pub(super) const UNTITLED: &str = "untitled-";
+
+/// In the name of every log that this process makes, and of no other's.
+pub(super) static THIS_PROCESS: LazyLock<String> = LazyLock::new(|| format!("{:08x}", Uuid::new_v4().as_fields().0));
 
 /// How the names of a file's logs start.
 pub(super) fn prefix(version: Option<&FileVersion>) -> String {
@@ -57,7 +60,7 @@ impl Opening {
     pub fn new(folder: &Path, base: Base<'_>, scene: Arc<Document>) -> Self {
         let version = base.version();
         Self {
-            path: folder.join(format!("{}{}.{LOG}", prefix(version), Uuid::new_v4().simple())),
+            path: folder.join(format!("{}{}{}.{LOG}", prefix(version), *THIS_PROCESS, Uuid::new_v4().simple())),
             fingerprint: version.map(|version| version.fingerprint),
             home: version.map(|version| Home::of(&version.path, &scene)),
             is_inline: !matches!(base, Base::File(_)),

@@ -3,16 +3,22 @@
 use std::cmp::Reverse;
 use std::fs::{self, DirEntry, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use maquette_scene::file::{Document, real_path};
+use maquette_scene::system;
 
-use super::opening::{BASE, DRAFT, LOG, UNAPPLIED, UNTITLED, delete_log, prefix};
+use super::opening::{BASE, DRAFT, LOG, THIS_PROCESS, UNAPPLIED, UNTITLED, delete_log, prefix};
 use super::survey::{Heading, Survey, Unreadable};
 use super::{FileVersion, Recovery, Unsaved};
 
 /// How long a log that nobody recovers or discards is kept.
 const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
+
+/// How long a search waits for a locked log, whose editor may have been killed just now and not yet be gone.
+const DYING_TIME: Duration = Duration::from_secs(1);
+/// The same for untitled scenes. It is short, since every start waits for it while another editor shows one.
+const DYING_TIME_UNTITLED: Duration = Duration::from_millis(250);
 
 /// What earlier runs have left of a scene.
 #[derive(Debug, Default)]
@@ -34,8 +40,13 @@ pub(super) struct Claim {
 
 impl Claim {
     fn new(path: &Path) -> Option<Self> {
+        Self::by(path, Instant::now())
+    }
+
+    /// Waits until `deadline` for its editor to be gone.
+    fn by(path: &Path, deadline: Instant) -> Option<Self> {
         let file = File::options().read(true).write(true).open(path).ok()?;
-        if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+        if !system::lock_by(&file, deadline) {
             return None;
         }
         let modified = file.metadata().and_then(|metadata| metadata.modified()).ok()?;
@@ -48,7 +59,7 @@ impl Claim {
     /// person, may get more out of it.
     pub fn put_aside(&self) -> PathBuf {
         let aside = self.path.with_extension(UNAPPLIED);
-        if fs::rename(&self.path, &aside).is_ok() { aside } else { self.path.clone() }
+        if system::rename(&self.path, &aside).is_ok() { aside } else { self.path.clone() }
     }
 }
 
@@ -72,10 +83,11 @@ impl Recovery {
     /// now. This reads the logs that it finds, and can run on any thread.
     pub fn search(&self, version: Option<&FileVersion>, scene: &Document) -> Found {
         let (prefix, mut found) = (prefix(version), Found::default());
+        let deadline = Instant::now() + if version.is_some() { DYING_TIME } else { DYING_TIME_UNTITLED };
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let path = entry.path();
             match path.extension().and_then(|extension| extension.to_str()) {
-                Some(LOG) => self.consider(&entry, &prefix, version, scene, &mut found),
+                Some(LOG) => self.consider(&entry, &prefix, version, scene, deadline, &mut found),
                 // A live editor locks its draft before the first byte.
                 Some(DRAFT) if entry.metadata().is_ok_and(|metadata| metadata.len() > 0) => {
                     if let Some(_abandoned) = Claim::new(&path) {
@@ -121,6 +133,7 @@ impl Recovery {
         prefix: &str,
         version: Option<&FileVersion>,
         scene: &Document,
+        deadline: Instant,
         found: &mut Found,
     ) {
         let name = log.file_name().to_string_lossy().into_owned();
@@ -136,7 +149,8 @@ impl Recovery {
             }
             return;
         }
-        let Some(claim) = Claim::new(&log.path()) else { return };
+        let is_ours = name.contains(&*THIS_PROCESS);
+        let Some(claim) = Claim::by(&log.path(), if is_ours { Instant::now() } else { deadline }) else { return };
         let heading = Heading::read(&claim.file);
         let survey = match heading.and_then(|heading| Ok(Survey::read(&claim.file, heading)?)) {
             Ok(survey) if survey.is_empty() && survey.is_damaged => Err(Unreadable::Damaged),

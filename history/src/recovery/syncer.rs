@@ -10,6 +10,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use maquette_scene::system;
+
 /// How long a write waits for others to share its sync. The rest of a second is left for a slow disk.
 const GATHERING: Duration = Duration::from_millis(250);
 
@@ -58,7 +60,7 @@ fn serve(requests: &Receiver<Arc<File>>, has_failed: &AtomicBool) {
         }
         for file in files {
             // Not every system can sync a folder.
-            if file.sync_data().is_err() && !file.metadata().is_ok_and(|metadata| metadata.is_dir()) {
+            if system::sync(&file).is_err() && !file.metadata().is_ok_and(|metadata| metadata.is_dir()) {
                 has_failed.store(true, Ordering::Relaxed);
             }
         }
@@ -67,6 +69,8 @@ fn serve(requests: &Receiver<Arc<File>>, has_failed: &AtomicBool) {
 
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
+    use std::os::unix::fs::OpenOptionsExt;
+
     use super::*;
 
     #[test]
@@ -76,8 +80,9 @@ mod tests {
         syncer.finish();
         assert!(!syncer.take_failure());
 
-        // Linux refuses to sync this, which shows that it was tried.
-        syncer.request(&Arc::new(File::open("/dev/null").unwrap()));
+        // Syncing a file that is open for its path alone fails, which shows that it was tried.
+        const O_PATH: i32 = 0o1000_0000;
+        syncer.request(&Arc::new(File::options().read(true).custom_flags(O_PATH).open("/dev/null").unwrap()));
         let start = Instant::now();
         while !syncer.take_failure() {
             assert!(start.elapsed() < Duration::from_secs(300), "it was never synced");

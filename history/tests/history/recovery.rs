@@ -314,3 +314,26 @@ fn a_log_that_is_shortened_again_and_again_still_gives_the_scene() {
         assert_eq!(text_of(&project.recover().scene), expected, "seed {seed}");
     }
 }
+
+#[test]
+fn the_log_of_an_editor_that_is_still_dying_is_waited_for() {
+    let project = Project::new();
+    let mut editor = project.open();
+    work(&mut editor, &mut Rng::with_seed(1), 10);
+    drop(editor);
+    let edits = project.recoverable();
+
+    // Under the name that another process would have given it, and with that one's lock.
+    let log = project.logs().into_iter().find(|path| path.extension().unwrap() == "log").unwrap();
+    let (scene_part, _) = log.file_name().unwrap().to_str().unwrap().split_once('-').unwrap();
+    let others = log.with_file_name(format!("{scene_part}-1.log"));
+    fs::rename(&log, &others).unwrap();
+    let dying = fs::File::open(&others).unwrap();
+    dying.lock().unwrap();
+    assert_eq!(project.recoverable(), 0);
+    std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        drop(dying);
+    });
+    assert!(edits > 0 && project.recoverable() == edits);
+}

@@ -1,15 +1,17 @@
-//! Finds the user's Blender, and has it convert one file.
+//! Has the user's Blender convert one file.
 //!
 //! Its command line is always the same. The paths go in its environment, where none can pass for an option or for code.
 
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::fs::File;
+use std::path::Path;
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{io, thread};
 
+use maquette_scene::system::background_command;
+
+use super::installed::VARIABLE;
 use crate::error::{Flaw, Read, advance, refuse};
 use crate::input::read_file;
 use crate::{Progress, limits};
@@ -18,32 +20,12 @@ pub const SCRIPT: &str = include_str!("export.py");
 /// No window, none of the user's add-ons or preferences, and none of the file's scripts or drivers.
 const OPTIONS: [&str; 6] =
     ["--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1", "--python-expr"];
-const VARIABLE: &str = "MAQUETTE_BLENDER";
 const POLL: Duration = Duration::from_millis(20);
 
 pub struct Conversion {
     pub glb: Vec<u8>,
     /// The other files that went into it, as the `.blend` names them.
     pub named_files: Vec<String>,
-}
-
-/// The program that the environment names, or else the one on the `PATH`, or else one where its installer puts it.
-pub fn find() -> OsString {
-    if let Some(named) = env::var_os(VARIABLE).filter(|named| !named.is_empty()) {
-        // It is started in another folder.
-        return fs::canonicalize(&named).ok().filter(|path| path.is_file()).map_or(named, Into::into);
-    }
-    let name = format!("blender{}", env::consts::EXE_SUFFIX);
-    let mut folders = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-    // A relative entry would find a program in whatever folder is being edited.
-    folders.retain(|folder| folder.is_absolute());
-    folders.push("/Applications/Blender.app/Contents/MacOS".into());
-    if let Some(programs) = env::var_os("ProgramFiles") {
-        let versions = fs::read_dir(Path::new(&programs).join("Blender Foundation")).into_iter().flatten().flatten();
-        folders.extend(versions.map(|version| version.path()).max());
-    }
-    let found = folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file());
-    found.unwrap_or_else(|| PathBuf::from(name)).into()
 }
 
 /// Waits until no other Blender of ours is running. Each takes hundreds of megabytes, and a level may use many files.
@@ -64,7 +46,7 @@ pub fn convert(program: &Path, blend: &Path, progress: &Progress) -> Read<Conver
     let scratch = tempfile::tempdir().map_err(no_scratch)?;
     let log_path = scratch.path().join("log.txt");
     let log = File::create(&log_path).map_err(no_scratch)?;
-    let started = Command::new(program)
+    let started = background_command(program)
         .args(OPTIONS)
         .arg(SCRIPT)
         .env("MAQUETTE_BLEND_IN", blend)

@@ -5,6 +5,7 @@
 //! the contents of all those together, the glTF. So a copy or a clone of a file is not converted again.
 
 mod blender;
+mod installed;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -80,7 +81,7 @@ impl BlendFile {
             return Ok(glb);
         }
 
-        let program = self.program.clone().unwrap_or_else(|| blender::find().into());
+        let program = self.program.clone().unwrap_or_else(|| installed::find().into());
         let Conversion { glb, named_files } =
             blender::convert(&program, &real_path(reading.path()), reading.progress())?;
         let model_key = entries.watch_and_key(&named_files);

@@ -7,10 +7,11 @@ mod sides;
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::Arc;
 
 use maquette_scene::file::{self, Document, Progress, real_path};
+use maquette_scene::system::background_command;
 use maquette_scene::{Registry, Scene};
 
 pub use self::driver::{is_driver_call, merge_as_driver};
@@ -37,7 +38,8 @@ pub fn diff_as_driver(
     registry: &Arc<Registry>,
 ) -> Result<Vec<Change>, MergeError> {
     let load = |file: &Path, name: &Path| -> Result<Scene, MergeError> {
-        if file == Path::new("/dev/null") {
+        // The shell of Git for Windows passes this on under the name that Windows has for it.
+        if file == Path::new("/dev/null") || cfg!(windows) && file == Path::new("nul") {
             return Ok(Scene::with_registry(Arc::clone(registry)));
         }
         let text = lfs::contents(Path::new("."), file::read_text(file)?.0)?;
@@ -64,7 +66,7 @@ fn text_of(bytes: Vec<u8>) -> Result<String, MergeError> {
 
 /// What git prints when it is given `input`.
 fn pipe_through_git(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, MergeError> {
-    let mut command = Command::new("git");
+    let mut command = background_command("git");
     // Opening a scene must not start a program that the settings of its repository name.
     command.args(["-c", "core.fsmonitor=false", "-C"]).arg(folder).args(arguments);
     // With this, Git LFS answers a pointer with the pointer.

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use maquette_scene::file::{self, FileError, normalize};
+use maquette_scene::file::{self, FileError, normalize, real_path};
+use maquette_scene::system::without_verbatim_prefix;
 
 use super::git;
 use super::sides::{LABEL_VARIABLES, PATH_VARIABLE};
@@ -55,7 +56,7 @@ impl fmt::Display for Upgrade {
 /// It leaves alone a repository that was not [set up](set_up), and a driver that someone has rewritten. `program` only
 /// replaces one that is gone, since any other may be a game's own editor. With nothing to do it runs git at most twice.
 pub fn upgrade(scene: &Path, program: &Path) -> Result<Option<Upgrade>, MergeError> {
-    let scene = fs::canonicalize(scene).unwrap_or_else(|_| normalize(scene));
+    let scene = real_path(scene);
     let (Some(folder), Some(name)) = (scene.parent(), scene.file_name()) else { return Ok(None) };
     // This also fails where there is no repository, or no git.
     let Some(line) = setting(folder, MERGE_DRIVER) else { return Ok(None) };
@@ -88,6 +89,8 @@ fn configure(folder: &Path, key: &str, value: &str) -> Result<(), MergeError> {
 
 /// Git runs its drivers through a shell, on Windows too.
 fn quoted(program: &Path) -> String {
+    // That shell can't start a path that opens with `\\?\`.
+    let program = without_verbatim_prefix(program.to_owned());
     let program = program.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     format!("'{}'", program.replace('\'', r"'\''"))
 }
@@ -160,6 +163,15 @@ fn add_attributes(path: &Path) -> Result<bool, MergeError> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(windows)]
+    #[test]
+    fn a_windows_path_is_spelled_for_gits_shell() {
+        for program in [r"C:\Sam's 100%\editor.exe", r"\\?\C:\Sam's 100%\editor.exe"] {
+            assert_eq!(first_merge_line(Path::new(program)), r"'C:/Sam'\''s 100%%/editor.exe' merge %O %A %B");
+        }
+        assert_eq!(quoted(Path::new(r"\\?\UNC\server\tools\editor.exe")), "'//server/tools/editor.exe'");
+    }
 
     #[test]
     fn any_program_is_read_back_from_the_lines_that_releases_write_and_from_no_other() {

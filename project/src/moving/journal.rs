@@ -3,17 +3,20 @@
 //! It lies in a folder of the user's and not in the project, where it could be committed and then acted on in another
 //! clone. It is locked while its move runs, and the lock ends with the process.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use maquette_scene::Uuid;
+use maquette_scene::{Uuid, system};
 use serde::{Deserialize, Serialize};
 
 use super::step::{DiskStep, take_back};
 use crate::error::ProjectError;
 
 const EXTENSION: &str = "move";
+/// How long to wait for a locked journal, whose editor may have been killed just now and not yet be gone.
+const DYING_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Serialize, Deserialize)]
 struct JournalRecord<Steps> {
@@ -37,7 +40,7 @@ impl MoveJournal {
             // Without locks, as on some network drives, the journal is still worth having.
             file.lock().ok();
             file.write_all(&record)?;
-            file.sync_all()?;
+            system::sync(&file)?;
             Ok(file)
         };
         match write() {
@@ -95,7 +98,7 @@ fn claim(path: PathBuf) -> Option<(MoveJournal, JournalRecord<Vec<DiskStep>>)> {
     }
     let mut file = File::open(&path).ok()?;
     // Its move may also have ended since it was opened.
-    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) || !path.exists() {
+    if !system::lock_by(&file, Instant::now() + DYING_TIME) || !path.exists() {
         return None;
     }
     let mut bytes = Vec::new();

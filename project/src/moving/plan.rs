@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use maquette_interchange::{Abilities, Progress};
 use maquette_scene::file::{self, Document, FileError, Fingerprint, real_path};
-use maquette_scene::{Registry, Uuid};
+use maquette_scene::{Registry, Uuid, system};
 
 use super::companions::Companions;
 use super::journal::MoveJournal;
@@ -44,6 +44,7 @@ pub struct MovePlan {
 impl ProjectSearch {
     /// Plans to move or rename a file or a folder. `to` is its whole new path, whose folders are made if need be.
     pub fn plan_move(&self, from: &Path, to: &Path, progress: &Progress) -> Result<MovePlan, ProjectError> {
+        system::check_name(to).map_err(ProjectError::io("move to", to))?;
         let change = PathChange::new(from, to);
         self.check_move(&change)?;
         let files = self.files()?;

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use maquette_scene::file::{self, Fingerprint};
+use maquette_scene::system;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ProjectError;
@@ -52,7 +53,7 @@ impl DiskStep {
             Self::Rename { from, to } => {
                 // Renaming would replace what has come since the plan was made.
                 require_free(from, to)?;
-                fs::rename(from, to).map_err(ProjectError::io("move", from))
+                system::rename(from, to).map_err(ProjectError::io("move", from))
             }
         }
     }
@@ -75,14 +76,16 @@ impl DiskStep {
                 Ok(())
             }
             Self::Rewrite { scene, backup, .. } if self.has_run() => {
-                fs::rename(backup, scene).map_err(ProjectError::io("restore", scene))
+                system::rename(backup, scene).map_err(ProjectError::io("restore", scene))
             }
             Self::Rewrite { backup, .. } => {
                 fs::remove_file(backup).ok();
                 Ok(())
             }
             Self::Copy { to, .. } if self.has_run() => fs::remove_file(to).map_err(ProjectError::io("remove", to)),
-            Self::Rename { from, to } if self.has_run() => fs::rename(to, from).map_err(ProjectError::io("move", to)),
+            Self::Rename { from, to } if self.has_run() => {
+                system::rename(to, from).map_err(ProjectError::io("move", to))
+            }
             Self::Copy { .. } | Self::Rename { .. } => Ok(()),
         }
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::Uuid;
+use crate::{Uuid, system};
 
 const TEMPORARY_PREFIX: &str = ".maquette-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
@@ -68,6 +68,7 @@ pub(super) fn write_and_confirm<T>(
     write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
     confirm: impl FnOnce(T) -> io::Result<T>,
 ) -> io::Result<T> {
+    system::check_name(path)?;
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let old = match fs::metadata(&path) {
@@ -87,11 +88,14 @@ pub(super) fn write_and_confirm<T>(
         inherit_access(temporary.as_file(), &old);
     }
     let written = write(temporary.as_file_mut())?;
-    temporary.as_file().sync_all()?;
+    system::sync(temporary.as_file())?;
     let written = confirm(written)?;
-    temporary.persist(&path)?;
+    system::rename(temporary.path(), &path)?;
+    temporary.disable_cleanup(true);
+    // On Windows its lock keeps every reader out.
+    drop(temporary);
     // The rename itself is only durable once its folder is synced, which not every system allows.
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+    system::open_folder(folder).and_then(|folder| system::sync(&folder)).ok();
     Ok(written)
 }
 

@@ -4,15 +4,18 @@
 //! that it was spelled with, since each teammate may point `kit` somewhere else.
 
 use std::cell::Cell;
+use std::ffi::OsStr;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::project::clone_root;
+use crate::system::without_verbatim_prefix;
 
 /// Makes `path` absolute and folds its `.` and `..` away, without asking the disk: the file may be missing.
 pub fn normalize(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let absolute = without_verbatim_prefix(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
     let mut folded = PathBuf::new();
     for component in absolute.components() {
         match component {
@@ -25,24 +28,40 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// The way from `folder` to `path`, with forward slashes on every system. A path on another drive stays absolute.
 pub(super) fn relative_path(folder: &Path, path: &Path) -> String {
+    if is_foreign_share(path) {
+        return path.to_string_lossy().into_owned();
+    }
     let path = normalize(path);
     let shared = shared_components(folder, &path);
     if shared == 0 {
         return path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    }
+    // Where there are no drives, `D:/kit` has been read as a folder beside the scene.
+    if let Some(drive) = path.iter().skip(shared).position(is_drive).filter(|_| !path.exists()) {
+        return PathBuf::from_iter(path.iter().skip(shared + drive)).to_string_lossy().into_owned();
     }
     let up = folder.components().skip(shared).map(|_| "..".into());
     let down = path.components().skip(shared).map(|component| component.as_os_str().to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
 }
 
+fn is_drive(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes(), [letter, b':'] if letter.is_ascii_alphabetic())
+}
+
+/// Whether this is a Windows teammate's `//server/share/..`, which leads nowhere here and must be saved as it came.
+fn is_foreign_share(path: &Path) -> bool {
+    !cfg!(windows) && path.as_os_str().as_encoded_bytes().starts_with(b"//") && !path.exists()
+}
+
 /// Where `path` really is: absolute, with every symbolic link followed. What is not there stays as it is spelled.
 pub fn real_path(path: &Path) -> PathBuf {
-    if let Ok(real) = dunce::canonicalize(path) {
+    if let Ok(real) = fs::canonicalize(path).map(without_verbatim_prefix) {
         return real;
     }
     let path = normalize(path);
     for above in path.ancestors() {
-        if let Ok(mut real) = dunce::canonicalize(above) {
+        if let Ok(mut real) = fs::canonicalize(above).map(without_verbatim_prefix) {
             real.extend(path.components().skip(above.components().count()));
             return real;
         }
@@ -78,6 +97,9 @@ impl PathReader {
     }
 
     pub fn absolute(&self, spelled: &str) -> PathBuf {
+        if is_foreign_share(Path::new(spelled)) {
+            return spelled.into();
+        }
         let path = normalize(&self.folder.join(spelled));
         // Release 0.1 counted from the link, and its files must still find their models.
         if let Some(apparent) = self.apparent.as_ref().filter(|_| !path.exists()) {
@@ -116,6 +138,9 @@ impl PathWriter {
     }
 
     pub fn relative(&mut self, path: &Path) -> String {
+        if is_foreign_share(path) {
+            return relative_path(&self.folder, path);
+        }
         let path = normalize(path);
         if path.starts_with(&self.home) {
             return relative_path(&self.folder, &path);
@@ -143,5 +168,20 @@ mod tests {
         let folder = normalize(Path::new("game/levels"));
         assert_eq!(relative_path(&folder, Path::new("game/levels/./door.glb")), "door.glb");
         assert_eq!(relative_path(&folder, Path::new("game/levels/../kit/壁.glb")), "../kit/壁.glb");
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_path_is_relative_on_the_same_drive_or_share_however_that_is_spelled() {
+        let cases = [
+            (r"C:\game\levels", r"c:/game\kit/a.glb", "../kit/a.glb"),
+            (r"C:\game\levels", r"\\?\C:\game\kit\a.glb", "../kit/a.glb"),
+            (r"\\server\share\levels", r"\\?\UNC\server\share\kit\a.glb", "../kit/a.glb"),
+            (r"C:\game\levels", r"\\?\D:\kit\a.glb", "D:/kit/a.glb"),
+            (r"C:\game\levels", r"\\?\UNC\server\share\a.glb", "//server/share/a.glb"),
+        ];
+        for (folder, path, spelled) in cases {
+            assert_eq!(relative_path(Path::new(folder), Path::new(path)), spelled);
+        }
     }
 }

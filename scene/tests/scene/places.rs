@@ -109,6 +109,20 @@ fn paths_that_were_saved_from_the_links_folder_are_still_found_and_then_mended()
 
 /// An administrator can test the owner and the group; anyone else only a group of their own.
 #[test]
+fn a_windows_teammates_drive_or_share_is_saved_as_it_came_in_any_folder() {
+    let disk = Disk::with(&["game/wall.glb"]);
+    disk.saved_path(&showing(&disk.at("game/wall.glb")), "game/a.scene.ron");
+    let text = fs::read_to_string(disk.at("game/a.scene.ron")).unwrap();
+    for foreign in ["D:/kit/wall.glb", "//server/share/wall.glb"] {
+        disk.put("game/b.scene.ron", &text.replace("wall.glb", foreign));
+        let scene = disk.load("game/b.scene.ron").scene;
+        for name in ["game/b.scene.ron", "game/levels/b.scene.ron", "other/b.scene.ron"] {
+            assert_eq!(disk.saved_path(&scene, name), foreign);
+        }
+    }
+}
+
+#[test]
 fn saving_keeps_the_owner_and_the_group() {
     let disk = Disk::with(&["a.scene.ron"]);
     let path = disk.at("a.scene.ron");

@@ -2,6 +2,9 @@
 //!
 //! Folders are watched rather than files, since git and most programs replace a file and do not write into it. Every
 //! folder above is watched too, because renaming any of them moves the file. The thread sleeps until there is an event.
+//!
+//! Windows lets nobody rename a folder that has a watched one inside it. So there each project is watched whole, from
+//! its top, which costs that system no more than one folder does.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,6 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
+use maquette_scene::file::{project_root, real_path};
 use maquette_scene::{Epoch, SceneRead};
 use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -138,7 +142,7 @@ fn listen(inbox: &Receiver<WatchMessage>, events: &Sender<WatchMessage>, report:
             Err(RecvTimeoutError::Timeout) => {
                 deadline = None;
                 paths = with_folders_above(&files);
-                match watch_folders(&paths, events.clone()) {
+                match watch_folders(&files, &paths, events.clone()) {
                     Ok(watcher) => {
                         _watcher = Some(watcher);
                         report(Ok(()));
@@ -158,26 +162,63 @@ fn concerns(event: &Event, paths: &HashSet<PathBuf>) -> bool {
 fn with_folders_above(files: &[PathBuf]) -> HashSet<PathBuf> {
     let mut paths = HashSet::default();
     for file in files {
-        let real = file.canonicalize().ok();
-        paths.extend(file.ancestors().chain(real.iter().flat_map(|real| real.ancestors())).map(Path::to_owned));
+        paths.extend(file.ancestors().chain(real_path(file).ancestors()).map(Path::to_owned));
     }
     paths
 }
 
-fn watch_folders(paths: &HashSet<PathBuf>, events: Sender<WatchMessage>) -> notify::Result<RecommendedWatcher> {
+/// The fewest trees that hold the files: each one's project, or else its own folder.
+fn enclosing_trees(files: &[PathBuf]) -> HashSet<PathBuf> {
+    let folders: HashSet<PathBuf> =
+        files.iter().filter_map(|file| Some(real_path(file).parent()?.to_owned())).collect();
+    let tops: HashSet<&Path> = folders.iter().map(|folder| project_root(folder).unwrap_or(folder)).collect();
+    let is_outermost = |top: &&Path| !top.ancestors().skip(1).any(|above| tops.contains(above));
+    tops.iter().copied().filter(is_outermost).map(Path::to_owned).collect()
+}
+
+fn watch_folders(
+    files: &[PathBuf],
+    paths: &HashSet<PathBuf>,
+    events: Sender<WatchMessage>,
+) -> notify::Result<RecommendedWatcher> {
     let handler = move |event| {
         // It fails only once the listener has stopped, and then nobody needs to know.
         events.send(WatchMessage::Event(event)).ok();
     };
     // Without this, our own reading of a file would be an event.
     let mut watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
-    for folder in paths.iter().filter_map(|path| path.parent()).collect::<HashSet<_>>() {
+    let (folders, mode) = if cfg!(windows) {
+        (enclosing_trees(files), RecursiveMode::Recursive)
+    } else {
+        (paths.iter().filter_map(|path| Some(path.parent()?.to_owned())).collect(), RecursiveMode::NonRecursive)
+    };
+    for folder in &folders {
         // A folder that is missing shows in its parent when it comes, and one that is closed to us has to do without.
-        if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive)
+        if let Err(error) = watcher.watch(folder, mode)
             && matches!(error.kind, ErrorKind::MaxFilesWatch)
         {
             return Err(error);
         }
     }
     Ok(watcher)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use maquette_scene::file::PROJECT_FILE;
+
+    use super::*;
+
+    #[test]
+    fn no_tree_that_is_watched_lies_inside_another_or_below_the_top_of_a_project() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = real_path(folder.path());
+        fs::create_dir(top.join("game")).unwrap();
+        fs::write(top.join("game").join(PROJECT_FILE), "{}").unwrap();
+        let files = ["game/levels/a.scene.ron", "game/kit/walls/a.glb", "loose/b.gltf", "loose/images/b.png"];
+        let trees = enclosing_trees(&files.map(|file| top.join(file)));
+        assert_eq!(trees, HashSet::from_iter([top.join("game"), top.join("loose")]));
+    }
 }

@@ -105,7 +105,12 @@ pub struct GraphicsDesc<'a> {
 impl Gpu {
     /// Builds a compute pipeline from SPIR-V that a shader compiler made.
     pub fn compute_pipeline(&self, spirv: &[u8]) -> Result<Arc<ComputePipeline>> {
-        let stage = self.stage(spirv, &[])?;
+        self.compute_pipeline_with(spirv, &[])
+    }
+
+    /// The same, with values for specialisation constants 0, 1, 2…, which must be declared `uint` or `bool`.
+    pub fn compute_pipeline_with(&self, spirv: &[u8], constants: &[u32]) -> Result<Arc<ComputePipeline>> {
+        let stage = self.stage(spirv, constants)?;
         let layout = self.layout(std::slice::from_ref(&stage))?;
         Ok(ComputePipeline::new(self.device().clone(), None, ComputePipelineCreateInfo::stage_layout(stage, layout))?)
     }

@@ -19,8 +19,9 @@ struct CullBatch {
     uint padding;
 };
 
-// Flags of a draw. A computed one can be rasterised and shaded by compute shaders.
-const uint COMPUTED = 1, TWO_SIDED = 2, MIRRORED = 4, MASKED = 8;
+// Flags of a draw. A computed one can be rasterised and shaded by compute shaders. An open one casts a shadow from
+// both sides, though it is seen from one.
+const uint COMPUTED = 1, TWO_SIDED = 2, MIRRORED = 4, MASKED = 8, OPEN = 16;
 // The bits from here up hold an icon's kind plus one.
 const uint ICON_SHIFT = 8;
 

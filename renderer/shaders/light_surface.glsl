@@ -4,8 +4,8 @@
 // and defines the functions that are only declared here.
 #include "brdf.glsl"
 #include "color.glsl"
+#include "lamp_shadows.glsl"
 #include "material_record.glsl"
-#include "shadows.glsl"
 
 const uint LIT = 0, WIREFRAME = 1, NORMALS = 2, IDS = 3, CASCADES = 4;
 
@@ -83,7 +83,8 @@ vec3 clustered_lights(Fragment fragment, Surface surface, float depth) {
     uvec2 list = clusters.lists[cluster_index(cell)];
     vec3 total = vec3(0.0);
     for (uint i = 0; i < list.y; i++) {
-        Light light = lights[clusters.pool[list.x + i]];
+        uint index = clusters.pool[list.x + i];
+        Light light = lights[index];
         vec3 to_light = -light.direction;
         float strength = 1.0;
         if (light.range > 0.0) {
@@ -94,6 +95,9 @@ vec3 clustered_lights(Fragment fragment, Surface surface, float depth) {
             float cone = clamp(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset, 0.0, 1.0);
             float window = max(1.0 - share2 * share2, 0.0);
             strength = cone * cone * window * window / distance2;
+            if (HAS_LAMP_SHADOWS && strength > 0.0 && dot(surface.normal, to_light) > 0.0) {
+                strength *= lamplight(index, light.direction, -offset, fragment.is_front ? fragment.normal : -fragment.normal);
+            }
         }
         if (strength > 0.0 && dot(surface.normal, to_light) > 0.0) {
             total += light.color * strength * reflect_light(surface, to_light);

@@ -177,6 +177,9 @@ void main() {
     for (uint item = launch.first + start; item < launch.end; item += step) {
         uvec2 number_and_row = takes_bands ? triangles_and_rows[item] : uvec2(item, 0);
         Triangle triangle = load_triangle(number_and_row.x, vec2(raster.extent));
+        if (raster.is_depth_only != 0 && (triangle.flags & OPEN) != 0) {
+            triangle.flags |= TWO_SIDED;
+        }
         vec2 low, high;
         float pixels;
         if (!find_bounds(triangle, low, high, pixels)) {

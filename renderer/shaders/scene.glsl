@@ -33,10 +33,14 @@ layout(set = 0, binding = 0) uniform ViewBlock { View view; };
 layout(set = 0, binding = 1, std430) readonly buffer Instances { Instance instances[]; };
 layout(set = 0, binding = 2, std430) readonly buffer Highlights { uint highlights[]; };
 
-// An instance's matrix, moved so that the camera is at the origin.
-mat4x3 eye_from_instance(uint slot) {
+// An instance's matrix, moved so that a point of the world is at the origin.
+mat4x3 instance_relative_to(uint slot, vec3 origin) {
     float m[12] = instances[slot].world_from_local;
-    return mat4x3(vec3(m[0], m[4], m[8]), vec3(m[1], m[5], m[9]), vec3(m[2], m[6], m[10]), vec3(m[3], m[7], m[11]) - view.eye);
+    return mat4x3(vec3(m[0], m[4], m[8]), vec3(m[1], m[5], m[9]), vec3(m[2], m[6], m[10]), vec3(m[3], m[7], m[11]) - origin);
+}
+
+mat4x3 eye_from_instance(uint slot) {
+    return instance_relative_to(slot, view.eye);
 }
 
 // A slot's highlight byte.

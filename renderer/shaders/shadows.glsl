@@ -11,6 +11,18 @@ uint cascade_at(float depth) {
     return uint(dot(vec4(greaterThan(vec4(depth), lighting.cascade_ends)), vec4(1.0)));
 }
 
+// The lit share of a tent over four by four texels, from four bilinear comparisons.
+float filter_shadow(sampler2DShadow map, vec2 texels, float depth) {
+    vec2 size = vec2(textureSize(map, 0));
+    vec2 corner = floor(texels + 0.5), part = texels + 0.5 - corner;
+    vec2 weight_low = 3.0 - 2.0 * part, weight_high = 1.0 + 2.0 * part;
+    vec2 low = (corner - 1.5 + (2.0 - part) / weight_low) / size, high = (corner + 0.5 + part / weight_high) / size;
+    return (weight_low.x * weight_low.y * textureLod(map, vec3(low, depth), 0.0)
+        + weight_high.x * weight_low.y * textureLod(map, vec3(high.x, low.y, depth), 0.0)
+        + weight_low.x * weight_high.y * textureLod(map, vec3(low.x, high.y, depth), 0.0)
+        + weight_high.x * weight_high.y * textureLod(map, vec3(high, depth), 0.0)) / 16.0;
+}
+
 float sample_cascade(uint cascade, vec3 position, vec3 normal) {
     // The filter reaches two texels, over which a slanted surface would shadow itself. Stepping off it prevents that.
     float facing = dot(normal, lighting.to_sun);
@@ -22,16 +34,8 @@ float sample_cascade(uint cascade, vec3 position, vec3 normal) {
         return 1.0;
     }
 
-    // A tent over four by four texels, from four bilinear comparisons.
-    float size = float(textureSize(shadow_atlas, 0).x);
-    vec2 texels = (at.xy * 0.25 + 0.25 + 0.5 * vec2(cascade & 1, cascade >> 1)) * size;
-    vec2 corner = floor(texels + 0.5), part = texels + 0.5 - corner;
-    vec2 weight_low = 3.0 - 2.0 * part, weight_high = 1.0 + 2.0 * part;
-    vec2 low = (corner - 1.5 + (2.0 - part) / weight_low) / size, high = (corner + 0.5 + part / weight_high) / size;
-    return (weight_low.x * weight_low.y * textureLod(shadow_atlas, vec3(low, at.z), 0.0)
-        + weight_high.x * weight_low.y * textureLod(shadow_atlas, vec3(high.x, low.y, at.z), 0.0)
-        + weight_low.x * weight_high.y * textureLod(shadow_atlas, vec3(low.x, high.y, at.z), 0.0)
-        + weight_high.x * weight_high.y * textureLod(shadow_atlas, vec3(high, at.z), 0.0)) / 16.0;
+    vec2 in_atlas = at.xy * 0.25 + 0.25 + 0.5 * vec2(cascade & 1, cascade >> 1);
+    return filter_shadow(shadow_atlas, in_atlas * vec2(textureSize(shadow_atlas, 0)), at.z);
 }
 
 // How much of the sun reaches a point, from 0 to 1.

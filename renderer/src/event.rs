@@ -93,6 +93,8 @@ pub struct Capture {
     pub asset_bytes: u64,
     /// How many times since the renderer started a batch has been joined with its mesh and materials.
     pub batch_updates: u64,
+    /// How many faces of point and spot lights' shadow maps have been drawn since the renderer started.
+    pub lamp_faces_drawn: u64,
 }
 
 #[derive(Clone)]

@@ -32,6 +32,7 @@ pub struct SurfaceShader {
     pub constants: Vec<u32>,
     /// Whether a mesh's triangles are filled, or drawn as their edges or vertices. Icons are always filled.
     pub polygon_mode: PolygonMode,
+    pub(crate) vertex: &'static [u8],
     pub(crate) samples: u32,
     pub(crate) reads_material: bool,
 }
@@ -44,6 +45,7 @@ impl SurfaceShader {
             colors: colors.to_vec(),
             depth,
             constants: Vec::new(),
+            vertex: spirv!("surface.vert"),
             samples: 1,
             polygon_mode: PolygonMode::Fill,
             reads_material: true,
@@ -68,7 +70,7 @@ pub(crate) struct Variant {
     pub topology: Topology,
 }
 
-const FIRST_PASS_CONSTANT: usize = 8;
+pub(crate) const FIRST_PASS_CONSTANT: usize = 8;
 
 const SLOTS: VertexLayout<'static> =
     VertexLayout { stride: 4, per_instance: true, attributes: &[(Format::R32_UINT, 0)] };
@@ -87,15 +89,24 @@ struct PipelineKey {
     polygon_mode: PolygonMode,
 }
 
+/// A compute shader's address, and its constants.
+type ComputeKey = (usize, Vec<u32>);
+
 #[derive(Default)]
 pub(crate) struct Pipelines {
     graphics: RefCell<HashMap<PipelineKey, Arc<GraphicsPipeline>>>,
-    compute: RefCell<HashMap<usize, Arc<ComputePipeline>>>,
+    compute: RefCell<HashMap<ComputeKey, Arc<ComputePipeline>>>,
 }
 
 impl Pipelines {
     pub fn bind_compute(&self, commands: &mut Commands<'_>, spirv: &'static [u8]) -> Result {
-        let pipeline = cached(&self.compute, spirv.as_ptr().addr(), || commands.gpu().compute_pipeline(spirv))?;
+        self.bind_compute_with(commands, spirv, &[])
+    }
+
+    /// With specialisation constants 0, 1, 2…
+    pub fn bind_compute_with(&self, commands: &mut Commands<'_>, spirv: &'static [u8], constants: &[u32]) -> Result {
+        let key = (spirv.as_ptr().addr(), constants.to_vec());
+        let pipeline = cached(&self.compute, key, || commands.gpu().compute_pipeline_with(spirv, constants))?;
         commands.bind_compute(&pipeline)
     }
 
@@ -126,7 +137,7 @@ impl Pipelines {
         constants.extend(&shader.constants);
         let polygon_mode = if is_icon { PolygonMode::Fill } else { shader.polygon_mode };
         let desc = GraphicsDesc {
-            vertex: spirv!("surface.vert"),
+            vertex: shader.vertex,
             fragment: Some(shader.fragment),
             constants: &constants,
             vertex_buffers: &[SLOTS, POSITIONS, ATTRIBUTES],

@@ -180,6 +180,23 @@ pub struct Lighting {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct LampFace {
+    pub clip_from_lamp: [[f32; 4]; 4],
+    pub lamp: [f32; 3],
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct LampShadow {
+    pub corner: u32,
+    pub texels: f32,
+    pub cone_tangent: f32,
+    pub strength: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Light {
     pub position: [f32; 3],
     pub range: f32,

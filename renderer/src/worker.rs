@@ -17,7 +17,7 @@ use crate::changes::LastUpdates;
 use crate::event::EventSender;
 use crate::handle::RenderRequest;
 use crate::picture::{self, Canvas, PictureKit, Redraw};
-use crate::scene::{GpuScene, Tally};
+use crate::scene::{GpuScene, LampPlan, Tally};
 use crate::{Capture, Event, Extension, Inspection, Options, Packet, Painter, RenderError, Screenshot};
 
 /// How long a window's frame waits for meshes, which is enough for a prop to show in the frame that places it.
@@ -197,6 +197,7 @@ impl<Ui> RenderWorker<Ui> {
             for canvas in &mut self.canvases {
                 canvas.release();
             }
+            self.scene.lamps.release();
             self.graph.finish()?;
         }
         self.paint_window(job)?;
@@ -208,6 +209,11 @@ impl<Ui> RenderWorker<Ui> {
         let is_shown = self.screen.as_ref().is_some_and(|screen| !screen.painter.window_extent(job.ui).contains(&0));
         let are_all_wanted = is_shown || job.takes_screenshot || self.continuous;
 
+        // A picture that was kept may have shadows of the sizes that an earlier camera chose.
+        if job.takes_screenshot && self.scene.lamps.is_in_use() {
+            self.outdate_views(Redraw::Everything);
+        }
+
         let mut busy_views = Vec::new();
         for (index, view) in job.views.iter().enumerate() {
             let is_inspected = self.inspection.as_ref().is_some_and(|inspection| inspection.view == index);
@@ -218,6 +224,10 @@ impl<Ui> RenderWorker<Ui> {
             if index == 0 || redraw != Redraw::Nothing || !view.picks.is_empty() || job.takes_screenshot {
                 busy_views.push((index, redraw));
             }
+        }
+        if busy_views.iter().any(|&(_, redraw)| redraw == Redraw::Everything) {
+            let plan = if job.takes_screenshot { LampPlan::Reproducible } else { LampPlan::Steady };
+            self.kit.plan_lamps(self.graph.gpu(), &mut self.scene, &job.views, plan)?;
         }
         for (place, &(index, redraw)) in busy_views.iter().enumerate() {
             self.draw_view(job, index, redraw, place == busy_views.len() - 1)?;
@@ -303,6 +313,7 @@ impl<Ui> RenderWorker<Ui> {
             textures,
             asset_bytes: self.scene.resident_bytes(),
             batch_updates: self.scene.draws.joins,
+            lamp_faces_drawn: self.scene.lamps.faces_drawn,
             ..Capture::default()
         };
         for Tally { instances, triangles } in tallies.try_iter() {

@@ -48,6 +48,26 @@ fn a_shadow_follows_edits_to_the_light_the_caster_and_the_settings() {
 }
 
 #[test]
+fn a_lamp_casts_shadows_if_it_is_from_the_menu_or_is_told_to() {
+    for kind in ["point_light", "spot_light"] {
+        let mut editor = yard();
+        let field = format!("{kind}.cast_shadows");
+        op!(editor, "set", "entities": ["Sun"], "field": "active", "value": false);
+        op!(editor, "shading", "sky_intensity": 0);
+        op!(editor, "create", "name": "Lamp", "kind": kind, "position": [0, 6, 6], "rotation": [-45, 0, 0]);
+        assert!(!has_shadow(&mut editor), "{kind}");
+        op!(editor, "set", "entities": ["Lamp"], "field": field, "value": true);
+        assert!(has_shadow(&mut editor), "{kind}");
+        op!(editor, "undo");
+        assert!(!has_shadow(&mut editor), "{kind}");
+
+        op!(editor, "delete", "entities": ["Lamp", "Sun"]);
+        op!(editor, "command", "name": format!("add_{kind}"));
+        assert!(editor.text().contains("cast_shadows: true"), "{kind}");
+    }
+}
+
+#[test]
 fn shading_changes_the_picture_and_neither_the_scene_nor_picks() {
     let mut editor = yard();
     let (text, at) = (editor.text(), editor.project([0.0, 3.0, 3.0]));

@@ -116,6 +116,16 @@ fn a_lights_wire_is_its_range_whatever_its_scale() {
 }
 
 #[test]
+fn a_light_knows_its_own_draw_slot_and_whether_it_casts_shadows() {
+    let mut rig = Rig::new();
+    let [_, lamp] = ["Other", "Lamp"].map(|name| rig.scene.create(name).unwrap());
+    rig.scene.insert(lamp, PointLight::default()).unwrap();
+    rig.scene.update(lamp, |light: &mut PointLight| light.cast_shadows = true).unwrap();
+    rig.frame();
+    assert_eq!((rig.lights[0].cast_shadows, rig.lights[0].own_slot), (true, Some(DrawSlots::of_entity(lamp.slot()))));
+}
+
+#[test]
 fn isolation_keeps_the_lights_and_shows_new_work() {
     let mut rig = Rig::new();
     let [kept, other, moved_in] = [(); 3].map(|()| rig.cube(None));

@@ -107,7 +107,8 @@ fn a_field_edit_leaves_each_entitys_other_fields_alone() {
     editor.apply(Operation::set(lamps, "point_light.color.g", 0.1));
     editor.apply(Operation::set(lamps, "point_light", json!({ "intensity": 7 })));
     assert_eq!(lamps.map(|lamp| editor.field(lamp, "position")), [json!([1.0, 3.0, 0.0]), json!([5.0, 3.0, 2.0])]);
-    let expected = |range: f64| json!({ "color": [1.0, 0.1, 1.0], "intensity": 7.0, "range": range });
+    let expected =
+        |range: f64| json!({ "color": [1.0, 0.1, 1.0], "intensity": 7.0, "range": range, "cast_shadows": false });
     assert_eq!(lamps.map(|lamp| editor.field(lamp, "point_light")), [expected(1.0), expected(2.0)]);
     assert_eq!(editor.history.label(4), Some("Set position.y of 2 entities"));
 }

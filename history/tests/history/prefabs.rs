@@ -129,7 +129,7 @@ fn overrides_follow_a_child_that_is_renamed_and_moved_in_the_prefab() {
     assert_eq!(shop.level.scene.parent(id), Some(shop.level.id(shop.first)));
     assert_eq!(
         shop.level.field(member, "point_light"),
-        json!({ "color": [1.0, 1.0, 1.0], "intensity": 2.0, "range": 9.0 })
+        json!({ "color": [1.0, 1.0, 1.0], "intensity": 2.0, "range": 9.0, "cast_shadows": false })
     );
     shop.level.undo();
     assert_eq!(shop.level.field(member, "point_light.intensity"), 2.0, "undo does not bring the old prefab back");
@@ -206,7 +206,7 @@ fn a_change_to_a_base_reaches_a_level_through_a_variant_and_reverting_leaves_the
     shop.level.apply(Operation::RevertOverrides(OverrideChoice::below([shop.first])));
     assert_eq!(
         shop.level.field(flame, "point_light"),
-        json!({ "color": [0.0, 1.0, 1.0], "intensity": 30.0, "range": 6.0 })
+        json!({ "color": [0.0, 1.0, 1.0], "intensity": 30.0, "range": 6.0, "cast_shadows": false })
     );
     assert_eq!(shop.level.field(shop.first, "position.x"), 7.0);
 

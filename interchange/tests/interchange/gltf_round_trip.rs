@@ -94,7 +94,9 @@ pub fn level(folder: &Folder) -> Scene {
     let mut light = DirectionalLight::default();
     light.shadow_distance = 33.0;
     scene.insert(sun, light).unwrap();
-    scene.insert(sun, SpotLight::default()).unwrap();
+    let mut spot = SpotLight::default();
+    spot.cast_shadows = true;
+    scene.insert(sun, spot).unwrap();
     scene.insert(sun, Camera::default()).unwrap();
     scene.propagate();
     scene

@@ -5,13 +5,11 @@
 //! texel of a grid that is fixed in the world. So shadow edges stay still while the camera moves.
 
 use glam::{DMat3, DVec3, Mat4, UVec2, Vec3};
-use maquette_assets::Topology;
 use maquette_render_graph::{Access, Frame, ImageDesc, ImageHandle, Load, Result};
 use maquette_viewport::Camera;
 
 use super::shading::{FAR, depth_test};
-use crate::resident::Layer;
-use crate::scene::{Keep, Look, Sight};
+use crate::scene::{Keep, Sight};
 use crate::{Picture, SceneFrame, SurfaceShader};
 
 /// How far towards the sun casters are looked for, in metres. Depth is reversed, so this costs no precision.
@@ -105,11 +103,10 @@ pub(super) fn draw<'a>(
     casters.iter().for_each(|list| list.declare(&mut pass));
     pass.execute(move |commands| {
         let shader = SurfaceShader::new(crate::shaders::depth(), &[], depth_test(true)).shapes_only();
-        let casts = |look: &Look| look.layer != Layer::Icon && look.topology == Topology::Triangles;
         for (index, list) in (0..).zip(casters) {
             commands.set_viewport(corner(index).map(|side| side as f32), [texels as f32; 2])?;
             commands.set_scissor(corner(index), [texels; 2])?;
-            list.draw_shapes(commands, &shader, casts)?;
+            list.draw_casters(commands, &shader)?;
         }
         Ok(())
     });

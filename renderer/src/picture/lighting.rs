@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use maquette_render_graph::{
     Access, Binding, BufferHandle, Commands, Frame, ImageDesc, ImageHandle, Load, PassBuilder, RenderGraph, Result,
 };
-use maquette_snapshot::{LightKind, Quality, Shading};
+use maquette_snapshot::{LightKind, Quality, Shading, ViewMode};
 use vulkano::buffer::Subbuffer;
 use vulkano::image::ImageUsage;
 use vulkano::image::sampler::{Filter, Sampler, SamplerCreateInfo};
@@ -16,6 +16,7 @@ use vulkano::pipeline::graphics::depth_stencil::CompareOp;
 
 use super::cascades;
 use super::shading::FAR;
+use crate::scene::LampMaps;
 use crate::{Picture, SceneFrame, records};
 
 /// As `MOST_CLUSTERS` in `lighting.glsl`.
@@ -31,7 +32,7 @@ const MEAN_LIGHTS_PER_BLOCK: u64 = 1024;
 pub(super) struct Samplers {
     pub nearest: Arc<Sampler>,
     shadow: Arc<Sampler>,
-    /// Stands in for the cascades in a frame that has none.
+    /// Stands in for the shadow maps that a frame lacks.
     no_shadows: Arc<ImageView>,
 }
 
@@ -69,6 +70,7 @@ pub(super) struct Lighting<'a> {
     pub shadows: Option<ImageHandle>,
     pub clusters: Option<BufferHandle>,
     pub occlusion: Option<ImageHandle>,
+    lamps: Option<LampMaps>,
 }
 
 impl<'a> Lighting<'a> {
@@ -127,7 +129,19 @@ impl<'a> Lighting<'a> {
         let record = frame.stage(&[record])?;
         let clusters =
             (is_needed && lights.need_clusters()).then(|| cluster(frame, scene, &record, counts)).transpose()?;
-        Ok(Self { scene: scene.clone(), samplers, record, shadows, clusters, occlusion: None })
+        let lamps = if is_needed && quality.shadow_resolution > 0 { scene.lamp_maps(frame)? } else { None };
+        Ok(Self { scene: scene.clone(), samplers, record, shadows, clusters, occlusion: None, lamps })
+    }
+
+    /// The shading passes' specialisation constants, from 8 up.
+    pub fn constants(&self, mode: ViewMode) -> Vec<u32> {
+        vec![
+            self.shadows.is_some().into(),
+            self.clusters.is_some().into(),
+            mode as u32,
+            self.occlusion.is_some().into(),
+            self.lamps.is_some().into(),
+        ]
     }
 
     pub fn declare(&self, pass: &mut PassBuilder<'_, '_>) {
@@ -137,19 +151,28 @@ impl<'a> Lighting<'a> {
         for image in self.shadows.into_iter().chain(self.occlusion) {
             pass.read(image, Access::ShaderRead);
         }
+        if let Some(lamps) = self.lamps {
+            pass.read(lamps.records, Access::ShaderRead);
+            pass.read(lamps.atlas, Access::ShaderRead);
+        }
     }
 
     /// What the frame lacks is never read, and any resource of the right kind stands in for it.
     pub fn bind(&self, commands: &mut Commands<'_>) -> Result {
         let (lights, samplers) = (self.scene.buffers.lights, self.samplers);
-        let shadows = self.shadows.map_or_else(|| samplers.no_shadows.clone().into(), Into::into);
+        let shadow_map = |image: Option<ImageHandle>| {
+            let image = image.map_or_else(|| samplers.no_shadows.clone().into(), Into::into);
+            Binding::Sampled(image, samplers.shadow.clone())
+        };
         let occlusion = self.occlusion.map(|image| Binding::sampled(image, &samplers.nearest));
         let bindings = [
             (0, self.record.clone().into()),
             (1, lights.into()),
             (2, self.clusters.unwrap_or(lights).into()),
-            (3, Binding::Sampled(shadows, samplers.shadow.clone())),
+            (3, shadow_map(self.shadows)),
             (4, occlusion.unwrap_or_else(|| self.scene.stored.resident.white())),
+            (16, self.lamps.map_or(lights, |lamps| lamps.records).into()),
+            (17, shadow_map(self.lamps.map(|lamps| lamps.atlas))),
         ];
         commands.bind(2, &bindings)
     }

@@ -9,13 +9,14 @@ mod occlusion;
 mod resolve;
 mod shading;
 
-use maquette_render_graph::{Blend, Format, Frame, GraphicsDesc, Load, RenderGraph, Result, VertexLayout};
-use maquette_snapshot::{Overlay, OverlayVertex, Quality};
+use maquette_render_graph::{Blend, Format, Frame, Gpu, GraphicsDesc, Load, RenderGraph, Result, VertexLayout};
+use maquette_snapshot::{Overlay, OverlayVertex, Quality, Snapshot};
 
 pub(crate) use self::canvas::{Canvas, Redraw};
 use self::lighting::Samplers;
 pub use self::nearest::Nearest;
 pub(crate) use self::shading::{FAR, depth_test};
+use crate::scene::{GpuScene, LampPlan};
 use crate::{Picture, SceneFrame};
 
 /// What the pictures of all views are drawn with.
@@ -27,6 +28,13 @@ pub(crate) struct PictureKit {
 impl PictureKit {
     pub fn new(graph: &mut RenderGraph, default_quality: Quality) -> Result<Self> {
         Ok(Self { samplers: Samplers::new(graph)?, default_quality })
+    }
+
+    /// Shares the lamps' atlas out among what the lit views see. It comes before any of them is shaded.
+    pub fn plan_lamps(&self, gpu: &Gpu, scene: &mut GpuScene, views: &[&Snapshot], plan: LampPlan) -> Result {
+        let resolution = views[0].options.shading.quality.unwrap_or(self.default_quality).shadow_resolution;
+        let lit = views.iter().filter(|view| shading::is_lit(view.options.shading.mode) && !view.viewport.is_empty());
+        scene.plan_lamps(gpu, &Vec::from_iter(lit.map(|view| &view.viewport)), resolution, plan)
     }
 }
 

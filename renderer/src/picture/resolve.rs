@@ -8,6 +8,7 @@ use maquette_snapshot::ViewMode;
 use vulkano::pipeline::graphics::depth_stencil::CompareOp;
 
 use super::lighting::Lighting;
+use crate::pipelines::FIRST_PASS_CONSTANT;
 use crate::records::Resolve;
 use crate::scene::Rasterised;
 use crate::{Picture, SceneFrame};
@@ -64,7 +65,8 @@ impl<'a> Resolved<'a> {
         pass.execute(move |commands| {
             let is_textured = stored.resident.indexes_textures();
             let shader = if is_textured { spirv!("resolve_textured.comp") } else { spirv!("resolve.comp") };
-            stored.pipelines.bind_compute(commands, shader)?;
+            let constants = [vec![0; FIRST_PASS_CONSTANT], lighting.constants(mode)].concat();
+            stored.pipelines.bind_compute_with(commands, shader, &constants)?;
             source.bind(commands, &[(5, radiance)])?;
             lighting.bind(commands)?;
             commands.push(&record);

@@ -112,7 +112,7 @@ pub(super) fn draw<'a>(
     Ok(target)
 }
 
-fn is_lit(mode: ViewMode) -> bool {
+pub(super) fn is_lit(mode: ViewMode) -> bool {
     matches!(mode, ViewMode::Lit | ViewMode::Cascades)
 }
 
@@ -194,15 +194,9 @@ impl<'a> SharedShading<'a> {
     }
 
     fn shader(&self, commands: &Commands<'_>, blend: Blend, writes_depth: bool) -> SurfaceShader {
-        let Lighting { shadows, clusters, occlusion, .. } = self.lighting;
         let has_line_mode = commands.gpu().device().enabled_features().fill_mode_non_solid;
         SurfaceShader {
-            constants: vec![
-                shadows.is_some().into(),
-                clusters.is_some().into(),
-                self.mode as u32,
-                occlusion.is_some().into(),
-            ],
+            constants: self.lighting.constants(self.mode),
             samples: self.samples,
             polygon_mode: if self.mode == ViewMode::Wireframe && has_line_mode {
                 PolygonMode::Line

@@ -17,7 +17,7 @@ use super::detail::Level;
 use super::packing::{ATTRIBUTES, Packed, icon_quad};
 use super::pool::ArrayPool;
 use super::workshop::Workshop;
-use super::{Arrivals, unless_out_of_memory};
+use super::{Arrivals, Enclosure, unless_out_of_memory};
 use crate::event::EventSender;
 
 /// About how much one submission uploads. It bounds the staging memory, and what a window's frame spends on meshes.
@@ -28,6 +28,8 @@ pub(crate) struct GpuMesh {
     pub source: Arc<Mesh>,
     /// From the full mesh down. Their ranges count from the pool's first index.
     pub levels: Vec<Level>,
+    /// One for each part.
+    pub enclosures: Vec<Enclosure>,
     /// Its skin and morphs, as `deform.glsl` describes.
     pub deformation: Option<Arc<Buffer>>,
     vertices: Range<u32>,
@@ -261,7 +263,8 @@ impl Geometry {
             self.indices.allocate(graph, packed.indices.len()).inspect_err(|_| self.vertices.free(vertices.clone()))?;
         packed.move_to(vertices.start, indices.start);
         let (source, levels) = (Arc::clone(&packed.source), std::mem::take(&mut packed.levels));
-        Ok(GpuMesh { source, levels, deformation, vertices, indices })
+        let enclosures = std::mem::take(&mut packed.enclosures);
+        Ok(GpuMesh { source, levels, enclosures, deformation, vertices, indices })
     }
 
     fn write(&self, graph: &mut RenderGraph, placed: &[(&GpuMesh, &Packed)]) -> Result {

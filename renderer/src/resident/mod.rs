@@ -7,6 +7,7 @@
 mod budget;
 mod cached_levels;
 mod detail;
+mod enclosure;
 mod images;
 mod material;
 pub(crate) mod material_extensions;
@@ -28,6 +29,7 @@ use maquette_render_graph::{BindGroup, Binding, GraphError, RenderGraph, Result}
 use maquette_snapshot::Icon;
 
 use self::budget::{Budget, MemoryDemand, Reduction};
+pub(crate) use self::enclosure::Enclosure;
 pub(crate) use self::material::{GpuMaterial, Layer};
 use self::material::{MOST_MATERIALS, MaterialTable, SlotTextures};
 pub(crate) use self::meshes::{GpuMesh, Meshes};

@@ -9,8 +9,8 @@ use maquette_cache::Cache;
 use maquette_render_graph::{Format, VertexLayout};
 use vulkano::half::f16;
 
-use super::cached_levels;
 use super::detail::{self, Level};
+use super::{Enclosure, cached_levels};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::NoUninit)]
@@ -36,6 +36,7 @@ pub(super) struct Packed {
     pub source: Arc<Mesh>,
     pub indices: Vec<u32>,
     pub levels: Vec<Level>,
+    pub enclosures: Vec<Enclosure>,
     pub positions: Vec<Vec3>,
     pub attributes: Vec<Attributes>,
     /// Empty for a mesh with no skin and no morphs.
@@ -67,7 +68,8 @@ impl Packed {
     fn of_vertices(source: Arc<Mesh>, vertices: &[u32], indices: Vec<u32>, levels: Vec<Level>) -> Self {
         let positions = vertices.iter().map(|&vertex| source.positions[vertex as usize]).collect();
         let attributes = vertices.iter().map(|&vertex| attributes(&source, vertex as usize)).collect();
-        Self { indices, levels, positions, attributes, deformation: deformation(&source), source }
+        let enclosures = Enclosure::of_parts(&source);
+        Self { indices, levels, enclosures, positions, attributes, deformation: deformation(&source), source }
     }
 
     /// About what a mesh takes with all its levels, which add half to its indices.

@@ -24,6 +24,8 @@ pub(crate) struct Look {
     pub is_deformed: bool,
     pub topology: Topology,
     pub double_sided: bool,
+    /// Whether it is one-sided and no solid's skin, so that light can meet its back.
+    pub is_open: bool,
     pub mirrored: bool,
     /// A bit for each texture that its material has.
     pub textures: u32,
@@ -42,6 +44,15 @@ impl Look {
         Self { textures: self.textures & u32::from(self.has_alpha), extensions: 0, ..*self }
     }
 
+    pub fn casts_shadow(&self) -> bool {
+        self.layer != Layer::Icon && self.topology == Topology::Triangles
+    }
+
+    /// How it is drawn into a shadow map.
+    pub fn for_shadow(&self) -> Self {
+        Self { is_computed: false, double_sided: self.double_sided || self.is_open, is_open: false, ..self.shape() }
+    }
+
     pub fn cull_mode(&self) -> CullMode {
         if self.double_sided { CullMode::None } else { CullMode::Back }
     }
@@ -58,6 +69,13 @@ pub(super) struct BucketKey {
     pub material: u64,
     /// A deformed mesh has a descriptor set of its own. This is its batch.
     pub owner: Option<u32>,
+}
+
+impl BucketKey {
+    /// The key that it shares with all the buckets whose shadows can be drawn in one call.
+    pub fn for_shadow(&self) -> Self {
+        Self { look: self.look.for_shadow(), material: if self.look.has_alpha { self.material } else { 0 }, ..*self }
+    }
 }
 
 /// Indirect commands that are drawn with one call.

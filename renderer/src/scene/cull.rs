@@ -176,8 +176,13 @@ impl<'a> SceneFrame<'a> {
             skipped_bits: if sight.filter == Filter::Unlocked { Instance::LOCKED } else { 0 },
             highlighted_only: (sight.filter == Filter::Highlighted).into(),
             wanted_flags,
-            largest_error: if self.snapshot.options.shading.full_detail { 0.0 } else { LARGEST_ERROR },
+            largest_error: self.largest_error(),
         }
+    }
+
+    /// How many pixels or texels a level of detail may stray.
+    pub(super) fn largest_error(&self) -> f32 {
+        if self.snapshot.options.shading.full_detail { 0.0 } else { LARGEST_ERROR }
     }
 
     fn list(&self, frame: &mut Frame<'a>, name: &str, sight: &Sight, test: Test) -> Result<DrawList<'a>> {

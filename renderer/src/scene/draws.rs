@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -19,7 +19,7 @@ use range_alloc::RangeAllocator;
 use super::buckets::{BucketKey, Buckets, Look};
 use super::table::Mirrored;
 use crate::records::{self, CullBatch};
-use crate::resident::{GpuMaterial, GpuMesh, Layer, ResidentAssets};
+use crate::resident::{Enclosure, GpuMaterial, GpuMesh, Layer, ResidentAssets};
 
 /// The flags of a batch, as in `draws.glsl`.
 const DEFORMED: u32 = 1;
@@ -32,6 +32,7 @@ const COMPUTED: u32 = 1;
 const TWO_SIDED: u32 = 2;
 const MIRRORED: u32 = 4;
 const MASKED: u32 = 8;
+const OPEN: u32 = 16;
 const ICON_SHIFT: u32 = 8;
 
 /// A blended part, which the CPU draws itself, in order and at full detail.
@@ -68,6 +69,7 @@ struct JoinedBatch {
     batch: Batch,
     /// The assets whose changes it follows.
     assets: Vec<AssetId>,
+    mesh: Option<Weak<GpuMesh>>,
     /// Empty while it draws nothing.
     draws: Range<u32>,
     /// The bucket and the place of each of those.
@@ -90,6 +92,8 @@ pub(crate) struct Draws {
     pub totals: Totals,
     /// Whether a batch has gained or lost its blended parts, since this was last cleared.
     pub blending_changed: bool,
+    /// The batches whose draws have been taken away or made anew, since this was last emptied.
+    pub rejoined: Vec<u32>,
     /// How many times a batch has been joined.
     pub joins: u64,
     /// Rises when an asset that some batch uses has changed on the GPU.
@@ -109,6 +113,7 @@ impl Draws {
             buckets: Buckets::default(),
             totals: Totals::default(),
             blending_changed: false,
+            rejoined: Vec::new(),
             joins: 0,
             asset_revision: 0,
         }
@@ -199,7 +204,20 @@ impl Draws {
         self.joined.get(batch as usize).map_or(&[], |joined| &joined.blended)
     }
 
+    /// Tells one mesh on the GPU from another.
+    pub(super) fn mesh(&self, batch: u32) -> Option<&Weak<GpuMesh>> {
+        self.joined.get(batch as usize)?.mesh.as_ref()
+    }
+
+    /// The bucket of each of a batch's parts.
+    pub(super) fn part_keys(&self, batch: u32) -> impl Iterator<Item = &BucketKey> {
+        let places = self.joined.get(batch as usize).map_or(&[][..], |joined| &joined.places);
+        let level_count = self.batches.values().get(batch as usize).map_or(0, |record| record.level_count);
+        places.iter().step_by(level_count.max(1) as usize).map(|(key, _)| key)
+    }
+
     fn release(&mut self, index: u32) {
+        self.rejoined.push(index);
         let batch = self.joined[index as usize].batch;
         let old = std::mem::replace(&mut self.joined[index as usize], JoinedBatch { batch, ..JoinedBatch::default() });
         for id in old.assets {
@@ -236,6 +254,7 @@ impl Draws {
                     }
                     materials.push(resident.material(id)?);
                 }
+                self.joined[index as usize].mesh = Some(Rc::downgrade(&mesh));
                 self.add_draws(index, &mesh, &materials, None)
             }
             _ => Ok(()),
@@ -256,8 +275,13 @@ impl Draws {
         self.draws.resize(self.draws.len().max(joined.draws.end as usize));
 
         let (mut each, mut flags) = (Totals { instances: 1, ..Totals::default() }, flag(is_deformed, DEFORMED));
+        // Light gets in through a part that has alpha, so only the others can close the mesh.
+        let opaque_parts = mesh.enclosures.iter().zip(materials).filter(|(_, material)| !material.has_alpha);
+        let is_solid = opaque_parts.fold(Enclosure::default(), |all, (&part, _)| all.joined(part)).is_solid();
         for (part, (source, material)) in mesh.source.parts.iter().zip(materials).enumerate() {
-            let look = look_of(material, source.topology, is_deformed, joined.batch.mirrored);
+            let mut look = look_of(material, source.topology, is_deformed, joined.batch.mirrored);
+            let is_closed = !look.has_alpha && (is_solid || mesh.enclosures[part].is_solid());
+            look.is_open = !look.double_sided && !is_closed;
             let key = BucketKey { look, material: material.serial, owner: is_deformed.then_some(index) };
             let full = &mesh.levels[0].parts[part];
             for (draw, level) in joined.draws.clone().skip(part).step_by(materials.len()).zip(&mesh.levels) {
@@ -322,7 +346,18 @@ fn materials_of(mesh: &Mesh, replacement: Option<AssetId>) -> impl Iterator<Item
 fn look_of(material: &GpuMaterial, topology: Topology, is_deformed: bool, mirrored: bool) -> Look {
     let GpuMaterial { layer, has_alpha, double_sided, textures, extensions, is_indexed, .. } = *material;
     let is_computed = layer == Layer::Opaque && topology == Topology::Triangles && !is_deformed && is_indexed;
-    Look { is_computed, layer, has_alpha, is_deformed, topology, double_sided, mirrored, textures, extensions }
+    Look {
+        is_computed,
+        layer,
+        has_alpha,
+        is_deformed,
+        topology,
+        double_sided,
+        is_open: false,
+        mirrored,
+        textures,
+        extensions,
+    }
 }
 
 fn draw_flags(look: Look, icon: Option<Icon>) -> u32 {
@@ -330,6 +365,7 @@ fn draw_flags(look: Look, icon: Option<Icon>) -> u32 {
         | flag(look.double_sided, TWO_SIDED)
         | flag(look.mirrored, MIRRORED)
         | flag(look.has_alpha, MASKED)
+        | flag(look.is_open, OPEN)
         | icon.map_or(0, |icon| (icon as u32 + 1) << ICON_SHIFT)
 }
 

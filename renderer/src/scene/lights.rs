@@ -5,6 +5,7 @@ use glam::Vec3;
 use maquette_assets::Aabb;
 use maquette_snapshot::{Light, LightKind, Updates};
 
+use super::lamps::Lamp;
 use crate::records;
 
 /// Lights a scene that has no light, from above and to the left of the default camera, which tells the faces of a box apart.
@@ -17,7 +18,7 @@ const DEFAULT_SUN: Light = Light::new(
 );
 
 /// Keeps the square of a range, and the clusters' depths, finite.
-const LONGEST_RANGE: f32 = 1e6;
+pub(super) const LONGEST_RANGE: f32 = 1e6;
 
 pub(crate) struct SceneLights {
     pub all: Vec<Light>,
@@ -25,11 +26,13 @@ pub(crate) struct SceneLights {
     pub sun_index: Option<usize>,
     /// Holds all that the lights with a range reach.
     pub reach: Aabb,
+    /// The point and spot lights that cast shadows, with their indices.
+    pub lamps: Vec<(u32, Lamp)>,
 }
 
 impl Default for SceneLights {
     fn default() -> Self {
-        Self { all: Vec::new(), sun_index: None, reach: Aabb::EMPTY }
+        Self { all: Vec::new(), sun_index: None, reach: Aabb::EMPTY, lamps: Vec::new() }
     }
 }
 
@@ -40,7 +43,9 @@ impl SceneLights {
         }
         updates.apply(&mut self.all);
         let (mut best, mut reach) = (None, Aabb::EMPTY);
+        self.lamps.clear();
         for (index, light) in self.all.iter().enumerate() {
+            self.lamps.extend(Lamp::of(light).map(|lamp| (index as u32, lamp)));
             match light.kind {
                 LightKind::Directional { cast_shadows, .. } => {
                     let brightness = light.intensity * light.color.element_sum();

@@ -78,6 +78,12 @@ impl<'a> DrawList<'a> {
         self.draw_runs(commands, shader, runs.filter(|run| wanted(&run.look)).map(|run| (run, run.look.shape())))
     }
 
+    /// Draws the parts that cast shadows, from the sides that they cast from.
+    pub(crate) fn draw_casters(&self, commands: &mut Commands<'_>, shader: &SurfaceShader) -> Result {
+        let runs = self.held(&self.scene.stored.draws.buckets.shape_runs).filter(|run| run.look.casts_shadow());
+        self.draw_runs(commands, shader, runs.map(|run| (run, run.look.for_shadow())))
+    }
+
     /// Draws the wanted parts with all their textures.
     pub(crate) fn draw_shaded(
         &self,

@@ -7,6 +7,7 @@ mod buckets;
 mod cull;
 mod draws;
 mod frame;
+mod lamps;
 mod lights;
 mod list;
 mod occluders;
@@ -28,6 +29,8 @@ pub(crate) use self::cull::Sight;
 pub(crate) use self::draws::Draws;
 pub use self::frame::SceneFrame;
 use self::frame::{Buffers, view_record};
+use self::lamps::LampShadows;
+pub(crate) use self::lamps::{LampMaps, LampPlan};
 use self::lights::SceneLights;
 pub(crate) use self::list::{Binder, Tally};
 pub use self::list::{DrawList, IconList};
@@ -45,6 +48,7 @@ pub(crate) struct GpuScene {
     pub resident: ResidentAssets,
     pub draws: Draws,
     pub lights: SceneLights,
+    pub lamps: LampShadows,
     pub sorting: Sorting,
     culling: Culling,
     poses: ScenePoses,
@@ -88,6 +92,7 @@ impl GpuScene {
             resident: ResidentAssets::new(graph, memory, cache, outbox.clone())?,
             draws: Draws::new(),
             lights: SceneLights::default(),
+            lamps: LampShadows::default(),
             sorting: Sorting::default(),
             culling,
             poses: ScenePoses::default(),
@@ -144,6 +149,7 @@ impl GpuScene {
         self.sorting.apply(instances, &self.draws, blending_changed);
         self.lights.apply(lights);
         self.poses.apply(poses);
+        self.follow_casters(graph, snapshot)?;
 
         let (gpu, tables) = (graph.gpu(), &mut self.tables);
         tables.instances.reserve::<Instance>(gpu, instances.len as usize)?;
@@ -185,6 +191,7 @@ impl GpuScene {
         for table in [instances, highlights, batches, draws, buckets, lights, pose_starts, poses] {
             table.commit();
         }
+        self.lamps.commit();
         self.draws.batches.commit();
         self.draws.draws.commit();
         self.buckets_moved = false;

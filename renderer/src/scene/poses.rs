@@ -7,7 +7,7 @@ const NO_POSE: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct ScenePoses {
-    posed: Vec<Posed>,
+    pub posed: Vec<Posed>,
     /// By draw slot, up to the last that has a pose.
     pub starts: Vec<u32>,
     pub records: Vec<[f32; 4]>,

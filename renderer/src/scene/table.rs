@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{NoUninit, Pod};
-use maquette_render_graph::{Access, BufferHandle, Frame, Gpu, Result};
+use maquette_render_graph::{Access, BufferHandle, Frame, Gpu, RenderGraph, Result};
 use vulkano::buffer::Buffer;
 
 use crate::RenderError;
@@ -95,6 +95,19 @@ impl Table {
     ) -> Result<BufferHandle> {
         let all = 0..values.len() as u32;
         self.upload(frame, pipelines, std::slice::from_ref(&all), if changed { values } else { &[] })
+    }
+
+    /// Waits for the GPU, and returns all the entries that there is room for. Those never written hold anything.
+    pub fn read<T: Pod + Send>(&self, graph: &mut RenderGraph) -> Result<Vec<T>> {
+        let (sender, entries) = crossbeam_channel::bounded(1);
+        let mut frame = graph.begin()?;
+        let table = frame.import_buffer(self.name, &self.buffer);
+        frame.read_back_buffer(table, 0..self.buffer.size(), move |bytes| {
+            sender.send(bytemuck::pod_collect_to_vec(bytes)).ok();
+        });
+        frame.submit()?;
+        graph.finish()?;
+        Ok(entries.try_recv().expect("the frame has finished"))
     }
 
     pub fn commit(&mut self) {

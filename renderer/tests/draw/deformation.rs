@@ -8,7 +8,7 @@ use crate::shadows::{flat_at, is_shaded, yard};
 use crate::studio::*;
 
 /// A quad that follows joint 1 by three quarters and joint 0 by the rest, and whose morphs slide it along X and Y.
-fn rigged() -> MeshData {
+pub fn rigged() -> MeshData {
     let slide = |offset| MorphTarget { positions: vec![offset; 4], ..MorphTarget::default() };
     MeshData {
         joints: vec![[0, 0, 0, 1]; 4],
@@ -18,7 +18,7 @@ fn rigged() -> MeshData {
     }
 }
 
-fn posed(slot: u32, joints: &[Affine3A], weights: &[f32], center: Vec3) -> Posed {
+pub fn posed(slot: u32, joints: &[Affine3A], weights: &[f32], center: Vec3) -> Posed {
     let pose = Pose::new(joints.into(), weights.into(), [center - 1.0, center + 1.0]);
     Posed { slot, pose: pose.into() }
 }

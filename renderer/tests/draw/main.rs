@@ -4,6 +4,8 @@ mod culling;
 mod deformation;
 mod detail;
 mod instances;
+mod lamp_shadows;
+mod lamp_upkeep;
 mod lights;
 mod materials;
 mod memory;

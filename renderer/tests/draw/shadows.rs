@@ -3,9 +3,10 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3};
-use maquette_assets::{AlphaMode, Material, Primitive};
+use maquette_assets::{AlphaMode, Assets, Material, MeshData, Primitive};
 use maquette_snapshot::{LightKind, ViewMode};
 
+use crate::culling::with_levers;
 use crate::studio::*;
 
 /// A floor, seen from above at this distance.
@@ -84,6 +85,33 @@ fn light_passes_through_a_mask_and_mirroring_keeps_the_casting_side() {
     let shot = studio.shoot();
     assert!(!is_shaded(&shot, -0.5, -2.0) && is_shaded(&shot, 0.5, -2.0));
     assert!(is_shaded(&shot, -0.5, 2.0) && !is_shaded(&shot, 0.5, 2.0));
+}
+
+#[test]
+fn one_sided_ceilings_and_inside_out_rooms_give_shade_on_both_paths() {
+    for is_computed in [false, true] {
+        let mut studio = with_levers(true, is_computed);
+        studio.shading().mode = ViewMode::Lit;
+        studio.look(Vec3::Y * 10.0, Vec3::ZERO, perspective());
+        studio.add(Primitive::Plane.id(), lit([1.0; 3], 0.0, 1.0), scaled(900.0, 1.0, 900.0));
+        let ceiling = studio.asset(mesh(quad()));
+        studio.add(ceiling, Material::default(), at(-2.0, 2.0, 0.0) * Affine3A::from_rotation_x(FRAC_PI_2));
+        // Its own floor is under the ground, so only its roof and walls can give the shade.
+        let mut room = MeshData::clone(Assets::new().mesh_or_placeholder(Primitive::Cube.id()));
+        room.indices.reverse();
+        let room = studio.asset(mesh(room));
+        studio.add(room, Material::default(), at(3.0, 0.0, 0.0) * scaled(2.0, 0.4, 2.0));
+
+        // A lamp that is far off stands in for the sun.
+        let lamp = light(LightKind::Point { range: 1000.0 }, Vec3::new(-20.0, 20.0, 0.0), Vec3::Y, 3000.0);
+        for source in [sun(Vec3::new(1.0, -1.0, 0.0), 3.0, true), lamp.with_shadows(true)] {
+            studio.lights = vec![source];
+            let shot = studio.shoot();
+            assert!(is_shaded(&shot, 0.0, 0.0) && !is_shaded(&shot, -2.0, 0.0), "{source:?}");
+            assert!(source.cast_shadows || is_shaded(&shot, 3.0, 0.0));
+        }
+        assert_eq!(studio.passes().contains("shade samples"), is_computed);
+    }
 }
 
 #[test]

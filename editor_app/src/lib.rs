@@ -17,7 +17,6 @@
 
 mod builder;
 mod cli;
-mod demo;
 mod editor;
 mod menus;
 mod ops;

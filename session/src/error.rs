@@ -60,6 +60,9 @@ pub enum SessionError {
     /// A file could not be moved or relinked.
     #[error(transparent)]
     Project(#[from] maquette_project::ProjectError),
+    /// This file of the starter kit could not be put in its place.
+    #[error("can't unpack the starter kit: {}: {}", .0.display(), .1)]
+    StarterKit(PathBuf, std::io::Error),
     /// A game's types could not be loaded or fetched.
     #[error(transparent)]
     Types(#[from] maquette_game_types::TypesError),

@@ -35,7 +35,7 @@ pub fn run(editor: Option<&String>) -> Result {
     let number = server.0.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
     let studio = Studio { home, display: format!(":{}", number.ok_or("Xvfb did not start".to_owned())?) };
 
-    execute(studio.command(&editor).args(["script", "../kit.jsonl"]).stdout(Stdio::null()))?;
+    execute(studio.command(&editor).args(["script", "../steps.jsonl"]).stdout(Stdio::null()))?;
     let editor = Process::start(&mut studio.command(&editor))?;
     // With no window manager, nothing maximises the window.
     studio.xdotool("search --sync --onlyvisible --class maquette windowsize --sync 100% 100% windowfocus --sync")?;
@@ -48,14 +48,12 @@ pub fn run(editor: Option<&String>) -> Result {
 
 fn prepare(home: &Path, steps: &str) -> std::io::Result<()> {
     _ = fs::remove_dir_all(home);
-    for folder in [home.join("maquette"), home.join("models"), root().join("docs/images")] {
+    for folder in [home.join("maquette"), home.join("levels"), root().join("docs/images")] {
         fs::create_dir_all(folder)?;
     }
     fs::write(home.join("maquette/settings.json"), SETTINGS)?;
-    // Otherwise the checkout would be the project, and the Assets tab would list its fixtures.
-    fs::write(home.join("models/maquette.project.json"), r#"{"version": 1}"#)?;
     let script: Vec<_> = steps.lines().filter(|line| line.starts_with('{')).collect();
-    fs::write(home.join("kit.jsonl"), script.join("\n"))
+    fs::write(home.join("steps.jsonl"), script.join("\n"))
 }
 
 struct Studio {
@@ -66,7 +64,7 @@ struct Studio {
 impl Studio {
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir(self.home.join("models")).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command.current_dir(self.home.join("levels")).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
         command.envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "MAQUETTE_STATE_DIR"].map(|name| (name, &self.home)));
         command
     }

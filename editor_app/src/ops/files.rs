@@ -2,17 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::Vec3;
 use maquette_interchange::{Abilities, ExportOptions, Progress};
 use maquette_session::commands::{CommandEntry, EntityName, Reply, Vector2};
 use maquette_session::{EditorSession, ImportOptions, PlayState, SessionError, Severity};
-use maquette_viewport::Lens;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::exports::{self, EngineName};
-use crate::demo;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
     vec![
@@ -35,15 +32,12 @@ fn new(session: &mut EditorSession, _: NewOp) -> Reply {
     Ok(Value::Null)
 }
 
-/// Opens the demo level.
+/// Opens the demo level. Saving it also copies [the starter kit](project.md#the-starter-kit).
 #[derive(Deserialize, JsonSchema)]
 struct DemoOp {}
 
 fn open_demo(session: &mut EditorSession, _: DemoOp) -> Reply {
-    let level = demo::build(session.scene().registry().clone());
-    session.open_untitled(level);
-    session
-        .move_camera(|camera, _| camera.look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 }))?;
+    session.open_demo()?;
     Ok(Value::Null)
 }
 

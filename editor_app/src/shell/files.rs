@@ -8,21 +8,19 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use egui::{Context, Event, Frame, Id, Modal};
-use glam::Vec3;
 use maquette_interchange::{Abilities, InterchangeError};
 use maquette_scene::SceneRead;
 use maquette_session::{Command, EditorSession, PlayState, Severity, TaskKind};
-use maquette_viewport::Lens;
 
 use super::assets::AssetWish;
 use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
 use super::file_names::without_endings;
+use super::project::working_folder;
 use super::project_dialogs::{NameDialog, Naming, UsesDialog};
 use super::settings::RecentScene;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
 use super::{prefabs, status};
-use crate::demo;
 use crate::panels::ImageWanted;
 use crate::widgets::count;
 
@@ -139,7 +137,10 @@ impl Workbench {
         }
         match departure {
             Departure::New => session.new_scene(),
-            Departure::Demo => session.open_untitled(demo::build(session.scene().registry().clone())),
+            Departure::Demo => {
+                let opened = session.open_demo();
+                session.report(opened);
+            }
             Departure::Open(path) if discard => session.open_abandoning_edits(&path),
             Departure::Open(path) => session.open(&path),
             Departure::Quit => self.has_quit = true,
@@ -174,12 +175,7 @@ impl Workbench {
             None => self.list_project(session),
         }
 
-        let mut camera = recalled_camera.unwrap_or_default();
-        if is_demo {
-            camera
-                .look_at(demo::EYE, demo::TARGET, Vec3::Y, Lens::Perspective { fov: 40.0 })
-                .expect("the demo's view is valid");
-        }
+        let camera = if is_demo { EditorSession::demo_camera() } else { recalled_camera.unwrap_or_default() };
         session.activate_main_view();
         session.move_camera(|present, _| *present = camera);
         if recalled_camera.is_none() && !is_demo {
@@ -262,7 +258,10 @@ impl Workbench {
             FilePurpose::Destination(_) => (("Move to a folder", "Move"), ChooserMode::Folder, Vec::new()),
             FilePurpose::Image(_) => (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE)),
         };
-        let asset_folder = self.assets().folder().to_owned();
+        let mut asset_folder = self.assets().folder().to_owned();
+        if session.is_on_shelf(&asset_folder) {
+            asset_folder = working_folder();
+        }
         // That of another project would be a trap.
         let last_prefab_folder = self.files.last_prefab_folder.as_deref().filter(|it| it.starts_with(&asset_folder));
         let folder = match purpose {

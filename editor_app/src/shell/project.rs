@@ -18,12 +18,14 @@ impl Workbench {
         self.assets().set_folder(folder, is_chosen);
     }
 
-    /// Lists the folder for when there is no scene to go by.
+    /// Lists the folder for when there is no scene to go by: the one that the user last chose, or the project that the
+    /// editor was started in, or else the starter kit.
     pub(super) fn list_default_folder(&mut self, session: &mut EditorSession) {
-        let folder = self.settings.asset_folder.clone().filter(|folder| folder.is_dir()).unwrap_or_else(|| {
-            let here = real_path(Path::new("."));
-            project_root(&here).unwrap_or(&here).to_owned()
-        });
+        let here = working_folder();
+        let chosen = self.settings.asset_folder.clone().filter(|folder| folder.is_dir());
+        let marked = Some(here.clone()).filter(|root| root.join(PROJECT_FILE).is_file());
+        // If it can't be unpacked, opening the demo says so.
+        let folder = chosen.or(marked).or_else(|| session.starter_kit().ok()).unwrap_or(here);
         self.list_folder(session, folder, false);
     }
 
@@ -37,7 +39,7 @@ impl Workbench {
     /// For a scene that has been saved somewhere else, or has moved.
     pub(super) fn follow_scene_file(&mut self, session: &mut EditorSession) {
         let panel = self.assets();
-        let is_useless = panel.has_found_none() || !panel.folder().is_dir();
+        let is_useless = panel.has_found_none() || !panel.folder().is_dir() || session.is_on_shelf(panel.folder());
         let has_project = !panel.is_folder_chosen() && session.project_root().is_some();
         if session.path().is_some() && (is_useless || has_project) {
             self.list_project(session);
@@ -80,4 +82,10 @@ impl Workbench {
             }
         })
     }
+}
+
+/// The project that the editor was started in, or else that folder itself.
+pub(super) fn working_folder() -> PathBuf {
+    let here = real_path(Path::new("."));
+    project_root(&here).unwrap_or(&here).to_owned()
 }

@@ -62,9 +62,14 @@ impl EditorSession {
 
     /// Replaces the scene with one that has no file.
     pub fn open_untitled(&mut self, scene: Scene) {
+        self.open_untitled_watching(scene, Watcher::default());
+    }
+
+    /// The same for one whose assets have been read from files.
+    pub(crate) fn open_untitled_watching(&mut self, scene: Scene, watcher: Watcher) {
         self.drain_tasks();
         let history = Origin::Untitled.start_history(self.document.recovery.as_ref(), &scene);
-        self.publish(scene, history, Origin::Untitled, Watcher::default());
+        self.publish(scene, history, Origin::Untitled, watcher);
     }
 
     /// Starts a [task](Self::task) that opens a file of any supported format.
@@ -201,6 +206,7 @@ impl EditorSession {
         if self.is_editing_prefab() && replaced.is_none() {
             return Err(SessionError::PrefabIsOpen("saving under another name"));
         }
+        self.take_starter_kit_along(&path)?;
         let job_for = self.document.authored_history().mark_save(&path, expected)?;
         let scene = self.document.share_authored_scene();
         let mut exports = self.exports_after_saving(&path);

@@ -4,6 +4,7 @@
 
 mod moving;
 mod relink;
+mod starter;
 mod uses;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +21,8 @@ pub(crate) struct ProjectPlaces {
     asset_folder: Option<PathBuf>,
     /// Where a move lists its steps while they run.
     pub journals: Option<PathBuf>,
+    /// Holds the starter kit, if there is no folder for the journals.
+    temporary_shelf: Option<tempfile::TempDir>,
     /// What the last export to each file warned of.
     pub export_warnings: std::collections::HashMap<PathBuf, Vec<Warning>>,
 }

@@ -127,8 +127,8 @@ impl AssetPanel {
             empty_state(ui, Icon::SearchX, "Nothing matches");
         } else {
             empty_state(ui, Icon::PackageOpen, "There are no models in this folder");
-            if is_empty && ui.vertical_centered(|ui| primary_button(ui, "Choose a Folder…")).inner.clicked() {
-                menus::run(ui, session, "choose_asset_folder");
+            if is_empty {
+                ui.vertical_centered(|ui| offer_models(ui, session));
             }
         }
     }
@@ -198,6 +198,16 @@ impl AssetPanel {
             }
             session.stop_placing();
         }
+    }
+}
+
+/// The ways to fill an empty panel.
+fn offer_models(ui: &mut Ui, session: &mut EditorSession) {
+    if session.origin().is_some() && primary_button(ui, "Add the Starter Kit").clicked() {
+        menus::run(ui, session, "add_starter_kit");
+    }
+    if ui.button("Choose a Folder…").clicked() {
+        menus::run(ui, session, "choose_asset_folder");
     }
 }
 

@@ -22,7 +22,7 @@ fn no_node_of_the_demo_is_two_things_at_once() {
     op!(editor, "demo");
     let exported = export(&mut editor);
     let light = |node: &Value| node["extensions"]["KHR_lights_punctual"].is_object();
-    assert_eq!(exported.nodes().iter().filter(|node| light(node)).count(), 7);
+    assert_eq!(exported.nodes().iter().filter(|node| light(node)).count(), 9);
     for node in exported.nodes() {
         let is_physical = node["extensions"]["OMI_physics_body"].is_object();
         let kinds = [node["mesh"].is_number(), node["camera"].is_number(), light(node), is_physical];

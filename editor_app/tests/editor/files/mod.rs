@@ -12,6 +12,7 @@ mod reloading;
 mod saving;
 #[cfg(debug_assertions)]
 mod scale;
+mod starter_kit;
 
 use std::path::Path;
 

@@ -42,6 +42,12 @@ pub(super) fn entries() -> Vec<CommandEntry> {
             .keys(&["Ctrl+E"])
             .icon("share")
             .menu("File", 2),
+        CommandEntry::new("add_starter_kit", "Add the Starter Kit")
+            .summary("Copies a few prefabs to begin with into the scene's project")
+            .icon("package-plus")
+            .menu("File", 2)
+            .enabled(|session| session.origin().is_some_and(|file| !session.is_on_shelf(file)))
+            .try_run(EditorSession::add_starter_kit),
         CommandEntry::of_host(Command::Quit, "Closes the editor").keys(&["Ctrl+Q"]).menu("File", 99),
         CommandEntry::of_host(Command::Palette, "Searches every command")
             .keys(&["Ctrl+P", "Ctrl+Shift+P"])

@@ -29,6 +29,7 @@ mod play;
 mod prefabs;
 mod problems;
 mod promises;
+mod random;
 mod registry;
 mod selection;
 mod shading;

@@ -42,10 +42,13 @@ mod format;
 mod gltf;
 mod image_file;
 mod input;
+mod kept_settings;
 mod limits;
 mod linked;
 mod losses;
 mod luth;
+#[doc(hidden)]
+pub mod metering;
 mod model;
 mod model_nodes;
 mod opened;

@@ -44,7 +44,7 @@ impl FileFormat for BlendFile {
     }
 
     fn read_scene(&self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
-        self.read(reading, Purpose::Scene)?.open(opened)
+        self.read(reading, Purpose::Scene)?.open(reading, opened)
     }
 
     fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::parse::{self, Extent, ParsedFile};
 use super::{build, images};
-use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Reading};
+use crate::{Abilities, AssetFile, FileFormat, InterchangeError, Model, Opened, Reading, metering};
 
 /// Binary or text.
 pub struct FbxFile;
@@ -20,6 +20,12 @@ impl FileFormat for FbxFile {
 
     fn abilities(&self) -> Abilities {
         Abilities::MODEL
+    }
+
+    fn read_scene(&self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
+        opened.add_model(&self.read_model(reading)?)?;
+        metering::fit_opened(opened, reading.path());
+        Ok(())
     }
 
     fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {

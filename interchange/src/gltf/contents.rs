@@ -2,12 +2,11 @@
 
 use maquette_assets::AssetId;
 use maquette_scene::WarningKind;
-use maquette_scene::file::Document;
 
 use super::extras::FileNotes;
 use super::record::SceneRecord;
 use crate::error::Flaw;
-use crate::{InterchangeError, Model, Opened, Progress};
+use crate::{InterchangeError, Model, Opened, Reading, kept_settings, metering};
 
 pub struct GltfContents {
     /// Read as a scene, our own export has its old roots and not the one that a model has.
@@ -20,7 +19,7 @@ pub struct GltfContents {
 
 impl GltfContents {
     /// Fills an empty scene. Unlike a model's copies, the entities keep their UUIDs.
-    pub fn open(self, opened: &mut Opened) -> Result<(), InterchangeError> {
+    pub fn open(self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
         let (file, scene) = (self.model.file(), &mut opened.scene);
         let blame = |error| Flaw::from(error).in_file(file.path());
         file.add_to(scene.assets_mut());
@@ -33,21 +32,27 @@ impl GltfContents {
         scene.restore(&self.model.entities).map_err(blame)?;
 
         let mut warnings = file.typed_warnings().to_vec();
+        let is_ours = self.record.is_some();
         if let Some(SceneRecord { settings }) = self.record.filter(|record| !record.settings.is_empty()) {
-            match Document::parse_detached(&settings, "its record".as_ref(), scene.registry(), &Progress::new()) {
+            match kept_settings::read(&settings, reading, opened) {
                 Ok(settings) => {
-                    scene.set_grid(settings.grid).map_err(blame)?;
-                    scene.set_foreign(settings.foreign);
+                    opened.scene.set_grid(settings.grid).map_err(blame)?;
+                    opened.scene.set_foreign(settings.foreign);
                 }
                 Err(error) => {
-                    let text = format!("the scene comes without its grid and its empty layers: {error}");
+                    let text =
+                        format!("the scene comes without its grid, its environment and its empty layers: {error}");
                     warnings.push(file.warning(WarningKind::LeftOut, &text));
                 }
             }
         }
-        self.notes.keep_in(scene);
+        self.notes.keep_in(&mut opened.scene);
         opened.watcher.track(file);
         opened.warn_each(warnings);
+        // Our own export has the environment that it was given, even if that is none.
+        if !is_ours {
+            metering::fit_opened(opened, reading.path());
+        }
         Ok(())
     }
 }

@@ -28,7 +28,7 @@ impl FileFormat for GltfFile {
     }
 
     fn read_scene(&self, reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeError> {
-        read(reading, Purpose::Scene)?.open(opened)
+        read(reading, Purpose::Scene)?.open(reading, opened)
     }
 
     fn read_model(&self, reading: &Reading) -> Result<Model, InterchangeError> {

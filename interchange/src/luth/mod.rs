@@ -7,6 +7,7 @@
 mod animation;
 mod components;
 mod fields;
+mod fog;
 mod format;
 mod material;
 mod outbox;
@@ -25,5 +26,7 @@ pub use format::{LuthMaterial, LuthScene};
 const OURS: &str = "maquette";
 /// Within [`OURS`], marks an entity's `animation` as a copy of an ancestor's.
 const FOLLOWS: &str = "follows";
+/// Within [`OURS`] at the top of a file, the environment as the text of a scene.
+const ENVIRONMENT: &str = "environment";
 /// Marks a residue as one that this module made.
 const FORMAT: &str = "luth";

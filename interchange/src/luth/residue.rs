@@ -1,7 +1,11 @@
 //! The difference between an entity in a file and what we would write for it.
 
+use maquette_scene::components::Residue;
+use maquette_scene::{EntityId, Scene};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use super::FORMAT;
 
 /// Two objects of the same shape, holding only the keys that differ.
 #[derive(Default, Serialize, Deserialize)]
@@ -15,6 +19,24 @@ pub struct JsonDifference {
     /// For a joint that the file had no entity for, what we would have written when we made one.
     #[serde(skip_serializing_if = "Option::is_none")]
     stand_in: Option<Value>,
+    /// The entity's volume is [the level's fog](super::fog).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_level_fog: bool,
+}
+
+pub fn residue(data: &impl Serialize) -> Residue {
+    let mut residue = Residue::default();
+    residue.format = FORMAT.into();
+    // Sorted, so that the order of the file's keys leaves no trace in ours.
+    let mut data = serde_json::to_value(data).expect("it came from JSON");
+    data.sort_all_objects();
+    residue.data = data.to_string();
+    residue
+}
+
+pub fn difference_of(scene: &Scene, id: EntityId) -> Option<JsonDifference> {
+    let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT)?;
+    serde_json::from_str(&residue.data).ok()
 }
 
 /// An entity without what changes when it is copied.
@@ -50,6 +72,11 @@ impl JsonDifference {
             difference.ours.extend(ours.map(|ours| (key.clone(), ours)));
         }
         difference
+    }
+
+    /// What the file had under a key that we know nothing of.
+    pub fn in_file(&self, key: &str) -> Option<&Value> {
+        self.file.get(key)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -9,19 +9,20 @@ use glam::Mat3A;
 use maquette_assets::{AssetId, Assets, Primitive};
 use maquette_scene::components::{
     Animation, Brush, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, Motion, PointLight,
-    Residue, RigidBody, Skeleton, SpotLight,
+    RigidBody, Skeleton, SpotLight,
 };
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning};
 use serde_json::{Value, json};
 
 use super::components::{LuthComponent, write_collider};
 use super::fields::uuid_at;
+use super::fog::{self, FogWriter};
 use super::outbox::pretty;
 use super::primitives::{self, Era};
-use super::residue::JsonDifference;
+use super::residue::difference_of;
 use super::rigs::{LuthRig, LuthRigs, forget_own_ids};
 use super::sidecars::Sidecars;
-use super::{FOLLOWS, FORMAT, OURS, animation};
+use super::{ENVIRONMENT, FOLLOWS, FORMAT, OURS, animation};
 use crate::collision_mesh::{CollisionMesh, collision_mesh};
 use crate::gltf::export::numbers;
 use crate::losses::ExportWarnings;
@@ -52,19 +53,25 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
         rigs: LuthRigs::new(&writing.reading),
         animated: HashMap::default(),
         joints: joints(scene),
+        fog: FogWriter::new(scene),
         losses: ExportWarnings::default(),
     };
     let (scales, skipped) = (world_scales(scene), idle_stand_ins(scene));
     let mut text = b"{\n    \"entities\": [".to_vec();
     for id in scene.entities().filter(|id| !skipped.contains(id)) {
         for object in writer.objects(id, scales[id.slot() as usize])? {
-            text.extend_from_slice(if text.ends_with(b"[") { b"\n" } else { b",\n" });
-            text.extend_from_slice(b"        ");
-            append_indented(&mut text, object, 8);
+            append_entity(&mut text, object);
         }
     }
+    if let Some(object) = writer.fog.added_entity(scene) {
+        append_entity(&mut text, object);
+    }
     text.extend_from_slice(b"\n    ]");
-    for (key, value) in other_keys(scene) {
+    let mut keys = other_keys(scene);
+    if let Some(environment) = fog::text_to_keep(scene, path, &mut writer.losses) {
+        keys.insert(OURS.to_owned(), json!({ ENVIRONMENT: environment }));
+    }
+    for (key, value) in keys {
         text.extend(format!(",\n    {}: ", Value::from(key)).bytes());
         append_indented(&mut text, value, 4);
     }
@@ -83,6 +90,7 @@ struct LuthWriter<'a> {
     /// For each entity so far that is on or below an animation, the nearest.
     animated: HashMap<EntityId, Rc<WrittenAnimation>>,
     joints: HashSet<Uuid>,
+    fog: FogWriter,
     losses: ExportWarnings,
 }
 
@@ -99,8 +107,9 @@ impl LuthWriter<'_> {
         let scene = self.scene;
         let fresh = entity(scene, id, world_from_entity);
         let mut object = fresh.clone();
-        if let (Some(difference), Value::Object(object)) = (difference_of(scene, id), &mut object) {
-            difference.restore(object);
+        if let (Some(difference), Value::Object(fields)) = (difference_of(scene, id), &mut object) {
+            difference.restore(fields);
+            self.fog.update(&difference, scene.inherited_flags(id).active, &mut object);
         }
         if self.joints.contains(&scene.uuid(id)) && object["bone"].is_null() {
             object["bone"] = true.into();
@@ -223,11 +232,6 @@ impl LuthWriter<'_> {
     }
 }
 
-fn difference_of(scene: &Scene, id: EntityId) -> Option<JsonDifference> {
-    let residue = scene.get::<Residue>(id).filter(|residue| residue.format == FORMAT)?;
-    serde_json::from_str(&residue.data).ok()
-}
-
 fn joints(scene: &Scene) -> HashSet<Uuid> {
     let mut joints = HashSet::default();
     scene.for_each::<Skeleton>(|_, skeleton| joints.extend(skeleton.joints.iter().map(|joint| joint.entity.0)));
@@ -259,6 +263,12 @@ fn other_keys(scene: &Scene) -> BTreeMap<String, Value> {
     keys.remove("entities");
     keys.entry("version".to_owned()).or_insert(1.into());
     keys
+}
+
+fn append_entity(text: &mut Vec<u8>, object: Value) {
+    text.extend_from_slice(if text.ends_with(b"[") { b"\n" } else { b",\n" });
+    text.extend_from_slice(b"        ");
+    append_indented(text, object, 8);
 }
 
 fn append_indented(text: &mut Vec<u8>, value: Value, spaces: usize) {

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod compression;
+mod environment;
 mod export;
 mod fbx;
 mod fbx_bad_input;

@@ -1,6 +1,7 @@
 //! Writes what goes in `extras`: entities' properties, the file's notes and, in a plain export, our record.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use glam::Vec3;
@@ -11,14 +12,21 @@ use maquette_scene::{Component, ComponentValue, EntityId, Row, SceneError, Scene
 use serde_json::Value;
 
 use super::GltfWriter;
-use crate::Progress;
 use crate::gltf::extras::FileNotes;
 use crate::gltf::record::{self, NodeRecord, SceneRecord};
+use crate::kept_settings;
 
-#[derive(Default)]
 pub struct Recorder {
+    /// The file that is being written.
+    path: PathBuf,
     /// What the recorded components use. The file must hold these though no node may show them.
     assets: BTreeSet<AssetId>,
+}
+
+impl Recorder {
+    pub fn for_file(path: &Path) -> Self {
+        Self { path: path.to_owned(), assets: BTreeSet::new() }
+    }
 }
 
 impl GltfWriter<'_> {
@@ -77,7 +85,7 @@ impl GltfWriter<'_> {
         let kept = FileNotes::in_scene(self.scene);
         if let Some(recorder) = self.recorder.take() {
             self.add_recorded_assets(recorder.assets);
-            self.glb.scene_record = Some(SceneRecord { settings: self.settings_text(kept.is_some()) });
+            self.glb.scene_record = Some(SceneRecord { settings: self.settings_text(kept.is_some(), &recorder.path) });
         }
         let mut notes = kept.unwrap_or_default();
         notes.copyright = self.copyright(notes.copyright.unwrap_or_default());
@@ -104,15 +112,12 @@ impl GltfWriter<'_> {
     }
 
     /// `has_notes` says that the scene's residue goes back to where it came from, so the record needs no copy.
-    fn settings_text(&self, has_notes: bool) -> String {
+    fn settings_text(&self, has_notes: bool, path: &Path) -> String {
         let mut settings = Document::default();
         settings.grid = self.scene.grid();
         settings.foreign = self.scene.foreign().clone();
         settings.foreign.entries.retain(|(name, _)| !has_notes || name != Residue::NAME);
-        if settings == Document::default() {
-            return String::new();
-        }
-        settings.to_text(None, &Progress::new()).expect("only entities and assets can be unwritable")
+        kept_settings::to_text(settings, self.scene, path)
     }
 
     /// The scene's own, and then a line for each other that the files of its assets have.

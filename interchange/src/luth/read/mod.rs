@@ -13,8 +13,9 @@ use foldhash::{HashMap, HashSet};
 use glam::{Mat3A, Vec3};
 use maquette_assets::{AssetId, Primitive};
 use maquette_scene::components::{
-    Camera, CharacterController, DirectionalLight, PhysicsMaterial, PointLight, Residue, RigidBody, SpotLight,
+    Camera, CharacterController, DirectionalLight, PhysicsMaterial, PointLight, RigidBody, SpotLight,
 };
+use maquette_scene::environment::Environment;
 use maquette_scene::{
     Component, EntityId, Flags, Row, Scene, SceneRead, Subtrees, Transform, Uuid, Warning, WarningKind, sanitize_name,
 };
@@ -27,11 +28,11 @@ use super::components::{LuthComponent, read_collider};
 use super::fields::{JsonFields, parse_uuid};
 use super::primitives::{self, Era};
 use super::project::LuthProject;
-use super::residue::JsonDifference;
-use super::{FOLLOWS, FORMAT, OURS, write};
+use super::residue::{JsonDifference, residue};
+use super::{ENVIRONMENT, FOLLOWS, OURS, fog, write};
 use crate::error::{At, Flaw, Read, advance, refuse};
 use crate::input::{JsonList, json_text, parse_json, read_file};
-use crate::{InterchangeError, Model, Opened, Progress, Reading};
+use crate::{InterchangeError, Model, Opened, Progress, Reading, kept_settings};
 
 type Object = serde_json::Map<String, Value>;
 
@@ -67,8 +68,11 @@ pub fn read(reading: &Reading, opened: &mut Opened) -> Result<(), InterchangeErr
             materials: HashMap::default(),
             physics_materials: HashMap::default(),
         };
-        reader.keep_other_keys(&text)?;
-        reader.run(&entities)
+        let environment = reader.keep_other_keys(&text)?;
+        let mut entities = entities.0;
+        let added_fog = fog::take_added(&mut entities);
+        reader.run(&entities)?;
+        fog::read_environment(reader.scene(), environment, added_fog)
     };
     read().map_err(|flaw| flaw.in_file(path))
 }
@@ -96,16 +100,6 @@ struct Head {
     transform: Transform,
     flags: Flags,
     animation: Option<Value>,
-}
-
-fn residue(data: &impl serde::Serialize) -> Residue {
-    let mut residue = Residue::default();
-    residue.format = FORMAT.into();
-    // Sorted, so that the order of the file's keys leaves no trace in ours.
-    let mut data = serde_json::to_value(data).expect("it came from JSON");
-    data.sort_all_objects();
-    residue.data = data.to_string();
-    residue
 }
 
 fn parse_entity(text: &RawValue) -> Read<Value> {
@@ -182,8 +176,8 @@ impl LuthReader<'_> {
         self.warn(fault);
     }
 
-    /// Later releases of Luth may add keys beside `entities`.
-    fn keep_other_keys(&mut self, text: &str) -> Read<()> {
+    /// Later releases of Luth may add keys beside `entities`. Gives the environment that we put there.
+    fn keep_other_keys(&mut self, text: &str) -> Read<Environment> {
         let mut others: BTreeMap<String, &RawValue> = parse_json(text)?;
         others.retain(|key, value| key != "entities" && !(key == "version" && value.get().parse() == Ok(1.0)));
         let mut kept = Object::new();
@@ -191,10 +185,18 @@ impl LuthReader<'_> {
             let value = parse_json(value.get()).at(format_args!("{key:.60}"))?;
             kept.insert(key, value);
         }
+        let mut environment = Environment::default();
+        if let Some(text) = kept.get(OURS).and_then(|ours| ours[ENVIRONMENT].as_str()) {
+            match kept_settings::read(text, self.reading, self.opened) {
+                Ok(settings) => environment = settings.foreign.environment(),
+                Err(error) => self.mend(WarningKind::BadValue, None, format!("the environment is left out: {error}")),
+            }
+            kept.remove(OURS);
+        }
         if !kept.is_empty() {
             self.scene().set_residue(&residue(&kept));
         }
-        Ok(())
+        Ok(environment)
     }
 
     fn run(&mut self, entities: &[&RawValue]) -> Read<()> {

@@ -183,6 +183,11 @@ impl Extractor {
         self.resident.update(&mut tables, is_new_scene)
     }
 
+    /// Whether any light is drawn. With none, the renderer gives the scene a default sun.
+    pub fn has_lights(&self) -> bool {
+        !self.tables.lights.is_empty()
+    }
+
     /// Who holds each draw slot, for checking pick tokens.
     pub fn draw_slots(&self) -> &DrawSlots {
         &self.tables.slots

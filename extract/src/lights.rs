@@ -28,6 +28,10 @@ pub(crate) struct Lights {
 }
 
 impl Lights {
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
     pub fn grow(&mut self, slot_count: u32) {
         self.is_lit.resize(slot_count as usize, false);
     }

@@ -21,6 +21,7 @@ mod brushes;
 pub mod commands;
 mod document;
 mod edit;
+mod environment;
 mod error;
 mod followers;
 mod game_types;

@@ -17,6 +17,7 @@ use crate::brushes::ChosenFaces;
 use crate::commands::Commands;
 use crate::document::OpenDocument;
 use crate::document::in_place::{InPlace, OuterScene};
+use crate::environment::lights::DefaultSun;
 use crate::followers::Followers;
 use crate::game_types::LoadedTypes;
 use crate::layout::repeat::LastAction;
@@ -51,6 +52,7 @@ pub struct EditorSession {
     pub(crate) project: ProjectPlaces,
     pub(crate) game_types: LoadedTypes,
     pub(crate) problems: LiveProblems,
+    pub(crate) default_sun: DefaultSun,
     pub(crate) tasks: Tasks,
     pub(crate) outbox: Outbox,
     pub(crate) preferences: Preferences,
@@ -79,6 +81,7 @@ impl EditorSession {
             project: ProjectPlaces::default(),
             game_types: LoadedTypes::default(),
             problems: LiveProblems::default(),
+            default_sun: DefaultSun::default(),
             tasks: Tasks::default(),
             outbox: Outbox::default(),
             preferences: Preferences::default(),
@@ -190,6 +193,7 @@ impl EditorSession {
             self.followers.note_change();
         }
         self.follow_problems(&changes);
+        self.follow_default_sun(&changes);
         self.note_changes_to_prefab(&changes);
         self.sync_camera();
         // The changes may have been to a clip that is showing, or to what it moves.

@@ -12,8 +12,8 @@ pub(super) fn entries() -> Vec<CommandEntry> {
 }
 
 /// Replies with what Play has changed, as `changes`: `[{kind, entity, name, field, before, after}]`. The kinds are
-/// `field`, `added_component`, `removed_component`, `place`, `created`, `deleted`, `grid`, `layers`, and `material`,
-/// whose `entity` is the material's id.
+/// `field`, `added_component`, `removed_component`, `place`, `created`, `deleted`, `grid`, `layers`, `environment`, and
+/// `material`, whose `entity` is the material's id.
 #[derive(Deserialize, JsonSchema)]
 struct PlayChangesOp {}
 

@@ -10,6 +10,7 @@ mod brushes;
 mod choice;
 mod compare;
 mod edit;
+mod environment;
 mod exports;
 mod files;
 mod game_types;
@@ -46,6 +47,7 @@ const TOPICS: &[(&str, ListEntries)] = &[
     ("project", game_types::entries),
     ("editing", edit::entries),
     ("editing", materials::entries),
+    ("editing", environment::entries),
     ("brushes", brushes::entries),
     ("prefabs", prefabs::entries),
     ("prefabs", in_place::entries),

@@ -137,6 +137,15 @@ fn dialogs() -> Vec<CommandEntry> {
             .icon("link")
             .menu("File", 2)
             .for_host(WindowCommand::new(Workbench::offer_relinking)),
+        CommandEntry::new("edit_environment", "Edit Environment")
+            .summary("Shows the level's exposure, sky and fog in the inspector")
+            .icon("cloud-sun")
+            .menu("Edit/Lighting", 5)
+            .enabled(|session| !session.is_editing_prefab())
+            .for_host(WindowCommand::new(|workbench, session| {
+                session.select(None);
+                workbench.settings.layout.inspector.is_open = true;
+            })),
         CommandEntry::new("stop_and_keep", "Stop and Keep Changes…")
             .summary("Lists all that Play has changed, to choose what stays")
             .keys(&["Ctrl+F8"])

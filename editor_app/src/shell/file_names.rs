@@ -15,9 +15,9 @@ pub(super) fn place_of(path: &Path, roots: &[PathBuf]) -> String {
     roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path).display().to_string()
 }
 
-/// The endings of scenes and models.
+/// The endings of scenes, models and skies.
 pub(super) fn listed_endings(formats: &Formats) -> Vec<&'static str> {
-    [Abilities::OPEN, Abilities::IMPORT].map(|abilities| formats.endings(abilities)).concat()
+    [Abilities::OPEN, Abilities::IMPORT, Abilities::SKY].map(|abilities| formats.endings(abilities)).concat()
 }
 
 /// Converters stack their endings, as in `wall.gltf.glb`.

@@ -12,7 +12,7 @@ use maquette_interchange::{Abilities, InterchangeError};
 use maquette_scene::SceneRead;
 use maquette_session::{Command, EditorSession, PlayState, Severity, TaskKind};
 
-use super::assets::AssetWish;
+use super::assets::{AssetWish, use_as_sky};
 use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
 use super::file_names::without_endings;
@@ -209,6 +209,8 @@ impl Workbench {
     fn take_dropped(&mut self, session: &mut EditorSession, path: &Path) {
         if path.is_dir() {
             self.use_file(session, FilePurpose::AssetFolder, path);
+        } else if session.formats().supports(path, Abilities::SKY) {
+            self.use_file(session, FilePurpose::Image(ImageWanted::Sky), path);
         } else if session.formats().supports(path, Abilities::IMPORT) {
             self.use_file(session, FilePurpose::Import, path);
         } else if session.formats().is_scene_file(path) && session.path().is_some_and(|own| own != path) {
@@ -256,6 +258,9 @@ impl Workbench {
                 (("Load a JSON Schema or Bevy's registry", "Load"), ChooserMode::Open, vec![".json"])
             }
             FilePurpose::Destination(_) => (("Move to a folder", "Move"), ChooserMode::Folder, Vec::new()),
+            FilePurpose::Image(ImageWanted::Sky) => {
+                (("Choose an image of the sky", "Use"), ChooserMode::Open, formats.endings(Abilities::SKY))
+            }
             FilePurpose::Image(_) => (("Choose an image", "Use"), ChooserMode::Open, formats.endings(Abilities::IMAGE)),
         };
         let mut asset_folder = self.assets().folder().to_owned();
@@ -320,6 +325,7 @@ impl Workbench {
                 self.files.last_import_folder = path.parent().map(Path::to_owned);
                 match wanted {
                     ImageWanted::Texture(material, field) => session.import_texture(path, material, &field),
+                    ImageWanted::Sky => use_as_sky(session, path),
                     ImageWanted::Faces(faces) => session.paint_faces_with_image(path, faces, Default::default()),
                 }
             }

@@ -25,12 +25,26 @@ pub(super) struct Suggestion {
 }
 
 const RELINK: Suggestion = Suggestion { label: "Relink…", command: "relink_missing_files" };
+const EDIT_ENVIRONMENT: Suggestion = Suggestion { label: "Edit the environment", command: "edit_environment" };
+const DIM_LIGHTS: Suggestion = Suggestion { label: "Dim the lights", command: "dim_lights" };
+const FIT_EXPOSURE: Suggestion = Suggestion { label: "Fit the exposure", command: "fit_exposure" };
+const KEEP_SUN: Suggestion = Suggestion { label: "Keep the sun", command: "keep_default_sun" };
+
+fn suggestions_for(Notice { kind, entity, file, .. }: &Notice) -> Vec<Suggestion> {
+    match kind {
+        Some(WarningKind::MissingAsset) if file.as_ref().is_some_and(|file| !file.exists()) => vec![RELINK],
+        Some(WarningKind::Exposure) if entity.is_some() => vec![DIM_LIGHTS, FIT_EXPOSURE],
+        Some(WarningKind::Exposure) => vec![EDIT_ENVIRONMENT],
+        Some(WarningKind::DefaultSun) => vec![KEEP_SUN],
+        _ => Vec::new(),
+    }
+}
 
 struct LogEntry {
     severity: Severity,
     text: String,
     entity: Option<Uuid>,
-    suggestion: Option<Suggestion>,
+    suggestions: Vec<Suggestion>,
     count: usize,
     /// When its card goes; not set until the card is first laid out.
     expires: Option<f64>,
@@ -39,7 +53,7 @@ struct LogEntry {
 impl LogEntry {
     fn icon(&self) -> RichText {
         match self.severity {
-            Severity::Info if self.suggestion.is_some() => glyph(Icon::Info).color(theme::ACCENT),
+            Severity::Info if !self.suggestions.is_empty() => glyph(Icon::Info).color(theme::ACCENT),
             Severity::Info => glyph(Icon::CircleCheck).color(theme::SUCCESS),
             Severity::Warning => glyph(Icon::TriangleAlert).color(theme::WARNING),
             Severity::Error => glyph(Icon::CircleX).color(theme::ERROR),
@@ -48,8 +62,9 @@ impl LogEntry {
 
     fn seconds(&self) -> f64 {
         match self.severity {
-            Severity::Info if self.suggestion.is_some() => 60.0,
+            Severity::Info if !self.suggestions.is_empty() => 60.0,
             Severity::Info => 3.0,
+            Severity::Warning if !self.suggestions.is_empty() => 20.0,
             Severity::Warning => 8.0,
             Severity::Error => f64::INFINITY,
         }
@@ -58,12 +73,12 @@ impl LogEntry {
     fn show_text(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         ui.vertical(|ui| {
             self.show_sentence(ui, session);
-            if let Some(Suggestion { label, command }) = self.suggestion
-                && ui.link(label).clicked()
-            {
-                menus::run(ui, session, command);
-                // It has been answered, so its card goes.
-                self.expires = Some(0.0);
+            for &Suggestion { label, command } in &self.suggestions {
+                if ui.link(label).clicked() {
+                    menus::run(ui, session, command);
+                    // It has been answered, so its card goes.
+                    self.expires = Some(0.0);
+                }
             }
         });
     }
@@ -91,16 +106,16 @@ impl Notices {
         self.add(Notice::new(severity, text.into()));
     }
 
-    pub(super) fn add(&mut self, Notice { severity, text, entity, kind, file, .. }: Notice) {
-        let is_relinkable = kind == Some(WarningKind::MissingAsset) && file.is_some_and(|file| !file.exists());
+    pub(super) fn add(&mut self, notice: Notice) {
+        let suggestions = suggestions_for(&notice);
+        let Notice { severity, text, entity, .. } = notice;
         match severity {
             Severity::Info => tracing::info!("{text}"),
             Severity::Warning => tracing::warn!("{text}"),
             Severity::Error => tracing::error!("{text}"),
         }
         let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        let suggestion = is_relinkable.then_some(RELINK);
-        self.0.push_back(LogEntry { severity, text, entity, suggestion, count: earlier + 1, expires: None });
+        self.0.push_back(LogEntry { severity, text, entity, suggestions, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }
@@ -109,7 +124,7 @@ impl Notices {
     /// Shows a card with a link that runs a command.
     pub(super) fn suggest(&mut self, text: &str, suggestion: Suggestion) {
         self.push(Severity::Info, text);
-        self.0.back_mut().expect("it was just pushed").suggestion = Some(suggestion);
+        self.0.back_mut().expect("it was just pushed").suggestions = vec![suggestion];
     }
 
     /// How many warnings and errors the log holds.

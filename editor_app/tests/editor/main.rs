@@ -12,6 +12,7 @@ mod desktop;
 mod driver;
 mod editing;
 mod engines;
+mod environment;
 mod files;
 mod game_types;
 mod git;

@@ -109,6 +109,7 @@ impl EditorSession {
         }
         if !self.document.in_transaction() {
             self.keep_in_sight(&outcome.created);
+            self.warn_of_glare(&outcome.created);
         }
         self.warn_each(outcome.typed_warnings.iter().cloned());
         if outcome.relinked {

@@ -20,7 +20,7 @@ const TRANSFORM_FIELDS: [&str; 3] = ["position", "rotation", "scale"];
 pub struct PlayChange {
     /// What sort of difference it is.
     pub kind: PlayChangeKind,
-    /// The entity's UUID, or the material's id. It is nil for the grid and for the list of layers.
+    /// The entity's UUID, or the material's id. It is nil for the grid, the environment and the list of layers.
     pub subject: Uuid,
     /// What that is called in Play, or was before it was deleted.
     pub name: String,
@@ -55,11 +55,14 @@ pub enum PlayChangeKind {
     Grid,
     /// Layers were made, renamed or deleted. Which layer an entity is on is a change of that entity's.
     Layers,
+    /// A field of the environment has another value.
+    Environment,
 }
 
 impl EditorSession {
     /// All that has changed since Play began, by hand or by the game: the entities in document order, then the deleted
-    /// ones, the materials, the grid and the layers. [`stop_keeping_changes`](Self::stop_keeping_changes) takes any of them.
+    /// ones, the materials, the grid, the layers and the environment.
+    /// [`stop_keeping_changes`](Self::stop_keeping_changes) takes any of them.
     pub fn play_changes(&mut self) -> Result<Vec<PlayChange>, SessionError> {
         if !self.play.is_on() {
             return Err(SessionError::NotPlaying);
@@ -72,6 +75,7 @@ impl EditorSession {
         comparison.materials();
         comparison.grid();
         comparison.layers();
+        comparison.environment();
         Ok(comparison.changes)
     }
 }
@@ -192,6 +196,13 @@ impl Comparison<'_> {
         let lists = [self.authored.listed_layers(), self.played.listed_layers()];
         if lists[0] != lists[1] {
             self.note(PlayChangeKind::Layers, (Uuid::nil(), "Layers"), "layers", lists.map(|list| json!(list)));
+        }
+    }
+
+    fn environment(&mut self) {
+        let sides = [self.authored, self.played].map(|scene| shortest(scene.environment()));
+        for (field, values) in differing_fields(&sides).unwrap_or_default() {
+            self.note(PlayChangeKind::Environment, (Uuid::nil(), "Environment"), &field, values);
         }
     }
 

@@ -134,7 +134,13 @@ impl<'a> Keeping<'a> {
             }
             PlayChangeKind::Grid => self.values.push(Operation::SetGrid(self.played.grid())),
             PlayChangeKind::Layers => {
-                self.values.push(Operation::SetForeign(self.authored.foreign_listing(&self.played.listed_layers())));
+                // First, since it replaces all the sections, the environment among them.
+                self.values
+                    .insert(0, Operation::SetForeign(self.authored.foreign_listing(&self.played.listed_layers())));
+            }
+            PlayChangeKind::Environment => {
+                self.used_assets.extend(self.played.environment().sky_image);
+                self.values.push(Operation::SetEnvironmentField { path: field.clone(), value: after.clone() });
             }
         }
         Ok(())

@@ -45,11 +45,13 @@ enum ProblemRow<'a> {
 
 impl LiveProblems {
     pub fn len(&self, scene: &Scene) -> usize {
-        self.mended.len() + self.missing.len() + self.of_entities + scene.conflicts().len()
+        let missing = super::missing_sky(scene).iter().len() + self.missing.len();
+        self.mended.len() + missing + self.of_entities + scene.conflicts().len()
     }
 
     pub fn list(&self, scene: &Scene, rows: Range<usize>) -> Vec<Warning> {
-        let mended = self.mended.iter().map(ProblemRow::Ready);
+        let sky = super::missing_sky(scene);
+        let mended = self.mended.iter().chain(&sky).map(ProblemRow::Ready);
         let missing = self.missing.iter().map(|(&asset, &slot)| ProblemRow::Missing(asset, slot));
         let of_entities = self.by_slot.values().flatten().map(ProblemRow::Ready);
         let conflicts = (0..scene.conflicts().len()).map(ProblemRow::Conflict);

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use maquette_interchange::checks::missing_for;
+use maquette_interchange::checks::{describe_missing, missing_for};
 use maquette_physics::bad_bodies;
-use maquette_scene::{Changes, Scene, SceneRead, Warning};
+use maquette_scene::{Changes, Scene, SceneRead, Warning, WarningKind};
 
 pub(crate) use self::live::LiveProblems;
 use crate::EditorSession;
@@ -41,7 +41,17 @@ pub fn find_problems(scene: &Scene) -> Vec<Warning> {
         of_entities.extend(entity::problems(scene, id, lacks_assets, || bad_bodies.get(&id).cloned()));
     }
     let missing = first_users.into_iter().map(|(asset, slot)| entity::missing_asset(scene, slot, asset));
-    missing.chain(of_entities).chain(scene.conflicts().map(|conflict| entity::conflict(conflict))).collect()
+    let conflicts = scene.conflicts().map(|conflict| entity::conflict(conflict));
+    missing_sky(scene).into_iter().chain(missing).chain(of_entities).chain(conflicts).collect()
+}
+
+/// The one missing asset that is no entity's.
+fn missing_sky(scene: &Scene) -> Option<Warning> {
+    let assets = scene.assets();
+    let id = scene.environment().sky_image.filter(|&id| assets.panorama(id).is_none())?;
+    let mut warning = Warning::new(WarningKind::MissingAsset, format!("environment: {}", describe_missing(assets, id)));
+    warning.file = assets.source(id).map(|source| source.path.clone());
+    Some(warning)
 }
 
 impl EditorSession {

@@ -8,6 +8,7 @@ use crate::EditorSession;
 impl EditorSession {
     pub(crate) fn write_views(&mut self, snapshot: &mut Snapshot) {
         snapshot.viewport = *self.views.viewport(MAIN_VIEW);
+        snapshot.atmosphere = self.atmosphere();
         snapshot.options = self.view_options(MAIN_VIEW);
         let mut has_all_wireframes = self.write_overlay(MAIN_VIEW, &mut snapshot.overlay);
 
@@ -26,7 +27,7 @@ impl EditorSession {
         options.icons = self.preferences.icons && !self.is_player_view_in(view);
         options.grid = look.grid && self.first_person_in(view).is_none();
         options.xray = self.preferences.xray;
-        options.shading = self.preferences.shading;
+        options.shading = self.shading_in_level();
         options.shading.mode = look.mode;
         // Only where it shows, so that changing the step draws no other view again.
         if options.grid && self.views.viewport(view).camera().is_orthographic() {

@@ -15,6 +15,7 @@ use super::form::{FieldChange, FieldEdit};
 pub(super) enum Owner {
     Entities,
     Grid,
+    Environment,
     Material(AssetId),
     /// The brushes in and below the selection, and their chosen faces.
     Brushes,
@@ -26,6 +27,7 @@ pub(crate) enum ImageWanted {
     /// A material, and its field.
     Texture(AssetId, String),
     Faces(Vec<FaceOf>),
+    Sky,
 }
 
 #[derive(Default)]
@@ -60,13 +62,18 @@ impl EditApplier {
                 self.image_wanted = Some(ImageWanted::Texture(id, path));
                 return;
             }
+            (FieldChange::ChooseImage, Owner::Environment) => {
+                self.image_wanted = Some(ImageWanted::Sky);
+                return;
+            }
             (action, Owner::Brushes) => match self.edit_brushes(session, &path, action) {
                 Some(operation) => operation,
                 None => return,
             },
-            (FieldChange::ChooseImage, _) => unreachable!("only materials and faces offer it"),
+            (FieldChange::ChooseImage, _) => unreachable!("only materials, faces and the sky offer it"),
             (FieldChange::Settle(verdict), _) => verdict.operation(OverrideChoice::of(session.selected()).at(path)),
             (FieldChange::Set(value), Owner::Grid) => set_grid(scene, &path, &value),
+            (FieldChange::Set(value), Owner::Environment) => Operation::SetEnvironmentField { path, value },
             (FieldChange::Set(value), Owner::Material(id)) => Operation::SetMaterialField { id, path, value },
             (FieldChange::Set(value), Owner::Entities) => Operation::set(self.holders(session, &path), path, value),
             (FieldChange::Adjust { factor, offset }, _) => {

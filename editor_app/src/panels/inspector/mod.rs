@@ -9,6 +9,7 @@ mod brush_edits;
 mod brush_sheet;
 mod card;
 mod edits;
+mod environment;
 mod form;
 mod game;
 mod instance;
@@ -43,7 +44,7 @@ struct Inspected {
     is_grid: bool,
 }
 
-/// The selection's transform, components and materials, or the grid.
+/// The selection's transform, components and materials, or the grid. With nothing selected, the environment.
 #[derive(Default)]
 pub struct InspectorPanel {
     /// With the scene revision that it is as of.
@@ -70,7 +71,7 @@ impl InspectorPanel {
         let mut page =
             Page { scene, marks, is_nested, layers, animated, warning, state: &mut self.state, wishes: Vec::new() };
         let is_grid = self.shown.is_some_and(|(subject, _)| subject.is_grid);
-        if self.sheet.is_none() && !is_grid {
+        if self.sheet.is_none() && !is_grid && session.is_editing_prefab() {
             widgets::empty_state(ui, Icon::MousePointerClick, "Select something to see its fields");
         } else {
             ui.spacing_mut().scroll.floating_allocated_width = 8.0;
@@ -78,7 +79,8 @@ impl InspectorPanel {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 match &self.sheet {
                     Some(sheet) => page.entities(ui, sheet, self.brushes.as_ref()),
-                    None => page.grid(ui),
+                    None if is_grid => page.grid(ui),
+                    None => page.environment(ui),
                 }
             });
         }

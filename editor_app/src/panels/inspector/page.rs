@@ -154,7 +154,7 @@ impl Page<'_> {
             is_nested: self.is_nested && owner == Owner::Entities,
             id,
             likely_material,
-            takes_images: matches!(owner, Owner::Material(_) | Owner::Brushes),
+            takes_images: matches!(owner, Owner::Material(_) | Owner::Brushes | Owner::Environment),
             label_width: 0.0,
             edits: Vec::new(),
         };
@@ -443,7 +443,7 @@ fn name_field(form: &mut Form, ui: &mut Ui, rect: egui::Rect, slot: &FieldSlot) 
     }
 }
 
-fn note(ui: &mut Ui, text: &str) {
+pub(super) fn note(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(text).small().color(theme::TEXT_WEAK));
 }

@@ -6,7 +6,7 @@ use egui::Ui;
 use maquette_interchange::Abilities;
 use maquette_session::{EditorSession, Severity};
 
-use super::tiles::can_place;
+use super::tiles::{can_place, is_sky};
 use crate::menus;
 use crate::shell::file_names::name_of;
 use crate::widgets::Icon;
@@ -48,6 +48,16 @@ const ENTRIES: &[MenuEntry] = &[
         icon: Icon::FolderOpen,
         applies: |subject, session| !subject.is_folder && session.formats().supports(subject.path, Abilities::OPEN),
         run: |subject, _| Some(AssetWish::Open(subject.path.to_owned())),
+    },
+    MenuEntry {
+        group: 0,
+        label: "Use as Sky",
+        icon: Icon::CloudSun,
+        applies: |subject, session| !subject.is_folder && is_sky(session, subject.path),
+        run: |subject, session| {
+            use_as_sky(session, subject.path);
+            None
+        },
     },
     MenuEntry {
         group: 0,
@@ -113,6 +123,11 @@ pub(super) fn show(ui: &mut Ui, session: &mut EditorSession, subject: &MenuSubje
         }
     }
     wish
+}
+
+pub(crate) fn use_as_sky(session: &mut EditorSession, path: &Path) {
+    let started = session.import_sky(path, None);
+    session.report(started);
 }
 
 fn replace_selection(subject: &MenuSubject, session: &mut EditorSession) -> Option<AssetWish> {

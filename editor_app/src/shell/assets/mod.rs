@@ -16,8 +16,8 @@ use egui::{Align, Button, CursorIcon, Layout, PointerButton, Popup, Response, Se
 use maquette_session::EditorSession;
 
 use self::library::Library;
-pub(super) use self::menu::AssetWish;
 use self::menu::MenuSubject;
+pub(super) use self::menu::{AssetWish, use_as_sky};
 use self::thumbnails::Thumbnails;
 use self::tree::{FolderTree, can_move_into};
 use super::file_names::name_of;
@@ -139,7 +139,9 @@ impl AssetPanel {
         if is_grabbed {
             self.dragged = Some(file.to_owned());
         }
-        if response.double_clicked() && tiles::is_scene(session, file) {
+        if response.double_clicked() && tiles::is_sky(session, file) {
+            use_as_sky(session, file);
+        } else if response.double_clicked() && tiles::is_scene(session, file) {
             session.stop_placing();
             self.clicked_scene = None;
             self.wish = Some(AssetWish::Open(file.to_owned()));
@@ -190,6 +192,8 @@ impl AssetPanel {
         if let (Some(folder), Some(name)) = (folder.filter(|to| can_move_into(&dragged, to)), dragged.file_name()) {
             let started = session.start_moving_file(&dragged, &folder.join(name));
             session.report(started);
+        } else if tiles::is_sky(session, &dragged) && !ui.rect_contains_pointer(ui.max_rect()) {
+            use_as_sky(session, &dragged);
         } else if session.placing() == Some(&dragged) {
             match ui.input(|input| input.pointer.latest_pos()).map(|at| glam::Vec2::new(at.x, at.y)) {
                 Some(at) if ui.input(|input| input.modifiers.shift) => session.replace_at(at),

@@ -15,9 +15,11 @@ use std::time::{Duration, SystemTime};
 use egui::Context;
 use glam::Vec3;
 use image::{ImageFormat, RgbaImage};
-use maquette_assets::Aabb;
+use maquette_assets::{Aabb, AssetId, Material, Primitive};
 use maquette_cache::{Cache, Key};
-use maquette_interchange::{Abilities, Formats, Progress};
+use maquette_interchange::{Abilities, AssetFile, Formats, Progress};
+use maquette_scene::components::MeshRenderer;
+use maquette_scene::environment::Environment;
 use maquette_scene::{Registry, Scene, SceneRead};
 use maquette_session::EditorSession;
 use maquette_snapshot::Quality;
@@ -200,10 +202,14 @@ impl ThumbnailPainter {
             let mut scene = Scene::with_registry(Arc::clone(&self.registry));
             let entities = self.formats.load_model(path, &progress.part())?.instantiate(scene.assets_mut());
             scene.restore(&entities)?;
+            maquette_interchange::metering::fit_model(&mut scene);
             return Ok(Some(scene));
         }
         if size_and_time(path).is_some_and(|(bytes, _)| bytes > LARGEST_SCENE_BYTES) {
             return Ok(None);
+        }
+        if self.formats.supports(path, Abilities::SKY) {
+            return mirror_ball(&self.formats.load_assets(path, &progress.part())?).map(Some);
         }
         let opened = self.formats.open(path, &self.registry, &progress.part())?;
         for used in opened.watcher.files(opened.scene.assets()) {
@@ -211,6 +217,26 @@ impl ThumbnailPainter {
         }
         Ok(Some(opened.scene))
     }
+}
+
+/// A sky is shown round a ball that reflects it.
+fn mirror_ball(sky: &AssetFile) -> Result<Scene, Box<dyn Error>> {
+    let mut scene = Scene::new();
+    let mut environment = Environment::default();
+    environment.sky_image = sky.add_to(scene.assets_mut()).pop();
+    scene.set_environment(environment)?;
+
+    let (chrome, mut ball) = (AssetId::random(), MeshRenderer::new(Primitive::Sphere.id()));
+    scene.assets_mut().insert(
+        chrome,
+        "Chrome",
+        None,
+        Material { metallic: 1.0, roughness: 0.0, ..Material::default() },
+    );
+    ball.material = Some(chrome);
+    let id = scene.create("Ball")?;
+    scene.insert(id, ball)?;
+    Ok(scene)
 }
 
 fn set_up() -> Editor {
@@ -226,9 +252,6 @@ fn set_up() -> Editor {
 
 #[cfg(test)]
 mod tests {
-    use maquette_assets::Primitive;
-    use maquette_scene::components::MeshRenderer;
-
     use super::*;
 
     fn write_model(path: &Path, shape: Primitive) {

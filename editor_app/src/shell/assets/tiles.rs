@@ -26,7 +26,12 @@ pub(super) fn can_place(session: &EditorSession, path: &Path) -> bool {
 
 /// Whether it is a scene, and not a model that could also be opened as one.
 pub(super) fn is_scene(session: &EditorSession, path: &Path) -> bool {
-    session.formats().is_scene_file(path) || !session.formats().supports(path, Abilities::IMPORT)
+    let formats = session.formats();
+    formats.is_scene_file(path) || !formats.supports(path, Abilities::IMPORT) && !is_sky(session, path)
+}
+
+pub(super) fn is_sky(session: &EditorSession, path: &Path) -> bool {
+    session.formats().supports(path, Abilities::SKY)
 }
 
 /// Lays out the tiles that are in view, and returns each one's file and response.
@@ -116,6 +121,7 @@ impl Tile<'_> {
         let advice = match self.thumbnail {
             Some(Thumbnail::Failed(problem)) => return problem.clone(),
             _ if self.is_open => "This is the open scene.",
+            _ if is_sky(session, self.path) => "Drag it into the viewport, or double-click it, to make it the sky.",
             _ if can_place(session, self.path) && is_scene(session, self.path) => {
                 "Drag or click it to place instances of it. Double-click it to open it."
             }

@@ -20,6 +20,10 @@ pub(super) fn menu(button: &Response, session: &mut EditorSession, default_quali
         ui.separator();
         shared_shading(ui, session, default_quality);
         ui.separator();
+        if menus::row(ui, Some(Icon::CloudSun), "The Level's Environment", "", false).clicked() {
+            menus::run(ui, session, "edit_environment");
+            ui.close();
+        }
         if menus::row(ui, None, "Reset Shading", "", false).clicked() {
             reset(session);
         }

@@ -1,6 +1,7 @@
 //! The hierarchy, the inspector and the history, driven by pointer and keyboard over a real session.
 
 mod brush;
+mod environment;
 mod game_types;
 mod hierarchy;
 mod history;

@@ -61,6 +61,17 @@ fn a_clicked_model_is_placed_by_every_click_until_escape_and_saving_leaves_its_g
 }
 
 #[test]
+fn a_sky_image_that_is_dragged_into_the_viewport_becomes_the_sky() {
+    let (project, mut app) = with_kit();
+    crate::environment::write_sky(&project.path("kit/dusk.exr"), [1.0; 3]);
+    app.run_until(|app| app.has_tile("dusk"));
+    let middle = app.project(Vec3::ZERO);
+    app.drag(PointerButton::Primary, app.find("dusk"), middle);
+    app.settle();
+    assert!(app.session().sky_image_file().is_some_and(|file| file.ends_with("kit/dusk.exr")));
+}
+
+#[test]
 fn placing_a_broken_model_says_why_and_stops() {
     let (_project, mut app) = with_kit();
     app.click("broken");

@@ -20,6 +20,7 @@ const SUBJECTS: &[fn() -> Vec<CommandEntry>] = &[
     compare::entries,
     edit::entries,
     add::entries,
+    crate::environment::lights::commands,
     brush::entries,
     prefab::entries,
     crate::layout::ops::entries,

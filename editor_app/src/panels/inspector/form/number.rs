@@ -60,6 +60,8 @@ impl Limits {
         match () {
             () if self.whole => 0.1,
             () if unit == "°" => 0.5,
+            // A hundredth of this is thick fog already.
+            () if unit == "/m" => 0.0005,
             () if self.span() <= 1.0 => 0.005,
             // A length or a mass of a thousand would take all day at a position's pace.
             () if *self.range.start() >= 0.0 => 10f64.powf((start / 100.0).max(0.01).log10().floor()),

@@ -59,6 +59,7 @@ impl Form<'_> {
             (_, Some(AssetKind::Mesh)) => Icon::Box,
             (_, Some(AssetKind::Material)) => Icon::Palette,
             (_, Some(AssetKind::Texture)) => Icon::Image,
+            (_, Some(AssetKind::Panorama)) => Icon::CloudSun,
             (_, Some(AssetKind::Clip)) => Icon::Film,
             _ => Icon::Package,
         };

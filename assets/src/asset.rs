@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{AssetId, Clip, Material, Mesh, Panorama, PrefabData, Skin, Texture};
+use crate::{AssetId, Clip, Material, MaterialVariant, Mesh, Panorama, PrefabData, Skin, Texture};
 
 /// Any asset. Cloning shares the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,7 +93,10 @@ impl Asset {
     /// The assets that this one refers to directly: a mesh's materials, a material's textures.
     pub fn dependencies(&self) -> Vec<AssetId> {
         match self {
-            Self::Mesh(mesh) => mesh.parts.iter().filter_map(|part| part.material).collect(),
+            Self::Mesh(mesh) => {
+                let of_variants = mesh.variants.iter().flat_map(MaterialVariant::used);
+                mesh.parts.iter().filter_map(|part| part.material).chain(of_variants).collect()
+            }
             Self::Material(material) => material.slots().into_iter().flatten().map(|slot| slot.texture).collect(),
             Self::Prefab(prefab) => prefab.uses.clone(),
             Self::Texture(_) | Self::Skin(_) | Self::Clip(_) | Self::Panorama(_) => Vec::new(),

@@ -38,6 +38,7 @@ mod skin;
 mod store;
 mod texture;
 mod trail;
+mod variant;
 
 pub use asset::{Asset, AssetKind};
 pub use bounds::Aabb;
@@ -55,3 +56,4 @@ pub use primitive::Primitive;
 pub use skin::{Joint, Skin};
 pub use store::Assets;
 pub use texture::{ColorSpace, Encoded, Filter, Image, Sampler, Texture, Wrap};
+pub use variant::MaterialVariant;

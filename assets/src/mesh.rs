@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::{Aabb, AssetId};
+use crate::{Aabb, AssetId, MaterialVariant};
 
 /// What a run of indices draws. Strips, fans and loops are expanded to these on import.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -92,6 +92,8 @@ pub struct MeshData {
     pub parts: Vec<Part>,
     /// Blend shapes.
     pub morph_targets: Vec<MorphTarget>,
+    /// Other materials that the parts can have.
+    pub variants: Vec<MaterialVariant>,
     /// More fields may come, so end a literal with `..Default::default()`.
     #[doc(hidden)]
     pub _non_exhaustive: (),
@@ -173,7 +175,15 @@ impl Mesh {
     /// One part as a mesh of its own, without its material.
     pub fn part_alone(&self, index: usize) -> Option<Self> {
         let parts = vec![Part { material: None, ..self.parts.get(index)?.clone() }];
-        Self::new(MeshData { parts, ..self.data.clone() }).ok()
+        Self::new(MeshData { parts, variants: Vec::new(), ..self.data.clone() }).ok()
+    }
+
+    /// A copy whose parts have the materials of the variant called `name`, or their own if there is no such variant.
+    #[must_use]
+    pub fn in_variant(&self, name: Option<&str>) -> Self {
+        let mut copy = self.clone();
+        copy.data.show_variant(name);
+        copy
     }
 
     /// One more than the greatest joint index; zero if the mesh is not skinned.
@@ -203,7 +213,8 @@ impl Mesh {
     }
 
     pub(crate) fn materials_mut(&mut self) -> impl Iterator<Item = &mut AssetId> {
-        self.data.parts.iter_mut().filter_map(|part| part.material.as_mut())
+        let of_variants = self.data.variants.iter_mut().flat_map(MaterialVariant::used_mut);
+        self.data.parts.iter_mut().filter_map(|part| part.material.as_mut()).chain(of_variants)
     }
 }
 

@@ -51,6 +51,15 @@ pub enum SessionError {
     /// A game's systems can't run together.
     #[error(transparent)]
     Systems(#[from] maquette_runtime::ScheduleError),
+    /// None of the entities has a material variant of this name.
+    #[error("there is no material variant \"{name}\" here; the choices are {known:?}")]
+    #[non_exhaustive]
+    UnknownMaterialVariant {
+        /// The name that was asked for.
+        name: String,
+        /// Those that they have.
+        known: Vec<String>,
+    },
     /// A background task panicked.
     #[error("{0} failed because of a fault in the editor")]
     TaskPanicked(String),

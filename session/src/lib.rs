@@ -52,6 +52,7 @@ pub use document::in_place::OpenScene;
 pub use edit::copies::PasteOptions;
 pub use edit::create::Kind;
 pub use edit::landing::SurfacePoint;
+pub use edit::material_variants::MaterialVariants;
 pub use error::SessionError;
 pub use followers::SelectionSize;
 pub use host::{ConfirmDelete, Notice, Preferences, Request, Severity};

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use maquette_assets::{AssetId, Material};
 use maquette_history::Operation;
-use maquette_session::EditorSession;
+use maquette_scene::SceneRead;
 use maquette_session::commands::{CommandEntry, Entities, Reply};
+use maquette_session::{EditorSession, MaterialVariants};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -13,7 +14,11 @@ use serde_json::{Map, Value, json};
 use super::json::given;
 
 pub(super) fn entries() -> Vec<CommandEntry> {
-    vec![CommandEntry::op("create_material", create_material), CommandEntry::op("set_material", set_material)]
+    vec![
+        CommandEntry::op("create_material", create_material),
+        CommandEntry::op("set_material", set_material),
+        CommandEntry::op("material_variant", material_variant),
+    ]
 }
 
 /// Makes a material and assigns it to the entities. It is kept while something uses it. Replies with `material`: its
@@ -65,4 +70,28 @@ fn set_material(session: &mut EditorSession, op: SetMaterialOp) -> Reply {
         (None, None) => return Err("\"value\" is missing".into()),
     }
     Ok(Value::Null)
+}
+
+/// Shows a [material variant](materials.md#variants) on the entities and all below them. Without `name` it only asks.
+/// Replies with `variants`: all that they have, and `shown`: those of them that show.
+#[derive(Deserialize, JsonSchema)]
+struct MaterialVariantOp {
+    entities: Entities,
+    /// or null for the model's own materials
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    name: Option<Value>,
+}
+
+fn material_variant(session: &mut EditorSession, op: MaterialVariantOp) -> Reply {
+    let entities = op.entities.or_selection(session)?;
+    match op.name {
+        None => {}
+        Some(Value::Null) => session.choose_material_variant(&entities, None)?,
+        Some(Value::String(name)) => session.choose_material_variant(&entities, Some(&name))?,
+        Some(other) => return Err(format!("\"name\" must be a string or null, not {other}").into()),
+    }
+    let scene = session.scene();
+    let below = entities.iter().filter_map(|&entity| scene.find(entity)).flat_map(|id| scene.subtree(id));
+    let found = MaterialVariants::of(scene, below);
+    Ok(json!({ "variants": found.names, "shown": found.shown }))
 }

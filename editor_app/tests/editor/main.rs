@@ -23,6 +23,7 @@ mod large_scenes;
 mod layers;
 mod long_commands;
 mod manual;
+mod materials;
 mod merging;
 mod panels;
 mod placing;

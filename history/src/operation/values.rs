@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use maquette_assets::{AssetId, Material};
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::environment::Environment;
-use maquette_scene::{Anchor, ComponentValue, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
+use maquette_scene::{Anchor, ComponentValue, Hint, SceneError, SceneRead, Schema, Subtrees, Transform, Uuid};
 use serde_json::Value;
 
 use super::{label, resolve};
@@ -188,7 +188,9 @@ pub(super) fn create_material(
 }
 
 pub(super) fn set_material_field(edit: &mut Edit<'_>, id: AssetId, path: &str, value: &Value) -> Result {
-    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Material>(&[]));
+    // These are not written while they are white, and setting one channel must leave the others so.
+    const WHITE: [Hint; 2] = [Hint::new("specular_color").initial(1.0), Hint::new("attenuation_color").initial(1.0)];
+    static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of::<Material>(&WHITE));
     let (mut name, mut material) = edit.own_material(id).ok_or(HistoryError::NotEditable(id))?;
     edit.done.label = format!("Set {path} of {name}");
     let field = FieldPath::new(path);

@@ -37,7 +37,7 @@ pub fn hash_all(assets: &[Option<&Asset>], index_of: impl Fn(AssetId) -> usize) 
     // The contents are nearly all of the work, and don't depend on each other.
     let threads = parallel::threads_for(assets.len() / ASSETS_WORTH_A_THREAD);
     let begun = parallel::map_on(threads, assets, |_, asset| {
-        asset.map(|asset| (Box::new(hash_contents(asset)), asset.dependencies()))
+        asset.map(|asset| (Box::new(hash_contents(asset)), telling_dependencies(asset)))
     });
     let mut hashes = Vec::<u32>::with_capacity(assets.len());
     for begun in begun {
@@ -50,6 +50,14 @@ pub fn hash_all(assets: &[Option<&Asset>], index_of: impl Fn(AssetId) -> usize) 
         hashes.push(hash);
     }
     hashes
+}
+
+/// The assets that count towards this one's hash. A mesh's variants don't.
+fn telling_dependencies(asset: &Asset) -> Vec<AssetId> {
+    match asset {
+        Asset::Mesh(mesh) => mesh.parts.iter().filter_map(|part| part.material).collect(),
+        other => other.dependencies(),
+    }
 }
 
 fn hash_contents(asset: &Asset) -> Xxh3 {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use maquette_assets::{Asset, AssetId, AssetKind, AssetNotes, Assets, Source};
+use maquette_assets::{Asset, AssetId, AssetKind, AssetNotes, Assets, MaterialVariant, Source};
 use maquette_scene::file::real_path;
 use maquette_scene::{Warning, WarningKind};
 
@@ -32,12 +32,14 @@ pub(crate) enum DraftName {
     Own(String),
     /// The file's name and then this. It follows the spelling by which the file is reached.
     AfterFile(&'static str),
+    /// Of an asset that release 0.1 did not read. It changes no other asset's item or id, since scenes have stored those.
+    Newcomer(String),
 }
 
 impl DraftName {
     fn in_file(&self, kind: AssetKind, path: &Path) -> String {
         let name = match self {
-            Self::Own(name) => name.clone(),
+            Self::Own(name) | Self::Newcomer(name) => name.clone(),
             Self::AfterFile(suffix) if kind == AssetKind::Material => file_name::stem(path) + suffix,
             Self::AfterFile(suffix) => format!("{}{suffix}", path.file_stem().unwrap_or_default().to_string_lossy()),
         };
@@ -157,9 +159,16 @@ impl AssetFile {
         self.path = path.to_owned();
         self.namesakes.clear();
         self.by_contents.clear();
+        let mut old_stems = HashSet::default();
         for (index, item) in self.items.iter_mut().enumerate() {
             item.name = item.naming.in_file(item.kind, path);
-            let stem = format!("{}/{}", item.kind, item.name);
+            let mut stem = format!("{}/{}", item.kind, item.name);
+            // Newcomers follow the others of their kind, so those are all known by now.
+            if !item.is_newcomer() {
+                old_stems.insert(stem.clone());
+            } else if old_stems.contains(&stem) {
+                stem += " [extension]";
+            }
             self.by_contents.entry((stem.clone(), item.hash)).or_insert(index);
             self.namesakes.entry(stem).or_default().push(index);
         }
@@ -175,7 +184,8 @@ impl AssetFile {
     }
 
     fn assign_ids(&mut self) {
-        let key = file_key(&self.real_path, &Vec::from_iter(self.items.iter().map(|item| item.hash)));
+        let hashes = self.items.iter().filter(|item| !item.is_newcomer()).map(|item| item.hash);
+        let key = file_key(&self.real_path, &Vec::from_iter(hashes));
         let ids = Vec::from_iter(self.items.iter().map(|item| AssetId::of_item(&key, &item.source.item)));
         for (index, item) in self.items.iter_mut().enumerate() {
             item.id = ids[index];
@@ -184,6 +194,12 @@ impl AssetFile {
                 asset.map_dependencies(|id| ids[AssetDraft::index(id)]);
             }
         }
+    }
+
+    /// Gives an item another value, which refers to others as a draft does. It keeps the hash of the first.
+    pub(crate) fn amend(&mut self, index: usize, mut asset: Asset) {
+        asset.map_dependencies(|id| self.items[AssetDraft::index(id)].id);
+        self.items[index].asset = Some(asset);
     }
 
     /// Gives some items, by their places, other ids to take. No two of those may be the same.
@@ -361,6 +377,10 @@ impl AssetFile {
             let (whole, certain) = self.find(whole)?;
             return Some((whole.part(part)?, certain));
         }
+        if let Some((plain, variant)) = MaterialVariant::split_item(wanted) {
+            let (plain_item, certain) = self.find(plain)?;
+            return Some((plain_item.in_variant(variant, &wanted[plain.len()..])?, certain));
+        }
         let (stem, suffix) = wanted.rsplit_once('#')?;
         let (hash, place) = suffix.split_once(':')?;
         let (hash, (place, count)) = (u32::from_str_radix(hash, 16).ok()?, place.split_once("of")?);
@@ -388,6 +408,18 @@ impl Item {
 
     pub fn has_extras(&self) -> bool {
         self.notes.as_ref().is_some_and(|notes| notes.extras.is_some())
+    }
+
+    fn is_newcomer(&self) -> bool {
+        matches!(self.naming, DraftName::Newcomer(_))
+    }
+
+    /// A mesh with a variant's materials, or with its own if that variant has gone. `suffix` says so in its item.
+    fn in_variant(&self, name: &str, suffix: &str) -> Option<Self> {
+        let Some(Asset::Mesh(mesh)) = &self.asset else { return None };
+        let source = Source::new(&self.source.path, format!("{}{suffix}", self.source.item));
+        let id = AssetId::of_item(&self.id.to_string(), &source.item);
+        Some(Self { id, source, asset: Some(mesh.in_variant(Some(name)).into()), ..self.clone() })
     }
 
     /// One part of a mesh as a mesh of its own, which is how Luth counts them.

@@ -7,39 +7,48 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use maquette_assets::{AssetId, ColorSpace, Image, Material, Sampler, Texture, TextureSlot, Wrap};
 use maquette_cache::Cache;
 
 use super::buffers::GltfBuffers;
 use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
+use super::material_extensions::TextureUse;
 use super::schema;
 use crate::error::{At, Flaw, Read, refuse};
 use crate::input::Int;
 use crate::{Progress, parallel, picture};
 
-/// Reads a material. `texture` gives the id for a texture's index and the way that it is used.
+/// Reads a material's use of a texture. `texture` gives the id for a texture's index.
+pub fn read_slot(
+    info: &Option<Box<schema::TextureInfo>>,
+    texture: impl FnOnce(Int) -> Read<AssetId>,
+    warn: &mut impl FnMut(&str),
+) -> Read<Option<TextureSlot>> {
+    let Some(info) = info else { return Ok(None) };
+    let plain = schema::TextureTransform::default();
+    let transform = info.extensions.as_ref().and_then(|extensions| extensions.transform.as_ref()).unwrap_or(&plain);
+    let uv_set = transform.tex_coord.or(info.tex_coord).map_or(0, Int::get);
+    if uv_set > 1 {
+        warn("only two sets of texture coordinates are read; a texture that names another uses the first");
+    }
+    Ok(Some(TextureSlot {
+        uv_set: (uv_set == 1).into(),
+        offset: transform.offset.unwrap_or([0.0; 2]),
+        rotation: transform.rotation.unwrap_or(0.0),
+        scale: transform.scale.unwrap_or([1.0; 2]),
+        ..TextureSlot::new(texture(info.index)?)
+    }))
+}
+
+/// Reads the part of a material by which scenes know it. `texture` gives the id for a texture's index and the way that
+/// it is used.
 pub fn read(
     described: &schema::Material,
     mut texture: impl FnMut(Int, ColorSpace) -> Read<AssetId>,
     warn: &mut impl FnMut(&str),
 ) -> Read<Material> {
-    let mut slot = |info: &Option<Box<schema::TextureInfo>>, color_space| {
-        let Some(info) = info else { return Ok(None) };
-        let plain = schema::TextureTransform::default();
-        let transform = info.extensions.as_ref().and_then(|extensions| extensions.transform.as_ref()).unwrap_or(&plain);
-        let uv_set = transform.tex_coord.or(info.tex_coord).map_or(0, Int::get);
-        if uv_set > 1 {
-            warn("only two sets of texture coordinates are read; a texture that names another uses the first");
-        }
-        let slot = TextureSlot {
-            uv_set: (uv_set == 1).into(),
-            offset: transform.offset.unwrap_or([0.0; 2]),
-            rotation: transform.rotation.unwrap_or(0.0),
-            scale: transform.scale.unwrap_or([1.0; 2]),
-            ..TextureSlot::new(texture(info.index, color_space)?)
-        };
-        Read::Ok(Some(slot))
-    };
+    let mut slot = |info, color_space| read_slot(info, |index| texture(index, color_space), warn);
     let (plain, no_extensions) = Default::default();
     let surface: &schema::MetallicRoughness = described.pbr_metallic_roughness.as_deref().unwrap_or(&plain);
     let extensions = described.extensions.as_ref().unwrap_or(&no_extensions);
@@ -81,6 +90,8 @@ pub struct Wanted {
     pub image: Option<Int>,
     sampler: Sampler,
     color_space: ColorSpace,
+    /// With the bits of a glossiness factor, it is the roughness that the image's alpha then stands for.
+    glossiness: Option<u32>,
 }
 
 impl Wanted {
@@ -97,15 +108,77 @@ impl Wanted {
             let file = uri.and_then(|uri| uri.rsplit(['/', '\\']).next());
             let names = [described.and_then(|image| image.name.as_deref()), file, texture.name.as_deref()];
             let name = names.into_iter().flatten().find(|name| !name.is_empty()).unwrap_or("Texture");
-            Ok((Self { image, sampler: sampler.map(read_sampler).unwrap_or_default(), color_space }, name.to_owned()))
+            Ok((
+                Self { image, sampler: sampler.map(read_sampler).unwrap_or_default(), color_space, glossiness: None },
+                name.to_owned(),
+            ))
         };
         read().at_index("textures", index.get())
     }
 
-    pub fn texture(self, images: &BTreeMap<usize, Arc<Image>>) -> Option<Texture> {
-        let image = images.get(&self.image?.get())?.clone();
+    /// The same, for one of an extension's textures.
+    pub fn used_as(document: &schema::Document, index: Int, how: TextureUse) -> Read<(Self, String)> {
+        match how {
+            TextureUse::AsItIs(color_space) => Self::new(document, index, color_space),
+            TextureUse::Glossiness(factor) => {
+                let (wanted, name) = Self::new(document, index, ColorSpace::Linear)?;
+                Ok((Self { glossiness: Some(factor.to_bits()), ..wanted }, format!("{name} roughness")))
+            }
+        }
+    }
+
+    fn texture(self, images: &BTreeMap<usize, Arc<Image>>) -> Option<Texture> {
+        let mut image = images.get(&self.image?.get())?.clone();
+        if let Some(factor) = self.glossiness {
+            image = Arc::new(roughness_from_glossiness(&image, f32::from_bits(factor))?);
+        }
         Some(Texture::new(image, self.sampler, self.color_space))
     }
+}
+
+/// The textures that a file's materials use, each once, in order of first use.
+#[derive(Default)]
+pub struct WantedTextures {
+    pub wanted: Vec<Wanted>,
+    pub names: Vec<String>,
+    places: HashMap<Wanted, usize>,
+}
+
+impl WantedTextures {
+    pub fn place_of(&mut self, (wanted, name): (Wanted, String)) -> usize {
+        *self.places.entry(wanted).or_insert_with(|| {
+            self.wanted.push(wanted);
+            self.names.push(name);
+            self.wanted.len() - 1
+        })
+    }
+}
+
+/// A metallic-roughness image for one that has glossiness in its alpha.
+fn roughness_from_glossiness(image: &Image, factor: f32) -> Option<Image> {
+    let mut pixels = image.decode().into_owned();
+    for pixel in pixels.as_chunks_mut().0 {
+        let [.., glossiness]: [u8; 4] = *pixel;
+        let roughness = u8::MAX - (f32::from(glossiness) * factor).round() as u8;
+        *pixel = [u8::MAX, roughness, u8::MAX, u8::MAX];
+    }
+    Image::new(image.width(), image.height(), pixels, None)
+}
+
+/// Makes the textures, on all cores. Those that need an image of their own count against the file's limit of pixels.
+pub fn make_textures(
+    wanted: &[Wanted],
+    images: &BTreeMap<usize, Arc<Image>>,
+    buffers: &GltfBuffers,
+) -> Read<Vec<Option<Texture>>> {
+    let converted = wanted.iter().filter(|wanted| wanted.glossiness.is_some());
+    let sources = Vec::from_iter(converted.filter_map(|wanted| images.get(&wanted.image?.get())));
+    let pixels: u64 = sources.iter().map(|image| u64::from(image.width()) * u64::from(image.height())).sum();
+    let allowed = buffers.budget.pixels();
+    if pixels > allowed {
+        refuse!("the model's glossiness textures have more than the limit of {allowed} pixels for a file of this size");
+    }
+    Ok(parallel::map_on(parallel::threads_for(sources.len()), wanted, |_, wanted| wanted.texture(images)))
 }
 
 fn read_sampler(described: &schema::Sampler) -> Sampler {

@@ -11,6 +11,7 @@ use super::accessor::Accessor;
 use super::buffers::GltfBuffers;
 use super::draco::Draco;
 use super::schema::{self, gl};
+use super::variants::MeshVariants;
 use crate::error::{At, Flaw, Read, refuse, require_finite};
 use crate::input::Int;
 
@@ -18,14 +19,19 @@ use crate::input::Int;
 pub fn read(
     described: &schema::Mesh,
     buffers: &GltfBuffers,
+    variant_names: &[String],
     mut material: impl FnMut(Option<Int>) -> Read<AssetId>,
     warn: &mut impl FnMut(&str),
 ) -> Read<Option<Mesh>> {
     let mut data = MeshData::default();
+    let mut variants = MeshVariants::new(variant_names);
     for (index, primitive) in described.primitives.iter().enumerate() {
         let mut add = || {
             let Some(mut part) = add_primitive(&mut data, primitive, buffers, warn)? else { return Ok(()) };
             part.material = Some(material(primitive.material)?);
+            variants
+                .add_part(data.parts.len(), primitive, |index| material(Some(index)))
+                .at("KHR_materials_variants")?;
             data.parts.push(part);
             Ok(())
         };
@@ -34,6 +40,7 @@ pub fn read(
     if data.parts.is_empty() {
         return Ok(None);
     }
+    data.variants = variants.finish();
     finish(&mut data, described, buffers)?;
     Mesh::new(data).map(Some).map_err(Flaw::new)
 }

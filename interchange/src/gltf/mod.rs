@@ -12,6 +12,7 @@ pub mod export;
 mod extras;
 mod format;
 mod material;
+mod material_extensions;
 mod mesh;
 mod meshopt;
 mod motion;
@@ -22,11 +23,11 @@ mod restore;
 mod schema;
 mod tree;
 mod uri;
+mod variants;
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
-use maquette_assets::{AssetId, AssetKind, ColorSpace};
+use maquette_assets::{AssetId, AssetKind, ColorSpace, Material};
 use maquette_cache::Cache;
 use maquette_scene::{Subtrees, WarningKind};
 use serde_json::value::RawValue;
@@ -35,7 +36,7 @@ use self::buffers::GltfBuffers;
 pub use self::contents::GltfContents;
 use self::extras::FileNotes;
 pub use self::format::GltfFile;
-use self::material::Wanted;
+use self::material::{Wanted, WantedTextures};
 use self::record::{AssetRecord, AssetRole};
 use self::restore::RecordedAssets;
 use self::tree::Tree;
@@ -85,13 +86,23 @@ pub fn read_bytes(
         buffers.budget.earn(bytes.len());
         let tree = Tree::new(&document, &mut warnings)?;
 
-        let mut reader = GltfReader { buffers: &buffers, progress, drafts: Vec::new(), extras: Vec::new(), warnings };
+        let mut reader = GltfReader {
+            buffers: &buffers,
+            progress,
+            drafts: Vec::new(),
+            extras: Vec::new(),
+            extended: Vec::new(),
+            warnings,
+        };
         let materials = reader.materials(survey.cache.as_ref())?;
         let meshes = reader.meshes(&materials)?;
         let (skins, clips) = reader.motion(&tree)?;
 
         let stamps = stamps.into_iter().chain(buffers.stamps()).collect();
         let mut assets = AssetFile::new(path, reader.drafts, stamps, reader.warnings);
+        for (index, material) in reader.extended {
+            assets.amend(index, material.into());
+        }
         let notes = FileNotes::in_file(&document);
         extras::annotate(&mut assets, &reader.extras, &notes);
 
@@ -123,6 +134,8 @@ struct GltfReader<'a> {
     drafts: Vec<AssetDraft>,
     /// The `extras` of those drafts that have any.
     extras: Vec<(usize, &'a RawValue)>,
+    /// The whole of those materials that have extensions. Their drafts, by which scenes know them, have none.
+    extended: Vec<(usize, Material)>,
     warnings: Vec<String>,
 }
 
@@ -146,40 +159,47 @@ impl<'a> GltfReader<'a> {
     /// Reads the textures, which become the first drafts, and the materials. The last is the default one.
     fn materials(&mut self, cache: Option<&Cache>) -> Read<Vec<AssetId>> {
         let document = self.buffers.document;
-        let (mut textures, mut known) = (Vec::new(), HashMap::default());
-        let mut materials = Vec::new();
+        let mut textures = WantedTextures::default();
         let default = schema::Material { name: Some("Default".into()), ..Default::default() };
-        let mut place_of_texture = |index, color_space| {
-            let (wanted, name) = Wanted::new(document, index, color_space)?;
-            Read::Ok(*known.entry(wanted).or_insert_with(|| {
-                textures.push((wanted, name));
-                textures.len() - 1
-            }))
-        };
+        let mut materials = Vec::new();
         for (index, described) in document.materials.iter().chain([&default]).enumerate() {
-            let texture = |index, color_space| place_of_texture(index, color_space).map(AssetDraft::id);
+            let texture = |index, space| Ok(AssetDraft::id(textures.place_of(Wanted::new(document, index, space)?)));
             let material = material::read(described, texture, &mut |warning| self.warn_once(warning));
-            materials
-                .push(AssetDraft::new(name_or(&described.name, "Material"), material.at_index("materials", index)?));
+            materials.push((name_or(&described.name, "Material"), material.at_index("materials", index)?));
         }
         // Our exports also hold the textures that only components use.
         for (index, described) in (0..).zip(document.textures.iter()) {
             let Some(extras) = described.extras.as_deref() else { continue };
             if let Some(AssetRecord { role, .. }) = record::find(Some(extras)) {
                 let color_space = if role == Some(AssetRole::Data) { ColorSpace::Linear } else { ColorSpace::Srgb };
-                self.extras.push((place_of_texture(Int::from(index), color_space)?, extras));
+                self.extras.push((textures.place_of(Wanted::new(document, Int::from(index), color_space)?), extras));
             }
         }
 
-        let used: BTreeSet<_> = textures.iter().filter_map(|(wanted, _)| wanted.image.map(Int::get)).collect();
+        // The extensions' textures come last, so that the others keep their places among their namesakes.
+        let first_newcomer = textures.wanted.len();
+        let mut extended = Vec::new();
+        for (index, described) in document.materials.iter().enumerate() {
+            let Some(extensions) = &described.extensions else { continue };
+            let texture = |index, how| Ok(AssetDraft::id(textures.place_of(Wanted::used_as(document, index, how)?)));
+            let mut whole = materials[index].1.clone();
+            material_extensions::read(&mut whole, extensions, texture, &mut |warning| self.warn_once(warning))
+                .at_index("materials", index)?;
+            extended.push((index, whole));
+        }
+
+        let used: BTreeSet<_> = textures.wanted.iter().filter_map(|wanted| wanted.image.map(Int::get)).collect();
         let step = |done: f32| _ = advance(self.progress, 0.15 + done * 0.45);
         let images = material::decode_images(used, self.buffers, cache, self.progress, step, &mut self.warnings)?;
-        for (wanted, name) in textures {
-            let asset = wanted.texture(&images).map(Into::into);
-            self.add(AssetDraft { kind: AssetKind::Texture, name: DraftName::Own(name), asset }, None);
+        let made = material::make_textures(&textures.wanted, &images, self.buffers)?;
+        for (place, (texture, name)) in made.into_iter().zip(textures.names).enumerate() {
+            let name = if place < first_newcomer { DraftName::Own(name) } else { DraftName::Newcomer(name) };
+            self.add(AssetDraft { kind: AssetKind::Texture, name, asset: texture.map(Into::into) }, None);
         }
+        self.extended = extended.into_iter().map(|(index, whole)| (self.drafts.len() + index, whole)).collect();
+        let materials = materials.into_iter().map(|(name, material)| AssetDraft::new(name, material));
         let extras = document.materials.iter().map(|described| described.extras.as_deref()).chain([None]);
-        Ok(materials.into_iter().zip(extras).map(|(draft, extras)| AssetDraft::id(self.add(draft, extras))).collect())
+        Ok(materials.zip(extras).map(|(draft, extras)| AssetDraft::id(self.add(draft, extras))).collect())
     }
 
     fn meshes(&mut self, materials: &[AssetId]) -> Read<Vec<Option<usize>>> {
@@ -198,11 +218,11 @@ impl<'a> GltfReader<'a> {
         };
         let elements = document.accessors.iter().map(|accessor| accessor.count.get()).fold(0, usize::saturating_add);
         let threads = parallel::threads_for(elements / ELEMENTS_WORTH_A_THREAD);
-        let progress = self.progress;
+        let (progress, variant_names) = (self.progress, variants::names(document));
         let read = parallel::try_map_on(threads, &document.meshes, |index, described| {
             advance(progress, 0.6 + 0.3 * index as f32 / document.meshes.len() as f32)?;
             let mut warnings = BTreeSet::new();
-            let mesh = mesh::read(described, buffers, material, &mut |warning| {
+            let mesh = mesh::read(described, buffers, &variant_names, material, &mut |warning| {
                 warnings.insert(warning.to_owned());
             });
             Read::Ok((mesh.at_index("meshes", index)?, warnings))

@@ -65,6 +65,15 @@ objects! {
     DocumentExtensions {
         #[serde(rename = "KHR_lights_punctual")]
         lights: Option<Lights>,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Option<Variants>,
+    }
+    #[serde(default)]
+    Variants {
+        variants: JsonList<Variant>,
+    }
+    Variant {
+        name: Option<String>,
     }
     #[serde(default)]
     Lights {
@@ -164,6 +173,16 @@ objects! {
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
         draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Option<VariantMappings>,
+    }
+    #[serde(default)]
+    VariantMappings {
+        mappings: JsonList<VariantMapping>,
+    }
+    VariantMapping {
+        material: Int,
+        variants: JsonList<Int>,
     }
     Draco {
         buffer_view: Int,
@@ -196,6 +215,59 @@ objects! {
         unlit: Option<serde::de::IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emissive: Option<EmissiveStrength>,
+        #[serde(rename = "KHR_materials_ior")]
+        ior: Option<Box<Ior>>,
+        #[serde(rename = "KHR_materials_specular")]
+        specular: Option<Box<Specular>>,
+        #[serde(rename = "KHR_materials_transmission")]
+        transmission: Option<Box<Transmission>>,
+        #[serde(rename = "KHR_materials_volume")]
+        volume: Option<Box<Volume>>,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        clearcoat: Option<Box<Clearcoat>>,
+        #[serde(rename = "KHR_materials_sheen")]
+        sheen: Option<Box<Sheen>>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        specular_glossiness: Option<Box<SpecularGlossiness>>,
+    }
+    Ior {
+        ior: Option<f32>,
+    }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<Box<TextureInfo>>,
+        specular_color_factor: Option<[f32; 3]>,
+        specular_color_texture: Option<Box<TextureInfo>>,
+    }
+    Transmission {
+        transmission_factor: Option<f32>,
+        transmission_texture: Option<Box<TextureInfo>>,
+    }
+    Volume {
+        thickness_factor: Option<f32>,
+        thickness_texture: Option<Box<TextureInfo>>,
+        attenuation_color: Option<[f32; 3]>,
+        attenuation_distance: Option<f32>,
+    }
+    Clearcoat {
+        clearcoat_factor: Option<f32>,
+        clearcoat_texture: Option<Box<TextureInfo>>,
+        clearcoat_roughness_factor: Option<f32>,
+        clearcoat_roughness_texture: Option<Box<TextureInfo>>,
+        clearcoat_normal_texture: Option<Box<TextureInfo>>,
+    }
+    Sheen {
+        sheen_color_factor: Option<[f32; 3]>,
+        sheen_color_texture: Option<Box<TextureInfo>>,
+        sheen_roughness_factor: Option<f32>,
+        sheen_roughness_texture: Option<Box<TextureInfo>>,
+    }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<Box<TextureInfo>>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<Box<TextureInfo>>,
     }
     EmissiveStrength {
         emissive_strength: Option<f32>,

@@ -202,6 +202,12 @@ impl LuthWriter<'_> {
                 self.warn(id, "is written unskinned: Luth needs an animation above it, with a clip of the same model");
             }
         }
+        let (assets, material) = (self.scene.assets(), AssetId::from_uuid(uuid_at(written, "materialUUID")));
+        if let (Some(name), Some(material)) = (assets.name(material), assets.material(material))
+            && let Some(text) = crate::gltf::export::describe_lost_extensions((name, material), "Luth", |_| true)
+        {
+            self.losses.note(self.scene, id, text);
+        }
         self.sidecars.provide_material(written)
     }
 

@@ -12,6 +12,7 @@ mod formats;
 mod gltf;
 mod gltf_cases;
 mod gltf_edited;
+mod gltf_materials;
 mod gltf_round_trip;
 mod identity;
 mod luth;

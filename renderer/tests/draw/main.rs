@@ -7,6 +7,7 @@ mod instances;
 mod lamp_shadows;
 mod lamp_upkeep;
 mod lights;
+mod material_extensions;
 mod materials;
 mod memory;
 mod references;

@@ -74,7 +74,8 @@ impl EditorSession {
     /// own materials. `field` is, or is within, a slot such as `normal_texture`, which may be empty. The slot decides
     /// whether the pixels are colours or data.
     pub fn import_texture(&mut self, path: &Path, material: AssetId, field: &str) {
-        let is_color = field.starts_with("base_color") || field.starts_with("emissive");
+        let is_color =
+            ["base_color", "emissive", "specular_color", "sheen_color"].iter().any(|it| field.starts_with(it));
         let wanted = if is_color { ColorSpace::Srgb } else { ColorSpace::Linear };
         let slot = field.split_once('.').map_or(field, |(slot, _)| slot).to_owned();
         self.import_image(path, wanted, move |_, texture| {

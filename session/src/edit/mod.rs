@@ -6,6 +6,7 @@ mod falling;
 mod fitting;
 mod grouping;
 pub(crate) mod landing;
+pub(crate) mod material_variants;
 pub(crate) mod numbering;
 
 use maquette_history::{DeletePolicy, History, HistoryError, Operation, Outcome};

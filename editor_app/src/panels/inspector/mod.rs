@@ -15,6 +15,8 @@ mod game;
 mod instance;
 mod layer;
 mod marks;
+mod material_fields;
+mod material_variant;
 mod page;
 mod preview;
 mod shapes;
@@ -23,7 +25,7 @@ mod sheet;
 use egui::{ScrollArea, Ui};
 use maquette_physics::Physics;
 use maquette_scene::{EntityId, SceneRead};
-use maquette_session::EditorSession;
+use maquette_session::{EditorSession, MaterialVariants};
 
 use self::brush_edits::BrushTargets;
 use self::brush_sheet::BrushSheet;
@@ -51,6 +53,7 @@ pub struct InspectorPanel {
     shown: Option<(Inspected, u64)>,
     sheet: Option<Sheet>,
     brushes: Option<BrushSheet>,
+    variants: MaterialVariants,
     header: InstanceHeader,
     state: PageState,
     editor: EditApplier,
@@ -78,7 +81,7 @@ impl InspectorPanel {
             ScrollArea::vertical().id_salt("inspector").auto_shrink(false).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 match &self.sheet {
-                    Some(sheet) => page.entities(ui, sheet, self.brushes.as_ref()),
+                    Some(sheet) => page.entities(ui, sheet, self.brushes.as_ref(), &self.variants),
                     None if is_grid => page.grid(ui),
                     None => page.environment(ui),
                 }
@@ -98,6 +101,10 @@ impl InspectorPanel {
                 }
                 Wish::Command(name) => {
                     let result = session.run_named(name);
+                    session.report(result);
+                }
+                Wish::MaterialVariant(name) => {
+                    let result = session.choose_material_variant(&session.selected(), name.as_deref());
                     session.report(result);
                 }
                 Wish::ChooseFaces(faces) => session.choose_faces(faces),
@@ -136,6 +143,7 @@ impl InspectorPanel {
         let is_stale = self.shown.replace((subject, session.scene_revision())) != self.shown;
         if is_stale {
             self.sheet = active.map(|active| Sheet::new(scene, selection, active));
+            self.variants = material_variant::survey(session);
         }
         let chosen = session.chosen_faces();
         if is_stale || self.brushes.as_ref().is_some_and(|brushes| brushes.chosen != chosen) {

@@ -4,12 +4,12 @@
 use std::collections::HashSet;
 
 use egui::{Align2, Button, Color32, Key, Popup, PopupCloseBehavior, RichText, Ui, vec2};
-use maquette_assets::{AssetId, AssetKind};
+use maquette_assets::{Asset, AssetId, AssetKind};
 use maquette_hierarchy::NameFilter;
 use maquette_history::{FaceOf, Operation, OverrideChoice};
 use maquette_scene::components::{Brush, PointLight, SpotLight};
 use maquette_scene::{Component, ComponentType, EntityId, Grid, Scene, Schema, Uuid, validate_name};
-use maquette_session::{LayerState, Preview};
+use maquette_session::{LayerState, MaterialVariants, Preview};
 use serde_json::{Value, json};
 
 use super::brush_sheet::BrushSheet;
@@ -19,7 +19,7 @@ use super::form::uuid_in;
 use super::form::{FieldChange, FieldEdit, FieldSlot, Form, FormState, join, within};
 use super::marks::{OverrideMarks, Verdict};
 use super::preview::Animated;
-use super::shapes::{GRID, GridFields, MATERIAL, TRANSFORM};
+use super::shapes::{GRID, GridFields, TRANSFORM};
 use super::sheet::{MOST_COMPARED, Sheet};
 use crate::panels::{component_emblem, component_item, paint_text, title_case};
 use crate::theme;
@@ -42,6 +42,8 @@ pub(super) enum Wish {
     /// A command, by name.
     Command(&'static str),
     ChooseFaces(Vec<FaceOf>),
+    /// The material variant for the selected models, or their own materials.
+    MaterialVariant(Option<String>),
     /// Makes this component of the selected entities fit its changed type.
     FitToType(&'static str),
 }
@@ -76,11 +78,12 @@ enum CardChoice {
 }
 
 impl Page<'_> {
-    pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>) {
+    pub fn entities(&mut self, ui: &mut Ui, sheet: &Sheet, brushes: Option<&BrushSheet>, variants: &MaterialVariants) {
         self.identity(ui, sheet);
         if let Some(layer) = super::layer::show(ui, self.scene, &self.layers, sheet.active) {
             self.run(|entities| Operation::MoveToLayer(entities, layer));
         }
+        self.wishes.extend(super::material_variant::show(ui, variants).map(Wish::MaterialVariant));
         self.transform(ui, sheet);
         self.preview(ui);
         let scene = self.scene;
@@ -330,8 +333,12 @@ impl Page<'_> {
         let assets = self.scene.assets();
         let used =
             fields_of(schema).iter().filter_map(|field| assets.get(AssetId::from_uuid(uuid_in(&value[field.name])?)));
-        let mut materials: Vec<_> =
-            used.flat_map(|asset| asset.dependencies()).filter(|&id| assets.material(id).is_some()).collect();
+        let shown = used.flat_map(|asset| match asset {
+            // Its dependencies would include the materials of its other variants.
+            Asset::Mesh(mesh) => mesh.parts.iter().filter_map(|part| part.material).collect(),
+            other => other.dependencies(),
+        });
+        let mut materials: Vec<_> = shown.filter(|&id| assets.material(id).is_some()).collect();
         materials.dedup();
         materials
     }
@@ -347,12 +354,12 @@ impl Page<'_> {
         match assigned.filter(is_own).and_then(|id| Some((id, assets.material(id)?))) {
             _ if !open => {}
             Some((id, material)) => {
-                let (name, value) = (assets.name(id).unwrap_or_default().into(), json!(**material));
+                let name = assets.name(id).unwrap_or_default().into();
                 self.form(ui, Owner::Material(id), &HashSet::new(), None, |form, ui| {
                     let slot = FieldSlot { label: "Material Name".into(), ..FieldSlot::root("name", &name, None) };
                     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
                     name_field(form, ui, rect, &slot);
-                    form.body(ui, &MATERIAL.schema, &FieldSlot::root("", &value, Some(&MATERIAL.default)));
+                    super::material_fields::show(form, ui, material);
                 });
             }
             None => {

@@ -1,9 +1,8 @@
-//! Schemas for what is not a component: an entity's transform, the grid and materials.
+//! Schemas for what is not a component: an entity's transform, and the grid.
 
 use std::sync::LazyLock;
 
 use glam::Vec3;
-use maquette_assets::{AssetKind, Material};
 use maquette_scene::{Grid, Hint, Schema, Transform};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,22 +49,3 @@ pub(super) static TRANSFORM: LazyLock<FieldSet> = LazyLock::new(|| {
 
 pub(super) static GRID: LazyLock<FieldSet> =
     LazyLock::new(|| FieldSet::of(GridFields::from(Grid::default()), &[Hint::new("origin").unit("m"), ROTATION]));
-
-pub(super) static MATERIAL: LazyLock<FieldSet> = LazyLock::new(|| {
-    let share = |field| Hint::new(field).range(0.0, 1.0);
-    let hints = [
-        Hint::new("base_color").color(),
-        Hint::new("emissive_color").color().help("The light that the surface gives off."),
-        Hint::new("emissive_strength").at_least(0.0),
-        share("metallic"),
-        share("roughness"),
-        share("alpha_cutoff").help("With a mask, the surface is missing where its alpha is lower."),
-        share("occlusion_strength"),
-        Hint::new("unlit").help("Shows the base colour as it is, without lighting."),
-        Hint::new("texture").asset(AssetKind::Texture),
-        Hint::new("uv_set").range(0.0, 1.0),
-        Hint::new("rotation").unit("rad"),
-        Hint::new("scale").initial(1.0),
-    ];
-    FieldSet::of(Material::default(), &hints)
-});

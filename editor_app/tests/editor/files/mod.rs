@@ -3,7 +3,7 @@
 mod assets;
 mod clones;
 mod components;
-mod crashes;
+pub mod crashes;
 mod in_place;
 mod maps;
 mod project;

@@ -252,6 +252,39 @@ fn a_material_is_made_edited_shared_and_undone() {
 }
 
 #[test]
+fn a_material_s_extensions_are_in_groups_that_unfold() {
+    let mut desk = Desk::new("");
+    desk.act(|session| session.create(Kind::Mesh(Primitive::Cube), Some(Vec3::ZERO)).unwrap());
+    desk.click("Edit a Copy");
+    desk.click("Transform");
+    assert!(!desk.has("Ior"));
+    desk.click("Reflection");
+    assert_eq!(desk.shown("Ior"), "1.5");
+    desk.enter("Ior", "2");
+    assert_eq!(desk.session().scene().assets().material(material_of(&desk, "Cube")).unwrap().ior, 2.0);
+    desk.click("Reflection");
+    assert!(!desk.has("Ior"));
+}
+
+#[test]
+fn a_model_s_material_variant_is_chosen_from_a_list() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("chair.gltf");
+    crate::materials::write_chair(&path);
+    let mut desk = Desk::new("");
+    desk.act(|session| {
+        session.import(&path, Default::default());
+        session.finish_tasks().unwrap();
+    });
+    desk.select("chair");
+    let list = desk.0.get_by_role_and_label(Role::ComboBox, "Material Variant").rect();
+    desk.click_at(list.center(), PointerButton::Primary, Modifiers::NONE);
+    desk.click("Gold");
+    let scene = desk.session().scene();
+    assert_eq!(maquette_session::MaterialVariants::of(scene, scene.entities()).shown, ["Gold"]);
+}
+
+#[test]
 fn the_grid_has_an_origin_and_a_rotation_but_no_scale() {
     let mut desk = Desk::new("");
     desk.act(|session| session.run(Command::SelectGrid).unwrap());

@@ -4,6 +4,7 @@ mod beside;
 mod encoded;
 mod engines;
 mod glb;
+mod material_extensions;
 mod motion;
 mod optics;
 mod physics;
@@ -21,6 +22,7 @@ use self::beside::FilesBeside;
 pub use self::encoded::Encodings;
 use self::glb::Glb;
 pub use self::glb::{number, numbers};
+pub use self::material_extensions::describe_lost_extensions;
 use self::optics::lights;
 pub use self::optics::{lens, light};
 use self::physics::shapes::ShapeBaker;
@@ -122,6 +124,7 @@ impl<'a> GltfWriter<'a> {
             Some(engine) => engines::add_entities(&mut export, engine),
             None => scene.entities().for_each(|id| export.add_entity(id)),
         }
+        export.surfaces.note_losses(engine, &mut export.losses);
         for node in &export.extra_nodes {
             export.glb.push("nodes", node);
         }

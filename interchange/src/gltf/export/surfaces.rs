@@ -7,8 +7,11 @@ use serde_json::{Value, json};
 
 use super::encoded::{EncodedPart, Encodings, PartKey};
 use super::glb::{Glb, number, numbers};
+use super::material_extensions::{COAT_NORMALS, describe_lost_extensions, material_extensions};
+use crate::Engine;
 use crate::gltf::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use crate::gltf::record::{self, AssetRecord, AssetRole};
+use crate::losses::ExportWarnings;
 
 pub struct SurfaceWriter<'a> {
     assets: &'a Assets,
@@ -142,8 +145,9 @@ impl<'a> SurfaceWriter<'a> {
         if material.unlit {
             glb.extend(&mut object, "KHR_materials_unlit", json!({}));
         }
-        let [base_color, metallic_roughness, normal, occlusion, emissive, ..] =
-            material.slots().map(|slot| self.slot(glb, slot?));
+        let [base_color, metallic_roughness, normal, occlusion, emissive, ..] = material.slots();
+        let [base_color, metallic_roughness, normal, occlusion, emissive] =
+            [base_color, metallic_roughness, normal, occlusion, emissive].map(|slot| self.slot(glb, slot?));
         for (key, info) in [("baseColorTexture", base_color), ("metallicRoughnessTexture", metallic_roughness)] {
             if let Some(info) = info {
                 object["pbrMetallicRoughness"][key] = info;
@@ -161,10 +165,45 @@ impl<'a> SurfaceWriter<'a> {
                 object[key][factor] = number(value);
             }
         }
+        self.add_extensions(glb, material, &mut object);
         let is_own = id.is_some_and(|id| !id.is_built_in() && self.assets.source(id).is_none());
         let record = AssetRecord { role: is_own.then_some(AssetRole::Own), ..AssetRecord::of(id.unwrap_or_default()) };
         self.add_extras(&mut object, record);
         *self.materials.entry(id).or_insert(glb.push("materials", &object))
+    }
+
+    fn add_extensions(&mut self, glb: &mut Glb, material: &Material, object: &mut Value) {
+        for extension in material_extensions(material) {
+            let mut fields = Value::Object(extension.factors);
+            for (key, slot) in extension.textures {
+                let Some(mut info) = self.slot(glb, slot) else { continue };
+                if key == COAT_NORMALS {
+                    // glTF takes the coat's tangents from the base's normal texture, so there must be one, if only a flat one.
+                    if object.get("normalTexture").is_none() {
+                        object["normalTexture"] = info.clone();
+                        object["normalTexture"]["scale"] = 0.into();
+                    }
+                    info["scale"] = number(material.clearcoat_normal_scale);
+                }
+                fields[key] = info;
+            }
+            glb.extend(object, extension.name, fields);
+        }
+    }
+
+    /// Notes the variants that are not in the file, and the extensions that an engine will pass over.
+    pub fn note_losses(&self, engine: Option<Engine>, warnings: &mut ExportWarnings) {
+        if self.order.iter().filter_map(|&id| self.assets.mesh(id)).any(|mesh| !mesh.variants.is_empty()) {
+            warnings.note_about_scene("models are written with their chosen material variants, and without the others");
+        }
+        let Some(engine) = engine else { return };
+        for &id in self.materials.keys().flatten() {
+            if let (Some(name), Some(material)) = (self.assets.name(id), self.assets.material(id))
+                && let Some(text) = describe_lost_extensions((name, material), engine, |it| !it.reaches(engine))
+            {
+                warnings.note_about_scene(text);
+            }
+        }
     }
 
     fn slot(&mut self, glb: &mut Glb, slot: TextureSlot) -> Option<Value> {

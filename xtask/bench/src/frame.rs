@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use glam::Vec2;
+use maquette_scene::environment::{Environment, LevelFog};
 use maquette_scene::{EntityId, Scene, SceneRead};
 use maquette_session::{Depth, EditorSession, Input};
 use maquette_snapshot::ViewMode;
@@ -13,7 +14,7 @@ use crate::measure::{Report, median, timed};
 use crate::sets::Set;
 use crate::shapes::Shape;
 use crate::studio::{PHASES, RUNS, SIZE, Settings, Studio};
-use crate::{Result, city, ensure};
+use crate::{Result, city, ensure, lamps};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,6 +34,12 @@ pub struct Arguments {
     /// Adds point lights
     #[arg(long, value_name = "COUNT", default_value_t)]
     lights: usize,
+    /// Has those cast shadows, and adds the cases that redraw them
+    #[arg(long, requires = "lights")]
+    lamp_shadows: bool,
+    /// Adds height fog and bloom
+    #[arg(long)]
+    fog_and_bloom: bool,
     #[command(flatten)]
     settings: Settings,
     /// Stops after the first case
@@ -50,6 +57,11 @@ pub fn run(arguments: &Arguments) -> Result {
     let report = Report { suite: "frame", entities: arguments.entities };
     let (mut studio, set) = set_up(arguments)?;
     let blocks = &set.city.roots;
+    if arguments.lamp_shadows {
+        report.once("first_frame", || Ok(studio.editor.screenshot()?))?;
+        report.figure("first_frame_faces", studio.lamp_faces_drawn()? as f64, "faces");
+        lamps::run(&report, &mut studio, &set, arguments.settings.passes)?;
+    }
     studio.orbit(&[], 0)?;
     for (path, mode) in [(&arguments.ids, ViewMode::Ids), (&arguments.screenshot, ViewMode::Lit)] {
         studio.editor.session.preferences_mut().shading.mode = mode;
@@ -99,7 +111,13 @@ fn set_up(arguments: &Arguments) -> Result<(Studio, Set)> {
         None if arguments.icons => Set::icons(&mut scene, arguments.entities)?,
         None => Set::cubes(&mut scene, arguments.entities, arguments.shape)?,
     };
-    set.light(&mut scene, arguments.shadows.is_some(), arguments.lights)?;
+    set.light(&mut scene, arguments.shadows.is_some(), arguments.lights, arguments.lamp_shadows)?;
+    if arguments.fog_and_bloom {
+        let (mut environment, mut fog) = (Environment::default(), LevelFog::default());
+        fog.falloff = 0.1;
+        (environment.fog, environment.bloom) = (Some(fog), 0.1);
+        scene.set_environment(environment)?;
+    }
 
     let mut session = EditorSession::new(scene);
     session.select([set.city.middle()]);

@@ -10,6 +10,7 @@ mod edit;
 mod export;
 mod files;
 mod frame;
+mod lamps;
 mod level;
 mod map;
 mod measure;

@@ -67,7 +67,7 @@ impl Set {
     }
 
     /// Adds the sun, and point lights round the camera's target, one to every four plots.
-    pub fn light(&self, scene: &mut Scene, cast_shadows: bool, point_lights: usize) -> Result {
+    pub fn light(&self, scene: &mut Scene, cast_shadows: bool, point_lights: usize, lamp_shadows: bool) -> Result {
         let (shining, light) = sun(cast_shadows, self.shadow_distance);
         let sun = scene.create_at(Place::ROOT, "Sun", shining)?;
         scene.insert(sun, light)?;
@@ -76,7 +76,9 @@ impl Set {
         for index in 0..point_lights {
             let at = self.target + vec3((random.f32() - 0.5) * side, 2.0, (random.f32() - 0.5) * side);
             let id = scene.create_at(Place::ROOT, "Lamp", Transform::at(at))?;
-            scene.insert(id, lamp(index, PointLight::default().range))?;
+            let mut light = lamp(index, PointLight::default().range);
+            light.cast_shadows = lamp_shadows;
+            scene.insert(id, light)?;
         }
         Ok(())
     }

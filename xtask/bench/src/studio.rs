@@ -81,7 +81,7 @@ impl Studio {
         Ok(self.editor.session.move_camera(|camera, _| camera.look_at(eye, target, Vec3::Y, LENS))?)
     }
 
-    fn renderer(&mut self) -> Result<&mut Renderer> {
+    pub fn renderer(&mut self) -> Result<&mut Renderer> {
         Ok(self.editor.renderer().ok_or("the renderer has not started")?)
     }
 
@@ -92,8 +92,18 @@ impl Studio {
 
     /// Reports the passes of one warm frame, those that share a name together.
     pub fn time_passes(&mut self, report: &Report, prefix: &str) -> Result {
+        self.time_passes_of(report, prefix, |studio, run| studio.orbit(&[], run))
+    }
+
+    /// The same, for the frames that `step` draws.
+    pub fn time_passes_of(
+        &mut self,
+        report: &Report,
+        prefix: &str,
+        step: impl Fn(&mut Self, usize) -> Result,
+    ) -> Result {
         self.renderer()?.inspect(Some(Inspection::default()));
-        (0..WARM_UP).try_for_each(|run| self.orbit(&[], run))?;
+        (0..WARM_UP).try_for_each(|run| step(self, run))?;
         let capture = self.editor.take_capture().ok_or("no frame was captured")?;
         self.renderer()?.inspect(None);
         let mut times = Vec::<(&str, Duration)>::new();

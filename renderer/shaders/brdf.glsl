@@ -5,8 +5,8 @@
 //
 // Sheen lies over that, and a clear coat over both. Each takes from what is below it the share that it reflects.
 // Whoever includes this gives it `HAS_SHEEN` and `HAS_CLEARCOAT`.
-#include "lighting.glsl"
 #include "sheen.glsl"
+#include "sky.glsl"
 
 // The reflectance straight on of a dielectric whose index of refraction is 1.5.
 const float DIELECTRIC = 0.04;
@@ -101,9 +101,9 @@ vec3 let_through(Surface surface) {
 }
 
 // The sky as a lobe of perfect mirrors shows it.
-vec3 mirrored_sky(vec3 normal, float roughness, vec3 to_eye, vec3 ground) {
+vec3 mirrored_sky(vec3 normal, float roughness, vec3 to_eye) {
     float blur = roughness * roughness;
-    return sky(normalize(mix(reflect(-to_eye, normal), normal, blur)), blur, ground);
+    return sky_light(normalize(mix(reflect(-to_eye, normal), normal, blur)), roughness);
 }
 
 // The sky's light sent to the eye.
@@ -122,12 +122,10 @@ vec3 reflect_sky(Surface surface, float occlusion) {
         scattered = scattered * surface.past_sheen + surface.sheen_color * albedo;
     }
 
-    // The ground also sends some of the sun back up, which keeps undersides from going dull.
-    vec3 ground = lighting.ground * (1.0 + min(lighting.sun_color / lighting.exposure * max(lighting.to_sun.y, 0.0), 3.0));
-    vec3 light = sharp * mirrored_sky(surface.normal, surface.roughness, surface.to_eye, ground);
-    light += scattered * sky(surface.normal, 1.0, ground);
+    vec3 light = sharp * mirrored_sky(surface.normal, surface.roughness, surface.to_eye);
+    light += scattered * sky_light(surface.normal, 1.0);
     if (HAS_CLEARCOAT) {
-        light = mix(light, mirrored_sky(surface.coat_normal, surface.coat_roughness, surface.to_eye, ground), surface.coat);
+        light = mix(light, mirrored_sky(surface.coat_normal, surface.coat_roughness, surface.to_eye), surface.coat);
     }
     return light * occlusion;
 }

@@ -4,6 +4,7 @@
 // and defines the functions that are only declared here.
 #include "brdf.glsl"
 #include "color.glsl"
+#include "fog.glsl"
 #include "lamp_shadows.glsl"
 #include "material_record.glsl"
 
@@ -175,5 +176,5 @@ vec3 light_surface(Fragment fragment, vec3 base) {
         color = fragment.normal == vec3(0.0) ? base + material.emissive : lit;
     }
     // Half floats end at 65,504.
-    return dimmed(fragment.token, clamp(color, 0.0, 6e4));
+    return fogged(dimmed(fragment.token, clamp(color, 0.0, 6e4)), fragment.position);
 }

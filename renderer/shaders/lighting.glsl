@@ -50,18 +50,6 @@ struct Light {
 
 layout(set = 2, binding = 0) uniform LightingBlock { Lighting lighting; };
 
-// The sky's radiance along a direction. `blur` runs from 0 for a mirror to 1 for the mean over a matt surface's
-// hemisphere. Every result is a weighted mean of the sky's three colours, so a sky of one colour gives that colour.
-vec3 sky(vec3 direction, float blur, vec3 ground) {
-    float up = direction.y;
-    float steepness = abs(up) / (abs(up) + 0.22) * 1.22;
-    vec3 above = mix(lighting.horizon, lighting.zenith, mix(up > 0.0 ? steepness : 0.0, 0.6 + 0.2 * up, blur));
-    float haze = 1.0 - min(abs(min(up, 0.0)) * 4.0, 1.0);
-    vec3 below = mix(ground, lighting.horizon, 0.3 * haze * haze * haze * (1.0 - blur));
-    float width = mix(0.02, 1.3, blur);
-    return mix(below, above, smoothstep(-width, width, up));
-}
-
 uint cluster_index(uvec3 cell) {
     return (cell.z * lighting.clusters.y + cell.y) * lighting.clusters.x + cell.x;
 }

@@ -1,4 +1,5 @@
 // The fibres of cloth, as `KHR_materials_sheen` has them from Conty and Kulla, "Production Friendly Microfacet Sheen BRDF".
+#include "lighting.glsl"
 
 // Smoother fibres show only in a rim that is thinner than a pixel.
 const float SMOOTHEST_SHEEN = 0.125;

@@ -1,8 +1,13 @@
 // Fits scene light to the display's range.
+#include "bloom.glsl"
 
 layout(constant_id = 0) const uint TONE_MAPPING = 0;
+layout(constant_id = 1) const bool HAS_BLOOM = false;
 
 const uint NEUTRAL = 0, FILMIC = 1, LINEAR = 2;
+
+layout(set = 0, binding = 1) uniform sampler2D glow;
+layout(push_constant) uniform Push { float bloom; };
 
 layout(location = 0) in vec2 v_ndc;
 
@@ -24,5 +29,8 @@ vec3 filmic(vec3 color) {
 }
 
 vec3 tone_map(vec3 color) {
+    if (HAS_BLOOM) {
+        color += bloom * (textureLod(glow, v_ndc * 0.5 + 0.5, 0.0).rgb - glowing(color));
+    }
     return clamp(TONE_MAPPING == NEUTRAL ? neutral(color) : TONE_MAPPING == FILMIC ? filmic(color) : color, 0.0, 1.0);
 }

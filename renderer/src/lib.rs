@@ -33,6 +33,7 @@ mod pipelines;
 mod records;
 mod resident;
 mod scene;
+mod sky;
 mod thread;
 mod worker;
 

@@ -214,3 +214,23 @@ pub struct Grid {
     pub spacing: f32,
     pub is_backdrop: u32,
 }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Air {
+    pub fog_color: [f32; 3],
+    pub fog_log_density: f32,
+    pub fog_falloff: f32,
+    pub sky_gain: f32,
+    pub sky_turn: f32,
+    pub padding: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct SkyPatch {
+    pub direction: [f32; 3],
+    pub area: f32,
+    pub light: [f32; 3],
+    pub count: u32,
+}

@@ -15,7 +15,7 @@ pub struct Atmosphere {
     pub sky_turn: f32,
     /// Hides what is far away, or low down.
     pub fog: Option<Fog>,
-    /// The share of each pixel's light that is spread around it, from 0 to 1.
+    /// The share of the light above white that is spread around it, from 0 to 1.
     pub bloom: f32,
 }
 

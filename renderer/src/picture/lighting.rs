@@ -14,6 +14,7 @@ use vulkano::image::sampler::{Filter, Sampler, SamplerCreateInfo};
 use vulkano::image::view::ImageView;
 use vulkano::pipeline::graphics::depth_stencil::CompareOp;
 
+use super::air::ViewAir;
 use super::cascades;
 use super::shading::FAR;
 use crate::scene::LampMaps;
@@ -31,6 +32,7 @@ const MEAN_LIGHTS_PER_BLOCK: u64 = 1024;
 
 pub(super) struct Samplers {
     pub nearest: Arc<Sampler>,
+    pub linear: Arc<Sampler>,
     shadow: Arc<Sampler>,
     /// Stands in for the shadow maps that a frame lacks.
     no_shadows: Arc<ImageView>,
@@ -47,14 +49,11 @@ impl Samplers {
         frame.settle(handle, Access::ShaderRead);
         frame.submit()?;
 
-        let shadow = SamplerCreateInfo {
-            mag_filter: Filter::Linear,
-            min_filter: Filter::Linear,
-            compare: Some(CompareOp::GreaterOrEqual),
-            ..Default::default()
-        };
+        let linear = SamplerCreateInfo { mag_filter: Filter::Linear, min_filter: Filter::Linear, ..Default::default() };
+        let shadow = SamplerCreateInfo { compare: Some(CompareOp::GreaterOrEqual), ..linear.clone() };
         Ok(Self {
             nearest: Sampler::new(gpu.device().clone(), SamplerCreateInfo::default())?,
+            linear: Sampler::new(gpu.device().clone(), linear)?,
             shadow: Sampler::new(gpu.device().clone(), shadow)?,
             no_shadows: ImageView::new_default(blank)?,
         })
@@ -67,6 +66,7 @@ pub(super) struct Lighting<'a> {
     scene: SceneFrame<'a>,
     samplers: &'a Samplers,
     record: Subbuffer<[u8]>,
+    air: ViewAir,
     pub shadows: Option<ImageHandle>,
     pub clusters: Option<BufferHandle>,
     pub occlusion: Option<ImageHandle>,
@@ -104,6 +104,7 @@ impl<'a> Lighting<'a> {
             ..Zeroable::zeroed()
         };
 
+        let air = ViewAir::gather(frame, scene, exposure)?;
         let mut shadows = None;
         if let Some(sun) = lights.sun() {
             record.to_sun = (-sun.direction).into();
@@ -130,7 +131,7 @@ impl<'a> Lighting<'a> {
         let clusters =
             (is_needed && lights.need_clusters()).then(|| cluster(frame, scene, &record, counts)).transpose()?;
         let lamps = if is_needed && quality.shadow_resolution > 0 { scene.lamp_maps(frame)? } else { None };
-        Ok(Self { scene: scene.clone(), samplers, record, shadows, clusters, occlusion: None, lamps })
+        Ok(Self { scene: scene.clone(), samplers, record, air, shadows, clusters, occlusion: None, lamps })
     }
 
     /// The shading passes' specialisation constants, from 8 up.
@@ -141,6 +142,8 @@ impl<'a> Lighting<'a> {
             mode as u32,
             self.occlusion.is_some().into(),
             self.lamps.is_some().into(),
+            self.air.has_sky_image.into(),
+            self.air.has_fog.into(),
         ]
     }
 
@@ -174,7 +177,7 @@ impl<'a> Lighting<'a> {
             (16, self.lamps.map_or(lights, |lamps| lamps.records).into()),
             (17, shadow_map(self.lamps.map(|lamps| lamps.atlas))),
         ];
-        commands.bind(2, &bindings)
+        commands.bind(2, &[bindings.as_slice(), &self.air.bindings(&self.scene)].concat())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The picture of a view: the [`Canvas`] that keeps it, and the passes that draw it.
 
+mod air;
+mod bloom;
 mod canvas;
 mod cascades;
 mod grid;

@@ -20,7 +20,8 @@ use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
 use super::resolve::{self, Resolved};
-use super::{grid, occlusion};
+use super::{bloom, grid, occlusion};
+use crate::pipelines::FIRST_PASS_CONSTANT;
 use crate::resident::Layer;
 use crate::scene::{Binder, Keep, Rasterised, Sight, Tally};
 use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader};
@@ -218,7 +219,9 @@ impl<'a> SharedShading<'a> {
             ..Default::default()
         };
         if is_lit(self.mode) {
-            pipelines.draw_fullscreen(commands, desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]))?;
+            let constants = [vec![0; FIRST_PASS_CONSTANT], self.lighting.constants(self.mode)].concat();
+            let sky = desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]);
+            pipelines.draw_fullscreen(commands, GraphicsDesc { constants: &constants, ..sky })?;
         }
         if snapshot.options.grid {
             commands.push(&grid::record(snapshot));
@@ -268,12 +271,19 @@ impl<'a> SharedShading<'a> {
     ) -> ImageHandle {
         let fragment = if self.samples > 1 { spirv!("tone_map_samples.frag") } else { spirv!("tone_map.frag") };
         let pipelines = &self.scene.stored.pipelines;
+        let share = if self.mode == ViewMode::Lit { self.scene.snapshot.atmosphere.bloom.clamp(0.0, 1.0) } else { 0.0 };
+        let glow = (share > 0.0).then(|| bloom::draw(frame, &self.scene, samplers, radiance));
+        let no_glow = self.scene.stored.resident.white();
         let mut pass = frame.pass("tone map");
-        pass.read(radiance, Access::GraphicsRead);
+        for image in glow.into_iter().chain([radiance]) {
+            pass.read(image, Access::GraphicsRead);
+        }
         let color = pass.color(color, Load::DontCare);
         pass.execute(move |commands| {
-            commands.bind(0, &[(0, Binding::sampled(radiance, &samplers.nearest))])?;
-            let (constants, colors) = (&[curve as u32], &[(Picture::COLOR, Blend::Replace)]);
+            let spread = glow.map_or(no_glow, |glow| Binding::sampled(glow, &samplers.linear));
+            commands.bind(0, &[(0, Binding::sampled(radiance, &samplers.nearest)), (1, spread)])?;
+            commands.push(&share);
+            let (constants, colors) = (&[curve as u32, glow.is_some().into()], &[(Picture::COLOR, Blend::Replace)]);
             let desc = GraphicsDesc { fragment: Some(fragment), constants, colors, ..Default::default() };
             pipelines.draw_fullscreen(commands, desc)
         });

@@ -35,6 +35,7 @@ use self::material::{MOST_MATERIALS, MaterialTable, SlotTextures};
 pub(crate) use self::meshes::{GpuMesh, Meshes};
 pub(crate) use self::packing::ATTRIBUTES;
 use self::textures::ResidentTextures;
+pub(crate) use self::workshop::Workshop;
 use crate::Memory;
 use crate::event::EventSender;
 

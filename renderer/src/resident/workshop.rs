@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 type WorkshopJob<T> = Box<dyn FnOnce() -> T + Send>;
 
 /// Dropping it abandons the jobs that have not started.
-pub(super) struct Workshop<T> {
+pub(crate) struct Workshop<T> {
     orders: Sender<WorkshopJob<T>>,
     /// The ends that a new thread takes.
     thread_ends: (Receiver<WorkshopJob<T>>, Sender<thread::Result<T>>),

@@ -41,11 +41,13 @@ use self::table::Table;
 use crate::event::EventSender;
 use crate::pipelines::Pipelines;
 use crate::resident::ResidentAssets;
+use crate::sky::ResidentSky;
 use crate::{Culling, Memory, RenderError, records};
 
 pub(crate) struct GpuScene {
     pub pipelines: Pipelines,
     pub resident: ResidentAssets,
+    pub sky: ResidentSky,
     pub draws: Draws,
     pub lights: SceneLights,
     pub lamps: LampShadows,
@@ -90,6 +92,7 @@ impl GpuScene {
         Ok(Self {
             pipelines: Pipelines::default(),
             resident: ResidentAssets::new(graph, memory, cache, outbox.clone())?,
+            sky: ResidentSky::new(outbox.clone()),
             draws: Draws::new(),
             lights: SceneLights::default(),
             lamps: LampShadows::default(),
@@ -108,17 +111,17 @@ impl GpuScene {
 
     /// How many meshes and textures are on their way to the GPU.
     pub fn loading(&self) -> usize {
-        self.resident.awaited()
+        self.resident.awaited() + self.sky.awaited()
     }
 
     /// Whether another frame would show more of them.
     pub fn can_load_more(&self) -> bool {
-        self.resident.has_arrivals()
+        self.resident.has_arrivals() || self.sky.has_arrived()
     }
 
     /// Rises when a mesh, material or texture that is in use arrives, changes or goes.
     pub fn asset_revision(&self) -> u64 {
-        self.draws.asset_revision
+        self.draws.asset_revision + self.sky.revision
     }
 
     pub fn resident_counts(&self) -> (usize, usize) {
@@ -145,6 +148,7 @@ impl GpuScene {
         }
         self.draws.batches_changed(batches, &options);
         self.buckets_moved |= self.draws.update(graph, &mut self.resident, &options, deadline)?;
+        self.sky.update(graph, &self.pipelines, snapshot.atmosphere.sky_image.as_ref(), deadline)?;
         let blending_changed = std::mem::take(&mut self.draws.blending_changed);
         self.sorting.apply(instances, &self.draws, blending_changed);
         self.lights.apply(lights);

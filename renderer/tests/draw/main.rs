@@ -1,8 +1,10 @@
 //! Draws small scenes on the real render thread, under the validation layers, and checks their pixels.
 
+mod bloom;
 mod culling;
 mod deformation;
 mod detail;
+mod fog;
 mod instances;
 mod lamp_shadows;
 mod lamp_upkeep;
@@ -13,6 +15,7 @@ mod memory;
 mod references;
 mod residence;
 mod shadows;
+mod sky;
 mod split;
 mod studio;
 mod thread;

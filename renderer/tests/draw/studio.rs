@@ -34,6 +34,15 @@ impl Studio {
         Self::with(Options::default())
     }
 
+    /// One that shades on the rasteriser, and one that shades in compute shaders.
+    pub fn on_both_paths() -> impl Iterator<Item = Self> {
+        [u64::MAX, 0].into_iter().map(|least_triangles| {
+            let mut options = Options::default();
+            options.culling.least_triangles = least_triangles;
+            Self::with(options)
+        })
+    }
+
     pub fn with(mut options: Options<()>) -> Self {
         options.validation = true;
         let mut studio = Self {
@@ -214,9 +223,14 @@ impl Shot {
 
     /// The linear green there.
     pub fn light_at(&self, x: f32, y: f32, z: f32) -> f32 {
-        let encoded = f32::from(self.at(x, y, z)[1]) / 255.0;
-        if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+        linear(self.at(x, y, z)[1])
     }
+}
+
+/// Undoes sRGB.
+pub fn linear(byte: u8) -> f32 {
+    let encoded = f32::from(byte) / 255.0;
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
 
 impl Index<[u32; 2]> for Shot {

@@ -3,28 +3,29 @@
 // An outline lies on the farther side of its edge: outside its object, except where something is in front, which it
 // then never paints over. Coverage is the sum of a cone-shaped kernel over the pixels across the edge, so it rises
 // gradually along a staircase, where the distance to the nearest pixel would jump.
+//
+// A floor among thousands of props has an edge round each of them, which would paint the whole view. So a stroke that
+// goes round very much fades, except against the background.
 #version 460
 #extension GL_EXT_samplerless_texture_functions : require
 
 #include "edges.glsl"
 
-layout(set = 1, binding = 1) uniform texture2D depths;
+// As `find_edges.frag` has counted it.
+layout(set = 1, binding = 3, std430) readonly buffer Clutter { ivec4 clutter; };
 
 layout(location = 0) out vec4 out_color;
 
-// Depths closer than this fraction are the same surface.
-const float LEVEL = 1e-5;
-
-float depth_at(ivec2 pixel) {
-    return texelFetch(depths, clamp(pixel, ivec2(0), ivec2(view.extent) - 1), 0).r;
-}
+// The share of the view that a stroke may paint round what is in front of its object. Past that, it fades.
+const float MOST_CLUTTER = 0.005;
+const float FAINTEST = 0.06;
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     uint own_token = token_at(pixel), own_stroke = stroke_of_token(own_token);
     float own_depth = own_token == 0 ? -1.0 : depth_at(pixel);
 
-    vec4 weights = vec4(0.0), touching = vec4(0.0);
+    vec4 weights = vec4(0.0), touching = vec4(0.0), by_background = vec4(0.0);
     vec2 widest = max(strokes.widths.xy, strokes.widths.zw);
     int reach = min(int(ceil(max(widest.x, widest.y))), TILE);
     for (int y = -reach; y <= reach; y++) {
@@ -38,6 +39,7 @@ void main() {
             float away = length(vec2(x, y));
             weights += of_edge * max(strokes.widths + 1.0 - away, 0.0) * float(is_behind);
             touching += of_edge * float(!is_behind && away < 1.5 && own_stroke <= stroke);
+            by_background = max(by_background, of_edge * float(token == 0 || own_token == 0));
         }
     }
 
@@ -45,6 +47,8 @@ void main() {
     vec4 full = 1.25 * sqrt(2.0 * strokes.widths + 1.0);
     // An object's own last pixels take a little colour too, which softens the inner side.
     vec4 coverage = clamp(max(weights / full, (touching - 2.0) / 4.0), 0.0, 1.0);
+    vec4 painted = vec4(clutter) * strokes.widths / (view.extent.x * view.extent.y);
+    coverage *= max(MOST_CLUTTER / max(painted, MOST_CLUTTER), max(by_background, FAINTEST));
     out_color = vec4(0.0);
     for (uint stroke = 0; stroke < NO_STROKE; stroke++) {
         out_color += stroke_color(stroke) * coverage[stroke] * (1.0 - out_color.a);

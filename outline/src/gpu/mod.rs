@@ -94,26 +94,30 @@ impl Edges {
         let tiles = frame.image_desc(tokens).extent.map(|side| side.div_ceil(TILE));
         let (strokes, [finding, shading]) = (strokes(scene.snapshot()), [scene.clone(), scene.clone()]);
 
+        let clutter = frame.create_zeroed_buffer("outline clutter", size_of::<[i32; 4]>() as u64);
         let mut pass = frame.pass("find outline edges");
         scene.declare(&mut pass);
         pass.read(tokens, Access::GraphicsRead);
+        pass.read(depth, Access::GraphicsRead);
+        let clutter = pass.write(clutter, Access::GraphicsWrite);
         let edge_tiles = pass.create_image("outline tiles", ImageDesc::new(EDGE_TILES, tiles));
         let edge_tiles = pass.color(edge_tiles, Load::DontCare);
         pass.execute(move |commands| {
             commands.bind_graphics(&self.find)?;
             finding.bind(commands)?;
-            commands.bind(1, &[(0, tokens.into())])?;
+            commands.bind(1, &[(0, tokens.into()), (1, depth.into()), (3, clutter.into())])?;
             commands.draw(0..3, 0..1)
         });
 
         let mut pass = frame.pass("outline");
         scene.declare(&mut pass);
         [tokens, depth, edge_tiles].into_iter().for_each(|image| pass.read(image, Access::GraphicsRead));
+        pass.read(clutter, Access::GraphicsRead);
         let color = pass.color(color, Load::Keep);
         pass.execute(move |commands| {
             commands.bind_graphics(&self.shade)?;
             shading.bind(commands)?;
-            commands.bind(1, &[(0, tokens.into()), (1, depth.into()), (2, edge_tiles.into())])?;
+            commands.bind(1, &[(0, tokens.into()), (1, depth.into()), (2, edge_tiles.into()), (3, clutter.into())])?;
             commands.push(&strokes);
             commands.draw(0..tiles[0] * tiles[1] * 6, 0..1)
         });

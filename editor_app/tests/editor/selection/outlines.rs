@@ -263,6 +263,33 @@ fn one_of_a_hundred_instances_gets_one_outline_that_hovering_leaves_alone() {
 }
 
 #[test]
+fn a_floor_among_a_crowd_of_props_has_a_clear_rim_and_only_faint_lines_round_them() {
+    let (mut editor, style) = (stage(), OutlineStyle::default());
+    editor.block("Floor", [0.0, 0.0, -1.0], [14.0, 10.0, 1.0]);
+    editor.block("Prop", [-6.0, -4.0, 0.0], [0.2; 3]);
+    let inside = |shot: &Shot, stroke| {
+        let is_inside = |pixel: &UVec2| (pixel.as_vec2() - spot(0.0, 0.0)).abs().cmplt(vec2(130.0, 90.0)).all();
+        shot.stroked(stroke).into_iter().filter(is_inside).count()
+    };
+    editor.pointer("move", spot(6.7, 0.0), &[]);
+    assert_eq!(editor.the("hovered"), "Floor");
+    assert!(inside(&Shot::of(&mut editor), style.hovered) >= 16, "a lone prop has a full line round it");
+
+    let props = op!(editor, "array", "entities": ["Prop"], "count": [31, 21, 1], "step": [0.4, 0.4, 1])["roots"].take();
+    assert_eq!(editor.the("hovered"), "Floor");
+    for (selected, stroke) in [(&[][..], style.hovered), (&["Floor"], style.active)] {
+        op!(editor, "select", "entities": selected);
+        let shot = Shot::of(&mut editor);
+        shot.assert_spans(stroke, [-7.0, -5.0, 7.0, 5.0]);
+        assert_eq!(inside(&shot, stroke), 0);
+    }
+
+    // The crowd's own outlines are what was asked for, however many they are.
+    op!(editor, "select", "entities": props);
+    assert!(inside(&Shot::of(&mut editor), style.selected) > 600 * 16);
+}
+
+#[test]
 fn a_locked_entity_is_still_drawn_and_outlined_and_a_deleted_one_is_not() {
     let (mut editor, stroke) = (three_cubes(), OutlineStyle::default().active);
     editor.set("C", "locked", true);

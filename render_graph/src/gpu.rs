@@ -6,11 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use vulkano::Version;
 use vulkano::buffer::{Buffer, BufferCreateInfo, BufferUsage};
 use vulkano::descriptor_set::allocator::StandardDescriptorSetAllocator;
-use vulkano::device::physical::{PhysicalDevice, PhysicalDeviceType};
-use vulkano::device::{Device, DeviceCreateInfo, DeviceExtensions, DeviceFeatures, Queue, QueueCreateInfo, QueueFlags};
+use vulkano::device::physical::PhysicalDeviceType;
+use vulkano::device::{Device, DeviceCreateInfo, DeviceExtensions, Queue, QueueCreateInfo};
 use vulkano::image::{Image, ImageCreateInfo, ImageUsage, SampleCount};
 use vulkano::instance::debug::{
     DebugUtilsMessageSeverity, DebugUtilsMessageType, DebugUtilsMessenger, DebugUtilsMessengerCallback,
@@ -23,7 +22,8 @@ use vulkano::memory::allocator::{
 };
 use vulkano::swapchain::Surface;
 
-use crate::{GraphError, ImageDesc, Result};
+use crate::needs::Offer;
+use crate::{Candidate, GpuChoice, GraphError, ImageDesc, Result};
 
 const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 
@@ -31,40 +31,6 @@ const VALIDATION_LAYER: &str = "VK_LAYER_KHRONOS_validation";
 /// don't know, which is no fault of the program's.
 const LAYERS_ARE_OLDER: [&str; 2] =
     ["VUID-VkPhysicalDeviceProperties2-pNext-pNext", "VUID-VkPhysicalDeviceFeatures2-pNext-pNext"];
-
-const REQUIRED_FEATURES: DeviceFeatures = DeviceFeatures {
-    draw_indirect_first_instance: true,
-    dynamic_rendering: true,
-    fragment_stores_and_atomics: true,
-    independent_blend: true,
-    maintenance4: true,
-    multi_draw_indirect: true,
-    robust_buffer_access: true,
-    shader_demote_to_helper_invocation: true,
-    shader_terminate_invocation: true,
-    synchronization2: true,
-    timeline_semaphore: true,
-    ..DeviceFeatures::empty()
-};
-
-/// Switched on where the device has them; see `Device::enabled_features`.
-const OPTIONAL_FEATURES: DeviceFeatures = DeviceFeatures {
-    depth_bias_clamp: true,
-    depth_clamp: true,
-    draw_indirect_count: true,
-    fill_mode_non_solid: true,
-    large_points: true,
-    sample_rate_shading: true,
-    sampler_anisotropy: true,
-    shader_buffer_int64_atomics: true,
-    shader_draw_parameters: true,
-    shader_int64: true,
-    shader_sampled_image_array_dynamic_indexing: true,
-    shader_sampled_image_array_non_uniform_indexing: true,
-    texture_compression_bc: true,
-    wide_lines: true,
-    ..DeviceFeatures::empty()
-};
 
 /// A window of any toolkit.
 pub trait WindowSource: HasWindowHandle + HasDisplayHandle + Any + Send + Sync {}
@@ -78,6 +44,8 @@ pub struct GpuOptions {
     pub window: Option<Arc<dyn WindowSource>>,
     /// Runs under the validation layers, synchronisation validation included.
     pub validation: bool,
+    /// Which device to try first, and which not at all.
+    pub choice: GpuChoice,
     /// More fields may come, so end a literal with `..Default::default()`.
     #[doc(hidden)]
     pub _non_exhaustive: (),
@@ -89,39 +57,58 @@ pub struct Gpu {
     pub(crate) queue: Arc<Queue>,
     pub(crate) memory: Arc<StandardMemoryAllocator>,
     pub(crate) descriptors: Arc<StandardDescriptorSetAllocator>,
-    pub(crate) surface: Option<Arc<Surface>>,
+    /// With the surface that the device was chosen for.
+    pub(crate) window: Option<(Arc<dyn WindowSource>, Arc<Surface>)>,
+    candidates: Vec<Candidate>,
+    /// Why each device that came before this one in the choice was passed over.
+    refusals: Vec<String>,
     messages: Arc<Mutex<Vec<String>>>,
     _messenger: Option<DebugUtilsMessenger>,
 }
 
 impl Gpu {
-    /// Opens the best device: a discrete GPU before an integrated one, and a software driver last.
+    /// Opens the first device of the [choice](GpuChoice) that has all that is needed, and starts.
     pub fn new(options: GpuOptions) -> Result<Arc<Self>> {
         let instance = create_instance(&options)?;
-        keep_drivers_loaded(&instance);
         let messages = Arc::default();
         let messenger = options.validation.then(|| listen(&instance, Arc::clone(&messages))).transpose()?;
-        let surface = options.window.map(|window| Surface::from_window(instance.clone(), Arc::new(window)));
-        let surface = surface.transpose().map_err(|error| GraphError::Surface(error.to_string()))?;
-        let (physical, queue_family_index) = choose_device(&instance, surface.as_deref())?;
-        tracing::info!("drawing with {}", physical.properties().device_name);
+        let surface = options.window.as_ref().map(|window| create_surface(&instance, window)).transpose()?;
+        let candidates = Candidate::list(&instance, surface.as_deref())?;
+        let names = Vec::from_iter(candidates.iter().map(Candidate::name));
+        let ((device, queue), refusals) =
+            options.choice.open_first(&names, |index| open_device(&candidates[index], surface.is_some()))?;
+        tracing::info!("drawing with {}", device.physical_device().properties().device_name);
 
-        let info = DeviceCreateInfo {
-            queue_create_infos: vec![QueueCreateInfo { queue_family_index, ..Default::default() }],
-            enabled_extensions: DeviceExtensions { khr_swapchain: surface.is_some(), ..Default::default() },
-            enabled_features: REQUIRED_FEATURES | (OPTIONAL_FEATURES & *physical.supported_features()),
-            ..Default::default()
-        };
-        let (device, mut queues) = Device::new(physical, info)?;
         Ok(Arc::new(Self {
-            queue: queues.next().expect("one queue was asked for"),
+            queue,
             memory: Arc::new(allocator(&device)),
             descriptors: Arc::new(StandardDescriptorSetAllocator::new(device.clone(), Default::default())),
             device,
-            surface,
+            window: options.window.zip(surface),
+            candidates,
+            refusals,
             messages,
             _messenger: messenger,
         }))
+    }
+
+    /// Every device that [`new`](Self::new) would consider, with none of them opened.
+    #[doc(hidden)]
+    pub fn survey(options: &GpuOptions) -> Result<Vec<Candidate>> {
+        let instance = create_instance(options)?;
+        let surface = options.window.as_ref().map(|window| create_surface(&instance, window)).transpose()?;
+        Candidate::list(&instance, surface.as_deref())
+    }
+
+    /// The names of the devices that have all that is needed, this one among them.
+    pub fn usable_names(&self) -> Vec<String> {
+        let usable = self.candidates.iter().filter(|candidate| candidate.lacks.is_empty());
+        usable.map(|candidate| candidate.name().to_owned()).collect()
+    }
+
+    /// What to tell the user, if this device was not the first choice.
+    pub fn fallback_notice(&self) -> Option<String> {
+        (!self.refusals.is_empty()).then(|| format!("Drawing with {}, since {}", self.name(), self.refusals.join("; ")))
     }
 
     /// The vulkano device, for samplers, limits and features.
@@ -215,7 +202,10 @@ fn create_instance(options: &GpuOptions) -> Result<Arc<Instance>> {
             InstanceExtensions { ext_debug_utils: true, ext_validation_features: true, ..Default::default() };
         info.enabled_validation_features.push(ValidationFeatureEnable::SynchronizationValidation);
     }
-    Instance::new(library, info).map_err(|error| GraphError::NoDriver(GraphError::from(error).to_string()))
+    let instance =
+        Instance::new(library, info).map_err(|error| GraphError::NoDriver(GraphError::from(error).to_string()))?;
+    keep_drivers_loaded(&instance);
+    Ok(instance)
 }
 
 /// The loader unloads the drivers with the last instance. NVIDIA's leaves a destructor on the thread that opened it,
@@ -245,41 +235,27 @@ fn listen(instance: &Arc<Instance>, messages: Arc<Mutex<Vec<String>>>) -> Result
     Ok(DebugUtilsMessenger::new(instance.clone(), info)?)
 }
 
-fn choose_device(instance: &Arc<Instance>, surface: Option<&Surface>) -> Result<(Arc<PhysicalDevice>, u32)> {
-    let devices = instance.enumerate_physical_devices().map_err(|error| GraphError::NoDriver(error.to_string()))?;
-    let mut devices: Vec<_> = devices.collect();
-    devices.sort_by_key(|device| match device.properties().device_type {
-        PhysicalDeviceType::DiscreteGpu => 0,
-        PhysicalDeviceType::IntegratedGpu => 1,
-        PhysicalDeviceType::Cpu => 3,
-        _ => 2,
-    });
-    let mut refusals = Vec::new();
-    for device in devices {
-        match queue_family(&device, surface) {
-            Ok(family) => return Ok((device, family)),
-            Err(reason) => refusals.push(format!("{} {reason}", device.properties().device_name)),
-        }
-    }
-    Err(match refusals.is_empty() {
-        true => GraphError::NoDriver("the loader lists no device".into()),
-        false => GraphError::NoDevice(refusals.join("; ")),
-    })
+pub(crate) fn create_surface(instance: &Arc<Instance>, window: &Arc<dyn WindowSource>) -> Result<Arc<Surface>> {
+    Surface::from_window(instance.clone(), Arc::new(window.clone()))
+        .map_err(|error| GraphError::Surface(error.to_string()))
 }
 
-fn queue_family(device: &PhysicalDevice, surface: Option<&Surface>) -> Result<u32, String> {
-    if device.api_version() < Version::V1_3 {
-        return Err(format!("has Vulkan {}, and 1.3 is needed", device.api_version()));
-    }
-    if !device.supported_features().contains(&REQUIRED_FEATURES) {
-        return Err(format!("lacks {:?}", REQUIRED_FEATURES - *device.supported_features()));
-    }
-    let presents = |family| surface.is_none_or(|surface| device.surface_support(family, surface).unwrap_or(false));
-    (0..)
-        .zip(device.queue_family_properties())
-        .find(|(index, family)| {
-            family.queue_flags.contains(QueueFlags::GRAPHICS | QueueFlags::COMPUTE) && presents(*index)
-        })
-        .map(|(index, _)| index)
-        .ok_or_else(|| "has no queue that can draw to this display".to_owned())
+/// A refusal fits after the device's name.
+fn open_device(candidate: &Candidate, has_window: bool) -> Result<(Arc<Device>, Arc<Queue>), String> {
+    let Some(queue_family_index) = candidate.queue_family.filter(|_| candidate.lacks.is_empty()) else {
+        return Err(format!("lacks {}", candidate.lacks.join(", ")));
+    };
+    let info = DeviceCreateInfo {
+        queue_create_infos: vec![QueueCreateInfo { queue_family_index, ..Default::default() }],
+        enabled_extensions: DeviceExtensions {
+            khr_swapchain: has_window,
+            khr_portability_subset: candidate.device.supported_extensions().khr_portability_subset,
+            ..Default::default()
+        },
+        enabled_features: Offer::of(&candidate.device).features_to_enable(),
+        ..Default::default()
+    };
+    let (device, mut queues) = Device::new(candidate.device.clone(), info)
+        .map_err(|error| format!("did not start ({})", GraphError::from(error)))?;
+    Ok((device, queues.next().expect("one queue was asked for")))
 }

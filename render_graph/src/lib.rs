@@ -26,12 +26,14 @@
 #![allow(unsafe_code, reason = "this crate is the Vulkan layer")]
 
 mod bindings;
+mod choice;
 mod commands;
 mod error;
 mod executor;
 mod frame;
 mod gpu;
 mod loader;
+mod needs;
 mod pass;
 mod pipeline;
 mod plan;
@@ -41,8 +43,12 @@ mod resources;
 mod scope;
 mod staging;
 mod transfer;
+mod upkeep;
 
 pub use bindings::{BindGroup, Binding, BufferRef, ImageRef};
+#[doc(hidden)]
+pub use choice::Candidate;
+pub use choice::GpuChoice;
 pub use commands::Commands;
 pub use error::{GraphError, Result};
 pub use executor::{FrameReport, ImageReport, PassReport, RenderGraph};

@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender};
 use maquette_assets::{Asset, AssetId};
 use maquette_cache::Cache;
 use maquette_mailbox::Publisher;
-use maquette_render_graph::{Gpu, GpuOptions, WindowSource};
+use maquette_render_graph::{Gpu, GpuChoice, GpuOptions, WindowSource};
 use maquette_snapshot::{Quality, Snapshot};
 
 use crate::event::EventSender;
@@ -59,6 +59,8 @@ pub struct Options<Ui> {
     pub memory: Memory,
     /// Where levels of detail and compressed textures are kept from one run to the next. The default is nowhere.
     pub cache: Option<Cache>,
+    /// Which device draws. By default the environment variable `MAQUETTE_GPU` names the preferred one.
+    pub gpu: GpuChoice,
 }
 
 /// What meshes and textures may take of the GPU's memory.
@@ -93,6 +95,8 @@ impl Default for Culling {
 
 impl<Ui> Default for Options<Ui> {
     fn default() -> Self {
+        let mut gpu = GpuChoice::default();
+        gpu.preferred = std::env::var("MAQUETTE_GPU").ok().filter(|name| !name.is_empty());
         Self {
             window: None,
             extensions: Vec::new(),
@@ -102,6 +106,7 @@ impl<Ui> Default for Options<Ui> {
             culling: Culling::default(),
             memory: Memory::default(),
             cache: None,
+            gpu,
         }
     }
 }
@@ -132,26 +137,40 @@ pub struct Renderer<Ui = ()> {
     requests: Sender<RenderRequest>,
     events: Receiver<Event>,
     device_name: String,
+    usable_devices: Vec<String>,
     default_quality: Quality,
 }
 
 impl<Ui: Default + Send + 'static> Renderer<Ui> {
-    /// Opens the best device and starts the thread.
+    /// Opens a device and starts the thread. If that was not the first choice, the first event is a warning that says why.
     pub fn spawn(options: Options<Ui>) -> Result<Self, RenderError> {
         let window = options.window.as_ref().map(|window| window.source.clone());
-        let gpu = Gpu::new(GpuOptions { window, validation: options.validation, ..GpuOptions::default() })?;
+        let (validation, choice) = (options.validation, options.gpu.clone());
+        let gpu = Gpu::new(GpuOptions { window, validation, choice, ..GpuOptions::default() })?;
         // A screenshot can take its time, and so is the same on every device. A window has to keep up.
         let default_quality = if gpu.is_software() && options.window.is_some() { Quality::FAST } else { Quality::BEST };
         let device_name = gpu.name().to_owned();
+        let usable_devices = gpu.usable_names();
         let (mailbox, packets) = maquette_mailbox::mailbox(Packet::default);
         let (requests, inbox) = crossbeam_channel::unbounded();
         let (sender, events) = crossbeam_channel::unbounded();
         let outbox = EventSender { sender, wake: options.wake.clone() };
+        if let Some(notice) = gpu.fallback_notice() {
+            outbox.warn(notice);
+        }
         let thread = std::thread::Builder::new()
             .name("render".into())
             .spawn(move || thread::run(&gpu, options, default_quality, &mut { packets }, &inbox, &outbox))
             .map_err(|error| RenderError::Thread(error.to_string()))?;
-        Ok(Self { mailbox, thread: JoinOnDrop(Some(thread)), requests, events, device_name, default_quality })
+        Ok(Self {
+            mailbox,
+            thread: JoinOnDrop(Some(thread)),
+            requests,
+            events,
+            device_name,
+            usable_devices,
+            default_quality,
+        })
     }
 }
 
@@ -182,6 +201,11 @@ impl<Ui> Renderer<Ui> {
     /// The device's name, as its driver gives it.
     pub fn device_name(&self) -> &str {
         &self.device_name
+    }
+
+    /// The names of all the devices that it could have drawn with.
+    pub fn usable_devices(&self) -> &[String] {
+        &self.usable_devices
     }
 
     /// The quality of a snapshot that names none.

@@ -1,6 +1,6 @@
 //! The render thread's loop. It sleeps on the mailbox, and while frames are in flight also watches for their end, so
 //! that readbacks arrive with no further snapshot. A window does not wait for meshes that are being prepared: the last
-//! snapshot is drawn again as they arrive.
+//! snapshot is drawn again as they arrive, and also if it never reached the window.
 //!
 //! A snapshot is acknowledged only if its updates reached the GPU; otherwise the next repeats them.
 
@@ -20,8 +20,8 @@ use crate::{Event, Options, Packet, RenderError};
 
 /// How long a new snapshot may wait while the thread is waiting for the GPU.
 const POLL: Duration = Duration::from_millis(1);
-/// How often a window looks for the meshes that its frame did not wait for.
-const MESH_POLL: Duration = Duration::from_millis(30);
+/// How often a window looks for the meshes that its frame did not wait for, or tries again to show a frame.
+const WINDOW_POLL: Duration = Duration::from_millis(30);
 
 pub(crate) fn run<Ui>(
     gpu: &Arc<Gpu>,
@@ -53,7 +53,8 @@ fn serve<Ui>(
     let most_in_flight = if worker.graph.gpu().is_software() { 1 } else { 2 };
     loop {
         let in_flight = worker.graph.frames_in_flight();
-        let timeout = if in_flight > 0 { Some(Duration::ZERO) } else { worker.is_loading().then_some(MESH_POLL) };
+        let is_unfinished = worker.is_loading() || worker.is_window_stale();
+        let timeout = if in_flight > 0 { Some(Duration::ZERO) } else { is_unfinished.then_some(WINDOW_POLL) };
         match packets.wait(timeout) {
             // Wait before taking, so that the snapshot is as fresh as can be.
             Wait::Ready if in_flight >= most_in_flight => worker.graph.wait(None)?,
@@ -66,7 +67,7 @@ fn serve<Ui>(
                     packets.acknowledge();
                 }
             }
-            Wait::TimedOut if in_flight == 0 && worker.can_load_more() => {
+            Wait::TimedOut if in_flight == 0 && (worker.can_load_more() || worker.is_window_stale()) => {
                 worker.draw(packets.current())?;
             }
             Wait::TimedOut => worker.graph.wait(Some(POLL))?,

@@ -120,6 +120,11 @@ impl<Ui> RenderWorker<Ui> {
         self.scene.can_load_more()
     }
 
+    /// Whether the last frame never reached the window, and should be drawn again.
+    pub fn is_window_stale(&self) -> bool {
+        self.screen.as_ref().is_some_and(|screen| screen.presenter.is_stale())
+    }
+
     pub fn handle(&mut self, request: RenderRequest) {
         match request {
             RenderRequest::Assets(changes) => {
@@ -157,9 +162,6 @@ impl<Ui> RenderWorker<Ui> {
         if self.screen.is_some() && self.loading != self.scene.loading() {
             self.loading = self.scene.loading();
             self.outbox.send(Event::Loading(self.loading));
-        }
-        if self.screen.as_ref().is_some_and(|screen| screen.presenter.is_stale()) {
-            self.paint_window(&job)?;
         }
         Ok(effort != Effort::WindowOnly)
     }

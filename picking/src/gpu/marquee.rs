@@ -61,7 +61,10 @@ pub(super) fn through<'a>(frame: &mut Frame<'a>, region: Region<'a>, marks: Buff
         commands.push(&[region.min, region.min + region.size].map(|corner| corner.as_vec2().to_array()));
         let mut shader = SurfaceShader::new(MARK_ALL, &[], Some(EVERY_LAYER));
         region.draw(commands, &shader)?;
-        if commands.gpu().device().enabled_features().fill_mode_non_solid {
+        let (features, extensions) =
+            (commands.gpu().device().enabled_features(), commands.gpu().device().enabled_extensions());
+        // Metal can draw a triangle's edges, but not its corners alone.
+        if features.fill_mode_non_solid && (features.point_polygons || !extensions.khr_portability_subset) {
             (shader.polygon_mode, shader.constants) = (PolygonMode::Point, vec![true.into()]);
             region.draw(commands, &shader)?;
         }

@@ -10,6 +10,7 @@
 use crossbeam_channel::Sender;
 use maquette_render_graph::{Access, BufferHandle, Commands, Frame, PassBuilder, Result};
 use vulkano::buffer::Subbuffer;
+use vulkano::device::physical::SubgroupFeatures;
 
 use super::draws::HAS_COMPUTED_PARTS;
 use super::table::WORKGROUP;
@@ -67,6 +68,7 @@ impl<'a> SceneFrame<'a> {
             && features.shader_int64
             && features.shader_buffer_int64_atomics
             && features.sample_rate_shading
+            && limits.subgroup_supported_operations.is_some_and(|has| has.contains(SubgroupFeatures::ARITHMETIC))
             && (sight.samples == 1 || limits.standard_sample_locations)
             && largest_buffer.max(queue_bytes(totals.computed_parts)) <= limits.max_storage_buffer_range.into()
     }

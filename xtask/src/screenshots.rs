@@ -65,6 +65,7 @@ impl Studio {
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.home.join("levels")).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command.env("MAQUETTE_DIALOGS", "own");
         command.envs(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "MAQUETTE_STATE_DIR"].map(|name| (name, &self.home)));
         command
     }

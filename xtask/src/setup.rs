@@ -27,6 +27,9 @@ pub const TESTING: &[Package] = &[
     ("vulkan-validationlayers", "the Vulkan validation layers"),
     ("xvfb", "a virtual display for the window test"),
     ("xdotool", "input for the window test"),
+    ("sway", "a Wayland compositor for the window test"),
+    ("wl-clipboard", "the clipboard under that compositor"),
+    ("desktop-file-utils", "checking the desktop entry"),
     ("git", "the tests of the merge driver"),
     ("git-lfs", "the tests of scenes in Git LFS"),
 ];

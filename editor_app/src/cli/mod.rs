@@ -1,5 +1,6 @@
 //! The command line.
 
+mod doctor;
 mod files;
 mod merge;
 mod render;
@@ -10,10 +11,12 @@ use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use maquette_cache::Cache;
 use maquette_interchange::{Abilities, Formats};
 use maquette_renderer::Options;
+use maquette_renderer::graph::GpuChoice;
 use maquette_runtime::Systems;
 use maquette_scene::Registry;
 use tracing_subscriber::EnvFilter;
@@ -27,10 +30,13 @@ const EXIT_STATUSES: &str =
 
 /// Maquette, a 3D scene editor.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version)]
 struct CommandLine {
     /// A scene or a model to edit; with none, the demo level
     file: Option<PathBuf>,
+    /// The GPU to draw with: its number as `doctor` lists them, or a part of its name
+    #[arg(long, global = true, value_name = "GPU")]
+    gpu: Option<String>,
     #[command(subcommand)]
     job: Option<CliJob>,
 }
@@ -51,6 +57,9 @@ enum CliJob {
         /// A scene or a model
         file: PathBuf,
     },
+    /// Prints what a bug report needs, draws a trial frame, and says why drawing can't start
+    #[command(after_help = "Exit status: 0 all is well; 1 it can draw, but no window can open; 2 it can't draw.")]
+    Doctor,
     #[command(flatten)]
     Merge(merge::MergeJob),
 }
@@ -116,13 +125,16 @@ fn prepare_process() {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }
 
-fn dispatch(builder: Builder, CommandLine { file, job }: CommandLine) -> Verdict {
+fn dispatch(builder: Builder, CommandLine { file, gpu, job }: CommandLine) -> Verdict {
+    let mut options = Options::default();
+    options.gpu.preferred = gpu.or(options.gpu.preferred);
     match job {
-        None => edit(assemble(builder)?, file.as_deref()),
-        Some(CliJob::Script { file }) => script(assemble(builder)?, file.as_deref()),
-        Some(CliJob::Render(arguments)) => render::run(assemble(builder)?.into_editor(Options::default()), &arguments),
+        None => edit(assemble(builder)?, file.as_deref(), options.gpu),
+        Some(CliJob::Script { file }) => script(assemble(builder)?, file.as_deref(), options),
+        Some(CliJob::Render(arguments)) => render::run(assemble(builder)?.into_editor(options), &arguments),
         Some(CliJob::Convert(arguments)) => files::convert(&assemble(builder)?.session, &arguments),
         Some(CliJob::Validate { file }) => files::validate(&assemble(builder)?.session, &file),
+        Some(CliJob::Doctor) => doctor::run(options.gpu, cache_folder()),
         // Nothing may fail before the merge does its work: git would take the failure for the result of the merge.
         Some(CliJob::Merge(job)) => merge::run(&builder.into_registry_regardless(), job),
     }
@@ -136,7 +148,12 @@ fn parse_command_line(formats: &Formats) -> CommandLine {
     for job in ["render", "convert", "validate"] {
         command = command.mut_subcommand(job, |job| job.after_help(list.clone()));
     }
-    CommandLine::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+    let line = CommandLine::from_arg_matches(&command.get_matches_mut()).unwrap_or_else(|error| error.exit());
+    // clap's own rule against this would also refuse `--gpu` before a command.
+    if line.file.is_some() && line.job.is_some() {
+        command.error(ErrorKind::ArgumentConflict, "a file goes after the command's name").exit();
+    }
+    line
 }
 
 fn assemble(builder: Builder) -> Result<EditorParts, BuildError> {
@@ -156,7 +173,7 @@ fn cache_folder() -> Option<PathBuf> {
     std::env::var_os("MAQUETTE_CACHE_DIR").map(PathBuf::from).or_else(of_user)
 }
 
-fn edit(mut parts: EditorParts, file: Option<&Path>) -> Verdict {
+fn edit(mut parts: EditorParts, file: Option<&Path>, gpu: GpuChoice) -> Verdict {
     // A mistyped name is the terminal's business; any other fault is shown in the window, which stays of use.
     if let Some(path) = file {
         File::open(path)
@@ -164,14 +181,14 @@ fn edit(mut parts: EditorParts, file: Option<&Path>) -> Verdict {
     }
     parts.session.keep_recovery_logs(recovery_folder());
     parts.session.new_scene();
-    crate::window::run(parts, file)?;
+    crate::window::run(parts, file, gpu)?;
     Ok(true)
 }
 
-fn script(mut parts: EditorParts, file: Option<&Path>) -> Verdict {
+fn script(mut parts: EditorParts, file: Option<&Path>, options: Options<()>) -> Verdict {
     parts.session.keep_recovery_logs(recovery_folder());
     parts.session.new_scene();
-    let script = Script::new(parts.into_editor(Options::default()));
+    let script = Script::new(parts.into_editor(options));
     match file.filter(|&path| path != "-") {
         Some(path) => {
             let outcome = File::open(path).and_then(|file| script.run(BufReader::new(file), io::stdout().lock()));

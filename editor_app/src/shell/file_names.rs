@@ -20,6 +20,12 @@ pub(super) fn listed_endings(formats: &Formats) -> Vec<&'static str> {
     [Abilities::OPEN, Abilities::IMPORT, Abilities::SKY].map(|abilities| formats.endings(abilities)).concat()
 }
 
+/// Whether a file's name ends in one of these, in any letter case.
+pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
 /// Converters stack their endings, as in `wall.gltf.glb`.
 pub(super) fn without_endings<'a>(mut name: &'a str, formats: &Formats) -> &'a str {
     let endings = listed_endings(formats);

@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use egui::{Context, Event, Frame, Id, Modal};
+use egui::{Context, Event, Frame, Id, Modal, Ui};
 use maquette_interchange::{Abilities, InterchangeError};
 use maquette_scene::SceneRead;
 use maquette_session::{Command, EditorSession, PlayState, Severity, TaskKind};
@@ -16,8 +16,9 @@ use super::assets::{AssetWish, use_as_sky};
 use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
 use super::file_names::without_endings;
+use super::name_dialog::NameDialog;
 use super::project::working_folder;
-use super::project_dialogs::{NameDialog, Naming, UsesDialog};
+use super::project_dialogs::UsesDialog;
 use super::settings::RecentScene;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
 use super::{prefabs, status};
@@ -151,10 +152,9 @@ impl Workbench {
     /// Opens the dialog that the asset panel has asked for, if any.
     pub(super) fn grant_asset_wish(&mut self, context: &Context, session: &mut EditorSession) {
         let Some(wish) = self.assets().take_wish() else { return };
-        let ask_name = |naming| Some(Dialog::Name(NameDialog::new(naming, session.formats())));
         match wish {
-            AssetWish::Rename(path) => self.dialog = ask_name(Naming::Renamed(path)),
-            AssetWish::NewFolderIn(parent) => self.dialog = ask_name(Naming::NewFolderIn(parent)),
+            AssetWish::Rename(path) => self.dialog = Some(Dialog::Name(NameDialog::rename(path, session.formats()))),
+            AssetWish::NewFolderIn(parent) => self.dialog = Some(Dialog::Name(NameDialog::new_folder(parent))),
             AssetWish::FindUses(path) => self.dialog = Some(Dialog::Uses(Box::new(UsesDialog::new(session, path)))),
             AssetWish::Move(path) => self.choose_file(session, FilePurpose::Destination(path)),
             AssetWish::Open(path) if session.origin() == Some(&path) => {}
@@ -350,11 +350,14 @@ impl Workbench {
     pub(super) fn show_prompt(&mut self, context: &Context, session: &mut EditorSession, prompt: &mut Prompt) -> bool {
         match prompt {
             Prompt::Choose(FilePurpose::Export, dialog) => {
-                let outcome = dialog.show_with(context, |ui, ending| self.files.export.show(ui, session, ending));
+                let system = self.system_dialogs().cloned();
+                let mut options = |ui: &mut Ui, ending: &str| self.files.export.show(ui, session, ending);
+                let outcome = dialog.show(context, system.as_ref(), Some(&mut options));
                 outcome.settle(|path| self.use_file(session, FilePurpose::Export, &path))
             }
             Prompt::Choose(purpose, dialog) => {
-                dialog.show(context).settle(|path| self.use_file(session, purpose.clone(), &path))
+                let outcome = dialog.show(context, self.system_dialogs(), None);
+                outcome.settle(|path| self.use_file(session, purpose.clone(), &path))
             }
             Prompt::Unsaved(departure) => {
                 let title = format!("Save the changes to {}?", self.files.name(session));

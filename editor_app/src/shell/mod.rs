@@ -19,6 +19,7 @@ mod keeping;
 mod key_caps;
 mod keyboard;
 mod menu_bar;
+mod name_dialog;
 mod notices;
 mod palette;
 mod play;
@@ -37,9 +38,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use egui::{Context, Rect, Ui};
-use maquette_renderer::{Capture, Inspection};
+use maquette_renderer::{Capture, Inspection, Renderer};
 use maquette_session::{Command, EditorSession, Request};
-use maquette_snapshot::Quality;
 
 pub(crate) use self::arrangement::LEAST_WINDOW;
 use self::arrangement::{GAP, LEAST_VIEWPORT, bar, pane};
@@ -49,11 +49,13 @@ pub(crate) use self::commands::add_editor_commands;
 pub(crate) use self::commands::panel_command;
 use self::debugger::Debugger;
 use self::dialog::DialogOutcome;
+pub(crate) use self::file_dialog::SystemDialogs;
 use self::keyboard::{KeyOwner, Keyboard};
 use self::palette::{Palette, PaletteChoice};
 use self::play::PlayerInput;
 pub use self::settings::Folders;
 use self::settings::UserSettings;
+pub(crate) use self::settings::preferred_gpu;
 pub(crate) use self::status::CTRL_KEY;
 use self::status::StatusBar;
 use self::viewport::ViewportPanel;
@@ -75,7 +77,6 @@ pub struct Shell {
     viewport: ViewportPanel,
     keyboard: Keyboard,
     player: PlayerInput,
-    device_name: String,
     /// How many meshes and textures the renderer is still preparing, for the status bar.
     pub(crate) loading_assets: usize,
 }
@@ -102,7 +103,6 @@ impl Shell {
             viewport: ViewportPanel::default(),
             keyboard: Keyboard::default(),
             player: PlayerInput::default(),
-            device_name: String::new(),
             loading_assets: 0,
         }
     }
@@ -117,9 +117,12 @@ impl Shell {
         }
     }
 
-    /// Says what the renderer draws with until the user chooses, for the shading menu to show.
-    pub(crate) fn set_default_quality(&mut self, quality: Quality) {
-        self.viewport.default_quality = quality;
+    /// Takes note of a renderer that has started, for the status bar, the shading menu and the preferences.
+    pub(crate) fn learn_renderer<Payload>(&mut self, renderer: &Renderer<Payload>) {
+        self.viewport.default_quality = renderer.default_quality();
+        self.workbench.machine.gpu = renderer.device_name().to_owned();
+        self.workbench.machine.usable_gpus = renderer.usable_devices().to_vec();
+        self.workbench.assets().draw_thumbnails_with(renderer.device_name());
     }
 
     /// Runs one frame. The context needs [`theme::install`].
@@ -214,9 +217,9 @@ impl Shell {
         self.workbench.rescue(session)
     }
 
-    /// Names the device that draws, for the status bar.
-    pub(crate) fn set_device_name(&mut self, name: &str) {
-        name.clone_into(&mut self.device_name);
+    /// Without these, files are always chosen in our own dialog.
+    pub(crate) fn set_system_dialogs(&mut self, dialogs: Option<SystemDialogs>) {
+        self.workbench.machine.dialogs = dialogs;
     }
 
     /// What the frame debugger wants from the renderer, while it is showing. It follows the active view.
@@ -279,7 +282,7 @@ impl Shell {
             settings: &self.workbench.settings,
             player: &self.player,
             viewport: &self.viewport,
-            device_name: &self.device_name,
+            device_name: &self.workbench.machine.gpu,
             loading_assets: self.loading_assets,
         };
         bar(egui::Panel::bottom("status"), 0, 2).show(ui, |ui| status.show(ui, session));
@@ -332,7 +335,7 @@ impl Shell {
                 })
             }
             Dialog::Preferences(preferences) => {
-                preferences.show(context, session, &mut workbench.settings).settle(|()| ())
+                preferences.show(context, session, &mut workbench.settings, &workbench.machine).settle(|()| ())
             }
             Dialog::Name(dialog) => workbench.show_naming(context, session, dialog),
             Dialog::Uses(uses) => {
@@ -342,7 +345,7 @@ impl Shell {
                 types.show(context, session).settle(|()| workbench.choose_file(session, FilePurpose::GameTypes))
             }
             Dialog::Keep(keep) => keep.show(context, session),
-            Dialog::Relink(relink) => relink.show(context, session),
+            Dialog::Relink(relink) => relink.show(context, session, workbench.system_dialogs()),
             Dialog::File(prompt) => workbench.show_prompt(context, session, prompt),
             Dialog::Delete { command, entities } => ask_to_delete(context, *entities).settle(|()| {
                 let result = session.run_confirmed(*command);

@@ -5,10 +5,20 @@ use maquette_session::commands::CommandEntry;
 use maquette_session::{ConfirmDelete, EditorSession, Keymap};
 
 use super::dialog::{self, DialogOutcome};
+use super::file_dialog::SystemDialogs;
 use super::settings::UserSettings;
 use super::{keyboard, search};
 use crate::theme;
 use crate::widgets::{Icon, icon_button, primary_button, search_field};
+
+/// What this machine offers to choose from. With no window, that is nothing.
+#[derive(Default)]
+pub(super) struct Machine {
+    /// The name of the GPU that draws.
+    pub gpu: String,
+    pub usable_gpus: Vec<String>,
+    pub dialogs: Option<SystemDialogs>,
+}
 
 #[derive(Default)]
 pub(super) struct PreferencesDialog {
@@ -29,6 +39,7 @@ impl PreferencesDialog {
         context: &Context,
         session: &mut EditorSession,
         settings: &mut UserSettings,
+        machine: &Machine,
     ) -> DialogOutcome<()> {
         self.listen(context, session);
         dialog::show(context, "Preferences", 520.0, |ui| {
@@ -40,7 +51,7 @@ impl PreferencesDialog {
             let height = (context.content_rect().height() - 220.0).clamp(100.0, 380.0);
             ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
                 ui.set_min_height(height);
-                if self.shows_keys { self.keys(ui, session) } else { general(ui, session, settings) }
+                if self.shows_keys { self.keys(ui, session) } else { general(ui, session, settings, machine) }
             });
             let mut outcome = DialogOutcome::Pending;
             dialog::buttons(ui, |ui| {
@@ -120,7 +131,7 @@ impl PreferencesDialog {
     }
 }
 
-fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut UserSettings) {
+fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut UserSettings, machine: &Machine) {
     let mut editing = session.preferences().clone();
     Grid::new("general").num_columns(2).min_col_width(190.0).spacing([12.0, 10.0]).show(ui, |ui| {
         let scales = [0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0].map(|scale: f32| (scale, format!("{:.0}%", scale * 100.0)));
@@ -150,18 +161,38 @@ fn general(ui: &mut Ui, session: &mut EditorSession, settings: &mut UserSettings
         ui.label("Click tolerance").on_hover_text("How far a click may be off something thin. 0 is exact.");
         ui.add(DragValue::new(&mut editing.pick_tolerance).range(0.0..=8.0).speed(0.05).max_decimals(0).suffix(" px"));
         ui.end_row();
+
+        if machine.dialogs.is_some() {
+            let dialogs = [(true, "The system's"), (false, "Maquette's own")];
+            choice(ui, "File dialogs", &mut settings.system_dialogs, &dialogs);
+        }
+        if !machine.usable_gpus.is_empty() {
+            gpu_choice(ui, &mut settings.gpu, machine);
+        }
     });
     if editing != *session.preferences() {
         *session.preferences_mut() = editing;
     }
 }
 
-fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, choices: &[(T, impl AsRef<str>)]) {
+fn gpu_choice(ui: &mut Ui, preferred: &mut Option<String>, machine: &Machine) {
+    let mut gpus = vec![(None, "Automatic")];
+    gpus.extend(machine.usable_gpus.iter().map(|name| (Some(name.clone()), name.as_str())));
+    // One that has been unplugged stays the preference.
+    let absent = preferred.clone().filter(|name| !machine.usable_gpus.contains(name));
+    gpus.extend(absent.as_deref().map(|name| (absent.clone(), name)));
+    choice(ui, "GPU", preferred, &gpus);
+    ui.label("");
+    ui.add(egui::Label::new(RichText::new(format!("Drawing with {}", machine.gpu)).weak()).truncate());
+    ui.end_row();
+}
+
+fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, choices: &[(T, impl AsRef<str>)]) {
     ui.label(label);
     let present = choices.iter().find(|(choice, _)| choice == value).map_or("Custom", |(_, name)| name.as_ref());
-    ComboBox::from_id_salt(label).width(220.0).selected_text(present).show_ui(ui, |ui| {
+    ComboBox::from_id_salt(label).width(220.0).truncate().selected_text(present).show_ui(ui, |ui| {
         for (choice, name) in choices {
-            ui.selectable_value(value, *choice, name.as_ref());
+            ui.selectable_value(value, choice.clone(), name.as_ref());
         }
     });
     ui.end_row();

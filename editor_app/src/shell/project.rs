@@ -8,7 +8,8 @@ use maquette_scene::file::{PROJECT_FILE, project_root, real_path};
 use maquette_session::{EditorSession, Severity};
 
 use super::file_names::name_of;
-use super::project_dialogs::{NameDialog, Naming, RelinkDialog};
+use super::name_dialog::{NameDialog, Naming};
+use super::project_dialogs::RelinkDialog;
 use super::workbench::{Dialog, Workbench};
 
 impl Workbench {

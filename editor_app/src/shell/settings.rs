@@ -73,6 +73,10 @@ pub(crate) struct UserSettings {
     pub window_size: [f32; 2],
     /// Whether it is.
     pub maximized: bool,
+    /// The name of the GPU to draw with; none for the best.
+    pub gpu: Option<String>,
+    /// Whether files are chosen in the system's dialog, where there is one.
+    pub(super) system_dialogs: bool,
     pub(super) interface_scale: f32,
     /// In metres a second.
     pub(super) fly_speed: f32,
@@ -96,6 +100,8 @@ impl Default for UserSettings {
         Self {
             window_size: [1600.0, 940.0],
             maximized: false,
+            gpu: None,
+            system_dialogs: true,
             interface_scale: 1.0,
             fly_speed: 8.0,
             middle_button_pans: false,
@@ -192,6 +198,11 @@ impl UserSettings {
             self.recent.truncate(SCENES_REMEMBERED);
         }
     }
+}
+
+/// The GPU that the settings name. Unlike loading them, this leaves a damaged file where it is.
+pub(crate) fn preferred_gpu(folders: &Folders) -> Option<String> {
+    Some(read_json(&folders.settings_file()?).ok()?["gpu"].as_str()?.to_owned())
 }
 
 fn read_json(path: &Path) -> std::io::Result<Value> {

@@ -8,12 +8,13 @@ use maquette_session::{Command, EditorSession, Severity};
 use super::assets::AssetPanel;
 use super::dock::Dock;
 use super::export_choices::ExportChoices;
-use super::file_dialog::FileDialog;
+use super::file_dialog::{FileDialog, SystemDialogs};
 use super::keeping::KeepDialog;
+use super::name_dialog::NameDialog;
 use super::notices::Notices;
 use super::palette::Palette;
-use super::preferences::PreferencesDialog;
-use super::project_dialogs::{GameTypesDialog, NameDialog, RelinkDialog, UsesDialog};
+use super::preferences::{Machine, PreferencesDialog};
+use super::project_dialogs::{GameTypesDialog, RelinkDialog, UsesDialog};
 use super::settings::{Folders, UserSettings};
 use crate::panels::{ImageWanted, Panel};
 
@@ -102,18 +103,31 @@ pub(super) struct Workbench {
     pub files: FileProgress,
     pub dialog: Option<Dialog>,
     pub has_quit: bool,
+    pub machine: Machine,
 }
 
 impl Workbench {
     pub fn new(folders: Folders, added_panels: Vec<Box<dyn Panel>>) -> Self {
         let dock = Dock::new(&folders, added_panels);
         let (settings, problem) = UserSettings::load(&folders, |tab| dock.has(tab));
-        let mut workbench =
-            Self { settings, folders, dock, files: FileProgress::default(), dialog: None, has_quit: false };
+        let mut workbench = Self {
+            settings,
+            folders,
+            dock,
+            files: FileProgress::default(),
+            dialog: None,
+            has_quit: false,
+            machine: Machine::default(),
+        };
         if let Some(problem) = problem {
             workbench.notices().push(Severity::Warning, problem);
         }
         workbench
+    }
+
+    /// The system's file dialogs, unless there are none or the user prefers ours.
+    pub fn system_dialogs(&self) -> Option<&SystemDialogs> {
+        self.machine.dialogs.as_ref().filter(|_| self.settings.system_dialogs)
     }
 
     pub fn assets(&mut self) -> &mut AssetPanel {

@@ -1,15 +1,14 @@
 //! The winit loop. It runs a frame when an event comes, when the render thread has an answer, when a file has changed,
 //! or when something is moving. Otherwise it sleeps. The main thread never waits for the GPU, so it paces
 //! itself to the monitor.
-//!
-//! If drawing stops, a new renderer is started on the same session. If that keeps failing, the title bar says so and
-//! the keyboard can still save.
 
+mod drawing;
 mod grip;
 mod icon;
 mod painter;
 mod queue;
 mod size;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,25 +16,25 @@ use std::time::{Duration, Instant};
 
 use egui::{ViewportId, ViewportInfo};
 use egui_winit::ActionRequested;
-use maquette_renderer::{Inspection, Options};
-use maquette_session::Severity;
+use maquette_renderer::Inspection;
+use maquette_renderer::graph::GpuChoice;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{DeviceEvent, DeviceId, ElementState, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{UserAttentionType, Window, WindowId};
 
+use self::drawing::renderer_options;
 use self::grip::PointerGrip;
-use self::painter::{InterfaceTextures, UiFrame, UiPainter};
+use self::painter::{InterfaceTextures, UiFrame};
 use self::queue::EventQueue;
+pub(crate) use self::trial::with_hidden_window;
 use crate::builder::EditorParts;
-use crate::shell::{CTRL_KEY, Folders, Shell};
+use crate::shell::{Folders, Shell, SystemDialogs};
 use crate::{DrawError, Editor, theme};
 
 /// The largest image that every Vulkan device takes.
 const MAX_TEXTURE_SIDE: usize = 4096;
-/// A renderer that stops again within this time of being restarted is not restarted again.
-const PROBATION: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WindowError {
@@ -46,27 +45,29 @@ pub(crate) enum WindowError {
     NoDisplay(String),
     #[error("the window failed: {0}")]
     Window(String),
-    #[error(transparent)]
+    #[error("{0}. `editor_app doctor` says more")]
     Draw(#[from] DrawError),
     #[error("the validation layers raised {0} messages")]
     Validation(usize),
 }
 
-/// Opens the editor's window on a file, or else on the demo level, and returns when it is closed.
-pub(crate) fn run(parts: EditorParts, file: Option<&Path>) -> Result<(), WindowError> {
-    // winit's messages open with the place in its own source.
-    let cause = |error: winit::error::EventLoopError| {
-        error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
-    };
+/// Opens the editor's window on a file, or else on the demo level, and returns when it is closed. A GPU that `gpu`
+/// prefers goes before the one in the user's settings.
+pub(crate) fn run(parts: EditorParts, file: Option<&Path>, gpu: GpuChoice) -> Result<(), WindowError> {
     let mut builder = EventLoop::with_user_event();
     // That menu takes Cmd+Q for itself and ends the program, with no question about unsaved work.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(|error| WindowError::NoDisplay(cause(error)))?;
-    let start = Some((parts, file.map(Path::to_owned)));
+    let start = Some((parts, file.map(Path::to_owned), gpu));
     let mut application = Application { start, proxy: event_loop.create_proxy(), open: None, outcome: Ok(()) };
     event_loop.run_app(&mut application).map_err(|error| WindowError::Window(cause(error)))?;
     application.outcome
+}
+
+/// winit's messages open with the place in its own source.
+fn cause(error: winit::error::EventLoopError) -> String {
+    error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned()
 }
 
 /// Asks for a frame, no sooner than this.
@@ -78,7 +79,7 @@ fn send_wake(event_loop: &EventLoopProxy<Wake>, when: Instant) {
 }
 
 struct Application {
-    start: Option<(EditorParts, Option<PathBuf>)>,
+    start: Option<(EditorParts, Option<PathBuf>, GpuChoice)>,
     proxy: EventLoopProxy<Wake>,
     open: Option<OpenWindow>,
     outcome: Result<(), WindowError>,
@@ -86,8 +87,8 @@ struct Application {
 
 impl ApplicationHandler<Wake> for Application {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        let Some((parts, file)) = self.start.take() else { return };
-        match OpenWindow::new(event_loop, self.proxy.clone(), parts, file.as_deref()) {
+        let Some((parts, file, gpu)) = self.start.take() else { return };
+        match OpenWindow::new(event_loop, self.proxy.clone(), parts, file.as_deref(), gpu) {
             Ok(open) => self.open = Some(open),
             Err(error) => {
                 self.outcome = Err(error);
@@ -148,6 +149,9 @@ struct OpenWindow {
     next_frame: Option<Instant>,
     last_frame: Instant,
     frame_interval: Duration,
+    gpu: GpuChoice,
+    /// What the settings said when it was last acted on.
+    gpu_preference: Option<String>,
     restarted: Option<Instant>,
     /// What the title bar says while nothing can be drawn.
     distress: Option<String>,
@@ -161,28 +165,27 @@ impl OpenWindow {
         proxy: EventLoopProxy<Wake>,
         EditorParts { mut session, panels, passes }: EditorParts,
         file: Option<&Path>,
+        mut gpu: GpuChoice,
     ) -> Result<Self, WindowError> {
         let mut shell = Shell::with_panels(&mut session, Folders::of_user(), panels);
         let settings = shell.settings_mut();
         let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let attributes = Window::default_attributes()
-            .with_title("Maquette")
-            .with_window_icon(Some(icon::draw()))
-            .with_theme(Some(winit::window::Theme::Dark));
+        let attributes =
+            Window::default_attributes().with_title("Maquette").with_theme(Some(winit::window::Theme::Dark));
+        let attributes = icon::identify(attributes);
         let attributes = size::fit(attributes, settings.window_size.into(), settings.maximized, monitor.as_ref());
-        // The desktop groups windows by this name. It serves X11 and Wayland alike.
-        #[cfg(target_os = "linux")]
-        let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "maquette", "maquette");
+        let gpu_preference = settings.gpu.clone();
+        gpu.preferred = gpu.preferred.or_else(|| gpu_preference.clone());
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| WindowError::Window(error.to_string()))?);
 
-        let mut editor = Editor::with_options(session, renderer_options(&window, &proxy));
+        let mut editor = Editor::with_options(session, renderer_options(&window, &proxy, &gpu));
         editor.added_passes = passes;
         editor.start_renderer()?;
         if let Some(renderer) = editor.renderer() {
-            shell.set_device_name(renderer.device_name());
-            shell.set_default_quality(renderer.default_quality());
+            shell.learn_renderer(renderer);
         }
+        shell.set_system_dialogs(SystemDialogs::over(window.clone()));
         let changes = proxy.clone();
         editor.session.watch_files(move || send_wake(&changes, Instant::now()));
         shell.start(&mut editor.session, file);
@@ -214,6 +217,8 @@ impl OpenWindow {
             next_frame: Some(Instant::now()),
             last_frame: Instant::now(),
             frame_interval: Duration::from_secs(1000) / millihertz,
+            gpu,
+            gpu_preference,
             restarted: None,
             distress: None,
             is_abandoned: false,
@@ -247,7 +252,7 @@ impl OpenWindow {
             WindowEvent::CursorLeft { .. } => self.grip.pointer_left(),
             WindowEvent::MouseWheel { .. } if self.shell.player_has_control() => return,
             WindowEvent::Destroyed => self.is_abandoned = true,
-            WindowEvent::CloseRequested => self.shell.request_quit(&mut self.editor.session),
+            WindowEvent::CloseRequested => self.request_quit(),
             WindowEvent::Focused(false) => self.shell.save_settings(&self.editor.session),
             WindowEvent::Resized(size) => self.remember_size(size.to_logical(self.window.scale_factor())),
             _ => {}
@@ -257,8 +262,18 @@ impl OpenWindow {
         }
     }
 
+    fn request_quit(&mut self) {
+        self.shell.request_quit(&mut self.editor.session);
+        // A task bar can close a window that is hidden, where the question about unsaved work would not be seen.
+        if !self.shell.has_quit() && !self.window.has_focus() {
+            self.window.focus_window();
+            self.window.request_user_attention(Some(UserAttentionType::Critical));
+        }
+    }
+
     fn frame(&mut self) {
         self.last_frame = Instant::now();
+        self.follow_gpu_preference();
         self.editor.update(0.0);
         self.restart_if_stopped();
         if self.distress.is_some() {
@@ -315,21 +330,6 @@ impl OpenWindow {
         }
     }
 
-    fn restart_if_stopped(&mut self) {
-        let Some(failure) = self.editor.failure().cloned().filter(|_| self.distress.is_none()) else { return };
-        let may_restart = self.restarted.replace(Instant::now()).is_none_or(|last| last.elapsed() > PROBATION);
-        if may_restart && self.editor.restart_renderer(renderer_options(&self.window, &self.proxy)).is_ok() {
-            self.inspection = None;
-            let text = format!(
-                "Drawing stopped ({failure}) and has been restarted. The scene is unharmed, and now is a good time to save it."
-            );
-            self.editor.session.notify(Severity::Error, text);
-        } else {
-            tracing::error!("drawing has stopped: {failure}. Press {CTRL_KEY}+S in the window to save the scene");
-            self.distress = Some(format!("Press {CTRL_KEY}+S to save"));
-        }
-    }
-
     fn hold_pointer(&mut self, hold: bool) {
         if hold && !self.grip.is_held() {
             self.grip.take(&self.window);
@@ -380,11 +380,4 @@ impl OpenWindow {
             messages => Err(WindowError::Validation(messages)),
         }
     }
-}
-
-fn renderer_options(window: &Arc<Window>, proxy: &EventLoopProxy<Wake>) -> Options<UiFrame> {
-    let (mut options, proxy) = (Options::default(), proxy.clone());
-    options.window = Some(maquette_renderer::Window::new(window.clone(), UiPainter::default()));
-    options.wake = Arc::new(move || send_wake(&proxy, Instant::now()));
-    options
 }

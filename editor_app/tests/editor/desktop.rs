@@ -6,32 +6,19 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use glam::IVec2;
 use image::RgbImage;
 use tempfile::TempDir;
 
+use crate::compositor::Compositor;
 use crate::driver::program;
-
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(300);
-
-/// Ends with the test, however that ends.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Xvfb only clears its socket away if it is asked to end.
-        if matches!(self.0.try_wait(), Ok(None)) {
-            _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
-            _ = self.0.wait();
-        }
-    }
-}
+use crate::process::{PATIENCE, Process};
 
 pub struct Desktop {
+    compositor: Option<Compositor>,
     _server: Process,
     display: String,
     folder: TempDir,
@@ -47,7 +34,17 @@ impl Desktop {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb did not start");
-        Self { _server: server, display: format!(":{}", number.trim()), folder }
+        Self { compositor: None, _server: server, display: format!(":{}", number.trim()), folder }
+    }
+
+    /// The same screen, filled by a Wayland compositor whose client the editor then is.
+    pub fn with_wayland(mut self) -> Self {
+        self.compositor = Some(Compositor::on(&self.display));
+        self
+    }
+
+    pub fn compositor(&self) -> &Compositor {
+        self.compositor.as_ref().expect("this desktop is X11")
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -59,6 +56,9 @@ impl Desktop {
         let mut command = program(self.folder.path());
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         command.env("XDG_CONFIG_HOME", self.path("config")).env("XDG_CACHE_HOME", self.path("cache"));
+        if let Some(compositor) = &self.compositor {
+            compositor.admit(&mut command);
+        }
         command
     }
 
@@ -67,6 +67,10 @@ impl Desktop {
         let log = File::create(self.path("log")).unwrap();
         let process = Process(self.editor().arg(file).stderr(log).spawn().unwrap());
         let mut window = Window { desktop: self, process, id: String::new() };
+        if self.compositor.is_some() {
+            window.wait_for_title(file);
+            return window;
+        }
         let find = || self.xdotool("search --onlyvisible --class maquette").filter(|id| !id.is_empty());
         window.id = window.wait_for("the window", |_| find());
         window.wait_for_title(file);
@@ -131,7 +135,14 @@ impl Window<'_> {
     #[track_caller]
     pub fn wait_for_title(&mut self, name: &str) {
         let title = format!("{name} - Maquette");
-        self.wait_for(&title, |window| (window.act("getwindowname WINDOW") == title).then_some(()));
+        self.wait_for(&title, |window| (window.title()? == title).then_some(()));
+    }
+
+    fn title(&self) -> Option<String> {
+        match &self.desktop.compositor {
+            Some(compositor) => Some(compositor.editor_window()?["name"].as_str()?.to_owned()),
+            None => Some(self.act("getwindowname WINDOW")),
+        }
     }
 
     /// Waits until the editor has used no processor time for half a second, and wants none.

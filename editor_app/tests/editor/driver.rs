@@ -123,7 +123,7 @@ impl Drop for Driver {
 pub fn program(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_editor_app"));
     command.current_dir(folder).env("MAQUETTE_STATE_DIR", folder.join("state")).env("MAQUETTE_VALIDATION", "1");
-    command.env("MAQUETTE_CACHE_DIR", folder.join("state/cache"));
+    command.env("MAQUETTE_CACHE_DIR", folder.join("state/cache")).env("MAQUETTE_DIALOGS", "own");
     command
 }
 

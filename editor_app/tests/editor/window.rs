@@ -9,10 +9,10 @@ use maquette_gizmo::AXIS_COLORS;
 use crate::desktop::{Desktop, Window};
 use crate::driver::{Driver, assert_near, op};
 
-const LEVEL: &str = "level.scene.ron";
+pub const LEVEL: &str = "level.scene.ron";
 
 /// A desktop with a level of one magenta crate, a colour that nothing else on the screen has.
-fn desktop() -> Desktop {
+pub fn desktop() -> Desktop {
     let (desktop, mut editor) = (Desktop::new(), Driver::new());
     editor.cube("Crate", [0.0; 3]);
     op!(editor, "create_material", "entities": ["Crate"], "name": "Loud", "value": {"base_color": [1, 0, 1, 1], "unlit": true});
@@ -27,11 +27,11 @@ fn desktop() -> Desktop {
     desktop
 }
 
-fn is_magenta([red, green, blue]: [u8; 3]) -> bool {
+pub fn is_magenta([red, green, blue]: [u8; 3]) -> bool {
     red > 200 && green < 90 && blue > 200
 }
 
-fn pixels(desktop: &Desktop, is_wanted: impl Fn([u8; 3]) -> bool) -> Vec<IVec2> {
+pub fn pixels(desktop: &Desktop, is_wanted: impl Fn([u8; 3]) -> bool) -> Vec<IVec2> {
     let screen = desktop.screen();
     let wanted = screen.enumerate_pixels().filter(|(.., pixel)| is_wanted(pixel.0));
     wanted.map(|(x, y, _)| IVec2::new(x as i32, y as i32)).collect()
@@ -39,7 +39,7 @@ fn pixels(desktop: &Desktop, is_wanted: impl Fn([u8; 3]) -> bool) -> Vec<IVec2> 
 
 /// The middle of the crate's picture, once the editor has come to rest with it in view.
 #[track_caller]
-fn find_crate(desktop: &Desktop, window: &mut Window) -> IVec2 {
+pub fn find_crate(desktop: &Desktop, window: &mut Window) -> IVec2 {
     window.wait_for("the crate", |window| {
         window.wait_until_asleep();
         let found = pixels(desktop, is_magenta);
@@ -50,7 +50,7 @@ fn find_crate(desktop: &Desktop, window: &mut Window) -> IVec2 {
 
 /// A point on the X arrow of a gizmo that is at `origin`.
 #[track_caller]
-fn find_x_arrow(desktop: &Desktop, window: &mut Window, origin: IVec2) -> IVec2 {
+pub fn find_x_arrow(desktop: &Desktop, window: &mut Window, origin: IVec2) -> IVec2 {
     window.wait_for("the gizmo", |_| {
         let red = pixels(desktop, |pixel| pixel == AXIS_COLORS[0]).into_iter();
         red.filter(|at| (55 * 55..80 * 80).contains(&at.distance_squared(origin))).max_by_key(|at| at.x)
@@ -58,7 +58,7 @@ fn find_x_arrow(desktop: &Desktop, window: &mut Window, origin: IVec2) -> IVec2 
 }
 
 #[track_caller]
-fn quit(window: Window) {
+pub fn quit(window: Window) {
     window.act("key ctrl+q");
     let (status, log) = window.wait_for_exit();
     assert!(status.success() && !log.contains("ERROR"), "{status}: {log}");
@@ -117,7 +117,7 @@ fn with_no_display_no_driver_or_no_file_there_is_one_message_that_names_the_reme
     no_file.arg("gone.scene.ron");
     let cases = [
         (no_display, ["no display", "editor_app render", "editor_app script"]),
-        (no_driver, ["Vulkan", "driver", "mesa-vulkan-drivers"]),
+        (no_driver, ["Vulkan driver", "editor_app doctor", "mesa-vulkan-drivers"]),
         (no_file, ["can't open", "gone.scene.ron", "Check the name"]),
     ];
     for (mut command, words) in cases {

@@ -8,7 +8,7 @@ use egui::Context;
 use maquette_interchange::Formats;
 use maquette_project::{Listing, LiveListing};
 
-use crate::shell::file_dialog::has_ending;
+use crate::shell::file_names::has_ending;
 use crate::shell::file_names::listed_endings;
 use crate::shell::search;
 

@@ -84,6 +84,10 @@ impl AssetPanel {
         self.tree.reveal(folder);
     }
 
+    pub fn draw_thumbnails_with(&mut self, gpu: &str) {
+        self.thumbnails.draw_with(gpu);
+    }
+
     pub fn take_wish(&mut self) -> Option<AssetWish> {
         self.wish.take()
     }

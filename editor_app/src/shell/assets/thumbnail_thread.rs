@@ -18,6 +18,7 @@ use image::{ImageFormat, RgbaImage};
 use maquette_assets::{Aabb, AssetId, Material, Primitive};
 use maquette_cache::{Cache, Key};
 use maquette_interchange::{Abilities, AssetFile, Formats, Progress};
+use maquette_renderer::Options;
 use maquette_scene::components::MeshRenderer;
 use maquette_scene::environment::Environment;
 use maquette_scene::{Registry, Scene, SceneRead};
@@ -93,7 +94,12 @@ pub(super) struct ThumbnailThread {
 
 impl ThumbnailThread {
     /// It reads files as `session` does, and shares its cache. If it has none, it keeps one in `cache_folder`.
-    pub fn spawn(cache_folder: Option<PathBuf>, session: &EditorSession, context: Context) -> Self {
+    pub fn spawn(
+        cache_folder: Option<PathBuf>,
+        gpu: Option<String>,
+        session: &EditorSession,
+        context: Context,
+    ) -> Self {
         let (orders, inbox) = channel::<Option<PathBuf>>();
         let (outbox, finished) = channel();
         let progress = Arc::new(Progress::new());
@@ -102,7 +108,7 @@ impl ThumbnailThread {
         let cache = session.cache().cloned().or_else(|| cache_folder.map(Cache::open));
         let shared = Arc::clone(&progress);
         let thread = std::thread::spawn(move || {
-            let mut painter = ThumbnailPainter { cache, formats, registry, editor: None };
+            let mut painter = ThumbnailPainter { cache, formats, registry, gpu, editor: None };
             loop {
                 let is_warm = painter.editor.is_some();
                 match if is_warm { inbox.recv_timeout(IDLE) } else { inbox.recv().map_err(Into::into) } {
@@ -143,6 +149,7 @@ struct ThumbnailPainter {
     cache: Option<Cache>,
     formats: Formats,
     registry: Arc<Registry>,
+    gpu: Option<String>,
     editor: Option<Editor>,
 }
 
@@ -172,7 +179,7 @@ impl ThumbnailPainter {
     ) -> Result<Option<RgbaImage>, Box<dyn Error>> {
         inputs.add(path);
         let Some(scene) = self.read(path, inputs, progress)? else { return Ok(None) };
-        let editor = self.editor.get_or_insert_with(set_up);
+        let editor = self.editor.get_or_insert_with(|| set_up(self.gpu.clone()));
         let session = &mut editor.session;
         session.open_untitled(scene);
         let bounds = session.scene().roots().filter_map(|root| session.drawn_bounds(root)).reduce(Aabb::union);
@@ -239,7 +246,7 @@ fn mirror_ball(sky: &AssetFile) -> Result<Scene, Box<dyn Error>> {
     Ok(scene)
 }
 
-fn set_up() -> Editor {
+fn set_up(gpu: Option<String>) -> Editor {
     let mut session = EditorSession::default();
     let preferences = session.preferences_mut();
     preferences.grid = false;
@@ -247,7 +254,9 @@ fn set_up() -> Editor {
     preferences.shading.sky.ground = Vec3::splat(0.07);
     preferences.shading.quality.insert(Quality::FAST).shadow_resolution = 0;
     session.place_viewport(Placement::sized(SIDE as f32, SIDE as f32)).expect("the size is valid");
-    Editor::new(session)
+    let mut options = Options::default();
+    options.gpu.preferred = gpu;
+    Editor::with_options(session, options)
 }
 
 #[cfg(test)]
@@ -276,7 +285,8 @@ mod tests {
         // Each is another run of the editor. Also says whether it had to draw.
         let paint = || {
             let (formats, registry) = (Formats::new(), Arc::clone(&registry));
-            let mut painter = ThumbnailPainter { cache: Some(Cache::open(&cache)), formats, registry, editor: None };
+            let mut painter =
+                ThumbnailPainter { cache: Some(Cache::open(&cache)), formats, registry, gpu: None, editor: None };
             (painter.paint(&level, &Progress::new()).picture.unwrap().unwrap(), painter.editor.is_some())
         };
 

@@ -39,6 +39,8 @@ enum Freshness {
 
 pub(super) struct Thumbnails {
     cache: Option<PathBuf>,
+    /// The name of the window's GPU. The user may have chosen it because another crashes.
+    gpu: Option<String>,
     thread: Option<ThumbnailThread>,
     awaited: Option<PathBuf>,
     kept: HashMap<PathBuf, KeptThumbnail>,
@@ -46,7 +48,15 @@ pub(super) struct Thumbnails {
 
 impl Thumbnails {
     pub fn new(cache: Option<PathBuf>) -> Self {
-        Self { cache, thread: None, awaited: None, kept: HashMap::new() }
+        Self { cache, gpu: None, thread: None, awaited: None, kept: HashMap::new() }
+    }
+
+    pub fn draw_with(&mut self, gpu: &str) {
+        if self.gpu.as_deref() != Some(gpu) {
+            self.gpu = Some(gpu.to_owned());
+            self.thread = None;
+            self.awaited = None;
+        }
     }
 
     /// Has the files behind each picture looked at when it is next shown.
@@ -88,8 +98,8 @@ impl Thumbnails {
             }
         }
         if self.awaited.is_none() && kept.as_ref().is_none_or(|kept| kept.freshness == Freshness::Stale) {
-            let thread =
-                self.thread.get_or_insert_with(|| ThumbnailThread::spawn(self.cache.clone(), session, context.clone()));
+            let spawn = || ThumbnailThread::spawn(self.cache.clone(), self.gpu.clone(), session, context.clone());
+            let thread = self.thread.get_or_insert_with(spawn);
             thread.order(path);
             self.awaited = Some(path.to_owned());
         }

@@ -2,11 +2,9 @@
 
 mod background;
 mod game_types;
-mod naming;
 mod relink;
 mod uses;
 
 pub(super) use self::game_types::GameTypesDialog;
-pub(super) use self::naming::{NameDialog, Naming};
 pub(super) use self::relink::RelinkDialog;
 pub(super) use self::uses::UsesDialog;

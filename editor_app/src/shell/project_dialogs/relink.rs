@@ -9,7 +9,7 @@ use maquette_session::{EditorSession, SessionError, Severity};
 
 use super::background::{BackgroundSearch, weak_label};
 use crate::shell::dialog::{self, DialogOutcome};
-use crate::shell::file_dialog::{ChooserMode, FileDialog};
+use crate::shell::file_dialog::{ChooserMode, FileDialog, SystemDialogs};
 use crate::shell::file_names::{name_of, place_of};
 use crate::theme;
 use crate::widgets::{Icon, count, glyph, icon_button, primary_button};
@@ -47,10 +47,10 @@ impl RelinkDialog {
     }
 
     /// Returns whether it stays open.
-    pub fn show(&mut self, context: &Context, session: &mut EditorSession) -> bool {
+    pub fn show(&mut self, context: &Context, session: &mut EditorSession, system: Option<&SystemDialogs>) -> bool {
         self.take_suggestions(context);
         if let Some((index, mut chooser)) = self.browsing.take() {
-            if chooser.show(context).settle(|path| self.choose_by_hand(index, path)) {
+            if chooser.show(context, system, None).settle(|path| self.choose_by_hand(index, path)) {
                 self.browsing = Some((index, chooser));
             }
             return true;

@@ -213,3 +213,18 @@ fn a_games_format_is_in_the_assets_tab_and_the_dialogs_and_can_be_dropped() {
     app.press("Enter");
     assert!(project.read("all.names").starts_with("Table\nLamp\ncast\nHero"));
 }
+
+#[test]
+fn a_scene_is_saved_into_a_folder_that_is_made_in_the_dialog() {
+    let project = Project::new();
+    let mut app = project.open();
+    app.press("Ctrl+Shift+S");
+    app.click("New folder");
+    app.press("Escape");
+    app.click("New folder");
+    app.enter("a/b");
+    assert!(app.shows("A name can't have /"));
+    app.enter("crypts");
+    app.press("Enter");
+    assert!(project.read("crypts/level.scene.ron").contains("Table"));
+}

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Key, TextEdit};
 use maquette_interchange::Formats;
 
-use super::background::weak_label;
-use crate::shell::dialog::{self, DialogOutcome};
-use crate::shell::file_names::{name_of, without_endings};
+use super::dialog::{self, DialogOutcome};
+use super::file_names::{name_of, without_endings};
 use crate::theme;
 use crate::widgets::primary_button;
 
@@ -28,14 +27,16 @@ pub(crate) struct NameDialog {
 }
 
 impl NameDialog {
-    pub fn new(naming: Naming, formats: &Formats) -> Self {
-        let mut typed = match &naming {
-            Naming::Renamed(path) => name_of(path).into_owned(),
-            Naming::NewFolderIn(_) => String::new(),
-        };
-        let is_file = matches!(&naming, Naming::Renamed(path) if path.is_file());
-        let endings = typed.split_off(if is_file { without_endings(&typed, formats).len() } else { typed.len() });
-        Self { naming, typed, endings, problem: None, wants_focus: true }
+    pub fn rename(path: PathBuf, formats: &Formats) -> Self {
+        let mut typed = name_of(&path).into_owned();
+        let endings =
+            typed.split_off(if path.is_file() { without_endings(&typed, formats).len() } else { typed.len() });
+        Self { naming: Naming::Renamed(path), typed, endings, problem: None, wants_focus: true }
+    }
+
+    pub fn new_folder(parent: PathBuf) -> Self {
+        let naming = Naming::NewFolderIn(parent);
+        Self { naming, typed: String::new(), endings: String::new(), problem: None, wants_focus: true }
     }
 
     /// Gives the new path.
@@ -59,7 +60,7 @@ impl NameDialog {
             if let Some(problem) = &self.problem {
                 ui.colored_label(theme::WARNING, problem);
             } else if matches!(self.naming, Naming::Renamed(_)) {
-                weak_label(ui, "Every scene that uses it is mended.");
+                ui.colored_label(theme::TEXT_WEAK, "Every scene that uses it is mended.");
             }
             let mut is_cancelled = false;
             dialog::buttons(ui, |ui| {

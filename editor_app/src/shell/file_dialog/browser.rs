@@ -1,17 +1,23 @@
-//! Choosing a file or a folder. It is drawn by the editor itself, so it works wherever the window does, with or
-//! without a desktop to ask. One field takes a name, a relative path or a whole one; Enter on a folder goes into it.
+//! Our own file dialog, which works wherever the window does, with or without a desktop to ask. One field takes a name,
+//! a relative path or a whole one; Enter on a folder goes into it.
 //! Up and Down walk the list, from the first entry that starts with what is typed.
 
 use std::path::{Path, PathBuf};
 
 use egui::{Align, Button, Context, Frame, Key, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use maquette_scene::file::real_path;
 
-use super::dialog::{self, DialogOutcome};
+use crate::shell::dialog::{self, DialogOutcome};
+use crate::shell::file_names::has_ending;
+use crate::shell::name_dialog::NameDialog;
 use crate::theme;
 use crate::widgets::{Icon, empty_state, glyph, icon_button, primary_button};
 
+/// Controls that go with the choice. They are told the ending that the file would have.
+pub(crate) type FileOptions<'a> = &'a mut dyn FnMut(&mut Ui, &str);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ChooserMode {
+pub(crate) enum ChooserMode {
     Open,
     Save,
     Folder,
@@ -23,23 +29,24 @@ struct FolderItem {
     is_folder: bool,
 }
 
-pub(super) struct FileDialog {
-    title: &'static str,
-    action: &'static str,
-    mode: ChooserMode,
+pub(super) struct FileBrowser {
+    pub title: &'static str,
+    pub action: &'static str,
+    pub mode: ChooserMode,
     /// The endings that are shown. The first is added to a saved name that has none of them.
-    endings: Vec<&'static str>,
+    pub endings: Vec<&'static str>,
     start: PathBuf,
-    folder: PathBuf,
+    pub folder: PathBuf,
     entries: Result<Vec<FolderItem>, String>,
-    typed: String,
+    pub typed: String,
     problem: Option<String>,
     /// The existing file that the user has been warned about, so that confirming again replaces it.
     replacing: Option<PathBuf>,
     wants_focus: bool,
+    new_folder: Option<NameDialog>,
 }
 
-impl FileDialog {
+impl FileBrowser {
     pub(super) fn new(
         (title, action): (&'static str, &'static str),
         mode: ChooserMode,
@@ -60,6 +67,7 @@ impl FileDialog {
             problem: None,
             replacing: None,
             wants_focus: true,
+            new_folder: None,
         }
     }
 
@@ -73,18 +81,24 @@ impl FileDialog {
         }
     }
 
-    pub(super) fn show(&mut self, context: &Context) -> DialogOutcome<PathBuf> {
-        self.show_with(context, |_, _| {})
-    }
-
-    /// With more controls below the name. They are told the ending that the file would have.
-    pub(super) fn show_with(&mut self, context: &Context, more: impl FnOnce(&mut Ui, &str)) -> DialogOutcome<PathBuf> {
+    pub(super) fn show(&mut self, context: &Context, options: Option<FileOptions<'_>>) -> DialogOutcome<PathBuf> {
+        if let Some(mut naming) = self.new_folder.take() {
+            if naming.show(context).settle(|path| self.make_folder(path)) {
+                self.new_folder = Some(naming);
+            } else {
+                self.wants_focus = true;
+                context.request_repaint();
+            }
+            return DialogOutcome::Pending;
+        }
         dialog::show(context, self.title, 640.0, |ui| {
             self.path_bar(ui);
             let mut confirmed = self.listing(ui);
             ui.add_space(4.0);
             confirmed |= self.name_field(ui);
-            more(ui, self.ending_of(Path::new(self.typed.trim().trim_matches('"'))));
+            if let Some(options) = options {
+                options(ui, self.ending_of(Path::new(self.typed.trim().trim_matches('"'))));
+            }
             let mut cancelled = false;
             dialog::buttons(ui, |ui| {
                 confirmed |=
@@ -105,7 +119,7 @@ impl FileDialog {
     }
 
     /// The listed ending that a name has, or else the one that it would get.
-    fn ending_of(&self, path: &Path) -> &'static str {
+    pub(super) fn ending_of(&self, path: &Path) -> &'static str {
         let own = self.endings.iter().find(|&&ending| has_ending(path, &[ending]));
         own.or(self.endings.first()).copied().unwrap_or_default()
     }
@@ -123,6 +137,9 @@ impl FileDialog {
                 if ui.add_enabled_ui(place.is_some(), |ui| icon_button(ui, icon, name)).inner.clicked() {
                     next = place;
                 }
+            }
+            if self.mode != ChooserMode::Open && icon_button(ui, Icon::FolderPlus, "New folder").clicked() {
+                self.new_folder = Some(NameDialog::new_folder(self.folder.clone()));
             }
             ui.separator();
             let crumbs: Vec<_> = self.folder.ancestors().take(5).collect();
@@ -236,8 +253,15 @@ impl FileDialog {
         entered
     }
 
+    fn make_folder(&mut self, path: PathBuf) {
+        match std::fs::create_dir(&path) {
+            Ok(()) => self.enter(path),
+            Err(error) => self.problem = Some(format!("The folder can't be made: {error}")),
+        }
+    }
+
     fn enter(&mut self, folder: PathBuf) {
-        self.folder = folder.canonicalize().unwrap_or(folder);
+        self.folder = real_path(&folder);
         self.entries = list(&self.folder, &self.endings);
         self.problem = None;
         self.replacing = None;
@@ -258,7 +282,7 @@ impl FileDialog {
         };
         if path.is_dir() {
             if self.mode == ChooserMode::Folder {
-                return Some(path.canonicalize().unwrap_or(path));
+                return Some(real_path(&path));
             }
             self.typed.clear();
             self.enter(path);
@@ -284,12 +308,6 @@ impl FileDialog {
     }
 }
 
-/// Whether a file's name ends in one of these, in any letter case.
-pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    endings.iter().any(|ending| name.ends_with(ending))
-}
-
 fn list(folder: &Path, endings: &[&str]) -> Result<Vec<FolderItem>, String> {
     let found = folder.read_dir().map_err(|error| format!("Cannot read this folder: {error}"))?;
     let describe = |entry: std::fs::DirEntry| FolderItem {
@@ -308,7 +326,7 @@ fn list(folder: &Path, endings: &[&str]) -> Result<Vec<FolderItem>, String> {
 mod tests {
     use super::*;
 
-    fn typed(dialog: &mut FileDialog, text: &str) -> Option<PathBuf> {
+    fn typed(dialog: &mut FileBrowser, text: &str) -> Option<PathBuf> {
         dialog.typed = text.to_owned();
         dialog.confirm()
     }
@@ -316,7 +334,7 @@ mod tests {
     #[test]
     fn saving_adds_the_ending_and_asks_once_before_replacing() {
         let folder = tempfile::tempdir().unwrap();
-        let mut dialog = FileDialog::new(("Save", "Save"), ChooserMode::Save, &[".scene.ron"], folder.path(), "");
+        let mut dialog = FileBrowser::new(("Save", "Save"), ChooserMode::Save, &[".scene.ron"], folder.path(), "");
         let path = folder.path().join("крипта.scene.ron");
         assert_eq!(typed(&mut dialog, "крипта"), Some(path.clone()));
         std::fs::write(&path, "").unwrap();
@@ -328,12 +346,12 @@ mod tests {
     #[test]
     fn opening_goes_into_folders_lists_matching_files_and_refuses_missing_ones() {
         let folder = tempfile::tempdir().unwrap();
-        let kit = folder.path().canonicalize().unwrap().join("kit");
+        let kit = real_path(folder.path()).join("kit");
         std::fs::create_dir_all(kit.join("walls")).unwrap();
         for name in ["Chair.GLB", "notes.txt", ".hidden.glb"] {
             std::fs::write(kit.join(name), "").unwrap();
         }
-        let mut dialog = FileDialog::new(("Open", "Open"), ChooserMode::Open, &[".glb"], folder.path(), "");
+        let mut dialog = FileBrowser::new(("Open", "Open"), ChooserMode::Open, &[".glb"], folder.path(), "");
         assert_eq!(typed(&mut dialog, "kit"), None);
         let names: Vec<_> = dialog.entries.as_ref().unwrap().iter().map(|entry| entry.name.as_str()).collect();
         assert_eq!(names, ["walls", "Chair.GLB"]);

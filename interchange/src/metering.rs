@@ -14,8 +14,8 @@ use crate::Opened;
 const RIGHT_LUX: f32 = 3.0;
 /// From here on, even a mid grey is white.
 const GLARING_LUX: f32 = 32.0;
-/// A weaker lamp is never too bright, however near a wall it is.
-const STRONG_CANDELA: f32 = 100.0;
+/// A weaker lamp is never too bright, however near a wall it is. Blender's 5 W is just above it.
+const STRONG_CANDELA: f32 = 250.0;
 /// Every lamp burns out what it touches, so anything nearer counts as this far, in metres.
 const NEAREST: f32 = 1.0;
 /// The distance that a lamp is judged at if it shines on nothing.

@@ -194,6 +194,17 @@ fn physical_lights_that_come_into_a_dim_level_warn_and_either_remedy_mends_the_p
 }
 
 #[test]
+fn a_lamp_from_the_menu_looks_the_same_in_a_level_of_physical_lights() {
+    let floors = [(0, 1), (-10, 1024)].map(|(exposure, sky)| {
+        let (mut editor, _) = level();
+        op!(editor, "environment", "exposure": exposure, "sky_intensity": sky);
+        assert_eq!(warning_kinds(&op!(editor, "command", "name": "add_point_light")), ["default_sun"]);
+        sky_and_floor(&mut editor)[1][0]
+    });
+    assert!(floors[0].abs_diff(floors[1]) < 3, "{floors:?}");
+}
+
+#[test]
 fn the_first_lamp_says_that_the_sun_is_out_and_that_can_be_kept() {
     let (mut editor, _) = level();
     let [_, sunlit] = sky_and_floor(&mut editor);

@@ -31,7 +31,7 @@ pub struct Environment {
     pub exposure: f32,
     /// How light is fitted to the display.
     pub tone_mapping: ToneCurve,
-    /// The share of each pixel's light that is spread around it, from 0 to 1.
+    /// The share of the light above white that is spread around it, from 0 to 1.
     pub bloom: f32,
     /// Multiplies the sky's colours or its image, and the light that comes from them.
     pub sky_intensity: f32,
@@ -117,7 +117,7 @@ impl Environment {
     pub const HINTS: &[Hint] = &[
         Hint::new("exposure").range(-MOST_STOPS, MOST_STOPS).unit("stops").help("Each stop doubles the light."),
         Hint::new("tone_mapping").help("How bright light is fitted to the display."),
-        Hint::new("bloom").range(0.0, 1.0).help("The share of each pixel's light that is spread around it."),
+        Hint::new("bloom").range(0.0, 1.0).help("The share of the light above white that is spread around it."),
         Hint::new("sky_intensity").range(0.0, BRIGHTEST).help("Multiplies the sky, and the light that comes from it."),
         Hint::new("sky_image").asset(AssetKind::Panorama).help("An .hdr or .exr panorama, which lights the level."),
         Hint::new("sky_turn").unit("°").help("Turns the image about the vertical."),

@@ -56,9 +56,9 @@ impl Preset {
     fn bloom(self) -> f32 {
         match self {
             Self::Overcast => 0.0,
-            Self::Day => 0.02,
-            Self::Sunset => 0.06,
-            Self::Night | Self::Dungeon => 0.1,
+            Self::Day => 0.05,
+            Self::Sunset => 0.15,
+            Self::Night | Self::Dungeon => 0.25,
         }
     }
 }

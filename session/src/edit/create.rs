@@ -77,28 +77,36 @@ impl Kind {
 
     /// The operation that makes one.
     pub fn operation(self, name: impl Into<String>, at: Anchor, transform: Transform) -> Operation {
-        self.operation_with(name, at, transform, LampShadows::Off)
+        self.operation_with(name, at, transform, LampShadows::Off, 1.0)
     }
 
+    /// `gain` multiplies a light's intensity.
     fn operation_with(
         self,
         name: impl Into<String>,
         at: Anchor,
         transform: Transform,
         shadows: LampShadows,
+        gain: f32,
     ) -> Operation {
         let components = match self {
             Self::Empty => Vec::new(),
             Self::Mesh(primitive) => only(MeshRenderer::new(primitive.id())),
             Self::Camera => only(Camera::default()),
-            Self::DirectionalLight => only(DirectionalLight::default()),
+            Self::DirectionalLight => {
+                let mut light = DirectionalLight::default();
+                light.intensity *= gain;
+                only(light)
+            }
             Self::PointLight => {
                 let mut light = PointLight::default();
+                light.intensity *= gain;
                 light.cast_shadows = shadows == LampShadows::On;
                 only(light)
             }
             Self::SpotLight => {
                 let mut light = SpotLight::default();
+                light.intensity *= gain;
                 light.cast_shadows = shadows == LampShadows::On;
                 only(light)
             }
@@ -219,7 +227,7 @@ impl EditorSession {
         let spot = spot.unwrap_or_else(|| self.spot_in_view());
         let transform = self.local_transform(None, kind.posed_at(spot, self));
         let name = self.numbered(None, kind.label());
-        self.create_and_select(kind.operation_with(name, Anchor::default(), transform, shadows))
+        self.create_and_select(kind.operation_with(name, Anchor::default(), transform, shadows, self.gain_of_new_lights()))
     }
 
     pub(crate) fn create_child_with(
@@ -231,7 +239,7 @@ impl EditorSession {
         let name = self.numbered(Some(parent), kind.label());
         let scene = self.document.scene();
         let (at, transform) = kind.place_under(scene, Some(scene.uuid(parent)), Transform::IDENTITY);
-        self.create_and_select(kind.operation_with(name, at, transform, shadows))
+        self.create_and_select(kind.operation_with(name, at, transform, shadows, self.gain_of_new_lights()))
     }
 
     fn create_and_select(&mut self, operation: Operation) -> Result<(), SessionError> {

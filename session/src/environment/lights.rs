@@ -62,7 +62,7 @@ fn dim_lights(session: &mut EditorSession) -> Result<(), SessionError> {
 fn add_default_sun(session: &mut EditorSession) -> Result<(), SessionError> {
     let mut sun = DirectionalLight::default();
     sun.color = Vec3::new(1.0, 0.95, 0.87);
-    sun.intensity = 2.6 / session.environment().exposure.exp2();
+    sun.intensity = 2.6 * session.gain_of_new_lights();
     let pose = Transform::at(Vec3::Y * 4.0).with_rotation(Vec3::new(-53.0, -16.0, 0.0));
     let name = session.numbered(None, "Sun");
     session.apply(Operation::create_at(Anchor::default(), name, pose, vec![ComponentValue::new(sun)?])).map(drop)
@@ -73,6 +73,13 @@ fn add_default_sun(session: &mut EditorSession) -> Result<(), SessionError> {
 pub(crate) struct DefaultSun(Option<Epoch>);
 
 impl EditorSession {
+    /// What a new light's intensity is multiplied by, or it would not show among physical ones.
+    pub(crate) fn gain_of_new_lights(&self) -> f32 {
+        let exposure = self.environment().exposure;
+        // A stop or two is a matter of taste, and says nothing of the lights.
+        if exposure < -3.0 { (-exposure).exp2().round() } else { 1.0 }
+    }
+
     /// Tells when the first light has put out the default sun, unless it is a sun itself.
     pub(crate) fn follow_default_sun(&mut self, changes: &Changes) {
         // A preview may yet be taken back, a game makes lights as it likes, and a prefab is lit by its level too.

@@ -23,9 +23,8 @@ static FIELDS: LazyLock<FieldSet> = LazyLock::new(|| FieldSet::of(Environment::d
 type Card = (Icon, &'static str, &'static [&'static str]);
 
 const PICTURE: Card = (Icon::Aperture, "Picture", &["exposure", "tone_mapping", "bloom"]);
-const COLORED_SKY: Card = (Icon::CloudSun, "Sky", &["sky_intensity", "sky_image", "zenith", "horizon", "ground"]);
-const IMAGE_SKY: Card = (Icon::CloudSun, "Sky", &["sky_intensity", "sky_image", "sky_turn"]);
-const FOG: Card = (Icon::CloudFog, "Fog", &["fog"]);
+const COLORED_SKY: Card = (Icon::CloudSun, "Sky and Fog", &["sky_intensity", "sky_image", "zenith", "horizon", "ground", "fog"]);
+const IMAGE_SKY: Card = (Icon::CloudSun, "Sky and Fog", &["sky_intensity", "sky_image", "sky_turn", "fog"]);
 
 impl Page<'_> {
     pub fn environment(&mut self, ui: &mut Ui) {
@@ -43,13 +42,12 @@ impl Page<'_> {
             self.run(move |_| Operation::SetEnvironment(environment));
         }
 
-        if self.environment_card(ui, PICTURE) && ui.button("Fit Exposure to Lights").clicked() {
+        if self.environment_card(ui, PICTURE) && ui.button("Fit Exposure").clicked() {
             self.wishes.push(Wish::Command("fit_exposure"));
         }
         // Only the fields that show in the picture. A missing image leaves the colours.
         let has_image = present.sky_image.is_some_and(|id| self.scene.assets().panorama(id).is_some());
         self.environment_card(ui, if has_image { IMAGE_SKY } else { COLORED_SKY });
-        self.environment_card(ui, FOG);
         note(ui, "This is saved with the level. Select something to see its fields.");
     }
 

@@ -227,7 +227,13 @@ impl EditorSession {
         let spot = spot.unwrap_or_else(|| self.spot_in_view());
         let transform = self.local_transform(None, kind.posed_at(spot, self));
         let name = self.numbered(None, kind.label());
-        self.create_and_select(kind.operation_with(name, Anchor::default(), transform, shadows, self.gain_of_new_lights()))
+        self.create_and_select(kind.operation_with(
+            name,
+            Anchor::default(),
+            transform,
+            shadows,
+            self.gain_of_new_lights(),
+        ))
     }
 
     pub(crate) fn create_child_with(

@@ -28,8 +28,8 @@ const KIT: &[(&str, &str)] = &built_in_scenes!("starter_kit/":
 );
 const DEMO: [(&str, &str); 1] = built_in_scenes!("": "demo");
 
-const DEMO_EYE: Vec3 = vec3(20.5, 16.0, 27.0);
-const DEMO_TARGET: Vec3 = vec3(0.0, 0.9, 0.0);
+const DEMO_EYE: Vec3 = vec3(19.0, 9.5, 27.0);
+const DEMO_TARGET: Vec3 = vec3(-0.5, 2.0, 0.0);
 const DEMO_LENS: Lens = Lens::Perspective { fov: 40.0 };
 
 impl EditorSession {

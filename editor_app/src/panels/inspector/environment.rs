@@ -23,7 +23,8 @@ static FIELDS: LazyLock<FieldSet> = LazyLock::new(|| FieldSet::of(Environment::d
 type Card = (Icon, &'static str, &'static [&'static str]);
 
 const PICTURE: Card = (Icon::Aperture, "Picture", &["exposure", "tone_mapping", "bloom"]);
-const COLORED_SKY: Card = (Icon::CloudSun, "Sky and Fog", &["sky_intensity", "sky_image", "zenith", "horizon", "ground", "fog"]);
+const COLORED_SKY: Card =
+    (Icon::CloudSun, "Sky and Fog", &["sky_intensity", "sky_image", "zenith", "horizon", "ground", "fog"]);
 const IMAGE_SKY: Card = (Icon::CloudSun, "Sky and Fog", &["sky_intensity", "sky_image", "sky_turn", "fog"]);
 
 impl Page<'_> {

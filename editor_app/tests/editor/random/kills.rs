@@ -56,7 +56,7 @@ impl Process {
         }
         lines.push(column(&self.ask(json!({"op": "layers"}))["layers"], "name").into());
         lines.push(self.ask(json!({"op": "grid"})));
-        //ENV        lines.push(self.ask(json!({"op": "environment"})));
+        lines.push(self.ask(json!({"op": "environment"})));
         for line in lines.iter_mut().filter_map(Value::as_object_mut) {
             line.retain(|key, _| !key.ends_with("warnings"));
         }

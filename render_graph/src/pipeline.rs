@@ -21,6 +21,7 @@ use vulkano::pipeline::layout::{PipelineDescriptorSetLayoutCreateInfo, PushConst
 use vulkano::pipeline::{
     ComputePipeline, DynamicState, GraphicsPipeline, PipelineLayout, PipelineShaderStageCreateInfo,
 };
+use vulkano::shader::spirv::{BuiltIn, Decoration, Instruction, Spirv};
 use vulkano::shader::{ShaderModule, ShaderModuleCreateInfo, ShaderStages, SpecializationConstant, spirv};
 
 use crate::gpu::sample_count;
@@ -150,6 +151,12 @@ impl Gpu {
             subpass: Some(rendering.into()),
             ..GraphicsPipelineCreateInfo::layout(layout)
         };
+        if desc.fragment.is_some_and(has_sample_mask) {
+            // vulkano 0.35 takes that built-in's pointer type for an array type, and panics while checking its length.
+            // SAFETY: the description must be valid. It is made above just as those that vulkano does check are, from
+            // the program's own shaders, and the validation layers check it in the tests that draw with it.
+            return Ok(unsafe { GraphicsPipeline::new_unchecked(self.device().clone(), None, info) }?);
+        }
         Ok(GraphicsPipeline::new(self.device().clone(), None, info)?)
     }
 
@@ -174,6 +181,14 @@ impl Gpu {
         let info = info.into_pipeline_layout_create_info(self.device().clone()).map_err(|failure| failure.error)?;
         Ok(PipelineLayout::new(self.device().clone(), info)?)
     }
+}
+
+/// Whether a shader has `gl_SampleMask` or `gl_SampleMaskIn`.
+fn has_sample_mask(code: &[u8]) -> bool {
+    let mask = Decoration::BuiltIn { built_in: BuiltIn::SampleMask };
+    let is_mask = |line: &Instruction| matches!(line, Instruction::Decorate { decoration, .. } if *decoration == mask);
+    let parsed = spirv::bytes_to_words(code).ok().and_then(|words| Spirv::new(&words).ok());
+    parsed.is_some_and(|parsed| parsed.decorations().iter().any(is_mask))
 }
 
 fn vertex_input(buffers: &[VertexLayout<'_>]) -> VertexInputState {

@@ -25,6 +25,9 @@ struct Fragment {
 bool has_texture(uint which);
 vec4 sample_texture(uint which, Fragment fragment);
 void apply_extensions(inout Surface surface, Fragment fragment);
+#ifdef SHADES_GLASS
+vec3 light_through(Fragment fragment, Surface surface, float roughness, vec3 face_normal, float depth);
+#endif
 
 layout(set = 2, binding = 1, std430) readonly buffer Lights { Light lights[]; };
 layout(set = 2, binding = 2, std430) readonly buffer Clusters {
@@ -116,7 +119,7 @@ vec3 lit_color(Fragment fragment, vec3 base, vec3 face_normal, vec3 normal) {
     if (has_texture(OCCLUSION)) {
         occlusion = mix(1.0, sample_texture(OCCLUSION, fragment).r, material.occlusion_strength);
     }
-    if (HAS_AMBIENT_OCCLUSION && material.blended == 0) {
+    if (HAS_AMBIENT_OCCLUSION) {
         occlusion = min(occlusion, texelFetch(ambient_occlusion, ivec2(fragment.pixel), 0).r);
     }
     vec3 emitted = material.emissive * lighting.exposure;
@@ -145,6 +148,9 @@ vec3 lit_color(Fragment fragment, vec3 base, vec3 face_normal, vec3 normal) {
     if (HAS_CLUSTERS) {
         color += clustered_lights(fragment, surface, depth);
     }
+#ifdef SHADES_GLASS
+    color += light_through(fragment, surface, rough_metal.x, face_normal, depth);
+#endif
     if (VIEW_MODE == CASCADES) {
         const vec3 TINTS[5] = {vec3(1.0, 0.2, 0.2), vec3(0.2, 1.0, 0.2), vec3(0.2, 0.3, 1.0), vec3(1.0, 1.0, 0.2), vec3(1.0)};
         color = TINTS[cascade_at(depth)] * (0.1 + dot(color, vec3(0.3)));

@@ -234,3 +234,13 @@ pub struct SkyPatch {
     pub light: [f32; 3],
     pub count: u32,
 }
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Strip {
+    pub first_row: u32,
+    pub tiles_across: u32,
+    pub slots: u32,
+    pub keeps_clear_films: u32,
+    pub place: u32,
+}

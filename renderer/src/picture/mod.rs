@@ -1,6 +1,7 @@
 //! The picture of a view: the [`Canvas`] that keeps it, and the passes that draw it.
 
 mod air;
+mod behind_glass;
 mod bloom;
 mod canvas;
 mod cascades;
@@ -8,6 +9,7 @@ mod grid;
 mod lighting;
 mod nearest;
 mod occlusion;
+mod piles;
 mod resolve;
 mod shading;
 

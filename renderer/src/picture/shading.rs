@@ -8,25 +8,23 @@
 
 use crossbeam_channel::Sender;
 use glam::UVec2;
-use maquette_assets::Topology;
 use maquette_render_graph::{
     Access, Binding, Blend, Commands, Depth, Format, Frame, GraphicsDesc, ImageDesc, ImageHandle, Load, Result,
 };
 use maquette_snapshot::{Quality, ToneMapping, ViewMode};
 use vulkano::format::ClearValue;
 use vulkano::pipeline::graphics::depth_stencil::CompareOp;
-use vulkano::pipeline::graphics::rasterization::CullMode;
 use vulkano::pipeline::graphics::rasterization::PolygonMode;
 
 use super::lighting::{Lighting, Samplers};
 use super::resolve::{self, Resolved};
-use super::{bloom, grid, occlusion};
+use super::{bloom, grid, occlusion, piles};
 use crate::pipelines::FIRST_PASS_CONSTANT;
 use crate::resident::Layer;
-use crate::scene::{Binder, Keep, Rasterised, Sight, Tally};
+use crate::scene::{Keep, Rasterised, Sight, Tally};
 use crate::{DrawList, Filter, Picture, SceneFrame, SurfaceShader};
 
-const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
+pub(super) const RADIANCE: Format = Format::R16G16B16A16_SFLOAT;
 /// Every Vulkan device has this count.
 const SAMPLES: u32 = 4;
 /// Behind the view modes that show no light.
@@ -40,17 +38,17 @@ pub(crate) fn depth_test(write: bool) -> Option<Depth> {
 
 /// What the passes of one frame share.
 #[derive(Clone)]
-struct SharedShading<'a> {
-    scene: SceneFrame<'a>,
+pub(super) struct SharedShading<'a> {
+    pub scene: SceneFrame<'a>,
     /// What is shaded.
-    list: DrawList<'a>,
+    pub list: DrawList<'a>,
     /// What may be seen at the pixels' centres.
-    at_centres: DrawList<'a>,
+    pub at_centres: DrawList<'a>,
     /// What both lists leave out.
     rasterised: Option<Rasterised<'a>>,
-    lighting: Lighting<'a>,
-    mode: ViewMode,
-    samples: u32,
+    pub lighting: Lighting<'a>,
+    pub mode: ViewMode,
+    pub samples: u32,
 }
 
 /// Draws all three images of `target`.
@@ -95,18 +93,21 @@ pub(super) fn draw<'a>(
     let mut transient =
         |name, format| frame.create_image(name, ImageDesc::new(format, extent.into()).with_samples(samples));
     let radiance = transient("radiance", RADIANCE);
-    let radiance = if has_prepass {
+    let (mut radiance, depth) = if has_prepass {
         let depth = transient("shading depth", Picture::DEPTH);
-        stage.draw_tokens(frame, &mut target, true);
+        stage.draw_tokens(frame, &mut target, Layer::Opaque);
         stage.lighting.occlusion = has_occlusion.then(|| occlusion::draw(frame, scene, samplers, target.depth));
         stage.draw_surfaces(frame, radiance, depth, None)?
     } else {
-        let radiance = stage.draw_surfaces(frame, radiance, target.depth, Some(target.tokens))?;
+        let drawn = stage.draw_surfaces(frame, radiance, target.depth, Some(target.tokens))?;
         (target.tokens, target.depth) = (frame.latest(target.tokens), frame.latest(target.depth));
-        radiance
+        drawn
     };
-    if draws.has(Layer::Icon) || draws.has(Layer::Blended) {
-        stage.draw_tokens(frame, &mut target, false);
+    if draws.has(Layer::Icon) {
+        stage.draw_tokens(frame, &mut target, Layer::Icon);
+    }
+    if draws.has(Layer::Blended) {
+        radiance = piles::draw(frame, &stage, radiance, depth, &mut target);
     }
     let curve = if is_lit(shading.mode) { shading.tone_mapping } else { ToneMapping::Linear };
     target.color = stage.tone_map(frame, samplers, curve, radiance, target.color);
@@ -118,10 +119,11 @@ pub(super) fn is_lit(mode: ViewMode) -> bool {
 }
 
 impl<'a> SharedShading<'a> {
-    /// Starts the tokens and depth with the opaque surfaces, or adds all the others to them.
-    fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, opaque: bool) {
+    /// Starts the tokens and depth with the opaque surfaces, or adds the icons to them.
+    fn draw_tokens(&self, frame: &mut Frame<'a>, target: &mut Picture, layer: Layer) {
+        let opaque = layer == Layer::Opaque;
         let load = |clear| if opaque { Load::Clear(clear) } else { Load::Keep };
-        let mut pass = frame.pass(if opaque { "opaque tokens" } else { "translucent tokens" });
+        let mut pass = frame.pass(if opaque { "opaque tokens" } else { "icon tokens" });
         self.at_centres.declare(&mut pass);
         let rasterised = self.rasterised.clone().filter(|_| opaque);
         if let Some(rasterised) = &rasterised {
@@ -136,17 +138,18 @@ impl<'a> SharedShading<'a> {
             }
             let shader =
                 SurfaceShader::new(crate::shaders::token(), &[(Picture::TOKENS, Blend::Replace)], depth_test(true));
-            list.draw_shapes(commands, &shader.shapes_only(), |look| (look.layer == Layer::Opaque) == opaque)
+            list.draw_shapes(commands, &shader.shapes_only(), |look| look.layer == layer)
         });
     }
 
+    /// Draws all but the blended surfaces, and returns the radiance and the depth.
     fn draw_surfaces(
         &self,
         frame: &mut Frame<'a>,
         radiance: ImageHandle,
         depth: ImageHandle,
         tokens: Option<ImageHandle>,
-    ) -> Result<ImageHandle> {
+    ) -> Result<(ImageHandle, ImageHandle)> {
         let shade =
             |rasterised| Resolved::shade(frame, &self.scene, rasterised, &self.lighting, self.mode, self.samples);
         let resolved = self.rasterised.as_ref().map(shade);
@@ -173,28 +176,27 @@ impl<'a> SharedShading<'a> {
             stage.list.draw_shaded(commands, &shader, |look| look.layer == Layer::Opaque)
         });
 
-        let mut pass = frame.pass("sky and translucent");
+        let mut pass = frame.pass("sky and icons");
         self.list.declare(&mut pass);
         self.lighting.declare(&mut pass);
         let radiance = pass.color(radiance, Load::Keep);
-        _ = pass.depth(depth, Load::Keep);
+        let depth = pass.depth(depth, Load::Keep);
         let stage = self.clone();
         pass.execute(move |commands| {
             stage.bind(commands)?;
             stage.draw_backdrop(commands)?;
             let icons = SurfaceShader { constants: Vec::new(), ..stage.shader(commands, Blend::Premultiplied, true) };
-            stage.list.draw_shaded(commands, &icons, |look| look.layer == Layer::Icon)?;
-            stage.draw_blended(commands)
+            stage.list.draw_shaded(commands, &icons, |look| look.layer == Layer::Icon)
         });
-        Ok(radiance)
+        Ok((radiance, depth))
     }
 
-    fn bind(&self, commands: &mut Commands<'_>) -> Result {
+    pub fn bind(&self, commands: &mut Commands<'_>) -> Result {
         self.scene.bind(commands)?;
         self.lighting.bind(commands)
     }
 
-    fn shader(&self, commands: &Commands<'_>, blend: Blend, writes_depth: bool) -> SurfaceShader {
+    pub fn shader(&self, commands: &Commands<'_>, blend: Blend, writes_depth: bool) -> SurfaceShader {
         let has_line_mode = commands.gpu().device().enabled_features().fill_mode_non_solid;
         SurfaceShader {
             constants: self.lighting.constants(self.mode),
@@ -226,37 +228,6 @@ impl<'a> SharedShading<'a> {
         if snapshot.options.grid {
             commands.push(&grid::record(snapshot));
             pipelines.draw_fullscreen(commands, desc(spirv!("grid.frag"), &[(RADIANCE, Blend::Premultiplied)]))?;
-        }
-        Ok(())
-    }
-
-    fn draw_blended(&self, commands: &mut Commands<'_>) -> Result {
-        let stored = self.scene.stored;
-        let sorted = stored.sorting.sort(self.scene.snapshot.viewport.camera());
-        if sorted.slots.is_empty() {
-            return Ok(());
-        }
-        let slots = commands.stage(&sorted.slots)?;
-        commands.bind_vertices(0, slots)?;
-        stored.resident.meshes().bind(commands)?;
-        let shader = self.shader(commands, Blend::Premultiplied, false);
-        let mut binder = Binder::new(&stored.pipelines, &shader);
-        for (batch, run) in sorted.runs {
-            let parts = stored.draws.blended_parts(batch);
-            // A draw call takes its instances in order, so a run can share one unless each instance needs several.
-            let is_one_draw = matches!(parts, [only] if !only.look.double_sided);
-            let step = if is_one_draw { run.len() } else { 1 };
-            for (first, part) in run.step_by(step).flat_map(|first| parts.iter().map(move |part| (first, part))) {
-                binder.bind(commands, part.look, &part.group)?;
-                let instances = first..first + step as u32;
-                if part.look.double_sided && part.look.topology == Topology::Triangles {
-                    // The far side goes first.
-                    commands.set_culling(CullMode::Front, part.look.front_face())?;
-                    commands.draw_indexed(part.indices.clone(), 0, instances.clone())?;
-                    commands.set_culling(CullMode::Back, part.look.front_face())?;
-                }
-                commands.draw_indexed(part.indices.clone(), 0, instances)?;
-            }
         }
         Ok(())
     }

@@ -36,6 +36,7 @@ pub(super) type SlotTextures = [Option<GpuTexture>; 14];
 pub(crate) enum Layer {
     Opaque,
     Icon,
+    /// Glass too.
     Blended,
 }
 
@@ -118,9 +119,14 @@ impl MaterialTable {
         let extensions = material_extensions::in_use(source);
         let extended = (extensions != 0).then(|| self.add_extensions(source)).transpose()?;
         Ok(GpuMaterial {
-            layer: if blended { Layer::Blended } else { Layer::Opaque },
+            layer: if blended || extensions & material_extensions::TRANSMISSION != 0 {
+                Layer::Blended
+            } else {
+                Layer::Opaque
+            },
             has_alpha: source.alpha_mode != AlphaMode::Opaque,
-            double_sided: source.double_sided,
+            // A volume is drawn from its outside alone, which stands for the whole way through.
+            double_sided: source.double_sided && extensions & material_extensions::VOLUME == 0,
             extensions,
             ..self.add_record(record, extended, textures, white)?
         })

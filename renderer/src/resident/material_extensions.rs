@@ -12,7 +12,7 @@ const SPECULAR: u32 = 1;
 const CLEARCOAT: u32 = 2;
 const SHEEN: u32 = 4;
 pub(crate) const TRANSMISSION: u32 = 8;
-const VOLUME: u32 = 16;
+pub(super) const VOLUME: u32 = 16;
 /// An attenuation colour of 0 would absorb infinitely fast, which a shader can't multiply by a length of 0.
 const DARKEST: f32 = 1e-6;
 

@@ -247,6 +247,11 @@ impl ResidentAssets {
         self.textures.white().binding()
     }
 
+    /// The same, where the shader has no sampler.
+    pub fn white_image(&self) -> Binding {
+        self.textures.white().image_alone()
+    }
+
     /// Whether the device can index an array of textures.
     pub fn indexes_textures(&self) -> bool {
         self.textures.array_is_possible()

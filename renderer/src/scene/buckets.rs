@@ -12,6 +12,10 @@ use vulkano::pipeline::graphics::rasterization::{CullMode, FrontFace};
 
 use crate::pipelines::Variant;
 use crate::resident::Layer;
+use crate::resident::material_extensions::TRANSMISSION;
+
+/// The bits of the base colour, metallic-roughness and transmission textures.
+const CLEARNESS_TEXTURES: u32 = 1 | 1 << 1 | 1 << 7;
 
 /// How a draw is made. Buckets are drawn in the order of these fields, which puts side by side those that a pass with
 /// no use for materials can take as one.
@@ -39,8 +43,21 @@ impl Look {
         Variant { is_icon: self.layer == Layer::Icon, has_alpha, is_deformed, textures, extensions, topology }
     }
 
-    /// All that matters to where it is: of the textures, only the base colour's, and that only for its alpha.
+    pub fn is_glass(&self) -> bool {
+        self.extensions & TRANSMISSION != 0
+    }
+
+    /// Whether its material decides where it is, or where it casts a shadow.
+    fn is_shaped_by_material(&self) -> bool {
+        self.has_alpha || self.is_glass()
+    }
+
+    /// All that matters to where it is: of the textures, only the base colour's, and that only for its alpha. Glass also
+    /// keeps what says where it casts a shadow.
     pub fn shape(&self) -> Self {
+        if self.is_glass() {
+            return Self { textures: self.textures & CLEARNESS_TEXTURES, extensions: TRANSMISSION, ..*self };
+        }
         Self { textures: self.textures & u32::from(self.has_alpha), extensions: 0, ..*self }
     }
 
@@ -74,7 +91,11 @@ pub(super) struct BucketKey {
 impl BucketKey {
     /// The key that it shares with all the buckets whose shadows can be drawn in one call.
     pub fn for_shadow(&self) -> Self {
-        Self { look: self.look.for_shadow(), material: if self.look.has_alpha { self.material } else { 0 }, ..*self }
+        Self {
+            look: self.look.for_shadow(),
+            material: if self.look.is_shaped_by_material() { self.material } else { 0 },
+            ..*self
+        }
     }
 }
 
@@ -161,7 +182,7 @@ impl Buckets {
             self.command_count = commands.end;
             let run = Run { look: *look, icon: bucket.icon, group: bucket.group.clone(), commands };
             match self.shape_runs.last_mut() {
-                Some(last) if last.look == look.shape() && !look.has_alpha && !look.is_deformed => {
+                Some(last) if last.look == look.shape() && !look.is_shaped_by_material() && !look.is_deformed => {
                     last.commands.end = run.commands.end;
                 }
                 _ => self.shape_runs.push(Run { look: look.shape(), ..run.clone() }),
@@ -169,6 +190,10 @@ impl Buckets {
             self.runs.push(run);
         }
         true
+    }
+
+    pub fn has_glass(&self) -> bool {
+        self.shape_runs.iter().any(|run| run.look.is_glass())
     }
 
     pub fn has(&self, layer: Layer) -> bool {

@@ -6,13 +6,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
-use std::sync::Arc;
 use std::time::Instant;
 
 use bytemuck::Zeroable;
 use foldhash::{HashMap, HashSet};
 use maquette_assets::{AssetId, Mesh, Topology};
-use maquette_render_graph::{BindGroup, RenderGraph, Result};
+use maquette_render_graph::{RenderGraph, Result};
 use maquette_snapshot::{Batch, Icon, Shape, Updates, ViewOptions};
 use range_alloc::RangeAllocator;
 
@@ -34,13 +33,6 @@ const MIRRORED: u32 = 4;
 const MASKED: u32 = 8;
 const OPEN: u32 = 16;
 const ICON_SHIFT: u32 = 8;
-
-/// A blended part, which the CPU draws itself, in order and at full detail.
-pub(crate) struct BlendedPart {
-    pub look: Look,
-    pub group: Arc<BindGroup>,
-    pub indices: Range<u32>,
-}
 
 /// What there is to draw at full detail: of one instance, or of all.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,7 +66,6 @@ struct JoinedBatch {
     draws: Range<u32>,
     /// The bucket and the place of each of those.
     places: Vec<(BucketKey, u32)>,
-    blended: Vec<BlendedPart>,
     each: Totals,
 }
 
@@ -90,8 +81,6 @@ pub(crate) struct Draws {
     pub draws: Mirrored<records::Draw>,
     pub buckets: Buckets,
     pub totals: Totals,
-    /// Whether a batch has gained or lost its blended parts, since this was last cleared.
-    pub blending_changed: bool,
     /// The batches whose draws have been taken away or made anew, since this was last emptied.
     pub rejoined: Vec<u32>,
     /// How many times a batch has been joined.
@@ -112,7 +101,6 @@ impl Draws {
             draws: Mirrored::default(),
             buckets: Buckets::default(),
             totals: Totals::default(),
-            blending_changed: false,
             rejoined: Vec::new(),
             joins: 0,
             asset_revision: 0,
@@ -192,16 +180,10 @@ impl Draws {
         };
         self.follow(index, AssetId::from_uuid(mesh));
         let Some(mesh) = resident.want_mesh(AssetId::from_uuid(mesh)) else { return };
-        // The instances that arrive meanwhile are sorted by this, if they turn out to be blended.
-        self.batches.set(index, CullBatch { center: mesh.bounds().center().into(), ..Zeroable::zeroed() });
         for id in materials_of(&mesh, material.map(AssetId::from_uuid)).flatten() {
             self.follow(index, id);
             resident.want_material(id);
         }
-    }
-
-    pub fn blended_parts(&self, batch: u32) -> &[BlendedPart] {
-        self.joined.get(batch as usize).map_or(&[], |joined| &joined.blended)
     }
 
     /// Tells one mesh on the GPU from another.
@@ -232,7 +214,6 @@ impl Draws {
             self.buckets.free_place(key, *place);
         }
         self.totals.subtract(old.each, batch.instances);
-        self.blending_changed |= !old.blended.is_empty();
         self.batches.set(index, CullBatch::zeroed());
     }
 
@@ -287,8 +268,7 @@ impl Draws {
             for (draw, level) in joined.draws.clone().skip(part).step_by(materials.len()).zip(&mesh.levels) {
                 let (bucket, place) = self.buckets.take_place(key, icon, || material.group_for(mesh))?;
                 joined.places.push((key, place));
-                // Picks must meet the triangles that are blended.
-                let indices = if look.layer == Layer::Blended { full } else { &level.parts[part] };
+                let indices = &level.parts[part];
                 let record = records::Draw {
                     first_index: indices.start,
                     index_count: indices.len() as u32,
@@ -300,14 +280,6 @@ impl Draws {
                     part_count,
                 };
                 self.draws.set(draw, record);
-            }
-            if look.layer == Layer::Blended {
-                joined.blended.push(BlendedPart {
-                    look,
-                    group: self.buckets.group(&key).clone(),
-                    indices: full.clone(),
-                });
-                self.blending_changed = true;
             }
             flags |= match icon {
                 Some(Icon::GridOrigin) => IS_GRID_MARKER,

@@ -13,7 +13,6 @@ mod list;
 mod occluders;
 mod poses;
 mod raster;
-mod sorting;
 mod table;
 
 use std::time::Instant;
@@ -36,7 +35,6 @@ pub(crate) use self::list::{Binder, Tally};
 pub use self::list::{DrawList, IconList};
 use self::poses::ScenePoses;
 pub(crate) use self::raster::{Keep, Rasterised};
-use self::sorting::Sorting;
 use self::table::Table;
 use crate::event::EventSender;
 use crate::pipelines::Pipelines;
@@ -51,7 +49,6 @@ pub(crate) struct GpuScene {
     pub draws: Draws,
     pub lights: SceneLights,
     pub lamps: LampShadows,
-    pub sorting: Sorting,
     culling: Culling,
     poses: ScenePoses,
     tables: SceneTables,
@@ -96,7 +93,6 @@ impl GpuScene {
             draws: Draws::new(),
             lights: SceneLights::default(),
             lamps: LampShadows::default(),
-            sorting: Sorting::default(),
             culling,
             poses: ScenePoses::default(),
             tables,
@@ -149,8 +145,6 @@ impl GpuScene {
         self.draws.batches_changed(batches, &options);
         self.buckets_moved |= self.draws.update(graph, &mut self.resident, &options, deadline)?;
         self.sky.update(graph, &self.pipelines, snapshot.atmosphere.sky_image.as_ref(), deadline)?;
-        let blending_changed = std::mem::take(&mut self.draws.blending_changed);
-        self.sorting.apply(instances, &self.draws, blending_changed);
         self.lights.apply(lights);
         self.poses.apply(poses);
         self.follow_casters(graph, snapshot)?;

@@ -1,10 +1,12 @@
 //! Draws small scenes on the real render thread, under the validation layers, and checks their pixels.
 
+mod blending;
 mod bloom;
 mod culling;
 mod deformation;
 mod detail;
 mod fog;
+mod glass;
 mod instances;
 mod lamp_shadows;
 mod lamp_upkeep;

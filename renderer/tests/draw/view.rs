@@ -133,7 +133,7 @@ fn a_feature_that_the_scene_does_not_use_costs_no_pass() {
             "opaque",
             "read back indirect commands",
             "read back instance counts",
-            "sky and translucent",
+            "sky and icons",
             "tone map"
         ]
     );

@@ -40,6 +40,12 @@ pub struct Arguments {
     /// Adds height fog and bloom
     #[arg(long)]
     fog_and_bloom: bool,
+    /// Adds a lake, and blended panes that stand in it and cross each other
+    #[arg(long, value_name = "COUNT", default_value_t)]
+    panes: usize,
+    /// Makes every second pane of rough, solid glass
+    #[arg(long, requires = "panes")]
+    glass: bool,
     #[command(flatten)]
     settings: Settings,
     /// Stops after the first case
@@ -117,6 +123,9 @@ fn set_up(arguments: &Arguments) -> Result<(Studio, Set)> {
         fog.falloff = 0.1;
         (environment.fog, environment.bloom) = (Some(fog), 0.1);
         scene.set_environment(environment)?;
+    }
+    if arguments.panes > 0 {
+        set.flood(&mut scene, arguments.panes, arguments.glass)?;
     }
 
     let mut session = EditorSession::new(scene);

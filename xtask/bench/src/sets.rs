@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glam::{Quat, Vec3, vec3};
-use maquette_assets::Primitive;
+use maquette_assets::{AlphaMode, AssetId, Material, Primitive};
 use maquette_interchange::{Model, Progress};
 use maquette_scene::components::{DirectionalLight, MeshRenderer, PointLight};
 use maquette_scene::{EntityId, Place, Scene, SceneRead, Transform};
@@ -83,6 +83,27 @@ impl Set {
         Ok(())
     }
 
+    /// Adds a lake with panes in it. The more there are, the smaller they are, and from 1,000 up they cross.
+    pub fn flood(&self, scene: &mut Scene, panes: usize, has_glass: bool) -> Result {
+        let materials = Vec::from_iter((0..8).map(|index| {
+            let id = AssetId::random();
+            scene.assets_mut().insert(id, "Pane", None, pane_material(index, has_glass && index % 2 == 1));
+            id
+        }));
+        let (width, middle) = (self.city.width, self.target.with_y(0.0));
+        let lake = scene.create_at(Place::ROOT, "Lake", Transform::at(middle).with_scale(Vec3::splat(width)))?;
+        scene.insert(lake, MeshRenderer::new(Primitive::Plane.id()).with_material(materials[0]))?;
+
+        let (side, mut random) = (3.0 * width / (panes.max(1000) as f32).sqrt(), fastrand::Rng::with_seed(3));
+        for index in 0..panes {
+            let at = middle + vec3(random.f32() - 0.5, 0.0, random.f32() - 0.5) * width;
+            let place = Transform::at(at).with_rotation(Vec3::Y * 360.0 * random.f32());
+            let id = scene.create_at(Place::ROOT, "Pane", place.with_scale(vec3(1.0, 1.0, 0.02) * side))?;
+            scene.insert(id, MeshRenderer::new(Primitive::Cube.id()).with_material(materials[index % 8]))?;
+        }
+        Ok(())
+    }
+
     fn from_above(city: City, target: Vec3) -> Self {
         Self { eye: target + vec3(0.0, 0.9, 1.1) * city.width, target, shadow_distance: 2.5 * city.width, city }
     }
@@ -93,6 +114,16 @@ pub fn sun(cast_shadows: bool, shadow_distance: f32) -> (Transform, DirectionalL
     let mut light = DirectionalLight::default();
     (light.cast_shadows, light.shadow_distance) = (cast_shadows, shadow_distance);
     (shining, light)
+}
+
+fn pane_material(index: usize, is_glass: bool) -> Material {
+    let color = Vec3::AXES[index % 3] * 0.5 + 0.5;
+    let plain = Material { metallic: 0.0, roughness: 0.3, double_sided: true, ..Material::default() };
+    if is_glass {
+        Material { base_color: color.extend(1.0).into(), transmission: 1.0, thickness: 1.0, ..plain }
+    } else {
+        Material { base_color: color.extend(0.3).into(), alpha_mode: AlphaMode::Blend, ..plain }
+    }
 }
 
 fn lamp(index: usize, range: f32) -> PointLight {

@@ -26,6 +26,19 @@ fn clicks_pass_through_what_a_mask_cuts_away_or_blending_all_but_hides() {
 }
 
 #[test]
+fn clear_glass_is_picked_and_alt_clicks_reach_what_is_behind_it() {
+    let mut editor = stage();
+    editor.cube("Vase", [0.0; 3]);
+    editor.block("Window", [0.0, 0.0, 2.0], [4.0, 4.0, 0.1]);
+    let clear = json!({"transmission": 1, "metallic": 0, "roughness": 0});
+    op!(editor, "create_material", "entities": ["Window"], "name": "Glass", "value": clear);
+    assert_eq!(editor.marquee(spot(-1.0, 1.0), spot(1.0, -1.0), &[]), ["Window"]);
+    op!(editor, "select", "entities": []);
+    assert_eq!(editor.click(spot(0.0, 0.0), &[]), ["Window"]);
+    assert_eq!(editor.click(spot(0.0, 0.0), &["alt"]), ["Vase"]);
+}
+
+#[test]
 fn clicks_pass_through_a_ceiling_that_faces_away_or_is_locked() {
     let mut editor = stage();
     op!(editor, "camera", "eye": [0, 10, 0.1], "target": [0, 0, 0]);

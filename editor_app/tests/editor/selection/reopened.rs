@@ -99,12 +99,6 @@ fn sample(editor: &mut Driver) -> Vec<([usize; 2], [u8; 4])> {
     pixels.map(|[x, y]| ([x, y], picture.as_chunks().0[y * SIZE[0] + x])).collect()
 }
 
-fn is_blended(editor: &mut Driver, entity: Uuid) -> bool {
-    let scene = editor.editor().session.scene();
-    let material = scene.get::<MeshRenderer>(scene.find(entity).unwrap()).and_then(|mesh| mesh.material);
-    material.and_then(|id| scene.assets().material(id)).is_some_and(|material| material.alpha_mode == AlphaMode::Blend)
-}
-
 #[test]
 fn after_random_edits_picks_agree_with_the_picture_and_with_the_reopened_scene() {
     let ((mut editor, _, folder), mut reopened) = (editor_with_rig(), Driver::new());
@@ -138,9 +132,7 @@ fn after_random_edits_picks_agree_with_the_picture_and_with_the_reopened_scene()
             assert!(live.len() == fresh.len() && live.iter().all(|hit| is_in(&fresh, hit)), "{context}");
             assert!(live.iter().zip(&fresh).all(|(ours, theirs)| ours.1.distance(theirs.1) < 1e-3), "{context}");
             if let Some(seen) = shown(&mut editor, color) {
-                // Blended surfaces are painted in the order of their centres, and the nearest is picked.
-                let are_blended = [seen, live[0].0].into_iter().all(|entity| is_blended(&mut editor, entity));
-                assert!(live[0].0 == seen || are_blended, "{seen} is shown, {context}");
+                assert!(live[0].0 == seen, "{seen} is shown, {context}");
                 compared += 1;
             }
         }

@@ -50,8 +50,11 @@ float blur_level(vec2 pixel, float glass_depth, float spread) {
         return 0.0;
     }
     // The mean depth round the pixel, since that of the pixel alone would give a sharp outline to what should be blurred.
-    Gathered around = gather(pixel, int(coarsest), true, glass_depth);
-    return around.weight > 0.0 ? level_at(around.sum.a / around.weight, glass_depth, spread) : coarsest;
+    // Of a wide mean and a narrow one the nearer counts: the wide one closes gaps, and the narrow one keeps small things.
+    Gathered wide = gather(pixel, int(coarsest), true, glass_depth);
+    Gathered narrow = gather(pixel, max(int(coarsest) - 2, 0), true, glass_depth);
+    float depth = max(wide.sum.a / max(wide.weight, 1e-9), narrow.sum.a / max(narrow.weight, 1e-9));
+    return level_at(depth, glass_depth, spread);
 }
 
 vec3 seen_through_glass(vec2 shift, float spread, float glass_depth) {

@@ -85,6 +85,33 @@ impl ProjectFile {
         Ok(())
     }
 
+    /// Has each export follow its scene and its file to where `moved` says that they have gone. Returns whether that
+    /// changed any, and so whether there is something to [save](Self::save).
+    pub fn follow_moved_exports(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) -> bool {
+        // What is damaged is reported when a scene is saved.
+        let Ok(Some(before)) = self.exports() else { return false };
+        let root = self.root();
+        let followed = |path: &str| Some(self.path_from_root(&moved(&normalize(&root.join(path.replace('\\', "/"))))?));
+        let mut exports = Map::new();
+        for (scene, entry) in before {
+            let mut entry = entry.clone();
+            if let Some(path) = entry["path"].as_str().and_then(followed) {
+                entry["path"] = path.into();
+            }
+            // A scene that has moved wins over an entry that one long gone has left at its new path.
+            match followed(scene) {
+                Some(scene) => _ = exports.insert(scene, entry),
+                None => _ = exports.entry(scene).or_insert(entry),
+            }
+        }
+        if exports == *before {
+            return false;
+        }
+        exports.sort_keys();
+        self.settings.insert(KEY.to_owned(), exports.into());
+        true
+    }
+
     fn exports(&self) -> Result<Option<&Map<String, Value>>, ProjectError> {
         match self.settings.get(KEY) {
             None => Ok(None),

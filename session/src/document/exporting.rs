@@ -1,12 +1,13 @@
 //! Exports: those that are asked for, and the one that the project has follow each save.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maquette_assets::Assets;
 use maquette_history::Export;
 use maquette_interchange::{ExportOptions, Formats, Progress};
-use maquette_project::{ProjectError, ProjectFile, SaveExport};
+use maquette_project::{PathChange, ProjectError, ProjectFile, SaveExport};
 use maquette_scene::file::{self, FileError, Fingerprint, normalize, project_root, real_path};
 use maquette_scene::{Registry, Scene, Warning, WarningKind};
 
@@ -77,6 +78,21 @@ impl EditorSession {
         Ok(())
     }
 
+    /// Keeps those exports with the scenes and the folders that have been moved.
+    pub(crate) fn follow_moved_exports(&mut self, changes: &[PathChange]) {
+        let moved = |path: &Path| PathChange::apply_any(changes, path);
+        let ends = [changes[0].from(), changes[0].to()].map(real_path);
+        let roots = BTreeSet::from_iter(ends.iter().filter_map(|end| project_root(end)));
+        for root in roots {
+            // One that can't be read was reported when the level was opened.
+            if let Ok(Some(mut project)) = ProjectFile::read(root)
+                && project.follow_moved_exports(&moved)
+            {
+                self.report(project.save());
+            }
+        }
+    }
+
     pub(super) fn start_export(
         &mut self,
         path: &Path,
@@ -124,12 +140,19 @@ impl EditorSession {
         let scenes: Vec<_> = [normalize(path)].into_iter().chain(outer).collect();
         let mut due = Vec::new();
         for scene in scenes {
-            match remembered_export(&scene) {
-                Ok(found) => due.extend(found.map(|export| DueExport { scene, export, saved: None })),
-                Err(error) => self.warn(not_exported(&scene, &error.into())),
+            let found = remembered_export(&scene).map_err(|error| not_exported(&scene, &error.into()));
+            self.warn_of_new(&scene, Vec::from_iter(found.as_ref().err().cloned()));
+            if let Ok(Some(export)) = found {
+                due.push(DueExport { scene, export, saved: None });
             }
         }
         due
+    }
+
+    /// Shows those warnings about a file that the last save did not have, or they would be shown at every one.
+    fn warn_of_new(&mut self, file: &Path, warnings: Vec<Warning>) {
+        let said = self.project.export_warnings.insert(file.to_owned(), warnings.clone()).unwrap_or_default();
+        self.warn_each(warnings.into_iter().filter(|warning| !said.contains(warning)));
     }
 
     /// A failure is only a warning, since the save has gone well.
@@ -142,10 +165,7 @@ impl EditorSession {
             Ok(move |session: &mut Self| {
                 match outcome {
                     Ok(warnings) => {
-                        // They would otherwise be shown at every save.
-                        let said = session.project.export_warnings.insert(target.clone(), warnings.clone());
-                        let said = said.unwrap_or_default();
-                        session.warn_each(warnings.into_iter().filter(|warning| !said.contains(warning)));
+                        session.warn_of_new(&target, warnings);
                         session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
                     }
                     Err(error) => session.warn(not_exported(&scene, &error)),

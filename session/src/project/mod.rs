@@ -23,7 +23,7 @@ pub(crate) struct ProjectPlaces {
     pub journals: Option<PathBuf>,
     /// Holds the starter kit, if there is no folder for the journals.
     temporary_shelf: Option<tempfile::TempDir>,
-    /// What the last export to each file warned of.
+    /// What the last export to each file warned of, and for a scene why its export could not be looked up.
     pub export_warnings: std::collections::HashMap<PathBuf, Vec<Warning>>,
 }
 

@@ -79,6 +79,7 @@ impl EditorSession {
         let arrived = self.used_files().into_keys().filter_map(|file| moved(&file)).collect();
         self.document.follow_moved_files(&moved, &plan.scenes);
         self.follow_moved_types(&moved);
+        self.follow_moved_exports(&plan.changes);
         self.followers.note_change();
         self.propagate();
         // Reading them again has their new places watched, and renames the assets that are named after their file.

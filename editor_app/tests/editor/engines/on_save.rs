@@ -67,3 +67,34 @@ fn an_export_that_fails_or_may_not_be_made_leaves_the_save_whole() {
     }
     assert_eq!(fs::read_to_string(folder.path().join("notes.txt")).unwrap(), "mine");
 }
+
+#[test]
+fn the_export_follows_a_scene_or_a_folder_that_is_moved() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    let stored = || serde_json::from_slice::<Value>(&fs::read(at("maquette.project.json")).unwrap()).unwrap();
+    fs::create_dir(at("levels")).unwrap();
+    let mut editor = Driver::new();
+    op!(editor, "create_project", "folder": folder.path());
+    op!(editor, "save", "path": at("levels/a.scene.ron"));
+    op!(editor, "export_on_save", "path": at("levels/a.gltf"), "for": "bevy");
+
+    editor.editor().session.move_file(&at("levels/a.scene.ron"), &at("levels/b.scene.ron")).unwrap();
+    assert_eq!(stored()["export_on_save"], json!({"levels/b.scene.ron": {"path": "levels/a.gltf", "for": "bevy"}}));
+    editor.editor().session.move_file(&at("levels"), &at("maps")).unwrap();
+    editor.cube("Crate", [0.0; 3]);
+    op!(editor, "save");
+    assert!(Exported::at(&at("maps/a.gltf")).find("Crate").is_some() && !at("levels").exists());
+}
+
+#[test]
+fn a_damaged_project_file_is_reported_once_for_each_time_that_it_breaks() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut editor = Driver::new();
+    op!(editor, "save", "path": folder.path().join("a.scene.ron"));
+    for (text, is_reported) in [("{", true), ("{", false), (r#"{"version": 1}"#, false), ("{", true)] {
+        fs::write(folder.path().join("maquette.project.json"), text).unwrap();
+        editor.cube("Crate", [0.0; 3]);
+        assert_eq!(op!(editor, "save")["warnings"].to_string().contains("was not exported"), is_reported);
+    }
+}

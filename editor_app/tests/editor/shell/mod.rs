@@ -3,6 +3,7 @@
 mod assets;
 mod compare;
 mod context_menu;
+mod export;
 mod files;
 mod fitting;
 mod in_place;

@@ -26,7 +26,9 @@ pub(super) fn offer_types(
     let mut names = Vec::from_iter(names.filter(|name| !is_present(name) && filter.matches(&name.replace(' ', ""))));
     // An exact match first, and then the game's own before the hundreds that its engine brings.
     names.sort_by_cached_key(|name| {
-        (name.rsplit("::").next().map(str::to_lowercase) != Some(wanted.clone()), name.starts_with("bevy_"))
+        let is_exact = name.rsplit("::").next().is_some_and(|short| short.to_lowercase() == wanted);
+        let is_engines = name.starts_with("bevy_") || name.starts_with("avian");
+        (!is_exact, is_engines)
     });
     let mut chosen = names.first().copied().filter(|_| takes_first);
     for name in names.iter().take(MOST_OFFERED) {

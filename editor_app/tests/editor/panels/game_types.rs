@@ -23,6 +23,19 @@ fn a_long_type_path_does_not_stretch_the_menu() {
 }
 
 #[test]
+fn the_games_own_types_are_offered_before_those_of_its_engine() {
+    let (mut desk, folder) = (Desk::new("a"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("types.json");
+    let types = ["avian3d::Sensor", "bevy_ui::Node", "game::Foe"].map(|name| (name, json!({"type": "number"})));
+    std::fs::write(&path, json!({"$defs": Value::from_iter(types)}).to_string()).unwrap();
+    desk.act(|session| session.load_types(&path).unwrap());
+    desk.select("a");
+    desk.click("Add Component");
+    let [ours, avian, bevy] = ["Foe (game)", "Sensor (avian3d)", "Node (bevy_ui)"].map(|it| desk.node(it).rect().top());
+    assert!(ours < avian && ours < bevy);
+}
+
+#[test]
 fn a_loaded_type_is_added_edited_and_fitted_when_it_changes() {
     let (mut desk, folder) = (Desk::new("a b"), tempfile::tempdir().unwrap());
     let chance = json!({"type": "number", "minimum": 0, "maximum": 0.1});

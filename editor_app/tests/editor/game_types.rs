@@ -1,8 +1,9 @@
 //! Component types that are loaded from files, by script and on the command line.
 
+#[path = "../../../game_types/tests/game_types/mock_game.rs"]
+mod mock_game;
+
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use maquette_scene::file::PROJECT_FILE;
@@ -234,19 +235,7 @@ fn git_merges_and_diffs_field_by_field() {
 
 /// A mock of a game, on a port of its own, that gives this result to every request. Returns its address.
 fn running_game(result: Value) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let mut reader = BufReader::new(&stream);
-            let headers =
-                Vec::from_iter(reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
-            let length = headers.iter().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap();
-            reader.read_exact(&mut vec![0; length.parse().unwrap()]).unwrap();
-            write!(stream, "HTTP/1.0 200 OK\r\n\r\n{}", json!({"result": result})).unwrap();
-        }
-    });
-    address
+    mock_game::mock(move |_| mock_game::ok(json!({"result": result})))
 }
 
 #[test]

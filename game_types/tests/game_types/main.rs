@@ -3,6 +3,7 @@
 mod bevy;
 mod damage;
 mod json_schema;
+mod mock_game;
 mod remote;
 
 use maquette_game_types::GameTypes;

@@ -1,34 +1,12 @@
 //! Fetching, from a mock of a game that each test starts on a port of its own.
 
-use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 
 use maquette_game_types::{GameTypes, fetch_bevy_registry};
 use serde_json::{Value, json};
 
 use crate::bevy::registry;
-
-/// Answers each request with the HTTP that `answer` gives for its method. Returns its address.
-fn mock(answer: impl Fn(&str) -> String + Send + 'static) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let mut reader = BufReader::new(&stream);
-            let headers =
-                Vec::from_iter(reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()));
-            let length = headers.iter().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap();
-            let request: Value = serde_json::from_reader(reader.take(length.parse().unwrap())).unwrap();
-            // The other end may have given up.
-            _ = stream.write_all(answer(request["method"].as_str().unwrap()).as_bytes());
-        }
-    });
-    address
-}
-
-fn ok(body: Value) -> String {
-    format!("HTTP/1.0 200 OK\r\ncontent-type: application/json\r\n\r\n{body}")
-}
+use crate::mock_game::{mock, ok};
 
 fn not_found() -> String {
     ok(json!({"error": {"code": -32601, "message": "no such method"}}))

@@ -91,6 +91,8 @@ pub struct AssetFile {
     /// The first item with each `kind/name` and hash.
     by_contents: HashMap<(String, u32), usize>,
     pub(crate) stamps: Vec<FileStamp>,
+    /// What the numbers of its meshes were multiplied by, to be in metres.
+    pub(crate) mesh_scale: f32,
     warnings: Vec<String>,
     typed_warnings: Vec<Warning>,
 }
@@ -112,6 +114,7 @@ impl AssetFile {
             namesakes: HashMap::default(),
             by_contents: HashMap::default(),
             stamps,
+            mesh_scale: 1.0,
             warnings: Vec::new(),
             typed_warnings: Vec::new(),
         };

@@ -79,7 +79,9 @@ fn build(reading: &Reading, file: &ParsedFile, with_entities: bool) -> Result<Mo
     for warning in import.warnings {
         import.model.warn(warning);
     }
-    Ok(import.model.finish())
+    let mut model = import.model.finish();
+    model.assets.mesh_scale = file.scene.metadata.geometry_scale as f32;
+    Ok(model)
 }
 
 /// An element's name, unless it has none.

@@ -88,6 +88,8 @@ fn a_luth_scene_draws_and_animates_them() {
         {"uuid": id(12), "tag": "Gable", "meshRenderer": {"modelUUID": id(2), "meshIndex": 1}},
     ]);
     let opened = open(&folder.put("assets/a.luth", luth_text(&entities)));
+    let resized = Vec::from_iter(opened.warnings.iter().filter(|it| it.contains("of their size in Luth")));
+    assert!(matches!(resized[..], [it] if it.contains("workshop.fbx") && it.contains("0.01")), "{resized:?}");
     let saved = folder.through("assets/a.scene.ron", &opened.scene);
     for Opened { scene, .. } in [&opened, &saved] {
         assert_eq!(

@@ -142,6 +142,14 @@ impl LuthReader<'_> {
             if let Err(InterchangeError::Cancelled) = file {
                 return Err(Flaw::Cancelled);
             }
+            if let Ok(file) = &file
+                && (file.mesh_scale - 1.0).abs() > 1e-3
+            {
+                // Luth leaves the unit to the entities that it makes of a model's nodes.
+                let scale = file.mesh_scale;
+                let text = format!("its meshes are in metres here, so they are drawn at {scale} of their size in Luth");
+                self.warn(file.warning(WarningKind::UncertainAsset, &text));
+            }
             found = self.opened.take_in(&path, file).map_or(LuthModel::Unreadable(path), LuthModel::loaded);
         }
         self.models.insert(model, found);

@@ -5,6 +5,9 @@ use std::path::Path;
 use crate::error::{Read, refuse};
 use crate::file_name::extension;
 
+/// For a kind of file that we don't know of.
+pub const ANY_MODEL: &str = "If this is a model, export it from its own program as glTF or FBX";
+
 const UNPACK: &str = "This is an archive: unpack it, and open the model that is in it";
 
 /// How to turn a file with this name into one that can be read, if it is of a kind that we know of.

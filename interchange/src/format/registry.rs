@@ -81,10 +81,11 @@ impl Formats {
     pub fn find(&self, path: &Path, abilities: Abilities) -> Result<&dyn FileFormat, InterchangeError> {
         // Converting helps only with a file that is to be read, and that no format knows.
         let is_foreign = || !abilities.contains(Abilities::WRITE) && !self.supports(path, Abilities::empty());
+        let for_any_model = (!abilities.contains(Abilities::IMAGE)).then_some(other_formats::ANY_MODEL);
         self.best_for(path, abilities).ok_or_else(|| InterchangeError::Extension {
             path: path.to_owned(),
             expected: keep_for_ever(in_words(&self.endings(abilities))),
-            advice: other_formats::advice(path).filter(|_| is_foreign()),
+            advice: other_formats::advice(path).or(for_any_model).filter(|_| is_foreign()),
         })
     }
 

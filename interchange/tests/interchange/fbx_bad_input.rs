@@ -60,9 +60,14 @@ fn what_is_no_model_is_refused_as_what_it_is() {
 
 #[test]
 fn another_format_is_refused_with_the_way_to_convert_it() {
-    for (name, word) in
-        [("a.dae", "Assimp"), ("a.MAX", "3ds Max"), ("a.ma", "Maya"), ("a.usdz", "Blender"), ("a.zip", "unpack")]
-    {
+    for (name, word) in [
+        ("a.xyz", "its own program"),
+        ("a.dae", "Assimp"),
+        ("a.MAX", "3ds Max"),
+        ("a.ma", "Maya"),
+        ("a.usdz", "Blender"),
+        ("a.zip", "unpack"),
+    ] {
         assert_refused(name, "?", &[".fbx", word]);
         assert_mentions(Model::load(&Folder::new().put(name, "?"), &Progress::new()).unwrap_err(), &[word]);
     }

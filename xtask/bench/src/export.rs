@@ -2,6 +2,8 @@
 //!
 //! All of the level grows with its size. Of every ten entities one is a group, two are brushes of shapes of their own,
 //! and seven are props with colliders and properties. Every thousand bring another mesh, with an image to compress.
+//! Nearly all of that level's time goes on its entities, which are written anew each time. So what an export saves by
+//! reusing meshes and images is measured on a gallery: few entities, and a large image for every ten.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -17,8 +19,16 @@ use crate::measure::{Report, middle_of, timed};
 use crate::{Result, ensure};
 
 const RUNS: usize = 3;
-const GROUPS_FOR_A_MODEL: usize = 100;
-const IMAGE_SIDE: u32 = 256;
+
+/// How much of a level is meshes and images.
+#[derive(Clone, Copy)]
+struct Furnishing {
+    groups_for_a_model: usize,
+    image_side: u32,
+}
+
+const TOWN: Furnishing = Furnishing { groups_for_a_model: 100, image_side: 256 };
+const GALLERY: Furnishing = Furnishing { groups_for_a_model: 1, image_side: 1024 };
 
 pub fn run(entities: usize) -> Result {
     let folder = tempfile::tempdir()?;
@@ -26,9 +36,9 @@ pub fn run(entities: usize) -> Result {
     let groups = (entities / 10).max(10);
     let report = Report { suite: "export", entities: groups * 10 };
 
-    let mut small = level(groups / 10)?;
+    let mut small = level(groups / 10, TOWN)?;
     let [tenth, _] = time_exports(&mut small, &path)?;
-    let mut scene = level(groups)?;
+    let mut scene = level(groups, TOWN)?;
     let [whole, after_edit] = time_exports(&mut scene, &path)?;
     report.figure("tenth", tenth, "ms");
     report.figure("whole", whole, "ms");
@@ -52,6 +62,10 @@ pub fn run(entities: usize) -> Result {
         report.figure(&format!("{name}_over_tenth"), whole / tenth, "times");
     }
     report.peak_memory();
+
+    let [whole, after_edit] = time_exports(&mut level((groups / 200).clamp(1, 100), GALLERY)?, &path)?;
+    report.figure("gallery_whole", whole, "ms");
+    report.figure("gallery_after_one_edit", after_edit, "ms");
     Ok(())
 }
 
@@ -74,12 +88,12 @@ fn time_exports(scene: &mut Scene, path: &Path) -> Result<[f64; 2]> {
     Ok([middle_of(firsts), middle_of(seconds)])
 }
 
-fn level(groups: usize) -> Result<Scene> {
+fn level(groups: usize, furnishing: Furnishing) -> Result<Scene> {
     let (mut scene, mut random) = (Scene::new(), fastrand::Rng::with_seed(1));
     let mut model = AssetId::NIL;
     for number in 0..groups {
-        if number % GROUPS_FOR_A_MODEL == 0 {
-            model = add_model(&mut scene, &mut random)?;
+        if number % furnishing.groups_for_a_model == 0 {
+            model = add_model(&mut scene, furnishing.image_side, &mut random)?;
         }
         let place = Vec3::new(random.f32(), 0.0, random.f32()) * 1000.0;
         let group = scene.create_at(Place::ROOT, &format!("Room {number}"), Transform::at(place))?;
@@ -104,11 +118,11 @@ fn block(size: DVec3) -> Result<Brush> {
 }
 
 /// A textured mesh. Its image came from no PNG or JPEG file, as those of WebP, TGA and WAD files don't.
-fn add_model(scene: &mut Scene, random: &mut fastrand::Rng) -> Result<AssetId> {
+fn add_model(scene: &mut Scene, side: u32, random: &mut fastrand::Rng) -> Result<AssetId> {
     let [texture, material, mesh] = [(); 3].map(|()| AssetId::random());
     let assets = scene.assets_mut();
-    let pixels = (0..IMAGE_SIDE * IMAGE_SIDE).flat_map(|_| [random.u8(100..120), 90, 80, 255]).collect();
-    let image = Image::new(IMAGE_SIDE, IMAGE_SIDE, pixels, None).ok_or("the image has the wrong size")?;
+    let pixels = (0..side * side).flat_map(|_| [random.u8(100..120), 90, 80, 255]).collect();
+    let image = Image::new(side, side, pixels, None).ok_or("the image has the wrong size")?;
     assets.insert(texture, "Paint", None, Texture::new(Arc::new(image), Sampler::default(), ColorSpace::Srgb));
     let painted = Material { base_color_texture: Some(TextureSlot::new(texture)), ..Material::default() };
     assets.insert(material, "Paint", None, painted);

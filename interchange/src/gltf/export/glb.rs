@@ -133,13 +133,20 @@ impl Glb {
     }
 
     pub fn view(&mut self, bytes: &[u8], target: Option<usize>) -> usize {
-        let mut view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
-        if let Some(target) = target {
-            view["target"] = target.into();
+        // Each brush has several, and a tree of values takes far longer to make.
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct BufferView {
+            buffer: usize,
+            byte_offset: usize,
+            byte_length: usize,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            target: Option<usize>,
         }
+        let view = BufferView { buffer: 0, byte_offset: self.binary.len(), byte_length: bytes.len(), target };
         self.binary.extend_from_slice(bytes);
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
-        self.push("bufferViews", &view)
+        self.push_unnamed("bufferViews", &view)
     }
 
     pub fn accessor(&mut self, accessor: &EncodedAccessor) -> usize {
@@ -213,7 +220,9 @@ impl Glb {
         let mut text = head.to_string().into_bytes();
         text.pop();
         for (name, (_, objects)) in std::mem::take(&mut self.lists) {
-            text.extend(format!(",\"{name}\":[").bytes().chain(objects).chain(*b"]"));
+            text.extend_from_slice(format!(",\"{name}\":[").as_bytes());
+            text.extend_from_slice(&objects);
+            text.push(b']');
         }
         text.push(b'}');
         if is_text {

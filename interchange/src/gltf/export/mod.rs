@@ -55,7 +55,7 @@ struct GltfWriter<'a> {
 pub fn write(scene: &Scene, writing: &Writing, encodings: &Encodings) -> Result<Vec<Warning>, InterchangeError> {
     let mut glb = Glb::default();
     glb.beside = writing.options.separate_files.then(|| FilesBeside::of(writing.path()));
-    let recorder = writing.options.engine.is_none().then(|| Recorder::for_file(writing.path()));
+    let recorder = writing.options.engine.is_none().then(|| Recorder::of(scene, writing.path()));
     let export = GltfWriter::of(scene, glb, writing.options.engine, encodings, recorder);
     encodings.prune();
     export.glb.save(&export.roots, &writing.reading.given_path)?;

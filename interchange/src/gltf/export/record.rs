@@ -1,6 +1,6 @@
 //! Writes what goes in `extras`: entities' properties, the file's notes and, in a plain export, our record.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -8,24 +8,41 @@ use glam::Vec3;
 use maquette_assets::{Asset, AssetId};
 use maquette_scene::components::{Animation, Brush, MeshRenderer, Properties, Residue, Skeleton};
 use maquette_scene::file::{Document, LoneEntity};
-use maquette_scene::{Component, ComponentValue, EntityId, Row, SceneError, SceneRead, Transform};
+use maquette_scene::{Component, ComponentValue, EntityId, Row, Scene, SceneError, SceneRead, Transform};
 use serde_json::Value;
 
 use super::GltfWriter;
 use crate::gltf::extras::FileNotes;
 use crate::gltf::record::{self, NodeRecord, SceneRecord};
-use crate::kept_settings;
+use crate::{kept_settings, parallel};
+
+/// Fewer entities than this are not worth a thread.
+const BATCH: usize = 1024;
 
 pub struct Recorder {
     /// The file that is being written.
     path: PathBuf,
+    /// The text of each entity that has no node yet, in document order.
+    texts: VecDeque<Result<String, SceneError>>,
     /// What the recorded components use. The file must hold these though no node may show them.
     assets: BTreeSet<AssetId>,
 }
 
 impl Recorder {
-    pub fn for_file(path: &Path) -> Self {
-        Self { path: path.to_owned(), assets: BTreeSet::new() }
+    /// The texts are a third of an export's work and don't depend on the file, so they are made first, on every core.
+    pub fn of(scene: &Scene, path: &Path) -> Self {
+        let entities = Vec::from_iter(scene.entities());
+        let batches = parallel::map(&Vec::from_iter(entities.chunks(BATCH)), |_, batch| {
+            let mut assets = BTreeSet::new();
+            let texts = Vec::from_iter(batch.iter().map(|&id| entity_text(scene, id, &mut assets)));
+            (texts, assets)
+        });
+        let mut whole = Self { path: path.to_owned(), texts: VecDeque::new(), assets: BTreeSet::new() };
+        for (texts, assets) in batches {
+            whole.texts.extend(texts);
+            whole.assets.extend(assets);
+        }
+        whole
     }
 }
 
@@ -36,48 +53,17 @@ impl GltfWriter<'_> {
         for (name, value) in scene.get::<Properties>(id).into_iter().flat_map(Properties::iter) {
             node["extras"][name] = value.clone();
         }
-        if self.recorder.is_none() {
-            return;
-        }
+        let Some(recorder) = &mut self.recorder else { return };
+        let text = recorder.texts.pop_front().expect("each entity gets its node once, in document order");
         for part in &mut self.extra_nodes[first_part..] {
             record::put(part, &NodeRecord::PartOf(scene.name(id).to_owned()));
         }
         let has_shape = scene.has::<Brush>(id) || scene.has::<MeshRenderer>(id);
-        match self.entity_text(id) {
+        match text {
             Ok(text) if has_shape && node.get("mesh").is_none() => record::put(node, &NodeRecord::Undrawn(text)),
             Ok(text) => record::put(node, &NodeRecord::Entity(text)),
             Err(error) => self.losses.note(scene, id, format!("\"{}\" loses its components: {error}", scene.name(id))),
         }
-    }
-
-    fn entity_text(&mut self, id: EntityId) -> Result<String, SceneError> {
-        let scene = self.scene;
-        let mut components = Vec::new();
-        for value in scene.components(id) {
-            if let Some(properties) = value.get::<Properties>() {
-                // They are the node's `extras`, but for one whose name our record takes.
-                let displaced = properties.iter().filter(|(name, _)| *name == record::KEY);
-                let displaced = Properties::from_iter(displaced.map(|(name, value)| (name, value.clone())));
-                if displaced.iter().len() > 0 || properties.iter().len() == 0 {
-                    components.push(ComponentValue::new(displaced)?);
-                }
-            } else if let Some(animation) = value.get::<Animation>() {
-                // The file's clips say who plays them, and name their nodes anew.
-                let mut settings = animation.clone();
-                settings.clips.clear();
-                settings.targets.clear();
-                components.push(ComponentValue::new(settings)?);
-            } else if value.get::<Skeleton>().is_none_or(|skeleton| skeleton.skin.is_none()) {
-                if let Some(recorder) = &mut self.recorder {
-                    value.for_each_asset(|asset| _ = recorder.assets.insert(asset));
-                }
-                components.push(value);
-            }
-        }
-        // The node's position and scale are exact, but a quaternion does not say which angles were typed.
-        let angles = Transform::at(Vec3::ZERO).with_rotation(scene.transform(id).rotation);
-        let row = Row::with_uuid(scene.uuid(id), scene.name(id)).at(angles).flagged(scene.flags(id));
-        LoneEntity::text(row, &components)
     }
 
     /// Adds what is said of the file as a whole. It comes last, once every asset is known.
@@ -136,4 +122,32 @@ impl GltfWriter<'_> {
         }
         Some(text).filter(|text| !text.is_empty())
     }
+}
+
+/// Adds the assets that its components use to `assets`.
+fn entity_text(scene: &Scene, id: EntityId, assets: &mut BTreeSet<AssetId>) -> Result<String, SceneError> {
+    let mut components = Vec::new();
+    for value in scene.components(id) {
+        if let Some(properties) = value.get::<Properties>() {
+            // They are the node's `extras`, but for one whose name our record takes.
+            let displaced = properties.iter().filter(|(name, _)| *name == record::KEY);
+            let displaced = Properties::from_iter(displaced.map(|(name, value)| (name, value.clone())));
+            if displaced.iter().len() > 0 || properties.iter().len() == 0 {
+                components.push(ComponentValue::new(displaced)?);
+            }
+        } else if let Some(animation) = value.get::<Animation>() {
+            // The file's clips say who plays them, and name their nodes anew.
+            let mut settings = animation.clone();
+            settings.clips.clear();
+            settings.targets.clear();
+            components.push(ComponentValue::new(settings)?);
+        } else if value.get::<Skeleton>().is_none_or(|skeleton| skeleton.skin.is_none()) {
+            value.for_each_asset(|asset| _ = assets.insert(asset));
+            components.push(value);
+        }
+    }
+    // The node's position and scale are exact, but a quaternion does not say which angles were typed.
+    let angles = Transform::at(Vec3::ZERO).with_rotation(scene.transform(id).rotation);
+    let row = Row::with_uuid(scene.uuid(id), scene.name(id)).at(angles).flagged(scene.flags(id));
+    LoneEntity::text(row, &components)
 }

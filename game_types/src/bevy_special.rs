@@ -21,7 +21,7 @@ pub(crate) fn special_shape(path: &str, shapes: &mut Shapes) -> Option<Shape> {
         | "bevy_asset::path::AssetPath"
         | "bevy_ecs::name::Name"
         | "bevy_core::name::Name" => Kind::Text(0..=usize::MAX),
-        "bevy_ecs::entity::Entity" => Kind::Entity,
+        "bevy_ecs::entity::Entity" => Kind::Entity { takes_number: true },
         "core::time::Duration" | "bevy_utils::Duration" => structure([("secs", "u64"), ("nanos", "u32")], shapes)?,
         _ if let Some(number) = range_of(path) => structure([("start", number), ("end", number)], shapes)?,
         _ if let Some(number) = path.strip_prefix("core::num::NonZero") => match scalar(&number.to_lowercase())? {

@@ -46,8 +46,8 @@ impl Checker<'_> {
             (Kind::Integer(limits), _) if let Some(number) = whole(value) => self.integer(*limits, number),
             (Kind::Number(min, max), _) if let Some(number) = value.as_f64() => self.number(*min, *max, number),
             (Kind::Text(length), Value::String(text)) => self.length(length, text.chars().count(), "characters"),
-            (Kind::Entity, Value::String(text)) if Uuid::try_parse(text).is_ok() => {}
-            (Kind::Entity, _) if value.is_u64() => {}
+            (Kind::Entity { .. }, Value::String(text)) if Uuid::try_parse(text).is_ok() => {}
+            (Kind::Entity { takes_number: true }, _) if value.is_u64() => {}
             (Kind::Constant(choices), _) if choices.iter().any(|choice| is_same(choice, value)) => {}
             (Kind::List { item, length, is_set }, Value::Array(items)) => {
                 self.length(length, items.len(), "items");
@@ -161,7 +161,7 @@ fn describe(kind: &Kind) -> String {
         Kind::Integer(_) => "a whole number".to_owned(),
         Kind::Number(..) => "a number".to_owned(),
         Kind::Text(_) => "text".to_owned(),
-        Kind::Entity => "the UUID of an entity".to_owned(),
+        Kind::Entity { .. } => "the UUID of an entity".to_owned(),
         Kind::Constant(choices) if choices.is_empty() => "left out".to_owned(),
         Kind::Constant(choices) => format!("one of {}", listed(choices.iter().map(abridged))),
         Kind::List { .. } => "a list".to_owned(),

@@ -58,7 +58,7 @@ impl<'a> Defaults<'a> {
             Kind::Integer(limits) => Number::from_i128(plainest_integer(*limits))?.into(),
             Kind::Number(min, max) => json!(plainest_number(*min, *max)),
             Kind::Text(length) => self.spend(*length.start()).map(|()| "?".repeat(*length.start()))?.into(),
-            Kind::Entity => json!(Uuid::nil()),
+            Kind::Entity { .. } => json!(Uuid::nil()),
             Kind::Constant(choices) => self.spend(size_of(choices.first()?)).map(|()| choices[0].clone())?,
             Kind::List { item, length, .. } => (0..*length.start()).map(|_| self.of(*item)).collect::<Option<_>>()?,
             Kind::Tuple(parts) => parts.iter().map(|&part| self.of(part)).collect::<Option<_>>()?,

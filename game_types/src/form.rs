@@ -67,7 +67,7 @@ impl<'a> Unfolding<'a> {
             }
             Kind::Number(..) => Schema::Number,
             Kind::Text(_) => Schema::Text,
-            Kind::Entity => Schema::Entity,
+            Kind::Entity { .. } => Schema::Entity,
             Kind::Optional(inner) => match self.schema(*inner, depth)? {
                 takes_null @ (Schema::Opaque | Schema::Optional(_)) => takes_null,
                 inner => Schema::Optional(Box::new(inner)),

@@ -26,8 +26,11 @@ pub(crate) enum Kind {
     Number(Bound<f64>, Bound<f64>),
     /// With how many characters it may have.
     Text(RangeInclusive<usize>),
-    /// The UUID of one of the level's entities, or the game's own number for one.
-    Entity,
+    /// The UUID of one of the level's entities.
+    Entity {
+        /// The game's own number for one will do too.
+        takes_number: bool,
+    },
     /// One of these values.
     Constant(Vec<Value>),
     /// Null, or the inner shape.

@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
 
     fn of_type(&mut self, name: Option<&str>, schema: &'a Value) -> Result<Kind, String> {
         Ok(match name {
-            None | Some("string") if schema["format"] == "entity" => Kind::Entity,
+            None | Some("string") if schema["format"] == "entity" => Kind::Entity { takes_number: name.is_none() },
             None => Kind::Any,
             Some("null") => Kind::Constant(vec![Value::Null]),
             Some("boolean") => Kind::Bool,

@@ -10,6 +10,7 @@ use maquette_assets::Asset;
 use maquette_scene::components::{Animation, Binding, Camera, MeshRenderer, Morph, Properties, Skeleton};
 use maquette_scene::{ComponentValue, EntityRef, Flags, Registry, Row, Subtrees, Transform, Uuid, sanitize_name};
 
+use super::bearing::Bearing;
 use super::buffers::GltfBuffers;
 use super::extras::{FileNotes, add_properties, without_record};
 use super::record::NodeRecord;
@@ -53,6 +54,8 @@ struct EntityBuilder<'a> {
     clips: HashMap<Option<usize>, Vec<usize>>,
     /// Whether each node is flattened, by itself or from above. Empty if there are no skins to mind that.
     flattened: Vec<bool>,
+    /// Of each node that has been added. Empty if there are no cameras to mind that.
+    bearings: Vec<Bearing>,
     root: Option<usize>,
     entities: Subtrees,
 }
@@ -91,6 +94,7 @@ pub fn build(
         by_key: keyed.collect(),
         skeletons: HashMap::default(),
         flattened: flattened(document, tree),
+        bearings: vec![Bearing::default(); if document.cameras.is_empty() { 0 } else { document.nodes.len() }],
         root: None,
         entities: Subtrees::new(),
     };
@@ -106,6 +110,9 @@ pub fn build(
     for (node, uuid) in nodes {
         advance(progress, 0.95)?;
         let parent = tree.parents[node].map_or(builder.root, |parent| rows[parent]);
+        if let Some(&above) = tree.parents[node].and_then(|parent| builder.bearings.get(parent)) {
+            builder.bearings[node] = above;
+        }
         rows[node] = Some(builder.add_node(node, uuid, parent).at_index("nodes", node)?);
     }
     for item in library.into_iter().map(|&mesh| &found.file.items[mesh]) {
@@ -195,6 +202,10 @@ impl EntityBuilder<'_> {
         }
         let transform = self.transform(node, last_transform)?;
         let row = self.entities.push(Row::with_uuid(uuid, &name).at(transform).flagged(flags).under(parent))?;
+        if let Some(bearing) = self.bearings.get_mut(index) {
+            // Until now it has been its parent's.
+            *bearing = bearing.of_child(transform);
+        }
 
         let mut components = self.optics(index)?;
         let drawing = match mesh.and_then(|mesh| self.found.meshes[mesh]) {
@@ -252,11 +263,15 @@ impl EntityBuilder<'_> {
         let is_skin_lost = components.iter().any(is_skeleton)
             && self.flattened[index]
             && first_joint.is_some_and(|joint| !self.flattened[joint.get()]);
-        let is_camera_mirrored = components.iter().any(is_camera) && transform.scale.min_element() < 0.0;
+        let turn = node.camera.and_then(|_| self.bearings[index].turn_for_camera());
+        let is_camera_mirrored = match turn {
+            Some(turn) => !turn.is_near_identity(),
+            None => node.camera.is_some() && transform.scale.min_element() < 0.0,
+        };
 
         let is_flat_itself = transform.scale.abs().min_element() < FLAT;
         if is_skin_lost && is_flat_itself && is_all_there_is(&is_drawing)
-            || is_camera_mirrored && is_all_there_is(&is_camera)
+            || is_camera_mirrored && turn.is_none() && is_all_there_is(&is_camera)
         {
             self.entities.set_transform(row, transform.with_scale(Vec3::ONE))?;
             self.equip(row, components);
@@ -265,7 +280,10 @@ impl EntityBuilder<'_> {
         let drawing = Vec::from_iter(components.extract_if(.., |value| is_skin_lost && is_drawing(value)));
         let camera = Vec::from_iter(components.extract_if(.., |value| is_camera_mirrored && is_camera(value)));
         self.equip(row, components);
-        let unmirrored = Transform::IDENTITY.with_scale(transform.scale.signum());
+        let unmirrored = match turn {
+            Some(turn) => Transform::IDENTITY.with_quat(turn),
+            None => Transform::IDENTITY.with_scale(transform.scale.signum()),
+        };
         for (moved, noun, parent, transform) in
             [(camera, "camera", Some(row), unmirrored), (drawing, "mesh", self.root, Transform::IDENTITY)]
         {

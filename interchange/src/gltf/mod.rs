@@ -2,6 +2,7 @@
 //! refer to the assets by the ids that naming them gave.
 
 mod accessor;
+mod bearing;
 mod buffers;
 mod codes;
 mod container;

@@ -1,6 +1,6 @@
 //! What glTF files hold that is easily lost or misread.
 
-use glam::Vec3;
+use glam::{EulerRot, Quat, Vec3};
 use maquette_interchange::{Opened, Progress};
 use maquette_scene::components::{Camera, PointLight, Properties, Skeleton};
 use maquette_scene::{Scene, SceneRead};
@@ -152,6 +152,28 @@ fn the_scale_of_a_cameras_node_does_not_turn_it_round() {
         );
     }
     assert_eq!(scene.world(named(&scene, "Child")).translation.z, -2.0);
+}
+
+#[test]
+fn mirrors_above_a_camera_do_not_turn_it_either() {
+    let (outer, inner) = (Quat::from_rotation_y(0.7), Quat::from_euler(EulerRot::YXZ, 1.1, -0.4, 0.2));
+    for scale in [[-1, 1, 1], [1, -1, 1], [2, 2, -2], [-1, -1, 1]] {
+        let mut file = Gltf::new();
+        file.add("cameras", json!({"type": "perspective", "perspective": {"yfov": 1.0, "znear": 0.5}}));
+        file.json["nodes"] = json!([
+            {"rotation": outer.to_array(), "scale": scale, "children": [1]},
+            {"children": [2]},
+            {"camera": 0, "rotation": inner.to_array()},
+        ]);
+        let opened = open_bytes("a.gltf", file.json.to_string()).unwrap().scene;
+        let reopened = Folder::new().through("b.glb", &opened).scene;
+        for scene in [opened, reopened] {
+            let world = scene.world(scene.entities().find(|&id| scene.has::<Camera>(id)).unwrap());
+            for axis in [Vec3::NEG_Z, Vec3::Y] {
+                assert!(world.transform_vector3(axis).normalize().abs_diff_eq(outer * inner * axis, 1e-4), "{scale:?}");
+            }
+        }
+    }
 }
 
 #[test]

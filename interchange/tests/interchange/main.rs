@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod compression;
+mod engine_losses;
 mod environment;
 mod export;
 mod fbx;

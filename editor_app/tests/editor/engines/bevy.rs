@@ -70,3 +70,36 @@ fn a_component_goes_to_skein_if_it_has_a_type_path_and_is_reported_if_not() {
     assert_eq!(exported.node("Orc")["extras"], expected);
     exported.assert_warns("Bevy has no type for loot");
 }
+
+#[test]
+fn an_entity_is_a_stand_in_that_skein_can_read_and_a_reference_that_is_text_stays_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let entity = json!({"type": {"$ref": "#/$defs/bevy_ecs::entity::Entity"}});
+    let fields = json!({"moves": entity, "unset": entity});
+    let described =
+        |path| json!({"typePath": path, "kind": "Struct", "reflectTypes": ["Component"], "properties": fields});
+    let registry = Value::from_iter(["game::Lever", "avian3d::Joint"].map(|path| (path, described(path))));
+    let schema = json!({"title": "game::Sign", "properties": {"about": {"type": "string", "format": "entity"}}});
+    let mut editor = Driver::new();
+    for (name, types) in [("bevy.json", registry), ("sign.json", schema)] {
+        std::fs::write(folder.path().join(name), types.to_string()).unwrap();
+        op!(editor, "load_types", "path": folder.path().join(name));
+    }
+    editor.cube("Wall", [0.0; 3]);
+    let door = op!(editor, "create", "name": "Door")["uuid"].take();
+    op!(editor, "add_component", "entities": ["Wall"], "component": "game::Lever", "value": {"moves": door});
+    op!(editor, "add_component", "entities": ["Wall"], "component": "game::Sign", "value": {"about": door});
+    op!(editor, "add_component", "entities": ["Wall"], "component": "avian3d::Joint", "value": {"moves": door});
+
+    let exported = Exported::of(&mut editor, json!({"for": "bevy", "merge_brushes": true}));
+    let stand_in = 2_u64 << 32 | 1;
+    assert_eq!(exported.node("Door")["extras"], json!({"uuid": door, "stand_in": stand_in}));
+    assert_eq!(component(exported.node("Wall"), "Lever").unwrap(), &json!({"moves": stand_in, "unset": 1}));
+    assert_eq!(component(exported.node("Wall"), "Sign").unwrap(), &json!({"about": door}));
+    exported.assert_warns("can't tie game::Lever");
+    assert_eq!(component(exported.node("Wall"), "Joint"), None, "Avian would panic");
+    assert_eq!(exported.node("Wall")["extras"]["components"]["avian3d::Joint"]["moves"], door);
+
+    op!(editor, "unload_types", "path": folder.path().join("bevy.json"));
+    export(&mut editor).assert_warns("game::Lever is not loaded");
+}

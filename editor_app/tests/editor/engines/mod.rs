@@ -113,3 +113,26 @@ fn a_body_loses_its_scale_and_all_that_is_drawn_stays_where_it_was() {
         assert!(shaped.world("Leg collider").translation.abs_diff_eq(plain.world("Leg").translation, 1e-5));
     }
 }
+
+#[test]
+fn a_mirrored_camera_keeps_its_aim_and_its_picture_is_not_flipped() {
+    for holder in ["Lens", "Stand"] {
+        let mut editor = Driver::new();
+        editor.cube("Stand", [0.0; 3]);
+        op!(editor, "create", "name": "Lens", "kind": "camera", "parent": "Stand");
+        set(&mut editor, "Lens", "rotation", json!([-20, 30, 0]));
+        set(&mut editor, holder, "scale", json!([1, 1, -1]));
+        let here = Exported::of(&mut editor, json!({})).world("Lens");
+        for component in [None, Some("rigid_body")] {
+            if let Some(component) = component {
+                add(&mut editor, "Lens", "collider");
+                add(&mut editor, "Lens", component);
+            }
+            let shaped = Exported::of(&mut editor, json!({"for": "bevy"}));
+            let camera = shaped.nodes().iter().find(|node| node["camera"].is_number()).unwrap();
+            let there = shaped.world(camera["name"].as_str().unwrap()).matrix3;
+            assert!(there.z_axis.abs_diff_eq(here.z_axis, 1e-4) && there.y_axis.abs_diff_eq(here.y_axis, 1e-4));
+            assert!(there.determinant() > 0.0);
+        }
+    }
+}

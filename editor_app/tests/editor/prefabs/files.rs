@@ -88,6 +88,24 @@ fn every_export_has_the_entities_that_instances_come_to() {
 }
 
 #[test]
+fn members_come_back_from_our_own_export_with_their_uuids_components_and_properties() {
+    let mut studio = Studio::new();
+    studio.override_everything();
+    studio.set("A/Flame", "properties.fuel", 3);
+    let members = |studio: &mut Studio| {
+        ["A", "A/Flame", "B/Flame", "B/Stick"].map(|path| {
+            let mut got = op!(studio.editor, "get", "entity": studio.uuid(path));
+            ["uuid", "parent", "components", "properties"].map(|key| got[key].take())
+        })
+    };
+    let before = members(&mut studio);
+    assert_eq!(before[1][3], json!({"fuel": 3}));
+    op!(studio.editor, "save", "path": studio.path("out.glb"));
+    op!(studio.editor, "open", "path": studio.path("out.glb"));
+    assert_eq!(members(&mut studio), before);
+}
+
+#[test]
 fn instances_follow_a_model_that_is_exported_again_and_keep_what_was_done_to_them() {
     let mut studio = Studio::new();
     let door =

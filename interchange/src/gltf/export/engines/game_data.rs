@@ -4,21 +4,21 @@ use maquette_scene::components::{
     Animation, Brush, Camera, Collider, DirectionalLight, Foreign, Layer, MeshRenderer, Morph, PointLight, Properties,
     RigidBody, Skeleton, SpotLight,
 };
-use maquette_scene::{Component, ComponentValue, EntityId, SceneRead};
+use maquette_scene::{Component, EntityId, SceneRead};
 use serde_json::{Map, Value, json};
 
 use super::super::physics::omi;
+use super::super::{number, numbers};
 use super::EngineExport;
 use crate::Engine;
 
-/// These become the engine's own objects, or are only for the editor.
+/// These become the engine's own objects.
 const NOT_DATA: &[&str] = &[
     Animation::NAME,
     Brush::NAME,
     Camera::NAME,
     Collider::NAME,
     DirectionalLight::NAME,
-    Layer::NAME,
     MeshRenderer::NAME,
     Morph::NAME,
     PointLight::NAME,
@@ -43,9 +43,11 @@ impl EngineExport<'_, '_> {
 
         let mut components = Map::new();
         let kinds = scene.component_types(id).filter(|kind| !kind.is_internal() && !NOT_DATA.contains(&kind.name()));
-        for value in kinds.filter_map(|kind| scene.component(id, kind.name())) {
-            if self.is_for_skein(id, &value) {
-                skein.push(json!({value.name(): value.to_json()}));
+        for (kind, value) in kinds.filter_map(|kind| Some((kind, scene.component(id, kind.name())?))) {
+            if self.is_for_skein(id, value.name())
+                && let Some(readable) = self.with_stand_ins(id, kind, &value)
+            {
+                skein.push(json!({value.name(): readable}));
             } else {
                 components.insert(value.name().to_owned(), value.to_json());
             }
@@ -54,15 +56,18 @@ impl EngineExport<'_, '_> {
             components
                 .extend(scene.component(id, RigidBody::NAME).map(|body| (body.name().to_owned(), body.to_json())));
         }
+        self.add_unread_settings(id, &mut components);
         if scene.has::<Foreign>(id) {
             self.losses.note(id, "components and fields that this editor does not know are left out");
         }
 
         let uuid = scene.uuid(id);
+        let is_referred = self.referred.contains(&uuid);
         let ours = [
             ("skein", (!skein.is_empty()).then(|| skein.into())),
             ("components", (!components.is_empty()).then(|| components.into())),
-            ("uuid", self.referred.contains(&uuid).then(|| json!(uuid))),
+            ("uuid", is_referred.then(|| json!(uuid))),
+            ("stand_in", (is_referred && self.engine == Engine::Bevy).then(|| self.stand_in(id).into())),
         ];
         for (key, value) in ours {
             if value.and_then(|value| extras.insert(key.to_owned(), value)).is_some() {
@@ -75,9 +80,8 @@ impl EngineExport<'_, '_> {
     }
 
     /// Notes what the engine won't make of a component.
-    fn is_for_skein(&mut self, id: EntityId, value: &ComponentValue) -> bool {
-        let (name, engine) = (value.name(), self.engine);
-        if engine == Engine::Godot {
+    fn is_for_skein(&mut self, id: EntityId, name: &str) -> bool {
+        if self.engine == Engine::Godot {
             // A game's own component is data there by nature, but these did something in Play.
             if ["character_controller", "sensor_switch"].contains(&name) {
                 self.losses.note(id, format!("Godot has no {name}; its fields are in the node's metadata"));
@@ -88,12 +92,34 @@ impl EngineExport<'_, '_> {
             self.losses.note(id, format!("Bevy has no type for {name}; its fields are in the node's GltfExtras"));
             return false;
         }
-        let mut refers = false;
-        value.for_each_entity(|uuid| refers |= self.scene.find(uuid).is_some());
-        if refers {
-            self.losses.note(id, format!("{name} refers to an entity by UUID, which Skein can't read as an Entity"));
-        }
         true
+    }
+
+    /// Adds as data what the engine's importer passes over, so that a game can apply it.
+    fn add_unread_settings(&mut self, id: EntityId, components: &mut Map<String, Value>) {
+        let (scene, engine) = (self.scene, self.engine);
+        if let Some(layer) = scene.get::<Layer>(id) {
+            components.insert(Layer::NAME.to_owned(), json!({"name": layer.name}));
+        }
+        if let Some(animation) = scene.get::<Animation>(id).filter(|animation| animation.playing)
+            && let Some(clip) = animation.clip.and_then(|clip| scene.assets().name(clip))
+        {
+            let settings = json!({"clip": clip, "looping": animation.looping, "speed": number(animation.speed)});
+            components.insert(Animation::NAME.to_owned(), settings);
+            self.losses.note(id, format!("{engine} starts no clip by itself; the one to play is in the node's extras"));
+        }
+        if let Some(morph) = scene.get::<Morph>(id)
+            && let Some(mesh) = scene.get::<MeshRenderer>(id).and_then(|it| scene.assets().mesh(it.mesh))
+        {
+            let weights = mesh.morph_weights(&morph.weights);
+            if !weights.iter().eq(mesh.morph_targets.iter().map(|target| &target.default_weight)) {
+                components.insert(Morph::NAME.to_owned(), json!({"weights": numbers(weights)}));
+                self.losses.note(
+                    id,
+                    format!("{engine} reads only a mesh's own morph weights; the entity's are in the node's extras"),
+                );
+            }
+        }
     }
 
     /// Returns whether a body has any fields that Godot won't read.

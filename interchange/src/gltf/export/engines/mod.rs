@@ -7,10 +7,11 @@ mod game_data;
 mod godot_names;
 mod losses;
 mod seats;
+mod stand_ins;
 
 use foldhash::HashSet;
 use glam::{Affine3A, Vec3};
-use maquette_scene::components::{Animation, Collider, DirectionalLight, MeshRenderer, Motion, Shape};
+use maquette_scene::components::{Animation, Camera, Collider, DirectionalLight, MeshRenderer, Motion, Shape};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -23,6 +24,7 @@ use super::physics::{avian, omi};
 use super::{GltfWriter, lens, lights, placed_node};
 use crate::Engine;
 use crate::checks::referred_entities;
+use crate::gltf::bearing::rotation_of;
 
 struct EngineExport<'w, 'a> {
     writer: &'w mut GltfWriter<'a>,
@@ -138,12 +140,24 @@ impl EngineExport<'_, '_> {
         // A node of Godot's is one thing only, and a camera or a light hands no scale down to its children.
         let is_godot = self.engine == Engine::Godot;
         let mut is_taken = is_godot && (is_body || node.get("mesh").is_some() || !children.is_empty());
-        let child_named = |kind: &str| json!({"name": format!("{} {kind}", scene.name(id))});
 
-        if let Some(camera) = scene.get(id) {
+        if let Some(camera) = scene.get::<Camera>(id) {
+            if camera.aspect.is_some() {
+                self.losses.note(id, format!("{} gives a camera the aspect of its window", self.engine));
+            }
             let index = self.writer.glb.push("cameras", &lens(camera));
-            if is_taken {
-                let mut child = child_named("camera");
+            // An engine would flip the picture of a mirrored camera. A second mirror, sideways, leaves its aim alone.
+            let seat = self.seats.get(scene, id);
+            let is_mirrored = self.world_from_node(id, seat).matrix3.determinant() < 0.0;
+            // A mirror that was taken off a body may have been what aimed it.
+            let turn =
+                seat.left_over.map(|left_over| rotation_of(left_over.matrix3)).filter(|it| !it.is_near_identity());
+            if is_taken || is_mirrored || turn.is_some() {
+                let mut place = Transform::IDENTITY.with_quat(turn.unwrap_or_default());
+                if is_mirrored {
+                    place.scale.x = -1.0;
+                }
+                let mut child = placed_node(&format!("{} camera", scene.name(id)), place);
                 child["camera"] = index.into();
                 children.push(self.writer.add_extra_node(child));
             } else {
@@ -155,7 +169,7 @@ impl EngineExport<'_, '_> {
             let reference = json!({"light": self.writer.glb.lights.len()});
             self.writer.glb.lights.push(light);
             if is_taken {
-                let mut child = child_named("light");
+                let mut child = json!({"name": format!("{} light", scene.name(id))});
                 self.writer.glb.extend(&mut child, "KHR_lights_punctual", reference);
                 children.push(self.writer.add_extra_node(child));
             } else {
@@ -168,10 +182,13 @@ impl EngineExport<'_, '_> {
         }
     }
 
+    fn world_from_node(&self, id: EntityId, seat: Seat) -> Affine3A {
+        self.scene.world(id) * seat.left_over.map_or(Affine3A::IDENTITY, |it| it.inverse())
+    }
+
     /// The scale that a body's node has in the world. It is 1, unless a clip or a skin has kept it from being taken off.
     fn node_scale(&self, id: EntityId, seat: Seat) -> Vec3 {
-        let world_from_node = self.scene.world(id) * seat.left_over.map_or(Affine3A::IDENTITY, |it| it.inverse());
-        let axes = world_from_node.matrix3;
+        let axes = self.world_from_node(id, seat).matrix3;
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         if scale.is_finite() && !scale.abs_diff_eq(Vec3::ONE, 1e-4) { scale } else { Vec3::ONE }
     }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 use maquette_scene::components::{Animation, Skeleton};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 
-use super::super::physics::shapes::rotation_of;
+use crate::gltf::bearing::rotation_of;
 
 #[derive(Clone, Copy)]
 pub struct Seat {

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::super::glb::{Glb, numbers};
 use crate::collision_mesh::{append, drawn_meshes};
+use crate::gltf::bearing::rotation_of;
 use crate::gltf::schema::gl;
 
 const LEAST_METRES: f32 = 1e-5;
@@ -224,13 +225,4 @@ impl BakedShape {
         };
         (volume, self.position + self.rotation * center)
     }
-}
-
-/// The rotation that faces as these axes do, and is as upright. A mirror is put down to X.
-pub fn rotation_of(axes: Mat3A) -> Quat {
-    let z = axes.z_axis.normalize();
-    let x = axes.y_axis.cross(z).normalize();
-    let rotation = Quat::from_mat3a(&Mat3A::from_cols(x, z.cross(x), z)).normalize();
-    // Flattened axes have none.
-    if rotation.is_finite() { rotation } else { Quat::IDENTITY }
 }

@@ -27,5 +27,6 @@ func _initialize():
 		var name = body.name.trim_prefix("Falling ")
 		print("fact ", name, ".height ", body.global_position.y)
 		print("fact ", name, ".speed ", body.linear_velocity.length())
+		print("fact ", name, ".spin ", body.angular_velocity.length())
 		print("fact ", name, ".mass ", body.mass)
 	quit()

@@ -1,11 +1,13 @@
 //! The example Bevy game. While it runs, the level is edited and saved, and the game must then have the new value.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use super::{ExportedLevel, facts, home, run_script};
+use super::facts::Fact;
+use super::{ExportedLevel, facts, home, run_script, source};
 use crate::process::{Result, cargo, execute, program};
 
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -29,12 +31,27 @@ fn watch(level: &ExportedLevel, game: &mut Child) -> Result {
     let (sender, lines) = channel();
     std::thread::spawn(move || output.lines().map_while(std::io::Result::ok).try_for_each(|line| sender.send(line)));
 
-    facts::compare(&next_report(&lines)?, &level.expected.in_an_engine())?;
+    let mut expected = level.expected.in_an_engine();
+    // Avian's library of shapes rests a hull on only the first four corners of a face. The drum's end has many more,
+    // so it rocks for ever, and dips by a few centimetres. All that can be asked is that it stays there.
+    expected.push(Fact::near("drum.height", 1.25, 0.05));
+    facts::compare(&next_report(&lines)?, &expected)?;
+
     println!("  after an edit and a save:");
-    run_script(&level.editor, &level.folder, "edit.jsonl")?;
+    edit(level)?;
     let mut expected = level.expected.in_a_viewer();
-    expected.push(("hp", 11.0));
+    expected.extend([Fact::exact("hp", 11.0), Fact::exact("lever.seconds", 1.5), Fact::exact("lever.moves.hp", 11.0)]);
     facts::compare(&next_report(&lines)?, &expected)
+}
+
+/// The script refers to the crate, whose UUID is new in each run.
+fn edit(level: &ExportedLevel) -> Result {
+    let scene = fs::read_to_string(level.folder.join("level.scene.ron"))?;
+    let line = scene.lines().find(|line| line.contains("name: \"Falling crate\""));
+    let uuid = line.and_then(|line| line.split('"').nth(1)).ok_or("the level has no crate".to_owned())?;
+    let script = level.folder.join("edit.jsonl");
+    fs::write(&script, fs::read_to_string(source("edit.jsonl"))?.replace("CRATE_UUID", uuid))?;
+    run_script(&level.editor, &level.folder, &script)
 }
 
 fn next_report(lines: &Receiver<String>) -> Result<String> {

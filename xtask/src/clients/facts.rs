@@ -2,8 +2,42 @@
 
 use crate::process::Result;
 
-/// In metres, kilograms, or metres a second. Engines let a resting body sink in a little.
-const TOLERANCE: f64 = 0.05;
+/// In metres. Godot lets a body at rest sink in by a centimetre.
+const SINKING: f64 = 0.011;
+/// In metres or radians a second.
+const STILLNESS: f64 = 0.001;
+/// In kilograms.
+const WEIGHING: f64 = 0.01;
+
+/// A number that a client should print.
+pub struct Fact {
+    name: String,
+    value: f64,
+    tolerance: f64,
+}
+
+impl Fact {
+    pub fn exact(name: &str, value: f64) -> Self {
+        Self::near(name, value, 0.0)
+    }
+
+    pub fn near(name: &str, value: f64, tolerance: f64) -> Self {
+        Self { name: name.to_owned(), value, tolerance }
+    }
+}
+
+pub fn weighing(body: &str, kilograms: f64) -> Fact {
+    Fact::near(&format!("{body}.mass"), kilograms, WEIGHING)
+}
+
+/// The body has stopped, with its middle at this height.
+pub fn at_rest(body: &str, height: f64) -> [Fact; 3] {
+    [
+        Fact::near(&format!("{body}.height"), height, SINKING),
+        Fact::near(&format!("{body}.speed"), 0.0, STILLNESS),
+        Fact::near(&format!("{body}.spin"), 0.0, STILLNESS),
+    ]
+}
 
 pub struct Expected {
     meshes: f64,
@@ -19,29 +53,32 @@ impl Expected {
         Self { meshes: count(&["mesh", "_brush"]), lights: count(&["directional_light", "point_light", "spot_light"]) }
     }
 
-    pub fn in_a_viewer(&self) -> Vec<(&'static str, f64)> {
-        vec![("meshes", self.meshes), ("lights", self.lights), ("spokes", 8.0)]
+    pub fn in_a_viewer(&self) -> Vec<Fact> {
+        vec![Fact::exact("meshes", self.meshes), Fact::exact("lights", self.lights), Fact::exact("spokes", 8.0)]
     }
 
-    /// The crate is a scaled box that lands on the courtyard, the ball lands on a mesh collider, and the drum is a hull
-    /// that lands on a brush.
-    pub fn in_an_engine(&self) -> Vec<(&'static str, f64)> {
+    /// The crate is a scaled box that lands on the courtyard, and the ball lands on a mesh collider. The block and the
+    /// drum are hulls of few points and of many, and land on brushes. Whether the drum comes to rest is up to the engine.
+    pub fn in_an_engine(&self) -> Vec<Fact> {
         let mut facts = self.in_a_viewer();
-        facts.extend([("hp", 10.0), ("sensors", 1.0), ("hidden", 16.0)]);
-        facts.extend([("crate.height", 0.27), ("crate.speed", 0.0), ("crate.mass", 125.0)]);
-        facts.extend([("ball.height", 1.25), ("ball.speed", 0.0), ("ball.mass", 2.0)]);
-        // Neither engine quite stills one hull on another.
-        facts.push(("drum.height", 1.25));
+        for (name, value) in [("hp", 10.0), ("sensors", 1.0), ("hidden", 16.0)] {
+            facts.push(Fact::exact(name, value));
+        }
+        for (body, height, kilograms) in [("crate", 0.27, 125.0), ("ball", 1.25, 2.0), ("block", 1.25, 320.0)] {
+            facts.extend(at_rest(body, height));
+            facts.push(weighing(body, kilograms));
+        }
+        facts.push(weighing("drum", 249.716));
         facts
     }
 }
 
-pub fn compare(printed: &str, expected: &[(&str, f64)]) -> Result {
+pub fn compare(printed: &str, expected: &[Fact]) -> Result {
     let mut faults = Vec::new();
-    for (name, wanted) in expected {
+    for Fact { name, value: wanted, tolerance } in expected {
         let prefix = format!("fact {name} ");
         match printed.lines().find_map(|line| line.strip_prefix(&prefix)?.trim().parse::<f64>().ok()) {
-            Some(found) if (found - wanted).abs() <= TOLERANCE => println!("  {name} is {found}"),
+            Some(found) if (found - wanted).abs() <= *tolerance => println!("  {name} is {found}"),
             Some(found) => faults.push(format!("{name} is {found}, and should be {wanted}")),
             None => faults.push(format!("there is no {name}")),
         }

@@ -12,7 +12,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use self::facts::Expected;
+use self::facts::{Expected, Fact};
 use crate::process::{Result, built, cache_folder, capture, cargo, execute, program, root};
 
 type Check = fn(&ExportedLevel) -> Result;
@@ -78,25 +78,25 @@ impl ExportedLevel {
             fs::create_dir_all(folder.join(engine))?;
         }
         fs::copy(source("types.json"), folder.join("types.json"))?;
-        run_script(&editor, &folder, "level.jsonl")?;
+        run_script(&editor, &folder, &source("level.jsonl"))?;
         let expected = Expected::of_scene(&fs::read_to_string(folder.join("level.scene.ron"))?);
         Ok(Self { folder, editor, expected })
     }
 }
 
-fn run_script(editor: &Path, folder: &Path, script: &str) -> Result {
+fn run_script(editor: &Path, folder: &Path, script: &Path) -> Result {
     let mut command = Command::new(editor);
-    command.arg("script").arg(source(script)).current_dir(folder).env("MAQUETTE_STATE_DIR", folder.join(".state"));
+    command.arg("script").arg(script).current_dir(folder).env("MAQUETTE_STATE_DIR", folder.join(".state"));
     let output = command.output().map_err(|error| format!("cannot start {}: {error}", editor.display()))?;
     if output.status.success() {
         return Ok(());
     }
     let replies = String::from_utf8_lossy(&output.stdout);
     let refusal = replies.lines().find(|reply| reply.contains("\"error\"")).unwrap_or_default();
-    Err(format!("{script} failed: {refusal}{}", String::from_utf8_lossy(&output.stderr)).into())
+    Err(format!("{} failed: {refusal}{}", script.display(), String::from_utf8_lossy(&output.stderr)).into())
 }
 
 /// Runs a client's program, and compares what it prints.
-fn check_facts(command: &mut Command, expected: &[(&str, f64)]) -> Result {
+fn check_facts(command: &mut Command, expected: &[Fact]) -> Result {
     facts::compare(&capture(command)?, expected)
 }

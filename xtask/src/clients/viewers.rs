@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use super::facts::Fact;
 use super::{ExportedLevel, check_facts, home, source};
 use crate::process::{Result, execute, is_on_path};
 use crate::setup;
@@ -15,7 +16,7 @@ const BLENDER: &str = "bpy==5.0.1";
 const EXPORTS: [&str; 4] = ["plain.glb", "merged.gltf", "bevy/level.glb", "godot/level.glb"];
 
 pub fn validate(level: &ExportedLevel) -> Result {
-    check_facts(node("validate.mjs")?.args(EXPORTS.map(|name| level.folder.join(name))), &[("errors", 0.0)])
+    check_facts(node("validate.mjs")?.args(EXPORTS.map(|name| level.folder.join(name))), &[Fact::exact("errors", 0.0)])
 }
 
 pub fn check_three(level: &ExportedLevel) -> Result {

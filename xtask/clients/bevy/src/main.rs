@@ -2,6 +2,7 @@
 //! the level is loaded, it plays for a few seconds and prints what it finds. Run it as `game FOLDER`, where the folder
 //! holds `level.glb`.
 
+mod references;
 mod report;
 
 use std::time::Duration;
@@ -19,12 +20,28 @@ struct Health {
     hp: u32,
 }
 
+/// It refers to another entity of the level.
+#[derive(Component, Reflect)]
+#[reflect(Component, Default)]
+struct Lever {
+    #[entities]
+    moves: Option<Entity>,
+    seconds: f32,
+}
+
+impl Default for Lever {
+    fn default() -> Self {
+        Self { moves: None, seconds: 1.5 }
+    }
+}
+
 fn main() -> AppExit {
     let folder = std::env::args().nth(1).unwrap_or_else(|| "assets".to_owned());
     let assets = AssetPlugin { file_path: folder, watch_for_changes_override: Some(true), ..default() };
     App::new()
         .add_plugins((DefaultPlugins.set(assets), SkeinPlugin::default(), PhysicsPlugins::default()))
         .add_systems(Startup, spawn_level)
+        .add_observer(references::resolve::<Lever>)
         .add_plugins(report::plugin)
         // With no window to pace it, each frame is one step of the physics, however long that takes.
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))

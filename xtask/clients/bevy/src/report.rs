@@ -5,7 +5,7 @@ use bevy::gltf::GltfExtras;
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
 
-use crate::Health;
+use crate::{Health, Lever};
 
 /// Long enough for what falls to come to rest.
 const STEPS: u32 = 200;
@@ -18,7 +18,7 @@ type AnyLight = Or<(With<PointLight>, With<SpotLight>, With<DirectionalLight>)>;
 pub fn plugin(app: &mut App) {
     app.init_resource::<IsLoaded>()
         .add_observer(|_: On<WorldInstanceReady>, mut loaded: ResMut<IsLoaded>| loaded.0 = true)
-        .add_systems(Last, (report_contents, report_bodies).chain().run_if(is_due));
+        .add_systems(Last, (report_contents, report_levers, report_bodies).chain().run_if(is_due));
 }
 
 fn is_due(loaded: Res<IsLoaded>, mut taken: Local<u32>) -> bool {
@@ -46,12 +46,25 @@ fn report_contents(
     }
 }
 
-fn report_bodies(bodies: Query<(&Name, &GlobalTransform, &LinearVelocity, &ComputedMass)>, sensors: Query<&Sensor>) {
+fn report_levers(levers: Query<&Lever>, healths: Query<&Health>) {
+    for lever in &levers {
+        println!("fact lever.seconds {}", lever.seconds);
+        if let Some(health) = lever.moves.and_then(|moved| healths.get(moved).ok()) {
+            println!("fact lever.moves.hp {}", health.hp);
+        }
+    }
+}
+
+fn report_bodies(
+    bodies: Query<(&Name, &GlobalTransform, &LinearVelocity, &AngularVelocity, &ComputedMass)>,
+    sensors: Query<&Sensor>,
+) {
     println!("fact sensors {}", sensors.iter().count());
-    for (name, transform, velocity, mass) in &bodies {
+    for (name, transform, velocity, spin, mass) in &bodies {
         if let Some(name) = name.strip_prefix("Falling ") {
             println!("fact {name}.height {}", transform.translation().y);
             println!("fact {name}.speed {}", velocity.length());
+            println!("fact {name}.spin {}", spin.length());
             println!("fact {name}.mass {}", mass.value());
         }
     }

@@ -1,7 +1,8 @@
 //! What an engine's importer passes over is named in a warning, and is there as data for the game to apply.
 
+use maquette_assets::{AssetId, Material, Primitive};
 use maquette_interchange::{Engine, ExportOptions, Formats, Progress};
-use maquette_scene::components::{Animation, Camera, Layer, Morph};
+use maquette_scene::components::{Animation, Camera, Layer, MeshRenderer, Morph, PointLight};
 use maquette_scene::{Scene, SceneRead};
 use serde_json::{Value, json};
 
@@ -38,4 +39,23 @@ fn a_playing_clip_morph_weights_a_layer_and_a_fixed_aspect_are_not_lost_in_silen
         assert_eq!(data[0], json!({"_layer": {"name": "Cast"}, "animation": animation}));
         assert_eq!(data[1]["morph"]["weights"][0], 0.125);
     }
+}
+
+#[test]
+fn a_lamps_shadows_and_the_features_of_materials_that_an_engine_lacks_are_named() {
+    let mut scene = Scene::new();
+    let (lamp, id) = (scene.create("Lamp").unwrap(), AssetId::random());
+    let coated = Material { clearcoat: 1.0, transmission: 0.5, sheen_color: [0.5; 3], ..Material::default() };
+    scene.assets_mut().insert(id, "Shade", None, coated);
+    let mut shade = MeshRenderer::new(Primitive::Cone.id());
+    shade.material = Some(id);
+    scene.insert(lamp, shade).unwrap();
+    let mut light = PointLight::default();
+    light.cast_shadows = true;
+    scene.insert(lamp, light).unwrap();
+
+    let [bevy, godot] = [Engine::Bevy, Engine::Godot].map(|engine| export(&mut scene, engine).1);
+    assert_mentions(&godot, &["casts shadows", "sheen", "clear coat", "transmission", "Shade"]);
+    assert_mentions(&bevy, &["casts shadows", "sheen"]);
+    assert!(!bevy.contains("clear coat") && !bevy.contains("transmission") && !godot.contains("texture"));
 }

@@ -108,16 +108,15 @@ impl EngineExport<'_, '_> {
             components.insert(Animation::NAME.to_owned(), settings);
             self.losses.note(id, format!("{engine} starts no clip by itself; the one to play is in the node's extras"));
         }
-        if let Some(morph) = scene.get::<Morph>(id)
-            && let Some(mesh) = scene.get::<MeshRenderer>(id).and_then(|it| scene.assets().mesh(it.mesh))
-        {
-            let weights = mesh.morph_weights(&morph.weights);
-            if !weights.iter().eq(mesh.morph_targets.iter().map(|target| &target.default_weight)) {
+        if let Some(mesh) = scene.get::<MeshRenderer>(id).and_then(|it| scene.assets().mesh(it.mesh)) {
+            let weights = mesh.morph_weights(scene.get::<Morph>(id).map_or(&[], |morph| &morph.weights));
+            let imported = match engine {
+                Engine::Bevy => mesh.morph_weights(&[]),
+                Engine::Godot => vec![0.0; weights.len()],
+            };
+            if weights != imported {
                 components.insert(Morph::NAME.to_owned(), json!({"weights": numbers(weights)}));
-                self.losses.note(
-                    id,
-                    format!("{engine} reads only a mesh's own morph weights; the entity's are in the node's extras"),
-                );
+                self.losses.note(id, format!("{engine} does not read a node's morph weights; they are in its extras"));
             }
         }
     }

@@ -17,8 +17,12 @@ impl EngineLosses {
 
     pub fn report(self, scene: &Scene, warnings: &mut ExportWarnings) {
         for (text, (first, count)) in self.0 {
-            let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-            warnings.note(scene, first, format!("{text} (\"{}\"{others})", scene.name(first)));
+            warnings.note(scene, first, format!("{text} ({})", and_more(scene.name(first), count)));
         }
     }
+}
+
+/// Names the first of `count` things, and counts the rest.
+pub fn and_more(first: &str, count: usize) -> String {
+    if count > 1 { format!("\"{first}\" and {} more", count - 1) } else { format!("\"{first}\"") }
 }

@@ -6,12 +6,15 @@
 mod game_data;
 mod godot_names;
 mod losses;
+mod materials;
 mod seats;
 mod stand_ins;
 
 use foldhash::HashSet;
 use glam::{Affine3A, Vec3};
-use maquette_scene::components::{Animation, Camera, Collider, DirectionalLight, MeshRenderer, Motion, Shape};
+use maquette_scene::components::{
+    Animation, Camera, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, Shape, SpotLight,
+};
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -61,6 +64,7 @@ pub(super) fn add_entities(writer: &mut GltfWriter<'_>, engine: Engine) {
         export.losses.note(id, "a collider that is part of no body is left out");
     }
     export.losses.report(scene, &mut writer.losses);
+    materials::report(scene, engine, &mut writer.losses);
 
     // Last, when it is known which node each mesh is on.
     for (id, animation) in scene.entities().filter_map(|id| Some((id, scene.get::<Animation>(id)?))) {
@@ -177,7 +181,10 @@ impl EngineExport<'_, '_> {
                 is_taken = true;
             }
         }
-        if scene.get::<DirectionalLight>(id).is_some_and(|sun| sun.cast_shadows) {
+        let casts_shadows = scene.get::<DirectionalLight>(id).is_some_and(|sun| sun.cast_shadows)
+            || scene.get::<PointLight>(id).is_some_and(|lamp| lamp.cast_shadows)
+            || scene.get::<SpotLight>(id).is_some_and(|lamp| lamp.cast_shadows);
+        if casts_shadows {
             self.losses.note(id, format!("glTF can't say that a light casts shadows; turn them on in {}", self.engine));
         }
     }

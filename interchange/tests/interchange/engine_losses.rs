@@ -59,3 +59,15 @@ fn a_lamps_shadows_and_the_features_of_materials_that_an_engine_lacks_are_named(
     assert_mentions(&bevy, &["casts shadows", "sheen"]);
     assert!(!bevy.contains("clear coat") && !bevy.contains("transmission") && !godot.contains("texture"));
 }
+
+#[test]
+fn the_parts_of_the_environment_that_are_set_are_named() {
+    let mut scene = Scene::new();
+    scene.create("Empty").unwrap();
+    assert_eq!(export(&mut scene, Engine::Godot).1, "[]");
+    let mut environment = *scene.environment();
+    environment.exposure = -2.0;
+    environment.sky_intensity = 3.0;
+    scene.set_environment(environment).unwrap();
+    assert_mentions(export(&mut scene, Engine::Godot).1, &["set up the exposure, sky\""]);
+}

@@ -64,6 +64,7 @@ pub(super) fn add_entities(writer: &mut GltfWriter<'_>, engine: Engine) {
         export.losses.note(id, "a collider that is part of no body is left out");
     }
     export.losses.report(scene, &mut writer.losses);
+    losses::report_environment(scene, engine, &mut writer.losses);
     materials::report(scene, engine, &mut writer.losses);
 
     // Last, when it is known which node each mesh is on.

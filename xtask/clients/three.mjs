@@ -8,7 +8,9 @@ const loader = new GLTFLoader().register(() => ({ name: "no_images", loadTexture
 const level = await loader.parseAsync(new Uint8Array(readFileSync(process.argv[2])).buffer, "");
 const things = [];
 level.scene.traverse((thing) => things.push(thing));
-console.log("fact meshes", things.filter((thing) => thing.isMesh).length);
+// A node whose mesh has several materials is a group of meshes. Only nodes have Maquette's record.
+const nodeOf = (mesh) => ("maquette" in mesh.userData && "entity" in mesh.userData.maquette ? mesh : mesh.parent);
+console.log("fact meshes", new Set(things.filter((thing) => thing.isMesh).map(nodeOf)).size);
 console.log("fact lights", things.filter((thing) => thing.isLight).length);
 for (const thing of things.filter((thing) => "spokes" in thing.userData)) {
   console.log("fact spokes", thing.userData.spokes);

@@ -31,12 +31,7 @@ fn watch(level: &ExportedLevel, game: &mut Child) -> Result {
     let (sender, lines) = channel();
     std::thread::spawn(move || output.lines().map_while(std::io::Result::ok).try_for_each(|line| sender.send(line)));
 
-    let mut expected = level.expected.in_an_engine();
-    // Avian's library of shapes rests a hull on only the first four corners of a face. The drum's end has many more,
-    // so it rocks for ever, and dips by a few centimetres. All that can be asked is that it stays there.
-    expected.push(Fact::near("drum.height", 1.25, 0.05));
-    facts::compare(&next_report(&lines)?, &expected)?;
-
+    facts::compare(&next_report(&lines)?, &level.expected.in_an_engine())?;
     println!("  after an edit and a save:");
     edit(level)?;
     let mut expected = level.expected.in_a_viewer();

@@ -21,17 +21,17 @@ impl Fact {
         Self::near(name, value, 0.0)
     }
 
-    pub fn near(name: &str, value: f64, tolerance: f64) -> Self {
+    fn near(name: &str, value: f64, tolerance: f64) -> Self {
         Self { name: name.to_owned(), value, tolerance }
     }
 }
 
-pub fn weighing(body: &str, kilograms: f64) -> Fact {
+fn weighing(body: &str, kilograms: f64) -> Fact {
     Fact::near(&format!("{body}.mass"), kilograms, WEIGHING)
 }
 
 /// The body has stopped, with its middle at this height.
-pub fn at_rest(body: &str, height: f64) -> [Fact; 3] {
+fn at_rest(body: &str, height: f64) -> [Fact; 3] {
     [
         Fact::near(&format!("{body}.height"), height, SINKING),
         Fact::near(&format!("{body}.speed"), 0.0, STILLNESS),
@@ -45,7 +45,7 @@ pub struct Expected {
 }
 
 impl Expected {
-    /// From the text of the scene's file.
+    /// From the text of a scene file that has no instances.
     pub fn of_scene(text: &str) -> Self {
         let count = |components: &[&str]| {
             components.iter().map(|name| text.matches(&format!(", {name}: (")).count()).sum::<usize>() as f64
@@ -58,17 +58,17 @@ impl Expected {
     }
 
     /// The crate is a scaled box that lands on the courtyard, and the ball lands on a mesh collider. The block and the
-    /// drum are hulls of few points and of many, and land on brushes. Whether the drum comes to rest is up to the engine.
+    /// drum are hulls of few points and of many, and land on round brushes.
     pub fn in_an_engine(&self) -> Vec<Fact> {
         let mut facts = self.in_a_viewer();
         for (name, value) in [("hp", 10.0), ("sensors", 1.0), ("hidden", 16.0)] {
             facts.push(Fact::exact(name, value));
         }
-        for (body, height, kilograms) in [("crate", 0.27, 125.0), ("ball", 1.25, 2.0), ("block", 1.25, 320.0)] {
+        let bodies = [("crate", 0.27, 125.0), ("ball", 1.25, 2.0), ("block", 1.25, 320.0), ("drum", 1.25, 249.716)];
+        for (body, height, kilograms) in bodies {
             facts.extend(at_rest(body, height));
             facts.push(weighing(body, kilograms));
         }
-        facts.push(weighing("drum", 249.716));
         facts
     }
 }

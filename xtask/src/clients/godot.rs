@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::facts::{Fact, at_rest};
+use super::facts::Fact;
 use super::{ExportedLevel, check_facts, home, source};
 use crate::process::{Result, capture, execute, is_on_path};
 
@@ -26,7 +26,6 @@ pub fn check(level: &ExportedLevel) -> Result {
 
     let mut expected = level.expected.in_an_engine();
     expected.extend([Fact::exact("characters", 1.0), Fact::exact("wheels", 0.0)]);
-    expected.extend(at_rest("drum", 1.25));
     // A script that fails never quits, so the frames are limited.
     check_facts(in_project()?.args(["--fixed-fps", "60", "--quit-after", "1000", "--script", "report.gd"]), &expected)
 }

@@ -79,7 +79,7 @@ impl ExportedLevel {
         }
         fs::copy(source("types.json"), folder.join("types.json"))?;
         run_script(&editor, &folder, &source("level.jsonl"))?;
-        let expected = Expected::of_scene(&fs::read_to_string(folder.join("level.scene.ron"))?);
+        let expected = Expected::of_scene(&fs::read_to_string(folder.join("unpacked.scene.ron"))?);
         Ok(Self { folder, editor, expected })
     }
 }

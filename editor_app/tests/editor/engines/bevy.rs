@@ -103,3 +103,16 @@ fn an_entity_is_a_stand_in_that_skein_can_read_and_a_reference_that_is_text_stay
     op!(editor, "unload_types", "path": folder.path().join("bevy.json"));
     export(&mut editor).assert_warns("game::Lever is not loaded");
 }
+
+#[test]
+fn a_static_brush_with_a_face_of_many_corners_is_triangles_so_that_things_rest_on_it() {
+    let mut editor = Driver::new();
+    for shape in ["box", "cylinder"] {
+        op!(editor, "brush", "name": shape, "shape": shape, "min": [0, 0, 0], "max": [2, 1, 2]);
+    }
+    for merge_brushes in [false, true] {
+        let exported = Exported::of(&mut editor, json!({"for": "bevy", "merge_brushes": merge_brushes}));
+        assert_eq!(exported.file.to_string().matches("TrimeshFromMesh").count(), 1);
+        assert_eq!(exported.node("box collider").get("mesh"), None);
+    }
+}

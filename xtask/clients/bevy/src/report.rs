@@ -1,6 +1,7 @@
 //! Prints what became of the level, one fact a line, for `cargo xtask clients` to check.
 
 use avian3d::prelude::*;
+use bevy::ecs::entity::EntityHashMap;
 use bevy::gltf::GltfExtras;
 use bevy::prelude::*;
 use bevy::world_serialization::WorldInstanceReady;
@@ -27,13 +28,15 @@ fn is_due(loaded: Res<IsLoaded>, mut taken: Local<u32>) -> bool {
 }
 
 fn report_contents(
-    meshes: Query<&InheritedVisibility, (With<Mesh3d>, Without<Collider>)>,
+    meshes: Query<(&ChildOf, &InheritedVisibility), (With<Mesh3d>, Without<Collider>)>,
     lights: Query<(), AnyLight>,
     healths: Query<&Health>,
     extras: Query<&GltfExtras>,
 ) {
-    println!("fact meshes {}", meshes.iter().count());
-    println!("fact hidden {}", meshes.iter().filter(|visibility| !visibility.get()).count());
+    // A node has a child for each material of its mesh.
+    let nodes = EntityHashMap::from_iter(meshes.iter().map(|(child, visibility)| (child.parent(), visibility.get())));
+    println!("fact meshes {}", nodes.len());
+    println!("fact hidden {}", nodes.values().filter(|&&is_visible| !is_visible).count());
     println!("fact lights {}", lights.iter().count());
     for health in &healths {
         println!("fact hp {}", health.hp);

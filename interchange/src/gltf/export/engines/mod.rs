@@ -13,7 +13,7 @@ mod stand_ins;
 use foldhash::HashSet;
 use glam::{Affine3A, Vec3};
 use maquette_scene::components::{
-    Animation, Camera, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, Shape, SpotLight,
+    Animation, Brush, Camera, Collider, DirectionalLight, MeshRenderer, Motion, PointLight, Shape, SpotLight,
 };
 use maquette_scene::{EntityId, Scene, SceneRead, Transform};
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ use uuid::Uuid;
 use self::losses::EngineLosses;
 use self::seats::{Seat, Seats};
 use super::physics::bodies::{ExportedBodies, ExportedBody};
-use super::physics::shapes::BakedShape;
+use super::physics::shapes::{BakedForm, BakedShape};
 use super::physics::{avian, omi};
 use super::{GltfWriter, lens, lights, placed_node};
 use crate::Engine;
@@ -212,7 +212,12 @@ impl EngineExport<'_, '_> {
                 self.losses.note(owner, "a mesh collider on a dynamic body is written as its hull");
             }
             match self.writer.shapes.bake(scene, owner, body_from_head * head_from_owner, is_dynamic) {
-                Ok(shape) => {
+                Ok(mut shape) => {
+                    if let BakedForm::Hull(mesh) = &shape.form
+                        && self.needs_triangles(owner, body)
+                    {
+                        shape.form = BakedForm::Triangles(mesh.clone());
+                    }
                     let node = shape.node(scene.name(owner), scale);
                     shapes.push(ShapeOfBody { owner, shape, node });
                 }
@@ -223,6 +228,15 @@ impl EngineExport<'_, '_> {
             self.losses.note(id, "a body with no collider is left out");
         }
         shapes
+    }
+
+    /// Avian heeds only four corners of a hull's face, so things rock on a round floor. They rest on its triangles.
+    fn needs_triangles(&self, owner: EntityId, body: &ExportedBody) -> bool {
+        if self.engine != Engine::Bevy || body.settings.motion != Motion::Static || body.settings.is_sensor {
+            return false;
+        }
+        let Some(brush) = self.scene.get::<Brush>(owner) else { return false };
+        brush.solid().polygons().any(|polygon| polygon.indices().len() > 4)
     }
 
     /// Returns the components of the body's own node.

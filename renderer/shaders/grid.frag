@@ -1,6 +1,7 @@
 // An endless grid, found by meeting each pixel's ray with its plane. `grid.rs` chooses the plane and the spacing.
 #version 460
 
+#include "air.glsl"
 #include "scene.glsl"
 
 struct Grid {
@@ -20,7 +21,7 @@ layout(location = 0) in vec2 v_ndc;
 
 layout(location = 0) out vec4 out_color;
 
-const vec3 LINE = vec3(0.42);
+const vec3 LINE = vec3(0.42), DARK_LINE = vec3(0.02);
 const vec3 AXES[3] = vec3[](vec3(0.8, 0.1, 0.1), vec3(0.16, 0.55, 0.08), vec3(0.1, 0.28, 0.9));
 // The finest cells are between this many logical pixels across and ten times as many.
 const float SMALLEST_CELL = 5.0;
@@ -74,7 +75,9 @@ void main() {
 
     float alpha = grid.spacing > 0.0 ? steps(at, footprint) : powers_of_ten(at, footprint, position);
     vec2 axes = 0.8 * coverage(abs(at) / footprint, 1.4);
-    vec4 color = vec4(LINE, 1.0) * alpha;
+    // Below the horizon there is only fog, and grey lines would vanish against a pale one.
+    bool is_on_pale = HAS_FOG && dot(air.fog_color, vec3(0.2126, 0.7152, 0.0722)) > 0.2;
+    vec4 color = vec4(is_on_pale ? DARK_LINE : LINE, 1.0) * alpha;
     color = mix(mix(color, vec4(AXES[grid.axes.y], 1.0), axes.x), vec4(AXES[grid.axes.x], 1.0), axes.y);
     out_color = color * smoothstep(0.0, 0.2, abs(normalize(grid_ray).y));
 }

@@ -213,17 +213,17 @@ impl<'a> SharedShading<'a> {
     /// The sky where nothing was drawn, and the grid.
     fn draw_backdrop(&self, commands: &mut Commands<'_>) -> Result {
         let (pipelines, snapshot) = (&self.scene.stored.pipelines, self.scene.snapshot);
+        let constants = [vec![0; FIRST_PASS_CONSTANT], self.lighting.constants(self.mode)].concat();
         let desc = |fragment, colors| GraphicsDesc {
             fragment: Some(fragment),
+            constants: &constants,
             colors,
             depth: depth_test(false),
             samples: self.samples,
             ..Default::default()
         };
         if is_lit(self.mode) {
-            let constants = [vec![0; FIRST_PASS_CONSTANT], self.lighting.constants(self.mode)].concat();
-            let sky = desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]);
-            pipelines.draw_fullscreen(commands, GraphicsDesc { constants: &constants, ..sky })?;
+            pipelines.draw_fullscreen(commands, desc(spirv!("sky.frag"), &[(RADIANCE, Blend::Replace)]))?;
         }
         if snapshot.options.grid {
             commands.push(&grid::record(snapshot));

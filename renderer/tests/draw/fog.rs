@@ -109,3 +109,17 @@ fn plans_debug_views_and_icons_have_no_fog() {
     assert!(foggy.pixels().any(|pixel| pixel != BLACK));
     assert!(clear.pixels().zip(foggy.pixels()).all(|(clear, foggy)| clear == GREEN || clear == foggy));
 }
+
+#[test]
+fn the_grid_shows_against_fog_of_any_brightness() {
+    let mut studio = Studio::new();
+    studio.snapshot.options.grid = true;
+    // Away from the coloured axes.
+    studio.look(Vec3::new(50.0, 6.0, 52.0), Vec3::new(50.0, 0.0, 50.0), perspective());
+    for grey in [0.0, 0.15, 0.25, 0.42, 0.9] {
+        studio.snapshot.atmosphere.fog = Some(Fog::even(Vec3::splat(grey), 1.0));
+        let greens = Vec::from_iter(studio.shoot().pixels().map(|pixel| pixel[1]));
+        let contrast = greens.iter().max().unwrap() - greens.iter().min().unwrap();
+        assert!(contrast >= 8, "{contrast} against {grey}");
+    }
+}

@@ -5,6 +5,7 @@ on:
     branches: [main]
     tags: ["v*"]
   pull_request:
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -19,10 +20,19 @@ env:
   # The oldest Rust that the workspace supports. A fixed one also keeps new lints from failing old commits.
   RUSTUP_TOOLCHAIN: "1.95"
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
+  # Each system's archive waits for its own tests only.
   test:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-24.04, windows-2022, macos-15]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
@@ -31,10 +41,25 @@ jobs:
           path: |
             ~/.cargo/registry
             ~/.cache/maquette
-            target
-          key: test-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('**/Cargo.lock') }}
-          restore-keys: test-${{ env.RUSTUP_TOOLCHAIN }}-
+            target/debug
+          key: test-${{ matrix.system }}-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('**/Cargo.lock') }}
+          restore-keys: test-${{ matrix.system }}-${{ env.RUSTUP_TOOLCHAIN }}-
       - run: ci/test
+        env:
+          # The usual folder lies behind a link on macOS, and has a shortened name on Windows.
+          TMPDIR: ${{ runner.temp }}
+          TMP: ${{ runner.temp }}
+      - id: dist
+        if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
+        run: ci/dist
+      - if: steps.dist.outcome == 'success'
+        uses: actions/upload-artifact@v4
+        with:
+          name: maquette-${{ runner.os }}
+          if-no-files-found: error
+          path: |
+            target/dist/*.tar.gz
+            target/dist/*.zip
 
   compat:
     runs-on: ubuntu-24.04
@@ -50,17 +75,3 @@ jobs:
           path: ~/.cache/maquette
           key: compat-${{ hashFiles('xtask/src/compat.rs') }}
       - run: cargo xtask compat
-
-  dist:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: [test, compat]
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
-    steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: ci/dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: maquette
-          path: target/dist/*.tar.gz

@@ -10,23 +10,50 @@ use crate::process::{Result, built, capture, cargo, execute, program, root};
 const PAPERS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
 
 pub fn run() -> Result {
-    execute(cargo("build", "editor_app").args(["--locked", "--release"]))?;
-
     let host = host()?;
+    let programs = build(&host)?;
     let (folder, name) = (built("dist")?, format!("maquette-{}-{host}", env!("CARGO_PKG_VERSION")));
     let stage = folder.join(&name);
     if stage.exists() {
         fs::remove_dir_all(&stage)?;
     }
     fs::create_dir_all(&stage)?;
-    copy(&built("release")?.join(program("editor_app")), &stage)?;
+    for name in programs {
+        copy(&built("release")?.join(program(name)), &stage)?;
+    }
+    if cfg!(target_os = "linux") {
+        // The desktop entry, the icons and the type of scene files.
+        copy(&root().join("editor_app/share"), &stage)?;
+    }
     PAPERS.iter().try_for_each(|paper| copy(&root().join(paper), &stage))?;
     fs::write(stage.join("THIRD-PARTY.txt"), notices(&host)?)?;
 
     let archive = format!("{name}.{}", if cfg!(windows) { "zip" } else { "tar.gz" });
-    execute(Command::new("tar").args(["-caf", &archive, &name]).current_dir(&folder))?;
+    execute(archiver().args(["-caf", &archive, &name]).current_dir(&folder))?;
     println!("{}", folder.join(archive).display());
     Ok(())
+}
+
+/// Builds this system's programs, and gives their names.
+fn build(host: &str) -> Result<&'static [&'static str]> {
+    let mut build = cargo("build", "editor_app");
+    build.args(["--locked", "--release"]);
+    if !cfg!(windows) {
+        return execute(&mut build).map(|()| &["editor_app"][..]);
+    }
+    // With the C runtime built in, a user needs no Visual C++ redistributable.
+    build.arg("--config").arg(format!("target.{host}.rustflags=['-Ctarget-feature=+crt-static']"));
+    execute(build.arg("--features=no-console"))?;
+    Ok(&["editor_app", "maquette"])
+}
+
+fn archiver() -> Command {
+    // Only Windows's own tar writes zip files. The one that comes with git would give a tar file that name.
+    let windows = std::env::var_os("SystemRoot").filter(|_| cfg!(windows));
+    let mut tar = Command::new(windows.map_or("tar".into(), |windows| Path::new(&windows).join("System32/tar.exe")));
+    // Or macOS adds a hidden twin of each file, for its attributes.
+    tar.env("COPYFILE_DISABLE", "1");
+    tar
 }
 
 fn host() -> Result<String> {

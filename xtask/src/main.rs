@@ -7,12 +7,17 @@ mod clients;
 mod compat;
 mod corpus;
 mod dist;
+mod foreign;
+mod macos;
+mod portable;
 mod process;
 mod run;
 mod screenshots;
 mod setup;
 mod shaders;
 mod test;
+mod windows;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -26,6 +31,9 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   bench SUITE N         run a benchmark suite, such as edit or files, on N entities or files
   corpus DIR            check the models and scenes in a folder
   clients [NAME]        load the demo level in godot, bevy, blender or three, or in all of them
+  windows               build for Windows, and test that under Wine
+  macos                 check that the editor compiles for macOS
+  workflow              check the GitHub workflow with actionlint
   dist                  build the editor and pack it into an archive under target/dist";
 
 fn main() -> ExitCode {
@@ -40,6 +48,9 @@ fn main() -> ExitCode {
         Some(("bench", rest)) => bench::run(rest),
         Some(("corpus", rest)) => corpus::run(rest),
         Some(("clients", only @ ([] | [_]))) => clients::run(only.first()),
+        Some(("windows", [])) => windows::run(),
+        Some(("macos", [])) => macos::run(),
+        Some(("workflow", [])) => workflow::run(),
         Some(("dist", [])) => dist::run(),
         Some(("help" | "--help" | "-h", _)) => {
             println!("{USAGE}");

@@ -1,5 +1,6 @@
 //! Installs the system packages that a command needs. On Debian and its relatives that is apt: directly as root, and
-//! otherwise through sudo, after saying what will be done. Elsewhere the needs are listed and the command goes on.
+//! otherwise through sudo, after saying what will be done. On another Linux the needs are listed and the command
+//! goes on. Windows and macOS have none of these packages.
 
 use std::path::Path;
 use std::process::Command;
@@ -49,6 +50,9 @@ pub fn driver_if_absent() -> &'static [Package] {
 }
 
 pub fn ensure(groups: &[&[Package]]) -> Result {
+    if !cfg!(target_os = "linux") {
+        return Ok(());
+    }
     let packages = groups.concat();
     if !is_on_path("dpkg-query") || !is_on_path("apt-get") {
         eprintln!(

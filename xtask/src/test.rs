@@ -3,12 +3,19 @@
 use std::time::Instant;
 
 use crate::process::{Result, cargo, execute};
-use crate::{alone, setup, shaders};
+use crate::{alone, portable, setup, shaders};
 
 /// Without it, cargo would pass over the example that has a panel.
-const PANELS: &str = "--features=editor_app/unstable-egui";
+pub const PANELS: &str = "--features=editor_app/unstable-egui";
 
 pub fn run() -> Result {
+    if !cfg!(target_os = "linux") {
+        eprintln!(
+            "The checks that draw, open a window or compile shaders are set up for Linux only, and are left out."
+        );
+        step("format", || execute(cargo("fmt", ".").args(["--all", "--check"])))?;
+        return step("files, history and merging", || portable::run(|| cargo("test", "."), portable::DRAWING));
+    }
     setup::ensure(&[setup::VULKAN, setup::SOFTWARE_DRIVER, setup::WINDOW, setup::TESTING, setup::SHADER_COMPILER])?;
     step("format", || {
         execute(cargo("fmt", ".").args(["--all", "--check"]))?;
@@ -42,7 +49,7 @@ fn docs() -> Result {
     execute(command.env("RUSTDOCFLAGS", "--deny warnings"))
 }
 
-fn step(name: &str, work: impl FnOnce() -> Result) -> Result {
+pub fn step(name: &str, work: impl FnOnce() -> Result) -> Result {
     eprintln!("== {name}");
     let start = Instant::now();
     let outcome = work();

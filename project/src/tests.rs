@@ -26,7 +26,7 @@ impl Game {
     }
 
     fn at(&self, name: &str) -> PathBuf {
-        maquette_scene::file::normalize(&self.folder.path().canonicalize().unwrap().join("game").join(name))
+        maquette_scene::file::normalize(&maquette_scene::file::real_path(self.folder.path()).join("game").join(name))
     }
 
     fn journals(&self) -> PathBuf {

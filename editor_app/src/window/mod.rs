@@ -100,6 +100,10 @@ impl ApplicationHandler<Wake> for Application {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if let Some(open) = &mut self.open {
             open.handle(&event);
+            // While an edge is dragged, Windows runs a loop of its own, and ours never comes to wait.
+            if cfg!(windows) && matches!(event, WindowEvent::Resized(_)) && !open.is_abandoned {
+                open.frame();
+            }
         }
     }
 

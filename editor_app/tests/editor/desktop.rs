@@ -53,7 +53,7 @@ impl Desktop {
 
     /// The editor, with this desktop's folder as its home.
     pub fn editor(&self) -> Command {
-        let mut command = program(self.folder.path());
+        let mut command = under_wine_if_asked(program(self.folder.path()));
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         command.env("XDG_CONFIG_HOME", self.path("config")).env("XDG_CACHE_HOME", self.path("cache"));
         if let Some(compositor) = &self.compositor {
@@ -94,6 +94,17 @@ impl Desktop {
             [pixel[2], pixel[1], pixel[0]].into()
         })
     }
+}
+
+/// The same command for the Windows editor that `MAQUETTE_WINE_EDITOR` names, if that is set.
+fn under_wine_if_asked(native: Command) -> Command {
+    let Some(editor) = std::env::var_os("MAQUETTE_WINE_EDITOR") else { return native };
+    let mut wine = Command::new("wine");
+    wine.arg(editor).current_dir(native.get_current_dir().unwrap());
+    wine.envs(native.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    // Wine hides the layers from its programs.
+    wine.env_remove("MAQUETTE_VALIDATION");
+    wine
 }
 
 /// A running editor. With no window manager, it sits at the screen's top left.
@@ -160,6 +171,11 @@ impl Window<'_> {
             still = (ticks.clone(), if is_waiting && ticks == still.0 { still.1 + 1 } else { 0 });
             (still.1 == 10).then_some(())
         });
+    }
+
+    /// Ends the editor with no warning.
+    pub fn kill(mut self) {
+        self.process.0.kill().unwrap();
     }
 
     /// How it ended, and what it logged.

@@ -43,4 +43,5 @@ mod snapping;
 mod views;
 mod wayland;
 mod window;
+mod window_job;
 mod workplace;

@@ -126,7 +126,7 @@ impl LogFile {
             return Ok(());
         }
         // On Windows only NTFS replaces an open file. Any file system renames one, and a search finds it by this name too.
-        old.rename(&path.with_extension(format!("replaced.{LOG}")))?;
+        old.rename(&path.with_extension(format!("{}.{LOG}", Uuid::new_v4().simple())))?;
         self.rename(&path).inspect_err(|_| _ = old.rename(&path))
     }
 }

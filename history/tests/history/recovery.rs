@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use maquette_assets::{AssetId, Source};
@@ -60,6 +61,16 @@ impl Project {
         editor.history.finish_save(saved);
     }
 
+    /// Windows may list a deleted file until the thread that syncs has closed it.
+    #[track_caller]
+    fn wait_until_no_log_is_left(&self) {
+        let deadline = Instant::now() + Duration::from_secs(if cfg!(windows) { 60 } else { 0 });
+        while !self.logs().is_empty() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(self.logs(), [] as [PathBuf; 0]);
+    }
+
     /// Every file in the folder of logs.
     pub fn logs(&self) -> Vec<PathBuf> {
         fs::read_dir(self.folder.path().join("logs")).unwrap().map(|entry| entry.unwrap().path()).collect()
@@ -110,7 +121,8 @@ fn recovered_edits_are_unsaved_and_can_be_undone_and_redone() {
     let mut editor = project.open();
     editor.empties(None, ["A", "B"]);
     project.save(&mut editor);
-    assert!(!editor.history.is_dirty() && project.logs().is_empty());
+    assert!(!editor.history.is_dirty());
+    project.wait_until_no_log_is_left();
     editor.undo();
     editor.empties(None, ["C", "D"]);
     editor.undo();
@@ -192,7 +204,7 @@ fn looking_declining_and_discarding_leave_no_log() {
     editor.history.discard_log();
     project.open().empties(None, ["B"]);
     project.recovery.find(Some(&project.load().1)).remove(0).discard();
-    assert_eq!(project.logs(), [] as [PathBuf; 0]);
+    project.wait_until_no_log_is_left();
 }
 
 #[test]
@@ -281,6 +293,10 @@ fn undoing_and_redoing_a_large_edit_for_long_keeps_the_log_within_a_few_times_th
     for round in 0..20 {
         editor.undo();
         editor.redo();
+        // There a log that has been replaced may be listed until the thread that syncs has closed it.
+        if cfg!(windows) {
+            editor.history.sync_log();
+        }
         let logged: u64 = project.logs().iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
         assert!(logged < 5 * scene_bytes, "{logged} bytes for a scene of {scene_bytes}, in round {round}");
     }
@@ -332,7 +348,7 @@ fn the_log_of_an_editor_that_is_still_dying_is_waited_for() {
     dying.lock().unwrap();
     assert_eq!(project.recoverable(), 0);
     std::thread::spawn(move || {
-        std::thread::sleep(std::time::Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(50));
         drop(dying);
     });
     assert!(edits > 0 && project.recoverable() == edits);

@@ -128,7 +128,7 @@ fn a_shortened_log_of_a_file_that_has_moved_gives_its_edits_with_their_paths() {
     assert_eq!(unsaved.edits(), 1500);
     let scene = unsaved.recover(loaded.scene).unwrap().scene;
     let mesh = scene.get::<MeshRenderer>(scene.entities().next().unwrap()).unwrap().mesh;
-    assert_eq!(scene.assets().source(mesh).unwrap().path, path.with_file_name("kit/lamp.glb"));
+    assert_eq!(scene.assets().source(mesh).unwrap().path, file::real_path(&path).with_file_name("kit/lamp.glb"));
 }
 
 #[test]

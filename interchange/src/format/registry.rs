@@ -79,10 +79,15 @@ impl Formats {
 
     /// The format with all these abilities that a file's name means, or an error that lists the endings that would do.
     pub fn find(&self, path: &Path, abilities: Abilities) -> Result<&dyn FileFormat, InterchangeError> {
+        if let Some(format) = self.best_for(path, abilities) {
+            return Ok(format);
+        }
+        // Windows makes `\\.\nul` of `nul.glb`, and the ending is then not what is wrong.
+        maquette_scene::system::check_name(path).map_err(InterchangeError::io(path))?;
         // Converting helps only with a file that is to be read, and that no format knows.
         let is_foreign = || !abilities.contains(Abilities::WRITE) && !self.supports(path, Abilities::empty());
         let for_any_model = (!abilities.contains(Abilities::IMAGE)).then_some(other_formats::ANY_MODEL);
-        self.best_for(path, abilities).ok_or_else(|| InterchangeError::Extension {
+        Err(InterchangeError::Extension {
             path: path.to_owned(),
             expected: keep_for_ever(in_words(&self.endings(abilities))),
             advice: other_formats::advice(path).or(for_any_model).filter(|_| is_foreign()),

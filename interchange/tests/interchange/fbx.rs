@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{Vec2, Vec3, Vec4};
 use maquette_assets::{AlphaMode, Property};
-use maquette_interchange::{Formats, Opened, Progress, faults};
+use maquette_interchange::{Opened, faults};
 use maquette_scene::components::{Animation, Camera, MeshRenderer, Morph, PointLight, Properties, Skeleton, SpotLight};
 use maquette_scene::{Scene, SceneRead};
 use serde_json::json;
@@ -96,7 +96,7 @@ fn an_image_is_found_wherever_people_put_it_and_its_absence_is_a_warning() {
         let folder = Folder::new();
         let (image, model) = (folder.put(place, png(WOOD)), folder.put("kit/a.fbx", WORKSHOP));
         assert_eq!(open(&model).warnings, [""; 0], "{place}");
-        assert_eq!(Formats::new().named_files(&model, &Progress::new()).unwrap(), [image]);
+        assert_eq!(named_files(&model), [image]);
     }
     let Opened { scene, warnings, .. } = open_bytes("a.fbx", WORKSHOP).unwrap();
     assert_mentions(warnings.concat(), &["a.fbx", "Wood.PNG is left out"]);

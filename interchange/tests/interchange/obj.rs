@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use maquette_assets::{AlphaMode, TextureSlot, Topology};
-use maquette_interchange::{Formats, Opened, Progress};
+use maquette_interchange::Opened;
 use maquette_scene::{Scene, SceneRead};
 
 use crate::fbx_files::*;
@@ -96,7 +96,7 @@ fn lists_of_materials_are_found_as_people_name_them() {
             (vec![], &WOOD[..]),
             "{line}"
         );
-        let named = Formats::new().named_files(&model, &Progress::new()).unwrap();
+        let named = named_files(&model);
         assert!(named.contains(&list) && named.contains(&image), "{line}: {named:?}");
     }
     assert_mentions(open_bytes("a.obj", TRIANGLE_IN_PAINT).unwrap().warnings.concat(), &["a.mtl", "grey"]);

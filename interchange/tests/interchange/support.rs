@@ -23,7 +23,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        maquette_scene::file::real_path(self.0.path()).join(name)
     }
 
     pub fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
@@ -85,7 +85,15 @@ pub fn open_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Opened, Interch
 #[track_caller]
 pub fn assert_mentions(text: impl ToString, words: &[&str]) {
     let text = text.to_string();
-    assert!(words.iter().all(|word| text.contains(word)), "`{text}` lacks one of {words:?}");
+    let with_slashes = text.replace(std::path::MAIN_SEPARATOR, "/");
+    let is_mentioned = |word: &&str| text.contains(word) || with_slashes.contains(word);
+    assert!(words.iter().all(is_mentioned), "`{text}` lacks one of {words:?}");
+}
+
+/// The files that a model names, in the disk's own spelling. Windows and macOS find a file by any letter case.
+pub fn named_files(model: &Path) -> Vec<PathBuf> {
+    let named = maquette_interchange::Formats::new().named_files(model, &Default::default()).unwrap();
+    named.iter().map(|path| maquette_scene::file::real_path(path)).collect()
 }
 
 pub fn named(scene: &Scene, name: &str) -> EntityId {

@@ -125,6 +125,7 @@ impl Team<'_> {
     /// Every file would get the same id, and takes the first that is free, as with the first release's imports.
     fn give_new_model(&mut self, scene: &mut Scene, id: EntityId) {
         let path = self.path.with_file_name(format!("models/{}/export/model.glb", self.tick()));
+        let path = maquette_scene::file::normalize(&path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, "").unwrap();
         scene.insert(id, MeshRenderer::default()).unwrap();

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use maquette_scene::Uuid;
-use maquette_scene::file::Document;
+use maquette_scene::file::{Document, real_path};
 use serde_json::{Value, json};
 
 use super::{create, open, run, write_kit};
@@ -89,7 +89,7 @@ fn rehearse(folder: &Path, is_titled: bool, random: &mut Rng) -> Vec<(Value, Str
 
 fn every_reported_edit_comes_back(is_titled: bool) {
     let (scratch, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(9));
-    let folder = &scratch.path().canonicalize().unwrap();
+    let folder = &real_path(scratch.path());
     write_kit(&folder.join("kit.glb"), &[("Prop", "cone")]);
     for _ in 0..4 {
         let steps = rehearse(folder, is_titled, &mut random);

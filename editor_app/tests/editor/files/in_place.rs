@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::{Vec2, Vec3};
 use maquette_history::Operation;
 use maquette_scene::Uuid;
+use maquette_scene::file::real_path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -38,7 +39,7 @@ fn level() -> (TempDir, Driver) {
 }
 
 fn path(folder: &TempDir, name: &str) -> PathBuf {
-    folder.path().canonicalize().unwrap().join(name)
+    real_path(folder.path()).join(name)
 }
 
 fn bounds(editor: &mut Driver, entity: impl Into<Value>) -> [Vec3; 2] {

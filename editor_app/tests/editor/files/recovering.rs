@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use maquette_scene::file::real_path;
 use serde_json::{Value, json};
 
 use super::crashes::kill_after;
@@ -25,7 +26,7 @@ fn move_table(x: f32) -> Value {
 /// A project whose editor was killed after it had moved the Table and imported a second model.
 fn crashed() -> (tempfile::TempDir, PathBuf) {
     let top = tempfile::tempdir().unwrap();
-    let folder = top.path().canonicalize().unwrap();
+    let folder = real_path(top.path());
     for name in ["game/kit", "game/levels"] {
         fs::create_dir_all(folder.join(name)).unwrap();
     }
@@ -143,7 +144,7 @@ fn a_log_that_meets_a_full_disk_warns_and_catches_up_when_there_is_room() {
 #[test]
 fn a_level_that_is_gone_keeps_its_edits_from_its_neighbour_and_says_how_to_get_them() {
     let top = tempfile::tempdir().unwrap();
-    let folder = top.path().canonicalize().unwrap();
+    let folder = real_path(top.path());
     run(&folder, &[create("Table"), json!({"op": "save", "path": "day.scene.ron"})]);
     fs::copy(folder.join("day.scene.ron"), folder.join("night.scene.ron")).unwrap();
     kill_after(&folder, &[open("night.scene.ron"), create("Moon")]);

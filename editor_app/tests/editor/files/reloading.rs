@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use maquette_history::Operation;
 use maquette_scene::SceneRead;
+use maquette_scene::file::{PROJECT_FILE, real_path};
 use maquette_session::EditorSession;
 use serde_json::json;
 
@@ -38,7 +39,7 @@ impl Project {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.top.path().canonicalize().unwrap().join(name)
+        real_path(self.top.path()).join(name)
     }
 
     fn level(&self) -> PathBuf {
@@ -295,6 +296,29 @@ fn a_watched_level_follows_its_file_its_models_and_its_folder_with_nobody_asking
     fs::write(new.join("kit/props.glb"), fs::read_to_string(gltf).unwrap().replace("\"Plane\"", "\"Capsule\""))
         .unwrap();
     run_until(session, &wakes, |session| height(session) == Some(0.0));
+}
+
+#[test]
+fn a_watched_levels_folders_can_be_moved_and_it_still_follows_its_file() {
+    let mut project = Project::new();
+    fs::write(project.path("game").join(PROJECT_FILE), r#"{"version": 1}"#).unwrap();
+    let [level, model, moved_model, art, moved_art] =
+        ["game/levels/a.scene.ron", "game/kit/props.glb", "game/art/deep/props.glb", "game/art", "game/models"]
+            .map(|name| project.path(name));
+    let editor = &mut project.editor;
+    op!(editor, "open", "path": level);
+    op!(editor, "move_file", "from": model, "to": moved_model);
+    let (wake, wakes) = mpsc::channel();
+    editor.editor().session.watch_files(move || _ = wake.send(()));
+    editor.editor().session.update(0.0);
+    wakes.recv().unwrap();
+
+    // Windows would refuse this if the model's own folder were watched.
+    op!(editor, "move_file", "from": art, "to": moved_art);
+    let session = &mut editor.editor().session;
+    replace_in(&level, "Lamp", "Torch");
+    run_until(session, &wakes, |session| session.scene().entities().any(|id| session.scene().name(id) == "Torch"));
+    assert!(session.scene().assets().missing_files().is_empty());
 }
 
 #[cfg(unix)]

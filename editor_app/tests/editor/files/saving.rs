@@ -171,3 +171,14 @@ fn opening_waits_in_the_background_and_a_cancelled_one_changes_nothing() {
     run_frames(session);
     assert_eq!(session.take_requests(), [Request::ConfirmOverwrite(path)]);
 }
+
+#[test]
+fn a_name_that_windows_reserves_is_refused_there_with_the_reason() {
+    let (mut editor, folder) = (Driver::new(), tempfile::tempdir().unwrap());
+    for name in ["nul.scene.ron", "door:1.scene.ron", "what?.glb"] {
+        let reply = editor.execute(json!({"op": "save", "path": folder.path().join(name)}));
+        let is_refused = reply["error"].as_str().is_some_and(|error| error.contains("Windows"));
+        assert!(if cfg!(windows) { is_refused } else { reply["ok"] == true }, "{reply}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), if cfg!(windows) { 0 } else { 3 });
+}

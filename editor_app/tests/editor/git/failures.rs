@@ -1,6 +1,6 @@
 //! Whatever stops the merge, git never shows a sound file that lacks one side's work.
 
-use super::{Checkout, LEVEL, PROGRAM, RENAME_CRATE, RENAME_LAMP, SET_UPS, SetUp};
+use super::{Checkout, LEVEL, RENAME_CRATE, RENAME_LAMP, SET_UPS, SetUp};
 use crate::workplace::Workplace;
 
 #[test]
@@ -48,7 +48,8 @@ fn so_does_a_missing_program_and_the_merge_can_be_redone_once_it_is_back() {
 fn replace_program(checkout: &Checkout, script: &str) {
     // Through `sh`, since a file that was just written can't always be run while other threads start processes.
     checkout.write(".git/stand-in", script);
-    let line = checkout.git("config merge.maquette.driver").replace(&format!("'{PROGRAM}'"), "sh .git/stand-in");
+    let line =
+        checkout.git("config merge.maquette.driver").replace(&format!("'{}'", super::PROGRAM), "sh .git/stand-in");
     checkout.configure("merge.maquette.driver", line.trim_end());
 }
 

@@ -8,6 +8,7 @@ mod ops;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use maquette_scene::file::real_path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -48,7 +49,7 @@ impl Studio {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(name)
+        real_path(self.folder.path()).join(name)
     }
 
     fn read(&self, name: &str) -> String {

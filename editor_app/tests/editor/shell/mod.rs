@@ -28,6 +28,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
 use maquette_scene::SceneRead;
+use maquette_scene::file::real_path;
 use maquette_session::EditorSession;
 use tempfile::TempDir;
 
@@ -49,7 +50,7 @@ impl Project {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(name)
+        real_path(self.0.path()).join(name)
     }
 
     fn read(&self, name: &str) -> String {

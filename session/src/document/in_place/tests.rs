@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use maquette_assets::Primitive;
 use maquette_history::{DeletePolicy, Operation};
 use maquette_scene::components::{MeshRenderer, PointLight};
+use maquette_scene::file::real_path;
 use maquette_scene::{Anchor, Transform};
 use maquette_snapshot::{Batch, DrawSlots, Instance, Light, Snapshot, Stamp};
 use tempfile::TempDir;
@@ -47,7 +48,7 @@ impl Project {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().canonicalize().unwrap().join(format!("{name}.scene.ron"))
+        real_path(self.folder.path()).join(format!("{name}.scene.ron"))
     }
 
     fn read(&self, name: &str) -> String {

@@ -1,4 +1,4 @@
-//! The tests of files, history and merging, which need no display, and so can run on any system.
+//! The tests of files, history and merging, which need no GPU and no display, and so can run on any system.
 
 use std::process::Command;
 
@@ -19,9 +19,9 @@ const PACKAGES: &[&str] = &[
 const SUITES: &[&str] = &["history", "interchange", "merge", "scene"];
 /// The parts of the editor's own suite.
 const EDITOR_MODULES: &[&str] = &["command_line::", "files::", "git::", "merging::"];
-
-/// Parts of the names of those among them that draw, and so need a Vulkan driver after all.
-pub const DRAWING: &[&str] = &[
+/// Parts of the names of those that draw, which are left out.
+const DRAWING: &[&str] = &[
+    "a_scenes_picture_comes_from_the_cache",
     "a_level_is_imported_clicked",
     "render_frames_the_whole_scene",
     "a_repainted_texture_shows",
@@ -41,7 +41,7 @@ pub fn run(cargo_test: impl Fn() -> Command, left_out: &[&str]) -> Result {
             command.args(["--package", package]);
         }
         command.arg("--no-fail-fast").args(targets).args(["--", "--quiet"]).args(filters);
-        for name in left_out {
+        for name in DRAWING.iter().chain(left_out) {
             command.args(["--skip", name]);
         }
         execute(&mut command)

@@ -14,7 +14,7 @@ pub fn run() -> Result {
             "The checks that draw, open a window or compile shaders are set up for Linux only, and are left out."
         );
         step("format", || execute(cargo("fmt", ".").args(["--all", "--check"])))?;
-        return step("files, history and merging", || portable::run(|| cargo("test", "."), portable::DRAWING));
+        return step("files, history and merging", || portable::run(|| cargo("test", "."), &[]));
     }
     setup::ensure(&[setup::VULKAN, setup::SOFTWARE_DRIVER, setup::WINDOW, setup::TESTING, setup::SHADER_COMPILER])?;
     step("format", || {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use maquette_history::Operation;
-use maquette_scene::file::real_path;
+use maquette_scene::file::{normalize, real_path};
 use maquette_scene::{SceneRead, Uuid};
 use maquette_session::EditorSession;
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ impl Game {
     }
 
     fn at(&self, name: &str) -> PathBuf {
-        real_path(self.0.path()).join(name)
+        normalize(&real_path(self.0.path()).join(name))
     }
 
     fn read(&self, name: &str) -> String {

@@ -109,7 +109,7 @@ fn edits_follow_a_level_that_was_renamed_within_its_project() {
 #[test]
 fn a_log_that_is_of_no_use_is_announced_once_and_kept() {
     let (_top, folder) = crashed();
-    let logs = || fs::read_dir(folder.join("state/recovery")).unwrap().map(|entry| entry.unwrap().path());
+    let logs = || fs::read_dir(folder.join("state").join("recovery")).unwrap().map(|entry| entry.unwrap().path());
     let log = logs().find(|path| path.extension().unwrap() == "log").unwrap();
     fs::write(&log, "not a log at all").unwrap();
     let replies = run(&folder, &[open(LEVEL), open(LEVEL)]);

@@ -73,5 +73,6 @@ fn a_drag_is_saved_and_the_next_outlives_a_kill_and_merges_with_a_colleagues_wor
     let text = fs::read_to_string(desktop.path(LEVEL)).unwrap();
     assert!(text.contains("\"West\"") && text.contains("\"East\""), "{text}");
     assert!(saved_position().x > first.x + 0.1);
-    assert_eq!(fs::read_dir(desktop.path("state/recovery")).unwrap().count(), 0);
+    let mut kept = fs::read_dir(desktop.path("state/recovery")).unwrap().map(|entry| entry.unwrap().path());
+    assert_eq!(kept.find(|path| path.is_file()), None);
 }

@@ -17,6 +17,9 @@ use crate::compositor::Compositor;
 use crate::driver::program;
 use crate::process::{PATIENCE, Process};
 
+/// The variable that names a Windows editor, to be run in place of ours.
+const WINE_EDITOR: &str = "MAQUETTE_WINE_EDITOR";
+
 pub struct Desktop {
     compositor: Option<Compositor>,
     _server: Process,
@@ -96,9 +99,9 @@ impl Desktop {
     }
 }
 
-/// The same command for the Windows editor that `MAQUETTE_WINE_EDITOR` names, if that is set.
+/// The same command for the Windows editor that [`WINE_EDITOR`] names, if that is set.
 fn under_wine_if_asked(native: Command) -> Command {
-    let Some(editor) = std::env::var_os("MAQUETTE_WINE_EDITOR") else { return native };
+    let Some(editor) = std::env::var_os(WINE_EDITOR) else { return native };
     let mut wine = Command::new("wine");
     wine.arg(editor).current_dir(native.get_current_dir().unwrap());
     wine.envs(native.get_envs().filter_map(|(name, value)| Some((name, value?))));
@@ -159,17 +162,25 @@ impl Window<'_> {
     /// Waits until the editor has used no processor time for half a second, and wants none.
     #[track_caller]
     pub fn wait_until_asleep(&mut self) {
-        let (process, mut still) = (PathBuf::from(format!("/proc/{}", self.process.0.id())), (String::new(), 0));
-        let fields = |folder: &PathBuf| {
-            let stat = fs::read_to_string(folder.join("stat")).unwrap_or_default();
-            stat.rsplit(") ").next().unwrap().split(' ').map(str::to_owned).collect::<Vec<_>>()
-        };
+        let id = self.process.0.id().to_string();
+        let threads = PathBuf::from(format!("/proc/{id}/task"));
+        // Wine 8 never lets winit's loop sleep. There the other threads have to tell, by resting for longer.
+        let is_wine = std::env::var_os(WINE_EDITOR).is_some();
+        let (mut last_ticks, mut quiet_looks) = (Vec::new(), 0);
         self.wait_for("sleep", |_| {
-            let mut threads = process.join("task").read_dir().ok()?.flatten();
-            let is_waiting = threads.all(|thread| fields(&thread.path())[0] == "S");
-            let ticks = fields(&process).get(11..13)?.join(" ");
-            still = (ticks.clone(), if is_waiting && ticks == still.0 { still.1 + 1 } else { 0 });
-            (still.1 == 10).then_some(())
+            let (mut ticks, mut is_waiting) = (Vec::new(), true);
+            for thread in threads.read_dir().ok()?.flatten() {
+                if is_wine && thread.file_name() == id.as_str() {
+                    continue;
+                }
+                let stat = fs::read_to_string(thread.path().join("stat")).unwrap_or_default();
+                let fields = Vec::from_iter(stat.rsplit(") ").next()?.split(' '));
+                is_waiting &= fields[0] == "S";
+                ticks.push(fields.get(11..13).map(|times| times.join(" ")));
+            }
+            quiet_looks = if is_waiting && ticks == last_ticks { quiet_looks + 1 } else { 0 };
+            last_ticks = ticks;
+            (quiet_looks == if is_wine { 40 } else { 10 }).then_some(())
         });
     }
 

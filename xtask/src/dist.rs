@@ -56,7 +56,7 @@ fn archiver() -> Command {
     tar
 }
 
-fn host() -> Result<String> {
+pub fn host() -> Result<String> {
     let version = capture(Command::new("rustc").arg("-vV"))?;
     let host = version.lines().find_map(|line| line.strip_prefix("host: "));
     Ok(host.ok_or("rustc does not name its host".to_owned())?.to_owned())

@@ -8,6 +8,7 @@ mod compat;
 mod corpus;
 mod dist;
 mod foreign;
+mod fuzz;
 mod macos;
 mod portable;
 mod process;
@@ -30,6 +31,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   screenshots [EDITOR]  remake the pictures in docs/images
   bench SUITE N         run a benchmark suite, such as edit or files, on N entities or files
   corpus DIR            check the models and scenes in a folder
+  fuzz SECONDS [PARSER] fuzz each parser, or one, for so long
   clients [NAME]        load the demo level in godot, bevy, blender or three, or in all of them
   windows               build for Windows, and test that under Wine
   macos                 check that the editor compiles for macOS
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         Some(("screenshots", editor @ ([] | [_]))) => screenshots::run(editor.first()),
         Some(("bench", rest)) => bench::run(rest),
         Some(("corpus", rest)) => corpus::run(rest),
+        Some(("fuzz", [seconds, only @ ..])) if only.len() < 2 => fuzz::run(seconds, only.first()),
         Some(("clients", only @ ([] | [_]))) => clients::run(only.first()),
         Some(("windows", [])) => windows::run(),
         Some(("macos", [])) => macos::run(),

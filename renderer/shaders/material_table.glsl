@@ -10,7 +10,9 @@ struct TableMaterial {
     // A bit for each texture that it has.
     uint present;
     // The place of each in the array of textures.
-    uint places[7];
+    uint places[5];
+    // What a dielectric mirrors, in four 16-bit fractions: its colour straight on, and its share at a graze.
+    uint reflectance[2];
 };
 
 layout(set = 1, binding = 2, std430) readonly buffer Materials { TableMaterial materials[]; };

@@ -27,12 +27,20 @@ uint material_index;
 #define HAS_CLUSTERS (resolve.has_clusters != 0)
 #define VIEW_MODE resolve.view_mode
 #define HAS_AMBIENT_OCCLUSION (resolve.has_ambient_occlusion != 0)
-// A material with extensions is drawn on the rasteriser.
+// Whether any material here has an index of refraction or specular factors. Those with more are drawn on the rasteriser.
+layout(constant_id = 4) const bool HAS_SPECULAR = false;
 const bool HAS_SHEEN = false, HAS_CLEARCOAT = false;
 #include "light_surface.glsl"
 #undef material
 
-void apply_extensions(inout Surface surface, Fragment fragment) {}
+void apply_extensions(inout Surface surface, Fragment fragment) {
+    if (HAS_SPECULAR) {
+        vec2 red_green = unpackUnorm2x16(materials[material_index].reflectance[0]);
+        vec2 blue_graze = unpackUnorm2x16(materials[material_index].reflectance[1]);
+        surface.reflectance = vec3(red_green, blue_graze.x);
+        surface.specular = blue_graze.y;
+    }
+}
 
 bool has_texture(uint which) {
     return table_has_texture(material_index, which);

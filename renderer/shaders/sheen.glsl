@@ -4,27 +4,32 @@
 // Smoother fibres show only in a rim that is thinner than a pixel.
 const float SMOOTHEST_SHEEN = 0.125;
 
-// `sheen_lobe` summed over the hemisphere, and held to 1. The rows are roughnesses from 1/8 to 1, and the columns are
-// square roots of the view's cosine from 0 to 1, both in eighths.
-const float SHEEN_ALBEDOS[8 * 9] = {
-    1.000, 1.000, 0.782, 0.360, 0.110, 0.020, 0.001, 0.000, 0.000,
-    0.727, 0.833, 0.661, 0.436, 0.244, 0.114, 0.040, 0.008, 0.000,
-    0.599, 0.716, 0.610, 0.459, 0.310, 0.189, 0.099, 0.040, 0.006,
-    0.568, 0.691, 0.614, 0.494, 0.367, 0.253, 0.158, 0.084, 0.027,
-    0.582, 0.710, 0.646, 0.542, 0.426, 0.313, 0.214, 0.133, 0.062,
-    0.616, 0.744, 0.686, 0.591, 0.480, 0.367, 0.265, 0.179, 0.101,
-    0.647, 0.770, 0.714, 0.625, 0.520, 0.408, 0.303, 0.216, 0.137,
-    0.645, 0.763, 0.711, 0.628, 0.530, 0.424, 0.324, 0.240, 0.164,
-};
+// The weights that interpolate between eight values, which stand at 1/8, 2/8 and so on up to 1.
+mat2x4 weights_of_eighths(float at) {
+    float place = clamp(at * 8.0, 1.0, 8.0);
+    return mat2x4(max(1.0 - abs(place - vec4(1, 2, 3, 4)), 0.0), max(1.0 - abs(place - vec4(5, 6, 7, 8)), 0.0));
+}
 
-// The share of even light that white fibres reflect.
+float weighted(mat2x4 weights, mat2x4 values) {
+    return dot(weights[0], values[0]) + dot(weights[1], values[1]);
+}
+
+// The share of even light that white fibres reflect: `sheen_lobe` summed over the hemisphere, and held to 1.
+//
+// The table has a row for each roughness, and a column for each square root of the cosine. It is weighted and not
+// indexed, since a software driver takes many seconds to compile a look-up in an array of constants.
 float sheen_albedo(float roughness, float cosine) {
-    vec2 place = vec2(sqrt(clamp(cosine, 0.0, 1.0)) * 8.0, roughness * 8.0 - 1.0);
-    vec2 cell = clamp(floor(place), vec2(0.0), vec2(7.0, 6.0)), within = place - cell;
-    int first = int(cell.y) * 9 + int(cell.x);
-    float smoother = mix(SHEEN_ALBEDOS[first], SHEEN_ALBEDOS[first + 1], within.x);
-    float rougher = mix(SHEEN_ALBEDOS[first + 9], SHEEN_ALBEDOS[first + 10], within.x);
-    return mix(smoother, rougher, within.y);
+    mat2x4 columns = weights_of_eighths(sqrt(max(cosine, 0.0)));
+    return weighted(weights_of_eighths(roughness), mat2x4(
+        weighted(columns, mat2x4(1.000, 0.782, 0.360, 0.110, 0.020, 0.001, 0.000, 0.000)),
+        weighted(columns, mat2x4(0.833, 0.661, 0.436, 0.244, 0.114, 0.040, 0.008, 0.000)),
+        weighted(columns, mat2x4(0.716, 0.610, 0.459, 0.310, 0.189, 0.099, 0.040, 0.006)),
+        weighted(columns, mat2x4(0.691, 0.614, 0.494, 0.367, 0.253, 0.158, 0.084, 0.027)),
+        weighted(columns, mat2x4(0.710, 0.646, 0.542, 0.426, 0.313, 0.214, 0.133, 0.062)),
+        weighted(columns, mat2x4(0.744, 0.686, 0.591, 0.480, 0.367, 0.265, 0.179, 0.101)),
+        weighted(columns, mat2x4(0.770, 0.714, 0.625, 0.520, 0.408, 0.303, 0.216, 0.137)),
+        weighted(columns, mat2x4(0.763, 0.711, 0.628, 0.530, 0.424, 0.324, 0.240, 0.164))
+    ));
 }
 
 // The paper's fit of the logarithm of `fibre_masking`, for cosines up to a half.

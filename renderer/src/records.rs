@@ -40,7 +40,8 @@ pub struct Material {
 pub struct TableMaterial {
     pub surface: Material,
     pub present: u32,
-    pub places: [u32; 7],
+    pub places: [u32; 5],
+    pub reflectance: [u32; 2],
 }
 
 #[repr(C)]

@@ -13,6 +13,8 @@ use crate::records::Resolve;
 use crate::scene::Rasterised;
 use crate::{Picture, SceneFrame};
 
+/// `HAS_SPECULAR` in `resolve.glsl`.
+const EXTENSIONS_CONSTANT: usize = 4;
 /// The side of a workgroup of `resolve.glsl`.
 const WORKGROUP: u32 = 8;
 const WRITE_DEPTH: Option<Depth> = Some(Depth::new(Picture::DEPTH, CompareOp::Always, true));
@@ -65,7 +67,8 @@ impl<'a> Resolved<'a> {
         pass.execute(move |commands| {
             let is_textured = stored.resident.indexes_textures();
             let shader = if is_textured { spirv!("resolve_textured.comp") } else { spirv!("resolve.comp") };
-            let constants = [vec![0; FIRST_PASS_CONSTANT], lighting.constants(mode)].concat();
+            let mut constants = [vec![0; FIRST_PASS_CONSTANT], lighting.constants(mode)].concat();
+            constants[EXTENSIONS_CONSTANT] = stored.draws.buckets.computes_extensions.into();
             stored.pipelines.bind_compute_with(commands, shader, &constants)?;
             source.bind(commands, &[(5, radiance)])?;
             lighting.bind(commands)?;

@@ -118,6 +118,13 @@ impl MaterialTable {
         write_transforms(&mut record.texture_from_mesh, &source.slots());
         let extensions = material_extensions::in_use(source);
         let extended = (extensions != 0).then(|| self.add_extensions(source)).transpose()?;
+        let reflectance = material_extensions::packed_reflectance(source);
+        let plain = self.add_record(
+            TableMaterial { surface: record, reflectance, ..Zeroable::zeroed() },
+            extended,
+            textures,
+            white,
+        )?;
         Ok(GpuMaterial {
             layer: if blended || extensions & material_extensions::TRANSMISSION != 0 {
                 Layer::Blended
@@ -128,7 +135,8 @@ impl MaterialTable {
             // A volume is drawn from its outside alone, which stands for the whole way through.
             double_sided: source.double_sided && extensions & material_extensions::VOLUME == 0,
             extensions,
-            ..self.add_record(record, extended, textures, white)?
+            is_indexed: plain.is_indexed && material_extensions::fit_the_table(source),
+            ..plain
         })
     }
 
@@ -146,7 +154,8 @@ impl MaterialTable {
             alpha_cutoff: FAINTEST_SEEN,
             ..Zeroable::zeroed()
         };
-        let plain = self.add_record(record, None, Default::default(), white)?;
+        let plain =
+            self.add_record(TableMaterial { surface: record, ..Zeroable::zeroed() }, None, Default::default(), white)?;
         Ok(GpuMaterial { layer: Layer::Icon, has_alpha: true, double_sided: true, ..plain })
     }
 
@@ -186,7 +195,7 @@ impl MaterialTable {
 
     fn add_record(
         &mut self,
-        surface: records::Material,
+        mut entry: TableMaterial,
         extensions: Option<Arc<Buffer>>,
         textures: SlotTextures,
         white: &GpuTexture,
@@ -197,8 +206,7 @@ impl MaterialTable {
         let start = u64::from(index) * ENTRY_BYTES;
         let uniform = Subbuffer::new(self.buffer.clone()).slice(start..start + ENTRY_BYTES);
 
-        let mut entry = TableMaterial { surface, ..Zeroable::zeroed() };
-        let (mut bindings, mut is_indexed) = (vec![(0, uniform.clone().into())], extensions.is_none());
+        let (mut bindings, mut is_indexed) = (vec![(0, uniform.clone().into())], true);
         let (core, further) = textures.split_at(Material::CORE_SLOTS);
         for (which, texture) in (0..).zip(core) {
             bindings.push((which + 1, texture.as_ref().unwrap_or(white).binding()));

@@ -1,8 +1,11 @@
 //! What a material has beyond glTF's core model, as `material_extensions.glsl` reads it.
 //!
 //! It is a record of its own, so the table of materials is no larger for it. Only the rasteriser binds that record.
+//! Many exporters give every material an index of refraction or specular factors, though, and such a level must stay
+//! with the compute shaders. So the table has what those come to, in eight bytes that were padding.
 
 use bytemuck::Zeroable;
+use glam::Vec3;
 use maquette_assets::{Material, TextureSlot};
 
 use crate::records::MaterialExtensions;
@@ -31,6 +34,21 @@ pub(super) fn in_use(material: &Material) -> u32 {
         (VOLUME, is_clear && material.thickness > 0.0),
     ];
     bits.into_iter().filter(|&(_, is_used)| is_used && !material.unlit).map(|(bit, _)| bit).sum()
+}
+
+/// Whether the table holds all that the material's extensions do.
+pub(super) fn fit_the_table(material: &Material) -> bool {
+    let has_textures = material.specular_texture.or(material.specular_color_texture).is_some();
+    in_use(material) & !SPECULAR == 0 && !has_textures
+}
+
+/// The table's `reflectance`. `extended_surface.glsl` works out the same for each pixel.
+pub(super) fn packed_reflectance(material: &Material) -> [u32; 2] {
+    let root = (material.ior - 1.0) / (material.ior + 1.0);
+    let straight_on = (Vec3::from(material.specular_color) * root * root).min(Vec3::ONE);
+    let fractions = straight_on.extend(1.0) * material.specular * f32::from(u16::MAX);
+    let [red, green, blue, at_graze] = fractions.round().as_u16vec4().to_array().map(u32::from);
+    [red | green << 16, blue | at_graze << 16]
 }
 
 pub(super) fn record(material: &Material) -> MaterialExtensions {

@@ -129,6 +129,8 @@ pub(crate) struct Buckets {
     pub runs: Vec<Run>,
     /// The same, joined wherever the material does not decide the shape.
     pub shape_runs: Vec<Run>,
+    /// Whether compute shaders meet a material that has an extension.
+    pub computes_extensions: bool,
 }
 
 impl Buckets {
@@ -176,6 +178,7 @@ impl Buckets {
         self.command_count = 0;
         self.runs.clear();
         self.shape_runs.clear();
+        self.computes_extensions = self.by_key.keys().any(|key| key.look.is_computed && key.look.extensions != 0);
         for (BucketKey { look, .. }, bucket) in &self.by_key {
             let commands = self.command_count..self.command_count + bucket.places;
             self.first_commands[bucket.id as usize] = commands.start;

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Affine3A, Vec3};
 use maquette_assets::{ColorSpace, Material, Primitive, TextureSlot};
-use maquette_snapshot::{LightKind, Sky};
+use maquette_snapshot::{LightKind, Sky, ViewMode};
 
 use crate::studio::*;
 
@@ -167,4 +167,20 @@ fn a_coat_has_normals_of_its_own_and_dims_the_glow_below_it() {
     assert!(shot.light_at(bent, 0.0, 0.0) > 0.3);
     assert!(shot.light_at(under_bent_base, 0.0, 0.0) < 0.01 && shot.light_at(flattened, 0.0, 0.0) < 0.01);
     assert_near(shot.light_at(glowing, 0.0, 0.0), 0.9 * 0.96);
+}
+
+#[test]
+fn specular_factors_stay_with_the_compute_shaders_and_look_the_same_there() {
+    let [drawn, computed] = [false, true].map(|sifting| {
+        let mut studio = crate::culling::with_levers(false, sifting);
+        studio.shading().mode = ViewMode::Lit;
+        studio.lights = vec![sun(Vec3::NEG_Z, 3.0, false)];
+        let tinted = Material { ior: 2.0, specular: 0.7, specular_color: [1.5, 1.0, 0.2], ..black(0.5) };
+        let places = add_swatches(&mut studio, [tinted, black(0.5)]);
+        let shot = studio.shoot();
+        assert_eq!(studio.passes().contains("shade samples"), sifting);
+        places.map(|x| shot.at(x, 0.0, 0.0))
+    });
+    assert_ne!(drawn[0], drawn[1]);
+    drawn.into_iter().zip(computed).for_each(|(drawn, computed)| assert_color(computed, drawn));
 }

@@ -210,7 +210,7 @@ fn an_export_has_the_chosen_variant_and_warns_of_what_an_engine_passes_over() {
 
     for (engine, loses_coat) in [("godot", true), ("bevy", false)] {
         let warnings = op!(editor, "save", "path": room.path("out.glb"), "for": engine)["warnings"].to_string();
-        assert!(warnings.contains("without its sheen"), "{warnings}");
-        assert_eq!(warnings.contains("without its clear coat"), loses_coat, "{warnings}");
+        assert!(warnings.contains("a material's sheen"), "{warnings}");
+        assert_eq!(warnings.contains("a material's clear coat"), loses_coat, "{warnings}");
     }
 }

@@ -13,7 +13,6 @@ use maquette_cache::Cache;
 
 use super::buffers::GltfBuffers;
 use super::codes::{ALPHA_MODES, FILTERS, WRAPS};
-use super::material_extensions::TextureUse;
 use super::schema;
 use crate::error::{At, Flaw, Read, refuse};
 use crate::input::Int;
@@ -82,6 +81,14 @@ pub fn read(
     };
     maquette_scene::file::check_material(&material)?;
     Ok(material)
+}
+
+/// How a material reads a texture.
+#[derive(Clone, Copy)]
+pub enum TextureUse {
+    AsItIs(ColorSpace),
+    /// Its alpha times this factor is glossiness, and is wanted as roughness.
+    Glossiness(f32),
 }
 
 /// A texture whose image is not yet decoded.

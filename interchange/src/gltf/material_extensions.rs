@@ -5,18 +5,10 @@
 
 use maquette_assets::{AssetId, ColorSpace, Material, TextureSlot};
 
-use super::material::read_slot;
+use super::material::{TextureUse, read_slot};
 use super::schema::{MaterialExtensions, SpecularGlossiness, TextureInfo};
 use crate::error::Read;
 use crate::input::Int;
-
-/// How a material reads a texture.
-#[derive(Clone, Copy)]
-pub enum TextureUse {
-    AsItIs(ColorSpace),
-    /// Its alpha times this factor is glossiness, and is wanted as roughness.
-    Glossiness(f32),
-}
 
 const COLOR: TextureUse = TextureUse::AsItIs(ColorSpace::Srgb);
 const DATA: TextureUse = TextureUse::AsItIs(ColorSpace::Linear);

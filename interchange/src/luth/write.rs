@@ -204,7 +204,7 @@ impl LuthWriter<'_> {
         }
         let (assets, material) = (self.scene.assets(), AssetId::from_uuid(uuid_at(written, "materialUUID")));
         if let (Some(name), Some(material)) = (assets.name(material), assets.material(material))
-            && let Some(text) = crate::gltf::export::describe_lost_extensions((name, material), "Luth", |_| true)
+            && let Some(text) = crate::gltf::export::describe_lost_extensions("Luth", name, material)
         {
             self.losses.note(self.scene, id, text);
         }

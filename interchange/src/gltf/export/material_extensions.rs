@@ -4,7 +4,6 @@ use maquette_assets::{Material, TextureSlot};
 use serde_json::{Map, Value};
 
 use super::glb::{number, numbers};
-use crate::Engine;
 
 /// An extension's object, before its textures have their indices.
 pub struct MaterialExtension {
@@ -15,7 +14,6 @@ pub struct MaterialExtension {
     pub textures: Vec<(&'static str, TextureSlot)>,
 }
 
-const SHEEN: &str = "KHR_materials_sheen";
 pub const COAT_NORMALS: &str = "clearcoatNormalTexture";
 
 impl MaterialExtension {
@@ -27,14 +25,6 @@ impl MaterialExtension {
     fn with(mut self, key: &'static str, slot: Option<TextureSlot>) -> Self {
         self.textures.extend(slot.map(|slot| (key, slot)));
         self
-    }
-
-    /// Whether the engine's importer reads it.
-    pub fn reaches(&self, engine: Engine) -> bool {
-        match engine {
-            Engine::Godot => false,
-            Engine::Bevy => self.name != SHEEN,
-        }
     }
 }
 
@@ -48,15 +38,10 @@ pub fn material_extensions(material: &Material) -> Vec<MaterialExtension> {
     changed.map(|(ours, _)| ours).collect()
 }
 
-/// The text of a warning that a material loses those of its extensions that `is_lost`, if it has any.
-pub fn describe_lost_extensions(
-    (name, material): (&str, &Material),
-    receiver: impl std::fmt::Display,
-    is_lost: impl Fn(&MaterialExtension) -> bool,
-) -> Option<String> {
-    let titles = Vec::from_iter(material_extensions(material).into_iter().filter(is_lost).map(|lost| lost.title));
-    (!titles.is_empty())
-        .then(|| format!("{receiver} will draw the material \"{name}\" without its {}", titles.join(", ")))
+/// The warning for a material that goes to a format with no extensions, if it has any.
+pub fn describe_lost_extensions(format: &str, name: &str, material: &Material) -> Option<String> {
+    let titles = Vec::from_iter(material_extensions(material).into_iter().map(|lost| lost.title)).join(", ");
+    (!titles.is_empty()).then(|| format!("{format} will draw the material \"{name}\" without its {titles}"))
 }
 
 fn every_extension(material: &Material) -> [MaterialExtension; 6] {
@@ -89,7 +74,7 @@ fn every_extension(material: &Material) -> [MaterialExtension; 6] {
             .with("clearcoatTexture", material.clearcoat_texture)
             .with("clearcoatRoughnessTexture", material.clearcoat_roughness_texture)
             .with(COAT_NORMALS, material.clearcoat_normal_texture),
-        MaterialExtension::new(SHEEN, "sheen", sheen)
+        MaterialExtension::new("KHR_materials_sheen", "sheen", sheen)
             .with("sheenColorTexture", material.sheen_color_texture)
             .with("sheenRoughnessTexture", material.sheen_roughness_texture),
     ]

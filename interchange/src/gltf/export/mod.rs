@@ -124,7 +124,7 @@ impl<'a> GltfWriter<'a> {
             Some(engine) => engines::add_entities(&mut export, engine),
             None => scene.entities().for_each(|id| export.add_entity(id)),
         }
-        export.surfaces.note_losses(engine, &mut export.losses);
+        export.surfaces.note_lost_variants(&mut export.losses);
         for node in &export.extra_nodes {
             export.glb.push("nodes", node);
         }

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::encoded::{EncodedPart, Encodings, PartKey};
 use super::glb::{Glb, number, numbers};
-use super::material_extensions::{COAT_NORMALS, describe_lost_extensions, material_extensions};
-use crate::Engine;
+use super::material_extensions::{COAT_NORMALS, material_extensions};
 use crate::gltf::codes::{ALPHA_MODES, FILTERS, WRAPS};
 use crate::gltf::record::{self, AssetRecord, AssetRole};
 use crate::losses::ExportWarnings;
@@ -191,18 +190,10 @@ impl<'a> SurfaceWriter<'a> {
         }
     }
 
-    /// Notes the variants that are not in the file, and the extensions that an engine will pass over.
-    pub fn note_losses(&self, engine: Option<Engine>, warnings: &mut ExportWarnings) {
+    /// Notes the variants that are not in the file.
+    pub fn note_lost_variants(&self, warnings: &mut ExportWarnings) {
         if self.order.iter().filter_map(|&id| self.assets.mesh(id)).any(|mesh| !mesh.variants.is_empty()) {
             warnings.note_about_scene("models are written with their chosen material variants, and without the others");
-        }
-        let Some(engine) = engine else { return };
-        for &id in self.materials.keys().flatten() {
-            if let (Some(name), Some(material)) = (self.assets.name(id), self.assets.material(id))
-                && let Some(text) = describe_lost_extensions((name, material), engine, |it| !it.reaches(engine))
-            {
-                warnings.note_about_scene(text);
-            }
         }
     }
 

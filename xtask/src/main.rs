@@ -6,6 +6,7 @@ mod bench;
 mod clients;
 mod compat;
 mod corpus;
+mod cycles;
 mod dist;
 mod foreign;
 mod fuzz;
@@ -33,6 +34,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   corpus DIR            check the models and scenes in a folder
   fuzz SECONDS [PARSER] fuzz each parser, or one, for so long
   clients [NAME]        load the demo level in godot, bevy, blender or three, or in all of them
+  cycles                draw the shading's test scenes with Blender's Cycles too, and measure them
   windows               build for Windows, and test that under Wine
   macos                 check that the editor compiles for macOS
   workflow              check the GitHub workflow with actionlint
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
         Some(("corpus", rest)) => corpus::run(rest),
         Some(("fuzz", [seconds, only @ ..])) if only.len() < 2 => fuzz::run(seconds, only.first()),
         Some(("clients", only @ ([] | [_]))) => clients::run(only.first()),
+        Some(("cycles", [])) => cycles::run(),
         Some(("windows", [])) => windows::run(),
         Some(("macos", [])) => macos::run(),
         Some(("workflow", [])) => workflow::run(),

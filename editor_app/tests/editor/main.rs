@@ -9,6 +9,7 @@ mod command_line;
 mod compositor;
 mod conversion;
 mod copies;
+mod cycles;
 mod desktop;
 mod driver;
 mod editing;

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use self::facts::{Expected, Fact};
+pub use self::viewers::blender_python;
 use crate::process::{Result, built, cache_folder, capture, cargo, execute, program, root};
 
 type Check = fn(&ExportedLevel) -> Result;
@@ -61,15 +62,18 @@ fn home(name: &str) -> PathBuf {
     cache_folder().join("clients").join(name)
 }
 
+/// The editor that `MAQUETTE_EDITOR` names, or else a debug build.
+pub fn editor_under_test() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("MAQUETTE_EDITOR") {
+        return Ok(std::path::absolute(path)?);
+    }
+    execute(cargo("build", ".").args(["--package", "editor_app"]))?;
+    Ok(built("debug")?.join(program("editor_app")))
+}
+
 impl ExportedLevel {
     fn make() -> Result<Self> {
-        let editor = match std::env::var_os("MAQUETTE_EDITOR") {
-            Some(path) => std::path::absolute(path)?,
-            None => {
-                execute(cargo("build", ".").args(["--package", "editor_app"]))?;
-                built("debug")?.join(program("editor_app"))
-            }
-        };
+        let editor = editor_under_test()?;
         let folder = root().join("target/clients");
         if folder.exists() {
             fs::remove_dir_all(&folder)?;

@@ -23,7 +23,8 @@ pub fn check_three(level: &ExportedLevel) -> Result {
     check_facts(node("three.mjs")?.arg(level.folder.join("plain.glb")), &level.expected.in_a_viewer())
 }
 
-pub fn check_blender(level: &ExportedLevel) -> Result {
+/// A Python that has Blender as a module.
+pub fn blender_python() -> Result<Command> {
     let home = home("blender");
     let python = home.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     let installed = home.join(BLENDER);
@@ -37,7 +38,11 @@ pub fn check_blender(level: &ExportedLevel) -> Result {
         execute(Command::new(&python).args(["-m", "pip", "install", "--quiet", "--no-compile", BLENDER]))?;
         fs::write(installed, "")?;
     }
-    let mut command = Command::new(python);
+    Ok(Command::new(python))
+}
+
+pub fn check_blender(level: &ExportedLevel) -> Result {
+    let mut command = blender_python()?;
     check_facts(command.arg(source("blender.py")).arg(level.folder.join("plain.glb")), &level.expected.in_a_viewer())
 }
 

@@ -95,7 +95,7 @@ fn title_case(name: &str) -> String {
     let capitalised = |word: &str| {
         let mut letters = word.chars();
         let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-        if matches!(word, "fov" | "uv" | "id") { word.to_uppercase() } else { title }
+        if matches!(word, "fov" | "uv" | "id" | "ior") { word.to_uppercase() } else { title }
     };
     name.trim_start_matches('_').split('_').map(capitalised).collect::<Vec<_>>().join(" ")
 }

@@ -257,13 +257,13 @@ fn a_material_s_extensions_are_in_groups_that_unfold() {
     desk.act(|session| session.create(Kind::Mesh(Primitive::Cube), Some(Vec3::ZERO)).unwrap());
     desk.click("Edit a Copy");
     desk.click("Transform");
-    assert!(!desk.has("Ior"));
+    assert!(!desk.has("IOR"));
     desk.click("Reflection");
-    assert_eq!(desk.shown("Ior"), "1.5");
-    desk.enter("Ior", "2");
+    assert_eq!(desk.shown("IOR"), "1.5");
+    desk.enter("IOR", "2");
     assert_eq!(desk.session().scene().assets().material(material_of(&desk, "Cube")).unwrap().ior, 2.0);
     desk.click("Reflection");
-    assert!(!desk.has("Ior"));
+    assert!(!desk.has("IOR"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ use range_alloc::RangeAllocator;
 use super::buckets::{BucketKey, Buckets, Look};
 use super::table::Mirrored;
 use crate::records::{self, CullBatch};
+use crate::resident::material_extensions::TRANSMISSION;
 use crate::resident::{Enclosure, GpuMaterial, GpuMesh, Layer, ResidentAssets};
 
 /// The flags of a batch, as in `draws.glsl`.
@@ -256,12 +257,13 @@ impl Draws {
         self.draws.resize(self.draws.len().max(joined.draws.end as usize));
 
         let (mut each, mut flags) = (Totals { instances: 1, ..Totals::default() }, flag(is_deformed, DEFORMED));
-        // Light gets in through a part that has alpha, so only the others can close the mesh.
-        let opaque_parts = mesh.enclosures.iter().zip(materials).filter(|(_, material)| !material.has_alpha);
+        // Light gets in through glass, or a part that has alpha, so only the others can close the mesh.
+        let stops_light = |material: &GpuMaterial| !material.has_alpha && material.extensions & TRANSMISSION == 0;
+        let opaque_parts = mesh.enclosures.iter().zip(materials).filter(|(_, material)| stops_light(material));
         let is_solid = opaque_parts.fold(Enclosure::default(), |all, (&part, _)| all.joined(part)).is_solid();
         for (part, (source, material)) in mesh.source.parts.iter().zip(materials).enumerate() {
             let mut look = look_of(material, source.topology, is_deformed, joined.batch.mirrored);
-            let is_closed = !look.has_alpha && (is_solid || mesh.enclosures[part].is_solid());
+            let is_closed = stops_light(material) && (is_solid || mesh.enclosures[part].is_solid());
             look.is_open = !look.double_sided && !is_closed;
             let key = BucketKey { look, material: material.serial, owner: is_deformed.then_some(index) };
             let full = &mesh.levels[0].parts[part];

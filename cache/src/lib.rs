@@ -48,6 +48,7 @@ struct Shared {
 /// How often a [`Cache`] has been asked for an entry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Lookups {
     /// It was there.
     pub hits: u64,
@@ -82,6 +83,7 @@ impl Cache {
     }
 
     /// How the calls of [`get`](Self::get) have gone, on this handle and its clones.
+    #[doc(hidden)]
     pub fn lookups(&self) -> Lookups {
         Lookups { hits: self.0.hits.load(Ordering::Relaxed), misses: self.0.misses.load(Ordering::Relaxed) }
     }

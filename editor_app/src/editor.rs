@@ -186,6 +186,7 @@ impl<Ui: Default + Send + 'static> Editor<Ui> {
     }
 
     /// Draws every view as it is now, and waits for the pictures.
+    #[doc(hidden)]
     pub fn screenshot_views(&mut self) -> Result<Vec<Screenshot>, DrawError> {
         self.settle()?;
         self.screenshots_asked += 1;

@@ -173,6 +173,7 @@ impl Extractor {
 
     /// Like [`asset_updates`](Self::asset_updates), with the assets of the scenes that are
     /// [written behind](Self::write_behind) this one.
+    #[doc(hidden)]
     pub fn asset_updates_with<'a>(
         &mut self,
         scene: &'a mut Scene,
@@ -231,6 +232,7 @@ impl Extractor {
     }
 
     /// Keeps the [masks](Self::set_mask) from having any effect, or lets them again.
+    #[doc(hidden)]
     pub fn lift_masks(&mut self, scene: &Scene, are_lifted: bool) {
         self.tables_for(scene).masks.set_lifted(are_lifted);
     }

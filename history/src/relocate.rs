@@ -15,6 +15,7 @@ pub(crate) type Moved<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
 impl History {
     /// Gives each file for which `moved` has a new path that path: in `scene`, in the saved state, in every step and in
     /// the recovery log. `version` is the scene's own file as it is now, with its paths mended likewise.
+    #[doc(hidden)]
     pub fn follow_moved_files(
         &mut self,
         scene: &mut Scene,

@@ -53,6 +53,7 @@ impl Opened {
     }
 
     /// Adds to the [`mended`](Self::mended) faults, in both their forms. [Warn](Self::warn) of it too.
+    #[doc(hidden)]
     pub fn note_mended(&mut self, fault: Warning) {
         self.mended.push(fault.text.clone());
         self.typed_mended.push(fault);

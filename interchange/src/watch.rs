@@ -59,6 +59,7 @@ impl Watcher {
     }
 
     /// The sources of these assets that were never tracked, so that nothing says how old their values are.
+    #[doc(hidden)]
     pub fn untracked(&self, assets: &Assets) -> Vec<PathBuf> {
         let sources: BTreeSet<_> = assets.ids().filter_map(|id| Some(&assets.source(id)?.path)).collect();
         sources.into_iter().filter(|&source| !self.stamps.contains_key(source)).cloned().collect()

@@ -34,6 +34,7 @@ impl Notice {
     }
 
     /// Its text, entity and file as a warning, whatever its severity.
+    #[doc(hidden)]
     pub fn into_warning(self) -> Warning {
         let mut warning = Warning::new(self.kind.unwrap_or(WarningKind::Other), self.text).about(self.entity);
         warning.file = self.file;

@@ -21,6 +21,7 @@ pub struct ViewSnapshot {
 impl Snapshot {
     /// A snapshot that follows this one and shows only `view`. So whatever can draw one view can draw them all, and
     /// the scene's updates are applied once.
+    #[doc(hidden)]
     pub fn followed_by(&self, view: &ViewSnapshot) -> Self {
         Self {
             stamp: self.stamp,

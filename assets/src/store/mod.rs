@@ -145,6 +145,7 @@ impl Assets {
     }
 
     /// Gives each source the path that `moved` has for it, if any. The values stay, since the files are the same.
+    #[doc(hidden)]
     pub fn relocate(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) {
         let mut relocated = Vec::new();
         for (&id, entry) in &self.entries {
@@ -359,6 +360,7 @@ impl Assets {
 
     /// Whether this is the grid's material or texture, and nothing uses that. Lists leave it out until something does,
     /// so that a level with no brushes has only the textures of its own files.
+    #[doc(hidden)]
     pub fn is_dormant(&self, id: AssetId) -> bool {
         let is_of_grid = id == AssetId::GRID_MATERIAL || id == AssetId::GRID_TEXTURE;
         is_of_grid && !self.is_in_use(id) && !self.is_in_use(AssetId::GRID_MATERIAL)
@@ -394,6 +396,7 @@ impl Assets {
     }
 
     /// Grows with every write but those of [derived](AssetId::is_derived) assets, of which a drag makes one in each frame.
+    #[doc(hidden)]
     pub fn authored_revision(&self) -> u64 {
         self.written.end() - self.derived_writes
     }

@@ -352,6 +352,7 @@ impl AssetFile {
     }
 
     /// Whether a scene that refers to this [item](Source::item) would find it here.
+    #[doc(hidden)]
     pub fn has_item(&self, item: &str) -> bool {
         self.find(item).is_some()
     }

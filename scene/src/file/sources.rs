@@ -24,6 +24,7 @@ struct SpelledSource {
 
 /// The sources in the table of assets of the scene file at `path`. It reads little more of the file than that table,
 /// and so does not notice a fault further on.
+#[doc(hidden)]
 pub fn read_sources(path: &Path) -> Result<Vec<Source>, FileError> {
     let mut opening = Vec::new();
     let read = open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut opening));
@@ -40,6 +41,7 @@ pub fn read_sources(path: &Path) -> Result<Vec<Source>, FileError> {
 
 /// The `text` of the scene file at `old_place` as it must be at `new_place`, once each file for which `moved` gives a
 /// path is there. Nothing changes but the paths that would lead astray; if there are none, it gives none.
+#[doc(hidden)]
 pub fn mend_sources(
     text: &str,
     [old_place, new_place]: [&Path; 2],

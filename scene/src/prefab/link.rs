@@ -35,6 +35,7 @@ impl Link {
     }
 
     /// Whether both give the same entities.
+    #[doc(hidden)]
     pub fn means_the_same_as(&self, other: &Self) -> bool {
         let theirs = other.changes().map(|(key, patch)| (key, patch.meaning()));
         self.prefab == other.prefab && self.changes().map(|(key, patch)| (key, patch.meaning())).eq(theirs)

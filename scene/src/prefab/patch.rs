@@ -151,6 +151,7 @@ impl Patch {
 
     /// The overridden paths that lead to `field` or lie within it. `point_light.color` is one for `point_light`, and
     /// for `point_light.color.r`.
+    #[doc(hidden)]
     pub fn paths_at<'a>(&'a self, field: &'a str) -> impl Iterator<Item = &'a str> {
         let leads_to = |outer: &str, inner: &str| {
             inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -159,11 +160,13 @@ impl Patch {
     }
 
     /// Records a new name.
+    #[doc(hidden)]
     pub fn note_name(&mut self, name: &str) {
         self.fields.insert("name".to_owned(), quote(name));
     }
 
     /// Records the parts of a transform that have changed.
+    #[doc(hidden)]
     pub fn note_transform(&mut self, before: Transform, after: Transform) {
         let mut note = |field: &str, before: Vec3, after: Vec3| {
             if before != after {
@@ -178,6 +181,7 @@ impl Patch {
     }
 
     /// Records the flags that have changed.
+    #[doc(hidden)]
     pub fn note_flags(&mut self, before: Flags, after: Flags) {
         let flags = [
             ("active", before.active, after.active),
@@ -192,6 +196,7 @@ impl Patch {
     }
 
     /// Records that a component is gone. One that the prefab lacks leaves no trace.
+    #[doc(hidden)]
     pub fn note_removal(&mut self, component: &str, is_in_prefab: bool) {
         self.fields.retain(|path, _| head(path) != component);
         if is_in_prefab {
@@ -200,6 +205,7 @@ impl Patch {
     }
 
     /// Records the fields of a component that have changed, or all of it if it is new or has no fields.
+    #[doc(hidden)]
     pub fn note_component(
         &mut self,
         before: Option<&ComponentValue>,
@@ -244,6 +250,7 @@ impl Patch {
     }
 
     /// Replaces each UUID in its values by what `replace` gives for it, if anything.
+    #[doc(hidden)]
     pub fn replace_uuids(&mut self, replace: &dyn Fn(Uuid) -> Option<Uuid>) {
         for text in self.fields.values_mut().filter(|text| text.contains('"')) {
             let pieces = text.split('"').map(|piece| match piece.parse().ok().and_then(replace) {

@@ -134,6 +134,7 @@ impl ComponentType {
     }
 
     /// Whether a value of this type can hold an [`EntityRef`](crate::EntityRef).
+    #[doc(hidden)]
     pub fn may_refer_to_entities(&self) -> bool {
         self.may_refer_to_entities
     }
@@ -171,6 +172,7 @@ impl ComponentType {
 
     /// Like [`parse_json`](Self::parse_json), for an edit of `before`. What already [misfit](Self::misfits) there may
     /// stay, so that data from an older type can be mended a field at a time.
+    #[doc(hidden)]
     pub fn parse_edited(&self, mut json: Value, before: &ComponentValue) -> Result<ComponentValue, SceneError> {
         let invalid = |reason| SceneError::InvalidComponent { component: self.name(), reason };
         let compiled = match &self.backing {

@@ -62,6 +62,7 @@ impl ComponentValue {
 
     /// Whether it is a link or an attachment, which only a record has among its components.
     #[inline]
+    #[doc(hidden)]
     pub fn is_structural(&self) -> bool {
         let type_id = self.component_type_id();
         type_id == TypeId::of::<Link>() || type_id == TypeId::of::<Attachment>()
@@ -113,6 +114,7 @@ impl ComponentValue {
     }
 
     /// Points each entity reference at what `replace` gives for it, if anything.
+    #[doc(hidden)]
     pub fn patch_entities(&mut self, replace: impl Fn(Uuid) -> Option<Uuid>) {
         let mut affected = false;
         self.for_each_entity(|uuid| affected |= replace(uuid).is_some());
@@ -122,6 +124,7 @@ impl ComponentValue {
     }
 
     /// Unsets each entity reference that `is_cleared` accepts.
+    #[doc(hidden)]
     pub fn clear_entities(&mut self, is_cleared: impl Fn(Uuid) -> bool) {
         let mut affected = false;
         self.for_each_entity(|uuid| affected |= is_cleared(uuid));

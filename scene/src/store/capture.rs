@@ -13,6 +13,7 @@ impl Scene {
     }
 
     /// Like [`capture`](Self::capture), with the instances among `ids` recorded as the entities that they expand to.
+    #[doc(hidden)]
     pub fn capture_unpacked(&self, ids: &[EntityId], unpack: Unpack) -> Result<Subtrees, SceneError> {
         self.capture_in_place(ids, Some(unpack))
     }

@@ -78,6 +78,7 @@ impl Scene {
     }
 
     /// Like [`for_each`](Self::for_each), for a type that is only known from the registry.
+    #[doc(hidden)]
     pub fn for_each_with(&self, kind: &ComponentType, visit: &mut dyn FnMut(EntityId)) {
         match kind.compiled() {
             Some(compiled) => (compiled.owners)(self, visit),

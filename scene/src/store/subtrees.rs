@@ -235,6 +235,7 @@ impl Subtrees {
     }
 
     /// Sets a row's [`attachment`](Self::attachment).
+    #[doc(hidden)]
     pub fn attach(&mut self, row: usize, key: MemberKey) {
         if !key.is_root() {
             self.insert(row, Attachment(key).into());
@@ -293,6 +294,7 @@ impl Subtrees {
     }
 
     /// Like [`renew_uuids`](Self::renew_uuids), with the UUID that `new` gives for each row.
+    #[doc(hidden)]
     pub fn replace_uuids(&mut self, mut new: impl FnMut(usize) -> Uuid) {
         let mut renewed = HashMap::default();
         for value in self.distinct_values() {

@@ -77,6 +77,7 @@ impl Entities {
     }
 
     /// Like [`or_selection`](Self::or_selection), and lets through a UUID that no entity has now.
+    #[doc(hidden)]
     pub fn or_selection_even_if_absent(&self, session: &mut EditorSession) -> Result<Vec<Uuid>, Refusal> {
         let Some(names) = &self.0 else { return self.or_selection(session) };
         let mut uuids = Vec::new();

@@ -105,6 +105,7 @@ impl EditorSession {
     }
 
     /// Whether a command's chords differ from its defaults.
+    #[doc(hidden)]
     pub fn has_rebound_keys(&self, name: &str) -> bool {
         self.keymap.rebound.contains_key(name)
     }

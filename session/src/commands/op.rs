@@ -74,6 +74,7 @@ impl Op {
     }
 
     /// Refuses arguments that it doesn't take, or that lack one which it needs.
+    #[doc(hidden)]
     pub fn check_names(&self, arguments: &Map<String, Value>) -> Result<(), Refusal> {
         // serde would skip a misspelt `entities`, which would then quietly mean the selection.
         let taken: Vec<&str> = self.arguments().collect();

@@ -63,6 +63,7 @@ impl Commands {
     }
 
     /// Whether a game may give this name to a command, an op, a tool or a panel.
+    #[doc(hidden)]
     pub fn check_name(name: &str) -> Result<(), CommandError> {
         let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
         if name.contains('.') && name.split('.').all(is_word) {

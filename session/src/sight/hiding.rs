@@ -10,6 +10,7 @@ use crate::{EditorSession, Interruption, Severity};
 impl EditorSession {
     /// Keeps what the user hides, locks and isolates in each level in a file in `folder`, and brings it back when that
     /// level is opened. It holds for the levels that are opened from now on.
+    #[doc(hidden)]
     pub fn remember_hiding_in(&mut self, folder: impl Into<PathBuf>) {
         self.hiding_folder = Some(folder.into());
     }

@@ -20,6 +20,7 @@ impl EditorSession {
     }
 
     /// Like [`add_tool`](Self::add_tool), for a tool whose type is not known.
+    #[doc(hidden)]
     pub fn add_boxed_tool(&mut self, tool: Box<dyn Tool>) -> Result<(), ToolError> {
         Commands::check_name(tool.name())?;
         self.tools.check_free(tool.name())?;

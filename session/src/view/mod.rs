@@ -115,6 +115,7 @@ impl EditorSession {
     }
 
     /// Has commands act on the view that every layout has.
+    #[doc(hidden)]
     pub fn activate_main_view(&mut self) {
         self.activate_shown_view(MAIN_VIEW);
     }

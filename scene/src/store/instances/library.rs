@@ -211,6 +211,7 @@ impl Scene {
     }
 
     /// Refuses if one of `prefabs` is the file at `path` or has an instance of it, so that it can't go into that file.
+    #[doc(hidden)]
     pub fn check_nesting(&self, prefabs: impl IntoIterator<Item = AssetId>, path: &Path) -> Result<(), SceneError> {
         let mut reached_from: HashMap<AssetId, Option<AssetId>> = prefabs.into_iter().map(|id| (id, None)).collect();
         let mut pending = Vec::from_iter(reached_from.keys().copied());
@@ -232,6 +233,7 @@ impl Scene {
     }
 
     /// Refuses if the scene uses the file at `path` as a prefab, so that it can't be saved there.
+    #[doc(hidden)]
     pub fn check_saving_to(&self, path: &Path) -> Result<(), SceneError> {
         self.check_nesting(self.instances.by_root.all().iter().map(|instance| instance.link.prefab), path)
     }

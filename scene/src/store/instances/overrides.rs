@@ -119,6 +119,7 @@ impl Scene {
     }
 
     /// The patch under `key` of the instance at `root`, or an empty one, to change and [set](Self::set_patch).
+    #[doc(hidden)]
     pub fn patch_to_edit(&self, root: EntityId, key: &MemberKey) -> Arc<Patch> {
         let Some((instance, _)) = self.locate(root) else { return Arc::default() };
         let mut link = Link::default();
@@ -130,11 +131,13 @@ impl Scene {
     }
 
     /// Whether the prefab gives a root or a member this component.
+    #[doc(hidden)]
     pub fn inherits_component(&self, id: EntityId, name: &str) -> bool {
         self.locate(id).is_some_and(|(instance, row)| instance.template.row(row).values.component(name).is_some())
     }
 
     /// Whether the prefab of the instance at `root` has an entity under this key, deleted here or not.
+    #[doc(hidden)]
     pub fn prefab_has(&self, root: EntityId, key: &MemberKey) -> bool {
         self.locate(root).is_some_and(|(instance, _)| instance.row_of(key).is_some())
     }

@@ -68,7 +68,8 @@ pub fn run(arguments: &Arguments) -> Result {
         report.figure("first_frame_faces", studio.lamp_faces_drawn()? as f64, "faces");
         lamps::run(&report, &mut studio, &set, arguments.settings.passes)?;
     }
-    studio.orbit(&[], 0)?;
+    // Not where the cases start, or the first of them would have nothing new to pick after a screenshot.
+    studio.orbit(&[], 1)?;
     for (path, mode) in [(&arguments.ids, ViewMode::Ids), (&arguments.screenshot, ViewMode::Lit)] {
         studio.editor.session.preferences_mut().shading.mode = mode;
         path.as_deref().map_or(Ok(()), |path| studio.save_picture(path))?;

@@ -43,7 +43,7 @@ static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
         share("clearcoat").help("A varnish over the rest, as on a car."),
         share("clearcoat_roughness"),
         Hint::new("clearcoat_normal_scale").initial(1.0),
-        Hint::new("sheen_color").color().help("The glow at the rim of cloth. Black is none."),
+        Hint::new("sheen_color").color().initial(0.0).help("The glow at the rim of cloth. Black is none."),
         share("sheen_roughness"),
         Hint::new("texture").asset(AssetKind::Texture),
         Hint::new("uv_set").range(0.0, 1.0),

@@ -25,10 +25,10 @@ pub(super) fn entries() -> Vec<CommandEntry> {
             .summary("Stops snapping to other things")
             .on(|session| session.gizmo_settings().snap.to == SnapTo::Grid)
             .run(|session| adjust(session, |settings| settings.snap.to = SnapTo::Grid)),
-        snap_target("snap_to_vertices", "Snap to Vertices", "vertex", SnapTo::Vertex).keys(&["V"]),
-        snap_target("snap_to_edges", "Snap to Edges", "edge", SnapTo::Edge),
-        snap_target("snap_to_faces", "Snap Face to Face", "face, and turn to meet it", SnapTo::Face),
-        snap_target("snap_to_surfaces", "Slide on Surfaces", "surface, and slide along it", SnapTo::Surface)
+        snap_target("snap_to_vertices", "Snap to Vertices", "a vertex", SnapTo::Vertex).keys(&["V"]),
+        snap_target("snap_to_edges", "Snap to Edges", "an edge", SnapTo::Edge),
+        snap_target("snap_to_faces", "Snap Face to Face", "a face, and turn to meet it", SnapTo::Face),
+        snap_target("snap_to_surfaces", "Slide on Surfaces", "a surface, and slide along it", SnapTo::Surface)
             .keys(&["Shift+V"]),
         snapping("turn_to_surfaces", "Turn to Surfaces", 1)
             .summary("Makes what slides on a surface stand square to it")
@@ -40,7 +40,7 @@ pub(super) fn entries() -> Vec<CommandEntry> {
 /// Each is a switch, and switching one off goes back to the grid.
 fn snap_target(name: &str, label: &str, target: &str, to: SnapTo) -> CommandEntry {
     snapping(name, label, 0)
-        .summary(format!("Makes what is moved snap to a {target}"))
+        .summary(format!("Makes what is moved snap to {target}"))
         .on(move |session| session.gizmo_settings().snap.to == to)
         .run(move |session| {
             adjust(session, |settings| settings.snap.to = if settings.snap.to == to { SnapTo::Grid } else { to });

@@ -125,6 +125,17 @@ fn the_first_project_file_is_what_is_written_and_unknown_keys_are_kept() {
 }
 
 #[test]
+fn a_stored_project_file_keeps_its_types_and_its_export() {
+    let game = Game::new();
+    game.put(PROJECT_FILE, include_str!("../fixtures/types-and-export.project.json"));
+    let project = ProjectFile::read(&game.at("")).unwrap().unwrap();
+    assert_eq!(project.type_files().unwrap(), [game.at("game.types.json")]);
+    let SaveExport { path, options } = project.export_on_save(&game.at("l.scene.ron")).unwrap().unwrap();
+    assert_eq!((path, options.engine), (game.at("godot/l.gltf"), Some(maquette_interchange::Engine::Godot)));
+    assert!(options.merge_brushes && options.separate_files);
+}
+
+#[test]
 fn a_damaged_project_file_is_explained_and_not_replaced() {
     let game = Game::new();
     for (text, cause) in [

@@ -95,6 +95,17 @@ fn the_fixture_of_layers_keeps_its_meaning_and_its_bytes() {
 }
 
 #[test]
+fn the_fixture_of_material_extensions_lamp_shadows_and_a_games_data_keeps_its_meaning_and_its_bytes() {
+    let text = include_str!("../fixtures/glaze.scene.ron");
+    let (scene, _) = open(text);
+    let vase = scene.get::<MeshRenderer>(named(&scene, "Vase")).unwrap();
+    let glaze = scene.assets().material(vase.material.unwrap()).unwrap();
+    assert_eq!([glaze.ior, glaze.transmission, glaze.clearcoat, glaze.sheen_roughness], [1.25, 0.75, 0.25, 0.375]);
+    assert!(scene.get::<PointLight>(named(&scene, "Lamp")).unwrap().cast_shadows);
+    assert_eq!(text_of(&scene), text);
+}
+
+#[test]
 fn the_version_1_words_that_the_fixture_lacks_keep_their_meaning() {
     let names = ["cube", "sphere", "plane", "cylinder", "capsule", "cone", "torus", "icosphere"];
     for (number, name) in (1..).zip(names) {

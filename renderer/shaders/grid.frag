@@ -77,7 +77,8 @@ void main() {
     vec2 axes = 0.8 * coverage(abs(at) / footprint, 1.4);
     // Below the horizon there is only fog, and grey lines would vanish against a pale one.
     bool is_on_pale = HAS_FOG && dot(air.fog_color, vec3(0.2126, 0.7152, 0.0722)) > 0.2;
-    vec4 color = vec4(is_on_pale ? DARK_LINE : LINE, 1.0) * alpha;
+    // The eye sees less of a change in a light colour, so the dark lines are stronger.
+    vec4 color = is_on_pale ? vec4(DARK_LINE, 1.0) * alpha * 1.6 : vec4(LINE, 1.0) * alpha;
     color = mix(mix(color, vec4(AXES[grid.axes.y], 1.0), axes.x), vec4(AXES[grid.axes.x], 1.0), axes.y);
     out_color = color * smoothstep(0.0, 0.2, abs(normalize(grid_ray).y));
 }

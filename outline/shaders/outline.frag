@@ -20,12 +20,24 @@ layout(location = 0) out vec4 out_color;
 const float MOST_CLUTTER = 0.005;
 const float FAINTEST = 0.06;
 
+// The middle, the corners and the sides of the square stand for all of it.
+bool is_by_background(ivec2 pixel, int reach) {
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) {
+            if (token_at(pixel + ivec2(x, y) * reach) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     uint own_token = token_at(pixel), own_stroke = stroke_of_token(own_token);
     float own_depth = own_token == 0 ? -1.0 : depth_at(pixel);
 
-    vec4 weights = vec4(0.0), touching = vec4(0.0), by_background = vec4(0.0);
+    vec4 weights = vec4(0.0), touching = vec4(0.0);
     vec2 widest = max(strokes.widths.xy, strokes.widths.zw);
     int reach = min(int(ceil(max(widest.x, widest.y))), TILE);
     for (int y = -reach; y <= reach; y++) {
@@ -39,7 +51,6 @@ void main() {
             float away = length(vec2(x, y));
             weights += of_edge * max(strokes.widths + 1.0 - away, 0.0) * float(is_behind);
             touching += of_edge * float(!is_behind && away < 1.5 && own_stroke <= stroke);
-            by_background = max(by_background, of_edge * float(token == 0 || own_token == 0));
         }
     }
 
@@ -48,7 +59,9 @@ void main() {
     // An object's own last pixels take a little colour too, which softens the inner side.
     vec4 coverage = clamp(max(weights / full, (touching - 2.0) / 4.0), 0.0, 1.0);
     vec4 painted = vec4(clutter) * strokes.widths / (view.extent.x * view.extent.y);
-    coverage *= max(MOST_CLUTTER / max(painted, MOST_CLUTTER), max(by_background, FAINTEST));
+    if (any(greaterThan(painted, vec4(MOST_CLUTTER))) && !is_by_background(pixel, reach)) {
+        coverage *= max(MOST_CLUTTER / max(painted, MOST_CLUTTER), FAINTEST);
+    }
     out_color = vec4(0.0);
     for (uint stroke = 0; stroke < NO_STROKE; stroke++) {
         out_color += stroke_color(stroke) * coverage[stroke] * (1.0 - out_color.a);

@@ -16,7 +16,7 @@ use maquette_assets::{Mesh, Topology};
 const STEPS: f32 = 2048.0;
 
 /// Of some triangles. The enclosure of several parts is the sum of theirs.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Enclosure {
     rim: Wrapping<u64>,
     /// In no particular unit. It is negative if the triangles face inwards, as a room's do.
@@ -44,6 +44,15 @@ impl Enclosure {
             }
         }
         enclosures
+    }
+
+    pub(super) fn to_words(self) -> [u32; 4] {
+        bytemuck::cast([self.rim.0, self.volume.to_bits()])
+    }
+
+    pub(super) fn from_words(words: [u32; 4]) -> Self {
+        let [rim, volume]: [u64; 2] = bytemuck::cast(words);
+        Self { rim: Wrapping(rim), volume: f64::from_bits(volume) }
     }
 
     pub fn joined(self, other: Self) -> Self {

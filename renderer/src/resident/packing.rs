@@ -9,8 +9,9 @@ use maquette_cache::Cache;
 use maquette_render_graph::{Format, VertexLayout};
 use vulkano::half::f16;
 
+use super::Enclosure;
+use super::cached_levels::{self, Derived};
 use super::detail::{self, Level};
-use super::{Enclosure, cached_levels};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::NoUninit)]
@@ -46,29 +47,29 @@ pub(super) struct Packed {
 impl Packed {
     /// Packs a mesh without its `skipped` finest levels, if it has more. This is slow, and can run on any thread.
     pub fn of(source: Arc<Mesh>, skipped: u32, cache: Option<&Cache>) -> Self {
-        let (mut indices, mut levels) = match cache {
+        let mut derived = match cache {
             Some(cache) if detail::may_have_levels(&source) => cached_levels::fetch_or_build(&source, cache),
-            _ => detail::build(&source),
+            _ => cached_levels::build(&source),
         };
-        let vertices = match (skipped as usize).min(levels.len() - 1) {
+        let vertices = match (skipped as usize).min(derived.levels.len() - 1) {
             0 => Vec::from_iter(0..source.positions.len() as u32),
-            skipped => detail::drop_finest(skipped, &mut indices, &mut levels),
+            skipped => detail::drop_finest(skipped, &mut derived.indices, &mut derived.levels),
         };
-        Self::of_vertices(source, &vertices, indices, levels)
+        Self::of_vertices(source, &vertices, derived)
     }
 
     /// Packs a mesh with no coarser levels, which is quick and leaves nothing in the cache.
     pub fn whole(source: Arc<Mesh>) -> Self {
         let level = Level { error: 0.0, parts: source.parts.iter().map(|part| part.indices.clone()).collect() };
         let vertices = Vec::from_iter(0..source.positions.len() as u32);
-        let indices = source.indices.clone();
-        Self::of_vertices(source, &vertices, indices, vec![level])
+        let enclosures = Enclosure::of_parts(&source);
+        let derived = Derived { indices: source.indices.clone(), levels: vec![level], enclosures };
+        Self::of_vertices(source, &vertices, derived)
     }
 
-    fn of_vertices(source: Arc<Mesh>, vertices: &[u32], indices: Vec<u32>, levels: Vec<Level>) -> Self {
+    fn of_vertices(source: Arc<Mesh>, vertices: &[u32], Derived { indices, levels, enclosures }: Derived) -> Self {
         let positions = vertices.iter().map(|&vertex| source.positions[vertex as usize]).collect();
         let attributes = vertices.iter().map(|&vertex| attributes(&source, vertex as usize)).collect();
-        let enclosures = Enclosure::of_parts(&source);
         Self { indices, levels, enclosures, positions, attributes, deformation: deformation(&source), source }
     }
 

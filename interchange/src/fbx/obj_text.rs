@@ -60,6 +60,7 @@ pub fn read_materials(
             Ok(list) => {
                 budget.earn(list.len());
                 budget.spend(list.len(), 1)?;
+                warnings.extend(first_bad_factor(&list).map(|fault| format!("{}: {fault}", path.display())));
                 materials.extend(list);
                 materials.push(b'\n');
                 // A list names its images from its own folder.
@@ -122,6 +123,21 @@ pub fn first_bad_line(text: &[u8]) -> Option<Flaw> {
             // It quotes the file, and may be shown in a terminal.
             let cause = cause.replace(char::is_control, "?");
             return Some(Flaw::Content { place: format!("line {}", index + 1), cause });
+        }
+    }
+    None
+}
+
+/// The library takes a number in a list of materials as far as it can, so `0,5` would quietly be 0.
+fn first_bad_factor(list: &[u8]) -> Option<String> {
+    for (index, line) in String::from_utf8_lossy(list).lines().enumerate() {
+        let cause = match Vec::from_iter(words_of(line)).as_slice() {
+            [_, "spectral" | "xyz" | "-halo", ..] => None,
+            ["Kd" | "Ke" | "Ks" | "Ns" | "d" | "Tr" | "Pr" | "Pm", numbers @ ..] => fault_in_numbers(numbers, 1),
+            _ => None,
+        };
+        if let Some(cause) = cause {
+            return Some(format!("line {}: {}", index + 1, cause.replace(char::is_control, "?")));
         }
     }
     None

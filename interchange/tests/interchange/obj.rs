@@ -125,3 +125,11 @@ fn text_loads_however_it_was_saved() {
         }
     }
 }
+
+#[test]
+fn a_decimal_comma_in_a_list_of_materials_is_named_with_its_line() {
+    let folder = Folder::new();
+    folder.put("a.mtl", "newmtl Paint\nKs 0.5 0.5 0.5\nKd 0,5 0,25 0,125\n");
+    let Opened { warnings, .. } = open(&folder.put("a.obj", TRIANGLE_IN_PAINT));
+    assert!(warnings.concat().contains("a.mtl: line 3: `0,5` is not a number"), "{warnings:?}");
+}

@@ -4,7 +4,7 @@ use glam::Vec3;
 use maquette_assets::Primitive;
 use maquette_history::Operation;
 use maquette_scene::components::{
-    Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Shape, SpotLight,
+    Brush, Camera, CharacterController, Collider, DirectionalLight, MeshRenderer, PointLight, Shape, SpotLight,
 };
 use maquette_scene::{
     Anchor, Component, ComponentValue, EntityId, Flags, Place, Row, Scene, SceneRead, Subtrees, Transform, Uuid,
@@ -224,7 +224,7 @@ impl EditorSession {
         spot: Option<Vec3>,
         shadows: LampShadows,
     ) -> Result<(), SessionError> {
-        let spot = spot.unwrap_or_else(|| self.spot_in_view());
+        let spot = spot.or_else(|| self.brush_floor_in_view()).unwrap_or_else(|| self.spot_in_view());
         let transform = self.local_transform(None, kind.posed_at(spot, self));
         let name = self.numbered(None, kind.label());
         self.create_and_select(kind.operation_with(
@@ -254,6 +254,15 @@ impl EditorSession {
         Ok(())
     }
 
+    /// Where the middle of the view meets the top of a brush. A floor that is built on the grid lies above it, and
+    /// would bury what was put there.
+    fn brush_floor_in_view(&mut self) -> Option<Vec3> {
+        let eye = self.camera().camera();
+        let surface = self.surface_along(Ray { origin: eye.position, direction: eye.forward() }, |_| false)?;
+        let is_floor = surface.normal.y > 0.7 && self.scene().has::<Brush>(surface.entity?);
+        is_floor.then(|| to_centimetres(self.snapped_along(surface, surface.point)))
+    }
+
     /// Where the middle of the view meets the grid, if that is near what the camera looks at; else that itself. It
     /// follows the gizmo's snapping.
     pub fn spot_in_view(&self) -> Vec3 {
@@ -263,8 +272,11 @@ impl EditorSession {
         // Near the horizon, the grid is too far off for a new thing to be seen there.
         let near = on_grid.filter(|surface| surface.point.distance(eye.position) < camera.distance() * 3.0);
         let spot = near.map_or(camera.target(), |surface| surface.point);
-        let spot = self.snapped_along(SurfacePoint::level(spot), spot);
-        // Adding zero turns a negative zero into a plain one.
-        (spot * 100.0).round() / 100.0 + 0.0
+        to_centimetres(self.snapped_along(SurfacePoint::level(spot), spot))
     }
+}
+
+fn to_centimetres(spot: Vec3) -> Vec3 {
+    // Adding zero turns a negative zero into a plain one.
+    (spot * 100.0).round() / 100.0 + 0.0
 }

@@ -174,3 +174,12 @@ fn a_damaged_brush_is_a_problem_and_fails_validation() {
     let validated = crate::driver::program(folder.path()).arg("validate").arg(&path).output().unwrap();
     assert_eq!(validated.status.code(), Some(1));
 }
+
+#[test]
+fn the_add_menu_stands_things_on_the_floor_of_brushes_that_is_in_view() {
+    let mut editor = Driver::new();
+    op!(editor, "brush", "name": "Upper storey", "min": [-4, 3, -4], "max": [4, 3.25, 4]);
+    op!(editor, "camera", "eye": [1, 8, 6], "target": [1, 3.25, 2]);
+    op!(editor, "command", "name": "add_sphere");
+    assert_eq!(editor.vector("Sphere", "position").to_array(), [1.0, 3.75, 2.0]);
+}

@@ -50,8 +50,9 @@ impl Process {
         let mut lines = Vec::new();
         for entity in column(&self.ask(json!({"op": "list"}))["entities"], "uuid") {
             let mut found = self.ask(json!({"op": "get", "entity": entity}));
-            // Hiding is the user's own, and no part of the level.
+            // Hiding, and the pose of a clip that is previewed, are no part of the level.
             found["shown"].take();
+            found["world"].take();
             lines.push(found);
         }
         lines.push(column(&self.ask(json!({"op": "layers"}))["layers"], "name").into());

@@ -28,6 +28,7 @@ pub fn run(seconds: &str, only: Option<&String>) -> Result {
 
     let files =
         capture(Command::new("git").args(["ls-files", "*/fixtures/*", "xtask/fuzz/seeds"]).current_dir(root()))?;
+    let mut outcome = Ok(());
     for parser in PARSERS.iter().filter(|&parser| only.is_none_or(|name| name == parser)) {
         let inputs = home.join("inputs").join(parser);
         fs::create_dir_all(&inputs)?;
@@ -36,7 +37,9 @@ pub fn run(seconds: &str, only: Option<&String>) -> Result {
         }
         let mut fuzzer = Command::new(home.join(&host).join("debug").join(program("maquette_fuzz")));
         fuzzer.args([format!("-max_total_time={seconds}"), format!("-artifact_prefix={parser}-")]);
-        execute(fuzzer.arg("-timeout=20").arg(inputs).current_dir(&home).env("MAQUETTE_FUZZ", parser))?;
+        fuzzer.arg("-timeout=20").arg(inputs).current_dir(&home).env("MAQUETTE_FUZZ", parser);
+        // One parser's fault does not keep the others from their turns.
+        outcome = outcome.and(execute(&mut fuzzer));
     }
-    Ok(())
+    outcome
 }

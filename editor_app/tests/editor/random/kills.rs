@@ -42,6 +42,7 @@ impl Process {
         self.ask(json!({"op": "focus", "focused": false}));
         self.ask(json!({"op": "focus", "focused": true}));
         self.ask(json!({"op": "stop"}));
+        self.ask(json!({"op": "tool", "name": "select"}));
         while self.ask(json!({"op": "close_prefab"}))["ok"] == true {}
     }
 
@@ -53,6 +54,10 @@ impl Process {
             // Hiding, and the pose of a clip that is previewed, are no part of the level.
             found["shown"].take();
             found["world"].take();
+            // A member's assets are its prefab's, and get their ids from where that is when it is read.
+            if found["instance"].is_object() {
+                found["components"]["mesh"]["mesh"].take();
+            }
             lines.push(found);
         }
         lines.push(column(&self.ask(json!({"op": "layers"}))["layers"], "name").into());
@@ -61,7 +66,9 @@ impl Process {
         for line in lines.iter_mut().filter_map(Value::as_object_mut) {
             line.retain(|key, _| !key.ends_with("warnings"));
         }
-        Vec::from_iter(lines.iter().map(Value::to_string)).join("\n")
+        let text = Vec::from_iter(lines.iter().map(Value::to_string)).join("\n");
+        // A file has only one zero.
+        [",", "]", "}"].iter().fold(text, |text, end| text.replace(&format!("-0.0{end}"), &format!("0.0{end}")))
     }
 }
 
@@ -116,10 +123,13 @@ fn a_kill_in_any_sequence_of_ops_loses_nothing_that_was_reported_done() {
 
             editor = Process::recovering(&folder);
             // The last line may have got as far as the disk, and then whole.
-            if editor.describe() != reported {
+            let recovered = editor.describe();
+            if recovered != reported {
                 editor.ask(json!({"op": "undo"}));
             }
-            assert_same_text(&editor.describe(), &reported, "the recovered level differs");
+            if editor.describe() != reported {
+                assert_same_text(&recovered, &reported, "the recovered level differs, with its last edit or without");
+            }
         }
     }
 }

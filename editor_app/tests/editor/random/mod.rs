@@ -103,6 +103,8 @@ fn run_checked(editor: &mut Driver, request: Value) -> bool {
     let before = State::of(editor);
     // Shown if the test fails.
     println!("{request}");
+    // Reading the other file rewrites what the level notes of it, such as its root's name, and that is no undo step.
+    let is_undone_exactly = request["op"] != "relink";
     let reply = editor.execute(request);
     assert!(!reply.to_string().contains("a fault in the editor"), "{reply}");
     let after = State::of(editor);
@@ -113,7 +115,7 @@ fn run_checked(editor: &mut Driver, request: Value) -> bool {
         }
         return false;
     }
-    if after.is_one_edit_after(&before) {
+    if is_undone_exactly && after.is_one_edit_after(&before) {
         op!(editor, "undo");
         assert_same_text(&editor.text(), &before.text, "undo did not give the scene back");
         op!(editor, "redo");
@@ -144,6 +146,8 @@ fn try_op(editor: &mut Driver, maker: &mut RequestMaker, op: &Value) -> bool {
 /// Opens the level as it was at first, and renames something that a colleague then renames too.
 fn open_with_a_conflict(editor: &mut Driver, path: &Path, level: &[u8]) {
     println!("the level is opened afresh");
+    // An op may have made a folder of that name.
+    std::fs::remove_dir_all(path).ok();
     std::fs::write(path, level).unwrap();
     op!(editor, "open", "path": path);
     op!(editor, "rename", "entity": "Crate", "name": "Ours");

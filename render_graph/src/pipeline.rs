@@ -165,11 +165,15 @@ impl Gpu {
         // SAFETY: the code must be valid SPIR-V. It is a shader compiler's output, built into the program; vulkano
         // parses it and checks what it needs against the device.
         let module = unsafe { ShaderModule::new(self.device().clone(), ShaderModuleCreateInfo::new(&words)) }?;
-        let typed = |(id, &value): (u32, &u32)| match module.specialization_constants().get(&id)? {
-            SpecializationConstant::Bool(_) => Some((id, (value != 0).into())),
-            _ => Some((id, value.into())),
+        // vulkano lists them in a random order, and a driver's disk cache takes each order for a new shader. So only
+        // those that differ from the shader's own are given.
+        let changed = |(id, &value): (u32, &u32)| {
+            let own = module.specialization_constants().get(&id)?;
+            let wanted: SpecializationConstant =
+                if matches!(own, SpecializationConstant::Bool(_)) { (value != 0).into() } else { value.into() };
+            (wanted != *own).then_some((id, wanted))
         };
-        let specialized = module.specialize((0..).zip(constants).filter_map(typed).collect())?;
+        let specialized = module.specialize((0..).zip(constants).filter_map(changed).collect())?;
         let entry = specialized.entry_point("main").ok_or_else(|| GraphError::Misuse("a shader has no main".into()))?;
         Ok(PipelineShaderStageCreateInfo::new(entry))
     }

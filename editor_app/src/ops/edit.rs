@@ -298,6 +298,8 @@ struct UndoOp {}
 
 fn undo(session: &mut EditorSession, _: UndoOp) -> Reply {
     session.undo()?;
+    // A step that relinks a file has it read.
+    session.finish_tasks()?;
     Ok(Value::Null)
 }
 
@@ -307,6 +309,7 @@ struct RedoOp {}
 
 fn redo(session: &mut EditorSession, _: RedoOp) -> Reply {
     session.redo()?;
+    session.finish_tasks()?;
     Ok(Value::Null)
 }
 
@@ -320,6 +323,7 @@ struct HistoryOp {
 fn history(session: &mut EditorSession, op: HistoryOp) -> Reply {
     if let Some(position) = op.position {
         session.jump_to(position)?;
+        session.finish_tasks()?;
     }
     let history = session.history();
     let steps: Vec<_> = (0..).map_while(|index| history.label(index)).collect();

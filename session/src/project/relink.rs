@@ -6,7 +6,7 @@ use maquette_assets::Source;
 use maquette_history::Operation;
 use maquette_interchange::Abilities;
 use maquette_project::{MovePlan, PathChange, ProjectError};
-use maquette_scene::file::{Progress, mend_sources, read_text};
+use maquette_scene::file::{Progress, mend_sources, read_text, real_path};
 use maquette_scene::{SceneRead, Warning, WarningKind};
 
 use crate::tasks::file_name;
@@ -35,6 +35,7 @@ impl EditorSession {
 
     /// Starts a [task](Self::task) that does what [`relink_everywhere`](Self::relink_everywhere) does, and then gives
     /// a notice.
+    #[doc(hidden)]
     pub fn start_relinking_everywhere(&mut self, changes: Vec<PathChange>) -> Result<(), SessionError> {
         let work = self.prepare_mending_others(&changes)?;
         let epoch = self.scene().epoch();
@@ -103,6 +104,9 @@ impl EditorSession {
             }
             if to.is_file() {
                 self.formats.find(to, Abilities::empty())?;
+            }
+            if self.formats.is_scene_file(to) && self.open_scene_files().any(|open| real_path(open) == real_path(to)) {
+                return Err(ProjectError::Refused(format!("{} is open, and can't contain itself", to.display())).into());
             }
         }
         Ok(())

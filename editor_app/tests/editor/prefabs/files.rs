@@ -164,6 +164,31 @@ fn a_missing_broken_newer_or_circular_prefab_loses_nothing() {
 }
 
 #[test]
+fn a_relink_to_another_prefab_is_undone_to_the_byte_and_one_to_the_level_is_refused() {
+    let mut studio = Studio::new();
+    op!(studio.editor, "add_component", "entities": ["A"], "component": "collider");
+    op!(studio.editor, "create", "name": "Lamp", "kind": "cube");
+    op!(studio.editor, "make_prefab", "entity": "Lamp", "path": studio.path("lamp.scene.ron"));
+    studio.one_step(json!({"op": "relink", "from": studio.path(TORCH), "to": studio.path("lamp.scene.ron")}));
+
+    let request = json!({"op": "relink", "from": studio.path("lamp.scene.ron"), "to": studio.path(LEVEL)});
+    assert!(studio.editor.error(request).contains("can't contain itself"));
+}
+
+#[test]
+fn a_refused_cycle_changes_no_instance_of_a_file_that_has_two_ids() {
+    let mut studio = Studio::new();
+    op!(studio.editor, "create", "name": "Lamp", "kind": "cube");
+    op!(studio.editor, "make_prefab", "entity": "Lamp", "path": studio.path("lamp.scene.ron"));
+    op!(studio.editor, "relink", "from": studio.path("lamp.scene.ron"), "to": studio.path(TORCH));
+    op!(studio.editor, "group", "entities": ["A"], "name": "Holder");
+    let before = op!(studio.editor, "list");
+    let error = studio.editor.error(json!({"op": "make_prefab", "entity": "Holder", "path": studio.path(TORCH)}));
+    assert!(error.contains("cycle"), "{error}");
+    assert_eq!(op!(studio.editor, "list"), before);
+}
+
+#[test]
 fn an_instance_of_a_variant_whose_base_is_missing_is_a_placeholder_too() {
     let mut studio = Studio::new();
     op!(studio.editor, "make_prefab", "entity": "A", "path": studio.path("variant.scene.ron"));

@@ -48,7 +48,7 @@ impl Process {
 
     /// All that a script can learn of the level, without saving it.
     fn describe(&mut self) -> String {
-        let mut lines = Vec::new();
+        let (mut lines, mut members) = (Vec::new(), Vec::new());
         for entity in column(&self.ask(json!({"op": "list"}))["entities"], "uuid") {
             let mut found = self.ask(json!({"op": "get", "entity": entity}));
             // Hiding, and the pose of a clip that is previewed, are no part of the level.
@@ -58,6 +58,9 @@ impl Process {
             if found["instance"].is_object() {
                 found["components"]["mesh"]["mesh"].take();
             }
+            if found["instance"]["member"] == true {
+                members.push(entity);
+            }
             lines.push(found);
         }
         lines.push(column(&self.ask(json!({"op": "layers"}))["layers"], "name").into());
@@ -66,7 +69,11 @@ impl Process {
         for line in lines.iter_mut().filter_map(Value::as_object_mut) {
             line.retain(|key, _| !key.ends_with("warnings"));
         }
-        let text = Vec::from_iter(lines.iter().map(Value::to_string)).join("\n");
+        let mut text = Vec::from_iter(lines.iter().map(Value::to_string)).join("\n");
+        // A model's node that has taken another's place only keeps that one's UUID while something relies on it.
+        for (index, member) in members.iter().enumerate() {
+            text = text.replace(member.as_str().unwrap(), &format!("member {index}"));
+        }
         // A file has only one zero.
         [",", "]", "}"].iter().fold(text, |text, end| text.replace(&format!("-0.0{end}"), &format!("0.0{end}")))
     }

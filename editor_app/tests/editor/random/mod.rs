@@ -103,8 +103,6 @@ fn run_checked(editor: &mut Driver, request: Value) -> bool {
     let before = State::of(editor);
     // Shown if the test fails.
     println!("{request}");
-    // Reading the other file rewrites what the level notes of it, such as its root's name, and that is no undo step.
-    let is_undone_exactly = request["op"] != "relink";
     let reply = editor.execute(request);
     assert!(!reply.to_string().contains("a fault in the editor"), "{reply}");
     let after = State::of(editor);
@@ -115,7 +113,7 @@ fn run_checked(editor: &mut Driver, request: Value) -> bool {
         }
         return false;
     }
-    if is_undone_exactly && after.is_one_edit_after(&before) {
+    if after.is_one_edit_after(&before) {
         op!(editor, "undo");
         assert_same_text(&editor.text(), &before.text, "undo did not give the scene back");
         op!(editor, "redo");

@@ -116,6 +116,7 @@ impl Scene {
     /// Gives declared prefabs their entities, or with `None` makes them missing, and has every instance follow.
     ///
     /// Returns why some were refused: they contain themselves, or are too large. Those stay as they were.
+    #[doc(hidden)]
     pub fn set_prefabs(&mut self, prefabs: Vec<(AssetId, Option<Prefab>)>) -> Vec<SceneError> {
         let mut changed = HashSet::default();
         let mut offered = BTreeMap::new();
@@ -190,6 +191,10 @@ impl Scene {
                     (refused, SceneError::TooManyEntities(self.file_name(heaviest)))
                 }
             };
+            // A file may have several ids, which must not come to differ.
+            let sources = Vec::from_iter(refused.iter().filter_map(|&id| self.assets.source(id)));
+            refused
+                .extend(offered.keys().filter(|&&id| self.assets.source(id).is_some_and(|it| sources.contains(&it))));
             refused.retain(|id| offered.remove(id).is_some());
             refusals.push(error);
             // Only assets copied in from other scenes can have made a ring without any of these.

@@ -367,6 +367,25 @@ fn a_scene_that_is_saved_between_the_plan_and_the_move_keeps_what_was_saved() {
 }
 
 #[test]
+fn the_stored_journal_of_a_killed_move_is_taken_back() {
+    let game = Game::new();
+    game.put("art/wall.gltf", "moved");
+    game.put("art/stone.png", "shared");
+    game.put("stone.png", "shared");
+    game.put("level.scene.ron", "mended");
+    game.put(".maquette-1.backup", "as it was");
+    game.put("wall.bin", "not yet moved");
+    let folder = game.at("").to_str().unwrap().replace('\\', "/");
+    fs::create_dir(game.journals()).unwrap();
+    fs::write(game.journals().join("1.move"), include_str!("../fixtures/killed.move").replace("FOLDER", &folder))
+        .unwrap();
+
+    assert_eq!(settle_interrupted_moves(&game.journals()).len(), 1);
+    assert_eq!([game.read("level.scene.ron"), game.read("wall.gltf")], ["as it was", "moved"]);
+    assert!(!game.at("art").exists());
+}
+
+#[test]
 fn a_move_that_is_killed_after_any_step_is_settled_as_all_or_nothing() {
     for last in 0..STEPS {
         let (game, plan) = game_to_interrupt();

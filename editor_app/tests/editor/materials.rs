@@ -123,6 +123,8 @@ fn a_variant_is_chosen_undone_saved_and_chosen_again_after_opening() {
     editor.ok(choose("Linked", "Gold"));
     let reply = editor.ok(choose("Copy", "Red"));
     assert_eq!((&reply["variants"], &reply["shown"]), (&json!(["Gold", "Red"]), &json!(["Red"])));
+    // Released scenes name a variant's mesh like this.
+    assert!(editor.text().contains(r#" [variant Red]")"#), "{}", editor.text());
     assert_eq!(chairs(&mut editor), "Gold Gold Red Wood");
     op!(editor, "undo");
     assert_eq!(chairs(&mut editor), "Gold Gold Cloth Wood");

@@ -48,11 +48,7 @@ fn layout_camera_and_preferences_come_back_and_never_touch_the_scene() {
 #[test]
 fn the_first_releases_settings_are_read_whole() {
     let project = Project::new();
-    let level = json!(project.path(LEVEL)).to_string();
-    let stored = include_str!("settings-0.1.json").replace("\"LEVEL\"", &level);
-    // An asset folder that is gone would be forgotten.
-    fs::create_dir_all(project.path("kit")).unwrap();
-    let stored = stored.replace("\"kit\"", &json!(project.path("kit")).to_string());
+    let stored = with_paths_in(&project, include_str!("settings-0.1.json"));
     let mut app = open_with(&project, &stored);
     assert!(!app.shows("settings") && !app.shows("Inspector") && app.0.ctx.zoom_factor() == 1.25);
     let session = app.session();
@@ -61,11 +57,28 @@ fn the_first_releases_settings_are_read_whole() {
     assert_eq!((preferences.confirm_delete, preferences.shading.exposure), (ConfirmDelete::Always, 1.5));
     assert_eq!(session.keymap().command(&"W".parse().unwrap()), Some(Command::Translate));
     assert_eq!(session.camera().camera().position, Vec3::new(1.0, 2.0, 9.0));
+    assert_written_again(app, &project, &stored);
+}
 
+#[test]
+fn the_settings_that_release_0_1_1_added_are_read_whole() {
+    let project = Project::new();
+    let stored = with_paths_in(&project, include_str!("settings-0.1.1.json"));
+    assert_written_again(open_with(&project, &stored), &project, &stored);
+}
+
+fn with_paths_in(project: &Project, stored: &str) -> String {
+    // An asset folder that is gone would be forgotten.
+    fs::create_dir_all(project.path("kit")).unwrap();
+    let quoted = |name| json!(project.path(name)).to_string();
+    stored.replace("\"LEVEL\"", &quoted(LEVEL)).replace("\"kit\"", &quoted("kit"))
+}
+
+fn assert_written_again(app: App, project: &Project, stored: &str) {
     // With the old file gone, only what was really read can be written again.
     fs::remove_file(project.path(FILE)).unwrap();
     app.close();
-    let [stored, written] = [stored, project.read(FILE)].map(|text| serde_json::from_str(&text).unwrap());
+    let [stored, written] = [stored, &project.read(FILE)].map(|text| serde_json::from_str(text).unwrap());
     assert_holds(&written, &stored, "");
 }
 

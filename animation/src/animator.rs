@@ -228,6 +228,7 @@ impl Animator {
     }
 
     /// Each entity that has a [`deformation`](Self::deformation), with that, in no promised order.
+    #[doc(hidden)]
     pub fn deformations(&self) -> impl Iterator<Item = (EntityId, &Deformation)> {
         self.deformed.iter()
     }

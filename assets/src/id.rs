@@ -46,6 +46,7 @@ impl AssetId {
 
     /// The id of an [item](Source::item) of the file that `file_key` stands for. The key should be the same for that
     /// file on every machine, and differ from that of any other.
+    #[doc(hidden)]
     pub fn of_item(file_key: &str, item: &str) -> Self {
         const NAMESPACE: Uuid = Uuid::from_u128(0x6d617175_6574_4465_8061_737365747300);
         Self(Uuid::new_v5(&NAMESPACE, format!("{file_key}\0{item}\x000").as_bytes()))

@@ -38,6 +38,7 @@ impl Image {
     ///
     /// A level's decoded textures take gigabytes, and are needed only until they are on the GPU.
     #[must_use]
+    #[doc(hidden)]
     pub fn decoded_on_demand(self, decoder: fn(&Encoded) -> Vec<u8>) -> Self {
         match self.encoded {
             Some(_) => Self { pixels: OnceLock::new(), decoder: Some(decoder), ..self },

@@ -105,6 +105,7 @@ impl Extractor {
 
     /// In place of [`write`](Self::write), adds this scene to a snapshot that other extractors have written theirs to.
     /// Its lights shine as ever. Its meshes are drawn dimmed and can't be picked, and it has no icons.
+    #[doc(hidden)]
     pub fn write_behind(&mut self, scene: &Scene, snapshot: &mut Snapshot) {
         let moved = self.tables.backdrop.place(snapshot);
         if moved.instances {
@@ -126,6 +127,7 @@ impl Extractor {
     }
 
     /// Becomes the first to write each snapshot, in place of `other`, and learns from that which assets are resident.
+    #[doc(hidden)]
     pub fn take_over_from(&mut self, other: &mut Self) {
         self.resident = std::mem::take(&mut other.resident);
         self.resident_epoch = None;

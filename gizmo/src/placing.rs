@@ -44,6 +44,7 @@ impl Drag {
     }
 
     /// Goes on with a move as if it had been begun on another handle, by a press at `pressed_at`.
+    #[doc(hidden)]
     pub fn hold_to(&mut self, handle: Handle, viewport: &Viewport, pressed_at: Vec2) {
         let is_for_moving = self.mode() == Mode::Translate && handle != Handle::Uniform;
         let Some(stage) = GizmoStage::new(&self.gizmo, viewport).filter(|_| is_for_moving) else { return };
@@ -64,11 +65,13 @@ impl Drag {
     }
 
     /// Whether the pointer says how far the drag goes: it has moved, and no amount has been typed.
+    #[doc(hidden)]
     pub fn follows_pointer(&self) -> bool {
         self.raw.is_some() && !self.typed.is_active()
     }
 
     /// As much of a move as the handle allows: its part along the axis or in the plane, or for the view's handle all.
+    #[doc(hidden)]
     pub fn allowed_part(&self, offset: DVec3) -> DVec3 {
         let axis = self.axis.as_dvec3().normalize();
         match (self.handle.axis(), self.handle.normal()) {

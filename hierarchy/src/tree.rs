@@ -58,6 +58,7 @@ impl<S: SceneRead> Hierarchy<S> {
 
     /// One with the same entities expanded, no filter, and no rows until its first [`update`](Self::update) or filter.
     /// Another thread can list those, for it to take this one's place.
+    #[doc(hidden)]
     pub fn with_same_folds(&self) -> Self {
         Self { expanded: self.expanded.clone(), all_expanded: self.all_expanded, ..Self::default() }
     }

@@ -85,6 +85,7 @@ impl History {
 
     /// The half of [`begin_save`](Self::begin_save) that is quick. Any thread can then copy the scene, by calling the
     /// result with a [share](Scene::share) of it that is taken now.
+    #[doc(hidden)]
     pub fn mark_save(
         &self,
         path: &Path,

@@ -1,7 +1,7 @@
 //! The formats that come with Maquette, and short cuts for a program that needs no others.
 
 use std::any::Any;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use maquette_scene::{Registry, Scene, Warning};
@@ -97,10 +97,5 @@ impl AssetFile {
     /// [`Formats::load_assets`] with the built-in formats: reads the file that a source names.
     pub fn load(path: &Path, progress: &Progress) -> Result<Self, InterchangeError> {
         Formats::new().load_assets(path, progress)
-    }
-
-    /// [`Formats::load_all_assets`] with the built-in formats: reads several files on all cores.
-    pub fn load_all(paths: &[PathBuf], progress: &Progress) -> Vec<Result<Self, InterchangeError>> {
-        Formats::new().load_all_assets(paths, progress)
     }
 }

@@ -89,6 +89,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Like [`stage`](Self::stage), for several pieces that go end to end in one buffer. For many, it is much quicker.
+    #[doc(hidden)]
     pub fn stage_all(&mut self, pieces: &[&[u8]]) -> Result<Subbuffer<[u8]>> {
         self.executor.staging.stage(pieces)
     }

@@ -43,6 +43,7 @@ impl EditorSession {
     }
 
     /// The chosen faces, or with none, every face of the brushes in and below the selection.
+    #[doc(hidden)]
     pub fn faces_to_edit(&self) -> Vec<FaceOf> {
         let chosen = self.chosen_faces();
         if !chosen.is_empty() {
@@ -52,6 +53,7 @@ impl EditorSession {
     }
 
     /// Every face of the brushes among these living entities and below them.
+    #[doc(hidden)]
     pub fn faces_below(&self, entities: &[EntityId]) -> Vec<FaceOf> {
         let scene = self.scene();
         let mut faces = Vec::new();
@@ -88,6 +90,7 @@ impl EditorSession {
 
     /// Starts a [task](Self::task) that reads an image and, as one undo step, gives faces a material that shows it, and
     /// makes the rest of `change`. The material is made unless the scene has one of its own with that image already.
+    #[doc(hidden)]
     pub fn paint_faces_with_image(&mut self, path: &Path, faces: Vec<FaceOf>, mut change: FaceChange) {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         self.import_image(path, ColorSpace::Srgb, move |scene, texture| {

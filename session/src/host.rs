@@ -153,6 +153,7 @@ impl EditorSession {
     }
 
     /// Replaces all the kinds of file that the session knows.
+    #[doc(hidden)]
     pub fn set_formats(&mut self, formats: Formats) {
         self.formats = formats;
     }

@@ -236,13 +236,13 @@ impl Assets {
 
     /// The id that this source has here, or else a free one made from the item, the file's name and its folder's name.
     ///
-    /// Those names may be another file's too. An importer that knows more of the file makes its own id with
-    /// [`AssetId::of_item`], and asks [`id_preferring`](Self::id_preferring).
+    /// Those names may be another file's too, so the built-in importers make their ids from more of the file.
     pub fn id_for(&self, source: &Source) -> AssetId {
         self.id_preferring(source, source.id_by_names())
     }
 
     /// The id that this source has here; or else `preferred`; or, if another asset has that, a free one.
+    #[doc(hidden)]
     pub fn id_preferring(&self, source: &Source, preferred: AssetId) -> AssetId {
         if let Some(known) = self.files.id_of(source) {
             return known;
@@ -262,16 +262,19 @@ impl Assets {
     }
 
     /// Records that the sources at `path` are in the file at `real`, as when `path` goes through a symbolic link.
+    #[doc(hidden)]
     pub fn note_real_path(&mut self, path: &Path, real: &Path) {
         self.files.note_real_path(path, real);
     }
 
     /// What was [noted](Self::note_real_path) for `path`, if that is another path.
+    #[doc(hidden)]
     pub fn real_path_of(&self, path: &Path) -> Option<&Path> {
         self.files.real_path_of(path)
     }
 
     /// How the sources here spell the file that `path` leads to, which is at `real`. If they lack it, that is `path`.
+    #[doc(hidden)]
     pub fn spelling_of<'a>(&'a self, path: &'a Path, real: &'a Path) -> &'a Path {
         self.files.spelling_of(path, real)
     }
@@ -354,6 +357,7 @@ impl Assets {
     }
 
     /// Whether the id is held, or another asset refers to it.
+    #[doc(hidden)]
     pub fn is_in_use(&self, id: AssetId) -> bool {
         self.dependents.contains_key(&id) || self.claims.is_held(id)
     }
@@ -403,6 +407,7 @@ impl Assets {
 
     /// The ids that were written or removed since an earlier [`revision`](Self::revision), some perhaps more than once.
     /// `None` if that was more writes ago than there are assets, and looking at them all is as quick.
+    #[doc(hidden)]
     pub fn written_since(&self, revision: u64) -> Option<impl Iterator<Item = AssetId>> {
         self.written.since(revision)
     }

@@ -87,6 +87,7 @@ impl Recovery {
 
     /// Like [`start`](Self::start), for a history that is being built to replace another. Until it
     /// [takes over](History::take_over_from), its log is offered to nobody, and dropping it leaves nothing.
+    #[doc(hidden)]
     pub fn start_on_trial(&self, base: Base<'_>, scene: &Scene) -> History {
         let saved = Arc::new(Document::of(scene));
         let mut history = History::new();
@@ -114,6 +115,7 @@ impl History {
 
     /// Ends this history's [trial](Recovery::start_on_trial), and deletes the log of the one that it replaces. If
     /// its own log could not be written, the old one stays, since that still has the edits.
+    #[doc(hidden)]
     pub fn take_over_from(&mut self, mut replaced: Self) {
         if self.log.as_ref().is_none_or(Log::publish) {
             replaced.discard_log();

@@ -106,6 +106,7 @@ impl Recovery {
 
     /// A sentence on each log whose file is gone, or only on those of the file that was at `path`. A search can't offer
     /// them, since it starts from a file.
+    #[doc(hidden)]
     pub fn describe_stranded(&self, path: Option<&Path>) -> Vec<String> {
         let mut sentences = Vec::new();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {

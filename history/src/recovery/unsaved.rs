@@ -84,6 +84,7 @@ impl Unsaved {
     }
 
     /// The version of the file that their editor last read or wrote. An untitled scene has none.
+    #[doc(hidden)]
     pub fn last_fingerprint(&self) -> Option<Fingerprint> {
         self.survey.last_fingerprint()
     }

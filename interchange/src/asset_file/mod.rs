@@ -32,7 +32,7 @@ pub(crate) enum DraftName {
     Own(String),
     /// The file's name and then this. It follows the spelling by which the file is reached.
     AfterFile(&'static str),
-    /// Of an asset that release 0.1 did not read. It changes no other asset's item or id, since scenes have stored those.
+    /// Of an asset that release 0.1.0 did not read. It changes no other asset's item or id, since scenes have stored those.
     Newcomer(String),
 }
 

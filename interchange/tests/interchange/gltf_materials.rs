@@ -126,7 +126,7 @@ fn extensions_change_no_item_or_id_that_a_scene_may_have_stored() {
         let item = |id| scene.assets().source(id).map(|source: &Source| (id, source.item.clone()));
         scene.assets().ids().filter_map(item).collect::<Vec<(AssetId, String)>>()
     };
-    // Release 0.1 read a file as if it had none of these.
+    // Release 0.1.0 read a file as if it had none of these.
     let mut ignored = with_variants(extended(json!({})));
     ignored.primitive()["extensions"] = json!({});
     let before = stored(ignored);

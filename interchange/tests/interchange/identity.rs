@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use maquette_assets::{AssetId, Assets, Source};
-use maquette_interchange::{AssetFile, Progress};
+use maquette_interchange::{AssetFile, Formats, Progress};
 use maquette_scene::components::Foreign;
 use maquette_scene::file::Document;
 use maquette_scene::{Registry, Scene, SceneRead};
@@ -28,7 +28,7 @@ fn paste(scene: &mut Scene, text: &str) {
     entities.renew_uuids();
     assets.adopt(scene.assets_mut(), &mut entities);
     scene.restore(&entities).unwrap();
-    for file in AssetFile::load_all(&scene.assets().missing_files(), &Progress::new()) {
+    for file in Formats::new().load_all_assets(&scene.assets().missing_files(), &Progress::new()) {
         file.unwrap().refresh(scene.assets_mut());
     }
 }
@@ -42,7 +42,7 @@ fn level(id: AssetId, model: &Path) -> String {
     )
 }
 
-/// The id that release 0.1 gave the body in a file.
+/// The id that release 0.1.0 gave the body in a file.
 fn id_by_names(model: &Path) -> AssetId {
     Assets::new().id_for(&Source::new(model, "mesh/Body"))
 }

@@ -165,7 +165,7 @@ fn a_model_that_has_gone_is_a_warning_and_leaves_no_id_of_ours() {
     );
 }
 
-/// Release 0.1 did not read the component, and kept it whole as residue.
+/// Release 0.1.0 did not read the component, and kept it whole as residue.
 #[test]
 fn an_animation_that_a_saved_scene_holds_as_residue_is_still_written() {
     let kept = json!({"modelUUID": id(1), "clipUUID": id(2), "speed": 0.5, "loopMode": 2, "playing": true});

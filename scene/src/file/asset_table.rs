@@ -60,6 +60,7 @@ impl AssetTable {
     }
 
     /// Replaces the file of each asset that has a source.
+    #[doc(hidden)]
     pub fn map_paths(&mut self, mut map: impl FnMut(&Path) -> PathBuf) {
         for (path, _) in self.sources.values_mut() {
             *path = map(path);
@@ -106,6 +107,7 @@ impl AssetTable {
 
     /// For entities that were copied in another clone: points each source at the file in the same place of the project
     /// that holds `scene_file`, if that has the same bytes. Without that test, it might be another game's namesake.
+    #[doc(hidden)]
     pub fn prefer_own_project(&mut self, scene_file: &Path) {
         let scene_file = real_path(scene_file);
         let Some(root) = clone_root(&scene_file) else { return };

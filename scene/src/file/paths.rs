@@ -101,7 +101,7 @@ impl PathReader {
             return spelled.into();
         }
         let path = normalize(&self.folder.join(spelled));
-        // Release 0.1 counted from the link, and its files must still find their models.
+        // Release 0.1.0 counted from the link, and its files must still find their models.
         if let Some(apparent) = self.apparent.as_ref().filter(|_| !path.exists()) {
             let beside_link = normalize(&apparent.join(spelled));
             if beside_link.exists() {

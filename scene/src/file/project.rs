@@ -43,6 +43,7 @@ fn lists_submodule(outer: &Path, inner: &Path) -> bool {
 /// The path of a file from the top of its git repository, or outside any from the [root](project_root) of its project,
 /// as in `/kit/wall.glb`, given its real path.
 /// It is the same text on every system, so it can be the key for [`AssetId::of_item`](maquette_assets::AssetId::of_item).
+#[doc(hidden)]
 pub fn path_in_project(real: &Path) -> Option<String> {
     let mut text = String::new();
     for name in real.strip_prefix(clone_root(real)?).ok()? {

@@ -55,7 +55,7 @@ pub(super) fn document(
 ) -> Result<(), FileError> {
     let Document { entities, assets, grid, foreign, conflicts } = document;
     let unknown = UnknownFields::of(foreign);
-    // Release 0.1 would show an instance as an empty entity, and let it be edited as one.
+    // Release 0.1.0 would show an instance as an empty entity, and let it be edited as one.
     let version = if entities.has_structure() { 2 } else { 1 };
     let mut out = String::new();
     _ = write!(out, "{EXTENSIONS_LINE}\n(\n    version: {version},\n\n");

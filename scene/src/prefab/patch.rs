@@ -242,6 +242,7 @@ impl Patch {
     }
 
     /// Adds the overrides of `outer`, which win over its own.
+    #[doc(hidden)]
     pub fn overlay(&mut self, outer: &Self) {
         self.deleted |= outer.deleted;
         let is_replaced = |path: &str| path.match_indices('.').any(|(end, _)| outer.fields.contains_key(&path[..end]));

@@ -24,6 +24,7 @@ pub struct Likeness {
 
 /// The entities of a prefab's file, for [`Scene::set_prefabs`](crate::Scene::set_prefabs). Their UUIDs are their keys.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Prefab {
     pub(crate) name: String,
     pub(crate) entities: Subtrees,

@@ -22,6 +22,7 @@ impl Scene {
 
     /// Like [`get`](Self::get), without what a brush implies.
     #[inline]
+    #[doc(hidden)]
     pub fn get_stored<T: Component>(&self, id: EntityId) -> Option<&T> {
         self.components.get(id.slot()).filter(|_| self.is_alive(id))
     }
@@ -150,6 +151,7 @@ impl Scene {
 
     /// Whether any of `assets` is used by an entity whose components are not among the `changes`. If none is, as when
     /// a model has just been imported, following those changes is enough to meet every user.
+    #[doc(hidden)]
     pub fn has_unchanged_users(&self, assets: impl IntoIterator<Item = AssetId>, changes: &Changes) -> bool {
         let uses = |asset| Some((asset, self.components.asset_uses.get(&asset)?.0));
         let mut unmet: foldhash::HashMap<AssetId, usize> = assets.into_iter().filter_map(uses).collect();

@@ -60,7 +60,7 @@ impl Scene {
     }
 
     /// A [shared](Self::share) copy to play, with no conflicts. Its new epoch [continues](crate::SceneRead::continues)
-    /// this scene's, and [`take_over_from`](Self::take_over_from) leads back.
+    /// this scene's.
     pub fn fork(&mut self) -> Self {
         let mut fork = self.share();
         fork.conflicts.clear();
@@ -78,6 +78,7 @@ impl Scene {
 
     /// Copies now whatever is [shared](Self::share), so that no later write to either scene has to. It suits another
     /// thread.
+    #[doc(hidden)]
     pub fn unshare(&mut self) {
         self.placements.unshare();
         self.journal.unshare();
@@ -90,6 +91,7 @@ impl Scene {
 
     /// Starts a new epoch that [continues](crate::SceneRead::continues) that of a [fork](Self::fork) of this scene, and
     /// journals each slot in which the two may differ. No entity changes. With any other scene it only raises the epoch.
+    #[doc(hidden)]
     pub fn take_over_from(&mut self, fork: &mut Self) {
         fork.take_changes();
         let strayed = fork.strayed.take().filter(|strayed| strayed.from == self.epoch);

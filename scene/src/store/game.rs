@@ -49,6 +49,7 @@ impl Scene {
     }
 
     /// The entities that have any game component, in no promised order.
+    #[doc(hidden)]
     pub fn game_component_owners(&self) -> impl Iterator<Item = EntityId> {
         self.components.game.0.keys().copied()
     }

@@ -13,6 +13,7 @@ impl Scene {
     /// transform changes, so nothing that is saved does.
     ///
     /// An instance takes the place of a [single root](SceneRead::fixed_root), so call this again when that has moved.
+    #[doc(hidden)]
     pub fn show_as_instance(&mut self, path: &Path, world_from_instance: Affine3A) {
         if self.prefab_name.is_none() {
             self.prefab_name = Some(name_of(path));
@@ -32,8 +33,8 @@ impl Scene {
         }
     }
 
-    /// What the roots' transforms are relative to. It is the identity, unless the scene is
-    /// [shown as an instance](Self::show_as_instance).
+    /// What the roots' transforms are relative to. It is the identity, unless the scene is a prefab that is being edited
+    /// in the place of one of its instances.
     #[inline]
     pub fn world_from_scene(&self) -> Affine3A {
         self.placements.world_from_scene

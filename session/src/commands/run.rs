@@ -55,6 +55,7 @@ impl EditorSession {
     }
 
     /// Like [`run_named`](Self::run_named), for a command that was chosen in a context menu.
+    #[doc(hidden)]
     pub fn run_from(&mut self, name: &str, site: Site) -> Result<(), SessionError> {
         let entry = self.commands.command(name).cloned().ok_or_else(|| CommandError::Unknown(name.to_owned()))?;
         if entry.is_enabled(self)

@@ -48,6 +48,7 @@ impl EditorSession {
     }
 
     /// Like [`export`](Self::export), whatever the file holds now.
+    #[doc(hidden)]
     pub fn export_over(&mut self, path: &Path, options: ExportOptions) -> Result<(), SessionError> {
         self.start_save(Some(path), true, options)
     }

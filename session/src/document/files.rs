@@ -79,6 +79,7 @@ impl EditorSession {
 
     /// Like [`open`](Self::open), [with a scale](Formats::with_units_per_metre) for a file that has none, such as a
     /// Quake map. It also holds when the file is reloaded.
+    #[doc(hidden)]
     pub fn open_scaled(&mut self, path: &Path, units_per_metre: Option<f64>) {
         self.start_open(path, false, units_per_metre);
     }

@@ -9,6 +9,7 @@ use crate::{EditorSession, Severity, TaskKind};
 impl EditorSession {
     /// From now on, opening a scene file also [upgrades](git::upgrade) the drivers of its repository, with a notice if
     /// that changes anything. `program` is the editor that takes the place of one that is gone.
+    #[doc(hidden)]
     pub fn keep_git_drivers_current(&mut self, program: impl Into<PathBuf>) {
         self.document.git_program = Some(program.into());
     }

@@ -23,6 +23,7 @@ pub struct PasteOptions {
 
 impl EditorSession {
     /// Copies subtrees as one undo step, and selects the copies. A copy of `Torch` is called `Torch 2`.
+    #[doc(hidden)]
     pub fn duplicate_numbered(&mut self, entities: Vec<Uuid>) -> Result<Outcome, SessionError> {
         let outcome = self.copy_as_one_step(Operation::Duplicate(entities), true, None)?;
         self.remember_duplicate(&outcome, true);

@@ -213,11 +213,6 @@ impl EditorSession {
         self.create_with(kind, spot, LampShadows::Off)
     }
 
-    /// Makes an entity [under `parent`](Kind::operation_under), at its origin, and selects it.
-    pub fn create_child(&mut self, kind: Kind, parent: EntityId) -> Result<(), SessionError> {
-        self.create_child_with(kind, parent, LampShadows::Off)
-    }
-
     pub(crate) fn create_with(
         &mut self,
         kind: Kind,
@@ -236,7 +231,8 @@ impl EditorSession {
         ))
     }
 
-    pub(crate) fn create_child_with(
+    /// Makes an entity [under `parent`](Kind::operation_under), at its origin, and selects it.
+    pub(crate) fn create_child(
         &mut self,
         kind: Kind,
         parent: EntityId,

@@ -34,6 +34,7 @@ impl EditorSession {
     /// Like [`fit_colliders`](Self::fit_colliders), and goes on as a task if it is
     /// [long](Self::run_long_commands_as_tasks). With no `motion` it adds and changes no rigid body, so that each new
     /// collider joins the body above it.
+    #[doc(hidden)]
     pub fn start_fitting_colliders(
         &mut self,
         entities: &[Uuid],

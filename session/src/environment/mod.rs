@@ -20,6 +20,7 @@ impl EditorSession {
     }
 
     /// The file of its sky image, whether or not that could be read.
+    #[doc(hidden)]
     pub fn sky_image_file(&self) -> Option<&Path> {
         Some(&self.level().assets().source(self.environment().sky_image?)?.path)
     }

@@ -19,6 +19,7 @@ impl EditorSession {
 
     /// Like [`filter_rows`](Self::filter_rows), for a keystroke. In a large scene it may go on as a
     /// [task](Self::run_long_commands_as_tasks), and the old rows stay until that ends or a command is run.
+    #[doc(hidden)]
     pub fn start_filtering_rows(&mut self, text: &str) {
         if !self.works_aside() {
             return self.filter_rows(text);
@@ -45,6 +46,7 @@ impl EditorSession {
     }
 
     /// Whether the rows have yet to show the filter that was [started](Self::start_filtering_rows).
+    #[doc(hidden)]
     pub fn is_filtering_rows(&self) -> bool {
         self.followers.awaited_filter.is_some()
     }

@@ -119,6 +119,7 @@ impl EditorSession {
 
     /// The registry with which the file at `path` would be opened, which has the types that its project lists; and
     /// what went wrong in reading those.
+    #[doc(hidden)]
     pub fn registry_for(&self, path: &Path) -> (Arc<Registry>, Vec<Warning>) {
         let types = self.game_types.reader(&normalize(path), self.scene().registry())();
         (types.registry, types.warnings)

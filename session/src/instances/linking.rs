@@ -15,6 +15,7 @@ use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 impl EditorSession {
     /// The model files whose meshes are drawn outside any instance, by what may be plain copies of them. This looks at
     /// every mesh in the scene.
+    #[doc(hidden)]
     pub fn unlinked_models(&self) -> Vec<PathBuf> {
         let scene = self.scene();
         let mut meshes = HashSet::default();

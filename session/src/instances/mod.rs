@@ -39,6 +39,7 @@ impl EditorSession {
     }
 
     /// Whether the overrides of the instance that this entity is part of can be applied now. A model's never can.
+    #[doc(hidden)]
     pub fn can_apply_overrides(&self, id: EntityId) -> bool {
         let Some(root) = self.scene().instance_of(id) else { return false };
         let is_writable = self.prefab_file(root).is_some_and(|path| self.formats.is_scene_file(path));
@@ -165,6 +166,7 @@ impl EditorSession {
 
     /// Starts a [task](Self::task) that reads a scene or model file, and puts an instance of it in the place of each
     /// entity, as one undo step.
+    #[doc(hidden)]
     pub fn start_replacing(&mut self, entities: Vec<Uuid>, path: &Path) {
         self.start_loading_prefab(path, move |session, prefab| {
             session.apply(Operation::Replace(entities, prefab.id()))?;

@@ -56,6 +56,7 @@ fn missing_sky(scene: &Scene) -> Option<Warning> {
 
 impl EditorSession {
     /// How many [problems](Self::problems) there are.
+    #[doc(hidden)]
     pub fn problem_count(&self) -> usize {
         self.problems.len(self.authored_scene())
     }

@@ -34,11 +34,13 @@ impl EditorSession {
     }
 
     /// Says which folder the host shows assets from, so that the scenes in it are searched and mended too.
+    #[doc(hidden)]
     pub fn set_asset_folder(&mut self, folder: &Path) {
         self.project.asset_folder = Some(folder.to_owned());
     }
 
     /// A search of the projects of the scene's file, of the [asset folder](Self::set_asset_folder), and of `file`.
+    #[doc(hidden)]
     pub fn project_search(&self, file: Option<&Path>) -> ProjectSearch {
         let places = [self.origin(), self.project.asset_folder.as_deref(), file];
         ProjectSearch::around(places.into_iter().flatten(), self.formats.clone())

@@ -9,7 +9,7 @@ use crate::tasks::file_name;
 use crate::{EditorSession, Interruption, SessionError, Severity, TaskKind};
 
 impl EditorSession {
-    /// Moves or renames a file or a folder, and mends every scene of the [project](Self::project_search) that this
+    /// Moves or renames a file or a folder, and mends every scene of the [project](Self::project_root) that this
     /// concerns, or else changes nothing. `to` is the whole new path.
     ///
     /// The open scene follows, with its unsaved edits and its history. This is no undo step: moving back undoes it.
@@ -20,6 +20,7 @@ impl EditorSession {
     }
 
     /// Starts a [task](Self::task) that does what [`move_file`](Self::move_file) does, and then gives a notice.
+    #[doc(hidden)]
     pub fn start_moving_file(&mut self, from: &Path, to: &Path) -> Result<(), SessionError> {
         let work = self.prepare_move(from, to)?;
         self.spawn(TaskKind::Write, ("Moving", from), move |progress| {

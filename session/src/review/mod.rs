@@ -237,6 +237,7 @@ impl EditorSession {
     }
 
     /// Selects an entity and frames it with some room round it, as for a click on a warning. False if it is gone.
+    #[doc(hidden)]
     pub fn show_entity(&mut self, entity: Uuid) -> bool {
         let Some(id) = self.scene().find(entity) else { return false };
         self.show_with(Some(id), maquette_assets::Aabb::EMPTY);

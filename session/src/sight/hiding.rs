@@ -31,6 +31,7 @@ impl EditorSession {
     }
 
     /// Whether the user has hidden this entity, an ancestor of it, or its layer.
+    #[doc(hidden)]
     pub fn is_out_of_sight(&self, id: EntityId) -> bool {
         self.followers.sight().table.mask_of(id).is_hidden
     }

@@ -93,6 +93,7 @@ impl EditorSession {
 
     /// The point that a measurement from a window position starts at: a vertex near it, or else an edge if the toolbar
     /// snaps to those, or else the surface or the grid there.
+    #[doc(hidden)]
     pub fn measuring_point(&mut self, at: Vec2) -> Option<SnapPoint> {
         let wants_edges = self.tools.snap().to == SnapTo::Edge;
         self.snap_point(at, SnapTo::Vertex)

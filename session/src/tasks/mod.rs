@@ -247,6 +247,7 @@ impl EditorSession {
     }
 
     /// Cancels every task that can be, as before quitting.
+    #[doc(hidden)]
     pub fn cancel_tasks(&self) {
         self.tasks.cancel(|_| true);
     }

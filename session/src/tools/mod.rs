@@ -159,6 +159,7 @@ impl Press {
 
 /// What became of a [`ToolInput`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToolReply {
     /// The tool used it. While a tool takes the pointer's moves, the entity under the pointer is not highlighted.
     Taken,
@@ -198,6 +199,7 @@ pub enum Interruption {
 pub enum ToolError {
     /// No tool has that name.
     #[error("there is no tool called \"{name}\"; there are {}", known.join(", "))]
+    #[non_exhaustive]
     UnknownTool {
         /// The name that was given.
         name: String,
@@ -218,6 +220,7 @@ pub enum ToolError {
     NotAnObject,
     /// The tool has no setting of that name.
     #[error("the tool has no setting called \"{name}\"; it has {}", known.join(", "))]
+    #[non_exhaustive]
     UnknownSetting {
         /// The name that was given.
         name: String,

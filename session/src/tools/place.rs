@@ -414,6 +414,7 @@ impl EditorSession {
     }
 
     /// Like [`place_at`](Self::place_at) with Shift held: the instance replaces what is at a window position.
+    #[doc(hidden)]
     pub fn replace_at(&mut self, at: Vec2) {
         self.point_at(Some(at));
         self.while_placing(|tool, context| tool.click(at, true, context));

@@ -47,6 +47,7 @@ impl EditorSession {
 
     /// Puts the camera at once where it shows all the meshes, however far off a light or a camera is. It suits the first
     /// look at a file.
+    #[doc(hidden)]
     pub fn frame_meshes(&mut self) {
         self.frame(self.shown_extent().solid());
         self.move_camera(|camera, _| camera.finish_easing());

@@ -42,6 +42,7 @@ impl EditorSession {
     }
 
     /// The viewport of the view at a window position, or of the active view if there is none there.
+    #[doc(hidden)]
     pub fn viewport_at(&self, at: Vec2) -> &Viewport {
         self.views.viewport(self.view_at(at).unwrap_or(self.views.active()))
     }
@@ -128,6 +129,7 @@ impl EditorSession {
     }
 
     /// Moves the other views' cameras, without turning them, to show what the active view does.
+    #[doc(hidden)]
     pub fn center_other_views(&mut self) {
         self.views.center_on_active();
         self.sync_camera();

@@ -16,6 +16,7 @@ use crate::{ComponentValue, EntityId, SceneRead};
 
 /// How far an instance is turned into plain entities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unpack {
     /// The instances inside it stay linked, and a variant becomes an instance of its base.
     OneLevel,

@@ -97,6 +97,7 @@ impl Scene {
 
     /// Brings every instance in line with the prefabs in the table of assets. [`set_prefabs`](Self::set_prefabs) does
     /// so itself; this is for one who has put another scene's assets there.
+    #[doc(hidden)]
     pub fn follow_prefabs(&mut self) {
         if self.instances.by_root.is_empty() {
             return;

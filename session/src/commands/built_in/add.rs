@@ -32,7 +32,7 @@ fn add(session: &mut EditorSession, kind: Kind, site: Site) -> Result<(), Sessio
             let spot = session.spot_at(at);
             session.create_with(kind, spot, LampShadows::On)
         }
-        Site::Row(parent) => session.create_child_with(kind, parent, LampShadows::On),
+        Site::Row(parent) => session.create_child(kind, parent, LampShadows::On),
     }
 }
 

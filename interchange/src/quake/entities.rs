@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 use maquette_scene::components::{Brush, Layer, Properties};
 use maquette_scene::{ComponentValue, Flags, Row, SceneError, Subtrees, Transform, sanitize_name, validate_name};
 
+use super::keys::NumberKeys;
 use super::lights::{self, Light};
 use super::materials::{Materials, TextureRole};
 use super::parse::{MapBrush, MapEntity, MapFile, Remarks};
@@ -225,19 +226,17 @@ impl MapTree<'_> {
         let mut light = None;
         // A door's angle is the way in which it opens, and a container's would turn its members.
         if standing == Standing::Plain && entity.brushes.is_empty() {
-            if entity.get("origin").is_some() && self.space.origin_of(entity).is_none() {
-                self.remarks.note(entity.line, "this entity's origin is not three numbers");
-            }
+            let mut keys = NumberKeys { entity, remarks: self.remarks };
+            // The pivot has come from it already, so this is only for the remark.
+            keys.three("origin");
             if lights::is_light(entity) {
                 let target = entity.get("target").and_then(|target| self.targets.get(target));
-                light = lights::light_of(entity, target.map(|&target| target - pivot), self.space).unwrap_or_else(
-                    |error| {
-                        self.remarks.note(entity.line, format_args!("a light was left out: {error}"));
-                        None
-                    },
-                );
+                match lights::light_of(&mut keys, target.map(|&target| target - pivot), self.space) {
+                    Ok(made) => light = made,
+                    Err(error) => keys.remarks.note(entity.line, format_args!("a light was left out: {error}")),
+                }
             }
-            transform.rotation = light.as_ref().map_or_else(|| rotation_of(entity), |light| light.rotation);
+            transform.rotation = light.as_ref().map_or_else(|| rotation_of(&mut keys), |light| light.rotation);
         }
 
         let name = sanitize_name(entity.get("_tb_name").unwrap_or(entity.class()), "Entity");
@@ -253,7 +252,8 @@ impl MapTree<'_> {
         }
 
         if standing == Standing::World
-            && let Some(Light { component, rotation }) = lights::sun_of(entity)?
+            && let Some(Light { component, rotation }) =
+                lights::sun_of(&mut NumberKeys { entity, remarks: self.remarks })?
         {
             let sun = Row::new("Sun").under(Some(row)).at(Transform::IDENTITY.with_rotation(rotation));
             let sun = self.rows.push(sun)?;

@@ -4,6 +4,7 @@
 //! `solid` makes each brush in our space, and `entities` arranges them under their groups and layers.
 
 mod entities;
+mod keys;
 mod lights;
 mod materials;
 mod parse;

@@ -111,6 +111,8 @@ impl Remarks {
 
     pub fn add_to(mut self, file: &mut AssetFile) {
         self.told.sort();
+        // A key may be read twice.
+        self.told.dedup();
         let told = self.told.iter().map(|(line, what)| format!("line {line}: {what}"));
         let untold = (self.untold > 0).then(|| format!("{} more faults are not listed", self.untold));
         for text in told.chain(untold) {

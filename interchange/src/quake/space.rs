@@ -3,6 +3,7 @@
 use glam::{DVec3, EulerRot, Quat, Vec3, dvec3};
 use maquette_scene::Transform;
 
+use super::keys::NumberKeys;
 use super::parse::{MapEntity, MapFile};
 use crate::error::{Read, refuse};
 
@@ -53,12 +54,12 @@ pub fn facing(yaw: f64, pitch_up: f64, roll: f64) -> Vec3 {
 }
 
 /// The rotation of a point entity other than a light.
-pub fn rotation_of(entity: &MapEntity<'_>) -> Vec3 {
-    if let Some([pitch_down, yaw, roll]) = entity.numbers("angles").or_else(|| entity.numbers("mangle")) {
+pub fn rotation_of(keys: &mut NumberKeys<'_>) -> Vec3 {
+    if let Some([pitch_down, yaw, roll]) = keys.three("angles").or_else(|| keys.three("mangle")) {
         return facing(yaw, -pitch_down, roll);
     }
     // Two angles are code for up and down.
-    match entity.number("angle").unwrap_or(0.0) {
+    match keys.one("angle").unwrap_or(0.0) {
         -1.0 => facing(0.0, 90.0, 0.0),
         -2.0 => facing(0.0, -90.0, 0.0),
         yaw => facing(yaw, 0.0, 0.0),

@@ -170,6 +170,36 @@ fn lights_are_lights_and_point_where_they_did() {
 }
 
 #[test]
+fn a_key_whose_numbers_can_not_be_used_is_named() {
+    let cases = [
+        ("light", "", "light=bright|light=1,5|_light=1 2|wait=nan|_sun=yes|mangle=0 0|origin=1 2"),
+        ("light", "", "_color=1 0|_color=red|_color=-1 0 0|_color=999 0 0"),
+        ("light", "mangle=0 0 0", "angle=wide|_softangle=1 2"),
+        ("light", "light=-100", "mangle=up"),
+        ("info_player_start", "", "angle=east|angles=0 90|mangle=x"),
+        ("worldspawn", "", "_sunlight=lots"),
+        ("worldspawn", "_sunlight=200", "_sunlight_color=1|_sunlight_mangle=9|_sun_mangle=9"),
+    ];
+    for (class, sound, bad) in cases {
+        for (key, value) in bad.split('|').filter_map(|pair| pair.split_once('=')) {
+            let opened = open_map(entity(class, &format!("{sound}|{key}={value}"), ""));
+            let [fault] = faults(&opened)[..] else { panic!("{key}: {:?}", opened.warnings) };
+            assert_mentions(fault, &["line 1", &format!("'s {key} is not"), &format!("`{value}` is not used")]);
+            assert_eq!(open_map(entity(class, &format!("{sound}|{key}="), "")).warnings, [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn half_lifes_key_gives_a_colour_a_brightness_or_both() {
+    for (value, color, range) in [("255 0 0 64", Vec3::X, 2.0), ("0 255 0", Vec3::Y, 7.96875), ("96", Vec3::ONE, 3.0)] {
+        let Opened { scene, warnings, .. } = open_map(entity("light", &format!("_light={value}"), ""));
+        let light = scene.get::<PointLight>(named(&scene, "light")).unwrap();
+        assert_eq!((light.color, light.range, warnings), (color, range, vec![]));
+    }
+}
+
+#[test]
 fn triggers_and_water_are_not_in_the_way_and_clip_brushes_are() {
     let brushes = ["wall", "clip", "*water", "hint"].map(cube).concat();
     let scene = &open_map(world(&brushes) + &entity("trigger_once", "", &cube("wall"))).scene;

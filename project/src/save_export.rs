@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::ProjectError;
+use crate::path_change::folded;
 use crate::project_file::ProjectFile;
 
 const KEY: &str = "export_on_save";
@@ -20,6 +21,9 @@ pub struct SaveExport {
     pub path: PathBuf,
     /// How it is written. It is always of the whole scene, so `only` is not kept.
     pub options: ExportOptions,
+    /// A sentence on each option in the project's file that is mistyped, or is a later release's.
+    #[doc(hidden)]
+    pub remarks: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +35,8 @@ struct StoredExport {
     merge_brushes: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     separate_files: bool,
+    #[serde(flatten)]
+    unknown: Map<String, Value>,
 }
 
 impl SaveExport {
@@ -41,41 +47,48 @@ impl SaveExport {
             let text = format!("only a .glb or a .gltf can be exported on every save, and not {}", path.display());
             return Err(ProjectError::Refused(text));
         }
-        Ok(Self { path: normalize(path), options })
+        Ok(Self { path: normalize(path), options, remarks: Vec::new() })
     }
 }
 
 impl ProjectFile {
     /// The export that follows each save of the scene with this file.
     pub fn export_on_save(&self, scene: &Path) -> Result<Option<SaveExport>, ProjectError> {
-        let Some(entry) = self.exports()?.and_then(|exports| exports.get(&self.path_from_root(scene))) else {
-            return Ok(None);
-        };
+        let Some(exports) = self.exports()? else { return Ok(None) };
+        let respelled = || exports.iter().find(|(key, _)| self.leads_to(key, scene)).map(|(_, entry)| entry);
+        let Some(entry) = exports.get(&self.path_from_root(scene)).or_else(respelled) else { return Ok(None) };
         let stored = StoredExport::deserialize(entry).map_err(|error| self.bad_exports(error))?;
         let mut options = ExportOptions::default();
         options.engine = stored.engine;
         options.merge_brushes = stored.merge_brushes;
         options.separate_files = stored.separate_files;
-        let path = self.root().join(stored.path.replace('\\', "/"));
-        SaveExport::new(&path, options).map(Some).map_err(|error| self.bad_exports(error))
+        let mut export =
+            SaveExport::new(&self.resolve(&stored.path), options).map_err(|error| self.bad_exports(error))?;
+        for name in stored.unknown.keys() {
+            let known = "the options are path, for, merge_brushes and separate_files";
+            export.remarks.push(format!("{}: {KEY}: \"{name}\" is not used; {known}", self.path().display()));
+        }
+        Ok(Some(export))
     }
 
     /// Sets or ends that export. It is not in the file until that is [saved](Self::save).
     pub fn set_export_on_save(&mut self, scene: &Path, export: Option<&SaveExport>) -> Result<(), ProjectError> {
         let mut exports = self.exports()?.cloned().unwrap_or_default();
-        let scene = self.path_from_root(scene);
-        if let Some(SaveExport { path, options }) = export {
+        exports.retain(|key, _| !self.leads_to(key, scene));
+        if let Some(SaveExport { path, options, .. }) = export {
             let stored = StoredExport {
                 path: self.path_from_root(path),
                 engine: options.engine,
                 merge_brushes: options.merge_brushes,
                 separate_files: options.separate_files,
+                unknown: Map::new(),
             };
-            exports.insert(scene, serde_json::to_value(stored).expect("it has only text and switches"));
+            exports.insert(
+                self.path_from_root(scene),
+                serde_json::to_value(stored).expect("it has only text and switches"),
+            );
             // So that two people's additions seldom meet in a merge.
             exports.sort_keys();
-        } else {
-            exports.shift_remove(&scene);
         }
         if exports.is_empty() {
             self.settings.shift_remove(KEY);
@@ -90,8 +103,7 @@ impl ProjectFile {
     pub fn follow_moved_exports(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) -> bool {
         // What is damaged is reported when a scene is saved.
         let Ok(Some(before)) = self.exports() else { return false };
-        let root = self.root();
-        let followed = |path: &str| Some(self.path_from_root(&moved(&normalize(&root.join(path.replace('\\', "/"))))?));
+        let followed = |path: &str| Some(self.path_from_root(&moved(&self.resolve(path))?));
         let mut exports = Map::new();
         for (scene, entry) in before {
             let mut entry = entry.clone();
@@ -126,6 +138,18 @@ impl ProjectFile {
 
     fn root(&self) -> PathBuf {
         real_path(self.path().parent().unwrap_or(Path::new(".")))
+    }
+
+    /// A path of the file's, which may have been typed on any system.
+    fn resolve(&self, path: &str) -> PathBuf {
+        normalize(&self.root().join(path.replace('\\', "/")))
+    }
+
+    /// Whether a key is some spelling of that scene's path.
+    fn leads_to(&self, key: &str, scene: &Path) -> bool {
+        let (named, scene) = (self.resolve(key), real_path(scene));
+        // Where letter case matters, the other spelling may be another scene.
+        folded(named.as_os_str()) == folded(scene.as_os_str()) && (!named.exists() || real_path(&named) == scene)
     }
 
     /// With forward slashes on every system. A path on another drive stays absolute.

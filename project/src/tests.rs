@@ -130,9 +130,29 @@ fn a_stored_project_file_keeps_its_types_and_its_export() {
     game.put(PROJECT_FILE, include_str!("../fixtures/types-and-export.project.json"));
     let project = ProjectFile::read(&game.at("")).unwrap().unwrap();
     assert_eq!(project.type_files().unwrap(), [game.at("game.types.json")]);
-    let SaveExport { path, options } = project.export_on_save(&game.at("l.scene.ron")).unwrap().unwrap();
+    let SaveExport { path, options, .. } = project.export_on_save(&game.at("l.scene.ron")).unwrap().unwrap();
     assert_eq!((path, options.engine), (game.at("godot/l.gltf"), Some(maquette_interchange::Engine::Godot)));
     assert!(options.merge_brushes && options.separate_files);
+}
+
+#[test]
+fn an_export_is_found_replaced_and_ended_under_any_spelling_of_its_scene() {
+    let game = Game::new();
+    game.put_scene("levels/a.scene.ron", &[]);
+    let (scene, other) = (game.at("levels/a.scene.ron"), game.at("a.scene.ron"));
+    for key in ["./levels/a.scene.ron", r".\levels\a.scene.ron", "kit/..//levels/a.scene.ron", "Levels/A.scene.ron"] {
+        let settings = serde_json::json!({"version": 1, "export_on_save": {key: {"path": "a.glb"}}});
+        game.put(PROJECT_FILE, &settings.to_string());
+        let project = ProjectFile::read(&game.at("")).unwrap().unwrap();
+        let export = project.export_on_save(&scene).unwrap().expect(key);
+        assert_eq!((&export.path, project.export_on_save(&other).unwrap()), (&game.at("a.glb"), None));
+
+        let [mut replaced, mut ended] = [project.clone(), project];
+        replaced.set_export_on_save(&scene, Some(&export)).unwrap();
+        assert_eq!(replaced.settings["export_on_save"], serde_json::json!({"levels/a.scene.ron": {"path": "a.glb"}}));
+        ended.set_export_on_save(&scene, None).unwrap();
+        assert_eq!(ended.settings.get("export_on_save"), None);
+    }
 }
 
 #[test]

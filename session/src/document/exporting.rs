@@ -196,11 +196,13 @@ impl DueExport {
             None => formats.open(&self.scene, registry, progress)?.scene,
         };
         scene.propagate();
-        let SaveExport { path, options, .. } = &self.export;
+        let SaveExport { path, options, remarks, .. } = &self.export;
         check_not_used(&scene, path)?;
         // A fresh clone lacks a folder that holds only exports. If it can't be made, the writing says why.
         _ = path.parent().map(std::fs::create_dir_all);
-        Ok(formats.export(&scene, path, options, progress)?)
+        let mut warnings = formats.export(&scene, path, options, progress)?;
+        warnings.extend(remarks.iter().map(|remark| Warning::new(WarningKind::UnknownData, remark)));
+        Ok(warnings)
     }
 }
 

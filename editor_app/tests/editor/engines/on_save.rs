@@ -69,6 +69,20 @@ fn an_export_that_fails_or_may_not_be_made_leaves_the_save_whole() {
 }
 
 #[test]
+fn an_option_that_is_not_known_is_named_once_and_the_export_is_still_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = json!({"version": 1, "export_on_save": {"./a.scene.ron": {"path": "a.glb", "merge_brush": true}}});
+    fs::write(folder.path().join("maquette.project.json"), settings.to_string()).unwrap();
+    let mut editor = Driver::new();
+    for is_named in [true, false] {
+        editor.cube("Crate", [0.0; 3]);
+        let warnings = op!(editor, "save", "path": folder.path().join("a.scene.ron"))["warnings"].to_string();
+        assert_eq!(warnings.contains(r#"\"merge_brush\" is not used"#), is_named, "{warnings}");
+        fs::remove_file(folder.path().join("a.glb")).unwrap();
+    }
+}
+
+#[test]
 fn the_export_follows_a_scene_or_a_folder_that_is_moved() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);

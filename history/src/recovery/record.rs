@@ -243,7 +243,7 @@ impl Write {
             Self::Source(id, source) => {
                 return Ok(edit.set_source(id, source.map(|(path, item)| Source::new(path, item)))?);
             }
-            Self::Foreign(foreign) => return Ok(edit.set_foreign(foreign)?),
+            Self::Foreign(foreign) => return Ok(edit.set_foreign(foreign.tidied()?)?),
             Self::Conflict(index, Some(conflict)) => return Ok(edit.insert_conflict(index, conflict)?),
             Self::Conflict(index, None) => return Ok(edit.remove_conflict(index)?),
         };

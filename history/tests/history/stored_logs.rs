@@ -74,6 +74,17 @@ fn a_stored_log_gives_back_the_environment_with_its_sky_image() {
 }
 
 #[test]
+fn a_section_that_no_file_could_hold_is_not_recovered() {
+    let stored = include_str!("../fixtures/environment.log.jsonl");
+    for (from, to) in [("(exposure", "exposure"), ("-2.0", "-2.0)"), (r#"[["env"#, r#"[["a","1"],["a","2"],["env"#)] {
+        let folder = tempfile::tempdir().unwrap();
+        let unsaved = find(&folder, &stored.replace(from, to)).unwrap();
+        let Recovered { scene, warnings, .. } = unsaved.recover(Scene::new()).unwrap();
+        assert_eq!((text_of(&scene), warnings.len()), (text_of(&Scene::new()), 1), "{to}: {warnings:?}");
+    }
+}
+
+#[test]
 fn a_version_1_log_is_found_for_its_file_and_gives_back_assets_and_conflicts() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().canonicalize().unwrap().join("level.scene.ron");

@@ -6,6 +6,8 @@
 //! That text has only the fields that are not at their defaults, and then any that a later release has added. A section
 //! that can't be read is *damaged*: it is kept as it is, and means the default.
 
+use std::borrow::Cow;
+
 use maquette_assets::Hold;
 
 use super::syntax::{parse, print};
@@ -86,6 +88,17 @@ pub(super) fn settle(foreign: &mut Foreign, warnings: &mut Vec<Warning>, mended:
             mended.push(Warning::new(WarningKind::BadValue, format!("{cause}; it is kept as it is, and not used")));
         }
     }
+}
+
+/// The same sections, with this one as [`settle`] would leave it. Its text need not have come from a file.
+pub(super) fn settled(foreign: &Foreign) -> Cow<'_, Foreign> {
+    let mut settled = Cow::Borrowed(foreign);
+    if foreign.entries.iter().any(|(name, _)| name == SECTION)
+        && let Ok(section) = Section::among(foreign)
+    {
+        section.put_among(settled.to_mut());
+    }
+    settled
 }
 
 /// The section's text as a file has it: one field a line, so that git can merge changes to different ones.

@@ -71,9 +71,16 @@ impl FileError {
     pub(super) fn explain(path: &Path, text: &str, fault: &Fault<'_>) -> Self {
         let pointer = explain_lfs_pointer(text.as_bytes()).map(|cause| (0, cause));
         let debris = pointer.or_else(|| find_conflict_marker(text.as_bytes()));
-        let (offset, cause) = debris.unwrap_or((offset(text, fault.at), &fault.cause));
+        let explained = debris.or_else(|| find_endless_comment(text).filter(|_| fault.at.is_empty()));
+        let (offset, cause) = explained.unwrap_or((offset(text, fault.at), &fault.cause));
         Self::invalid(path, &text[..offset], cause.to_owned())
     }
+}
+
+/// The offset of a comment that takes in the rest of the file, and a sentence that says why it does.
+fn find_endless_comment(text: &str) -> Option<(usize, &'static str)> {
+    let start = text.find("//").filter(|_| text.contains('\r') && !text.contains('\n'))?;
+    Some((start, "this comment never ends, since the file's lines end in a bare CR; save it with LF or CRLF"))
 }
 
 /// The number of the line on which `before` ends.

@@ -37,10 +37,12 @@ mod progress;
 mod project;
 mod read;
 mod residue;
+mod sections;
 mod skim;
 mod sources;
 pub(crate) mod syntax;
 mod unknown;
+mod wording;
 mod write;
 
 use std::fmt;

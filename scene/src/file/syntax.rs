@@ -13,6 +13,7 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::wording::cause_of;
 use crate::{Component, ComponentValue};
 
 /// How deeply brackets may nest inside one value. The entity list is flat, so this does not limit the hierarchy.
@@ -71,9 +72,10 @@ fn parse_with_names<T: DeserializeOwned>(text: &str) -> Option<T> {
 fn parse_with<'a, T: DeserializeOwned>(text: &'a str, options: &ron::Options) -> Parsed<'a, T> {
     let mut deserializer = ron::Deserializer::from_str_with_options(text, options)
         .map_err(|error| Fault { at: text, cause: error.code.to_string() })?;
-    T::deserialize(&mut deserializer)
-        .and_then(|value| deserializer.end().map(|()| value))
-        .map_err(|error| Fault { at: deserializer.remainder(), cause: error.to_string() })
+    T::deserialize(&mut deserializer).and_then(|value| deserializer.end().map(|()| value)).map_err(|error| {
+        let at = deserializer.remainder();
+        Fault { at, cause: cause_of(&error, text, at) }
+    })
 }
 
 /// Parses a component and checks its values.

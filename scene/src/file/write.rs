@@ -54,6 +54,7 @@ pub(super) fn document(
     sink: Sink<'_>,
 ) -> Result<(), FileError> {
     let Document { entities, assets, grid, foreign, conflicts } = document;
+    let foreign = &*super::environment::settled(foreign);
     let unknown = UnknownFields::of(foreign);
     // Release 0.1.0 would show an instance as an empty entity, and let it be edited as one.
     let version = if entities.has_structure() { 2 } else { 1 };

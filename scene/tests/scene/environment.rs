@@ -72,6 +72,27 @@ fn fields_of_a_later_release_outlast_an_edit() {
 }
 
 #[test]
+fn a_section_that_did_not_come_from_a_file_is_saved_as_if_it_had() {
+    for section in ["(clouds: 3, bloom: 0.5, exposure: 1)", "(fog: (swirl: 2, density: 1))", "(exposure: 0.0)"] {
+        let (mut scene, _) = open("(version: 1, weather: 1)");
+        let mut sections = scene.foreign().clone();
+        sections.entries.push(("environment".to_owned(), section.to_owned()));
+        scene.set_foreign(sections);
+        assert_eq!(saved(&scene), saved(&open(&format!("(version: 1, weather: 1, environment: {section})")).0));
+        assert_eq!(saved(&open(&saved(&scene)).0), saved(&scene));
+    }
+}
+
+#[test]
+fn a_comma_for_a_decimal_point_is_named() {
+    let refused = Document::parse(&STORED.replace("-1.5", "-1,5"), Path::new(PATH), &Registry::new(), &Progress::new());
+    let (_, too_many) = open("(version: 1, environment: (zenith: (0,5, 1, 1)))");
+    for message in [refused.map(drop).unwrap_err().to_string(), too_many.concat()] {
+        assert!(message.contains("decimals follow a point") && !message.contains("r#"), "{message}");
+    }
+}
+
+#[test]
 fn a_damaged_section_is_kept_and_means_the_default() {
     for section in ["(exposure: 99)", "(tone_mapping: sepia)", "\"cave\"", "(bloom: NaN)"] {
         let (scene, warnings) = open(&format!("(version: 1, environment: {section})"));

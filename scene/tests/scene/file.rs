@@ -321,6 +321,10 @@ fn bad_input_is_refused_with_file_place_and_cause() {
         ("(1.0, 0.0, -2.5)", "(1.0, 1e39, -2.5)", 28, "finite"),
         ("range: 8.0", "range: inf", 32, "range must be finite"),
         ("range: 8.0", "range: \"far\"", 32, "point_light"),
+        ("range: 8.0", "range: 8,5", 32, "found `5`; a number's decimals follow a point"),
+        ("range: 8.0", "far-off: 8.0", 32, "expected a name, found `far-off`"),
+        ("(1.0, 0.0, -2.5)", "(1.0, 0.0, -2,5)", 28, "too many numbers"),
+        ("roughness: 0.9", "roughness: 0,9", 23, "decimals follow a point"),
         ("roughness: 0.9", "roughness: NaN", 23, "roughness"),
         (
             "000000000007",
@@ -344,6 +348,14 @@ fn bad_input_is_refused_with_file_place_and_cause() {
         let message = open_with(&edited(VERSION_1, from, to), Registry::new()).unwrap_err().to_string();
         assert!(message.starts_with(&format!("{PATH}:{line}:")) && message.contains(words), "{words}: {message}");
     }
+}
+
+#[test]
+fn lines_may_end_in_a_bare_carriage_return_but_a_comment_does_not() {
+    let text = VERSION_1.replace('\n', "\r");
+    assert_eq!(text_of(&open(&text).0), VERSION_1);
+    let message = open_with(&format!("// A note.\r{text}"), Registry::new()).unwrap_err().to_string();
+    assert!(message.contains("bare CR"), "{message}");
 }
 
 #[test]

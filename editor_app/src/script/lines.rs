@@ -1,6 +1,6 @@
 //! Splits a script into lines, however it was saved, and reads each as soon as it has arrived.
 
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ type ScriptLine = Result<String, String>;
 
 /// The lines that are not blank. UTF-16, which Windows PowerShell writes, is read whole.
 pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator<Item = io::Result<ScriptLine>> + 'a> {
-    let mut input: Box<dyn BufRead> = match maquette_interchange::utf16_of(input.fill_buf()?) {
+    let input: Box<dyn Read> = match maquette_interchange::utf16_of(input.fill_buf()?) {
         None => Box::new(input),
         Some(encoding) => {
             let mut bytes = Vec::new();
@@ -21,8 +21,24 @@ pub(super) fn read<'a>(mut input: impl BufRead + 'a) -> io::Result<impl Iterator
             Box::new(Cursor::new(text.into_owned()))
         }
     };
-    let lines = std::iter::from_fn(move || next_line(&mut *input).transpose());
+    let mut input = BufReader::new(WithLineFeeds(input));
+    let lines = std::iter::from_fn(move || next_line(&mut input).transpose());
     Ok(lines.filter(|line| !matches!(line, Ok(Ok(text)) if text.is_empty())))
+}
+
+/// Turns each CR into a LF, so that a line may end in either. CRLF then leaves a blank line, which is skipped.
+struct WithLineFeeds<R>(R);
+
+impl<R: Read> Read for WithLineFeeds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        for byte in &mut buffer[..length] {
+            if *byte == b'\r' {
+                *byte = b'\n';
+            }
+        }
+        Ok(length)
+    }
 }
 
 fn next_line(input: &mut dyn BufRead) -> io::Result<Option<ScriptLine>> {
@@ -64,7 +80,7 @@ mod tests {
             let lines: Vec<_> = (0..rng.usize(1..5))
                 .map(|_| format!("{{\"name\": \"{}\"}}", ["Tür", "扉", "🚪"][rng.usize(..3)]))
                 .collect();
-            let (mark, ending) = (["", "\u{feff}"][rng.usize(..2)], ["\n", "\r\n", " \n\n\t"][rng.usize(..3)]);
+            let (mark, ending) = (["", "\u{feff}"][rng.usize(..2)], ["\n", "\r\n", "\r", " \n\n\t"][rng.usize(..4)]);
             let text = format!("{mark}{}{}", lines.join(ending), ["", ending][rng.usize(..2)]);
             let bytes = match rng.u8(..3) {
                 0 => text.into_bytes(),

@@ -213,7 +213,7 @@ fn read_json(path: &Path) -> std::io::Result<Value> {
 /// `value` without the parts that can't be read, whose names go to `lost`. Each part is tried alone: `within` puts it
 /// in its place in an otherwise empty file.
 fn readable_part(value: Value, name: &str, within: &dyn Fn(Value) -> Value, lost: &mut Vec<String>) -> Option<Value> {
-    let reads = |value: &Value| UserSettings::deserialize(within(value.clone())).is_ok();
+    let reads = |value: &Value| is_readable(within(value.clone()));
     let lost_before = lost.len();
     let rest = match value {
         value if reads(&value) => return Some(value),
@@ -237,6 +237,12 @@ fn readable_part(value: Value, name: &str, within: &dyn Fn(Value) -> Value, lost
         lost.push(name.to_owned());
         None
     })
+}
+
+/// A number too large for an `f32` reads as infinity, which shows by being written as a null that can't be read.
+fn is_readable(stored: Value) -> bool {
+    let written = UserSettings::deserialize(stored).and_then(serde_json::to_value);
+    written.and_then(UserSettings::deserialize).is_ok()
 }
 
 /// Writes `ours` over `stored`, leaving the fields that only `stored` has.

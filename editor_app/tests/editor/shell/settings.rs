@@ -120,12 +120,12 @@ fn a_value_that_can_not_be_read_costs_only_itself_and_what_is_unknown_is_kept() 
     let project = Project::new();
     let stored = json!({
         "layout": {"tab": "timeline"},
-        "editing": {"xray": true, "grid": "yes", "haptics": 3},
+        "editing": {"xray": true, "grid": "yes", "haptics": 3, "pick_tolerance": 1e300},
         "keys": {"rotate": ["E"], "scale": ["Hyper+S"], "bake": ["B"]},
         "recent": [7],
     });
     let mut app = open_with(&project, &format!("\u{feff}{stored:#}").replace('\n', "\r\n"));
-    assert!(app.shows("layout.tab, editing.grid, keys.scale, recent."));
+    assert!(app.shows("layout.tab, editing.grid, editing.pick_tolerance, keys.scale, recent."));
     let session = app.session();
     assert!(session.preferences().xray && session.preferences().grid);
     assert!(session.keymap().is_rebound(Command::Rotate) && !session.keymap().is_rebound(Command::Scale));
@@ -156,5 +156,29 @@ fn absurd_numbers_leave_the_editor_usable() {
             });
         let mut app = open_with(&project, &stored.collect::<String>());
         assert!(app.names() == "Table Lamp" && !app.session().viewport().is_empty(), "{number}");
+    }
+}
+
+#[test]
+fn whatever_values_the_settings_hold_the_editor_opens_and_saves_ones_that_it_can_read() {
+    let odd = [json!(0), json!(-1), json!(1e-40), json!(3e38), json!(1e300), json!(u64::MAX), json!("+"), json!(null)];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..12 {
+        let project = Project::new();
+        let mut stored: Value = serde_json::from_str(include_str!("settings-0.1.json")).unwrap();
+        stored["recent"][0]["path"] = json!(project.path(LEVEL));
+        let mut pending = vec![&mut stored];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Object(fields) => pending.extend(fields.values_mut()),
+                Value::Array(items) => pending.extend(items),
+                leaf if random.u8(..6) == 0 => *leaf = random.choice(&odd).unwrap().clone(),
+                _ => {}
+            }
+        }
+        let mut app = open_with(&project, &stored.to_string());
+        assert!(app.session().camera().camera().position.is_finite(), "{stored}");
+        app.close();
+        assert!(!project.open().shows("can't be read"), "{stored}\n{}", project.read(FILE));
     }
 }

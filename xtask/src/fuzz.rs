@@ -7,9 +7,28 @@ use std::process::Command;
 use crate::process::{Result, capture, cargo, execute, program, root};
 use crate::{dist, setup};
 
-/// Each is named for the ending of its files.
-const PARSERS: &[&str] =
-    &["scene.ron", "clipboard.ron", "log.jsonl", "gltf", "glb", "luth", "map", "fbx", "obj", "types.json"];
+/// Each is named for the ending of its seeds, but for `merge`, which starts from scenes.
+const PARSERS: &[&str] = &[
+    "scene.ron",
+    "merge",
+    "clipboard.ron",
+    "log.jsonl",
+    "gltf",
+    "glb",
+    "luth",
+    "mat",
+    "map",
+    "wad",
+    "fbx",
+    "obj",
+    "mtl",
+    "types.json",
+    "http",
+    "project.json",
+    "script",
+    "shortcut",
+    "sum",
+];
 /// What cargo-fuzz passes, less the sanitisers, which need a nightly compiler.
 const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
@@ -32,11 +51,13 @@ pub fn run(seconds: &str, only: Option<&String>) -> Result {
     for parser in PARSERS.iter().filter(|&parser| only.is_none_or(|name| name == parser)) {
         let inputs = home.join("inputs").join(parser);
         fs::create_dir_all(&inputs)?;
-        for file in files.lines().filter(|file| file.ends_with(&format!(".{parser}"))) {
+        let ending = if *parser == "merge" { "scene.ron" } else { parser };
+        for file in files.lines().filter(|file| file.ends_with(&format!(".{ending}"))) {
             fs::copy(root().join(file), inputs.join(file.replace('/', "-")))?;
         }
         let mut fuzzer = Command::new(home.join(&host).join("debug").join(program("maquette_fuzz")));
         fuzzer.args([format!("-max_total_time={seconds}"), format!("-artifact_prefix={parser}-")]);
+        fuzzer.arg(format!("-dict={}", root().join("xtask/fuzz/words.dict").display()));
         fuzzer.arg("-timeout=20").arg(inputs).current_dir(&home).env("MAQUETTE_FUZZ", parser);
         // One parser's fault does not keep the others from their turns.
         outcome = outcome.and(execute(&mut fuzzer));

@@ -27,6 +27,7 @@ pub fn run() -> Result {
             "--workspace",
             "--all-targets",
             PANELS,
+            "--features=maquette_fuzz/program",
             "--",
             "--deny",
             "warnings",

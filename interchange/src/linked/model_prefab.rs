@@ -89,16 +89,27 @@ fn places(entities: &Subtrees) -> Vec<u64> {
 }
 
 fn keys(entities: &Subtrees) -> Vec<Uuid> {
+    let rows = Vec::from_iter((0..entities.len()).map(|row| entities.row(row)));
+    let names = Vec::from_iter(rows.iter().map(|row| (row.parent, row.name)));
+    let spots = Vec::from_iter(rows.iter().map(|row| (row.parent, row.name, hash_transform(row.transform, 0))));
+    let (name_counts, spot_counts) = (counts(&names), counts(&spots));
+
     let mut keys = Vec::<Uuid>::with_capacity(entities.len());
-    let mut namesakes = HashMap::<_, usize>::default();
-    for row in (0..entities.len()).map(|row| entities.row(row)) {
-        let Some(parent) = row.parent else {
+    let mut turns = HashMap::<_, usize>::default();
+    for spot @ (parent, name, place) in spots {
+        let Some(parent_row) = parent else {
             keys.push(if keys.is_empty() { ROOT_KEY } else { Uuid::new_v5(&ROOT_KEY, &keys.len().to_le_bytes()) });
             continue;
         };
-        let place = namesakes.entry((parent, row.name)).or_default();
-        keys.push(Uuid::new_v5(&keys[parent], format!("{}\0{place}", row.name).as_bytes()));
-        *place += 1;
+        // By their order alone, removing one of several namesakes would pass each later one's overrides to the next.
+        let step = if name_counts[&(parent, name)] == 1 {
+            [name, "0"].join("\0")
+        } else {
+            let turn = turns.entry(spot).or_default();
+            *turn += 1;
+            format!("{name}\0{place:016x} {turn} of {}", spot_counts[&spot])
+        };
+        keys.push(Uuid::new_v5(&keys[parent_row], step.as_bytes()));
     }
     keys
 }

@@ -98,6 +98,35 @@ fn a_removed_nodes_override_does_not_pass_to_its_twin_and_is_reported() {
 }
 
 #[test]
+fn an_override_stays_with_its_node_or_is_orphaned_when_namesakes_come_go_or_change_order() {
+    let crates = |places: &[i32]| {
+        let mut file = Gltf::new();
+        let positions = file.floats("VEC3", &TRIANGLE);
+        let mesh = file.add("meshes", json!({"primitives": [{"attributes": {"POSITION": positions}}]}));
+        for x in places {
+            file.add("nodes", json!({"name": "Crate", "mesh": mesh, "translation": [x, 0, 0]}));
+        }
+        file.glb()
+    };
+    for after in [&[3, 5][..], &[5, 1, 3], &[0, 1, 3, 5], &[1, 5], &[1, 4, 5]] {
+        let folder = Folder::new();
+        let mut scene = Scene::new();
+        place(&mut scene, &folder.put("crates.glb", crates(&[1, 3, 5])));
+        let middle = scene.entities().find(|&id| scene.transform(id).position.x == 3.0).unwrap();
+        override_with(&mut scene, middle, "locked", "true");
+        let mut live = folder.through("level.scene.ron", &scene);
+        folder.put("crates.glb", crates(after));
+        follow(&mut live);
+        for Opened { scene, .. } in [live, open(&folder.path("level.scene.ron"))] {
+            let locked = scene.entities().filter(|&id| scene.flags(id).locked);
+            let places = Vec::from_iter(locked.map(|id| scene.transform(id).position.x));
+            assert_eq!(places, if after.contains(&3) { vec![3.0] } else { vec![] }, "{after:?}");
+            assert_eq!(faults(&scene).is_empty(), after.contains(&3), "{after:?}");
+        }
+    }
+}
+
+#[test]
 fn a_node_that_is_renamed_and_edited_at_once_is_known_by_its_place_or_as_the_only_mesh() {
     let frame = ("Frame", None, 1.0);
     // The leaf stands at x = 1, as does whatever comes second.

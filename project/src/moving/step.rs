@@ -64,6 +64,7 @@ impl DiskStep {
             Self::MakeFolder(folder) => folder.is_dir(),
             Self::Rewrite { scene, new, .. } => contents(scene) == Some(*new),
             Self::Copy { from, to } => contents(to).is_some_and(|copy| contents(from) == Some(copy)),
+            Self::Rename { from, to } if is_respelling(from, to) => file::real_path(to).file_name() == to.file_name(),
             Self::Rename { from, to } => is_there(to) && !is_there(from),
         }
     }
@@ -115,12 +116,34 @@ pub(crate) fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-/// Refuses if something is at `to`, unless that is `from` itself, on a system that ignores letter case.
-pub(crate) fn require_free(from: &Path, to: &Path) -> Result<(), ProjectError> {
+/// Whether these are two names of one file, on a system that ignores letter case.
+fn is_respelling(from: &Path, to: &Path) -> bool {
     let [old, new] = [from, to].map(in_real_folder);
-    let is_respelling = old != new && folded(old.as_os_str()) == folded(new.as_os_str());
-    if is_there(to) && !(is_respelling && file::real_path(from) == file::real_path(to)) {
+    old != new && folded(old.as_os_str()) == folded(new.as_os_str()) && file::real_path(from) == file::real_path(to)
+}
+
+/// Refuses if something other than `from` itself is at `to`.
+pub(crate) fn require_free(from: &Path, to: &Path) -> Result<(), ProjectError> {
+    if is_there(to) && !is_respelling(from, to) {
         return Err(ProjectError::Taken(to.to_owned()));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_letter_case_shows_on_the_disk_and_is_taken_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let [from, to] = ["wall.glb", "Wall.glb"].map(|name| folder.path().join(name));
+        fs::write(&from, "").unwrap();
+        let step = DiskStep::Rename { from, to };
+        assert!(!step.has_run());
+        step.run().unwrap();
+        assert!(step.has_run());
+        step.take_back().unwrap();
+        assert_eq!(fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().file_name(), "wall.glb");
+    }
 }

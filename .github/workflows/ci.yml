@@ -51,13 +51,20 @@ jobs:
           TMP: ${{ runner.temp }}
       - id: dist
         if: github.ref_type == 'tag' || github.event_name == 'workflow_dispatch'
-        run: ci/dist
+        # A program that is linked on this Ubuntu needs its glibc, which many users lack.
+        run: |
+          if [ "$RUNNER_OS" = Linux ]; then
+            docker run --rm -v "$PWD:/src" -w /src -e CARGO_TARGET_DIR=target/debian "rust:$RUSTUP_TOOLCHAIN-bookworm" ci/dist
+          else
+            ci/dist
+          fi
       - if: steps.dist.outcome == 'success'
         uses: actions/upload-artifact@v4
         with:
           name: maquette-${{ runner.os }}
           if-no-files-found: error
           path: |
+            target/debian/dist/*.tar.gz
             target/dist/*.tar.gz
             target/dist/*.zip
 

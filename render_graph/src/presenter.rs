@@ -134,6 +134,7 @@ impl Presenter {
             self.gpu.queue.with(|mut queue| queue.wait_idle())?;
         }
         if remedy == Remedy::Surface {
+            // Windows and macOS give the handle only to the window's thread, so there this fails and the host starts anew.
             self.chain = None;
             self.surface = create_surface(device.instance(), &self.window)?;
         }

@@ -76,7 +76,7 @@ fn copy(source: &Path, parent: &Path) -> Result {
 fn notices(host: &str) -> Result<String> {
     let tree = capture(
         cargo("tree", "editor_app")
-            .args(["--locked", "--edges=normal,no-proc-macro", "--prefix=none"])
+            .args(["--locked", "--edges=normal,no-proc-macro", "--prefix=none", "--color=never"])
             .arg("--format={p}|{l}"),
     )?;
     let libraries: BTreeSet<_> =

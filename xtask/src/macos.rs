@@ -8,5 +8,10 @@ const TARGET: &str = "aarch64-apple-darwin";
 pub fn run() -> Result {
     foreign::add_target(TARGET)?;
     // The FBX parser is written in C, which needs that SDK too.
-    execute(foreign::cargo_for("check", TARGET).args(["--package", "editor_app", "--no-default-features"]))
+    execute(foreign::cargo_for("check", TARGET).args([
+        "--package",
+        "editor_app",
+        "--no-default-features",
+        "--all-targets",
+    ]))
 }

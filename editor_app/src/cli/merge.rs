@@ -75,7 +75,7 @@ pub(super) fn run(registry: &Arc<Registry>, job: MergeJob) -> Verdict {
             Ok(found == 0)
         }
         MergeJob::GitSetup { folder } => {
-            let attributes = git::set_up(&folder, &std::env::current_exe()?)?;
+            let attributes = git::set_up(&folder, &super::program_for_git()?)?;
             let advice = format!("Commit {}, and run this once in each clone.", attributes.display());
             print(["Git now merges and compares *.scene.ron files by entity and field.", &advice])?;
             Ok(true)

@@ -156,9 +156,16 @@ fn parse_command_line(formats: &Formats) -> CommandLine {
     line
 }
 
+/// The program for git's drivers to run: this one, or the twin beside it that can print.
+fn program_for_git() -> std::io::Result<PathBuf> {
+    let program = std::env::current_exe()?;
+    let twin = program.with_file_name("editor_app.exe");
+    Ok(if program.ends_with("maquette.exe") && twin.is_file() { twin } else { program })
+}
+
 fn assemble(builder: Builder) -> Result<EditorParts, BuildError> {
     let mut parts = builder.into_parts()?;
-    if let Ok(program) = std::env::current_exe() {
+    if let Ok(program) = program_for_git() {
         parts.session.keep_git_drivers_current(program);
     }
     if let Some(folder) = cache_folder() {

@@ -11,5 +11,8 @@ pub(super) fn identify(attributes: WindowAttributes) -> WindowAttributes {
     // This is both X11's class and Wayland's app id.
     #[cfg(target_os = "linux")]
     let attributes = winit::platform::x11::WindowAttributesExtX11::with_name(attributes, "maquette", "maquette");
+    #[cfg(windows)]
+    let attributes =
+        winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(attributes, Some(icon.clone()));
     attributes.with_window_icon(Some(icon))
 }

@@ -24,6 +24,8 @@ fn luth_project(folder: &Folder) -> std::path::PathBuf {
     folder.put("game/assets/scenes/a.luth", luth_text(&json!([prop])))
 }
 
+/// To macOS, both spellings are one file.
+#[cfg(not(target_os = "macos"))]
 #[test]
 fn a_file_in_another_case_or_with_other_accents_is_found_with_a_warning_and_saved_as_it_was_named() {
     let folder = Folder::new();

@@ -107,7 +107,6 @@ fn paths_that_were_saved_from_the_links_folder_are_still_found_and_then_mended()
     assert_eq!(disk.saved_path(&scene, "game/a.scene.ron"), "../game/kit/wall.glb");
 }
 
-/// An administrator can test the owner and the group; anyone else only a group of their own.
 #[test]
 fn a_windows_teammates_drive_or_share_is_saved_as_it_came_in_any_folder() {
     let disk = Disk::with(&["game/wall.glb"]);
@@ -122,6 +121,7 @@ fn a_windows_teammates_drive_or_share_is_saved_as_it_came_in_any_folder() {
     }
 }
 
+/// An administrator can test the owner and the group; anyone else only a group of their own.
 #[test]
 fn saving_keeps_the_owner_and_the_group() {
     let disk = Disk::with(&["a.scene.ron"]);

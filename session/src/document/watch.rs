@@ -3,8 +3,8 @@
 //! Folders are watched rather than files, since git and most programs replace a file and do not write into it. Every
 //! folder above is watched too, because renaming any of them moves the file. The thread sleeps until there is an event.
 //!
-//! Windows lets nobody rename a folder that has a watched one inside it. So there each project is watched whole, from
-//! its top, which costs that system no more than one folder does.
+//! Windows lets nobody rename a folder that has a watched one inside it. macOS allows a program some twenty
+//! watches. So on both each project is watched whole, from its top, which costs them no more than one folder does.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -187,7 +187,7 @@ fn watch_folders(
     };
     // Without this, our own reading of a file would be an event.
     let mut watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE))?;
-    let (folders, mode) = if cfg!(windows) {
+    let (folders, mode) = if cfg!(any(windows, target_os = "macos")) {
         (enclosing_trees(files), RecursiveMode::Recursive)
     } else {
         (paths.iter().filter_map(|path| Some(path.parent()?.to_owned())).collect(), RecursiveMode::NonRecursive)

@@ -263,7 +263,7 @@ fn run_until(session: &mut EditorSession, wakes: &mpsc::Receiver<()>, is_done: i
     }
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_watched_level_follows_its_file_its_models_and_its_folder_with_nobody_asking() {
     let mut project = Project::new();

@@ -24,6 +24,9 @@ const DEFAULTS: [(&str, &str); 8] = [
     // So that the first and the last of a game's components come and go by themselves, like any other.
     (GAME_FIELD, "{}"),
 ];
+/// The fields that are no components.
+pub(crate) const OWN_FIELDS: [&str; 8] =
+    ["name", "parent", "position", "rotation", "scale", "active", "locked", "group"];
 pub(crate) const TRANSFORM: [&str; 3] = ["position", "rotation", "scale"];
 /// In a conflict, an entity's place: just before the first of a list of entities that is its sibling, or else last.
 /// No field of a file can have this name.

@@ -120,7 +120,7 @@ impl Fields {
     }
 
     /// The names of its fields, then those that only `other` has.
-    fn names<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
+    pub fn names<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a String> {
         self.values.keys().chain(other.values.keys().filter(|name| !self.values.contains_key(*name)))
     }
 
@@ -216,6 +216,11 @@ impl fmt::Display for Fields {
 /// A path as people and scripts know it. The field that holds a game's components is only the file's concern.
 pub(crate) fn without_game_field(path: &str) -> &str {
     path.strip_prefix(GAME_FIELD).and_then(|rest| rest.strip_prefix('.')).unwrap_or(path)
+}
+
+/// Whether `path` is `outer`, or leads into it.
+pub(crate) fn lies_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// The first step of a path.

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use maquette_scene::prefab::{Link, MemberKey, Patch};
-use maquette_scene::{EntityId, Scene, SceneRead, Uuid};
+use maquette_scene::{EntityId, Registry, Scene, SceneRead, Uuid};
 
 use crate::change::summary;
 use crate::fields::{Fields, without_game_field};
+use crate::overrides::{Entanglement, untangle};
 use crate::repointed::Repointed;
 use crate::{BASE, Change, ChangeKind, OURS, THEIRS};
 
@@ -44,6 +45,11 @@ fn line(members: &Fields, key: &str) -> Fields {
     let mut line = members.field(key).and_then(Fields::parse).unwrap_or_default();
     line.values.entry("set".to_owned()).or_insert_with(|| "{}".to_owned());
     line
+}
+
+/// The overrides in a member's line, by path.
+fn overrides(line: &Fields) -> Fields {
+    line.field("set").and_then(Fields::parse).unwrap_or_default()
 }
 
 fn changes_nothing(line: &Fields) -> bool {
@@ -83,6 +89,7 @@ impl MemberVersions {
                 for label in LABELS {
                     line.put(label, labelled.as_ref().and_then(|line| line.field(label)).map(str::to_owned));
                 }
+                line.values.sort_keys();
                 aligned.put(key, Some(line.to_string()));
             }
             aligned.values.sort_keys();
@@ -92,8 +99,8 @@ impl MemberVersions {
     }
 
     /// Drops the lines that were only there for aligning. Returns the paths at which one side deleted a member that
-    /// the other changed, with the cause; ours stands there.
-    pub fn finish(&self, merged: &mut Fields) -> Vec<(String, String)> {
+    /// the other changed, and those of overrides that can't both hold, with the cause; ours stands there.
+    pub fn finish(&self, merged: &mut Fields, registry: &Registry) -> Vec<(Vec<String>, String)> {
         let (Some(mut all), [base, Some(ours), Some(theirs)]) = (members(merged), &self.0) else { return Vec::new() };
         let none = Fields::default();
         let sides = [base.as_ref().unwrap_or(&none), ours, theirs];
@@ -101,6 +108,13 @@ impl MemberVersions {
         for key in Vec::from_iter(all.values.keys().cloned()) {
             let mut result = line(&all, &key);
             let lines = sides.map(|side| line(side, &key));
+            let name = result.field("name").unwrap_or(&key).to_owned();
+            let mut set = overrides(&result);
+            for Entanglement { paths, cause } in untangle(&lines.each_ref().map(overrides), &mut set, &name, registry) {
+                clashes.push((paths.iter().map(|path| format!("{MEMBERS}.{key}.set.{path}")).collect(), cause));
+                result.put("set", Some(set.to_string()));
+            }
+
             let is_deleted = |side: usize| lines[side].field("deleted").is_some();
             let has_line = |side: usize| sides[side].field(&key).is_some();
             // A member also gets a line when something is hung from it or refers to it.
@@ -113,10 +127,7 @@ impl MemberVersions {
             ] {
                 if is_deleted(deleter) && !is_deleted(changer) && !is_deleted(BASE) && is_changed(changer) {
                     result.put("deleted", lines[OURS].field("deleted").map(str::to_owned));
-                    clashes.push((
-                        format!("{MEMBERS}.{key}.deleted"),
-                        cause.replace("{}", result.field("name").unwrap_or(&key)),
-                    ));
+                    clashes.push((vec![format!("{MEMBERS}.{key}.deleted")], cause.replace("{}", &name)));
                 }
             }
             // A line with no overrides is there because something refers to its member.

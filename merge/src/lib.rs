@@ -43,6 +43,7 @@ pub mod git;
 mod instance;
 mod json;
 mod order;
+mod overrides;
 mod repointed;
 mod resolve;
 mod settings;

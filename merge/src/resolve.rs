@@ -199,7 +199,7 @@ impl ResolutionPlan {
         for (&uuid, fields) in &self.fields {
             let record = entity::parse(uuid, fields.clone(), scene.registry(), |id| scene.assets().contains(id))?;
             let (mut entity, parent) = (Entity::in_record(&record, 0), self.parent(scene, uuid).flatten());
-            match scene.find(uuid) {
+            match find_stored(scene, uuid) {
                 None => {
                     _ = rows
                         .insert(uuid, entity.push(&mut added, parent.and_then(|parent| rows.get(&parent).copied()))?)
@@ -217,14 +217,22 @@ impl ResolutionPlan {
         let homes: HashMap<usize, _> =
             added.roots().map(|(row, _)| (row, self.parent(scene, added.row(row).uuid).flatten())).collect();
         added.set_stored_anchors(|row| Anchor { parent: homes[&row], before: None });
-        edits.extend((!added.is_empty()).then_some(Edit::Add(added)));
-        edits.extend((!changed.is_empty()).then_some(Edit::Overwrite(changed)));
 
-        // By way of the top level, so that no cycle arises half way.
+        // By way of the top level, so that no cycle arises half way, and none goes with a parent that it is leaving.
         for uuid in reparented {
             edits.push(Edit::Move(uuid, Anchor::default()));
             self.places.entry(uuid).or_default();
         }
+        // An unpacked entity and its member have one UUID, so the one must have gone before the other comes.
+        let removed = std::mem::take(&mut self.removed);
+        edits.extend((!removed.is_empty()).then_some(Edit::Remove(removed)));
+        edits.extend((!changed.is_empty()).then_some(Edit::Overwrite(changed)));
+        edits.extend((!added.is_empty()).then_some(Edit::Add(added)));
+        self.write_places(scene, edits)
+    }
+
+    fn write_places(&self, scene: &Scene, edits: &mut Vec<Edit>) -> Result<(), Misfit> {
+        let mut waiting = Vec::new();
         // From the last, so that each finds the sibling that it goes before in its place.
         let mut unplaced: HashSet<Uuid> = self.places.keys().copied().collect();
         for (&uuid, next) in self.places.iter().rev() {
@@ -236,19 +244,19 @@ impl ResolutionPlan {
                     && self.attachment(scene, *sibling) == key
             };
             let before = next.iter().copied().find(is_ready);
-            let member = parent.and_then(|root| scene.member(scene.find(root)?, &key));
+            let member = parent.filter(|_| !key.is_root()).and_then(|root| scene.member(scene.find(root)?, &key));
             if key.is_root() || member.is_some() {
                 edits.push(Edit::Move(uuid, Anchor { parent: member.map(|id| scene.uuid(id)).or(parent), before }));
             } else if let Some(fields) = self.fields.get(&uuid) {
-                // An anchor can't name a member that is not there, so it goes last among those that wait for it.
-                edits.push(Edit::Move(uuid, Anchor { parent, before: None }));
-                edits.push(Edit::Overwrite(entity::parse(uuid, fields.clone(), scene.registry(), |id| {
-                    scene.assets().contains(id)
-                })?));
+                waiting.push((uuid, parent, fields));
             }
             unplaced.remove(&uuid);
         }
-        edits.extend((!self.removed.is_empty()).then_some(Edit::Remove(self.removed)));
+        // An anchor can't name a member that is not there, so each goes last among those that wait for it.
+        for (uuid, parent, fields) in waiting.into_iter().rev() {
+            let record = entity::parse(uuid, fields.clone(), scene.registry(), |id| scene.assets().contains(id))?;
+            edits.extend([Edit::Move(uuid, Anchor { parent, before: None }), Edit::Overwrite(record)]);
+        }
         Ok(())
     }
 }

@@ -3,9 +3,11 @@
 mod identity;
 mod lineage;
 mod regrouping;
+mod relinking;
 mod rename;
 mod settings;
 mod structure;
+mod ties;
 mod values;
 mod versions;
 
@@ -19,6 +21,7 @@ use self::identity::Identities;
 use self::regrouping::Regroupings;
 use self::settings::MergedSettings;
 use self::structure::Structure;
+use self::ties::Ties;
 use self::values::ValueMerger;
 use self::versions::{Node, TOP, Versions, listing};
 use crate::entity::NEXT_SIBLINGS;
@@ -73,8 +76,9 @@ fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merge
     let settings = MergedSettings::merge(documents, &mut found)?;
     let versions = Versions::new(documents);
     let regroupings = Regroupings::find(&versions);
-    let (structure, deletions) = structure::merge(&versions, &regroupings, &mut found)?;
-    let values = ValueMerger { versions: &versions, registry, assets: &settings.assets() };
+    let ties = Ties::new(&versions, relinking::find_ties(&versions)?);
+    let (structure, deletions) = structure::merge(&versions, &regroupings, &ties, &mut found)?;
+    let values = ValueMerger { versions: &versions, ties: &ties, registry, assets: &settings.assets() };
 
     let mut entities = Subtrees::new();
     let mut pending = vec![(TOP, None)];

@@ -3,11 +3,12 @@
 //! A deletion is judged a subtree at a time. If the other side did nothing there, it goes ahead. Otherwise the whole
 //! subtree is one conflict, in which ours stands: it stays if they deleted it, and is kept in the conflict if we did.
 //! A reparent of theirs is refused, with the transform that came with it, if we reparented too, if the new parent is
-//! gone, or if it closes a cycle.
+//! gone, or if it closes a cycle. What is [tied](super::ties) stays as we have it.
 
 use maquette_scene::file::Conflict;
 
 use super::regrouping::Regroupings;
+use super::ties::Ties;
 use super::versions::{Node, TOP, Versions, listing};
 use crate::entity::TRANSFORM;
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
@@ -41,11 +42,12 @@ struct Losses {
 pub(super) fn merge(
     versions: &Versions<'_>,
     regroupings: &Regroupings,
+    ties: &Ties,
     conflicts: &mut Vec<Conflict>,
 ) -> Result<(Structure, Vec<Conflict>), MergeError> {
-    let [mut our_losses, mut their_losses] = [OURS, THEIRS].map(|side| Losses::find(versions, regroupings, side));
+    let [mut our_losses, mut their_losses] = [OURS, THEIRS].map(|side| Losses::find(versions, regroupings, ties, side));
     let mut structure = Structure { parents: vec![None; versions.len()], pinned: vec![false; versions.len()] };
-    let mut moves = structure.choose_parents(versions, regroupings, &mut their_losses)?;
+    let mut moves = structure.choose_parents(versions, regroupings, ties, &mut their_losses)?;
     structure.break_cycles(versions, &mut moves)?;
 
     for &node in &versions.nodes[OURS] {
@@ -59,6 +61,7 @@ pub(super) fn merge(
     }
     conflicts.append(&mut their_losses.into_conflicts(versions)?);
     conflicts.append(&mut moves);
+    conflicts.extend(ties.conflicts(versions)?);
     Ok((structure, our_losses.into_conflicts(versions)?))
 }
 
@@ -67,6 +70,7 @@ impl Structure {
         &mut self,
         versions: &Versions<'_>,
         regroupings: &Regroupings,
+        ties: &Ties,
         lost: &mut Losses,
     ) -> Result<Vec<Conflict>, MergeError> {
         let mut conflicts = Vec::new();
@@ -74,9 +78,14 @@ impl Structure {
         for &node in versions.nodes[THEIRS].iter().filter(|&&node| lost.of_node[node].is_none()).collect::<Vec<_>>() {
             let [base, ours, theirs] = [BASE, OURS, THEIRS].map(|side| versions.parent(side, node));
             let (Some(ours), Some(theirs)) = (ours, theirs) else {
-                self.parents[node] = theirs;
+                self.parents[node] = theirs.filter(|_| !ties.holds_entity(node));
                 continue;
             };
+            if ties.holds_placement(node) {
+                self.pinned[node] = true;
+                lost.note_arrival(versions, node, theirs);
+                continue;
+            }
             if ours == theirs {
                 continue;
             }
@@ -165,7 +174,7 @@ fn transforms_clash(versions: &Versions<'_>, node: Node) -> bool {
 }
 
 impl Losses {
-    fn find(versions: &Versions<'_>, regroupings: &Regroupings, side: usize) -> Self {
+    fn find(versions: &Versions<'_>, regroupings: &Regroupings, ties: &Ties, side: usize) -> Self {
         let other = if side == OURS { THEIRS } else { OURS };
         let mut losses = Self { side, list: Vec::new(), of_node: vec![None; versions.len()] };
         for &node in versions.nodes[side].iter().filter(|&&node| !versions.has(other, node)) {
@@ -173,7 +182,8 @@ impl Losses {
             let base = versions.entity(BASE, node);
             // The base holds one answer to an earlier deletion, and the sides have each given their own.
             let was_disputed = !versions.has_base(node, "");
-            if above.is_none() && base.is_none() && !was_disputed {
+            let is_deleted = (base.is_some() || was_disputed) && !ties.holds_entity(node);
+            if above.is_none() && !is_deleted {
                 continue;
             }
             let index = above.unwrap_or(losses.list.len());

@@ -7,16 +7,16 @@ use maquette_scene::file::Conflict;
 use maquette_scene::prefab::Attachment;
 use maquette_scene::{Component, ComponentType, Registry, Row};
 
+use super::ties::Ties;
 use super::versions::{Node, Versions, dispute};
-use crate::entity::{self, Components, Entity};
-use crate::fields::{Fields, Unagreed, head};
+use crate::entity::{self, Components, Entity, OWN_FIELDS};
+use crate::fields::{Fields, Unagreed, head, lies_within};
 use crate::instance::{MemberVersions, describe};
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
-const OWN_FIELDS: [&str; 8] = ["name", "parent", "position", "rotation", "scale", "active", "locked", "group"];
-
 pub(super) struct ValueMerger<'v, 'a> {
     pub versions: &'v Versions<'a>,
+    pub ties: &'v Ties,
     pub registry: &'v Registry,
     /// The ids that any version's tables list.
     pub assets: &'v HashSet<AssetId>,
@@ -44,13 +44,13 @@ impl<'a> ValueMerger<'_, 'a> {
             [Some(ours), Some(theirs)] => (ours, theirs),
             [ours, theirs] => return Ok(ours.or(theirs).expect("what is in the result is on one side")),
         };
-        if ours.row == theirs.row && ours.components == theirs.components {
+        if (ours.row == theirs.row && ours.components == theirs.components) || self.ties.holds_entity(node) {
             return Ok(ours);
         }
         let (base, mut clashes) = (versions.entity(BASE, node), Vec::new());
         let row =
             self.merge_row(node, base.as_ref().map(|base| base.row), [ours.row, theirs.row], placed, &mut clashes);
-        let base = base.filter(|_| versions.unagreed(node).is_none());
+        let base = base.filter(|_| versions.unagreed(node).is_none() && self.ties.held_fields(node).is_empty());
         let mut components = match agreed(base.map(|base| base.components), ours.components.clone(), theirs.components)
         {
             Some(components) => components,
@@ -106,11 +106,19 @@ impl<'a> ValueMerger<'_, 'a> {
     fn merge_components(&self, node: Node, clashes: &mut Vec<Clash>) -> Result<Option<Components>, MergeError> {
         let mut sides = self.versions.fields(node)?.map(Option::unwrap_or_default);
         sides.iter_mut().for_each(|side| side.values.retain(|name, _| !OWN_FIELDS.contains(&name.as_str())));
+        // What is tied has its conflict already, so here the sides count as agreeing on ours.
+        for path in self.ties.held_fields(node) {
+            let ours = sides[OURS].get(path);
+            sides[THEIRS].set(path, ours.as_deref());
+        }
         let members = MemberVersions::align(&mut sides);
         let all_agreed = Unagreed::default();
         let (mut merged, paths) = Fields::merge(sides.each_ref(), self.versions.unagreed(node).unwrap_or(&all_agreed));
         let mut found: Vec<Clash> = paths.iter().map(|path| self.explain(path, &sides)).collect();
-        found.extend(members.finish(&mut merged).into_iter().map(|(path, cause)| (vec![path], cause)));
+        for (wider, cause) in members.finish(&mut merged, self.registry) {
+            found.retain(|(paths, _)| !wider.iter().any(|outer| lies_within(&paths[0], outer)));
+            found.push((wider, cause));
+        }
 
         // Two valid changes can add up to an invalid one, such as a camera's `near` beyond its `far`.
         let mut refuse = |merged: &mut Fields, names: &[&str], cause: String| {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use maquette_scene::file::{Dispute, Document};
-use maquette_scene::prefab::{Attachment, MemberKey};
+use maquette_scene::prefab::{Attachment, Link, MemberKey};
 use maquette_scene::{Row, Subtrees, Uuid};
 
 use crate::entity::{Entity, NEXT_SIBLINGS, TRANSFORM, brief, quoted};
@@ -73,6 +73,16 @@ impl<'a> Versions<'a> {
         self.rows[node][side].is_some()
     }
 
+    /// Whether both sides have it.
+    pub fn is_shared(&self, node: Node) -> bool {
+        self.has(OURS, node) && self.has(THEIRS, node)
+    }
+
+    /// Where it comes among all the entities of a version that has it.
+    pub fn rank(&self, side: usize, node: Node) -> Option<u32> {
+        self.rows[node][side]
+    }
+
     pub fn row(&self, side: usize, node: Node) -> Option<Row<'a>> {
         Some(self.records[side].row(self.rows[node][side]? as usize))
     }
@@ -89,6 +99,11 @@ impl<'a> Versions<'a> {
     /// The member of its parent's instance that the node hangs from.
     pub fn attachment(&self, side: usize, node: Node) -> Option<&'a MemberKey> {
         self.records[side].attachment(self.rows[node][side]? as usize)
+    }
+
+    /// Its link, in a version where it is an instance.
+    pub fn link(&self, side: usize, node: Node) -> Option<&'a Link> {
+        self.records[side].link(self.rows[node][side]? as usize)
     }
 
     fn any_row(&self, node: Node) -> Row<'a> {

@@ -98,3 +98,61 @@ fn a_diff_names_members_and_does_not_depend_on_the_prefab_being_loaded() {
     comparison.update(&scene, &changes);
     assert_eq!((comparison.len(), comparison.mark(scene.uuid(root))), (1, Some(Mark::Changed)));
 }
+
+/// With either side as ours there is one conflict, and each answer gives that side's overrides. Another that only
+/// one side has made stays.
+#[track_caller]
+fn assert_overrides_clash([base, one, other]: [&str; 3], cause: &str) {
+    let and_locked = |set: &str| with_overrides(&format!(r#""locked": true, {set}"#));
+    for [ours, theirs] in [[one, other], [other, one]] {
+        let text = merged([&with_overrides(base), &and_locked(ours), &with_overrides(theirs)]);
+        let mut scene = open(&text);
+        assert_eq!(scene.conflicts().len(), 1, "{text}");
+        assert!(scene.conflict(0).unwrap().cause.contains(cause), "{text}");
+        let mut kept = open(&text);
+        kept.remove_conflict(0);
+        assert_eq!(diff(&open(&and_locked(ours)), &kept).unwrap(), [], "{text}");
+        take_theirs(&mut scene).unwrap();
+        assert_eq!(diff(&open(&and_locked(theirs)), &scene).unwrap(), [], "{text}");
+    }
+}
+
+#[test]
+fn removing_a_member_s_component_or_face_clashes_with_editing_it() {
+    for sets in [
+        ["", r#""point_light": None"#, r#""point_light.intensity": 1.0, "point_light.range": 2.0"#],
+        [RANGE, r#""point_light": None"#, r#""point_light.range": 2.0"#],
+        [RANGE, r#""point_light": None"#, r#""point_light.intensity": 1.0, "point_light.range": 9.0"#],
+        ["", r#""game::Health": None"#, r#""game::Health.hp": 1"#],
+        ["", r#""_brush.faces.3": None"#, r#""_brush.faces.3.rotation": 9.0"#],
+        ["", r#""_brush": None"#, r#""_brush.faces.3": None"#],
+    ] {
+        assert_overrides_clash(sets, "of \"Flame\", but");
+    }
+    for [base, ours, theirs] in
+        [[RANGE, r#""point_light": None"#, ""], ["", r#""_brush.faces.3": None"#, r#""_brush.faces.30.rotation": 9.0"#]]
+    {
+        let text = merged([base, ours, theirs].map(with_overrides).each_ref().map(String::as_str));
+        assert!(!text.contains("conflicts") && text.contains(ours) && text.contains(theirs), "{text}");
+    }
+}
+
+#[test]
+fn a_member_is_not_given_components_that_exclude_each_other() {
+    let (controller, body) = (r#""character_controller": ()"#, r#""rigid_body": (mass: 1.0)"#);
+    let swapped = r#""character_controller": (), "rigid_body": None"#;
+    for sets in [
+        ["", controller, body],
+        [body, controller, r#""rigid_body": (mass: 2.0)"#],
+        ["", swapped, r#""rigid_body.mass": 2.0"#],
+        [r#""rigid_body": None"#, swapped, ""],
+    ] {
+        assert_overrides_clash(sets, "excludes");
+    }
+}
+
+#[test]
+fn changes_to_a_member_s_added_component_must_be_valid_together() {
+    let camera = |near: f32, far: f32| format!(r#""camera": (near: {near:?}, far: {far:?})"#);
+    assert_overrides_clash([&camera(1.0, 100.0), &camera(50.0, 100.0), &camera(1.0, 10.0)], "don't fit together");
+}

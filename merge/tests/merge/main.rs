@@ -12,6 +12,7 @@ mod layers;
 mod properties;
 mod random;
 mod regrouping;
+mod relinking;
 mod team;
 
 use std::path::Path;

@@ -281,6 +281,24 @@ fn a_wireframe_is_drawn_for_a_selected_collider_or_on_request_and_follows_edits(
 }
 
 #[test]
+fn a_paused_player_does_not_see_its_own_capsule_but_another_camera_does() {
+    let mut editor = Driver::new();
+    op!(editor, "view", "gizmo": false);
+    op!(editor, "command", "name": "add_player");
+    op!(editor, "play");
+    op!(editor, "pause");
+    let draws_lines = |editor: &mut Driver| {
+        let mut snapshot = maquette_snapshot::Snapshot::default();
+        editor.editor().session.write_snapshot(Default::default(), &mut snapshot);
+        !snapshot.overlay.vertices.is_empty()
+    };
+    assert!(!draws_lines(&mut editor));
+    editor.editor().session.look_through(None);
+    op!(editor, "camera", "eye": [0, 1, 10], "target": [0, 1, 0]);
+    assert!(draws_lines(&mut editor));
+}
+
+#[test]
 fn a_clip_that_is_set_to_play_runs_with_the_steps_and_rests_on_stop() {
     let (mut editor, root, _folder) = editor_with_rig();
     op!(editor, "set", "entities": [root], "field": "animation.playing", "value": true);

@@ -174,10 +174,11 @@ impl EditorSession {
         self.play_state() == PlayState::Playing && camera.is_some() && camera == self.looking_through_in(view)
     }
 
-    /// The player's character, if the view is from within it.
+    /// The player's character, if the view is from within it, whether or not Play is paused.
     pub(crate) fn first_person_in(&self, view: usize) -> Option<EntityId> {
-        let Player { character, camera, .. } = self.player().filter(|_| self.is_player_view_in(view))?;
+        let Player { character, camera, .. } = self.player()?;
         camera
+            .filter(|&camera| self.looking_through_in(view) == Some(camera))
             .filter(|&camera| camera == character || self.scene().is_descendant_of(camera, character))
             .map(|_| character)
     }

@@ -24,8 +24,9 @@ impl EditorSession {
     fn view_options(&self, view: usize) -> ViewOptions {
         let look = self.views.look(view, &self.preferences);
         let mut options = ViewOptions::default();
-        options.icons = self.preferences.icons && !self.is_player_view_in(view);
-        options.grid = look.grid && self.first_person_in(view).is_none();
+        let is_player_view = self.is_player_view_in(view);
+        options.icons = self.preferences.icons && !is_player_view;
+        options.grid = look.grid && !(is_player_view && self.first_person_in(view).is_some());
         options.xray = self.preferences.xray;
         options.shading = self.shading_in_level();
         options.shading.mode = look.mode;

@@ -18,6 +18,8 @@ use crate::{ToolContext, ToolControl};
 const QUARTER_TURN: DMat3 = DMat3::from_cols(DVec3::NEG_Z, DVec3::Y, DVec3::X);
 /// In metres. A brush that reaches further out of a wall than this stands before it.
 const PROUD: f64 = 1e-3;
+/// In metres. What sticks out less far behind a wall is its plinth, and no floor.
+const LEAST_FLOOR: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -211,12 +213,29 @@ impl Draft {
 }
 
 /// The brushes that a cut may go through, such as both of two walls that stand back to back. It spares those that reach
-/// out in front of the canvas, as the floor does from under a wall.
+/// out in front of the canvas, as the floor does from under a wall, and the floor of a room that is behind the canvas.
 fn in_the_way(cutters: &[BrushSolid], canvas: &Canvas, context: &mut ToolContext<'_>) -> Vec<Uuid> {
     let bounds = Aabb::around(cutters.iter().flat_map(BrushSolid::bounds).map(DVec3::as_vec3));
     let near = context.meshes_overlapping(bounds);
     let editable = near.into_iter().filter(|&id| context.is_editable(id));
     let brushes = editable.filter_map(|id| WorldBrush::of(id, context));
     let is_behind = |brush: &WorldBrush| brush.solid.vertices().iter().all(|&at| canvas.plane.height_of(at) < PROUD);
-    brushes.filter(is_behind).map(|brush| brush.uuid).collect()
+    let mut brushes = Vec::from_iter(brushes.filter(is_behind));
+    if canvas.is_wall() {
+        spare_floors(&mut brushes, cutters, canvas);
+    }
+    brushes.into_iter().map(|brush| brush.uuid).collect()
+}
+
+/// From outside a room the edge of its floor is flush with the wall, so a doorway that is drawn from the ground takes it
+/// in. A floor ends in the lower half of the cut, and goes on behind the wall. With no wall, the floor itself was meant.
+fn spare_floors(brushes: &mut Vec<WorldBrush>, cutters: &[BrushSolid], canvas: &Canvas) {
+    let heights = || cutters.iter().flat_map(BrushSolid::vertices).map(|&at| canvas.flatten(at).y);
+    let middle = heights().fold(f64::MAX, f64::min).midpoint(heights().fold(f64::MIN, f64::max));
+    let is_low = |brush: &WorldBrush| brush.solid.vertices().iter().all(|&at| canvas.flatten(at).y < middle);
+    let depth_of =
+        |brush: &WorldBrush| brush.solid.vertices().iter().map(|&at| -canvas.plane.height_of(at)).fold(0.0, f64::max);
+    let walls = brushes.iter().filter(|brush| !is_low(brush));
+    let Some(wall_depth) = walls.map(depth_of).reduce(f64::min) else { return };
+    brushes.retain(|brush| !is_low(brush) || depth_of(brush) < wall_depth + LEAST_FLOOR);
 }

@@ -116,6 +116,38 @@ fn a_cut_that_ends_near_the_far_side_goes_through_and_an_arch_cuts_its_opening()
 }
 
 #[test]
+fn a_doorway_from_outside_a_hollowed_room_leaves_its_floor_whole() {
+    for shape in ["arch", "box"] {
+        let mut hand = Hand::with("draw_brush");
+        let room = hand.add_box([-4.0, 0.0, -8.0], [4.0, 3.0, 0.0]);
+        hand.session.select(hand.session.scene().find(room));
+        hand.session.run_named("hollow_brushes").unwrap();
+        hand.set(json!({ "shape": shape }));
+        hand.drag([-1.0, 0.02, 0.0], [1.0, 2.5, 0.0]);
+        hand.keys("- 1 Enter");
+        assert!(!hand.is_solid_at([0.0, 0.26, -0.1]) && !hand.is_solid_at([0.0, 2.4, -0.1]));
+        assert!(hand.is_solid_at([0.0, 0.24, -0.1]) && hand.is_solid_at([0.0, 0.24, -0.9]));
+
+        // A cut that is drawn on the floor's edge alone is meant for the floor.
+        hand.set(json!({ "shape": "box" }));
+        hand.look([3.0, 1.0, 3.0], [2.5, 0.0, 0.0]);
+        hand.drag([2.0, 0.02, 0.0], [3.0, 0.23, 0.0]);
+        hand.keys("- 1 Enter");
+        assert!(!hand.is_solid_at([2.5, 0.1, -0.9]));
+    }
+}
+
+#[test]
+fn a_doorway_goes_through_the_plinth_that_its_wall_stands_on() {
+    let mut hand = Hand::with("draw_brush");
+    hand.add_box([-4.0, 0.0, -0.4], [4.0, 0.5, 0.0]);
+    hand.add_box([-4.0, 0.5, -0.25], [4.0, 3.0, 0.0]);
+    hand.drag([-1.0, 0.02, 0.0], [1.0, 2.5, 0.0]);
+    hand.keys("- 1 Enter");
+    assert!(!hand.is_solid_at([0.0, 0.1, -0.3]) && !hand.is_solid_at([0.0, 2.0, -0.1]));
+}
+
+#[test]
 fn a_wall_that_is_seen_head_on_is_pushed_into_by_moving_up() {
     let mut hand = before_a_wall();
     hand.look([0.0, 1.7, 8.0], [0.0, 1.7, 0.0]);

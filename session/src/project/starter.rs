@@ -20,8 +20,7 @@ macro_rules! built_in_scenes {
     };
 }
 
-/// The kit's folder, on the shelf and in a project.
-const KIT_FOLDER: &str = "starter_kit";
+const KIT_FOLDER: &str = EditorSession::STARTER_KIT_FOLDER;
 /// Each file's name and text.
 const KIT: &[(&str, &str)] = &built_in_scenes!("starter_kit/":
     "barrel", "bench", "cherry_tree", "column", "crate", "cypress", "floor_tile", "fountain", "lantern", "torch", "tower"
@@ -33,6 +32,10 @@ const DEMO_TARGET: Vec3 = vec3(-0.5, 2.0, 0.0);
 const DEMO_LENS: Lens = Lens::Perspective { fov: 40.0 };
 
 impl EditorSession {
+    /// The name of the kit's folder, on the shelf and in a project.
+    #[doc(hidden)]
+    pub const STARTER_KIT_FOLDER: &str = "starter_kit";
+
     /// Opens the demo level as an untitled scene, and looks at it.
     #[doc(hidden)]
     pub fn open_demo(&mut self) -> Result<(), SessionError> {

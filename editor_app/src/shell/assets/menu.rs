@@ -30,6 +30,8 @@ pub(super) struct MenuSubject<'a> {
     pub is_root: bool,
     /// The user chose that folder.
     pub is_root_chosen: bool,
+    /// It is a piece of the editor's own starter kit, shown beside the folder.
+    pub is_built_in: bool,
 }
 
 struct MenuEntry {
@@ -93,17 +95,23 @@ const ENTRIES: &[MenuEntry] = &[
         group: 2,
         label: "Rename…",
         icon: Icon::Pencil,
-        applies: |subject, _| !subject.is_root,
+        applies: |subject, _| !subject.is_root && !subject.is_built_in,
         run: |subject, _| Some(AssetWish::Rename(subject.path.to_owned())),
     },
     MenuEntry {
         group: 2,
         label: "Move To…",
         icon: Icon::FolderInput,
-        applies: |subject, _| !subject.is_root,
+        applies: |subject, _| !subject.is_root && !subject.is_built_in,
         run: |subject, _| Some(AssetWish::Move(subject.path.to_owned())),
     },
-    MenuEntry { group: 2, label: "New Folder…", icon: Icon::FolderPlus, applies: |_, _| true, run: new_folder },
+    MenuEntry {
+        group: 2,
+        label: "New Folder…",
+        icon: Icon::FolderPlus,
+        applies: |subject, _| !subject.is_built_in,
+        run: new_folder,
+    },
 ];
 
 /// Shows the entries that apply, and runs the one that is chosen.

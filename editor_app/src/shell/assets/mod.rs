@@ -27,6 +27,8 @@ use crate::{menus, theme};
 
 pub(super) struct AssetPanel {
     library: Library,
+    /// The editor's own starter kit, while its tiles are shown in place of the folder's.
+    kit: Option<Library>,
     /// The user chose the folder, so it does not follow the scene's project.
     is_chosen: bool,
     tree: FolderTree,
@@ -43,6 +45,7 @@ impl AssetPanel {
     pub fn new(cache: Option<PathBuf>) -> Self {
         Self {
             library: Library::default(),
+            kit: None,
             is_chosen: false,
             tree: FolderTree::default(),
             thumbnails: Thumbnails::new(cache),
@@ -68,6 +71,7 @@ impl AssetPanel {
             return self.rescan();
         }
         self.library = Library::at(folder);
+        self.kit = None;
         self.tree = FolderTree::default();
     }
 
@@ -92,11 +96,32 @@ impl AssetPanel {
         self.wish.take()
     }
 
-    /// Returns the folder under the pointer.
+    /// Whichever has its tiles shown.
+    fn shown_library(&mut self) -> &mut Library {
+        self.kit.as_mut().unwrap_or(&mut self.library)
+    }
+
+    fn is_built_in(&self, path: &Path) -> bool {
+        self.kit.as_ref().is_some_and(|kit| path.starts_with(kit.root()))
+    }
+
+    /// Returns the folder under the pointer, unless what is dragged is the editor's own and so can't be moved.
     fn folders(&mut self, ui: &mut Ui, session: &mut EditorSession) -> Option<PathBuf> {
+        let movable = self.dragged.as_deref().filter(|dragged| !self.is_built_in(dragged));
+        let can_move = movable.is_some();
+        let rows = self.tree.show(ui, &self.library, self.kit.is_some(), movable);
+        if rows.is_kit_clicked {
+            let kit = session.starter_kit();
+            self.kit = session.report(kit).map(Library::at);
+            ui.ctx().request_repaint();
+        } else if !self.tree.offers_kit() {
+            // A save has brought the project a copy.
+            self.kit = None;
+        }
         let mut pointed_at = None;
-        for (folder, response) in self.tree.show(ui, &self.library, self.dragged.as_deref()) {
+        for (folder, response) in rows.folders {
             if response.clicked() {
+                self.kit = None;
                 self.library.pick_folder(&folder);
                 ui.ctx().request_repaint();
             }
@@ -104,7 +129,7 @@ impl AssetPanel {
                 self.dragged = Some(folder.clone());
             }
             self.context_menu(&response, session, &folder, true);
-            if response.contains_pointer() {
+            if response.contains_pointer() && can_move {
                 pointed_at = Some(folder);
             }
         }
@@ -112,7 +137,7 @@ impl AssetPanel {
     }
 
     fn files(&mut self, ui: &mut Ui, session: &mut EditorSession) {
-        let Some(listing) = self.library.listing() else {
+        let Some(listing) = self.shown_library().listing() else {
             return empty_state(ui, Icon::FolderSearch, "Looking for models…");
         };
         let (is_empty, is_cut_short) = (listing.files.is_empty(), listing.is_cut_short);
@@ -123,11 +148,12 @@ impl AssetPanel {
         if is_cut_short {
             ui.colored_label(theme::WARNING, "This folder is too large to list whole. Choose one inside it.");
         }
-        if self.library.shown_count() > 0 {
-            for (file, response) in tiles::show(ui, session, &self.library, &mut self.thumbnails) {
+        let library = self.kit.as_ref().unwrap_or(&self.library);
+        if library.shown_count() > 0 {
+            for (file, response) in tiles::show(ui, session, library, &mut self.thumbnails) {
                 self.answer_tile(&response, session, &file);
             }
-        } else if self.library.is_searching() {
+        } else if library.is_searching() {
             empty_state(ui, Icon::SearchX, "Nothing matches");
         } else {
             empty_state(ui, Icon::PackageOpen, "There are no models in this folder");
@@ -173,7 +199,13 @@ impl AssetPanel {
     }
 
     fn context_menu(&mut self, response: &Response, session: &mut EditorSession, path: &Path, is_folder: bool) {
-        let subject = MenuSubject { path, is_folder, is_root: path == self.folder(), is_root_chosen: self.is_chosen };
+        let subject = MenuSubject {
+            path,
+            is_folder,
+            is_root: path == self.folder(),
+            is_root_chosen: self.is_chosen,
+            is_built_in: self.is_built_in(path),
+        };
         Popup::context_menu(response).show(fitted(|ui| {
             if let Some(wish) = menu::show(ui, session, &subject) {
                 self.wish = Some(wish);
@@ -252,9 +284,9 @@ impl Panel for AssetPanel {
             session.preferences_mut().random_yaw ^= true;
         }
         let size = vec2((ui.available_width() * 0.55).min(200.0), theme::ROW_HEIGHT);
-        let search = |ui: &mut Ui| search_field(ui, &mut self.library.query, "Search assets").changed();
+        let search = |ui: &mut Ui| search_field(ui, &mut self.shown_library().query, "Search assets").changed();
         if ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), search).inner {
-            self.library.filter();
+            self.shown_library().filter();
         }
         let button = Button::new((glyph(Icon::Folder), name_of(self.folder()))).frame_when_inactive(false).truncate();
         let tip = format!("{}\nClick to list another folder.", self.folder().display());
@@ -266,6 +298,9 @@ impl Panel for AssetPanel {
     fn show(&mut self, ui: &mut Ui, session: &mut EditorSession) {
         if self.library.follow_disk(ui.ctx(), session.formats()) {
             self.thumbnails.doubt_all();
+        }
+        if let Some(kit) = &mut self.kit {
+            kit.follow_disk(ui.ctx(), session.formats());
         }
         let (_, whole) = ui.allocate_space(ui.available_size());
         let divide = whole.left() + (whole.width() * 0.22).clamp(90.0, 200.0);

@@ -1,4 +1,5 @@
 //! The folders beside the tiles. A click picks one, and whatever is dragged onto one moves there.
+//! Where none of them holds the starter kit, a last row stands for the editor's own.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use egui::accesskit::Role;
 use egui::{Align2, Id, Rect, Response, ScrollArea, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 use maquette_project::Listing;
+use maquette_session::EditorSession;
 
 use super::library::Library;
 use crate::panels::paint_text;
@@ -15,6 +17,7 @@ use crate::theme::{self, ROW_HEIGHT};
 use crate::widgets::{Icon, paint_icon};
 
 const INDENT: f32 = 12.0;
+const KIT_LABEL: &str = "Starter kit";
 
 struct FolderRow {
     path: PathBuf,
@@ -30,6 +33,14 @@ pub(super) struct FolderTree {
     rows: Vec<FolderRow>,
     /// What the rows were made from; none once they are out of date.
     source: Option<Arc<Listing>>,
+    lacks_kit: bool,
+}
+
+/// The rows that are in view.
+#[derive(Default)]
+pub(super) struct ShownRows {
+    pub folders: Vec<(PathBuf, Response)>,
+    pub is_kit_clicked: bool,
 }
 
 impl FolderTree {
@@ -39,24 +50,33 @@ impl FolderTree {
         self.source = None;
     }
 
-    /// Lays out the rows that are in view, and returns each one's folder and response.
-    pub fn show(&mut self, ui: &mut Ui, library: &Library, dragged: Option<&Path>) -> Vec<(PathBuf, Response)> {
+    /// Whether there is a row for the editor's own starter kit.
+    pub fn offers_kit(&self) -> bool {
+        self.lacks_kit
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, library: &Library, is_kit_picked: bool, dragged: Option<&Path>) -> ShownRows {
+        let mut shown = ShownRows::default();
         // A shell has no folder until it is started.
         if library.root().as_os_str().is_empty() {
-            return Vec::new();
+            return shown;
         }
         if let Some(listing) = library.listing()
             && self.source.as_ref().is_none_or(|source| !Arc::ptr_eq(source, listing))
         {
             self.make_rows(library.root(), listing);
         }
-        let mut shown = Vec::new();
         let mut toggled = None;
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().id_salt("folders").auto_shrink(false);
-        area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, range| {
-            for row in &self.rows[range] {
-                let is_picked = row.path == library.folder() && !library.is_searching();
+        area.show_rows(ui, ROW_HEIGHT, self.rows.len() + usize::from(self.lacks_kit), |ui, range| {
+            for index in range {
+                let Some(row) = self.rows.get(index) else {
+                    let kit = FolderRow { path: KIT_LABEL.into(), depth: 0, has_folders: false, has_files: true };
+                    shown.is_kit_clicked = show_row(ui, &kit, is_kit_picked, false).0.clicked();
+                    continue;
+                };
+                let is_picked = row.path == library.folder() && !library.is_searching() && !is_kit_picked;
                 let is_open = self.expanded.contains(&row.path);
                 let (response, wants_toggle) = show_row(ui, row, is_picked, is_open);
                 if response.contains_pointer() && dragged.is_some_and(|dragged| can_move_into(dragged, &row.path)) {
@@ -65,7 +85,7 @@ impl FolderTree {
                 if wants_toggle {
                     toggled = Some(row.path.clone());
                 }
-                shown.push((row.path.clone(), response));
+                shown.folders.push((row.path.clone(), response));
             }
         });
         if let Some(folder) = toggled {
@@ -87,6 +107,8 @@ impl FolderTree {
                 }
             }
         }
+        let is_kit = |folder: &Path| folder.ends_with(EditorSession::STARTER_KIT_FOLDER);
+        self.lacks_kit = !is_kit(root) && !listing.folders.iter().any(|folder| is_kit(folder));
         self.rows = vec![FolderRow { path: root.to_owned(), depth: 0, has_folders: false, has_files: true }];
         for (index, folder) in listing.folders.iter().enumerate() {
             let above = Vec::from_iter(folder.ancestors().skip(1).take_while(|&above| above != root));

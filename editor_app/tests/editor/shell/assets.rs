@@ -173,6 +173,27 @@ fn relinking_the_other_scenes_too_goes_on_as_a_task() {
 }
 
 #[test]
+fn a_new_level_keeps_the_projects_tiles_and_has_the_starter_kit_until_the_project_has_a_copy() {
+    let (project, mut app) = with_kit();
+    app.press("Ctrl+N");
+    assert!(app.has_tile("book"));
+    app.click("Starter kit");
+    app.run_until(|app| app.has_tile("barrel"));
+    app.drag(PointerButton::Primary, app.find("barrel"), app.find("kit"));
+    assert!(!project.path("kit/barrel.scene.ron").exists(), "the editor's own pieces stay where they are");
+    app.click("kit");
+    assert!(app.has_tile("book") && !app.has_tile("barrel"));
+
+    app.click("Starter kit");
+    app.run_until(|app| app.has_tile("barrel"));
+    app.drag(PointerButton::Primary, app.find("barrel"), app.find("Viewport"));
+    app.press("Ctrl+S");
+    app.enter("cellar");
+    assert!(project.read("cellar.scene.ron").contains("\"starter_kit/barrel.scene.ron\""));
+    app.run_until(|app| app.has_tile("starter_kit") && app.has_tile("book") && !app.has_tile("Starter kit"));
+}
+
+#[test]
 fn a_project_lists_its_whole_root_and_only_the_tiles_in_view_are_laid_out() {
     let project = Project::new();
     for number in 0..10_000 {

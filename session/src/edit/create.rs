@@ -253,6 +253,12 @@ impl EditorSession {
     /// Where the middle of the view meets the top of a brush. A floor that is built on the grid lies above it, and
     /// would bury what was put there.
     fn brush_floor_in_view(&mut self) -> Option<Vec3> {
+        // The first ray after a bulk edit measures all that it changed, which is not worth it when none can succeed.
+        let mut has_brushes = false;
+        self.scene().for_each::<Brush>(|_, _| has_brushes = true);
+        if !has_brushes {
+            return None;
+        }
         let eye = self.camera().camera();
         let surface = self.surface_along(Ray { origin: eye.position, direction: eye.forward() }, |_| false)?;
         let is_floor = surface.normal.y > 0.7 && self.scene().has::<Brush>(surface.entity?);
@@ -275,4 +281,19 @@ impl EditorSession {
 fn to_centimetres(spot: Vec3) -> Vec3 {
     // Adding zero turns a negative zero into a plain one.
     (spot * 100.0).round() / 100.0 + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adding_to_a_level_with_no_brushes_measures_no_surfaces() {
+        let mut session = EditorSession::default();
+        for _ in 0..5 {
+            session.create(Kind::Mesh(Primitive::Cube), None).unwrap();
+        }
+        let still_unmeasured = session.followers.surfaces_mut().refresh(session.document.scene());
+        assert_eq!(still_unmeasured, 5);
+    }
 }

@@ -17,6 +17,9 @@ pub struct Atmosphere {
     pub fog: Option<Fog>,
     /// The share of the light above white that is spread around it, from 0 to 1.
     pub bloom: f32,
+    /// The share of its light that the sun of a scene with no lights loses, from 0 to 1.
+    #[doc(hidden)]
+    pub default_sun_dimming: f32,
 }
 
 /// Radiance from every direction, as an equirectangular image. Two are equal only if they share their pixels.

@@ -215,3 +215,21 @@ fn the_first_lamp_says_that_the_sun_is_out_and_that_can_be_kept() {
     let [_, kept] = sky_and_floor(&mut editor);
     assert!(kept[0].abs_diff(sunlit[0]) < 3, "{kept:?} {sunlit:?}");
 }
+
+#[test]
+fn the_default_sun_fades_at_night_and_a_real_one_does_not() {
+    let (mut editor, _) = level();
+    let floor_under = |editor: &mut Driver, preset: &str| {
+        op!(editor, "environment", "preset": preset);
+        sky_and_floor(editor)[1][0]
+    };
+    let [day, night] = ["day", "night"].map(|preset| floor_under(&mut editor, preset));
+    assert!(night < day / 2, "{night} {day}");
+    op!(editor, "command", "name": "keep_default_sun");
+    assert!(floor_under(&mut editor, "night").abs_diff(night) < 3, "the sun that is kept is as faint");
+
+    op!(editor, "undo");
+    op!(editor, "environment", "preset": "none");
+    op!(editor, "command", "name": "keep_default_sun");
+    assert!(floor_under(&mut editor, "night") > day / 4 * 3);
+}

@@ -108,7 +108,8 @@ impl<'a> Lighting<'a> {
         let mut shadows = None;
         if let Some(sun) = lights.sun() {
             record.to_sun = (-sun.direction).into();
-            record.sun_color = (sun.color * sun.intensity * exposure).into();
+            let dimming = if lights.all.is_empty() { scene.snapshot.atmosphere.default_sun_dimming } else { 0.0 };
+            record.sun_color = (sun.color * sun.intensity * (1.0 - dimming) * exposure).into();
             if let LightKind::Directional { cast_shadows: true, shadow_bias, shadow_distance, split_lambda } = sun.kind
                 && is_needed
                 && quality.shadow_resolution > 0

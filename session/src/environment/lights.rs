@@ -8,10 +8,16 @@ use glam::Vec3;
 use maquette_history::Operation;
 use maquette_interchange::metering::{StrongLight, exposure_for, strong_lights};
 use maquette_scene::components::DirectionalLight;
+use maquette_scene::environment::Environment;
 use maquette_scene::{Anchor, Changes, ComponentValue, Epoch, SceneRead, Transform, Uuid, Warning, WarningKind};
 
 use crate::commands::CommandEntry;
 use crate::{EditorSession, Notice, SessionError, Severity};
+
+/// The share of the default sun that is left under the darkest sky, so that a box's faces can still be told apart.
+const FAINTEST_SUN: f32 = 0.05;
+/// What red, green and blue each add to how bright a colour looks.
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
 pub(crate) fn commands() -> Vec<CommandEntry> {
     vec![
@@ -62,7 +68,7 @@ fn dim_lights(session: &mut EditorSession) -> Result<(), SessionError> {
 fn add_default_sun(session: &mut EditorSession) -> Result<(), SessionError> {
     let mut sun = DirectionalLight::default();
     sun.color = Vec3::new(1.0, 0.95, 0.87);
-    sun.intensity = 2.6 * session.gain_of_new_lights();
+    sun.intensity = 2.6 * session.default_sun_strength() * session.gain_of_new_lights();
     let pose = Transform::at(Vec3::Y * 4.0).with_rotation(Vec3::new(-53.0, -16.0, 0.0));
     let name = session.numbered(None, "Sun");
     session.apply(Operation::create_at(Anchor::default(), name, pose, vec![ComponentValue::new(sun)?])).map(drop)
@@ -78,6 +84,17 @@ impl EditorSession {
         let exposure = self.environment().exposure;
         // A stop or two is a matter of taste, and says nothing of the lights.
         if exposure < -3.0 { (-exposure).exp2().round() } else { 1.0 }
+    }
+
+    /// The share of the default sun that shines. It fades under a sky whose colours are darker than the default.
+    pub(crate) fn default_sun_strength(&self) -> f32 {
+        let level = self.environment();
+        if level.sky_image.is_some() {
+            return 1.0;
+        }
+        // The sky's intensity is left out, since it also makes up for the exposure.
+        let brightness = |sky: &Environment| (sky.zenith + sky.horizon).dot(LUMINANCE);
+        (brightness(level) / brightness(&Environment::default())).clamp(FAINTEST_SUN, 1.0)
     }
 
     /// Tells when the first light has put out the default sun, unless it is a sun itself.

@@ -93,6 +93,7 @@ impl EditorSession {
         atmosphere.sky_image = panorama.and_then(|image| SkyImage::new(image.extent(), Arc::clone(image.rgb())));
         atmosphere.sky_turn = level.sky_turn.to_radians();
         atmosphere.bloom = level.bloom;
+        atmosphere.default_sun_dimming = 1.0 - self.default_sun_strength();
         atmosphere.fog = level.fog.map(|given| {
             // So that the colour looks as it was picked, at any exposure of the level's.
             let mut fog = Fog::even(given.color / level.exposure.exp2(), given.density);

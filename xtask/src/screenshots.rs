@@ -86,7 +86,8 @@ impl Studio {
             }
             ("command", name) => self.xdotool("key ctrl+p").and_then(|()| self.take(&format!("type {name}\r"))),
             ("type", text) => {
-                execute(self.command("xdotool").args(["type", "--", &text.replace('⇥', "\t").replace('↵', "\r")]))
+                let text = text.replace('⇥', "\t").replace('↵', "\r").replace('~', &self.home.to_string_lossy());
+                execute(self.command("xdotool").args(["type", "--", &text]))
             }
             _ => self.xdotool(step),
         }

@@ -17,7 +17,7 @@ use super::dialog::{self, DialogOutcome};
 use super::file_dialog::{ChooserMode, FileDialog};
 use super::file_names::without_endings;
 use super::name_dialog::NameDialog;
-use super::project::working_folder;
+use super::project::first_dialog_folder;
 use super::project_dialogs::UsesDialog;
 use super::settings::RecentScene;
 use super::workbench::{Departure, Dialog, FilePurpose, Prompt, Workbench};
@@ -132,6 +132,7 @@ impl Workbench {
             return;
         }
         self.remember_scene(session);
+        self.notices().depart();
         self.files.awaited = Some((session.scene().epoch(), matches!(departure, Departure::Demo)));
         if discard && !matches!(departure, Departure::Open(_)) {
             session.abandon_edits();
@@ -167,6 +168,7 @@ impl Workbench {
     /// Gives a scene that has just been opened its camera and its asset folder.
     fn arrive(&mut self, session: &mut EditorSession, is_demo: bool) {
         self.files.is_demo = is_demo;
+        self.notices().arrive();
         let origin = level_origin(session).map(Path::to_owned);
         let recalled = origin.as_ref().and_then(|path| self.settings.recall(path));
         let recalled_camera = recalled.map(|scene| scene.camera);
@@ -265,7 +267,7 @@ impl Workbench {
         };
         let mut asset_folder = self.assets().folder().to_owned();
         if session.is_on_shelf(&asset_folder) {
-            asset_folder = working_folder();
+            asset_folder = first_dialog_folder();
         }
         // That of another project would be a trap.
         let last_prefab_folder = self.files.last_prefab_folder.as_deref().filter(|it| it.starts_with(&asset_folder));

@@ -1,5 +1,6 @@
 //! Notices: cards in the viewport's corner that go away by themselves, and the log that keeps them. Errors stay until
 //! they are dismissed. A repeated notice is counted, not stacked. One that is about an entity goes there on a click.
+//! When another level is opened, those about the last one are left in the log alone.
 
 use std::collections::VecDeque;
 
@@ -40,7 +41,18 @@ fn suggestions_for(Notice { kind, entity, file, .. }: &Notice) -> Vec<Suggestion
     }
 }
 
+/// What a notice is about, which says how long it matters.
+#[derive(Clone, Copy, PartialEq)]
+enum NoticeScope {
+    Editor,
+    Level,
+    /// It stays if the next one can't be opened.
+    DepartingLevel,
+    FormerLevel,
+}
+
 struct LogEntry {
+    scope: NoticeScope,
     severity: Severity,
     text: String,
     entity: Option<Uuid>,
@@ -86,7 +98,7 @@ impl LogEntry {
     fn show_sentence(&self, ui: &mut Ui, session: &mut EditorSession) {
         let text = if self.count > 1 { format!("{} (×{})", self.text, self.count) } else { self.text.clone() };
         let label = Label::new(text).wrap().selectable(true);
-        // The entity may have been deleted since, or have been another scene's.
+        // The entity may have been deleted since, or have been a prefab's.
         let Some(entity) = self.entity.filter(|&uuid| session.scene().require(uuid).is_ok()) else {
             ui.add(label);
             return;
@@ -102,11 +114,17 @@ impl LogEntry {
 pub(super) struct Notices(VecDeque<LogEntry>);
 
 impl Notices {
+    /// Tells of something that is about the editor itself, whichever level is open.
     pub(super) fn push(&mut self, severity: Severity, text: impl Into<String>) {
-        self.add(Notice::new(severity, text.into()));
+        self.log(NoticeScope::Editor, Notice::new(severity, text.into()));
     }
 
+    /// Tells of something that is about the open level.
     pub(super) fn add(&mut self, notice: Notice) {
+        self.log(NoticeScope::Level, notice);
+    }
+
+    fn log(&mut self, scope: NoticeScope, notice: Notice) {
         let suggestions = suggestions_for(&notice);
         let Notice { severity, text, entity, .. } = notice;
         match severity {
@@ -114,8 +132,9 @@ impl Notices {
             Severity::Warning => tracing::warn!("{text}"),
             Severity::Error => tracing::error!("{text}"),
         }
-        let earlier = self.0.pop_back_if(|last| last.text == text).map_or(0, |last| last.count);
-        self.0.push_back(LogEntry { severity, text, entity, suggestions, count: earlier + 1, expires: None });
+        let repeated = self.0.pop_back_if(|last| last.text == text && last.scope != NoticeScope::FormerLevel);
+        let earlier = repeated.map_or(0, |last| last.count);
+        self.0.push_back(LogEntry { scope, severity, text, entity, suggestions, count: earlier + 1, expires: None });
         if self.0.len() > MOST_KEPT {
             self.0.pop_front();
         }
@@ -123,13 +142,31 @@ impl Notices {
 
     /// Shows a card with a link that runs a command.
     pub(super) fn suggest(&mut self, text: &str, suggestion: Suggestion) {
-        self.push(Severity::Info, text);
+        self.add(Notice::new(Severity::Info, text));
         self.0.back_mut().expect("it was just pushed").suggestions = vec![suggestion];
     }
 
-    /// How many warnings and errors the log holds.
+    /// Marks what has been said of the open level. The next one's warnings may come before it has [arrived](Self::arrive).
+    pub(super) fn depart(&mut self) {
+        for notice in self.0.iter_mut().filter(|notice| notice.scope == NoticeScope::Level) {
+            notice.scope = NoticeScope::DepartingLevel;
+        }
+    }
+
+    /// Takes down the last level's cards, and their links, which would act on the wrong level.
+    pub(super) fn arrive(&mut self) {
+        for notice in self.0.iter_mut().filter(|notice| notice.scope == NoticeScope::DepartingLevel) {
+            notice.scope = NoticeScope::FormerLevel;
+            notice.expires = Some(0.0);
+            notice.entity = None;
+            notice.suggestions.clear();
+        }
+    }
+
+    /// How many warnings and errors the log holds, but for those of earlier levels.
     pub(super) fn warnings_and_errors(&self) -> usize {
-        self.0.iter().filter(|notice| notice.severity != Severity::Info).count()
+        let present = self.0.iter().filter(|notice| notice.scope != NoticeScope::FormerLevel);
+        present.filter(|notice| notice.severity != Severity::Info).count()
     }
 
     pub(super) fn show_cards(&mut self, context: &Context, session: &mut EditorSession, within: Rect) {

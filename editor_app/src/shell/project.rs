@@ -86,7 +86,33 @@ impl Workbench {
 }
 
 /// The project that the editor was started in, or else that folder itself.
-pub(super) fn working_folder() -> PathBuf {
+fn working_folder() -> PathBuf {
     let here = real_path(Path::new("."));
     project_root(&here).unwrap_or(&here).to_owned()
+}
+
+/// Where a file dialog starts when there is no scene or project to go by.
+pub(super) fn first_dialog_folder() -> PathBuf {
+    let program = real_path(&std::env::current_exe().unwrap_or_default());
+    let documents = dirs::document_dir().filter(|folder| folder.is_dir());
+    folder_for_levels(working_folder(), &program, documents.or_else(dirs::home_dir))
+}
+
+/// A working folder that holds the program is its checkout or its installation, and no place for a user's levels.
+fn folder_for_levels(working: PathBuf, program: &Path, documents: Option<PathBuf>) -> PathBuf {
+    documents.filter(|_| program.starts_with(&working)).unwrap_or(working)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn levels_go_where_the_editor_was_started_unless_that_is_its_own_folder() {
+        let program = Path::new("/code/maquette/target/release/editor_app");
+        let started_in = |working: &str| folder_for_levels(working.into(), program, Some("/documents".into()));
+        assert_eq!(started_in("/code/game"), Path::new("/code/game"));
+        assert_eq!(started_in("/code/maquette"), Path::new("/documents"));
+        assert_eq!(started_in("/code/maquette/target/release"), Path::new("/documents"));
+    }
 }

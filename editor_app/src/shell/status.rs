@@ -17,7 +17,7 @@ pub(super) struct StatusBar<'a> {
     pub viewport: &'a ViewportPanel,
     pub device_name: &'a str,
     pub loading_assets: usize,
-    /// How many warnings and errors the log holds.
+    /// How many warnings and errors the log holds, but for those of earlier levels.
     pub logged: usize,
 }
 

@@ -117,6 +117,26 @@ fn a_file_that_can_not_be_opened_is_a_notice_and_the_scene_stays() {
 }
 
 #[test]
+fn a_levels_notices_go_to_the_log_when_another_has_opened_and_the_new_ones_show() {
+    let project = Project::new();
+    fs::write(project.path("cut.scene.ron"), &project.read(LEVEL)[..90]).unwrap();
+    let mut app = project.open();
+    fs::write(project.path("other.scene.ron"), project.read(LEVEL)).unwrap();
+    app.session().notify(maquette_session::Severity::Error, "The export lacks a sky");
+    app.press("Ctrl+O");
+    app.enter("cut.scene.ron");
+    assert!(app.shows("lacks a sky"), "the level is still open");
+
+    fs::write(project.path("maquette.project.json"), "damaged").unwrap();
+    app.press("Ctrl+O");
+    app.enter("other.scene.ron");
+    assert!(!app.shows("lacks a sky"));
+    assert!(app.shows("maquette.project.json"));
+    app.click("Log");
+    assert!(app.shows("lacks a sky"));
+}
+
+#[test]
 fn a_scene_saved_under_another_name_leaves_the_first_among_the_recent_files() {
     let project = Project::new();
     let mut app = edited(&project);

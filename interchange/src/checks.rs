@@ -112,15 +112,23 @@ fn unbound_joints(scene: &Scene, id: EntityId, report: Report<'_>) {
     }
 }
 
-/// Whether an entity is an instance whose prefab is missing, or has no place for some of its overrides.
+/// Whether an entity is an instance whose prefab is missing or has no place for some of its overrides, or some of
+/// whose members a plain entity keeps out.
 pub fn is_broken_instance(scene: &Scene, id: EntityId) -> bool {
-    scene.has_instances() && (scene.is_placeholder(id) || !scene.orphans(id).is_empty())
+    scene.has_instances()
+        && (scene.is_placeholder(id) || !scene.orphans(id).is_empty() || !scene.shadowed_members(id).is_empty())
 }
 
 fn broken_instances(scene: &Scene, id: EntityId, report: Report<'_>) {
     // With no prefab there is no telling which overrides fit.
     if let Some(prefab) = scene.missing_prefab(id) {
         return report(WarningKind::MissingAsset, describe_missing(scene.assets(), prefab));
+    }
+    for name in scene.shadowed_members(id) {
+        let message = format!(
+            "its member \"{name}\" is left out, since a plain entity has that UUID; delete that one, save and open again"
+        );
+        report(WarningKind::BadValue, message);
     }
     for Override { kind, name, field, .. } in scene.orphans(id) {
         let message = match kind {

@@ -8,7 +8,7 @@ use glam::Vec3;
 use maquette_assets::{AssetId, Material, Source};
 use maquette_interchange::{FileRequest, Formats, Opened, Progress, faults, write};
 use maquette_scene::components::{Animation, MeshRenderer, SensorSwitch, Skeleton};
-use maquette_scene::{EntityId, EntityRef, Place, Scene, SceneRead, Transform};
+use maquette_scene::{EntityId, EntityRef, Place, Row, Scene, SceneRead, Subtrees, Transform};
 use serde_json::json;
 
 use crate::support::*;
@@ -124,6 +124,25 @@ fn an_override_stays_with_its_node_or_is_orphaned_when_namesakes_come_go_or_chan
             assert_eq!(faults(&scene).is_empty(), after.contains(&3), "{after:?}");
         }
     }
+}
+
+#[test]
+fn a_plain_entity_with_a_member_s_uuid_is_reported() {
+    let folder = Folder::new();
+    let mut scene = Scene::new();
+    let root = place(&mut scene, &folder.put("plate.glb", model(&[("Left", None, 1.0), ("Right", None, 1.0)])));
+    let right = named(&scene, "Right");
+    let mut double = Subtrees::new();
+    double.push(Row::with_uuid(scene.uuid(right), "Double")).unwrap();
+    // A game may destroy a member.
+    scene.destroy(right).unwrap();
+    assert_eq!(faults(&scene), []);
+
+    scene.restore(&double).unwrap();
+    let opened = folder.through("level.scene.ron", &scene);
+    let [fault] = &faults(&opened.scene)[..] else { panic!("there is not one fault") };
+    assert_mentions(fault, &["\"Right\"", "plain entity"]);
+    assert_eq!(fault.entity, scene.uuid(root));
 }
 
 #[test]

@@ -194,6 +194,16 @@ impl Scene {
         added
     }
 
+    /// The names of the members that the instance at `root` lacks because a plain entity has their UUID.
+    #[doc(hidden)]
+    pub fn shadowed_members(&self, root: EntityId) -> Vec<&str> {
+        let Some((instance, ROOT)) = self.locate(root) else { return Vec::new() };
+        let is_absent = |&row: &u32| instance.members[row as usize].is_none() && !instance.is_deleted(row);
+        let is_taken = |&row: &u32| self.find(instance.key(row).uuid_in(instance.uuid)).is_some();
+        let rows = (1..instance.template.len()).filter(is_absent).filter(is_taken);
+        rows.map(|row| instance.template.row(row).values.name.as_str()).collect()
+    }
+
     /// Those of the [`overrides`](Self::overrides) that are orphaned.
     pub fn orphans(&self, root: EntityId) -> Vec<Override> {
         if self.instances.displaced.is_empty() && self.link(root).is_none_or(|link| link.patches.is_empty()) {

@@ -69,6 +69,18 @@ pub(crate) fn make_room_for(entity: &mut Fields, path: &str) {
     }
 }
 
+/// Gives one version of an entity the value that another has at `path`, or lacks. A member's line comes or goes with it.
+pub(crate) fn copy_value(from: &Fields, to: &mut Fields, path: &str) {
+    make_room_for(to, path);
+    to.set(path, from.get(path).as_deref());
+    if let (Some((key, _)), Some(members)) = (split(path), members(to)) {
+        let whole_line = format!("{MEMBERS}.{key}");
+        if from.get(&whole_line).is_none() && changes_nothing(&line(&members, key)) {
+            to.set(&whole_line, None);
+        }
+    }
+}
+
 /// The members of one instance in the three versions.
 pub(crate) struct MemberVersions([Option<Fields>; 3]);
 

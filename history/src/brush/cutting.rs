@@ -5,7 +5,7 @@ use maquette_scene::brush::{BrushError, BrushSolid, Plane};
 use maquette_scene::components::{Brush, Layer};
 use maquette_scene::{Component, EntityId, Scene, SceneRead, Uuid, Warning, WarningKind};
 
-use super::pieces::{discard, has_only, replace, split_apart};
+use super::pieces::{discard, has_only, piece_uuids, replace, split_apart};
 use super::standing::{StandingBrush, roots_with_brushes};
 use super::{ClipSide, Result};
 use crate::HistoryError;
@@ -81,7 +81,11 @@ fn split_group(edit: &mut Edit<'_>, root: EntityId, plane: Plane) -> Result<Vec<
     if has_sides != [true; 2] {
         return Ok(vec![root]);
     }
-    let copy = edit.insert(edit.scene.capture_copies(&[root])?)?[0];
+    // Each copy is a piece of its source.
+    let mut record = edit.scene.capture(&[root])?;
+    let sources = Vec::from_iter((0..record.len()).map(|row| record.row(row).uuid));
+    record.replace_uuids(|row| piece_uuids(edit.scene, sources[row]).next().expect("some number is free").0);
+    let copy = edit.insert(record)?[0];
     let mut halves = keep_back(edit, root, plane)?;
     halves.extend(keep_back(edit, copy, plane.flipped())?);
     Ok(halves)

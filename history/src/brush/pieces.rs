@@ -55,12 +55,17 @@ fn turn_into_group(edit: &mut Edit<'_>, standing: &StandingBrush, pieces: &[Brus
     Ok(edit.set(standing.id, Property::Flags(edit.scene.flags(standing.id).with_group(true)))?)
 }
 
-/// The UUIDs follow from the brush's own. So if two people cut one brush in different ways, their pieces are in
-/// conflict. With random ones a merge would keep both sets, and each would fill the other's hole.
+/// The UUIDs that are free for the pieces of an entity, each with its number.
+///
+/// They follow from the entity's own, which is how `maquette_merge` knows the pieces and keeps them together. So the
+/// rule is part of the file format.
+pub(super) fn piece_uuids(scene: &Scene, whole: Uuid) -> impl Iterator<Item = (Uuid, u32)> {
+    let candidates = (1u32..).map(move |number| (Uuid::new_v5(&whole, &number.to_le_bytes()), number));
+    candidates.filter(|&(uuid, _)| scene.find(uuid).is_none())
+}
+
 fn identify<'a>(scene: &Scene, standing: &StandingBrush, pieces: &'a [BrushSolid]) -> Vec<Piece<'a>> {
-    let whole = scene.uuid(standing.id);
-    let candidates = (1u32..).map(|number| (Uuid::new_v5(&whole, &number.to_le_bytes()), number));
-    let free = candidates.filter(|&(uuid, _)| scene.find(uuid).is_none());
+    let free = piece_uuids(scene, scene.uuid(standing.id));
     pieces.iter().zip(free).map(|(solid, (uuid, number))| (uuid, numbered(&standing.name, number), solid)).collect()
 }
 

@@ -1,5 +1,6 @@
 //! The three-way merge: which assets are the same, the settings, which entities there are and where, then their order and their values.
 
+mod cuts;
 mod identity;
 mod lineage;
 mod regrouping;
@@ -76,7 +77,9 @@ fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merge
     let settings = MergedSettings::merge(documents, &mut found)?;
     let versions = Versions::new(documents);
     let regroupings = Regroupings::find(&versions);
-    let ties = Ties::new(&versions, relinking::find_ties(&versions)?);
+    let mut ties = relinking::find_ties(&versions)?;
+    ties.extend(cuts::find_ties(&versions));
+    let ties = Ties::new(&versions, ties);
     let (structure, deletions) = structure::merge(&versions, &regroupings, &ties, &mut found)?;
     let values = ValueMerger { versions: &versions, ties: &ties, registry, assets: &settings.assets() };
 
@@ -93,7 +96,9 @@ fn merge_aligned(documents: [&Document; 3], registry: &Registry) -> Result<Merge
             }
             row = Some(entity.push(&mut entities, parent)?);
         }
-        pending.extend(children(&versions, &structure, node, &mut found).into_iter().rev().map(|child| (child, row)));
+        pending.extend(
+            children(&versions, &structure, &ties, node, &mut found).into_iter().rev().map(|child| (child, row)),
+        );
     }
 
     let mut conflicts = unresolved(documents);
@@ -115,11 +120,19 @@ fn unresolved(documents: [&Document; 3]) -> Vec<Arc<Conflict>> {
 }
 
 /// The children of `parent`, in their merged order.
-fn children(versions: &Versions<'_>, structure: &Structure, parent: Node, conflicts: &mut Vec<Conflict>) -> Vec<Node> {
+fn children(
+    versions: &Versions<'_>,
+    structure: &Structure,
+    ties: &Ties,
+    parent: Node,
+    conflicts: &mut Vec<Conflict>,
+) -> Vec<Node> {
     let mut lists = versions.children.each_ref().map(|children| {
         children[parent].iter().copied().filter(|&child| structure.parents[child] == Some(parent)).collect::<Vec<_>>()
     });
     lists[BASE].retain(|&child| versions.has_base(child, NEXT_SIBLINGS));
+    // Their place for what both sides added is in its tie, if it has one.
+    lists[THEIRS].retain(|&child| versions.has(BASE, child) || !ties.holds_entity(child));
     let lists = lists.each_ref().map(Vec::as_slice);
     let (ours, is_disputed) = order::merge(lists, OURS);
     if is_disputed {

@@ -198,10 +198,10 @@ fn is_same_frame(a: DAffine3, b: DAffine3, slack: DVec3) -> bool {
 }
 
 /// Each version's `world_from_local` for every node. One that a version lacks stands where it would if it were added.
-struct Frames([Vec<DAffine3>; 3]);
+pub(super) struct Frames(pub [Vec<DAffine3>; 3]);
 
 impl Frames {
-    fn new(versions: &Versions<'_>) -> Self {
+    pub fn new(versions: &Versions<'_>) -> Self {
         Self([BASE, OURS, THEIRS].map(|side| {
             let mut frames = vec![DAffine3::IDENTITY; versions.len()];
             let mut is_placed = vec![false; versions.len()];

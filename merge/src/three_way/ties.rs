@@ -20,7 +20,7 @@ pub(super) struct Tie {
     entities: Vec<Node>,
     /// The parent and transform of each of these, which both sides have.
     pub placements: Vec<Node>,
-    /// Paths into the components of entities that both sides have.
+    /// Paths into the components of entities that both sides have, or their flag `group`.
     pub fields: Vec<(Node, String)>,
 }
 

@@ -11,7 +11,7 @@ use super::ties::Ties;
 use super::versions::{Node, Versions, dispute};
 use crate::entity::{self, Components, Entity, OWN_FIELDS};
 use crate::fields::{Fields, Unagreed, head, lies_within};
-use crate::instance::{MemberVersions, describe};
+use crate::instance::{MemberVersions, copy_value, describe};
 use crate::{BASE, MergeError, OURS, THEIRS, agreed};
 
 pub(super) struct ValueMerger<'v, 'a> {
@@ -98,7 +98,9 @@ impl<'a> ValueMerger<'_, 'a> {
         }
         merge!("active", flags.active);
         merge!("locked", flags.locked);
-        merge!("group", flags.group);
+        if !self.ties.held_fields(node).iter().any(|path| path == "group") {
+            merge!("group", flags.group);
+        }
         merged
     }
 
@@ -108,8 +110,8 @@ impl<'a> ValueMerger<'_, 'a> {
         sides.iter_mut().for_each(|side| side.values.retain(|name, _| !OWN_FIELDS.contains(&name.as_str())));
         // What is tied has its conflict already, so here the sides count as agreeing on ours.
         for path in self.ties.held_fields(node) {
-            let ours = sides[OURS].get(path);
-            sides[THEIRS].set(path, ours.as_deref());
+            let [_, ours, theirs] = &mut sides;
+            copy_value(ours, theirs, path);
         }
         let members = MemberVersions::align(&mut sides);
         let all_agreed = Unagreed::default();

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashMapExt, HashSet};
 use maquette_scene::file::{Dispute, Document};
 use maquette_scene::prefab::{Attachment, Link, MemberKey};
-use maquette_scene::{Row, Subtrees, Uuid};
+use maquette_scene::{ComponentValue, Row, Subtrees, Uuid};
 
 use crate::entity::{Entity, NEXT_SIBLINGS, TRANSFORM, brief, quoted};
 use crate::fields::{Fields, Unagreed};
@@ -89,6 +89,12 @@ impl<'a> Versions<'a> {
 
     pub fn entity(&self, side: usize, node: Node) -> Option<Entity<'a>> {
         Some(Entity::in_record(self.records[side], self.rows[node][side]? as usize))
+    }
+
+    /// There are none in a version that lacks the node.
+    pub fn components(&self, side: usize, node: Node) -> impl Iterator<Item = &'a ComponentValue> + use<'a> {
+        let record = self.records[side];
+        self.rows[node][side].into_iter().flat_map(move |row| record.components(row as usize))
     }
 
     /// The node's parent in a version that has it.

@@ -3,6 +3,7 @@
 mod assets;
 mod comparing;
 mod conflicts;
+mod cuts;
 mod environment;
 mod files;
 mod free_properties;

@@ -27,7 +27,8 @@ pub(crate) fn between(from: &Document, to: &Document, label: &str) -> Result<Log
     rows.changed_values(&mut writes)?;
 
     changed_settings(from, to, &mut writes);
-    Ok(LoggedEdit { action: LogAction::Do, label: label.to_owned(), assets: to.assets.clone(), writes, count: 1 })
+    let (label, assets) = (label.to_owned(), to.assets.clone());
+    Ok(LoggedEdit { action: LogAction::Do, label, assets, writes, files: Default::default(), count: 1 })
 }
 
 /// The assets that `from` lacks need no write, since the edit's table declares them.

@@ -8,7 +8,7 @@ use maquette_scene::environment::Environment;
 use maquette_scene::file::Conflict;
 use maquette_scene::{EntityId, Grid, Scene, SceneError, SceneRead, Subtrees};
 
-use crate::prefab::Rewrite;
+use crate::prefab::{Rewrite, Rewrites};
 use crate::step::{Direction, OwnMaterial, Property, Step, Steps, root_uuids};
 use crate::{HistoryError, Outcome, digest};
 
@@ -23,6 +23,12 @@ pub(crate) struct Done {
 }
 
 impl Done {
+    /// Makes it stand also for these writes to prefabs' files, which have happened.
+    pub fn add_written_files(&mut self, files: Rewrites) {
+        self.steps.list.extend(files.into_steps());
+        self.outcome.changed = self.steps.changes_anything();
+    }
+
     /// Joins what was done next. The first label stands.
     pub fn append(&mut self, mut later: Self) {
         if self.label.is_empty() {

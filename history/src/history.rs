@@ -175,7 +175,7 @@ impl History {
         while self.position != position.min(self.entries.len()) {
             let direction = if position < self.position { Direction::Backward } else { Direction::Forward };
             let done = &self.entries[direction.choose(self.position.saturating_sub(1), self.position)].done;
-            outcome.warn(done.steps.warnings(direction));
+            outcome.warn(done.steps.rewrites(direction).warnings());
             done.steps.run(scene, direction)?;
             self.position = direction.choose(self.position.saturating_sub(1), self.position + 1);
             self.revision += 1;

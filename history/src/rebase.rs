@@ -10,6 +10,7 @@ use maquette_scene::Scene;
 use maquette_scene::file::{AssetTable, Document};
 
 use crate::edit::Done;
+use crate::prefab::Rewrites;
 use crate::recovery::{LogAction, LoggedEdit, Relocation, Write};
 use crate::step::Direction;
 use crate::{History, HistoryError, Outcome, difference};
@@ -52,13 +53,25 @@ impl Rebase {
     ///
     /// The edits stay separate undo steps if they lead there as they are. If the merge had to combine one with a
     /// change to the same entity, undoing it alone would drop that change, so then they become one step.
-    pub fn finish(self, scene: &mut Scene, history: &mut History, merged: &Document) -> Result<Outcome, HistoryError> {
+    pub fn finish(
+        mut self,
+        scene: &mut Scene,
+        history: &mut History,
+        merged: &Document,
+    ) -> Result<Outcome, HistoryError> {
+        // The prefabs' files have been written, so their steps join the others only after those have run.
+        let files = Vec::from_iter(self.edits.iter_mut().map(|edit| std::mem::take(&mut edit.files)));
         let Some(steps) = rehearse(self.edits, scene, merged) else {
-            return history.turn_into(scene, merged, ALL_EDITS);
+            let mut all = Rewrites::default();
+            for of_edit in files {
+                all.append(of_edit);
+            }
+            return history.turn_into(scene, merged, ALL_EDITS, all);
         };
         let mut outcome = Outcome::default();
-        for done in steps {
+        for (mut done, files) in steps.into_iter().zip(files) {
             done.steps.run(scene, Direction::Forward)?;
+            done.add_written_files(files);
             let concluded = history.conclude(scene, done);
             outcome.changed |= concluded.changed;
             outcome.warn(concluded.typed_warnings);
@@ -118,18 +131,26 @@ impl History {
     /// declared, for an importer to load.
     pub fn revert(&mut self, scene: &mut Scene) -> Result<Outcome, HistoryError> {
         let saved = self.saved.clone().ok_or(HistoryError::NeverSaved)?;
-        let outcome = self.turn_into(scene, &saved, "Revert to saved")?;
+        let outcome = self.turn_into(scene, &saved, "Revert to saved", Rewrites::default())?;
         // The digest also counts materials that were made and are now unused, which no file would hold.
         self.saved_digest = Some(self.digest);
         Ok(outcome)
     }
 
-    fn turn_into(&mut self, scene: &mut Scene, target: &Document, label: &str) -> Result<Outcome, HistoryError> {
+    /// Makes `scene` hold `target` as one step, which also stands for what has been done to `files`.
+    fn turn_into(
+        &mut self,
+        scene: &mut Scene,
+        target: &Document,
+        label: &str,
+        files: Rewrites,
+    ) -> Result<Outcome, HistoryError> {
         self.require_idle()?;
         let mut present = Document::of(scene);
         // Also those that only an undo step still holds, since they would keep their values if they came into use.
         present.assets = AssetTable::of(scene.assets(), target.assets.ids());
-        let done = difference::between(&present, target, label)?.replay(scene)?;
+        let mut done = difference::between(&present, target, label)?.replay(scene)?;
+        done.add_written_files(files);
         Ok(self.conclude(scene, done))
     }
 }

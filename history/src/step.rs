@@ -9,11 +9,11 @@ use maquette_scene::components::Foreign;
 use maquette_scene::file::{Conflict, uuids_in};
 use maquette_scene::prefab::{Link, MemberKey, Patch};
 use maquette_scene::{
-    Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, Warning,
+    Anchor, ComponentValue, EntityId, Flags, Grid, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid,
 };
 
 use crate::digest::Digest;
-use crate::prefab::Rewrite;
+use crate::prefab::{Rewrite, Rewrites};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Direction {
@@ -254,19 +254,27 @@ pub(crate) struct Steps {
 
 impl Steps {
     pub fn changes_anything(&self) -> bool {
-        self.drift != Wrapping(0)
+        // Applying one free property of several changes only the prefab's file.
+        self.drift != Wrapping(0) || self.list.iter().any(|step| matches!(step, Step::PrefabFile(_)))
     }
 
     pub fn relinks_anything(&self) -> bool {
         self.list.iter().any(|step| matches!(step, Step::Source { .. }))
     }
 
-    /// What to tell the user about the files that running them would leave alone.
-    pub fn warnings(&self, direction: Direction) -> impl Iterator<Item = Warning> {
-        self.list.iter().filter_map(move |step| match step {
-            Step::PrefabFile(rewrite) => rewrite.warning(direction),
-            _ => None,
-        })
+    /// What running them this way does to prefabs' files.
+    pub fn rewrites(&self, direction: Direction) -> Rewrites {
+        let mut all = Rewrites::default();
+        for step in self.in_order(direction) {
+            if let Step::PrefabFile(rewrite) = step {
+                let mut rewrite = Rewrite::clone(rewrite);
+                if direction == Direction::Backward {
+                    std::mem::swap(&mut rewrite.before, &mut rewrite.after);
+                }
+                all.push(rewrite);
+            }
+        }
+        all
     }
 
     pub fn append(&mut self, mut later: Self) {

@@ -47,18 +47,9 @@ impl ExportWarnings {
 
     /// Notes each asset that the scene needs and lacks.
     pub fn note_all_missing(&mut self, scene: &Scene) {
-        self.note_missing_prefabs(scene);
         for asset in scene.assets().with_dependencies(scene.used_assets()) {
             if is_missing(scene.assets(), asset) {
                 self.note_missing(scene, asset);
-            }
-        }
-    }
-
-    pub fn note_missing_prefabs(&mut self, scene: &Scene) {
-        if scene.has_instances() {
-            for prefab in scene.entities().filter_map(|id| scene.missing_prefab(id)) {
-                self.note_missing(scene, prefab);
             }
         }
     }

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use maquette_cache::Cache;
+use maquette_scene::file::fold_spelling;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
@@ -107,6 +108,5 @@ impl FolderSurvey {
 }
 
 fn folded(name: &OsStr) -> String {
-    // Down and then up, since some letters have two small forms, as Greek's sigma does, and some two capitals.
-    name.to_string_lossy().nfd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).nfd().collect()
+    fold_spelling(&name.to_string_lossy())
 }

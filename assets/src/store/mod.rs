@@ -148,15 +148,22 @@ impl Assets {
     #[doc(hidden)]
     pub fn relocate(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) {
         let mut relocated = Vec::new();
+        let mut real_paths = Vec::new();
         for (&id, entry) in &self.entries {
             if let Some(source) = &entry.source
                 && let Some(path) = moved(&source.path)
             {
+                // A file that was found in another spelling still has that one in its new folder.
+                let real = self.files.real_path_of(&source.path);
+                real_paths.extend(real.map(|real| (path.clone(), moved(real).unwrap_or_else(|| real.to_owned()))));
                 relocated.push((id, Entry { source: Some(Source::new(path, &source.item)), ..entry.clone() }));
             }
         }
         for (id, entry) in relocated {
             self.write(id, Some(entry));
+        }
+        for (path, real) in real_paths {
+            self.note_real_path(&path, &real);
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maquette_interchange::{Engine, ExportOptions, InterchangeError, Opened, Progress};
-use maquette_scene::file::FileError;
+use maquette_scene::file::{FileError, real_path};
 use maquette_scene::{Registry, Scene, SceneRead, Warning, WarningKind};
 use maquette_session::{EditorSession, find_problems};
 
@@ -39,7 +39,13 @@ pub(super) fn convert(session: &EditorSession, arguments: &ConvertArguments) -> 
     let mut opened = formats.open(&arguments.input, &registry_for(session, &arguments.input), &Progress::new())?;
     print_warnings(opened.warnings);
     opened.scene.propagate();
-    print_warnings(formats.export(&opened.scene, &arguments.output, &options, &Progress::new())?);
+    let output = &arguments.output;
+    let is_over_a_model =
+        output.exists() && real_path(output) != real_path(&arguments.input) && opened.scene.uses_file(output);
+    print_warnings(formats.export(&opened.scene, output, &options, &Progress::new())?);
+    if is_over_a_model {
+        print_warnings([format!("{} was a model that the scene uses, and now holds this export", output.display())]);
+    }
     Ok(true)
 }
 

@@ -105,8 +105,8 @@ fn reload(session: &mut EditorSession, _: ReloadOp) -> Reply {
 }
 
 /// Saves the scene. Refuses a file that someone else has changed, unless `overwrite` is true. A path in another format,
-/// such as `.glb`, `.gltf` or `.luth`, exports, and the scene stays dirty. The other arguments are
-/// [options of an export](engines.md#options).
+/// such as `.glb`, `.gltf` or `.luth`, exports, and the scene stays dirty. Without `overwrite`, that warns if it has
+/// replaced a model that the scene has copies of. The other arguments are [options of an export](engines.md#options).
 #[derive(Deserialize, JsonSchema)]
 struct SaveOp {
     path: Option<PathBuf>,

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use maquette_history::{Operation, OverrideChoice};
+use maquette_scene::components::{Layer, Properties};
 use maquette_scene::prefab::{Override, OverrideKind, Unpack};
-use maquette_scene::{Anchor, EntityId, SceneError, SceneRead};
+use maquette_scene::{Anchor, Component, EntityId, Scene, SceneError, SceneRead, Warning, WarningKind};
 use maquette_session::commands::{CommandEntry, Entities, EntityName, Refusal, Reply, Vector3};
 use maquette_session::{EditorSession, Severity};
 use schemars::JsonSchema;
@@ -36,14 +37,14 @@ pub(super) fn describe_instance(session: &EditorSession, id: EntityId) -> Value 
     })
 }
 
-/// Adds an instance of a scene or model file, as a group, and leaves the selection alone. What is left out is as the
-/// prefab's root has it. Replies with `root`.
+/// Adds an instance of a scene or model file, as a group, and leaves the selection alone. Unlike those of `create`, its
+/// `position`, `rotation` and `scale` are in the world. What is left out is as the prefab's root has it, relative to the
+/// `parent`. Replies with `root`.
 #[derive(Deserialize, JsonSchema)]
 struct InstantiateOp {
     path: PathBuf,
     parent: Option<EntityName>,
     name: Option<String>,
-    /// in the world
     position: Option<Vector3>,
     rotation: Option<Vector3>,
     scale: Option<Vector3>,
@@ -60,12 +61,21 @@ fn instantiate(session: &mut EditorSession, op: InstantiateOp) -> Reply {
     let flags = row.flags.with_group(true);
 
     let mut transform = row.transform;
-    if let Some(Vector3(in_world)) = op.position {
-        let parent_from_world = parent.and_then(|parent| scene.find(parent)).map(|id| scene.world(id).inverse());
-        transform.position = parent_from_world.map_or(in_world, |matrix| matrix.transform_point3(in_world));
+    let parent_id = parent.and_then(|parent| scene.find(parent));
+    let world_from_parent = parent_id.map_or(scene.world_from_scene(), |id| scene.world(id));
+    let parent_from_world = world_from_parent.inverse();
+    let mut is_sheared = false;
+    if op.rotation.is_some() || op.scale.is_some() {
+        let mut in_world = transform.split(world_from_parent * transform.matrix()).transform;
+        in_world.rotation = op.rotation.map_or(in_world.rotation, |given| given.0);
+        in_world.scale = op.scale.map_or(in_world.scale, |given| given.0);
+        let split = in_world.split(parent_from_world * in_world.matrix());
+        transform = transform.with_rotation(split.transform.rotation).with_scale(split.transform.scale);
+        is_sheared = split.sheared;
     }
-    transform.rotation = op.rotation.map_or(transform.rotation, |given| given.0);
-    transform.scale = op.scale.map_or(transform.scale, |given| given.0);
+    if let Some(Vector3(in_world)) = op.position {
+        transform.position = parent_from_world.transform_point3(in_world);
+    }
     instance.set_transform(0, transform)?;
     instance.set_flags(0, flags);
     instance.set_anchors(|_| Anchor { parent, before: None });
@@ -73,6 +83,10 @@ fn instantiate(session: &mut EditorSession, op: InstantiateOp) -> Reply {
     let label = format!("Place {name}");
     let operations = vec![Operation::Add(instance), Operation::Rename { entity: root, name }];
     session.apply(Operation::Batch { label, operations })?;
+    if is_sheared {
+        let text = "its parent is scaled unevenly, so the instance has only the nearest rotation and scale";
+        session.warn(Warning::new(WarningKind::Inexact, text).about(root));
+    }
     Ok(json!({ "root": root }))
 }
 
@@ -91,8 +105,8 @@ fn make_prefab(session: &mut EditorSession, op: MakePrefabOp) -> Reply {
 }
 
 /// Replies with `overrides`: `[{entity, name, field, kind, orphaned}]`. `kind` is `field`, `added_component`,
-/// `removed_component`, `added_child` or `deleted_child`, and `field` is empty for the last two. The root's own name,
-/// transform and flags are not among them.
+/// `removed_component`, `added_child` or `deleted_child`. `field` is as `set` names it, and is empty for the last two.
+/// The root's own name, transform and flags are not among them.
 #[derive(Deserialize, JsonSchema)]
 struct OverridesOp {
     /// an instance's root
@@ -108,11 +122,29 @@ fn overrides(session: &mut EditorSession, op: OverridesOp) -> Reply {
         Some(root) if root != id => {
             Err(format!("\"{name}\" is a member of \"{}\", so ask for that one's overrides", scene.name(root)).into())
         }
-        Some(root) => Ok(json!({ "overrides": Value::from_iter(scene.overrides(root).iter().map(describe_override)) })),
+        Some(root) => {
+            let overrides = Vec::from_iter(scene.overrides(root).iter().map(|found| describe_override(scene, found)));
+            Ok(json!({ "overrides": overrides }))
+        }
     }
 }
 
-fn describe_override(found: &Override) -> Value {
+/// The components that scripts know by another name than they are stored under.
+const SCRIPT_NAMES: [(&str, &str); 2] = [("properties", Properties::NAME), ("layer", Layer::NAME)];
+
+/// A game's component of the plain name keeps that name.
+fn script_names(scene: &Scene) -> impl Iterator<Item = (&'static str, &'static str)> {
+    SCRIPT_NAMES.into_iter().filter(|(plain, _)| scene.registry().get(plain).is_err())
+}
+
+/// A field's path with its component renamed, if `names` has a pair that starts with that.
+fn renamed<'a>(field: &str, mut names: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let (component, rest) = field.split_at(field.find('.').unwrap_or(field.len()));
+    let name = names.find(|&(old, _)| old == component).map_or(component, |(_, new)| new);
+    format!("{name}{rest}")
+}
+
+fn describe_override(scene: &Scene, found: &Override) -> Value {
     let kind = match found.kind {
         OverrideKind::AddedComponent => "added_component",
         OverrideKind::RemovedComponent => "removed_component",
@@ -123,7 +155,7 @@ fn describe_override(found: &Override) -> Value {
     json!({
         "entity": found.entity,
         "name": found.name,
-        "field": found.field,
+        "field": renamed(&found.field, script_names(scene).map(|(plain, stored)| (stored, plain))),
         "kind": kind,
         "orphaned": found.is_orphaned,
     })
@@ -173,7 +205,7 @@ fn choose_overrides(
 ) -> Result<OverrideChoice, Refusal> {
     let choice = OverrideChoice::below(entities.or_selection_even_if_absent(session)?);
     Ok(match field {
-        Some(field) => choice.at(field),
+        Some(field) => choice.at(renamed(&field, script_names(session.scene()))),
         None => choice,
     })
 }

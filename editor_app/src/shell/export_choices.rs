@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use egui::{Checkbox, Ui};
+use egui::{Checkbox, Context, Ui};
 use maquette_interchange::{Engine, ExportOptions};
 use maquette_project::SaveExport;
 use maquette_session::{EditorSession, SessionError};
+
+use super::dialog;
 
 #[derive(Clone, Default)]
 pub(super) struct ExportChoices {
@@ -63,6 +65,19 @@ impl ExportChoices {
                 ui.add_space(8.0);
             }
         });
+    }
+
+    /// Asks before an export replaces a model that the scene uses. Returns whether the question stays open.
+    pub(super) fn ask_about_model(&self, context: &Context, session: &mut EditorSession, path: &Path) -> bool {
+        let text = format!(
+            "This scene uses the model {}. The export would take its place, and that can't be undone.",
+            path.display()
+        );
+        let answers = [("Cancel", None), ("Replace the Model", Some(()))];
+        dialog::ask(context, "Export over a model?", &text, &answers).settle(|()| {
+            let result = self.export(session, path);
+            session.report(result);
+        })
     }
 
     /// Starts the export, with those choices that apply to such a file.

@@ -302,6 +302,10 @@ impl Workbench {
             // The dialog has already asked about a file that exists, but not about the scene's own having changed.
             FilePurpose::Export => {
                 self.files.last_folder = path.parent().map(Path::to_owned);
+                if session.export_replaces_a_model(path) {
+                    self.dialog = Some(Dialog::File(Prompt::ExportOverModel(path.to_owned())));
+                    return;
+                }
                 let result = self.files.export.export(session, path);
                 session.report(result);
             }
@@ -396,6 +400,7 @@ impl Workbench {
                     }
                 })
             }
+            Prompt::ExportOverModel(path) => self.files.export.ask_about_model(context, session, path),
             Prompt::Dropped(path) => self.ask_about_dropped(context, session, path),
             Prompt::Recover => self.offer_recovery(context, session),
         }

@@ -35,6 +35,8 @@ pub(super) enum Prompt {
     Choose(FilePurpose, Box<FileDialog>),
     Unsaved(Departure),
     ChangedOnDisk(PathBuf),
+    /// Whether to export over this model, which the scene uses.
+    ExportOverModel(PathBuf),
     Recover,
     /// Whether to open this scene file or to place it.
     Dropped(PathBuf),

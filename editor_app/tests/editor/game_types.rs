@@ -135,6 +135,28 @@ fn the_project_remembers_its_types_and_follows_their_file() {
 }
 
 #[test]
+fn fitting_mends_an_instances_own_data_and_leaves_the_rest_to_its_prefab() {
+    let (game, mut editor) = Game::new();
+    op!(editor, "make_prefab", "entity": "Ogre", "path": game.at("ogre.scene.ron"));
+    set(&mut editor, "team", "Blue");
+    set(&mut editor, "guards", Value::Null);
+    game.describe_foe(json!({"hp": {"type": "integer"}, "team": {"enum": ["Red", "Green"]}}));
+    op!(editor, "load_types", "path": game.at(TYPES));
+
+    let reply = op!(editor, "fit_to_types");
+    assert!(reply["changed"] == 1 && reply["warnings"].to_string().contains("ogre.scene.ron"), "{reply}");
+    let overrides = op!(editor, "overrides", "entity": "Ogre")["overrides"].take();
+    assert!(overrides.as_array().unwrap().len() == 1 && overrides[0]["field"] == "game::Foe.team", "{overrides}");
+    assert_eq!(op!(editor, "fit_to_types")["changed"], 0);
+
+    op!(editor, "edit_prefab", "entity": "Ogre");
+    assert_eq!(op!(editor, "fit_to_types")["changed"], 1);
+    set(&mut editor, "hp", 50);
+    op!(editor, "close_prefab");
+    assert_eq!(foe(&mut editor, "Ogre"), json!({"hp": 50, "team": "Red"}));
+}
+
+#[test]
 fn data_outlives_its_type_and_is_reported() {
     let (game, mut editor) = Game::new();
     set(&mut editor, "team", "Blue");

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use maquette_assets::AssetId;
-use maquette_scene::file::{AssetTable, Document, Progress, uuids_in};
+use maquette_assets::{AssetId, Source};
+use maquette_scene::file::{AssetTable, Document, Progress, found_path, real_path, uuids_in};
 use maquette_scene::prefab::{MemberKey, Override, Patch};
 use maquette_scene::{Anchor, EntityId, Scene, SceneRead, Subtrees, Uuid, Warning, WarningKind};
 
@@ -35,12 +35,13 @@ fn apply_to_prefab(edit: &mut Edit<'_>, root: EntityId, mut chosen: Chosen) -> R
     let level = &*edit.scene;
     let missing = || HistoryError::MissingPrefab(level.name(root).to_owned());
     let source = level.prefab_of(root).and_then(|prefab| level.assets().source(prefab));
-    let path = source.filter(|_| !level.is_placeholder(root)).ok_or_else(missing)?.path.clone();
+    let spelled = source.filter(|_| !level.is_placeholder(root)).ok_or_else(missing)?.path.clone();
+    let path = found_path(level.assets(), &spelled).to_owned();
     if !is_scene_file(&path) {
         return Err(HistoryError::NotASceneFile(path));
     }
     let before = file::read(&path)?.ok_or_else(missing)?;
-    let mut opened = OpenPrefab::new(level, root, path.clone(), &before)?;
+    let mut opened = OpenPrefab::new(level, root, spelled.clone(), &before)?;
 
     let mut added = resolve(level, &chosen.added)?;
     added.retain(|&child| level.parent(child).is_some_and(|parent| opened.host(parent).is_some()));
@@ -75,17 +76,19 @@ fn apply_to_prefab(edit: &mut Edit<'_>, root: EntityId, mut chosen: Chosen) -> R
         return Ok(());
     }
     edit.remove(&added)?;
-    edit.rewrite(Rewrite { path: path.clone(), before: Some(before), after: Some(after) })?;
+    edit.rewrite(Rewrite { path, before: Some(before), after: Some(after) })?;
     for (key, part) in &chosen.patches {
         edit.drop_overrides(root, key, part)?;
     }
-    if added.is_empty() { Ok(()) } else { departure.mend_references(edit, &path) }
+    chosen.restore_other_properties(edit, |split| split.own)?;
+    if added.is_empty() { Ok(()) } else { departure.mend_references(edit, &spelled) }
 }
 
 /// A prefab's file as a scene, beside the instance whose overrides it is taking.
 struct OpenPrefab<'a> {
     level: &'a Scene,
     root: EntityId,
+    /// As the level spells it.
     path: PathBuf,
     scene: Scene,
     orphans: Vec<Override>,
@@ -93,7 +96,7 @@ struct OpenPrefab<'a> {
 
 impl<'a> OpenPrefab<'a> {
     fn new(level: &'a Scene, root: EntityId, path: PathBuf, text: &str) -> Result<Self> {
-        let scene = file::parse(text, &path, level)?.into_scene(level.registry())?;
+        let scene = file::parse(text, found_path(level.assets(), &path), level)?.into_scene(level.registry())?;
         let orphans = level.orphans(root);
         let mut opened = Self { level, root, path, scene, orphans };
         opened.share_prefabs();
@@ -104,7 +107,9 @@ impl<'a> OpenPrefab<'a> {
     fn share_prefabs(&mut self) {
         for id in Vec::from_iter(self.scene.assets().missing()) {
             let Some(source) = self.scene.assets().source(id).cloned() else { continue };
-            if let Some(data) = self.level.assets().prefab(self.level.assets().id_for(&source)) {
+            let (assets, real) = (self.level.assets(), real_path(&source.path));
+            let in_level = Source::new(assets.spelling_of(&source.path, &real), &source.item);
+            if let Some(data) = assets.prefab(assets.id_for(&in_level)) {
                 self.scene.assets_mut().insert(id, "", Some(source), Arc::clone(data));
             }
         }

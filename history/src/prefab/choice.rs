@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use maquette_scene::components::Layer;
+use maquette_scene::components::{Layer, Properties};
 use maquette_scene::prefab::{MemberKey, Patch};
-use maquette_scene::{EntityId, Scene, SceneError, SceneRead, Uuid};
+use maquette_scene::{Component, ComponentValue, EntityId, Scene, SceneError, SceneRead, Uuid};
 
+use super::one_property::PropertySplit;
+use crate::edit::Edit;
 use crate::operation::labelled;
+use crate::step::Property;
 
 /// Some of the overrides in a scene.
 #[derive(Clone, Debug)]
@@ -25,6 +28,23 @@ pub(super) struct Chosen {
     /// The chosen part of each patch.
     pub patches: BTreeMap<MemberKey, Patch>,
     pub added: Vec<Uuid>,
+    /// The entities of which only one free property is chosen.
+    splits: Vec<PropertySplit>,
+}
+
+impl Chosen {
+    /// Once the overrides are dropped, gives entities back the free properties that were not chosen.
+    pub fn restore_other_properties(
+        self,
+        edit: &mut Edit<'_>,
+        wanted: impl Fn(PropertySplit) -> Option<ComponentValue>,
+    ) -> Result<(), SceneError> {
+        for split in self.splits {
+            let id = edit.scene.require(split.entity)?;
+            edit.set(id, Property::Component(Properties::NAME, wanted(split)))?;
+        }
+        Ok(())
+    }
 }
 
 impl OverrideChoice {
@@ -50,7 +70,7 @@ impl OverrideChoice {
     }
 
     pub(super) fn label(&self, verb: &str, scene: &Scene) -> String {
-        let action = format!("{verb} {} of", self.field.as_deref().unwrap_or("overrides"));
+        let action = format!("{verb} {} of", self.field.as_deref().unwrap_or("overrides").trim_start_matches('_'));
         let ids = Vec::from_iter(self.entities.iter().filter_map(|&uuid| scene.find(uuid)));
         if ids.is_empty() { format!("{verb} overrides") } else { labelled(scene, &action, &ids) }
     }
@@ -64,7 +84,7 @@ impl OverrideChoice {
                 Some(id) => pending.push((id, !self.means_additions)),
                 None => {
                     let (root, key) = find_absent(scene, uuid).ok_or(SceneError::UnknownEntity(uuid))?;
-                    self.choose_patch(scene, root, &key, &mut chosen);
+                    self.choose_patch(scene, root, &key, &mut chosen)?;
                 }
             }
         }
@@ -83,7 +103,7 @@ impl OverrideChoice {
                 continue;
             }
             if let (Some(root), Some(key)) = (scene.instance_of(id), scene.member_key(id)) {
-                self.choose_patch(scene, root, &key, &mut chosen);
+                self.choose_patch(scene, root, &key, &mut chosen)?;
                 roots.insert(root);
             }
             if self.has_descendants {
@@ -97,21 +117,37 @@ impl OverrideChoice {
         for root in roots.into_iter().filter(|_| self.has_descendants) {
             for (key, _) in scene.link(root).expect("it is a root").changes() {
                 if visited.contains(&scene.nearest_member(root, key)) {
-                    self.choose_patch(scene, root, key, &mut chosen);
+                    self.choose_patch(scene, root, key, &mut chosen)?;
                 }
             }
         }
         Ok(chosen)
     }
 
-    fn choose_patch(&self, scene: &Scene, root: EntityId, key: &MemberKey, chosen: &mut BTreeMap<Uuid, Chosen>) {
-        let Some(whole) = scene.link(root).and_then(|link| link.patches.get(key)) else { return };
+    fn choose_patch(
+        &self,
+        scene: &Scene,
+        root: EntityId,
+        key: &MemberKey,
+        chosen: &mut BTreeMap<Uuid, Chosen>,
+    ) -> Result<(), SceneError> {
+        let Some(whole) = scene.link(root).and_then(|link| link.patches.get(key)) else { return Ok(()) };
         let mut part = Patch::clone(whole);
         // An instance's layer is its own, like its name.
         if *key == MemberKey::default() {
             part.fields.retain(|path, _| !Layer::holds_field(path));
         }
-        if let Some(field) = &self.field {
+        if let Some((Properties::NAME, name)) = self.field.as_deref().and_then(|field| field.split_once('.')) {
+            let member = scene.member(root, key).filter(|_| whole.fields.contains_key(Properties::NAME));
+            let Some(split) = member.and_then(|id| PropertySplit::at(scene, id, name)) else { return Ok(()) };
+            part.deleted = false;
+            part.fields.clear();
+            match &split.applied {
+                Some(applied) => part.note_component(None, applied, scene.registry())?,
+                None => part.note_removal(Properties::NAME, true),
+            }
+            chosen.entry(scene.uuid(root)).or_default().splits.push(split);
+        } else if let Some(field) = &self.field {
             // One field of an added component is no override by itself.
             let is_around =
                 |path: &str| path.len() < field.len() && !path.contains('.') && !Patch::OWN_FIELDS.contains(&path);
@@ -121,6 +157,7 @@ impl OverrideChoice {
         if !part.is_empty() {
             chosen.entry(scene.uuid(root)).or_default().patches.insert(key.clone(), part);
         }
+        Ok(())
     }
 }
 

@@ -5,16 +5,67 @@ use std::path::{Path, PathBuf};
 
 use maquette_scene::file::{self, Document, FileError, Fingerprint, Progress};
 use maquette_scene::{Scene, SceneError, Warning, WarningKind};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::edit::Edit;
-use crate::step::Direction;
+use crate::step::{Direction, Step};
 
 /// The text of a prefab's file before and after an edit; none where there was no file.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Rewrite {
+    #[serde(serialize_with = "lossily")]
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
+}
+
+/// A name that is not UTF-8 must not keep the rest of its edit out of the recovery log.
+fn lossily<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+/// What some edits have done to prefabs' files, in order, with those that build on each other joined.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rewrites(Vec<Rewrite>);
+
+impl Rewrites {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push(&mut self, mut later: Rewrite) {
+        // If someone else wrote in between they stay apart, so that undoing never takes that change away.
+        if let Some(index) = self.0.iter().rposition(|earlier| earlier.path == later.path)
+            && self.0[index].after == later.before
+        {
+            later.before = self.0.remove(index).before;
+        }
+        if later.before != later.after {
+            self.0.push(later);
+        }
+    }
+
+    pub fn append(&mut self, later: Self) {
+        for rewrite in later.0 {
+            self.push(rewrite);
+        }
+    }
+
+    pub fn follow_moved_files(&mut self, moved: &dyn Fn(&Path) -> Option<PathBuf>) {
+        for rewrite in &mut self.0 {
+            rewrite.follow_moved_files(moved);
+        }
+    }
+
+    /// What to tell the user about the files that doing all this would leave alone.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.0.iter().filter_map(Rewrite::warning).collect()
+    }
+
+    /// As steps that have run already.
+    pub fn into_steps(self) -> impl Iterator<Item = Step> {
+        self.0.into_iter().map(|rewrite| Step::PrefabFile(Box::new(rewrite)))
+    }
 }
 
 fn refused(error: FileError) -> SceneError {
@@ -53,8 +104,8 @@ impl Rewrite {
     }
 
     /// What to tell the user if running this would leave the file alone.
-    pub fn warning(&self, direction: Direction) -> Option<Warning> {
-        let is_left = direction.choose(&self.before, &self.after).is_some() && self.untouched().is_none();
+    fn warning(&self) -> Option<Warning> {
+        let is_left = self.after.is_some() && self.untouched().is_none();
         let text = format!("{} has been changed since, so it is left as it is", self.path.display());
         is_left.then(|| Warning::new(WarningKind::Inexact, text).in_file(&self.path))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use glam::Vec3;
 use maquette_assets::AssetId;
-use maquette_scene::file::{AssetTable, Document, Progress, normalize, real_path};
+use maquette_scene::file::{AssetTable, Document, Progress, found_path, normalize, real_path};
 use maquette_scene::prefab::{Link, MemberKey};
 use maquette_scene::{
     ComponentValue, EntityId, Row, Scene, SceneError, SceneRead, Subtrees, Transform, Uuid, sanitize_name,
@@ -18,7 +18,8 @@ use crate::operation::{group, own_layer, resolve, select, set_layer};
 use crate::step::Property;
 
 pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_file: Option<&Path>) -> Result {
-    let path = normalize(path);
+    // The scene may know the file by this name, though the disk has it in another letter case.
+    let path = found_path(edit.scene.assets(), &normalize(path)).to_owned();
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
     if !is_scene_file(&path) {
         return Err(HistoryError::NotASceneFile(path));
@@ -50,6 +51,7 @@ pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_
     departure.add(scene, root, scene.uuid(root));
     departure.note_references(scene, |_| false);
     let mut contents = scene.capture(&[root])?;
+    scene.check_nesting(contents.prefabs(), &path)?;
     departure.clear_references(&mut contents);
     contents.set_anchors(|_| Default::default());
     contents.set_transform(0, Transform { position: Vec3::ZERO, ..scene.transform(root) })?;
@@ -61,13 +63,15 @@ pub(crate) fn make(edit: &mut Edit<'_>, entities: Vec<Uuid>, path: &Path, scene_
     let (anchor, key) = scene.stored_place(root);
     instance.set_anchors(|_| anchor);
     instance.attach(0, key);
-    instance.insert(0, Link::new(edit.scene.declare_prefab(&path)).into());
+    let prefab = edit.scene.declare_prefab(&path);
+    let spelled = edit.scene.assets().source(prefab).expect("it was just declared").path.clone();
+    instance.insert(0, Link::new(prefab).into());
 
     edit.remove(&[root])?;
     edit.rewrite(Rewrite { before: file::read(&path)?, after: Some(text), path: path.clone() })?;
     edit.done.outcome.created.clear();
     let roots = edit.insert(instance)?;
-    departure.mend_references(edit, &path)?;
+    departure.mend_references(edit, &spelled)?;
     set_layer(edit, &roots, layer.as_deref())?;
     edit.done.label = format!("Make a prefab of {}", edit.scene.name(roots[0]));
     select(edit, &roots, Some(entities));

@@ -9,6 +9,7 @@ mod copies;
 mod file;
 mod in_place;
 mod make;
+mod one_property;
 mod recording;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Transform, Uuid, v
 pub(crate) use self::apply::apply;
 pub use self::choice::OverrideChoice;
 pub(crate) use self::copies::link_copies;
-pub(crate) use self::file::{Rewrite, rewrite};
+pub(crate) use self::file::{Rewrite, Rewrites, rewrite};
 pub(crate) use self::in_place::run_keeping_root;
 pub(crate) use self::make::make;
 use crate::HistoryError;
@@ -54,11 +55,12 @@ pub(crate) fn revert(edit: &mut Edit<'_>, choice: &OverrideChoice) -> Result {
     edit.done.label = choice.label("Revert", edit.scene);
     let chosen = choice.find(edit.scene)?;
     let added = resolve(edit.scene, chosen.values().flat_map(|overrides| &overrides.added))?;
-    for (&root, overrides) in &chosen {
+    for (root, overrides) in chosen {
         let root = edit.scene.require(root)?;
         for (key, part) in &overrides.patches {
             edit.drop_overrides(root, key, part)?;
         }
+        overrides.restore_other_properties(edit, |split| split.reverted)?;
     }
     Ok(edit.remove(&added)?)
 }

@@ -16,9 +16,11 @@ use super::log_file::LogFile;
 use super::opening::{Opening, delete_log};
 use super::record::{LogAction, LoggedEdit, Record};
 use super::syncer::Syncer;
+use super::written_files::WrittenFiles;
 use super::{Base, FileVersion};
 use crate::difference;
 use crate::edit::Done;
+use crate::prefab::Rewrites;
 use crate::relocate::{Moved, followed};
 
 /// About what an entity takes in a scene file. A log is rewritten once it has that much for each.
@@ -49,6 +51,7 @@ struct Writer {
     state: State,
     /// How many edits there have been, written or not.
     edits: usize,
+    written_files: WrittenFiles,
     /// An edit could not be written. Later ones would not apply without it, so only a rewrite helps.
     is_behind: bool,
     base_copy: BaseCopy,
@@ -109,6 +112,8 @@ impl Log {
     pub fn append(&self, action: LogAction, done: &Done, count: usize, scene: &Scene) -> Option<Warning> {
         let mut writer = self.writer();
         writer.edits += count;
+        let (edit, is_saving) = (writer.edits, writer.is_pinned());
+        writer.written_files.note(edit, done.steps.rewrites(action.direction()), is_saving);
         let was_behind = writer.is_behind;
         let written = if was_behind || writer.syncer.take_failure() {
             writer.catch_up(scene)
@@ -144,6 +149,7 @@ impl Log {
         let mut old = self.writer();
         let opening = Opening::new(old.opening.folder(), Base::File(version), saved);
         let edits = old.edits.saturating_sub(mark.edits);
+        old.written_files.drop_first(mark.edits);
         old.start_over(opening, edits, |draft, source| draft.copy_edits(source, mark.offset));
     }
 
@@ -162,6 +168,7 @@ impl Log {
         };
         let opening = Opening::new(old.opening.folder(), base, scene);
         let edits = old.edits;
+        old.written_files.follow_moved_files(moved);
         old.start_over(opening, edits, |draft, source| draft.copy_moved_edits(source, moved));
     }
 
@@ -178,6 +185,7 @@ impl Writer {
             file: None,
             state,
             edits: 0,
+            written_files: WrittenFiles::default(),
             is_behind: false,
             rewrite: None,
             net_bytes: 0,
@@ -243,6 +251,7 @@ impl Writer {
     ) {
         let mut new = Self::new(opening, self.state);
         new.edits = edits;
+        new.written_files = std::mem::take(&mut self.written_files);
         if edits > 0 {
             new.is_behind = self.is_behind || new.inherit(self.file.as_ref(), copy).is_err();
         }
@@ -303,7 +312,8 @@ impl Writer {
         self.finish_rewrite();
         // First, since on a disk that is still full this fails before the scene is copied for nothing.
         let draft = LogFile::draft(&self.opening)?;
-        let draft = add_net_edit(draft, &self.opening.scene, &self.copy_of(scene), self.edits)?;
+        let draft =
+            add_net_edit(draft, &self.opening.scene, &self.copy_of(scene), self.written_files.all(), self.edits)?;
         self.net_bytes = draft.edit_bytes();
         self.install(draft)?;
         // The copy may have met the same full disk.
@@ -321,7 +331,9 @@ impl Writer {
         let size = |writer: &Self| writer.file.as_ref().map_or(0, LogFile::edit_bytes);
         if self.rewrite.is_none() && size(self) > limit && !self.is_pinned() {
             let (opening, present, count) = (self.opening.clone(), self.copy_of(scene), self.edits);
-            let draft = thread::spawn(move || add_net_edit(LogFile::draft(&opening)?, &opening.scene, &present, count));
+            let files = self.written_files.all();
+            let draft =
+                thread::spawn(move || add_net_edit(LogFile::draft(&opening)?, &opening.scene, &present, files, count));
             self.rewrite = Some(Rewrite { draft, offset: self.file.as_ref().map_or(0, LogFile::end) });
         }
         if self.rewrite.as_ref().is_some_and(|rewrite| rewrite.draft.is_finished() || size(self) > 2 * limit) {
@@ -372,9 +384,15 @@ impl Writer {
 }
 
 /// Appends to `draft` the edit that leads from `base` to `present`. It is synced, since it will replace a log that is.
-fn add_net_edit(mut draft: LogFile, base: &Document, present: &Document, count: usize) -> io::Result<LogFile> {
+fn add_net_edit(
+    mut draft: LogFile,
+    base: &Document,
+    present: &Document,
+    files: Rewrites,
+    count: usize,
+) -> io::Result<LogFile> {
     let net = difference::between(base, present, "Earlier edits").map_err(io::Error::other)?;
-    draft.append(&Record::Edit(LoggedEdit { count, ..net }))?;
+    draft.append(&Record::Edit(LoggedEdit { files, count, ..net }))?;
     system::sync(draft.handle())?;
     Ok(draft)
 }

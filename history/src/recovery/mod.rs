@@ -15,6 +15,7 @@ mod search;
 mod survey;
 mod syncer;
 mod unsaved;
+mod written_files;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -20,6 +20,7 @@ use super::home::Home;
 use super::scene_text::SceneText;
 use crate::HistoryError;
 use crate::edit::{Done, Edit};
+use crate::prefab::Rewrites;
 use crate::step::{Direction, OwnMaterial, Property, Step, root_uuids};
 
 /// Rises whenever an older release would misread a record; a field that it can ignore is no reason. Older logs must
@@ -31,6 +32,13 @@ pub(crate) enum LogAction {
     Do,
     Undo,
     Redo,
+}
+
+impl LogAction {
+    /// The way in which its entry's steps run.
+    pub fn direction(self) -> Direction {
+        if self == Self::Undo { Direction::Backward } else { Direction::Forward }
+    }
 }
 
 /// A record. Looking through a log reads its scenes and edits as smaller types, which skip what they don't need.
@@ -68,6 +76,9 @@ pub(crate) struct LoggedEdit {
     pub label: String,
     pub assets: AssetTable,
     pub writes: Vec<Write>,
+    /// What it did to prefabs' files. That is on the disk already, and is only needed to undo or redo it.
+    #[serde(default, skip_serializing_if = "Rewrites::is_empty")]
+    pub files: Rewrites,
     /// How many of the user's it stands for: more than one in a log that has been shortened.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub count: usize,
@@ -120,18 +131,18 @@ pub(crate) enum Write {
 impl LoggedEdit {
     /// The record of steps that have just run.
     pub fn of(action: LogAction, done: &Done, scene: &Scene) -> Result<Self, HistoryError> {
-        let direction = if action == LogAction::Undo { Direction::Backward } else { Direction::Forward };
-        // A prefab's file is on the disk already.
+        let direction = action.direction();
         let steps = done.steps.in_order(direction).filter(|step| !matches!(step, Step::PrefabFile(_)));
         let writes = steps.map(|step| Write::of(step, direction, scene)).collect::<Result<_, _>>()?;
         // A material that the record itself writes must not be there beforehand, or undo would find it so.
         let written: HashSet<AssetId> = done.steps.list.iter().filter_map(Step::material).collect();
         let assets =
             AssetTable::of(scene.assets(), done.steps.holds.keys().copied().filter(|id| !written.contains(id)));
-        Ok(Self { action, label: done.label.clone(), assets, writes, count: 1 })
+        let files = done.steps.rewrites(direction);
+        Ok(Self { action, label: done.label.clone(), assets, writes, files, count: 1 })
     }
 
-    /// Runs its writes, or none of them.
+    /// Runs its writes, or none of them. No file is touched, and the result has no steps for its `files`.
     pub fn replay(self, scene: &mut Scene) -> Result<Done, HistoryError> {
         self.assets.declare(scene.assets_mut());
         let mut done = Edit::run(scene, |edit| self.writes.into_iter().try_for_each(|write| write.replay(edit)))?;
@@ -142,6 +153,7 @@ impl LoggedEdit {
     /// Replaces the path of each file that it names.
     pub fn map_paths(&mut self, map: impl Fn(&Path) -> PathBuf) {
         self.assets.map_paths(&map);
+        self.files.follow_moved_files(&|path| Some(map(path)).filter(|new| new != path));
         for write in &mut self.writes {
             if let Write::Source(_, Some((path, _))) = write {
                 *path = map(path);
@@ -188,7 +200,7 @@ impl Write {
                 Self::Insert(text, positions.collect())
             }
             Step::Entities { record, .. } => Self::Remove(root_uuids(record).collect()),
-            Step::PrefabFile(_) => unreachable!("it is not logged"),
+            Step::PrefabFile(_) => unreachable!("it is logged apart"),
             Step::Grid { before, after } => {
                 let grid = direction.choose(before, after);
                 Self::Grid(grid.origin, grid.rotation)

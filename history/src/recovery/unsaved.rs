@@ -218,9 +218,12 @@ impl Unsaved {
                 replayed.failure.get_or_insert(format!("\"{}\" uses a model that the file has replaced", edit.label));
                 continue;
             }
-            let (action, count) = (edit.action, edit.count);
+            let (action, count, files) = (edit.action, edit.count, std::mem::take(&mut edit.files));
             match edit.replay(scene) {
-                Ok(done) => {
+                Ok(mut done) => {
+                    // An undo's steps are turned round, so either way the files come last in the entry.
+                    let place = action.direction().choose(0, done.steps.list.len());
+                    done.steps.list.splice(place..place, files.into_steps());
                     replayed.warnings.extend(history.enter(action, done, count, scene).map(|warning| warning.text));
                     replayed.applied = replayed.applied.saturating_add(count);
                 }

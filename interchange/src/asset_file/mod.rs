@@ -239,6 +239,11 @@ impl AssetFile {
         &self.path
     }
 
+    /// Where it was found, with every link followed.
+    pub(crate) fn real_path(&self) -> &Path {
+        &self.real_path
+    }
+
     /// What was ignored or left out while reading it.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

@@ -44,7 +44,9 @@ impl Formats {
         let survey = FolderSurvey::default();
         let reading = Reading::new(path, progress, self, &survey);
         let writing = Writing { reading, options, format_name: format.name() };
-        let staged = stage(scene, options).map_err(|flaw| flaw.in_file(path))?;
+        // A scene file keeps the links to missing prefabs, and takes no options.
+        let staged = if self.is_scene_file(path) { Ok(None) } else { stage(scene, options) };
+        let staged = staged.map_err(|flaw| flaw.in_file(path))?;
         let mut warnings = format.write(staged.as_ref().map_or(scene, |staged| &staged.scene), &writing)?;
         warnings.extend(staged.into_iter().flat_map(|staged| staged.warnings));
         for warning in &mut warnings {

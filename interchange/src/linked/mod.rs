@@ -235,7 +235,8 @@ impl LoadedFiles {
         self.files.sort_by_key(|(_, contents)| !matches!(contents, Ok(FileContents::Scene(..))));
         for (path, contents) in &mut self.files {
             let assets = scene.assets_mut();
-            let path = assets.spelling_of(path, &real_path(path)).to_owned();
+            let real = contents.as_ref().map_or_else(|_| real_path(path), |read| read.file().real_path().to_owned());
+            let path = assets.spelling_of(path, &real).to_owned();
             let ids = Vec::from_iter(prefab_ids(assets, &path));
             let prefab = match contents {
                 Ok(FileContents::Scene(document, _)) => Prefab::of_document(&path, std::mem::take(document), assets),
@@ -252,7 +253,7 @@ impl LoadedFiles {
                     continue;
                 }
             };
-            assets.note_real_path(&path, &real_path(&path));
+            assets.note_real_path(&path, &real);
             prefabs.extend(ids.into_iter().map(|id| (id, Some(prefab.clone()))));
         }
         let refusals = if prefabs.is_empty() { Vec::new() } else { scene.set_prefabs(prefabs) };

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use maquette_assets::{AssetId, Assets, Mesh};
 use maquette_scene::Uuid;
 use maquette_scene::components::PhysicsMaterial;
-use maquette_scene::file::real_path;
+use maquette_scene::file::{found_path, real_path};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -96,7 +96,8 @@ impl<'a> Sidecars<'a> {
             let dependencies: Vec<_> = textures.into_iter().flatten().collect();
             // A file without textures is copied as it is, which keeps what we don't model in it.
             let original = assets.source(id).filter(|source| file_name::extension(&source.path) == "mat");
-            let original = original.filter(|_| dependencies.is_empty()).and_then(|source| fs::read(&source.path).ok());
+            let original = original.filter(|_| dependencies.is_empty());
+            let original = original.and_then(|source| fs::read(found_path(assets, &source.path)).ok());
             let bytes = original.unwrap_or_else(|| pretty(material::to_json(material, textures)));
             let settings = json!({"blend_mode": "Opaque", "shader": "Lit"});
             Ok(Sidecar { extension: "mat", bytes, settings, dependencies })
@@ -139,7 +140,7 @@ impl<'a> Sidecars<'a> {
 
     fn settle_asset(&mut self, id: AssetId, contents: impl FnOnce(&mut Self) -> Result<Sidecar>) -> Result<Uuid> {
         let (name, source) = (self.assets.name(id).unwrap_or_default(), self.assets.source(id));
-        self.settle(id.uuid(), name, source.map(|source| source.path.as_path()), contents)
+        self.settle(id.uuid(), name, source.map(|source| found_path(self.assets, &source.path)), contents)
     }
 
     /// Sees to it that the project has an asset, which was read from `source`, and returns its UUID there. That is

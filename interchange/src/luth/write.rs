@@ -77,7 +77,6 @@ pub fn write(scene: &Scene, writing: &Writing) -> Result<Vec<Warning>> {
     }
     text.extend_from_slice(b"\n}");
     writer.sidecars.finish(path, &text)?;
-    writer.losses.note_missing_prefabs(scene);
     let mut warnings = writer.losses.into_warnings();
     warnings.extend(writing.components_left_out(scene, KEPT));
     Ok(warnings)

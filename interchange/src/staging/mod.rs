@@ -1,10 +1,11 @@
-//! The scene that an export writes, where that is not the scene as it stands: a part of it, or one with its brushes
-//! merged. It is a copy with the same UUIDs, so no format needs to know of these options.
+//! The scene that an export writes, where that is not the scene as it stands: a part of it, one with its brushes
+//! merged, or one without its placeholders' meshes. It is a copy with the same UUIDs, so no format needs to know of these.
 
 mod merged_brushes;
 
+use maquette_scene::components::MeshRenderer;
 use maquette_scene::prefab::Unpack;
-use maquette_scene::{Anchor, EntityId, Scene, SceneRead, Warning};
+use maquette_scene::{Anchor, Component, EntityId, Scene, SceneRead, Warning};
 use uuid::Uuid;
 
 use crate::ExportOptions;
@@ -16,17 +17,26 @@ pub struct StagedScene {
     pub warnings: Vec<Warning>,
 }
 
-/// `None` if the options leave the scene as it is.
+/// `None` if the scene is written as it is.
 pub fn stage(scene: &Scene, options: &ExportOptions) -> Read<Option<StagedScene>> {
+    let mut placeholders = Vec::new();
+    if scene.has_instances() {
+        placeholders.extend(scene.entities().filter_map(|id| Some((scene.uuid(id), scene.missing_prefab(id)?))));
+    }
     let roots = match &options.only {
         Some(chosen) => roots_among(scene, chosen)?,
-        None if options.merge_brushes => scene.roots().collect(),
+        None if options.merge_brushes || !placeholders.is_empty() => scene.roots().collect(),
         None => return Ok(None),
     };
     let mut losses = ExportWarnings::default();
-    // The copy has no instances left to tell of this.
-    losses.note_missing_prefabs(scene);
     let mut copy = copy_of(scene, &roots, &mut losses)?;
+    for (uuid, prefab) in placeholders {
+        // Its entity stays, for what hangs from it or refers to it.
+        if let Some(id) = copy.find(uuid) {
+            copy.remove_named(id, MeshRenderer::NAME)?;
+            losses.note_missing(scene, prefab);
+        }
+    }
     if options.merge_brushes {
         merged_brushes::merge(&mut copy)?;
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Fingerprint;
 use super::paths::{normalize, real_path, relative_path};
 use super::project::{clone_root, path_in_project};
+use super::spelling::found_path;
 use crate::components::{Foreign, Residue};
 use crate::{ComponentValue, SceneError, Subtrees};
 
@@ -172,7 +173,7 @@ impl AssetTable {
             if assets.source(id) == Some(&source) {
                 continue;
             }
-            let real = real_path(&source.path);
+            let real = real_path(found_path(assets, &source.path));
             // An id that was made from names alone may be another file's in another branch, so it spreads no further.
             let is_weak = id == empty.id_for(&source);
             let key = if is_weak { path_in_project(&real) } else { None };

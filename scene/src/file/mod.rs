@@ -40,6 +40,7 @@ mod residue;
 mod sections;
 mod skim;
 mod sources;
+mod spelling;
 pub(crate) mod syntax;
 mod unknown;
 mod wording;
@@ -73,6 +74,8 @@ pub use self::paths::{normalize, real_path};
 pub use self::progress::Progress;
 pub use self::project::{PROJECT_FILE, path_in_project, project_root};
 pub use self::sources::{mend_sources, read_sources};
+#[doc(hidden)]
+pub use self::spelling::{fold_spelling, found_path, is_respelling, leads_to};
 pub(crate) use self::write::vector as write_vector;
 use crate::components::Foreign;
 use crate::{Grid, Registry, Scene, SceneError, SceneRead, Subtrees, Warning};

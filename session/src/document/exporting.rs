@@ -11,6 +11,7 @@ use maquette_project::{PathChange, ProjectError, ProjectFile, SaveExport};
 use maquette_scene::file::{self, FileError, Fingerprint, normalize, project_root, real_path};
 use maquette_scene::{Registry, Scene, Warning, WarningKind};
 
+use super::files::is_same_file;
 use super::origin::Origin;
 use crate::tasks::file_name;
 use crate::{EditorSession, SessionError, Severity, TaskKind};
@@ -51,6 +52,13 @@ impl EditorSession {
     #[doc(hidden)]
     pub fn export_over(&mut self, path: &Path, options: ExportOptions) -> Result<(), SessionError> {
         self.start_save(Some(path), true, options)
+    }
+
+    /// Whether the scene has meshes or materials from the file at `path`, and was not opened from it.
+    #[doc(hidden)]
+    pub fn export_replaces_a_model(&self, path: &Path) -> bool {
+        let is_origin = self.origin().is_some_and(|origin| is_same_file(origin, path));
+        !is_origin && path.exists() && self.authored_scene().uses_file(path)
     }
 
     /// The export that the project has follow each save of this scene.
@@ -100,7 +108,13 @@ impl EditorSession {
         options: ExportOptions,
         expected: Option<Fingerprint>,
         over_origin: Option<Export>,
+        overwrite: bool,
     ) {
+        // Scripts have always been able to do this, so it is not refused. The window asks first.
+        let replaced = (!overwrite && self.export_replaces_a_model(path)).then(|| {
+            let text = format!("{} was a model that the scene uses, and now holds this export", path.display());
+            Warning::new(WarningKind::Other, text).in_file(path)
+        });
         let scene = self.document.share_authored_scene();
         let target = path.to_owned();
         let formats = self.formats.clone();
@@ -126,7 +140,7 @@ impl EditorSession {
                     version.fingerprint = written;
                 }
                 session.project.export_warnings.insert(target.clone(), warnings.clone());
-                session.warn_each(warnings);
+                session.warn_each(warnings.into_iter().chain(replaced));
                 session.notify(Severity::Info, format_args!("Exported {}", file_name(&target)));
                 Ok(())
             })
@@ -216,10 +230,8 @@ fn remembered_export(scene: &Path) -> Result<Option<SaveExport>, ProjectError> {
 
 /// Or each save would replace a model with the level that it is in.
 fn check_not_used(scene: &Scene, target: &Path) -> Result<(), ProjectError> {
-    let (assets, target) = (scene.assets(), real_path(target));
-    let sources = assets.with_dependencies(scene.used_assets()).into_iter().filter_map(|id| assets.source(id));
-    let mut namesakes = sources.filter(|source| source.path.file_name() == target.file_name());
-    if namesakes.any(|source| real_path(&source.path) == target) {
+    if scene.uses_file(target) {
+        let target = real_path(target);
         return Err(ProjectError::Refused(format!("{} is a model that the scene uses", target.display())));
     }
     Ok(())

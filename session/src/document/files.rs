@@ -9,7 +9,7 @@ use std::sync::Arc;
 use maquette_assets::Assets;
 use maquette_history::{FileVersion, History, Recovery};
 use maquette_interchange::{ExportOptions, Formats, InterchangeError, Opened, Progress, Watcher};
-use maquette_scene::file::{AssetTable, Fingerprint, normalize};
+use maquette_scene::file::{AssetTable, Fingerprint, found_path, is_respelling, normalize};
 use maquette_scene::{Registry, Scene, SceneRead, Warning, WarningKind};
 
 use super::exporting::SceneAtRest;
@@ -200,7 +200,7 @@ impl EditorSession {
         self.formats.check_export(&path, &options)?;
         if !self.formats.is_scene_file(&path) {
             let over_origin = replaced.map(|_| self.document.authored_history().begin_export());
-            self.start_export(&path, options, expected, over_origin);
+            self.start_export(&path, options, expected, over_origin, overwrite);
             return Ok(());
         }
         // Its instances would go on following a file that no longer got the edits.
@@ -245,7 +245,10 @@ impl EditorSession {
 /// The files of those assets in `table` that have been loaded.
 fn loaded_files(table: &AssetTable, assets: &Assets) -> BTreeSet<PathBuf> {
     let loaded = table.ids().filter(|&id| assets.get(id).is_some());
-    loaded.filter_map(|id| Some(assets.source(id)?.path.clone())).collect()
+    let spelled = BTreeSet::from_iter(loaded.filter_map(|id| Some(assets.source(id)?.path.as_path())));
+    // One that was reached through a link is lost with that link, though the file is still where it led.
+    let on_disk = |path| Some(found_path(assets, path)).filter(|found| is_respelling(path, found)).unwrap_or(path);
+    spelled.into_iter().map(|path| on_disk(path).to_owned()).collect()
 }
 
 /// A warning if some of these files are gone. The picture does not show that, but the saved scene's next opening will.
@@ -259,7 +262,7 @@ fn describe_lost_files(mut files: BTreeSet<PathBuf>) -> Option<Warning> {
     Some(Warning::new(WarningKind::MissingAsset, text).in_file(files.first()?))
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
+pub(super) fn is_same_file(a: &Path, b: &Path) -> bool {
     a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

@@ -1,11 +1,13 @@
 //! A game's data that its type no longer describes: telling of it, and making it fit when the user asks.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use maquette_history::Operation;
-use maquette_scene::{ComponentType, ComponentValue, Scene, SceneRead, Schema, Uuid, Warning, WarningKind};
+use maquette_history::{Operation, OverrideChoice};
+use maquette_scene::{ComponentType, ComponentValue, EntityId, Scene, SceneRead, Schema, Uuid, Warning, WarningKind};
 use serde_json::{Map, Value};
 
+use crate::tasks::file_name;
 use crate::{EditorSession, SessionError};
 
 /// One warning for each type that is not loaded, or that some of its data does not fit.
@@ -58,24 +60,70 @@ fn fitted(kind: &ComponentType, value: &ComponentValue) -> ComponentValue {
     kind.parse_json(json).unwrap_or_else(|_| kind.default_value().clone())
 }
 
+/// Makes an instance's overrides of single fields fit, and leaves the other fields following the prefab.
+fn fit_overrides(scene: &Scene, id: EntityId, kind: &ComponentType, value: &ComponentValue) -> Vec<Operation> {
+    let (entity, present, fitting) = (scene.uuid(id), value.to_json(), fitted(kind, value).to_json());
+    let mut operations = Vec::new();
+    for path in scene.patch(id).into_iter().flat_map(|patch| patch.paths_at(kind.name())) {
+        let Some((_, field)) = path.split_once('.') else { continue };
+        match fitting.get(field) {
+            None => operations.push(Operation::RevertOverrides(OverrideChoice::of([entity]).at(path))),
+            Some(new) if Some(new) != present.get(field) => {
+                operations.push(Operation::set([entity], path, new.clone()))
+            }
+            Some(_) => {}
+        }
+    }
+    operations
+}
+
 impl EditorSession {
     /// Makes these entities' game components fit their types, or only the one called `component`, as one undo step.
-    /// Fields that a type has lost go, and those that are new or do not fit get their defaults. Returns how many
-    /// components changed.
+    /// Fields that a type has lost go, and those that are new or do not fit get their defaults. What an instance has
+    /// from its prefab is left for that file to mend, with a warning. Returns how many components changed.
     pub fn fit_to_types(&mut self, entities: &[Uuid], component: Option<&str>) -> Result<usize, SessionError> {
-        let (scene, mut changed) = (self.scene(), Vec::new());
+        let scene = self.scene();
+        let (mut own, mut of_overrides) = (Vec::new(), Vec::new());
+        // For each prefab whose data does not fit, the first entity that has such data from it.
+        let mut prefabs = BTreeMap::new();
         for &uuid in entities {
-            let values = scene.game_components(scene.require(uuid)?);
-            for value in values.filter(|value| component.is_none_or(|name| name == value.name())) {
-                let unfit = scene.registry().get(value.name()).ok().filter(|kind| !kind.misfits(&value).is_empty());
-                changed.extend(unfit.map(|kind| (uuid, fitted(kind, &value))));
+            let id = scene.require(uuid)?;
+            for value in scene.game_components(id).filter(|value| component.is_none_or(|name| name == value.name())) {
+                let name = value.name();
+                let Some(kind) = scene.registry().get(name).ok().filter(|kind| !kind.misfits(&value).is_empty()) else {
+                    continue;
+                };
+                let is_replaced = scene.patch(id).is_some_and(|patch| patch.fields.contains_key(name));
+                let Some(inherited) = scene.inherited_component(id, name).filter(|_| !is_replaced) else {
+                    own.push((uuid, fitted(kind, &value)));
+                    continue;
+                };
+                of_overrides.extend(Some(fit_overrides(scene, id, kind, &value)).filter(|edits| !edits.is_empty()));
+                let file = scene.instance_of(id).and_then(|root| self.prefab_file(root));
+                if let Some(file) = file.filter(|_| !kind.misfits(&inherited).is_empty()) {
+                    prefabs.entry(file).or_insert(id);
+                }
             }
         }
-        let count = changed.len();
+        let warnings = Vec::from_iter(prefabs.into_iter().map(|(file, id)| self.point_to_prefab(file, id)));
+        let count = own.len() + of_overrides.len();
         if count > 0 {
-            let operations = vec![Operation::SetComponents(changed)];
+            let mut operations = vec![Operation::SetComponents(own)];
+            operations.extend(of_overrides.into_iter().flatten());
             self.apply(Operation::Batch { label: "Fit to type".to_owned(), operations })?;
         }
+        self.warn_each(warnings);
         Ok(count)
+    }
+
+    fn point_to_prefab(&self, file: &Path, id: EntityId) -> Warning {
+        let remedy = if self.formats.is_scene_file(file) {
+            "edit that prefab, and fit it there"
+        } else {
+            "mend it in that model, or unpack the instance"
+        };
+        let (name, prefab) = (self.scene().name(id), file_name(file));
+        let text = format!("data that \"{name}\" has from {prefab} does not fit, and is left as it is; {remedy}");
+        Warning::new(WarningKind::NoEffect, text).about(self.scene().uuid(id)).in_file(file)
     }
 }

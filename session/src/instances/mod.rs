@@ -10,7 +10,7 @@ use std::path::Path;
 use maquette_assets::{AssetId, Hold};
 use maquette_history::{Operation, Outcome};
 use maquette_interchange::{FileRequest, Formats, LoadedFiles, Progress};
-use maquette_scene::file::{normalize, real_path};
+use maquette_scene::file::{found_path, normalize, real_path};
 use maquette_scene::{Anchor, EntityId, SceneError, SceneRead, Subtrees, Uuid};
 
 use crate::tasks::file_name;
@@ -141,7 +141,8 @@ impl EditorSession {
         path: &Path,
         root_name: Option<String>,
     ) -> Result<Outcome, SessionError> {
-        if self.open_scene_files().any(|open_file| real_path(open_file) == real_path(&normalize(path))) {
+        let target = real_path(found_path(self.scene().assets(), &normalize(path)));
+        if self.open_scene_files().any(|open_file| real_path(open_file) == target) {
             let name = file_name(path);
             return Err(SceneError::PrefabCycle(format!("{name} > {name}")).into());
         }

@@ -6,7 +6,7 @@ use maquette_assets::Source;
 use maquette_history::Operation;
 use maquette_interchange::Abilities;
 use maquette_project::{MovePlan, PathChange, ProjectError};
-use maquette_scene::file::{Progress, mend_sources, read_text, real_path};
+use maquette_scene::file::{Progress, found_path, mend_sources, read_text, real_path};
 use maquette_scene::{SceneRead, Warning, WarningKind};
 
 use crate::tasks::file_name;
@@ -155,6 +155,7 @@ impl EditorSession {
             if !self.formats.is_scene_file(&prefab) || moved(&prefab).is_some() {
                 continue;
             }
+            let prefab = found_path(self.scene().assets(), &prefab).to_owned();
             // One that can't be read has been warned of, and has brought nothing into the scene.
             let Ok((text, _)) = read_text(&prefab) else { continue };
             if let Ok(Some(mended)) = mend_sources(&text, [&prefab, &prefab], &moved) {

@@ -231,3 +231,36 @@ fn what_relies_on_a_renamed_node_outlasts_a_kill_and_the_undoing_of_a_deletion()
     assert_eq!(replies[1]["children"].as_array().unwrap().len(), 1, "{replies:?}");
     assert_eq!(replies[5]["uuid"], leaf);
 }
+
+#[test]
+fn no_export_has_the_mesh_that_stands_in_for_a_missing_prefab() {
+    let mut studio = Studio::new();
+    op!(studio.editor, "create", "name": "Kid", "parent": "A");
+    fs::remove_file(studio.path(TORCH)).unwrap();
+    studio.reopen();
+    for engine in [Value::Null, json!("godot"), json!("bevy")] {
+        let reply = op!(studio.editor, "save", "path": studio.path("game.gltf"), "for": engine);
+        assert!(reply["warnings"].to_string().contains("is missing, and was left out"), "{reply}");
+        let written: Value = serde_json::from_str(&studio.read("game.gltf")).unwrap();
+        assert_eq!(written.get("meshes"), None, "{engine}");
+        assert!(written["nodes"].to_string().contains("Kid"));
+    }
+    op!(studio.editor, "save", "path": studio.path("game.luth"));
+    assert!(!studio.read("game.luth").contains("modelUUID"));
+    assert_eq!(studio.run(&["convert", LEVEL, "copy.scene.ron"]).0, 0);
+    assert!(studio.read("copy.scene.ron").contains(TORCH));
+}
+
+#[test]
+fn an_export_over_a_model_that_the_scene_has_copies_of_is_warned_of() {
+    let mut studio = Studio::new();
+    let model = studio.export_model("barrel.glb", &[("Body", "cylinder", 0.0)]);
+    let warns = |reply: Value| reply["warnings"].to_string().contains("a model that the scene uses");
+    op!(studio.editor, "import", "path": model);
+    op!(studio.editor, "save");
+    assert!(warns(op!(studio.editor, "save", "path": model)));
+    assert!(!warns(op!(studio.editor, "save", "path": model, "overwrite": true)));
+    assert!(studio.run(&["convert", LEVEL, "barrel.glb"]).1.contains("a model that the scene uses"));
+    op!(studio.editor, "open", "path": model);
+    assert!(!warns(op!(studio.editor, "save", "path": model)));
+}

@@ -4,6 +4,8 @@ mod editing;
 mod files;
 mod linking;
 mod ops;
+mod spellings;
+mod undoing_files;
 
 use std::fs;
 use std::path::{Path, PathBuf};

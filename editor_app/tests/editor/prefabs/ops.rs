@@ -30,6 +30,46 @@ fn an_instance_is_positioned_in_the_world() {
 }
 
 #[test]
+fn an_instance_is_turned_and_scaled_in_the_world_and_otherwise_goes_with_its_parent() {
+    let mut studio = Studio::new();
+    let path = studio.path(TORCH);
+    let editor = &mut studio.editor;
+    op!(editor, "create", "name": "P", "rotation": [0, 60, 0], "scale": [2, 2, 2]);
+    op!(editor, "instantiate", "path": path, "name": "Turned", "parent": "P", "rotation": [0, 10, 0]);
+    assert_near(editor.vector("Turned", "rotation"), [0.0, -50.0, 0.0]);
+    assert_near(editor.vector("Turned", "scale"), [1.0; 3]);
+    op!(editor, "instantiate", "path": path, "name": "Scaled", "parent": "P", "scale": [1, 4, 1]);
+    assert_near(editor.vector("Scaled", "rotation"), [0.0; 3]);
+    assert_near(editor.vector("Scaled", "scale"), [0.5, 2.0, 0.5]);
+    let sheared = op!(editor, "instantiate", "path": path, "parent": "Scaled", "rotation": [45, 0, 0]);
+    assert_eq!(sheared["typed_warnings"][0]["kind"], "inexact");
+}
+
+#[test]
+fn properties_and_layers_are_listed_reverted_and_applied_by_their_plain_names() {
+    let mut studio = Studio::new();
+    let at = |op: &str, field: &str| json!({"op": op, "entities": ["A"], "field": field});
+    studio.set("A/Flame", "properties", json!({"a": 1, "b": 2, "c.d": 3}));
+    assert_eq!(studio.overrides("A"), ["Flame properties"]);
+    studio.one_step(at("revert", "properties.b"));
+    studio.one_step(at("apply", "properties.a"));
+    assert_eq!(studio.get("A/Flame")["properties"], json!({"a": 1, "c.d": 3}));
+    assert_eq!(studio.get("B/Flame")["properties"], json!({"a": 1}));
+    assert!(studio.editor.ok(at("revert", "properties.a"))["warnings"].to_string().contains("no such override"));
+    studio.one_step(at("apply", "properties.c.d"));
+    assert_eq!(studio.overrides("A"), [""; 0]);
+
+    for field in ["properties", "_properties", "properties.a"] {
+        studio.set("A/Flame", "properties.a", Value::Null);
+        studio.one_step(at("revert", field));
+        assert_eq!(studio.overrides("A"), [""; 0], "{field}");
+    }
+    op!(studio.editor, "move_to_layer", "entities": [studio.uuid("A/Flame")], "layer": "Lights");
+    assert_eq!(studio.overrides("A"), ["Flame layer"]);
+    studio.one_step(at("revert", "layer"));
+}
+
+#[test]
 fn overrides_are_reverted_by_field_by_entity_and_all_at_once() {
     let mut studio = Studio::new();
     let (untouched, stick) = (studio.editor.text(), studio.uuid("A/Stick"));

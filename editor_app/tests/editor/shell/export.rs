@@ -62,3 +62,21 @@ fn the_selection_can_be_exported_alone() {
     export(&mut app, "lamp.gltf", &["Selection only"]);
     assert_eq!(project.exported_names("lamp.gltf"), ["Lamp"]);
 }
+
+#[test]
+fn an_export_over_a_model_that_the_scene_uses_is_asked_about() {
+    let project = Project::new();
+    let mut app = project.open();
+    let path = project.path("box.gltf");
+    crate::driver::write_box_model(&path, [1.0; 3]);
+    app.session().import(&path, Default::default());
+    app.settle();
+    let model = project.read("box.gltf");
+    for answer in ["Cancel", "Replace the Model"] {
+        assert_eq!(project.read("box.gltf"), model);
+        export(&mut app, "box.gltf", &[]);
+        app.click("Replace");
+        app.click(answer);
+    }
+    assert!(project.exported_names("box.gltf").contains(&json!("Table")));
+}

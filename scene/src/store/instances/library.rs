@@ -4,8 +4,8 @@
 //! Cycles and sizes are checked on the files' own entities. Only then, and only for prefabs that have instances, are
 //! templates made: a few small files can describe more entities than there is memory for.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
@@ -13,7 +13,7 @@ use maquette_assets::{AssetId, PrefabData, Source};
 use uuid::Uuid;
 
 use super::Instance;
-use crate::file::{Document, MAX_ENTITIES, path_in_project, real_path};
+use crate::file::{Document, MAX_ENTITIES, found_path, leads_to, path_in_project, real_path};
 use crate::prefab::{Link, Prefab, ROOT, Template, TemplateRow, Values, name_of};
 use crate::store::{Place, Scene, Subtrees};
 use crate::{EntityId, Row, SceneError, SceneRead, Transform};
@@ -90,7 +90,7 @@ impl Scene {
     /// The id of the file at `path` as a prefab. If it is new here it is declared, and missing until it is set.
     pub fn declare_prefab(&mut self, path: &Path) -> AssetId {
         let path = crate::file::normalize(path);
-        let real = real_path(&path);
+        let real = real_path(found_path(&self.assets, &path));
         let source = Source::new(self.assets.spelling_of(&path, &real), PrefabData::ITEM);
         let id = match path_in_project(&real) {
             Some(key) => self.assets.id_preferring(&source, AssetId::of_item(&key, PrefabData::ITEM)),
@@ -106,11 +106,29 @@ impl Scene {
     pub fn set_prefab(&mut self, path: &Path, document: Document) -> Result<AssetId, SceneError> {
         let id = self.declare_prefab(path);
         let path = self.assets.source(id).expect("it was just declared").path.clone();
-        let prefab = Prefab::of_document(&path, document, &mut self.assets);
-        // Merged branches may each have given the file an id.
-        let is_prefab = |id: &AssetId| self.assets.source(*id).is_some_and(|source| source.item == PrefabData::ITEM);
-        let all = Vec::from_iter(self.assets.ids_from(&path).filter(is_prefab).map(|id| (id, Some(prefab.clone()))));
+        let mut all = Vec::new();
+        for spelling in self.other_spellings_of(&path) {
+            all.extend(self.as_prefabs(&spelling, document.clone()));
+        }
+        all.extend(self.as_prefabs(&path, document));
         self.set_prefabs(all).pop().map_or(Ok(id), Err)
+    }
+
+    /// The other paths by which the prefab at `path` has been loaded.
+    fn other_spellings_of(&self, path: &Path) -> BTreeSet<PathBuf> {
+        let real = self.assets.real_path_of(path).unwrap_or(path);
+        let paths = self.assets.prefabs().filter_map(|(id, _)| Some(&self.assets.source(id)?.path));
+        paths
+            .filter(|&other| other != path && self.assets.real_path_of(other).unwrap_or(other) == real)
+            .cloned()
+            .collect()
+    }
+
+    /// `document` for each id of the prefab at `path`. Merged branches may each have given it one.
+    fn as_prefabs(&mut self, path: &Path, document: Document) -> Vec<(AssetId, Option<Prefab>)> {
+        let prefab = Prefab::of_document(path, document, &mut self.assets);
+        let is_prefab = |id: &AssetId| self.assets.source(*id).is_some_and(|source| source.item == PrefabData::ITEM);
+        self.assets.ids_from(path).filter(is_prefab).map(|id| (id, Some(prefab.clone()))).collect()
     }
 
     /// Gives declared prefabs their entities, or with `None` makes them missing, and has every instance follow.
@@ -222,7 +240,7 @@ impl Scene {
         let mut pending = Vec::from_iter(reached_from.keys().copied());
         pending.sort_unstable();
         while let Some(id) = pending.pop() {
-            if self.assets.source(id).is_some_and(|source| real_path(&source.path) == real_path(path)) {
+            if self.assets.source(id).is_some_and(|source| leads_to(&self.assets, &source.path, path)) {
                 let mut ring = Vec::from_iter(std::iter::successors(Some(id), |id| reached_from[id]));
                 ring[1..].reverse();
                 return Err(self.cycle_error(&ring));
@@ -241,6 +259,14 @@ impl Scene {
     #[doc(hidden)]
     pub fn check_saving_to(&self, path: &Path) -> Result<(), SceneError> {
         self.check_nesting(self.instances.by_root.all().iter().map(|instance| instance.link.prefab), path)
+    }
+
+    /// Whether any entity has an asset from the file at `path`.
+    #[doc(hidden)]
+    pub fn uses_file(&self, path: &Path) -> bool {
+        let used = self.assets.with_dependencies(self.used_assets());
+        let files = HashSet::from_iter(used.into_iter().filter_map(|id| Some(&self.assets.source(id)?.path)));
+        files.into_iter().any(|file| leads_to(&self.assets, file, path))
     }
 
     /// Refuses instances of `prefabs` that would pass the limit, if they take the place of `replaced` entities.

@@ -9,7 +9,7 @@ use super::Instance;
 use crate::components::Layer;
 use crate::prefab::{Link, MemberKey, Patch, ROOT, Values};
 use crate::store::Scene;
-use crate::{EntityId, SceneError, SceneRead};
+use crate::{ComponentValue, EntityId, SceneError, SceneRead};
 
 /// One way in which an instance differs from its prefab.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,6 +134,13 @@ impl Scene {
     #[doc(hidden)]
     pub fn inherits_component(&self, id: EntityId, name: &str) -> bool {
         self.locate(id).is_some_and(|(instance, row)| instance.template.row(row).values.component(name).is_some())
+    }
+
+    /// That component as the prefab gives it, without the instance's overrides.
+    #[doc(hidden)]
+    pub fn inherited_component(&self, id: EntityId, name: &str) -> Option<ComponentValue> {
+        let (instance, row) = self.locate(id)?;
+        instance.inherited(&instance.template, row).component(name).cloned()
     }
 
     /// Whether the prefab of the instance at `root` has an entity under this key, deleted here or not.

@@ -15,7 +15,7 @@ mod tests;
 use std::path::Path;
 
 use maquette_history::{Found, History, HistoryError};
-use maquette_scene::file::{Document, real_path};
+use maquette_scene::file::{Document, found_path, leads_to};
 use maquette_scene::prefab::MemberKey;
 use maquette_scene::{Change, Changes, EntityId, Epoch, Scene, SceneError, SceneRead, Uuid};
 
@@ -130,7 +130,8 @@ impl EditorSession {
                 break;
             }
             if self.formats.is_scene_file(&source.path) {
-                return Ok(Stop { instance: scene.uuid(id), prefab: source.path.clone() });
+                let prefab = found_path(scene.assets(), &source.path).to_owned();
+                return Ok(Stop { instance: scene.uuid(id), prefab });
             }
             refusal = Some(SessionError::ModelPrefab(file_name(&source.path).into_owned()));
         }
@@ -339,5 +340,5 @@ fn find_by_key(prefab: &Scene, key: &MemberKey) -> Option<EntityId> {
 /// Whether an entity is the root of an instance of the file at `path`.
 fn is_instance_of(scene: &Scene, id: EntityId, path: &Path) -> bool {
     let source = scene.prefab_of(id).and_then(|prefab| scene.assets().source(prefab));
-    source.is_some_and(|source| real_path(&source.path) == real_path(path))
+    source.is_some_and(|source| leads_to(scene.assets(), &source.path, path))
 }

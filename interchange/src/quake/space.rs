@@ -58,8 +58,10 @@ pub fn rotation_of(keys: &mut NumberKeys<'_>) -> Vec3 {
     if let Some([pitch_down, yaw, roll]) = keys.three("angles").or_else(|| keys.three("mangle")) {
         return facing(yaw, -pitch_down, roll);
     }
+    // Some maps have three numbers here, of which Quake takes the first.
+    let first_of_three = keys.entity.numbers("angle").map(|[yaw, _, _]| yaw);
     // Two angles are code for up and down.
-    match keys.one("angle").unwrap_or(0.0) {
+    match first_of_three.or_else(|| keys.one("angle")).unwrap_or(0.0) {
         -1.0 => facing(0.0, 90.0, 0.0),
         -2.0 => facing(0.0, -90.0, 0.0),
         yaw => facing(yaw, 0.0, 0.0),

@@ -191,6 +191,14 @@ fn a_key_whose_numbers_can_not_be_used_is_named() {
 }
 
 #[test]
+fn an_angle_of_three_numbers_turns_by_the_first_as_in_quake() {
+    let Opened { scene, warnings, .. } = open_map(entity("item_health", "angle=180 0 0", ""));
+    let forward = scene.world(named(&scene, "item_health")).transform_vector3(Vec3::NEG_Z);
+    assert!(forward.abs_diff_eq(Vec3::NEG_X, 1e-6), "{forward}");
+    assert_eq!(warnings, [""; 0]);
+}
+
+#[test]
 fn half_lifes_key_gives_a_colour_a_brightness_or_both() {
     for (value, color, range) in [("255 0 0 64", Vec3::X, 2.0), ("0 255 0", Vec3::Y, 7.96875), ("96", Vec3::ONE, 3.0)] {
         let Opened { scene, warnings, .. } = open_map(entity("light", &format!("_light={value}"), ""));

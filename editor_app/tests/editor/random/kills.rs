@@ -1,5 +1,6 @@
 //! The real program is killed in the middle of random ops, again and again, and carries on from what it recovers.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
@@ -48,7 +49,7 @@ impl Process {
 
     /// All that a script can learn of the level, without saving it.
     fn describe(&mut self) -> String {
-        let (mut lines, mut members) = (Vec::new(), Vec::new());
+        let (mut lines, mut members) = (Vec::new(), HashMap::new());
         for entity in column(&self.ask(json!({"op": "list"}))["entities"], "uuid") {
             let mut found = self.ask(json!({"op": "get", "entity": entity}));
             // Hiding, and the pose of a clip that is previewed, are no part of the level.
@@ -59,7 +60,7 @@ impl Process {
                 found["components"]["mesh"]["mesh"].take();
             }
             if found["instance"]["member"] == true {
-                members.push(entity);
+                members.insert(entity.as_str().unwrap().to_owned(), format!("member {}", members.len()));
             }
             lines.push(found);
         }
@@ -69,11 +70,10 @@ impl Process {
         for line in lines.iter_mut().filter_map(Value::as_object_mut) {
             line.retain(|key, _| !key.ends_with("warnings"));
         }
-        let mut text = Vec::from_iter(lines.iter().map(Value::to_string)).join("\n");
+        let text = Vec::from_iter(lines.iter().map(Value::to_string)).join("\n");
         // A model's node that has taken another's place only keeps that one's UUID while something relies on it.
-        for (index, member) in members.iter().enumerate() {
-            text = text.replace(member.as_str().unwrap(), &format!("member {index}"));
-        }
+        let parts = text.split('"').map(|part| members.get(part).map_or(part, String::as_str));
+        let text = Vec::from_iter(parts).join("\"");
         // A file has only one zero.
         [",", "]", "}"].iter().fold(text, |text, end| text.replace(&format!("-0.0{end}"), &format!("0.0{end}")))
     }

@@ -8,6 +8,10 @@ use std::process::Command;
 use crate::process::{Result, built, capture, cargo, execute, program, root};
 
 const PAPERS: [&str; 4] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"];
+/// The licence texts of libraries whose packages leave them out.
+const UNPACKAGED_LICENCES: [(&str, &str); 1] = [("lucide-icons", include_str!("lucide-license.txt"))];
+/// The first is the same for all who use it, and we ship it. The second asks for no notice.
+const LICENCES_WITHOUT_OWN_TEXT: [&str; 2] = ["Apache-2.0", "Unlicense"];
 
 pub fn run() -> Result {
     let host = host()?;
@@ -92,8 +96,8 @@ fn notices(host: &str) -> Result<String> {
             continue;
         };
         list += &format!("{library}: {licence}\n");
-        for file in licence_files(folder)? {
-            texts.entry(String::from_utf8_lossy(&fs::read(file)?).into_owned()).or_default().push(library);
+        for text in licence_texts(library, licence, folder)? {
+            texts.entry(text).or_default().push(library);
         }
     }
     let rule = "=".repeat(80);
@@ -104,6 +108,19 @@ fn package_folders(host: &str) -> Result<Vec<PathBuf>> {
     let metadata = capture(cargo("metadata", ".").args(["--locked", "--format-version=1", "--filter-platform", host]))?;
     let manifests = metadata.split(r#""manifest_path":""#).skip(1).filter_map(|rest| rest.split('"').next());
     Ok(manifests.filter_map(|manifest| Some(Path::new(&manifest.replace(r"\\", r"\")).parent()?.to_owned())).collect())
+}
+
+fn licence_texts(library: &str, licence: &str, package: &Path) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    for file in licence_files(package)? {
+        texts.push(String::from_utf8_lossy(&fs::read(file)?).into_owned());
+    }
+    let ours = UNPACKAGED_LICENCES.iter().find(|(name, _)| library.split(' ').next() == Some(name));
+    texts.extend(ours.map(|(_, text)| (*text).to_owned()));
+    if texts.is_empty() && !licence.split(" OR ").any(|choice| LICENCES_WITHOUT_OWN_TEXT.contains(&choice)) {
+        return Err(format!("{library} is under {licence} but has no licence file; add its text to dist.rs").into());
+    }
+    Ok(texts)
 }
 
 /// The licences at the top of a package, and the text files beside any fonts that it embeds.

@@ -31,6 +31,8 @@ const NEEDING_GIT: &[&str] = &[
     "setting_git_up",
     "what_git_remembers",
 ];
+/// Asked to change only the letter case of a name, Wine 8 reports success and does nothing. The workflow runs this too.
+const NEEDING_WINDOWS: &[&str] = &["a_change_of_letter_case_shows_on_the_disk"];
 
 pub fn run() -> Result {
     if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
@@ -44,7 +46,8 @@ pub fn run() -> Result {
         command.arg("--features=editor_app/no-console").env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine");
         command
     };
-    let files = step("files, history and merging under Wine", || portable::run(cargo_test, NEEDING_GIT));
+    let left_out = [NEEDING_GIT, NEEDING_WINDOWS].concat();
+    let files = step("files, history and merging under Wine", || portable::run(cargo_test, &left_out));
     files.and(step("the window under Wine", || work_the_window(&wine)))
 }
 

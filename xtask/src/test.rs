@@ -39,9 +39,16 @@ pub fn run() -> Result {
         let crates = step("each crate by itself", alone::run).and_then(|()| step("docs", docs));
         crates.and(shaders.join().expect("the shader check does not panic"))
     })?;
-    step("tests, doc tests and examples", || {
-        execute(cargo("test", ".").args(["--locked", "--workspace", "--no-fail-fast", PANELS]))
-    })
+    step("tests, doc tests and examples", tests)
+}
+
+/// It stops at the first test binary that fails, so that the failure is at the end of the log.
+fn tests() -> Result {
+    let mut command = cargo("test", ".");
+    command.args(["--locked", "--workspace", PANELS]);
+    // Lavapipe can free a fence that one of its rasteriser threads has yet to unlock, which corrupts the heap.
+    // With none of those threads it can't, and the tests keep the cores busy by running side by side.
+    execute(command.env("LP_NUM_THREADS", "0"))
 }
 
 fn docs() -> Result {

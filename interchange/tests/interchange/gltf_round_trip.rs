@@ -197,3 +197,18 @@ fn each_copy_of_an_animated_model_comes_back_with_its_own_clips_and_joints() {
 fn an_empty_scene_comes_back_empty() {
     assert!(Folder::new().through("out.glb", &Scene::new()).scene.is_empty());
 }
+
+#[test]
+fn hundreds_of_brushes_come_back_in_order_and_without_the_nodes_of_their_colliders() {
+    let mut scene = Scene::new();
+    // Each brush is two nodes, so this one puts a brush and its collider on either side of any even number.
+    scene.create_at(Place::ROOT, "Start", Transform::default()).unwrap();
+    for index in 0..400 {
+        let wall = scene.create_at(Place::ROOT, &format!("Wall {index}"), Transform::default()).unwrap();
+        let corner = DVec3::new(1.0 + f64::from(index), 3.0, 0.5);
+        let solid = BrushShape::Box.solids(DVec3::ZERO, corner, AssetId::GRID_MATERIAL).unwrap().remove(0);
+        scene.insert(wall, Brush::placed(solid).1).unwrap();
+    }
+    scene.propagate();
+    assert_eq!(saved(&Folder::new().through("out.glb", &scene).scene), saved(&scene));
+}

@@ -9,15 +9,27 @@ use maquette_scene::file::{LoneEntity, LoneEntityReader};
 use maquette_scene::{Registry, Uuid};
 
 use super::assets::RecordedAssets;
-use crate::Progress;
 use crate::error::{Read, advance};
 use crate::gltf::record::{self, NodeRecord};
 use crate::gltf::schema::{Document, Node};
 use crate::gltf::tree::Tree;
+use crate::{Progress, parallel};
+
+/// Enough to be worth a thread, and for a reader to meet again the components that neighbours share.
+const NODES_PER_BATCH: usize = 256;
 
 pub struct RecordedEntity {
     pub entity: LoneEntity,
     pub is_undrawn: bool,
+}
+
+/// What one node's record says.
+enum Parsed {
+    NoRecord,
+    Entity(RecordedEntity),
+    Part,
+    /// With the cause.
+    Damaged(String),
 }
 
 #[derive(Default)]
@@ -39,30 +51,26 @@ impl NodeRecords {
         progress: &Progress,
         warnings: &mut BTreeSet<String>,
     ) -> Read<Self> {
-        let (mut records, mut reader) = (Self::default(), LoneEntityReader::new(registry));
-        for &index in &tree.order {
-            let node = &document.nodes[index];
-            let (text, is_undrawn) = match record::find(node.extras.as_deref()) {
-                None => continue,
-                Some(NodeRecord::Entity(text)) => (text, false),
-                Some(NodeRecord::Undrawn(text)) => (text, true),
-                Some(NodeRecord::PartOf(_)) => {
+        let batches = Vec::from_iter(tree.order.chunks(NODES_PER_BATCH));
+        let batches = parallel::try_map_on(parallel::threads_for(batches.len()), &batches, |_, batch| {
+            advance(progress, 0.92)?;
+            let mut reader = LoneEntityReader::new(registry);
+            let parsed = batch.iter().map(|&index| parse(&document.nodes[index], assets, &mut reader));
+            parsed.collect::<Read<Vec<_>>>()
+        })?;
+
+        let mut records = Self::default();
+        for (&index, parsed) in tree.order.iter().zip(batches.into_iter().flatten()) {
+            match parsed {
+                Parsed::NoRecord => {}
+                Parsed::Entity(recorded) => records.add(document, index, recorded),
+                Parsed::Part => {
                     let has_owner = tree.parents[index].is_some_and(|parent| records.entities.contains_key(&parent));
-                    if has_owner && is_still_a_part(node) {
+                    if has_owner && is_still_a_part(&document.nodes[index]) {
                         records.parts.insert(index);
                     }
-                    continue;
                 }
-            };
-            advance(progress, 0.92)?;
-            match reader.read(&assets.rename_in(&text)) {
-                Ok(mut entity) => {
-                    for value in &mut entity.components {
-                        assets.follow_edits(value)?;
-                    }
-                    records.add(document, index, RecordedEntity { entity, is_undrawn });
-                }
-                Err(cause) => {
+                Parsed::Damaged(cause) => {
                     let text = format!("nodes[{index}] comes without its UUID and components: {cause:.200}");
                     super::warn(warnings, text);
                 }
@@ -148,4 +156,21 @@ fn is_still_a_part(node: &Node) -> bool {
         && node.translation.is_none_or(|moved| Vec3::from(moved).length() < 1e-5)
         && node.rotation.is_none_or(|turn| Quat::from_array(turn).xyz().length() < 1e-5);
     node.children.is_empty() && node.mesh.is_none() && node.camera.is_none() && (node.light().is_none() || is_in_place)
+}
+
+fn parse(node: &Node, assets: &RecordedAssets, reader: &mut LoneEntityReader<'_>) -> Read<Parsed> {
+    let (text, is_undrawn) = match record::find(node.extras.as_deref()) {
+        None => return Ok(Parsed::NoRecord),
+        Some(NodeRecord::PartOf(_)) => return Ok(Parsed::Part),
+        Some(NodeRecord::Entity(text)) => (text, false),
+        Some(NodeRecord::Undrawn(text)) => (text, true),
+    };
+    let mut entity = match reader.read(&assets.rename_in(&text)) {
+        Ok(entity) => entity,
+        Err(cause) => return Ok(Parsed::Damaged(cause)),
+    };
+    for value in &mut entity.components {
+        assets.follow_edits(value)?;
+    }
+    Ok(Parsed::Entity(RecordedEntity { entity, is_undrawn }))
 }

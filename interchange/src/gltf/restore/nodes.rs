@@ -52,7 +52,7 @@ impl NodeRecords {
         warnings: &mut BTreeSet<String>,
     ) -> Read<Self> {
         let batches = Vec::from_iter(tree.order.chunks(NODES_PER_BATCH));
-        let batches = parallel::try_map_on(parallel::threads_for(batches.len()), &batches, |_, batch| {
+        let parsed_batches = parallel::try_map_on(parallel::threads_for(batches.len()), &batches, |_, batch| {
             advance(progress, 0.92)?;
             let mut reader = LoneEntityReader::new(registry);
             let parsed = batch.iter().map(|&index| parse(&document.nodes[index], assets, &mut reader));
@@ -60,7 +60,7 @@ impl NodeRecords {
         })?;
 
         let mut records = Self::default();
-        for (&index, parsed) in tree.order.iter().zip(batches.into_iter().flatten()) {
+        for (&index, parsed) in tree.order.iter().zip(parsed_batches.into_iter().flatten()) {
             match parsed {
                 Parsed::NoRecord => {}
                 Parsed::Entity(recorded) => records.add(document, index, recorded),
